@@ -1,0 +1,143 @@
+import type { Bytes } from '../model/bytes';
+import type { Algorithm, PieceHashes } from '../model/checksum';
+import type { Download, DownloadState, Route } from '../model/download';
+import type { Group, Member } from '../model/group';
+import type { LogEntry } from '../model/live';
+import type { Range } from '../model/range';
+import type { Settings } from '../model/settings';
+
+export interface Clock {
+  now(): number;
+  /** Calls `action` once, after `ms`. Returns what cancels it. */
+  after(ms: number, action: () => void): () => void;
+  /** In `[0, 1)`. */
+  random(): number;
+}
+
+export interface FileRequest {
+  url: string;
+  /** Absent: a plain GET, whose content encoding the network removes. `end: Infinity` asks for the rest. */
+  range?: Range;
+  /** For the origin of `url` alone, never for one that it redirects to. */
+  headers?: Record<string, string>;
+  /** The file is itself gzip, so a content encoding is left on it where the route can do that. */
+  keepEncoding?: boolean;
+  /** A header that CORS may hide matters here: take a route that shows them all, if there is one. */
+  wantsAllHeaders?: boolean;
+  /** Return a 3xx reply as it is, where the route can, instead of following it. */
+  manualRedirect?: boolean;
+  signal: AbortSignal;
+}
+
+export interface Reply {
+  status: number;
+  /** Where the redirects ended; the request's own `url` if there were none. */
+  url: string;
+  /** By lower-case name. */
+  header(name: string): string | undefined;
+  /** False where CORS may have hidden some. */
+  showsAllHeaders: boolean;
+  route: Route;
+  /** `url` is good for this request only. */
+  singleUse?: boolean;
+  /** The next bytes, or undefined at a clean end. Rejects when the connection is cut or the signal aborts. */
+  read(): Promise<Bytes | undefined>;
+}
+
+export interface Network {
+  /**
+   * Resolves on any HTTP status. Rejects with a `ProblemError` when there is no reply. Aborting the signal
+   * releases the connection, and the caller always does so in the end.
+   */
+  request(request: FileRequest): Promise<Reply>;
+  /** Throws a `ProblemError` for a link that can never be fetched from here. */
+  admit(url: string): void;
+}
+
+export interface ChunkInfo extends Range {
+  /** An index into the download's sources; -1 for a file on disk. */
+  source: number;
+}
+
+export interface Chunk {
+  start: number;
+  bytes: Bytes;
+  source: number;
+}
+
+/** One download's new record and the chunk changes that it counts. */
+export interface Write {
+  download: Download;
+  /** Replaces a chunk that starts at the same offset. */
+  put?: Chunk[];
+  /** Chunks to delete, by start. */
+  drop?: number[];
+  /** Delete every chunk of this URL, of any generation, first. */
+  clear?: boolean;
+  pieces?: PieceHashes;
+  log?: LogEntry[];
+}
+
+/** All or nothing. */
+export interface Batch {
+  writes?: Write[];
+  /** Downloads to delete with their chunks, piece hashes and log. */
+  remove?: string[];
+  /** The store keeps each tally itself, from the downloads that name the group. */
+  groups?: Omit<Group, 'tally'>[];
+  members?: Member[];
+  /** Groups to delete with their members. */
+  removeGroups?: string[];
+  settings?: Settings;
+}
+
+/** Any method may reject with the problem `storage-full` or `storage-failed`. */
+export interface Store {
+  commit(batch: Batch): Promise<void>;
+  settings(): Promise<Settings>;
+  /** In the order of `urls`. */
+  downloads(urls: readonly string[]): Promise<(Download | undefined)[]>;
+  downloadsIn(states: readonly DownloadState[]): Promise<Download[]>;
+  /** Keys that start with `prefix`. */
+  keysFrom(prefix: string): Promise<string[]>;
+  groups(): Promise<Group[]>;
+  members(group: string): Promise<Member[]>;
+  /** The chunks that hold any byte of `range`, in order. */
+  chunks(download: Download, range: Range): Promise<ChunkInfo[]>;
+  /** Undefined when the chunk is unreadable or fails its check. */
+  readChunk(download: Download, start: number): Promise<Bytes | undefined>;
+  pieces(url: string): Promise<PieceHashes | undefined>;
+  log(url: string): Promise<LogEntry[]>;
+}
+
+export interface Hasher {
+  update(bytes: Bytes): void;
+  save(): Bytes;
+  /** Lower-case hex. Ends the hasher. */
+  digest(): string;
+}
+
+/** Rejects when `state` cannot be loaded, as after an update of the hashing library. */
+export type CreateHasher = (algorithm: Exclude<Algorithm, 'git-sha1'>, state?: Bytes) => Promise<Hasher>;
+
+/** Sizes in bytes that the simulation shrinks, so that small files meet every path. */
+export interface Tuning {
+  /** How far a range reaches into its neighbour. */
+  overlap: number;
+  /** The most that is stored as one chunk. */
+  chunk: number;
+  /** No range shorter than this is worth a connection of its own. */
+  minRange: number;
+  /** How far past the unbroken prefix a range may start. */
+  window: number;
+  /** The most that is fetched again to prove a seam that lies in blank bytes. */
+  bridge: number;
+}
+
+export interface Ports {
+  clock: Clock;
+  network: Network;
+  store: Store;
+  createHasher: CreateHasher;
+  tuning?: Tuning;
+}

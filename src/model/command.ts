@@ -1,0 +1,105 @@
+import type { Checksum } from './checksum';
+import type { Download, FileSpec } from './download';
+import type { Group } from './group';
+import type { Live, LogEntry } from './live';
+import type { Problem } from './problem';
+import type { Range } from './range';
+import type { Settings } from './settings';
+
+/** Downloads by key and groups by id; a group stands for its files. */
+export type Targets = { urls?: string[]; groups?: string[] } | 'all';
+
+export type AddOutcome =
+  | { kind: 'added' | 'existing'; url: string }
+  /** It differs from the unfinished download `url` only in its signature; nothing was added. */
+  | { kind: 'resigned'; url: string }
+  | { kind: 'refused'; problem: Problem };
+
+/** The part of `File` that reading a partial file needs. */
+export interface PartialFile {
+  size: number;
+  slice(start: number, end: number): { arrayBuffer(): Promise<ArrayBuffer> };
+}
+
+/** Everything that a page can ask of the engine: what it sends, and what comes back. */
+export interface EngineCommands {
+  /** One outcome for each file, in order. `separately` adds a re-signed link as its own download. */
+  add(input: { files: FileSpec[]; separately?: boolean }): AddOutcome[];
+  addGroup(input: { id: string; name: string; files: FileSpec[] }): void;
+  pause(input: { targets: Targets }): void;
+  /** Carries on what is paused, and retries now what waits or is blocked; `only` narrows it to one of those. */
+  resume(input: { targets: Targets; only?: 'paused' | 'failing' }): void;
+  /** With `onlySaved`, spares whatever still holds bytes. */
+  remove(input: { targets: Targets; onlySaved?: boolean }): void;
+  startNow(input: { url: string }): void;
+  /** Gives downloads, and groups with their files, a new place in the queue. */
+  reorder(input: { targets: Targets; order: number }): void;
+  limitSpeed(input: { url: string; bytesPerSecond: number }): void;
+  startOver(input: { url: string }): void;
+  /** Reads the server's file again from the start, keeps what matches and replaces what does not. */
+  compare(input: { url: string }): void;
+  repair(input: { url: string }): void;
+  /** Overrules `page-instead`, `unpacked`, `endless` or `newer-version` (keeping the stored one). */
+  overrule(input: { url: string }): void;
+  setChecksum(input: { url: string; checksum: Checksum }): void;
+  /** Refused with `other-file`, or with whatever kept the link from being read. */
+  replaceLink(input: { url: string; link: FileSpec }): void;
+  /** Adds the download if it is new. Refused like `replaceLink`. Resolves when the file has been taken in. */
+  continueFromFile(input: { file: FileSpec; partial: PartialFile }): void;
+  /** `free` only after `close()` has succeeded, or where the folder already holds the same content. */
+  saved(input: { files: { url: string; generation: number }[]; free: boolean }): void;
+  /** A save found this chunk unreadable or altered: fetch it again. */
+  damaged(input: { url: string; generation: number; offset: number }): void;
+  changeSettings(input: { changes: Partial<Settings> }): void;
+  /** The network is back, or a tab has opened: whatever waits tries at once. */
+  wake(input: object): void;
+  log(input: { url: string }): LogEntry[];
+  /** Stops the engine's own requests and returns those that the browser should make in its place. */
+  lend(input: { url: string }): { generation: number; link: string; ranges: Range[] };
+  reclaim(input: { url: string }): void;
+}
+
+/** The worker's commands: the engine's, and those of the parts beside it. */
+export type Commands = EngineCommands;
+
+export type CommandName = keyof Commands;
+export type CommandInput<Name extends CommandName> = Parameters<Commands[Name]>[0];
+export type CommandOutput<Name extends CommandName> = ReturnType<Commands[Name]>;
+
+/** The functions that carry out a set of commands. */
+export type Performers<Set> = {
+  [Name in keyof Set]: Set[Name] extends (input: infer Input) => infer Output
+    ? (input: Input) => Promise<Output>
+    : never;
+};
+
+/** Posted to the worker with a `MessagePort`, on which the `Answer` comes back. */
+export interface CommandMessage<Name extends CommandName = CommandName> {
+  type: 'command';
+  name: Name;
+  input: CommandInput<Name>;
+}
+
+export type Answer<Output = unknown> = { output: Output } | { problem: Problem };
+
+/** What changed since the last one; broadcast to every tab a few times a second, and never while idle. */
+export interface News {
+  downloads: Download[];
+  removed: string[];
+  groups: Group[];
+  removedGroups: string[];
+  settings?: Settings;
+  /** Every download that is running now. */
+  live: Live[];
+}
+
+export const NEWS_CHANNEL = 'keepbytes-news';
+
+/**
+ * While it has work, the worker posts `{ type: HEARTBEAT }` to its tabs and each posts the same back. The answer
+ * is an event, which keeps the worker alive; a hidden tab's timers would be too slow for that.
+ */
+export const HEARTBEAT = 'heartbeat';
+
+/** Held by the worker whose engine may write. */
+export const ENGINE_LOCK = 'keepbytes-engine';

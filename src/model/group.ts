@@ -1,0 +1,30 @@
+import type { DownloadState, Proof } from './download';
+
+/** A group's downloads, summed. The store keeps it in step with them, in the same transactions. */
+export interface Tally {
+  files: number;
+  stored: number;
+  /** Of the files whose length is known. */
+  total: number;
+  states: Partial<Record<DownloadState, number>>;
+  proofs: Partial<Record<Proof, number>>;
+}
+
+/** A repository, a release or a site: references to downloads, shown as one row. */
+export interface Group {
+  /** The link that it came from, without credentials. */
+  id: string;
+  name: string;
+  order: number;
+  addedAt: number;
+  tally: Tally;
+}
+
+export interface Member {
+  group: string;
+  url: string;
+  /** `/`-separated. Saving makes it safe and distinct. */
+  path: string;
+}
+
+export const EMPTY_TALLY: Tally = { files: 0, stored: 0, total: 0, states: {}, proofs: {} };

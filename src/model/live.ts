@@ -1,0 +1,16 @@
+import type { Range } from './range';
+
+/** What a running download is doing right now. It is broadcast, never stored. */
+export interface Live {
+  url: string;
+  groups: string[];
+  /** Bytes a second over the last few seconds. */
+  speed: number;
+  connections: { source: number; range: Range; speed: number }[];
+}
+
+export interface LogEntry {
+  at: number;
+  /** Tokens and link signatures are already masked. */
+  text: string;
+}

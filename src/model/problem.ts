@@ -1,0 +1,66 @@
+import type { Algorithm } from './checksum';
+
+/** Why a download waits or is blocked, or a command was refused. The UI has one sentence for each kind. */
+export type Problem =
+  // The link
+  | { kind: 'not-a-link'; text: string }
+  | { kind: 'unsupported-scheme'; scheme: string }
+  | { kind: 'insecure-link'; host: string }
+  // The way to the host
+  | { kind: 'offline' }
+  | { kind: 'host-down'; host: string }
+  | { kind: 'connection-cut'; host: string }
+  | { kind: 'stalled'; host: string }
+  /** The host answers, but a page may not read it: no CORS, or an error page without CORS headers. */
+  | { kind: 'unreadable'; host: string; workedBefore?: boolean }
+  | { kind: 'needs-relay'; host: string; reason: 'protocol' | 'headers' | 'rule' }
+  | { kind: 'relay-down' }
+  | { kind: 'relay-refused'; host: string }
+  // What the host said
+  | { kind: 'login-needed'; host: string }
+  | { kind: 'forbidden'; host: string }
+  | { kind: 'not-found'; host: string }
+  | { kind: 'gone'; host: string }
+  | { kind: 'link-expired'; host: string }
+  | { kind: 'rate-limited'; host: string }
+  | { kind: 'server-error'; host: string; status: number }
+  | { kind: 'refused'; host: string; status: number }
+  /** A small reply held the text that a host rule marks as an error. */
+  | { kind: 'error-page'; host: string; text: string }
+  // What the host sent
+  /** A web page (a login, a hotel's portal) came in place of the file. */
+  | { kind: 'page-instead'; host: string }
+  /** The browser unpacked a `.gz` file on the way in. */
+  | { kind: 'unpacked'; host: string }
+  /** A reply that does not fit the request or the stored bytes; it is discarded and asked for again. */
+  | { kind: 'odd-reply'; host: string }
+  | { kind: 'changed'; evidence: 'length' | 'date' | 'tag' | 'bytes' }
+  /** The download is whole, and the server now has another version. */
+  | { kind: 'newer-version' }
+  | { kind: 'overrun'; announced: number }
+  | { kind: 'endless'; limit: number }
+  | { kind: 'checksum-mismatch'; algorithm: Algorithm; expected: string; actual: string }
+  /** A replacement link or a partial file belongs to something else. */
+  | { kind: 'other-file'; evidence: 'length' | 'date' | 'tag' | 'bytes' }
+  // This device
+  /** `needed` is what the download still lacks, where its length is known. */
+  | { kind: 'storage-full'; needed?: number }
+  | { kind: 'storage-failed'; detail: string }
+  | { kind: 'outside-hours' }
+  | { kind: 'handler-failed'; handler: string; detail: string }
+  | { kind: 'internal'; detail: string };
+
+/** Carries a problem through code that throws. `passing` problems are retried; the others need the user. */
+export class ProblemError extends Error {
+  constructor(
+    readonly problem: Problem,
+    readonly passing = false,
+    readonly retryAfterMs?: number,
+  ) {
+    super(problem.kind);
+  }
+}
+
+export function problemOf(error: unknown): Problem {
+  return error instanceof ProblemError ? error.problem : { kind: 'internal', detail: String(error) };
+}

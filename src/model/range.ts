@@ -1,0 +1,64 @@
+/** Half-open: `[start, end)`. `end` is `Infinity` for "to the end of a file of unknown length". */
+export interface Range {
+  start: number;
+  end: number;
+}
+
+/** Sorted ranges that neither overlap nor touch. */
+export type RangeSet = readonly Range[];
+
+export function addRange(set: RangeSet, added: Range): RangeSet {
+  if (added.end <= added.start) return set;
+  const touching = set.filter(({ start, end }) => start <= added.end && end >= added.start);
+  const merged = {
+    start: Math.min(added.start, touching[0]?.start ?? Infinity),
+    end: Math.max(added.end, touching.at(-1)?.end ?? 0),
+  };
+  return [
+    ...set.filter(({ end }) => end < added.start),
+    merged,
+    ...set.filter(({ start }) => start > added.end),
+  ];
+}
+
+export function subtractRanges(set: RangeSet, removed: readonly Range[]): RangeSet {
+  return removed.filter(hasBytes).reduce<RangeSet>(
+    (rest, cut) =>
+      rest
+        .flatMap(({ start, end }) => [
+          { start, end: Math.min(end, cut.start) },
+          { start: Math.max(start, cut.end), end },
+        ])
+        .filter(hasBytes),
+    set,
+  );
+}
+
+/** The parts of the set that lie inside `window`. */
+export function clipRanges(set: RangeSet, window: Range): RangeSet {
+  return set
+    .map(({ start, end }) => ({ start: Math.max(start, window.start), end: Math.min(end, window.end) }))
+    .filter(hasBytes);
+}
+
+/** The parts of `window` that the set lacks. */
+export function gapsIn(set: RangeSet, window: Range): RangeSet {
+  return subtractRanges([window].filter(hasBytes), set);
+}
+
+export function holdsByte(set: RangeSet, offset: number): boolean {
+  return set.some(({ start, end }) => start <= offset && offset < end);
+}
+
+export function sizeOf(set: RangeSet): number {
+  return set.reduce((sum, { start, end }) => sum + end - start, 0);
+}
+
+/** How many bytes are held without a break from the start of the file. */
+export function prefixOf(set: RangeSet): number {
+  return set[0]?.start === 0 ? set[0].end : 0;
+}
+
+function hasBytes({ start, end }: Range): boolean {
+  return end > start;
+}
