@@ -1,0 +1,107 @@
+import type { IDBPTransaction } from 'idb';
+import type { Batch, Chunk } from '../engine/ports';
+import type { Download } from '../model/download';
+import { EMPTY_TALLY, type Group } from '../model/group';
+import { ProblemError } from '../model/problem';
+import { crcOf } from './chunk-check';
+import type { Connection, Database } from './database';
+import { keysUnder, type ChunkRecord, type Schema } from './schema';
+import { counted } from './tally';
+
+const STORES = ['downloads', 'chunks', 'pieces', 'logs', 'groups', 'members', 'settings'] as const;
+type Transaction = IDBPTransaction<Schema, typeof STORES, 'readwrite'>;
+
+/** Applies the batch in one transaction, and returns the groups that it changed. */
+export async function commitBatch(database: Database, batch: Batch): Promise<Group[]> {
+  const writes = batch.writes ?? [];
+  // A transaction closes when it waits on anything else, so the chunks are made ready first.
+  const records = await Promise.all(writes.map(({ put = [] }) => Promise.all(put.map(recordOf))));
+  const commit = (): Promise<Group[]> => database.use((db) => transact(db, batch, records));
+  try {
+    return await commit();
+  } catch (error) {
+    const cleared = [
+      ...writes.filter(({ clear }) => clear).map(({ download }) => download.url),
+      ...(batch.remove ?? []),
+    ];
+    if (!(error instanceof ProblemError) || error.problem.kind !== 'storage-full' || !cleared.length)
+      throw error;
+    // Over its quota, an origin may only delete. These chunks are going anyway, and make room for the record.
+    await database.use((db) => Promise.all(cleared.map((url) => db.delete('chunks', keysUnder(url)))));
+    return commit();
+  }
+}
+
+async function recordOf({ start, bytes, source }: Chunk): Promise<ChunkRecord> {
+  return { start, source, crc: await crcOf(bytes), blob: new Blob([bytes]) };
+}
+
+async function transact(db: Connection, batch: Batch, records: ChunkRecord[][]): Promise<Group[]> {
+  const transaction = db.transaction(STORES, 'readwrite');
+  try {
+    const [groups] = await Promise.all([apply(transaction, batch, records), transaction.done]);
+    return groups;
+  } catch (error) {
+    // A full quota shows only as the reason for the abort; each request just says that it was aborted.
+    throw transaction.error ?? error;
+  }
+}
+
+async function apply(transaction: Transaction, batch: Batch, records: ChunkRecord[][]): Promise<Group[]> {
+  const groups = await retally(transaction, batch);
+  const downloads = transaction.objectStore('downloads');
+  const chunks = transaction.objectStore('chunks');
+  const pieceHashes = transaction.objectStore('pieces');
+  const logs = transaction.objectStore('logs');
+  const members = transaction.objectStore('members');
+  const requests: Promise<unknown>[] = [];
+  batch.writes?.forEach(({ download, clear, drop = [], pieces, log }, index) => {
+    const { url, generation } = download;
+    if (clear) requests.push(chunks.delete(keysUnder(url)));
+    for (const start of drop) requests.push(chunks.delete([url, generation, start]));
+    for (const record of records[index] ?? [])
+      requests.push(chunks.put(record, [url, generation, record.start]));
+    if (pieces) requests.push(pieceHashes.put(pieces, url));
+    if (log) requests.push(logs.put(log, url));
+    requests.push(downloads.put({ ...download, row: download.listed ? 1 : undefined }));
+  });
+  for (const url of batch.remove ?? []) {
+    requests.push(
+      downloads.delete(url),
+      chunks.delete(keysUnder(url)),
+      pieceHashes.delete(url),
+      logs.delete(url),
+    );
+  }
+  for (const id of batch.removeGroups ?? []) {
+    requests.push(transaction.objectStore('groups').delete(id), members.delete(keysUnder(id)));
+  }
+  for (const member of batch.members ?? []) requests.push(members.put(member));
+  for (const group of groups) requests.push(transaction.objectStore('groups').put(group));
+  if (batch.settings) requests.push(transaction.objectStore('settings').put(batch.settings, 'settings'));
+  await Promise.all(requests);
+  return groups;
+}
+
+/** The groups that the batch touches, each old record counted out and each new one in. */
+async function retally(transaction: Transaction, batch: Batch): Promise<Group[]> {
+  const added = (batch.writes ?? []).map(({ download }) => download).filter(({ groups }) => groups.length);
+  const urls = [...added.map(({ url }) => url), ...(batch.remove ?? [])];
+  if (!urls.length && !batch.groups?.length) return [];
+  const old = await Promise.all(urls.map((url) => transaction.objectStore('downloads').get(url)));
+  const replaced = old.filter((download) => download !== undefined);
+  const described = new Map(batch.groups?.map((group) => [group.id, group]));
+  const ids = new Set([...described.keys(), ...[...added, ...replaced].flatMap(({ groups }) => groups)]);
+  const changed: Group[] = [];
+  for (const id of ids) {
+    const stored = await transaction.objectStore('groups').get(id);
+    const group = described.get(id) ?? stored;
+    if (!group || batch.removeGroups?.includes(id)) continue;
+    const inGroup = ({ groups }: Download): boolean => groups.includes(id);
+    let tally = stored?.tally ?? EMPTY_TALLY;
+    for (const download of replaced.filter(inGroup)) tally = counted(tally, download, -1);
+    for (const download of added.filter(inGroup)) tally = counted(tally, download, 1);
+    changed.push({ ...group, tally });
+  }
+  return changed;
+}

@@ -1,0 +1,30 @@
+import type { Store } from '../engine/ports';
+import type { Group } from '../model/group';
+import { checkedBytes } from './chunk-check';
+import { commitBatch } from './commit';
+import type { Database } from './database';
+import { readChunks, readDownloads, readGroups, readInStates, readMembers, readSettings } from './reads';
+
+/** The engine's store on IndexedDB. `onGroups` hears of each tally that a commit changed. */
+export function createStore(database: Database, onGroups: (groups: Group[]) => void): Store {
+  return {
+    commit: async (batch) => onGroups(await commitBatch(database, batch)),
+    settings: () => readSettings(database),
+    downloads: (urls) => readDownloads(database, urls),
+    downloadsIn: (states) => readInStates(database, states),
+    keysFrom: (prefix) =>
+      database.use((db) => db.getAllKeys('downloads', IDBKeyRange.bound(prefix, `${prefix}\uffff`))),
+    groups: () => readGroups(database),
+    members: (group) => readMembers(database, group),
+    async chunks(download, range) {
+      const records = await readChunks(database, download, range);
+      return records.map(({ start, blob, source }) => ({ start, end: start + blob.size, source }));
+    },
+    async readChunk({ url, generation }, start) {
+      const record = await database.use((db) => db.get('chunks', [url, generation, start]));
+      return record && checkedBytes(record);
+    },
+    pieces: (url) => database.use((db) => db.get('pieces', url)),
+    log: async (url) => (await database.use((db) => db.get('logs', url))) ?? [],
+  };
+}

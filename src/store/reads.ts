@@ -1,0 +1,71 @@
+import type { Download } from '../model/download';
+import type { Group, Member } from '../model/group';
+import type { Range } from '../model/range';
+import { DEFAULT_SETTINGS, type Settings } from '../model/settings';
+import type { Database } from './database';
+import { keysUnder, type ChunkRecord } from './schema';
+
+/** The downloads that have a row of their own, in no order. */
+export function readListed(database: Database): Promise<Download[]> {
+  return database.use((db) => db.getAllFromIndex('downloads', 'row'));
+}
+
+export function readDownloads(
+  database: Database,
+  urls: readonly string[],
+): Promise<(Download | undefined)[]> {
+  return database.use((db) => {
+    const { store } = db.transaction('downloads');
+    return Promise.all(urls.map((url) => store.get(url)));
+  });
+}
+
+/** Listed or not. */
+export async function readInStates(
+  database: Database,
+  states: readonly Download['state'][],
+): Promise<Download[]> {
+  const lists = await database.use((db) => {
+    const index = db.transaction('downloads').store.index('state');
+    return Promise.all(states.map((state) => index.getAll(state)));
+  });
+  return lists.flat();
+}
+
+export function readGroups(database: Database): Promise<Group[]> {
+  return database.use((db) => db.getAll('groups'));
+}
+
+/** All of a group's members, or with `url` the places of one download in it. */
+export function readMembers(database: Database, group: string, url?: string): Promise<Member[]> {
+  return database.use((db) =>
+    db.getAll('members', url === undefined ? keysUnder(group) : keysUnder(group, url)),
+  );
+}
+
+export async function readSettings(database: Database): Promise<Settings> {
+  return { ...DEFAULT_SETTINGS, ...(await database.use((db) => db.get('settings', 'settings'))) };
+}
+
+/**
+ * The chunks that hold any byte of `range`, in order. Their blobs are handles, so no byte is read: pass each to
+ * `checkedBytes` before trusting it, and see that each starts where the last one ended.
+ */
+export function readChunks(
+  database: Database,
+  { url, generation }: Pick<Download, 'url' | 'generation'>,
+  range: Range = { start: 0, end: Infinity },
+): Promise<ChunkRecord[]> {
+  const between = (start: number, end: number): IDBKeyRange =>
+    IDBKeyRange.bound([url, generation, start], [url, generation, end], false, true);
+  return database.use(async (db) => {
+    if (range.end <= range.start) return [];
+    const { store } = db.transaction('chunks');
+    const [before, within] = await Promise.all([
+      range.start > 0 ? store.openCursor(between(0, range.start), 'prev') : null,
+      store.getAll(between(range.start, range.end)),
+    ]);
+    const reachesIn = before && before.value.start + before.value.blob.size > range.start;
+    return reachesIn ? [before.value, ...within] : within;
+  });
+}

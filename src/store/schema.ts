@@ -1,0 +1,55 @@
+import type { DBSchema, IDBPDatabase, IDBPTransaction, StoreNames } from 'idb';
+import type { PieceHashes } from '../model/checksum';
+import type { Download, DownloadState } from '../model/download';
+import type { Group, Member } from '../model/group';
+import type { LogEntry } from '../model/live';
+import type { Settings } from '../model/settings';
+
+export type ChunkKey = [url: string, generation: number, offset: number];
+
+export interface ChunkRecord {
+  start: number;
+  blob: Blob;
+  crc: string;
+  source: number;
+}
+
+/** IndexedDB cannot index a boolean, so `row` repeats `listed` in a form that it can. */
+export type DownloadRecord = Download & { row?: 1 };
+
+export interface Schema extends DBSchema {
+  downloads: { key: string; value: DownloadRecord; indexes: { state: DownloadState; row: 1 } };
+  chunks: { key: ChunkKey; value: ChunkRecord };
+  pieces: { key: string; value: PieceHashes };
+  logs: { key: string; value: LogEntry[] };
+  groups: { key: string; value: Group };
+  members: { key: [group: string, url: string, path: string]; value: Member };
+  settings: { key: 'settings'; value: Partial<Settings> };
+}
+
+export type Migration = (
+  db: IDBPDatabase<Schema>,
+  transaction: IDBPTransaction<Schema, StoreNames<Schema>[], 'versionchange'>,
+) => void | Promise<void>;
+
+export const DATABASE_NAME = 'keepbytes';
+
+/** Step `n` takes the schema from version `n` to `n + 1`. A released step never changes. */
+export const MIGRATIONS: readonly Migration[] = [
+  (db) => {
+    const downloads = db.createObjectStore('downloads', { keyPath: 'url' });
+    downloads.createIndex('state', 'state');
+    downloads.createIndex('row', 'row');
+    db.createObjectStore('chunks');
+    db.createObjectStore('pieces');
+    db.createObjectStore('logs');
+    db.createObjectStore('groups', { keyPath: 'id' });
+    db.createObjectStore('members', { keyPath: ['group', 'url', 'path'] });
+    db.createObjectStore('settings');
+  },
+];
+
+/** Every array key that begins with `head`. An array sorts after any number or string. */
+export function keysUnder(...head: (string | number)[]): IDBKeyRange {
+  return IDBKeyRange.bound(head, [...head, []]);
+}
