@@ -1,0 +1,634 @@
+// One record for each thing that servers do wrong. The browser tests and the peer comparison both run this table.
+import { gzipSync } from 'node:zlib';
+import type { Proof } from '../../src/model/download';
+import type { Problem } from '../../src/model/problem';
+import {
+  changing,
+  cutAfter,
+  dropped,
+  forAWhile,
+  honest,
+  ignoring,
+  midway,
+  misplacing,
+  moving,
+  NEW_DATE,
+  NEW_VERSION,
+  NO_VALIDATORS,
+  OLD_DATE,
+  page,
+  rangeOf,
+  redirect,
+  rotating,
+  withHeaders,
+  withoutRanges,
+  type Behaviour,
+} from './faults-behaviour';
+import { altered, diskImage, noise, text } from './faults-content';
+
+/** `finish` is the right bytes with no click. `ask` is `blocked`, with a cause, and every stored byte kept. */
+export interface Expected {
+  outcome: 'finish' | 'ask' | 'finish-or-ask';
+  /** Any of these, where it finishes. */
+  proof?: Proof[];
+  /** Any of these, where it asks. */
+  problem?: Problem['kind'][];
+  /** No reply can reveal the fault, so the bytes may be wrong. */
+  undetectable?: boolean;
+}
+
+export interface Fault {
+  name: string;
+  /** A fresh server, since many faults keep count. `next` is the file after `change`. */
+  serve(file: Buffer, next: Buffer): Behaviour;
+  expected: Expected;
+  /** Where the outcome differs with only `Access-Control-Allow-Origin: *`, or through the relay. */
+  hidden?: Expected;
+  relayed?: Expected;
+  /** The link's path and query. */
+  path?: string;
+  size?: number;
+  content?(size: number): Buffer;
+  /** The file's second version. */
+  change?(file: Buffer): Buffer;
+  /** Bytes that arrived before the fault are not fetched again. */
+  resumes?: boolean;
+  /** No request follows the first refusal sooner than this, where Retry-After is visible. */
+  waitsMs?: number;
+  /** The saved name ends in this. */
+  extension?: string;
+}
+
+export type Sight = 'exposed' | 'hidden' | 'relayed';
+
+export function expectedOf(fault: Fault, sight: Sight): Expected {
+  return (sight !== 'exposed' && fault[sight]) || fault.expected;
+}
+
+/** The file, what it changes to, and a server for both. */
+export function stage(
+  fault: Fault,
+  size = fault.size ?? 3_000_017,
+): { file: Buffer; next: Buffer; behaviour: Behaviour } {
+  const file = (fault.content ?? noise)(size);
+  const next = fault.change?.(file) ?? file;
+  return { file, next, behaviour: fault.serve(file, next) };
+}
+
+const finish = (...proof: Proof[]): Expected => ({ outcome: 'finish', proof });
+const ask = (...problem: Problem['kind'][]): Expected => ({ outcome: 'ask', problem });
+const CONSISTENT = finish('consistent');
+const UNPROVEN = finish('unproven');
+const RIGHT = finish('consistent', 'unproven');
+const RIGHT_OR_ASK: Expected = { ...RIGHT, outcome: 'finish-or-ask' };
+
+const part = (file: Buffer, fraction: number): number => Math.ceil(file.length * fraction);
+const blockStart = (file: Buffer, offset: number): number => offset - (offset % part(file, 1 / 48));
+const another = (file: Buffer): Buffer => noise(file.length, 'another');
+const twoSectors = (file: Buffer): Buffer => altered(file, [0.21, 0.83], part(file, 1 / 6000));
+const loginPage = () => page(200, 'Sign in to use this network');
+const interrupted = (file: Buffer, during: Parameters<typeof forAWhile>[1], ms = 2500): Behaviour =>
+  midway(file, honest(file), forAWhile(ms, during, honest(file)));
+
+const RANGES: Fault[] = [
+  {
+    name: 'a range gets 200 and the whole file',
+    serve: (file) => midway(file, ignoring('range', honest(file))),
+    expected: CONSISTENT,
+  },
+  {
+    name: 'ranges work, then get 200 and the whole file',
+    serve: (file) => midway(file, honest(file), withoutRanges(file)),
+    expected: CONSISTENT,
+  },
+  {
+    name: 'a range gets 200 and only the slice',
+    serve: (file) =>
+      midway(
+        file,
+        changing(honest(file), (reply) =>
+          withHeaders({ ...reply, status: 200 }, { 'content-range': undefined }),
+        ),
+      ),
+    expected: CONSISTENT,
+  },
+  {
+    name: 'a range gets 206 and the whole file',
+    serve: (file) =>
+      midway(
+        file,
+        moving(honest(file), () => [0, Infinity]),
+      ),
+    expected: CONSISTENT,
+  },
+  {
+    name: '206 starts before the offset',
+    serve: (file) =>
+      midway(
+        file,
+        moving(honest(file), (start, end) => [Math.max(0, start - part(file, 1 / 3000)), end]),
+      ),
+    expected: CONSISTENT,
+  },
+  {
+    name: 'ranges are widened to whole blocks',
+    serve: (file) =>
+      midway(
+        file,
+        moving(honest(file), (start, end) => [
+          blockStart(file, start),
+          end === Infinity ? end : blockStart(file, end - 1) + part(file, 1 / 48),
+        ]),
+      ),
+    expected: CONSISTENT,
+  },
+  {
+    name: '206 covers less than was asked',
+    serve: (file) =>
+      midway(
+        file,
+        moving(honest(file), (start, end) => [start, Math.min(end, start + part(file, 0.11))]),
+      ),
+    expected: CONSISTENT,
+  },
+  {
+    name: 'Content-Range is written `bytes=0-9/10`',
+    serve: (file) =>
+      midway(
+        file,
+        changing(honest(file), (reply) =>
+          withHeaders(reply, { 'content-range': reply.headers['content-range']?.replace(' ', '=') }),
+        ),
+      ),
+    expected: CONSISTENT,
+    resumes: true,
+  },
+  {
+    name: 'Content-Range ends one too high',
+    serve: (file) =>
+      midway(
+        file,
+        changing(honest(file), (reply) =>
+          withHeaders(reply, {
+            'content-range': reply.headers['content-range']?.replace(
+              /-(\d+)/,
+              (_, last) => `-${Number(last) + 1}`,
+            ),
+          }),
+        ),
+      ),
+    expected: CONSISTENT,
+    resumes: true,
+  },
+  {
+    name: 'Content-Range gives no total',
+    serve: (file) =>
+      midway(
+        file,
+        changing(honest(file), (reply) =>
+          withHeaders(reply, { 'content-range': reply.headers['content-range']?.replace(/\d+$/, '*') }),
+        ),
+      ),
+    expected: CONSISTENT,
+    resumes: true,
+  },
+  {
+    name: 'Content-Range is missing',
+    serve: (file) => midway(file, honest(file, { 'content-range': undefined })),
+    expected: CONSISTENT,
+    resumes: true,
+  },
+  {
+    name: 'a large offset wraps to 0',
+    serve: (file) =>
+      midway(
+        file,
+        moving(honest(file), (start, end) => (start > part(file, 0.3) ? [0, end - start] : [start, end])),
+      ),
+    expected: RIGHT_OR_ASK,
+  },
+  {
+    name: 'a large offset wraps to 0 under a correct Content-Range',
+    serve: (file) =>
+      midway(
+        file,
+        misplacing(file, (start) => (start > part(file, 0.3) ? 0 : start)),
+      ),
+    expected: RIGHT_OR_ASK,
+  },
+  {
+    name: 'a disk image, mostly zeros',
+    content: diskImage,
+    serve: (file) => midway(file, honest(file)),
+    expected: CONSISTENT,
+    hidden: RIGHT,
+  },
+  {
+    name: 'a disk image whose ranges slide back to a block',
+    content: diskImage,
+    serve: (file) =>
+      midway(
+        file,
+        moving(honest(file), (start, end) => [
+          blockStart(file, start),
+          end - start + blockStart(file, start),
+        ]),
+      ),
+    expected: CONSISTENT,
+    hidden: RIGHT_OR_ASK,
+  },
+  {
+    name: 'a disk image whose large offsets wrap',
+    content: diskImage,
+    serve: (file) =>
+      midway(
+        file,
+        moving(honest(file), (start, end) => [
+          start % part(file, 0.35),
+          end - start + (start % part(file, 0.35)),
+        ]),
+      ),
+    expected: RIGHT_OR_ASK,
+  },
+  {
+    name: '416 with an error body, for a while',
+    serve: (file) => interrupted(file, () => page(416)),
+    expected: RIGHT_OR_ASK,
+  },
+  { name: '416 for an empty file', size: 0, serve: (file) => honest(file), expected: CONSISTENT },
+  {
+    name: '416 without CORS headers for an empty file',
+    size: 0,
+    serve: (file) => (asked) => ({ ...honest(file)(asked), bare: !!rangeOf(asked) }),
+    expected: CONSISTENT,
+  },
+  {
+    name: 'HEAD is refused',
+    serve: (file) => midway(file, (asked) => (asked.method === 'HEAD' ? page(405) : honest(file)(asked))),
+    expected: CONSISTENT,
+    resumes: true,
+  },
+];
+
+const IDENTITY: Fault[] = [
+  {
+    name: 'replaced by a file of the same size',
+    change: another,
+    serve: (file, next) => midway(file, honest(file), honest(next, NEW_VERSION)),
+    expected: ask('changed'),
+  },
+  {
+    name: 'replaced by a file of the same size, with no validator',
+    change: another,
+    serve: (file, next) => midway(file, honest(file, NO_VALIDATORS), honest(next, NO_VALIDATORS)),
+    expected: ask('changed'),
+  },
+  {
+    name: 'replaced by a shorter file, with the same date',
+    change: (file) => another(file).subarray(0, part(file, 0.7)),
+    serve: (file, next) => midway(file, honest(file), honest(next)),
+    expected: ask('changed'),
+  },
+  {
+    name: 'replaced on a server without ranges or validators',
+    change: twoSectors,
+    serve: (file, next) =>
+      midway(file, withoutRanges(file, NO_VALIDATORS), withoutRanges(next, NO_VALIDATORS)),
+    expected: ask('changed'),
+  },
+  {
+    name: 'one byte changes, and the date with it',
+    change: (file) => altered(file, [0.21]),
+    serve: (file, next) => midway(file, honest(file), honest(next, { 'last-modified': NEW_DATE })),
+    expected: ask('changed'),
+  },
+  {
+    name: 'two sectors change, and a stale If-Range is ignored',
+    change: twoSectors,
+    serve: (file, next) => midway(file, honest(file), ignoring('if-range', honest(next, NEW_VERSION))),
+    expected: ask('changed'),
+  },
+  {
+    name: 'two sectors change, and only an ETag says so',
+    change: twoSectors,
+    serve: (file, next) =>
+      midway(
+        file,
+        honest(file, { 'last-modified': undefined }),
+        honest(next, { ...NEW_VERSION, 'last-modified': undefined }),
+      ),
+    expected: ask('changed'),
+    hidden: { outcome: 'finish-or-ask', proof: ['unproven'], undetectable: true },
+  },
+  {
+    name: 'any If-Range gets a 200',
+    serve: (file) =>
+      midway(file, (asked) => (asked.headers['if-range'] ? withoutRanges : honest)(file)(asked)),
+    expected: CONSISTENT,
+    resumes: true,
+  },
+  {
+    name: 'each CDN node has its own ETag',
+    serve: (file) =>
+      midway(file, rotating(...[1, 2, 3].map((node) => honest(file, { etag: `"node-${node}"` })))),
+    expected: UNPROVEN,
+    hidden: CONSISTENT,
+    resumes: true,
+  },
+  {
+    name: 'a redirector picks another mirror each time',
+    serve(file) {
+      const dates = [OLD_DATE, NEW_DATE, 'Thu, 05 Mar 2020 12:45:00 GMT'];
+      const pick = rotating(...dates.map((_, mirror) => () => redirect(`/mirror-${mirror}/file.bin`)));
+      return midway(file, (asked) => {
+        const mirror = /^\/mirror-(\d)/.exec(asked.path)?.[1];
+        if (!mirror) return pick(asked);
+        return honest(file, { etag: `"mirror-${mirror}"`, 'last-modified': dates[Number(mirror)] })(asked);
+      });
+    },
+    expected: CONSISTENT,
+    resumes: true,
+  },
+  {
+    name: 'the ETag is weak',
+    serve: (file) => midway(file, honest(file, { etag: 'W/"first"' })),
+    expected: CONSISTENT,
+    resumes: true,
+  },
+  {
+    name: 'the ETag loses a `-gzip` suffix',
+    serve: (file) => midway(file, honest(file, { etag: '"first-gzip"' }), honest(file)),
+    expected: RIGHT,
+    resumes: true,
+  },
+  {
+    name: 'no validator',
+    serve: (file) => midway(file, honest(file, NO_VALIDATORS)),
+    expected: UNPROVEN,
+    resumes: true,
+  },
+  {
+    name: 'Last-Modified follows the clock',
+    serve(file) {
+      const dated = (now: number) =>
+        honest(file, { etag: undefined, 'last-modified': new Date(now).toUTCString() });
+      return midway(
+        file,
+        (asked) => dated(asked.now)(asked),
+        (asked) => dated(asked.now + 1000)(asked),
+        1000,
+      );
+    },
+    expected: UNPROVEN,
+    resumes: true,
+  },
+  {
+    name: 'a login page comes midway',
+    serve: (file) => interrupted(file, loginPage),
+    expected: CONSISTENT,
+    resumes: true,
+  },
+  {
+    name: 'a redirect to a login page comes midway',
+    serve: (file) => {
+      const serve = interrupted(file, () => redirect('/login'));
+      return (asked) => (asked.path === '/login' ? loginPage() : serve(asked));
+    },
+    expected: CONSISTENT,
+    resumes: true,
+  },
+  {
+    name: 'a login page is the very first reply',
+    path: '/file.iso',
+    serve: (file) => forAWhile(2500, loginPage, honest(file)),
+    expected: CONSISTENT,
+  },
+];
+
+/** Replies from the start of the file announce `length`; other ranges are answered correctly. */
+const announcing =
+  (file: Buffer, length: number): Behaviour =>
+  (asked) =>
+    (rangeOf(asked)?.start ? honest(file) : withoutRanges(file, { 'content-length': `${length}` }))(asked);
+
+const LENGTHS: Fault[] = [
+  {
+    name: 'the connection closes early',
+    serve: (file) => midway(file, honest(file)),
+    expected: CONSISTENT,
+    resumes: true,
+  },
+  {
+    name: 'every connection is cut after 50 KB',
+    size: 600_011,
+    serve: (file) => changing(honest(file), (reply) => cutAfter(reply, part(file, 1 / 12))),
+    expected: CONSISTENT,
+  },
+  {
+    name: 'no length',
+    serve: (file) => withoutRanges(file, { 'content-length': undefined }),
+    expected: UNPROVEN,
+  },
+  {
+    name: 'no length, and the connection closes early',
+    serve: (file) => midway(file, withoutRanges(file, { 'content-length': undefined })),
+    expected: RIGHT,
+  },
+  {
+    name: '2 KB is announced as 825 bytes',
+    size: 2048,
+    serve: (file) => announcing(file, part(file, 825 / 2048)),
+    expected: RIGHT,
+  },
+  {
+    name: '2 KB is announced as 825 bytes, with no ranges',
+    size: 2048,
+    serve: (file) => withoutRanges(file, { 'content-length': `${part(file, 825 / 2048)}` }),
+    expected: { ...RIGHT_OR_ASK, undetectable: true },
+  },
+  {
+    name: 'a large file is announced as length 0',
+    serve: (file) => announcing(file, 0),
+    expected: RIGHT_OR_ASK,
+  },
+  {
+    name: 'HEAD gives the gzipped length',
+    path: '/table.csv',
+    content: text,
+    serve(file) {
+      const packed = withoutRanges(gzipSync(file), { 'content-encoding': 'gzip', etag: 'W/"first"' });
+      return midway(file, (asked) =>
+        (!rangeOf(asked) && asked.headers['accept-encoding']?.includes('gzip') ? packed : honest(file))(
+          asked,
+        ),
+      );
+    },
+    expected: CONSISTENT,
+  },
+  {
+    name: 'ranges are cut from the gzip stream',
+    path: '/table.csv',
+    content: text,
+    serve(file) {
+      const packed = gzipSync(file);
+      return midway(packed, honest(packed, { 'content-encoding': 'gzip' }));
+    },
+    expected: RIGHT,
+  },
+  {
+    name: 'a `.tar.gz` is sent with `Content-Encoding: gzip`',
+    path: '/source.tar.gz',
+    content: (size) => gzipSync(text(size)),
+    serve: (file) => honest(file, { 'content-encoding': 'gzip', 'content-type': 'application/x-tar' }),
+    expected: { ...RIGHT_OR_ASK, problem: ['unpacked'] },
+    relayed: CONSISTENT,
+  },
+  {
+    name: 'the body never ends',
+    serve: (file) =>
+      changing(withoutRanges(file, { 'content-length': undefined }), (reply) => ({
+        ...reply,
+        ending: 'endless',
+      })),
+    expected: ask('endless'),
+  },
+  {
+    name: 'far more is sent than Content-Range announced',
+    serve: (file) =>
+      changing(honest(file, { 'content-length': undefined }), (reply) => ({ ...reply, ending: 'endless' })),
+    expected: ask('overrun'),
+    hidden: ask('overrun', 'endless'),
+  },
+];
+
+const SIGNED_PATH = '/file.bin?Expires=1583229600&Signature=first';
+
+/** The link redirects to a signed one, whose signature stops working midway. */
+function resigning(file: Buffer, refusal: ReturnType<Behaviour>): Behaviour {
+  const signing =
+    (signature: string): Behaviour =>
+    (asked) => {
+      if (!asked.path.includes('Signature=')) return redirect(`/signed/file.bin?Signature=${signature}`);
+      return asked.path.endsWith(signature) ? honest(file)(asked) : refusal;
+    };
+  return midway(file, signing('first'), signing('second'));
+}
+
+const limited = (retryAfter: (now: number, until: number) => string | undefined) => (file: Buffer) =>
+  interrupted(
+    file,
+    ({ now }, until) => page(429, undefined, { 'retry-after': retryAfter(now, until) }),
+    4000,
+  );
+
+const REFUSALS = { 401: 'login-needed', 403: 'forbidden', 404: 'not-found', 410: 'gone' } as const;
+
+const AVAILABILITY: Fault[] = [
+  {
+    name: 'a signed link expires, and the original redirects afresh',
+    serve: (file) => resigning(file, page(403, 'Request has expired')),
+    expected: CONSISTENT,
+    resumes: true,
+  },
+  {
+    name: 'a signed link expires without CORS headers, and the original redirects afresh',
+    serve: (file) => resigning(file, { ...page(400, 'ExpiredToken'), bare: true }),
+    expected: CONSISTENT,
+    resumes: true,
+  },
+  {
+    name: 'a signed link expires for good',
+    path: SIGNED_PATH,
+    serve: (file) => midway(file, honest(file), () => page(403, 'Request has expired')),
+    expected: ask('link-expired'),
+  },
+  {
+    name: '429 with Retry-After in seconds',
+    serve: limited((now, until) => `${Math.ceil((until - now) / 1000)}`),
+    expected: CONSISTENT,
+    waitsMs: 4000,
+  },
+  {
+    name: '429 with Retry-After as a date',
+    serve: limited((_, until) => new Date(until + 1000).toUTCString()),
+    expected: CONSISTENT,
+    waitsMs: 4000,
+  },
+  { name: '429 without Retry-After', serve: limited(() => undefined), expected: CONSISTENT },
+  {
+    name: 'the third connection gets 503',
+    size: 8_000_009,
+    serve: (file) => (asked) => (asked.open >= 2 ? page(503) : honest(file)(asked)),
+    expected: CONSISTENT,
+  },
+  {
+    name: '500 for a while',
+    serve: (file) => interrupted(file, () => page(500)),
+    expected: CONSISTENT,
+    resumes: true,
+  },
+  {
+    name: '502 without CORS headers for a while',
+    serve: (file) => interrupted(file, () => ({ ...page(502), bare: true })),
+    expected: CONSISTENT,
+    resumes: true,
+  },
+  {
+    name: 'a connection stalls at 99%',
+    serve(file) {
+      let stalled = false;
+      return changing(honest(file), (reply, { method }) => {
+        const before = part(file, 0.99) - reply.offset!;
+        if (stalled || method === 'HEAD' || before <= 0 || before >= reply.body.length) return reply;
+        stalled = true;
+        return { ...cutAfter(reply, before), ending: 'stall' };
+      });
+    },
+    expected: CONSISTENT,
+  },
+  {
+    name: 'the network goes away and returns',
+    serve: (file) => interrupted(file, dropped, 8000),
+    expected: CONSISTENT,
+    resumes: true,
+  },
+  ...Object.entries(REFUSALS).flatMap(([status, kind]): Fault[] => [
+    { name: `${status} from the start`, serve: () => () => page(Number(status)), expected: ask(kind) },
+    {
+      name: `${status} midway`,
+      serve: (file) => midway(file, honest(file), () => page(Number(status))),
+      expected: ask(kind),
+    },
+  ]),
+];
+
+const HOSTILE_NAMES = {
+  'zero-width and direction marks': 'in\u200bvoice\u202efdp.zip',
+  'a colon and other signs': 'a:b*c?"d<e>|.zip',
+  'a path that climbs': '../..\\up/../evil.zip',
+  'a Windows device': 'CON.zip',
+  'trailing dots': 'report.zip. . .',
+  '300 characters': `${'é'.repeat(296)}.zip`,
+};
+
+/** The name is in the link too, for where Content-Disposition is hidden. */
+export const NAME_FAULTS: Fault[] = Object.entries(HOSTILE_NAMES).map(([kind, name]) => {
+  const encoded = encodeURIComponent(name).replaceAll('*', '%2A');
+  return {
+    name: `the name has ${kind}`,
+    path: `/${encoded}`,
+    size: 5000,
+    serve: (file) => honest(file, { 'content-disposition': `attachment; filename*=UTF-8''${encoded}` }),
+    expected: CONSISTENT,
+    extension: '.zip',
+  };
+});
+
+export const TRANSFER_FAULTS = {
+  Ranges: RANGES,
+  Identity: IDENTITY,
+  'Length and encoding': LENGTHS,
+  Availability: AVAILABILITY,
+};
+
+export const FAULTS: Fault[] = [...Object.values(TRANSFER_FAULTS).flat(), ...NAME_FAULTS];
