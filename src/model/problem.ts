@@ -6,6 +6,11 @@ export type Problem =
   | { kind: 'not-a-link'; text: string }
   | { kind: 'unsupported-scheme'; scheme: string }
   | { kind: 'insecure-link'; host: string }
+  // A list of links
+  | { kind: 'too-many-links'; limit: number }
+  | { kind: 'list-too-large'; limit: number }
+  /** A line, a command or an imported file that cannot be used; `detail` gives the cause and the fix. */
+  | { kind: 'unusable-entry'; detail: string }
   // The way to the host
   | { kind: 'offline' }
   | { kind: 'host-down'; host: string }

@@ -1,0 +1,47 @@
+import type { Algorithm, Digest } from '../model/checksum';
+import { bytesOfLatin1 } from './percent';
+
+const DIGEST_BYTES = { sha512: 64, sha256: 32, sha1: 20, md5: 16 } as const;
+type Published = keyof typeof DIGEST_BYTES;
+const PUBLISHED = Object.keys(DIGEST_BYTES) as Published[];
+
+/** `SHA-256`, `sha256sum`, OpenSSL's `SHA2-256` and the like. */
+export function algorithmNamed(label: string): Algorithm | undefined {
+  const name = label
+    .toLowerCase()
+    .replace(/^sha2-(?=\d)/, 'sha')
+    .replace(/[-_\s]|sum$/g, '');
+  return name === 'sha' ? 'sha1' : PUBLISHED.find((algorithm) => algorithm === name);
+}
+
+/** A hex or base64 value. Its length gives the algorithm, which must agree with `label` where there is one. */
+export function digestOf(value: string, label?: string): Digest | undefined {
+  const hex = /^[\da-f]+$/i.test(value) ? value.toLowerCase() : base64ToHex(value);
+  const algorithm = PUBLISHED.find((candidate) => DIGEST_BYTES[candidate] * 2 === hex.length);
+  if (!algorithm || (label !== undefined && algorithmNamed(label) !== algorithm)) return undefined;
+  return { algorithm, hex };
+}
+
+export function hexOf(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
+}
+
+/** One checksum as people copy it: bare, labelled (`sha256:…`, SRI), in spaced pairs, or a checksum file's line. */
+export function parseChecksum(text: string): Digest | undefined {
+  const clean = text
+    .replace(/\p{Format}/gu, '')
+    .trim()
+    .replace(/^["'`](.*)["'`]$/, '$1');
+  const labelled = /^(md5|sha[-_ ]?(?:2-)?(?:1|256|512))(?:sum)?(?: ?\(.*\))?[-:=\s]+(.+)$/is.exec(clean);
+  const value = labelled?.[2] ?? clean;
+  const joined = /^[\da-f]{2,8}([\s:]+[\da-f]{2,8})+$/i.test(value) ? value.replace(/[\s:]/g, '') : value;
+  // Several lines are several checksums, and the first need not be the one that was meant.
+  return digestOf(/^(?:0x(?=[\da-f]{32}))?(\S+)(?:[ \t].*)?$/i.exec(joined)?.[1] ?? '', labelled?.[1]);
+}
+
+function base64ToHex(value: string): string {
+  // The lengths that encode 16, 20, 32 and 64 bytes. Without padding, the last digit must have no spare bits.
+  const isDigest =
+    /^(?:[\w+/-]{21}[AQgw](?:==)?|(?:[\w+/-]{26}|[\w+/-]{42})[AEIMQUYcgkosw048]=?|[\w+/-]{85}[AQgw](?:==)?)$/;
+  return isDigest.test(value) ? hexOf(bytesOfLatin1(atob(value.replace(/-/g, '+').replace(/_/g, '/')))) : '';
+}

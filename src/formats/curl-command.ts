@@ -1,0 +1,100 @@
+import { parse } from 'shell-quote';
+import type { FileSpec } from '../model/download';
+import { unusable, type LinkSet } from './link-set';
+import { addHeader, addLogin } from './request-header';
+import { startsLikeLink } from './typed-link';
+
+export const CURL_START = /^(?:[$>] )?curl(?:\.exe)?\s+(?=[-"'^$]|\S+[:/])/i;
+
+const LONG_NAMES: Record<string, string> = {
+  H: 'header',
+  b: 'cookie',
+  A: 'user-agent',
+  e: 'referer',
+  u: 'user',
+  o: 'output',
+  X: 'request',
+  d: 'data',
+  F: 'form',
+  T: 'upload-file',
+  x: 'proxy',
+};
+const SENDS_BODY = /^(data.*|form.*|json|upload-file)$/;
+const TAKES_VALUE =
+  /^(header|cookie|user-agent|referer|user|output|request|url|proxy|doh-url|oauth2-bearer)$/;
+/** What these ask for is what a download does anyway. */
+const IMPLIED = /^(compressed|location|globoff|remote-name|silent|fail|http[\d.]+|[LgOJsSfC#])$/;
+
+/** The files that one curl command fetches, with links as they were typed. The command is only read. */
+export function readCurlCommand(command: string, found: LinkSet): FileSpec[] {
+  const shared: FileSpec = { url: '' };
+  const links: string[] = [];
+  const outputs: string[] = [];
+  for (const [option, value] of optionsOf(wordsOf(command.replace(CURL_START, '')))) {
+    if (SENDS_BODY.test(option) || (option === 'request' && value.toUpperCase() !== 'GET'))
+      throw unusable(
+        'This command sends data instead of fetching a file. Copy the GET request for the file.',
+      );
+    if (option === 'url') links.push(value);
+    else if (option === 'output') outputs.push(value);
+    else if (option === 'header') addHeader(shared, value);
+    else if (option === 'user') addLogin(shared, value);
+    else if (option === 'oauth2-bearer') addHeader(shared, `authorization: Bearer ${value}`);
+    else if (option === 'referer' || option === 'user-agent' || (option === 'cookie' && value.includes('=')))
+      addHeader(shared, `${option}: ${value}`);
+    else if (option !== 'request' && !IMPLIED.test(option))
+      found.note('These curl options were ignored', (option.length > 1 ? '--' : '-') + option);
+  }
+  if (links.length === 0) throw unusable('This curl command has no link. Copy the whole command again.');
+  return links.map((link, index) => {
+    const name = outputs[index]?.split(/[/\\]/).at(-1);
+    // Browsers escape the brackets that curl would take for a range.
+    const url = link.replace(/\\([[\]{}])/g, '$1');
+    return { ...shared, url, ...(name && name !== '-' && { name }) };
+  });
+}
+
+function* optionsOf(words: string[]): Generator<[option: string, value: string]> {
+  for (let word = words.shift(); word !== undefined; word = words.shift()) {
+    if (word.startsWith('--')) {
+      yield [word.slice(2), TAKES_VALUE.test(word.slice(2)) ? (words.shift() ?? '') : ''];
+    } else if (word.startsWith('-')) {
+      // Short options run together, and the first that takes a value takes the rest: `-sLofile`.
+      const letters = [...word.slice(1)];
+      for (let letter = letters.shift(); letter; letter = letters.shift()) {
+        const long = LONG_NAMES[letter];
+        yield long ? [long, letters.splice(0).join('') || (words.shift() ?? '')] : [letter, ''];
+      }
+    } else if (startsLikeLink(word)) yield ['url', word];
+  }
+}
+
+function wordsOf(command: string): string[] {
+  return /^\^"|\s\^"|\^$/m.test(command) && !/^\$?'/.test(command) ? cmdWords(command) : bashWords(command);
+}
+
+function bashWords(command: string): string[] {
+  const words: string[] = [];
+  const entries = parse(command, (name) => {
+    if (name) throw unusable(`This command uses the shell variable $${name}. Put its value in its place.`);
+    return undefined;
+  });
+  for (const entry of entries) {
+    if (typeof entry === 'string') words.push(entry);
+    else if ('pattern' in entry) words.push(entry.pattern);
+    else if ('op' in entry && entry.op === '&' && entry !== entries.at(-1))
+      throw unusable(
+        'This command has an & outside quotes, which cuts its link short. Put the link in quotes.',
+      );
+    else break;
+  }
+  return words;
+}
+
+/** cmd.exe removes the carets; the program then splits at spaces outside quotes. */
+function cmdWords(command: string): string[] {
+  const plain = command.replace(/\^\n/g, '').replace(/\^(.)/g, '$1');
+  return (plain.match(/(?:"(?:\\.|[^"\\])*"|[^\s"])+/g) ?? []).map((word) =>
+    word.replace(/\\(["\\])|"/g, '$1'),
+  );
+}

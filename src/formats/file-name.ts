@@ -1,0 +1,53 @@
+import { parse } from 'content-disposition';
+import filenamify from 'filenamify/browser';
+import { bytesOfLatin1, percentDecoded } from './percent';
+
+/** Disks allow 255; the rest is room for a ` (2)` and the browser's `.crswap`. */
+const MAX_NAME_BYTES = 230;
+const FALLBACK_NAME = 'download';
+const INVISIBLE = /[\p{Format}\p{Surrogate}\p{Noncharacter_Code_Point}]/gu;
+
+/** Splits before the extension; `.tar.gz` and its kin count as one. */
+export function splitExtension(name: string): [stem: string, extension: string] {
+  const extension = /(?<=.)(\.tar)?\.[a-z\d]{1,16}$/i.exec(name)?.[0] ?? '';
+  return [name.slice(0, name.length - extension.length), extension];
+}
+
+/** One path segment that Windows, macOS and Linux all accept, with its extension kept. */
+export function safeName(name: string): string {
+  const visible = name.replace(INVISIBLE, '').trim();
+  if (/^[.\s]*$/.test(visible)) return FALLBACK_NAME;
+  const [stem, extension] = splitExtension(legal(visible));
+  // Disks count bytes, where filenamify counts characters.
+  const { read } = new TextEncoder().encodeInto(stem, new Uint8Array(MAX_NAME_BYTES - extension.length));
+  return legal(stem.slice(0, read) + extension);
+}
+
+/** The name that the server gives the file, else the last part of its link. */
+export function fileNameOf(url: string, contentDisposition?: string): string {
+  const given = contentDisposition && dispositionName(contentDisposition);
+  return safeName(given || linkName(new URL(url)));
+}
+
+function legal(name: string): string {
+  return filenamify(name, { replacement: '_', maxLength: Infinity });
+}
+
+function dispositionName(header: string): string | undefined {
+  // Some servers leave out the leading "attachment;".
+  const { filename, 'filename*': extended } = parse(`;${header}`).parameters;
+  const name = filename && extended === undefined ? percentDecoded(asUtf8(filename)) : filename;
+  return name?.split(/[/\\]/).at(-1);
+}
+
+/** Servers put raw UTF-8 in this header, which arrives as one character for each byte. */
+function asUtf8(value: string): string {
+  if (/[\u0100-\uffff]/.test(value)) return value;
+  const decoded = new TextDecoder().decode(bytesOfLatin1(value));
+  return decoded.includes('\ufffd') ? value : decoded;
+}
+
+function linkName({ protocol, pathname, hostname }: URL): string {
+  if (protocol === 'data:') return FALLBACK_NAME;
+  return percentDecoded(pathname.split('/').findLast(Boolean) ?? hostname);
+}

@@ -1,0 +1,42 @@
+import { Parser } from 'htmlparser2';
+import { linksInProse } from './line-links';
+import type { LinkSet } from './link-set';
+import { typedLink } from './typed-link';
+import { parseUrl } from './url';
+
+export const HTML_MARK = /<(?:!doctype html|html[\s>]|a\s[^<>]*href\s*=)/i;
+
+const LINK_ATTRIBUTES = new Map([
+  ['a', 'href'],
+  ['area', 'href'],
+  ['audio', 'src'],
+  ['video', 'src'],
+  ['source', 'src'],
+]);
+
+/** What a page links to or plays, and links written out in its text. */
+export function readHtmlList(html: string, found: LinkSet): void {
+  let base: string | undefined;
+  let text = '';
+  const endText = (isProse: boolean): void => {
+    for (const link of isProse ? linksInProse(text) : [])
+      if (URL.canParse(link)) found.add({ url: typedLink(link) });
+    text = '';
+  };
+  new Parser({
+    ontext: (part) => (text += part),
+    onopentag(tag, attributes) {
+      endText(true);
+      if (tag === 'base') base ??= parseUrl(attributes.href ?? '')?.href;
+      const link = attributes[LINK_ATTRIBUTES.get(tag) ?? '']?.trim();
+      if (!link || link.startsWith('#')) return;
+      const url = parseUrl(link.startsWith('//') && !base ? `https:${link}` : link, base);
+      if (!url)
+        found.note('Links relative to an unknown address were left out (reap the page instead)', link);
+      else if (url.host) found.add({ url: url.href });
+    },
+    // A link's own text is often a shortened form of it.
+    onclosetag: (tag) => endText(!['a', 'script', 'style'].includes(tag)),
+    onend: () => endText(true),
+  }).end(html);
+}

@@ -1,0 +1,90 @@
+import type { FileSpec } from '../model/download';
+import { ProblemError } from '../model/problem';
+import { applyAria2Options, aria2OptionOf, type Aria2Option } from './aria2-options';
+import { CURL_START, readCurlCommand } from './curl-command';
+import { fileNameOf } from './file-name';
+import { HTML_MARK, readHtmlList } from './html-list';
+import { linksInLine, separatorOfTitles } from './line-links';
+import { checkListSize, LinkSet, type LinkList } from './link-set';
+import { METALINK_MARK, readMetalink } from './metalink';
+import { expandRanges } from './range-pattern';
+import { linesOf } from './text';
+import { typedLink } from './typed-link';
+
+export type { LinkList, Rejected } from './link-set';
+
+/** A line with the lines that belong to it: a command's continuation, or aria2 options. */
+interface Entry {
+  head: string;
+  options: Aria2Option[];
+  text: string;
+}
+
+/** Reads pasted or imported text of any supported kind. Throws a `ProblemError` only when none of it can be used. */
+export function parseLinkList(text: string): LinkList {
+  checkListSize(text.length);
+  const found = new LinkSet();
+  if (METALINK_MARK.test(text)) readMetalink(text, found);
+  else if (HTML_MARK.test(text) && !/^\s*(curl|data:)/im.test(text)) readHtmlList(text, found);
+  else readLines(text, found);
+  return found.toList();
+}
+
+function readLines(text: string, found: LinkSet): void {
+  let separator: string | undefined;
+  for (const entry of entriesOf(text)) {
+    try {
+      if (CURL_START.test(entry.head)) {
+        for (const file of readCurlCommand(entry.head, found))
+          found.add({ ...file, url: typedLink(file.url) });
+        continue;
+      }
+      const links = linksInLine(entry.head, separator);
+      const titles = links.length === 0 ? separatorOfTitles(entry.head) : undefined;
+      if (titles) separator = titles;
+      else addEntry(entry, links.length > 0 ? links : [entry.head], found);
+    } catch (error) {
+      if (!(error instanceof ProblemError) || error.problem.kind === 'too-many-links') throw error;
+      found.reject(entry.text, error.problem);
+    }
+  }
+}
+
+function entriesOf(text: string): Entry[] {
+  const entries: Entry[] = [];
+  for (const raw of linesOf(text)) {
+    // Word processors and chat programs slip invisible marks into links.
+    const line = raw.replace(/[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]/g, '').trim();
+    if (/^(#|[\s,;"]*$)/.test(line)) continue;
+    const last = entries.at(-1);
+    const option = aria2OptionOf(line);
+    if (last && /[\\^]/.test(last.head.slice(-1)) && CURL_START.test(last.head)) last.head += `\n${line}`;
+    else if (last && option) last.options.push(option);
+    else {
+      entries.push({ head: line, options: [], text: line });
+      continue;
+    }
+    last.text += `\n${raw}`;
+  }
+  return entries;
+}
+
+function addEntry({ head, options }: Entry, typed: string[], found: LinkSet): void {
+  const links = typed.map(typedLink);
+  // aria2 puts tabs between mirrors, but so does a spreadsheet between different files.
+  const areMirrors =
+    links.length > 1 &&
+    head.includes('\t') &&
+    (options.length > 0 || new Set(links.map((link) => fileNameOf(link))).size === 1);
+  for (const link of areMirrors ? links.slice(0, 1) : links) {
+    const isOneFile = areMirrors || options.some(([name]) => name === 'out' || name === 'checksum');
+    const urls = isOneFile ? [link] : expandRanges(link);
+    if (urls[0] !== link)
+      found.note('Read as a range (write %5B for a [ that is part of the name)', fileNameOf(link));
+    for (const url of urls) {
+      const file: FileSpec = areMirrors ? { url, mirrors: links.slice(1) } : { url };
+      applyAria2Options(file, options, found);
+      found.add(file);
+    }
+  }
+}

@@ -1,0 +1,41 @@
+import { parse as parseContentType } from 'content-type';
+import LinkHeader from 'http-link-header';
+import { parseDictionary } from 'structured-headers';
+import type { Digest } from '../model/checksum';
+import { digestOf, hexOf } from './checksum-text';
+import { parseUrl } from './url';
+
+/** Digests of the whole file. Content-Digest and Content-MD5 cover one reply's range, and so are not read. */
+export function digestsOf(header: (name: string) => string | undefined): Digest[] {
+  const structured = unlessMalformed(() => [...parseDictionary(header('repr-digest') ?? '')]).flatMap(
+    ([label, [value]]) =>
+      (value instanceof ArrayBuffer && digestOf(hexOf(new Uint8Array(value)), label)) || [],
+  );
+  const legacy = [...(header('digest') ?? '').matchAll(/([\w-]+)\s*=\s*([^\s,]+)/g)].flatMap(
+    ([, label, value = '']) => digestOf(value, label) ?? [],
+  );
+  return [...structured, ...legacy];
+}
+
+/** The mirrors in a Link header (RFC 6249), best first. */
+export function duplicatesOf(linkHeader: string, base: string): string[] {
+  const links = unlessMalformed(() => LinkHeader.parse(linkHeader).rel('duplicate'))
+    .toSorted((a, b) => (Number(a.pri) || 999_999) - (Number(b.pri) || 999_999))
+    .flatMap(({ uri }) => parseUrl(uri, base)?.href ?? []);
+  return [...new Set(links)].filter((link) => /^(https?|ftp):/.test(link));
+}
+
+export function mediaTypeOf(contentType: string): { type: string; charset?: string } | undefined {
+  const { type, parameters } = parseContentType(contentType, { comma: true });
+  if (!/^[\w.+-]+\/[\w.+-]+$/.test(type)) return undefined;
+  return parameters.charset ? { type, charset: parameters.charset.toLowerCase() } : { type };
+}
+
+/** These headers are extras: a broken one is no reason to fail a download. */
+function unlessMalformed<Item>(parse: () => Item[]): Item[] {
+  try {
+    return parse();
+  } catch {
+    return [];
+  }
+}
