@@ -15,7 +15,7 @@ const ambient = [
 ];
 
 export default ts.config(
-  { ignores: ['dist', 'test-results', 'playwright-report'] },
+  { ignores: ['.tools', 'dist', 'test-results', 'playwright-report'] },
   js.configs.recommended,
   ts.configs.recommended,
   svelte.configs.recommended,

@@ -1,0 +1,20 @@
+import { defineConfig } from '@playwright/test';
+
+const MINUTE = 60_000;
+
+export default defineConfig({
+  globalSetup: './tests/browser/support/build.ts',
+  // A run empties its output folder first, and a long run may be going on beside a short one.
+  outputDir: `test-results/${(process.env.KEEPBYTES_RUN ??= String(process.pid))}`,
+  fullyParallel: true,
+  forbidOnly: !!process.env.CI,
+  workers: 1,
+  reporter: 'list',
+  expect: { timeout: 30_000 },
+  use: { actionTimeout: 30_000 },
+  projects: [
+    { name: 'browser', testDir: 'tests/browser', timeout: 2 * MINUTE },
+    { name: 'long', testDir: 'tests/long', timeout: 60 * MINUTE },
+    { name: 'bench', testDir: 'tests/bench', testMatch: '*.bench.ts', timeout: 60 * MINUTE },
+  ],
+});

@@ -1,0 +1,120 @@
+import { expect, type Locator, type Page } from '@playwright/test';
+import type { DownloadState } from '../../../src/model/download';
+import { sha256OfFile } from '../../servers/files';
+import { pickedHashes } from './pickers';
+
+/** One tab of the app, driven by the roles and names that a screen reader would use. */
+export class App {
+  readonly links: Locator;
+  readonly rows: Locator;
+
+  constructor(readonly page: Page) {
+    this.links = page.getByRole('textbox', { name: 'Links', exact: true });
+    this.rows = page.getByRole('list', { name: 'Downloads', exact: true }).getByRole('listitem');
+  }
+
+  static async open(page: Page, url: string) {
+    const app = new App(page);
+    await page.goto(url);
+    await expect(app.links).toBeVisible();
+    await page.evaluate(() => navigator.serviceWorker.ready.then(() => undefined));
+    return app;
+  }
+
+  button(name: string) {
+    return this.page.getByRole('button', { name, exact: true });
+  }
+
+  /** Pastes the links and presses Download. */
+  async add(links: string | string[], options: { checksum?: string; mirrors?: string[] } = {}) {
+    await this.fill(links, options);
+    await this.button('Download').click();
+  }
+
+  async fill(
+    links: string | string[],
+    { checksum, mirrors }: { checksum?: string; mirrors?: string[] } = {},
+  ) {
+    await this.links.fill([links].flat().join('\n'));
+    if (!checksum && !mirrors) return;
+    const box = (name: string) => this.page.getByRole('textbox', { name, exact: true });
+    if (!(await box('Checksum').isVisible())) await this.button('Options').click();
+    if (checksum) await box('Checksum').fill(checksum);
+    if (mirrors) await box('Mirrors').fill(mirrors.join('\n'));
+  }
+
+  /** The row that shows this name, or the only row. */
+  row(file?: string | { name: string }) {
+    const name = typeof file === 'object' ? file.name.split('/').at(-1) : file;
+    return new Row(this.rows.and(this.page.locator('[data-state]')).filter({ hasText: name }));
+  }
+
+  /** The SHA-256 of each file saved through the file picker, by name. */
+  savedHashes() {
+    return pickedHashes(this.page, 'saved');
+  }
+
+  /** The SHA-256 of each file in the chosen folder, by path. */
+  folderHashes() {
+    return pickedHashes(this.page, 'folder');
+  }
+}
+
+export class Row {
+  constructor(readonly item: Locator) {}
+
+  button(name: string) {
+    return this.item.getByRole('button', { name, exact: true });
+  }
+
+  press(name: string) {
+    return this.button(name).click();
+  }
+
+  state() {
+    return this.item.getAttribute('data-state');
+  }
+
+  proof() {
+    return this.item.getAttribute('data-proof');
+  }
+
+  stored() {
+    return this.item
+      .locator('progress')
+      .evaluate((bar: HTMLProgressElement) => Number(bar.getAttribute('value')));
+  }
+
+  until(state: DownloadState | 'saving', timeout?: number) {
+    return expect(this.item).toHaveAttribute('data-state', state, { timeout });
+  }
+
+  /** Waits until at least this much is stored, and returns how much is. */
+  async untilStored(bytes: number, timeout?: number) {
+    await expect.poll(() => this.stored(), { timeout, intervals: [100] }).toBeGreaterThanOrEqual(bytes);
+    return this.stored();
+  }
+
+  /** Waits for the download, saves it through the picker, and returns the saved file's SHA-256. */
+  async save(timeout?: number) {
+    const page = this.item.page();
+    await this.until('complete', timeout);
+    await page.evaluate(async () => {
+      const root = await navigator.storage.getDirectory();
+      await root.getDirectoryHandle('saved', { create: true });
+      await root.removeEntry('saved', { recursive: true });
+    });
+    await this.press('Save');
+    await this.until('saved', timeout);
+    const hashes = Object.values(await pickedHashes(page, 'saved'));
+    expect(hashes).toHaveLength(1);
+    return hashes[0]!;
+  }
+
+  /** Presses a button that saves through a blob URL, as with `pickers: 'missing'`. The file lasts until the browser ends. */
+  async download(button = 'Save') {
+    const [download] = await Promise.all([this.item.page().waitForEvent('download'), this.press(button)]);
+    const path = await download.path();
+    return { name: download.suggestedFilename(), path, sha256: await sha256OfFile(path) };
+  }
+}

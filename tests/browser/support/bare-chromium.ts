@@ -1,0 +1,71 @@
+import { chromium } from '@playwright/test';
+import { removeFolder, scratchFolder } from '../../servers/files';
+import { freePort, untilListening } from '../../servers/ports';
+import { startProgram, type Program } from '../../servers/programs';
+import { App } from './app';
+import { CHROMIUM_FLAGS, chromiumPath } from './chromium';
+import { replacePickers } from './pickers';
+
+/**
+ * Chromium as a user runs it. A debugger keeps a service worker alive and Playwright's flags turn off the
+ * throttling of hidden tabs, so a test of lifetimes attaches only briefly, and otherwise watches the server.
+ */
+export class BareChromium {
+  readonly profile = scratchFolder('profile');
+  private process!: Program;
+  private endpoint = '';
+
+  static async launch(flags: string[] = []) {
+    const browser = new BareChromium();
+    const port = await freePort();
+    browser.endpoint = `http://127.0.0.1:${port}`;
+    browser.process = startProgram(chromiumPath(), [
+      ...CHROMIUM_FLAGS,
+      ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+      ...flags,
+      '--headless',
+      '--window-size=1280,800',
+      `--remote-debugging-port=${port}`,
+      `--user-data-dir=${browser.profile}`,
+      'about:blank',
+    ]);
+    await untilListening(browser.process, port);
+    return browser;
+  }
+
+  get pid() {
+    return this.process.pid;
+  }
+
+  /** Opens a tab in front of the others, without attaching to it, and returns its id. */
+  async openTab(url: string): Promise<string> {
+    const reply = await fetch(`${this.endpoint}/json/new?${encodeURIComponent(url)}`, { method: 'PUT' });
+    return (await reply.json()).id;
+  }
+
+  async targets(): Promise<{ id: string; type: string; url: string; title: string }[]> {
+    return (await fetch(`${this.endpoint}/json/list`)).json();
+  }
+
+  async closeTabs(url: string) {
+    for (const { id, type, url: at } of await this.targets())
+      if (type === 'page' && at.startsWith(url)) await fetch(`${this.endpoint}/json/close/${id}`);
+  }
+
+  /** Opens the app in a new tab with a debugger attached for the length of `work`. The tab stays open. */
+  async withApp<T>(url: string, work: (app: App) => Promise<T>) {
+    const browser = await chromium.connectOverCDP(this.endpoint);
+    try {
+      const page = await browser.contexts()[0]!.newPage();
+      await page.addInitScript(replacePickers, 'opfs' as const);
+      return await work(await App.open(page, url));
+    } finally {
+      await browser.close();
+    }
+  }
+
+  async close() {
+    await this.process.stop();
+    await removeFolder(this.profile);
+  }
+}

@@ -1,0 +1,44 @@
+import path from 'node:path';
+import { Nginx } from './nginx';
+import { freePort, untilListening } from './ports';
+import { ROOT, startProgram, type Program } from './programs';
+
+/** The build under test. Global set-up makes a copy for each run, so a later build cannot disturb it. */
+export function builtApp() {
+  return process.env.KEEPBYTES_APP ?? path.join(ROOT, 'dist/app');
+}
+
+/** What serves the app. Its address stays the same across a restart, and so does the app's storage. */
+export interface AppHost {
+  url: string;
+  stop(): Promise<void>;
+  restart(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** The app on a static host, where there is no relay. */
+export async function serveStatic(root = builtApp()): Promise<AppHost> {
+  const nginx = await Nginx.start({ root, cors: 'none' });
+  return {
+    url: `http://localhost:${nginx.port}/`,
+    stop: () => nginx.stop(),
+    restart: () => nginx.restart(),
+    close: () => nginx.close(),
+  };
+}
+
+/** The real `keepbytes` command, relay included. */
+export async function serveKeepbytes(flags: string[] = [], env: NodeJS.ProcessEnv = {}): Promise<AppHost> {
+  const port = await freePort();
+  const args = ['run', '--silent', 'serve', '--', '--no-open', '--port', String(port), ...flags];
+  const unproxied = Object.entries(process.env).filter(([name]) => !/^(https?|no)_proxy$/i.test(name));
+  let server: Program | undefined;
+  const stop = async () => server?.stop();
+  const restart = async () => {
+    await stop();
+    server = startProgram('npm', args, { cwd: ROOT, env: { ...Object.fromEntries(unproxied), ...env } });
+    await untilListening(server, port);
+  };
+  await restart();
+  return { url: `http://localhost:${port}/`, stop, restart, close: stop };
+}

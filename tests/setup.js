@@ -1,0 +1,61 @@
+// Installs what the tests need, or prints the one command that would. Runs before any package is installed.
+// With --peers it adds the programs that only the long tests and the benchmark use.
+import { execFileSync, execSync } from 'node:child_process';
+import { existsSync, statSync } from 'node:fs';
+import path from 'node:path';
+
+const ROOT = path.resolve(import.meta.dirname, '..');
+const TOOLS = path.join(ROOT, '.tools');
+const FOLDERS = [...process.env.PATH.split(path.delimiter), '/usr/sbin', path.join(TOOLS, 'bin')];
+
+const has = (...names) =>
+  names.some((name) => FOLDERS.some((folder) => existsSync(path.resolve(folder, name))));
+const run = (command) => execSync(command, { cwd: ROOT, stdio: 'inherit' });
+
+/** Each Debian package, and the programs or files of which one shows that it, or its like, is there. */
+const PACKAGES = {
+  chromium: [process.env.CHROMIUM ?? 'chromium', 'chromium-browser'],
+  'firefox-esr': [process.env.FIREFOX ?? 'firefox-esr'],
+  nginx: ['nginx'],
+  caddy: ['caddy'],
+  openssl: ['openssl'],
+  iproute2: ['ip'],
+  curl: ['curl'],
+  wget: ['wget'],
+  unzip: ['unzip'],
+  vsftpd: ['vsftpd'],
+  'tinyproxy-bin': ['tinyproxy'],
+  'python3-doc': ['/usr/share/doc/python3/html/index.html'],
+  'apache2-doc': ['/usr/share/doc/apache2-doc/manual/index.html'],
+  ...(process.argv.includes('--peers') && { aria2: ['aria2c'], wget2: ['wget2'] }),
+};
+
+function installModules() {
+  const changedAt = (file) => statSync(path.join(ROOT, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) run('npm ci');
+}
+
+function installPackages() {
+  const missing = Object.keys(PACKAGES).filter((name) => !has(...PACKAGES[name]));
+  if (!missing.length) return;
+  const install = `apt-get update && apt-get install -y --no-install-recommends ${missing.join(' ')}`;
+  if (process.getuid?.() === 0 && has('apt-get')) {
+    run(`export DEBIAN_FRONTEND=noninteractive; ${install}`);
+    return;
+  }
+  console.error(
+    `The tests need programs that are not installed. On Debian, run:\n\n  sudo sh -c '${install}'\n`,
+  );
+  process.exit(1);
+}
+
+function installS3Server() {
+  if (has('weed')) return;
+  const args = ['create', '-q', '-y', '-p', TOOLS, '-c', 'conda-forge', 'seaweedfs'];
+  if (has('micromamba')) execFileSync('micromamba', args, { stdio: 'inherit' });
+  else console.warn(`The S3 tests are skipped without SeaweedFS. To run them: micromamba ${args.join(' ')}`);
+}
+
+installPackages();
+installS3Server();
+installModules();
