@@ -1,0 +1,51 @@
+import ipaddr from 'ipaddr.js';
+
+/** One `--allow-host`. Without a port it covers every port. */
+export interface AllowedHost {
+  hostname: string;
+  port?: number;
+}
+
+export interface Target {
+  /** A name or an address, without brackets. */
+  hostname: string;
+  port: number;
+}
+
+const DEFAULT_PORTS: Record<string, number> = { 'http:': 80, 'https:': 443, 'ftp:': 21 };
+const GLOBAL_IPV6 = ipaddr.IPv6.parseCIDR('2000::/3');
+
+export function targetOf(url: URL): Target {
+  return {
+    hostname: url.hostname.replace(/^\[|\]$/g, ''),
+    port: Number(url.port || DEFAULT_PORTS[url.protocol]),
+  };
+}
+
+/** Reads `HOST`, `HOST:PORT` or a pasted link. */
+export function parseAllowedHost(text: string): AllowedHost | undefined {
+  const trimmed = text.trim();
+  if (trimmed.includes('://')) return URL.canParse(trimmed) ? targetOf(new URL(trimmed)) : undefined;
+  const host = ipaddr.IPv6.isValid(trimmed) ? `[${trimmed}]` : trimmed.replace(/\/$/, '');
+  if (/[*/@?#,]/.test(host) || !URL.canParse(`http://${host}`)) return undefined;
+  const { hostname, port } = targetOf(new URL(`http://${host}`));
+  return /:\d+$/.test(host) ? { hostname, port } : { hostname };
+}
+
+export function isPublicAddress(address: string): boolean {
+  const parsed = ipaddr.process(address);
+  if (parsed instanceof ipaddr.IPv4) return parsed.range() === 'unicast';
+  // On an IPv6-only network every IPv4 host appears under this prefix.
+  if (parsed.range() === 'rfc6052' && parsed.parts[2] === 0)
+    return isPublicAddress(parsed.toByteArray().slice(12).join('.'));
+  return parsed.range() === 'unicast' && parsed.match(GLOBAL_IPV6);
+}
+
+/** Whether the relay may connect to `address`, which is what the target's name resolved to. */
+export function mayConnect(target: Target, address: string, allowed: readonly AllowedHost[]): boolean {
+  const names = [target.hostname, ipaddr.process(address).toString()];
+  return (
+    isPublicAddress(address) ||
+    allowed.some(({ hostname, port = target.port }) => port === target.port && names.includes(hostname))
+  );
+}

@@ -1,0 +1,64 @@
+import { parseArgs } from 'node:util';
+import { DEFAULT_PORT } from '../model/relay';
+import { parseAllowedHost, type AllowedHost } from './address-rules';
+
+export const USAGE = `Usage: keepbytes [options]
+
+Serves the KeepBytes app on this machine, and relays for hosts that a web page cannot read.
+
+  --port N                  listen on this port (default ${DEFAULT_PORT}); each port has its own downloads
+  --no-open                 do not open the browser
+  --allow-host HOST[:PORT]  let the relay reach this loopback or private host (repeatable)
+  --allow-origin URL        let the KeepBytes app at this address use the relay (repeatable)
+  -h, --help                show this text
+  -v, --version             show the version
+
+The relay honours HTTPS_PROXY, HTTP_PROXY and NO_PROXY.`;
+
+export interface Flags {
+  port: number;
+  open: boolean;
+  allowedHosts: AllowedHost[];
+  allowedOrigins: string[];
+  help: boolean;
+  version: boolean;
+}
+
+/** Throws an error whose message is meant for the user. */
+export function parseFlags(args: string[]): Flags {
+  const { values } = parseArgs({
+    args,
+    options: {
+      port: { type: 'string', default: String(DEFAULT_PORT) },
+      'no-open': { type: 'boolean', default: false },
+      'allow-host': { type: 'string', multiple: true, default: [] },
+      'allow-origin': { type: 'string', multiple: true, default: [] },
+      help: { type: 'boolean', short: 'h', default: false },
+      version: { type: 'boolean', short: 'v', default: false },
+    },
+  });
+  return {
+    port: readPort(values.port),
+    open: !values['no-open'],
+    allowedHosts: values['allow-host'].map(readHost),
+    allowedOrigins: values['allow-origin'].map(readOrigin),
+    help: values.help,
+    version: values.version,
+  };
+}
+
+function readPort(text: string): number {
+  if (/^\d+$/.test(text.trim()) && Number(text) <= 65_535) return Number(text);
+  throw new Error(`--port needs a number up to 65535, not "${text}".`);
+}
+
+function readHost(text: string): AllowedHost {
+  const host = parseAllowedHost(text);
+  if (host) return host;
+  throw new Error(`--allow-host needs one host, such as nas.local or 192.168.1.5:8080, not "${text}".`);
+}
+
+function readOrigin(text: string): string {
+  if (/^\s*https?:\/\/[^*,]+$/i.test(text) && URL.canParse(text)) return new URL(text).origin;
+  throw new Error(`--allow-origin needs one address, such as https://downloads.example.com, not "${text}".`);
+}

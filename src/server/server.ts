@@ -1,0 +1,81 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import sirv from 'sirv';
+import { FETCH_PATH, HELLO_PATH, type RelayHello } from '../model/relay';
+import type { AllowedHost } from './address-rules';
+import { createFtpUpstream } from './ftp-upstream';
+import { createHttpUpstream } from './http-upstream';
+import { relay } from './relay';
+
+export interface ServerOptions {
+  port: number;
+  appFolder: string;
+  allowedHosts: AllowedHost[];
+  allowedOrigins: string[];
+  userAgent: string;
+}
+
+/** A browser opens six connections to one port. Relayed requests spread over these, and leave the app's free. */
+const LANES = 16;
+const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]'];
+
+/** Serves the app and the relay on loopback. Resolves to the port. */
+export async function startServer(options: ServerOptions): Promise<number> {
+  const http = createHttpUpstream(options.allowedHosts, options.userAgent);
+  const upstreams = { 'http:': http, 'https:': http, 'ftp:': createFtpUpstream(options.allowedHosts) };
+  const origins = new Set(options.allowedOrigins);
+  const hello: RelayHello = { lanes: [] };
+  // `dev` looks each file up when asked, so that a new build is served without a restart.
+  const serveFile = sirv(options.appFolder, { dev: true, etag: true });
+
+  function serveRelay(request: IncomingMessage, response: ServerResponse): void {
+    const { origin = '' } = request.headers;
+    if (!origins.has(origin))
+      return refuse(
+        response,
+        403,
+        'This relay serves only its own app and the sites named by --allow-origin.',
+      );
+    response.setHeader('access-control-allow-origin', origin);
+    if (request.method === 'OPTIONS')
+      response.writeHead(204, { 'access-control-allow-private-network': 'true' }).end();
+    else if (request.method !== 'POST') refuse(response, 405, 'The relay takes only POST.');
+    else if (request.url === FETCH_PATH) void relay(request, response, upstreams);
+    else if (request.url === HELLO_PATH)
+      response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(hello));
+    else refuse(response, 404, 'Not found.');
+  }
+
+  function serveApp(request: IncomingMessage, response: ServerResponse): void {
+    if (request.url?.startsWith('/relay/')) return serveRelay(request, response);
+    response.setHeader('x-content-type-options', 'nosniff');
+    response.setHeader('content-security-policy', "frame-ancestors 'none'");
+    serveFile(request, response);
+  }
+
+  for (let lane = 0; lane < LANES; lane++)
+    hello.lanes.push(`http://127.0.0.1:${await listen(serveRelay, '127.0.0.1', 0)}`);
+  const port = await listen(serveApp, '127.0.0.1', options.port);
+  // A browser tries ::1 first for `localhost`, so no other program may hold the port there.
+  await listen(serveApp, '::1', port).catch((error: NodeJS.ErrnoException) => {
+    if (error.code === 'EADDRINUSE') throw error;
+  });
+  for (const name of LOOPBACK_NAMES) origins.add(new URL(`http://${name}:${port}`).origin);
+  return port;
+}
+
+async function listen(serve: RequestListener, address: string, port: number): Promise<number> {
+  const server = createServer({ keepAliveTimeout: 60_000 }, (request, response) => {
+    // Under any other name, a site that points its DNS at this machine would be its own origin here.
+    const name = request.headers.host?.toLowerCase().replace(/:\d+$/, '') ?? '';
+    if (LOOPBACK_NAMES.includes(name)) serve(request, response);
+    else refuse(response, 403, 'KeepBytes answers only as localhost.');
+  });
+  await once(server.listen(port, address), 'listening');
+  return (server.address() as AddressInfo).port;
+}
+
+function refuse(response: ServerResponse, status: number, reason: string): void {
+  response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8' }).end(`${reason}\n`);
+}
