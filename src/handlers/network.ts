@@ -1,22 +1,107 @@
 import type { Network } from '../engine/ports';
-import { hostOf } from '../model/link';
+import { checkCount } from '../formats/link-set';
+import type { Performers } from '../model/command';
+import type { FileSpec } from '../model/download';
+import { sameOrigin } from '../model/link';
+import type { HandlerCommands, Listing } from '../model/listing';
 import { ProblemError } from '../model/problem';
 import type { Settings } from '../model/settings';
-import { isMixedContent, requestDirectly } from './direct';
+import type { Handler, Send } from './handler';
+import { createHandlers } from './registry';
+import { createSend } from './routes/send';
 
 export { replyOf } from './reply';
 
 export interface NetworkOptions {
   settings: () => Settings;
+  handlers?: Handler[];
 }
 
-export const createNetwork: (options: NetworkOptions) => Network = () => ({
-  request: requestDirectly,
-  admit(url) {
-    if (!URL.canParse(url)) throw new ProblemError({ kind: 'not-a-link', text: url });
-    const scheme = new URL(url).protocol.slice(0, -1);
-    if (!['http', 'https', 'data'].includes(scheme))
-      throw new ProblemError({ kind: 'unsupported-scheme', scheme });
-    if (isMixedContent(url)) throw new ProblemError({ kind: 'insecure-link', host: hostOf(url) });
-  },
-});
+export interface HandledNetwork extends Network {
+  commands: Performers<HandlerCommands>;
+}
+
+/** Gives each link to its handler. */
+export function createNetwork({ settings, handlers = createHandlers() }: NetworkOptions): HandledNetwork {
+  const send = createSend(settings);
+
+  function handlerFor(url: URL, hasStep: (handler: Handler) => unknown): Handler | undefined {
+    return handlers.find((handler) => {
+      try {
+        const ofScheme = handler.schemes.includes(url.protocol.slice(0, -1));
+        return ofScheme && (handler.matches?.(url, settings()) ?? true) && hasStep(handler);
+      } catch (error) {
+        throw blame(handler, error);
+      }
+    });
+  }
+
+  const expanderFor = (url: URL): Handler | undefined =>
+    handlerFor(url, (handler) => handler.expand && (handler.expands?.(url) ?? true));
+
+  function requesterFor(link: string): Handler {
+    if (!URL.canParse(link)) throw new ProblemError({ kind: 'not-a-link', text: link });
+    const url = new URL(link);
+    const handler = handlerFor(url, ({ request }) => request);
+    if (!handler) throw new ProblemError({ kind: 'unsupported-scheme', scheme: url.protocol.slice(0, -1) });
+    return handler;
+  }
+
+  async function expand(link: FileSpec): Promise<Listing> {
+    const url = new URL(link.url);
+    const handler = expanderFor(url);
+    if (!handler?.expand) return { file: link };
+    const inherit = <T extends Pick<FileSpec, 'url' | 'headers'>>(item: T): T =>
+      link.headers && sameOrigin(item.url, link.url)
+        ? { ...item, headers: { ...link.headers, ...item.headers } }
+        : item;
+    const sendAsLink: Send = (request) => send(inherit(request));
+    try {
+      const listing = await handler.expand(url, { settings: settings(), send: sendAsLink });
+      if ('file' in listing) return { file: withUsersWord(inherit(listing.file), link) };
+      checkCount(listing.files.length);
+      if (listing.files.length === 0) throw new ProblemError({ kind: 'no-files', name: listing.name });
+      return { ...listing, files: listing.files.map(inherit) };
+    } catch (error) {
+      throw blame(handler, error);
+    }
+  }
+
+  function needsExpanding(link: string): boolean {
+    try {
+      return expanderFor(new URL(link)) !== undefined;
+    } catch {
+      // Adding the link reports this for it alone.
+      return false;
+    }
+  }
+
+  return {
+    admit: (link) => void requesterFor(link),
+    async request(request) {
+      const handler = requesterFor(request.url);
+      try {
+        return await handler.request!(request, { settings: settings(), send });
+      } catch (error) {
+        request.signal.throwIfAborted();
+        throw blame(handler, error);
+      }
+    },
+    commands: {
+      needExpanding: async ({ urls }) => urls.flatMap((url, index) => (needsExpanding(url) ? [index] : [])),
+      expand: ({ link }) => expand(link),
+    },
+  };
+}
+
+/** A name, checksum or mirror that came with the link outranks what the host lists. */
+function withUsersWord(listed: FileSpec, link: FileSpec): FileSpec {
+  const given = Object.entries(link).filter(([key, value]) => value && key !== 'url' && key !== 'headers');
+  return { ...listed, ...Object.fromEntries(given) };
+}
+
+function blame(handler: Handler, error: unknown): ProblemError {
+  if (error instanceof ProblemError) return error;
+  const detail = error instanceof Error ? error.message : String(error);
+  return new ProblemError({ kind: 'handler-failed', handler: handler.name, detail });
+}

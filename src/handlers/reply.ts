@@ -1,5 +1,5 @@
 import type { Reply } from '../engine/ports';
-import { KiB, type Bytes } from '../model/bytes';
+import { joinBytes, KiB, type Bytes } from '../model/bytes';
 import type { Route } from '../model/download';
 
 const READ_AHEAD = 256 * KiB;
@@ -55,4 +55,16 @@ export function replyOf(response: Response, asked = response.url, route: Route =
     route,
     read: readerOf(response.body),
   };
+}
+
+/** Reads until the body ends or has passed `limit` bytes. */
+export async function readUpTo(reply: Reply, limit: number): Promise<{ bytes: Bytes; ended: boolean }> {
+  const parts: Bytes[] = [];
+  for (let size = 0; size <= limit;) {
+    const part = await reply.read();
+    if (!part) return { bytes: joinBytes(parts), ended: true };
+    parts.push(part);
+    size += part.length;
+  }
+  return { bytes: joinBytes(parts), ended: false };
 }

@@ -1,6 +1,7 @@
 import type { Checksum } from './checksum';
 import type { Download, FileSpec } from './download';
 import type { Group } from './group';
+import type { HandlerCommands } from './listing';
 import type { Live, LogEntry } from './live';
 import type { Problem } from './problem';
 import type { Range } from './range';
@@ -60,7 +61,7 @@ export interface EngineCommands {
 }
 
 /** The worker's commands: the engine's, and those of the parts beside it. */
-export type Commands = EngineCommands;
+export type Commands = EngineCommands & HandlerCommands;
 
 export type CommandName = keyof Commands;
 export type CommandInput<Name extends CommandName> = Parameters<Commands[Name]>[0];

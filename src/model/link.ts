@@ -10,6 +10,12 @@ export function hostOf(link: string): string {
   return url.host || url.protocol;
 }
 
+/** Unlike `URL.origin`, this also tells apart the hosts of a scheme such as `s3:`. */
+export function sameOrigin(a: string, b: string): boolean {
+  const [first, second] = [new URL(a), new URL(b)];
+  return first.protocol === second.protocol && first.host === second.host;
+}
+
 /** Query parameters that sign a link or date its signature, on S3, GCS, Azure, CloudFront, Akamai and others. */
 const SIGNATURE_PARAMETER =
   /^(x-(amz|goog)-.*|.*(sig|signature|token|secret|password|credential|hmac)|awsaccesskeyid|googleaccessid|key-pair-id|policy|expires?|exp|jwt|auth|(api|access|auth)[-_]?key|hdnts|md5|s[etpvr]|spr|sk(oid|tid|[tesv]))$/i;

@@ -17,12 +17,22 @@ export type Problem =
   | { kind: 'connection-cut'; host: string }
   | { kind: 'stalled'; host: string }
   /** The host answers, but a page may not read it: no CORS, or an error page without CORS headers. */
-  | { kind: 'unreadable'; host: string; workedBefore?: boolean }
+  | { kind: 'unreadable'; host: string; workedBefore?: boolean; relay?: 'refused' | 'forbidden' }
   | { kind: 'needs-relay'; host: string; reason: 'protocol' | 'headers' | 'rule' }
   | { kind: 'relay-down' }
+  /** The host is loopback or private, and not named by `--allow-host`. */
   | { kind: 'relay-refused'; host: string }
+  /** Only the relay could make this request, and the host's rule says never to use it. */
+  | { kind: 'relay-forbidden'; host: string }
+  /** A bad certificate, a proxy's refusal, a reply that is not HTTP. */
+  | { kind: 'relay-failed'; host: string; detail: string }
   // What the host said
   | { kind: 'login-needed'; host: string }
+  | { kind: 'keys-needed'; bucket: string }
+  /** A repository whose terms must be accepted, by the account of a token. */
+  | { kind: 'gated'; host: string }
+  | { kind: 'bad-redirect'; host: string }
+  | { kind: 'no-files'; name: string }
   | { kind: 'forbidden'; host: string }
   | { kind: 'not-found'; host: string }
   | { kind: 'gone'; host: string }

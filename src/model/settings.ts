@@ -1,10 +1,16 @@
 import { GiB } from './bytes';
+import type { HostRule } from './host-rule';
+import { DEFAULT_PORT } from './relay';
 
-export interface HostRule {
-  /** `host` or `host:port`. */
-  host: string;
-  connections?: number;
-  delayMs?: number;
+export type { HostRule };
+
+/** Empty fields mean Amazon's own endpoint, `us-east-1`, and unsigned requests. */
+export interface S3Settings {
+  endpoint: string;
+  region: string;
+  accessKeyId: string;
+  secretAccessKey: string;
+  sessionToken: string;
 }
 
 export interface Settings {
@@ -20,6 +26,11 @@ export interface Settings {
   findChecksums: boolean;
   keepAwake: boolean;
   hostRules: HostRule[];
+  /** Where handlers ask about a link. None ends in a slash. */
+  endpoints: Record<'huggingFace' | 'gitHub' | 'zenodo' | 'archiveOrg', string>;
+  s3: S3Settings;
+  /** The relay that an app on a static host turns to. */
+  relayAddress: string;
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -32,6 +43,14 @@ export const DEFAULT_SETTINGS: Settings = {
   findChecksums: true,
   keepAwake: true,
   hostRules: [],
+  endpoints: {
+    huggingFace: 'https://huggingface.co',
+    gitHub: 'https://api.github.com',
+    zenodo: 'https://zenodo.org',
+    archiveOrg: 'https://archive.org',
+  },
+  s3: { endpoint: '', region: '', accessKeyId: '', secretAccessKey: '', sessionToken: '' },
+  relayAddress: `http://localhost:${DEFAULT_PORT}`,
 };
 
 export function ruleFor(settings: Settings, url: string): HostRule | undefined {

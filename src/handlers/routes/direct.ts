@@ -1,8 +1,8 @@
-import type { FileRequest, Reply } from '../engine/ports';
-import { rangeHeader } from '../formats/http-range';
-import { hostOf } from '../model/link';
-import { ProblemError } from '../model/problem';
-import { replyOf } from './reply';
+import type { FileRequest, Reply } from '../../engine/ports';
+import { rangeHeader } from '../../formats/http-range';
+import { hostOf } from '../../model/link';
+import { ProblemError } from '../../model/problem';
+import { replyOf } from '../reply';
 
 /** `no-store` bypasses the HTTP cache, which mixes up parallel ranges, and unlike a header needs no preflight. */
 export const ANONYMOUS = {

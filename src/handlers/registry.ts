@@ -1,0 +1,23 @@
+import type { Handler } from './handler';
+import { archiveOrg } from './sites/archive-org';
+import { ftp } from './sites/ftp';
+import { gitHub } from './sites/github';
+import { huggingFace } from './sites/hugging-face';
+import { metalink } from './sites/metalink';
+import { createS3 } from './sites/s3';
+import { web } from './sites/web';
+import { zenodo } from './sites/zenodo';
+
+/** A link goes to the first handler that matches it and has the step in question. */
+export function createHandlers(): Handler[] {
+  return [
+    huggingFace,
+    gitHub,
+    zenodo,
+    archiveOrg,
+    createS3(),
+    metalink,
+    ftp,
+    web, // The default stays last.
+  ];
+}

@@ -1,0 +1,52 @@
+import * as v from 'valibot';
+import { checkCount } from '../../formats/link-set';
+import { percentDecoded } from '../../formats/percent';
+import { keyOf } from '../../model/link';
+import type { Collection } from '../../model/listing';
+import { problemOf } from '../../model/problem';
+import type { FolderEntry } from '../../model/relay';
+import type { Handler } from '../handler';
+import { fetchJson } from '../lookup';
+import { encodePath, lastSegment } from '../url-path';
+
+const Folder: v.GenericSchema<FolderEntry[]> = v.array(
+  v.object({ name: v.string(), type: v.picklist(['file', 'folder', 'link']), size: v.number() }),
+);
+
+/** Some servers show a link to a parent as a folder, which never ends. */
+const MAX_DEPTH = 32;
+
+/** The relay speaks FTP and answers as an HTTP server would. */
+export const ftp: Handler = {
+  name: 'FTP',
+  schemes: ['ftp'],
+  request: (request, { send }) => send(request),
+  expands: (url) => url.pathname.endsWith('/'),
+
+  async expand(url, { send }) {
+    const id = keyOf(new URL('.', url).href);
+    const name = percentDecoded(lastSegment(url.pathname)) || url.hostname;
+    const { files, leftOut }: Required<Pick<Collection, 'files' | 'leftOut'>> = { files: [], leftOut: [] };
+    const folders = [''];
+    for (const folder of folders) {
+      const listing = await fetchJson(send, id + encodePath(folder), Folder).catch((error: unknown) => {
+        if (!folder || !isClosedFolder(error)) throw error;
+        leftOut.push({ path: folder, reason: 'the server does not open this folder' });
+      });
+      for (const { name, type, size } of listing?.value ?? []) {
+        const path = folder + name;
+        if (/^\.{0,2}$|\//.test(name)) continue;
+        if (type === 'file') files.push({ url: id + encodePath(path), path, size });
+        else if (type === 'link') leftOut.push({ path, reason: 'a symbolic link' });
+        else if (path.split('/').length > MAX_DEPTH) leftOut.push({ path, reason: 'nested too deep' });
+        else folders.push(`${path}/`);
+      }
+      checkCount(files.length + folders.length - 1);
+    }
+    return { id, name, files, leftOut };
+  },
+};
+
+function isClosedFolder(error: unknown): boolean {
+  return ['forbidden', 'not-found'].includes(problemOf(error).kind);
+}

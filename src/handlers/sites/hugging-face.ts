@@ -1,0 +1,130 @@
+import LinkHeader from 'http-link-header';
+import * as v from 'valibot';
+import { checkCount } from '../../formats/link-set';
+import { percentDecoded } from '../../formats/percent';
+import { hostOf } from '../../model/link';
+import type { ListedFile, Listing } from '../../model/listing';
+import { ProblemError } from '../../model/problem';
+import type { Handler, HandlerContext } from '../handler';
+import { fetchJson, listedChecksum } from '../lookup';
+import { encodePath, isOnSite, lastSegment } from '../url-path';
+
+interface Place {
+  type: string;
+  repo: string;
+  revision: string;
+  path: string;
+  /** The part of a web address that says how the path is shown. */
+  view?: string;
+}
+
+const TYPE = '(?:(?<type>models|datasets|spaces)/)?';
+const REVISION = String.raw`(?<revision>refs/pr/\d+|refs/convert/[\w.-]+|[^/]+)`;
+const URI = new RegExp(`^hf://${TYPE}(?<repo>[^/@]+(?:/[^/@]+)?)(?:@${REVISION})?(?:/(?<path>.*))?$`);
+const PAGE = new RegExp(
+  `^/${TYPE}(?<repo>[^/]+(?:/[^/]+)??)(?:/(?<view>tree|blob|resolve)/${REVISION}(?:/(?<path>.*))?)?/?$`,
+);
+const NOT_A_REPO = /^\/(api|docs|blog|papers|collections|settings|organizations|learn|front|avatars)(\/|$)/;
+
+const Revision = v.object({ sha: v.pipe(v.string(), v.hexadecimal()) });
+const Tree = v.array(
+  v.object({
+    type: v.string(),
+    path: v.string(),
+    size: v.optional(v.number()),
+    oid: v.optional(v.string()),
+    lfs: v.nullish(v.object({ oid: v.string() })),
+  }),
+);
+
+export const huggingFace: Handler = {
+  name: 'Hugging Face',
+  schemes: ['hf', 'http', 'https'],
+  matches: (url, { endpoints }) =>
+    url.protocol === 'hf:' ||
+    ((url.host === 'hf.co' || isOnSite(url, 'huggingface.co', endpoints.huggingFace)) && !!placeOf(url)),
+
+  async expand(url, context) {
+    const place = placeOf(url);
+    if (!place) throw new ProblemError({ kind: 'not-a-link', text: url.href });
+    if (place.view !== 'resolve') return list(place, context);
+    // A direct link needs no list, which only adds its checksum. It keeps its address, and so its stored bytes.
+    const listing = await list(place, context).catch(() => undefined);
+    const sameHub = url.origin === new URL(context.settings.endpoints.huggingFace).origin;
+    const file = listing && 'file' in listing ? listing.file : undefined;
+    return { file: { ...file, url: sameHub || !file ? url.href : file.url } };
+  },
+
+  async request(request, { send, settings }) {
+    const url = new URL(request.url);
+    const place = url.protocol === 'hf:' && placeOf(url);
+    const link = place ? fileLink(settings.endpoints.huggingFace, place) : request.url;
+    // The link that `/resolve/` redirects to is signed for one range, so every request starts there.
+    return { ...(await send({ ...request, url: link })), singleUse: true };
+  },
+};
+
+function placeOf(url: URL): Place | undefined {
+  if (url.protocol !== 'hf:' && NOT_A_REPO.test(url.pathname)) return undefined;
+  const parts = (url.protocol === 'hf:' ? URI.exec(url.href) : PAGE.exec(url.pathname))?.groups;
+  if (!parts?.repo) return undefined;
+  const { type = 'models', repo, revision = 'main', path = '', view } = parts;
+  return {
+    type,
+    repo,
+    view,
+    revision: percentDecoded(revision),
+    path: percentDecoded(path).replace(/\/$/, ''),
+  };
+}
+
+function repoLink(endpoint: string, { type, repo }: Place): string {
+  return `${endpoint}/${type === 'models' ? '' : `${type}/`}${repo}`;
+}
+
+function fileLink(endpoint: string, place: Place): string {
+  return `${repoLink(endpoint, place)}/resolve/${encodeURIComponent(place.revision)}/${encodePath(place.path)}`;
+}
+
+async function list(asked: Place, context: HandlerContext): Promise<Listing> {
+  const endpoint = context.settings.endpoints.huggingFace;
+  const revisionLink = `${endpoint}/api/${asked.type}/${asked.repo}/revision/${encodeURIComponent(asked.revision)}`;
+  const { value } = await fetchJson(context.send, `${revisionLink}?expand=sha`, Revision);
+  const place = { ...asked, revision: value.sha };
+
+  // The API lists only folders, and an `hf://` path does not say which kind it is.
+  if (place.path && place.view !== 'tree') {
+    const parent = place.path.split('/').slice(0, -1).join('/');
+    const siblings = await listTree({ ...place, path: parent }, false, context);
+    const found = siblings.find(({ path }) => path === place.path);
+    if (found) return { file: { ...found, path: undefined, name: lastSegment(found.path) } };
+  }
+  return {
+    id: `${repoLink(endpoint, place)}/tree/${place.revision}/${encodePath(place.path)}`,
+    name: lastSegment(place.repo),
+    files: await listTree(place, true, context),
+  };
+}
+
+async function listTree(place: Place, recursive: boolean, context: HandlerContext): Promise<ListedFile[]> {
+  const endpoint = context.settings.endpoints.huggingFace;
+  const folder = place.path && `/${encodePath(place.path)}`;
+  const pages = new Set([
+    `${endpoint}/api/${place.type}/${place.repo}/tree/${place.revision}${folder}?recursive=${recursive}`,
+  ]);
+  const files: ListedFile[] = [];
+  for (const page of pages) {
+    const { value, reply } = await fetchJson(context.send, page, Tree);
+    for (const { type, path, size, oid, lfs } of value) {
+      if (type !== 'file') continue;
+      // A gated repository shows its files to anyone, and their hashes only to those who may have them.
+      if (lfs?.oid.includes('*')) throw new ProblemError({ kind: 'gated', host: hostOf(endpoint) });
+      const checksum = listedChecksum(lfs ? `sha256:${lfs.oid}` : `git-sha1:${oid}`);
+      files.push({ url: fileLink(endpoint, { ...place, path }), path, size, checksum });
+    }
+    checkCount(Math.max(files.length, pages.size));
+    const next = LinkHeader.parse(reply.header('link') ?? '').rel('next')[0];
+    if (next) pages.add(new URL(next.uri, page).href);
+  }
+  return files;
+}
