@@ -1,5 +1,6 @@
-import { parse } from 'shell-quote';
+import { parse, type ParseEntry } from 'shell-quote';
 import type { FileSpec } from '../model/download';
+import { ProblemError } from '../model/problem';
 import { unusable, type LinkSet } from './link-set';
 import { addHeader, addLogin } from './request-header';
 import { startsLikeLink } from './typed-link';
@@ -75,10 +76,7 @@ function wordsOf(command: string): string[] {
 
 function bashWords(command: string): string[] {
   const words: string[] = [];
-  const entries = parse(command, (name) => {
-    if (name) throw unusable(`This command uses the shell variable $${name}. Put its value in its place.`);
-    return undefined;
-  });
+  const entries = shellEntries(command);
   for (const entry of entries) {
     if (typeof entry === 'string') words.push(entry);
     else if ('pattern' in entry) words.push(entry.pattern);
@@ -89,6 +87,18 @@ function bashWords(command: string): string[] {
     else break;
   }
   return words;
+}
+
+function shellEntries(command: string): ParseEntry[] {
+  const refuse = (variable: string): never => {
+    throw unusable(`This command uses the shell variable ${variable}. Put its value in its place.`);
+  };
+  try {
+    return parse(command, (name) => (name ? refuse(`$${name}`) : undefined));
+  } catch (error) {
+    if (error instanceof ProblemError) throw error;
+    return refuse('${…}');
+  }
 }
 
 /** cmd.exe removes the carets; the program then splits at spaces outside quotes. */

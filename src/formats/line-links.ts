@@ -19,7 +19,7 @@ export function separatorOfTitles(line: string): string | undefined {
 /** The links in one line, as they were typed. `separator` is that of the table which the line is known to be in. */
 export function linksInLine(line: string, separator?: string): string[] {
   if (/^data:/i.test(line)) return [line];
-  const delimiter = line.includes('\t') ? '\t' : (separator ?? separatorIn(line));
+  const delimiter = separator ?? (line.includes('\t') ? '\t' : separatorIn(line));
   const cells = delimiter ? (dsvFormat(delimiter).parseRows(line)[0] ?? []) : [line];
   return cells.flatMap((cell) => linksInCell(cell.trim()));
 }
@@ -42,7 +42,7 @@ function linksInCell(cell: string): string[] {
   const text = wrapped?.trim() ?? item;
   if (!startsLikeLink(text)) return linksInProse(text);
   const [first = '', ...rest] = text.split(/\s+/);
-  if (rest.length === 0) return [text.replace(/(?<=\.\w{2,5})[.,;]$/, '')];
+  if (rest.length === 0) return [text.includes('?') ? text : text.replace(/(?<=\.\w{2,5})[.,;]$/, '')];
   if (!SCHEME.test(rest.join(' ')) && (wrapped || runsOn(first, rest))) return [text];
   return [first, ...rest].flatMap((word) =>
     startsLikeLink(word) ? word.replace(/[.,;:!]$/, '') : linksInProse(word),

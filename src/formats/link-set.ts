@@ -27,7 +27,10 @@ export class LinkSet {
 
   /** A link given twice is one file, with what either mention says of it. */
   add(file: FileSpec): void {
-    this.files.set(file.url, { ...file, ...this.files.get(file.url) });
+    const first = this.files.get(file.url);
+    if (first?.name && file.name && first.name !== file.name)
+      return this.note('Left out, since another file has the same link', file.name);
+    this.files.set(file.url, { ...file, ...first });
     checkCount(this.files.size);
   }
 
