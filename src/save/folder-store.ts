@@ -1,0 +1,43 @@
+import { openDB, type DBSchema, type IDBPDatabase } from 'idb';
+
+interface Schema extends DBSchema {
+  /** By the id of the group that saves there, or `EVERYTHING`. */
+  folders: { key: string; value: { key: string; handle: FileSystemDirectoryHandle } };
+  /** Files that were created and not yet closed, which a crash leaves behind empty. */
+  begun: { key: string; value: true };
+}
+
+/** The key of the folder for every download that has none of its own. */
+export const EVERYTHING = '';
+
+let opening: Promise<IDBPDatabase<Schema>> | undefined;
+
+/** The page's own database: only a page can use a handle, and only the engine writes the main one. */
+function open(): Promise<IDBPDatabase<Schema>> {
+  return (opening ??= openDB<Schema>('keepbytes-folders', 1, {
+    upgrade(db) {
+      db.createObjectStore('folders', { keyPath: 'key' });
+      db.createObjectStore('begun');
+    },
+    terminated: () => (opening = undefined),
+  }));
+}
+
+export async function readFolders(): Promise<Schema['folders']['value'][]> {
+  return (await open()).getAll('folders');
+}
+
+/** Without a handle, forgets the folder. */
+export async function storeFolder(key: string, handle?: FileSystemDirectoryHandle): Promise<void> {
+  const db = await open();
+  await (handle ? db.put('folders', { key, handle }) : db.delete('folders', key));
+}
+
+export async function wasBegun(path: string): Promise<boolean> {
+  return (await (await open()).get('begun', path)) ?? false;
+}
+
+export async function markBegun(path: string, begun: boolean): Promise<void> {
+  const db = await open();
+  await (begun ? db.put('begun', true, path) : db.delete('begun', path));
+}

@@ -1,0 +1,123 @@
+import { sameBytes } from '../model/bytes';
+import { watched, type Entries, type Entry, type Watch } from './entry';
+import { markBegun, wasBegun } from './folder-store';
+import { DistinctPaths, folded, numbered, segmentsOf } from './paths';
+import { writeFile } from './write-file';
+
+/** Writes each entry under a path of its own, and calls `onSaved` once its file is closed or found there. */
+export async function saveAllToFolder<Saved extends Entry>(
+  root: FileSystemDirectoryHandle,
+  entries: Entries<Saved>,
+  watch: Watch,
+  onSaved?: (entry: Saved) => unknown,
+): Promise<void> {
+  const paths = new DistinctPaths();
+  for await (const entry of entries) {
+    await saveToFolder(root, { ...entry, path: paths.claim(entry.path) }, watch);
+    await onSaved?.(entry);
+  }
+}
+
+/** Never overwrites: a file with the same content is left as the copy, and other content gets a new name. */
+export async function saveToFolder(
+  root: FileSystemDirectoryHandle,
+  entry: Entry,
+  watch: Watch,
+): Promise<void> {
+  const segments = segmentsOf(entry.path);
+  const name = segments.pop() ?? '';
+  let folder = root;
+  for (const segment of segments) {
+    const parent = folder;
+    folder = await underSomeName(segment, (tried) => parent.getDirectoryHandle(tried, { create: true }));
+  }
+  await underSomeName(name, (tried) => {
+    const place = folded([root.name, ...segments, tried].join('/'));
+    // Between looking for a file and creating it, no other save may take the name.
+    return navigator.locks.request(`keepbytes-file ${place}`, () =>
+      saveUnder(folder, tried, place, entry, watch),
+    );
+  });
+}
+
+/** The file that `saveToFolder` would have written first, if it is there. */
+export async function fileInFolder(root: FileSystemDirectoryHandle, path: string): Promise<File | undefined> {
+  const segments = segmentsOf(path);
+  const name = segments.pop() ?? '';
+  try {
+    let folder = root;
+    for (const segment of segments) folder = await folder.getDirectoryHandle(segment);
+    return await (await folder.getFileHandle(name)).getFile();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Tries `use` with the name, then plainer forms if the browser refuses it, and numbers while it is taken. */
+async function underSomeName<Result>(
+  name: string,
+  use: (name: string) => Promise<Result | undefined>,
+): Promise<Result> {
+  // Chromium refuses some extensions (.lnk, .scf, .url), and some letters and first or last characters.
+  const forms = [name, name.replace(/\.(?=[^.]*$)/, '_'), `_${name.replace(/[^\w-]/g, '_')}`];
+  for (let number = 1; ;) {
+    try {
+      const result = await use(numbered(forms[0] ?? name, number));
+      if (result) return result;
+      number++;
+    } catch (error) {
+      if (error instanceof TypeError && forms.length > 1) forms.shift();
+      else if (error instanceof DOMException && error.name === 'TypeMismatchError') number++;
+      else throw error;
+    }
+  }
+}
+
+/** Undefined when other content has the name. */
+async function saveUnder(
+  folder: FileSystemDirectoryHandle,
+  name: string,
+  place: string,
+  entry: Entry,
+  watch: Watch,
+): Promise<true | undefined> {
+  const existing = await existingFile(folder, name);
+  const leftover = existing?.size === 0 && (await wasBegun(place));
+  if (existing && !leftover) return (await hasContent(existing, entry, watch)) || undefined;
+  await markBegun(place, true);
+  const handle = await folder.getFileHandle(name, { create: true });
+  try {
+    await writeFile(handle, watched(entry, watch));
+  } catch (error) {
+    await folder.removeEntry(name).then(
+      () => markBegun(place, false),
+      () => undefined,
+    );
+    throw error;
+  }
+  await markBegun(place, false);
+  return true;
+}
+
+async function existingFile(folder: FileSystemDirectoryHandle, name: string): Promise<File | undefined> {
+  try {
+    return await (await folder.getFileHandle(name)).getFile();
+  } catch (error) {
+    if (error instanceof DOMException && error.name === 'NotFoundError') return undefined;
+    throw error;
+  }
+}
+
+async function hasContent(file: File, entry: Entry, watch: Watch): Promise<boolean> {
+  if (file.size !== entry.size) return false;
+  let offset = 0;
+  for await (const bytes of watched(entry, watch)) {
+    const theirs = new Uint8Array(await file.slice(offset, offset + bytes.length).arrayBuffer());
+    if (!sameBytes(bytes, theirs)) {
+      watch.advance(-offset);
+      return false;
+    }
+    offset += bytes.length;
+  }
+  return true;
+}

@@ -1,0 +1,25 @@
+import type { Download } from '../model/download';
+import { unsignedOf } from '../model/link';
+
+/**
+ * Downloads as an aria2 input file, which Import and aria2 both read. Headers, logins and link signatures are
+ * left out.
+ */
+export function queueList(files: readonly { download: Download; path?: string }[]): string {
+  return files.map(({ download, path }) => entryOf(download, path ?? download.path)).join('');
+}
+
+function entryOf({ url, sources, name, nameFixed, version, checksum }: Download, path?: string): string {
+  const links = new Set(sources.filter(({ replaced }) => !replaced).map((source) => unsignedOf(source.url)));
+  const line = [...links].join('\t') || unsignedOf(url);
+  // Before the first reply the server may yet name the file. A name also keeps mirrors and brackets as they are.
+  const named = nameFixed || version || /[\t[]/.test(line);
+  const out = path ?? (named ? name : undefined);
+  const options = [
+    out && `out=${out.replace(/[\p{Control}\u2028\u2029]/gu, '_')}`,
+    checksum &&
+      checksum.algorithm !== 'git-sha1' &&
+      `checksum=${checksum.algorithm.replace('sha', 'sha-')}=${checksum.hex}`,
+  ];
+  return `${[line, ...options.filter(Boolean)].join('\n  ')}\n`;
+}

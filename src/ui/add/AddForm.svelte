@@ -1,0 +1,115 @@
+<script lang="ts">
+  import ArrowDown from '@lucide/svelte/icons/arrow-down-to-line';
+  import AddFeedback from './AddFeedback.svelte';
+  import { adding, importFiles } from './adding';
+  import AddOptions from './AddOptions.svelte';
+  import { draft } from './draft.svelte';
+
+  /** Hidden options would still apply, so they stay in sight while they hold anything. */
+  const optionsShown = $derived(
+    draft.optionsOpen || Boolean(draft.checksum || draft.mirrors || draft.partial),
+  );
+
+  function submit(event: Event): void {
+    event.preventDefault();
+    void adding(({ addDraft }) => addDraft());
+  }
+
+  function toggleOptions(): void {
+    draft.optionsOpen = !optionsShown;
+  }
+
+  async function importChosen(picker: HTMLInputElement): Promise<void> {
+    const files = [...(picker.files ?? [])];
+    picker.value = '';
+    await importFiles(files);
+  }
+</script>
+
+<form class="stack" onsubmit={submit}>
+  <div class="box">
+    <textarea
+      aria-label="Links"
+      placeholder="Paste one link, or many"
+      rows="1"
+      inputmode="url"
+      autocapitalize="off"
+      spellcheck="false"
+      bind:value={draft.links}
+      onfocus={() => import('./add-links')}
+      onkeydown={(event) => event.key === 'Enter' && !event.shiftKey && !event.isComposing && submit(event)}
+    ></textarea>
+    <button class="primary start"><ArrowDown />Download</button>
+    <div class="more">
+      <button type="button" class="quiet" aria-expanded={optionsShown} onclick={toggleOptions}>
+        Options
+      </button>
+      <label class="button quiet" title="A list of links, a checksum file or a Metalink">
+        Import
+        <input
+          class="visually-hidden"
+          type="file"
+          multiple
+          onchange={(event) => importChosen(event.currentTarget)}
+        />
+      </label>
+      <span class="hint" role="status">{draft.busy > 0 ? 'Adding…' : ''}</span>
+    </div>
+  </div>
+  {#if optionsShown}<AddOptions />{/if}
+  <AddFeedback />
+</form>
+
+<style>
+  .box {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr) auto;
+    align-items: start;
+    gap: 0.5rem;
+  }
+
+  textarea {
+    field-sizing: content;
+    min-height: 3rem;
+    max-height: 14rem;
+    padding: 0.7rem 1rem;
+    border-radius: 12px;
+    font-size: 1rem;
+    resize: none;
+  }
+
+  @supports not (field-sizing: content) {
+    textarea:not(:placeholder-shown) {
+      min-height: 6rem;
+    }
+  }
+
+  .start {
+    min-height: 3rem;
+    padding: 0 1.25rem;
+    border-radius: 12px;
+    font-size: 0.9375rem;
+  }
+
+  .more {
+    display: flex;
+    align-items: center;
+    gap: 0.25rem;
+  }
+
+  @media (width < 30rem) {
+    textarea {
+      grid-column: 1 / -1;
+    }
+
+    .start {
+      grid-area: 2 / 2;
+      min-height: 2.75rem;
+    }
+
+    .more {
+      grid-area: 2 / 1;
+      align-self: center;
+    }
+  }
+</style>

@@ -1,0 +1,94 @@
+import { readImportedFile } from '../../formats/imported-file';
+import type { ChecksumFile } from '../../formats/checksum-file';
+import { parseLinkList, type LinkList, type Rejected } from '../../formats/link-list';
+import { unusable } from '../../formats/link-set';
+import type { FileSpec } from '../../model/download';
+import { keyOf } from '../../model/link';
+import { send } from '../client/send';
+import { library } from '../state/library.svelte';
+import { rowKey } from '../state/row';
+import { view } from '../state/view.svelte';
+import { counted } from '../words/units';
+import { checksumLookup } from './checksums';
+import { draft } from './draft.svelte';
+import { nameOf, withOptions } from './options';
+
+/** Starts what stands in the form. Lines that cannot be used stay in the box. */
+export async function addDraft(): Promise<void> {
+  const text = draft.links;
+  const list = parseLinkList(text);
+  const files = withOptions(list.files);
+  if (files.length === 0 && list.rejected.length === 0 && list.notes.length === 0)
+    throw unusable('There is no link in the box. Paste one, such as https://example.org/file.zip.');
+  const [file] = files;
+  const rejected = file && draft.partial ? await continueFrom(draft.partial, file) : await addFiles(files);
+  // The user may have typed on while that took its time.
+  draft.links = draft.links.replace(text, '');
+  if (files.length > rejected.length) draft.clearOptions();
+  report(list, rejected);
+}
+
+export async function addText(text: string): Promise<void> {
+  const list = parseLinkList(text);
+  report(list, await addFiles(list.files));
+}
+
+export async function importFile(file: File): Promise<void> {
+  const imported = await readImportedFile(file);
+  if (imported.kind === 'checksums') await applyChecksums(imported, file.name);
+  else report(imported, await addFiles(imported.files));
+}
+
+async function continueFrom(partial: File, file: FileSpec): Promise<Rejected[]> {
+  await send('continueFromFile', { file, partial });
+  view.sought = rowKey('download', keyOf(file.url));
+  return [];
+}
+
+/** Returns those that were refused. */
+async function addFiles(given: FileSpec[]): Promise<Rejected[]> {
+  const lookUp = draft.importedChecksums && checksumLookup(draft.importedChecksums);
+  const files = given.map((file) => ({ ...file, checksum: file.checksum ?? lookUp?.(nameOf(file)) }));
+  const outcomes = files.length > 0 ? await send('add', { files }) : [];
+  const existing: string[] = [];
+  const refused: Rejected[] = [];
+  const resigned = [...draft.resigned];
+  for (const [index, file] of files.entries()) {
+    const outcome = outcomes[index];
+    if (outcome?.kind === 'refused') refused.push({ text: file.url, problem: outcome.problem });
+    if (outcome?.kind === 'resigned') resigned.push({ url: outcome.url, file });
+    if (outcome?.kind === 'existing') existing.push(outcome.url);
+  }
+  draft.resigned = [...new Map(resigned.map((offer) => [offer.url, offer])).values()];
+  if (existing[0]) {
+    const subject = existing.length === 1 ? 'That link is' : `${counted(existing.length, 'link')} are`;
+    draft.notes = [
+      ...draft.notes,
+      `${files.length > 1 ? subject.replace('That', 'One') : subject} already in the list.`,
+    ];
+    view.sought = rowKey('download', existing[0]);
+  }
+  return refused;
+}
+
+function report({ rejected, notes }: LinkList, refused: Rejected[]): void {
+  const left = [...rejected, ...refused];
+  draft.append(left.map(({ text }) => text).join('\n'));
+  draft.problems = [...draft.problems, ...left.map(({ problem }) => problem)];
+  draft.notes = [...draft.notes, ...notes];
+}
+
+async function applyChecksums(file: ChecksumFile, fileName: string): Promise<void> {
+  draft.importedChecksums = file;
+  const lookUp = checksumLookup(file);
+  const matches = [...library.downloads.values()].flatMap(({ url, name, path }) => {
+    const checksum = lookUp(path ?? name);
+    return checksum ? { url, checksum } : [];
+  });
+  await Promise.all(matches.map((match) => send('setChecksum', match)));
+  draft.notes = [
+    ...draft.notes,
+    `${fileName} gave a checksum to ${counted(matches.length, 'download')} by name. Links that you add now get theirs too.`,
+    ...(file.signed ? ['Its PGP signature is not checked.'] : []),
+  ];
+}

@@ -1,0 +1,24 @@
+import { checksumFor, checksumIn, type ChecksumFile } from '../../formats/checksum-file';
+import { parseChecksum } from '../../formats/checksum-text';
+import { safeName } from '../../formats/file-name';
+import { unusable } from '../../formats/link-set';
+import type { Checksum } from '../../model/checksum';
+
+/** What was typed as the checksum of the file `name`: one value, or the lines of a checksum file. */
+export function checksumTyped(text: string, name: string): Checksum {
+  const digest = parseChecksum(text);
+  const checksum = digest ? { ...digest, from: 'user' as const } : checksumFor(text, name);
+  if (checksum) return checksum;
+  throw unusable(
+    `That is not a checksum for ${name}. Paste its whole SHA-256, SHA-512, SHA-1 or MD5 value, or a checksum file that names it.`,
+  );
+}
+
+/** Looks up many names in one checksum file, without reading all its lines for each. */
+export function checksumLookup(file: ChecksumFile): (name: string) => Checksum | undefined {
+  const baseName = (path = ''): string => safeName(path.split(/[/\\]/).at(-1) ?? '');
+  const byName = new Map<string, ChecksumFile['entries']>();
+  for (const entry of file.entries.filter(({ name }) => name !== undefined))
+    byName.set(baseName(entry.name), [...(byName.get(baseName(entry.name)) ?? []), entry]);
+  return (name) => checksumIn({ ...file, entries: byName.get(baseName(name)) ?? [] }, name);
+}

@@ -1,0 +1,59 @@
+import { view } from '../state/view.svelte';
+import { adding, importFiles } from './adding';
+import { draft } from './draft.svelte';
+
+interface LaunchQueue {
+  setConsumer(consume: (launch: { files: FileSystemFileHandle[] }) => void): void;
+}
+
+/** A Metalink is a few kilobytes; anything past this is for Import, which refuses what is too large. */
+const MOST_IN_THE_BOX = 5_000_000;
+
+/** `?url=`, the bookmarklet, the share target and an opened Metalink. These only ever fill the box. */
+export function takeLinksFromOutside(): void {
+  const query = new URLSearchParams(location.search);
+  // Android shares a link as `text`, and a title is never one unless nothing else came.
+  const shared = ['url', 'text', 'title'].map((name) => query.getAll(name).join('\n')).find(Boolean);
+  if (shared) {
+    offer(shared);
+    history.replaceState(null, '', location.pathname);
+  }
+  (window as { launchQueue?: LaunchQueue }).launchQueue?.setConsumer(async ({ files }) => {
+    for (const handle of files) {
+      const file = await handle.getFile();
+      if (file.size <= MOST_IN_THE_BOX) offer(await file.text());
+      else draft.notes = [`${file.name} is too large to show in the box. Open it with Import.`];
+    }
+  });
+}
+
+function offer(text: string): void {
+  draft.append(text);
+  draft.notes = ['This came from outside KeepBytes. Nothing is fetched until you press Download.'];
+}
+
+export function onPaste(event: ClipboardEvent): void {
+  if (!isTyping(event.target)) take(event, event.clipboardData);
+}
+
+export function onDrop(event: DragEvent): void {
+  const intoPicker = event.target instanceof HTMLInputElement && event.target.type === 'file';
+  if (!intoPicker && (event.dataTransfer?.files.length || !isTyping(event.target)))
+    take(event, event.dataTransfer);
+}
+
+function take(event: Event, data: DataTransfer | null): void {
+  if (!data) return;
+  event.preventDefault();
+  if (document.querySelector('dialog[open]')) return;
+  const text = data.getData('text/uri-list') || data.getData('text/plain');
+  // A dragged image comes as both a link and a file; a file from the desktop may come with its `file:` address.
+  const files = /^https?:/.test(text) ? [] : [...data.files];
+  if (files.length === 0 && !text.trim()) return;
+  view.tab = 'files';
+  void (files.length > 0 ? importFiles(files) : adding(({ addText }) => addText(text)));
+}
+
+function isTyping(target: EventTarget | null): boolean {
+  return target instanceof Element && target.matches(':read-write');
+}

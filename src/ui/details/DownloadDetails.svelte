@@ -1,0 +1,135 @@
+<script lang="ts">
+  import { storedBytes, type Download } from '../../model/download';
+  import type { Live } from '../../model/live';
+  import { send } from '../client/send';
+  import { STEPS } from '../list/steps';
+  import { exportPartial, partialSizeOf } from '../saving/save-download';
+  import SpeedField from '../settings/SpeedField.svelte';
+  import { question } from '../state/question.svelte';
+  import { isFinished, rowOfDownload } from '../state/row';
+  import { outlookOf } from '../words/outlook';
+  import type { Step } from '../words/problems';
+  import { formatMoment, formatSize } from '../words/units';
+  import CopyButton from './CopyButton.svelte';
+  import Log from './Log.svelte';
+  import ProofFacts from './ProofFacts.svelte';
+  import QueuePlace from './QueuePlace.svelte';
+  import Sources from './Sources.svelte';
+  import SpeedGraph from './SpeedGraph.svelte';
+
+  interface Props {
+    download: Download;
+    live?: Live;
+    /** The row has these buttons already. */
+    offered: Step[];
+  }
+
+  const { download, live, offered }: Props = $props();
+  const { url, name, state, sources, sha256, freed, addedAt, speedLimit } = $derived(download);
+  const finished = $derived(isFinished(state));
+  const steps = $derived(
+    (['start-now', 'replace-link'] as const).filter(
+      (step) => !finished && !offered.includes(step) && (step !== 'start-now' || state === 'queued'),
+    ),
+  );
+
+  async function startOver(): Promise<void> {
+    const bytes = freed ? 0 : storedBytes(download);
+    const text = `The ${formatSize(bytes)} that are stored will be discarded and fetched again.`;
+    if (bytes === 0 || (await question.ask({ title: `Start ${name} over?`, text, yes: 'Start over' })))
+      await send('startOver', { url });
+  }
+</script>
+
+<div class="details stack">
+  <dl>
+    {#if state === 'running'}
+      <dt>Speed</dt>
+      <dd><SpeedGraph {url} /></dd>
+    {/if}
+    <dt>From</dt>
+    <dd><Sources {sources} {live} /></dd>
+    <dt>Added</dt>
+    <dd>{formatMoment(addedAt)}</dd>
+    {#if !finished && outlookOf(download).length < outlookOf(download, true).length}
+      <dt>Outlook</dt>
+      <dd>{outlookOf(download, true).join(' ')}</dd>
+    {/if}
+    <dt>Proof</dt>
+    <dd><ProofFacts {download} /></dd>
+    {#if sha256 || (finished && !freed)}
+      <dt>SHA-256</dt>
+      <dd>
+        {#if sha256}
+          <code>{sha256}</code>
+          <div><CopyButton what="SHA-256" text={sha256} /></div>
+        {:else}
+          Being worked out…
+        {/if}
+      </dd>
+    {/if}
+    <dt>Log</dt>
+    <dd><Log {url} /></dd>
+  </dl>
+  <div class="buttons">
+    {#if !finished}
+      <div class="limit">
+        <SpeedField
+          label="Speed limit"
+          bytesPerSecond={speedLimit}
+          onchange={(bytesPerSecond) => send('limitSpeed', { url, bytesPerSecond })}
+        />
+      </div>
+      <QueuePlace row={rowOfDownload(download)} />
+    {/if}
+    {#each steps as step (step)}
+      <button onclick={() => STEPS[step].run(download)}>{STEPS[step].label}</button>
+    {/each}
+    {#if !finished && partialSizeOf(download) > 0}
+      <button onclick={() => exportPartial(download)}>Export partial file</button>
+    {/if}
+    {#if !offered.includes('start-over')}<button onclick={startOver}>Start over</button>{/if}
+  </div>
+</div>
+
+<style>
+  .details {
+    margin-top: 0.5rem;
+    font-size: 0.875rem;
+  }
+
+  dl {
+    display: grid;
+    grid-template-columns: 4.5rem minmax(0, 1fr);
+    gap: 0.75rem;
+  }
+
+  dt {
+    color: var(--muted);
+  }
+
+  dd {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 0.4rem;
+  }
+
+  .buttons {
+    align-items: end;
+  }
+
+  .limit {
+    width: 8.5rem;
+  }
+
+  @media (width < 30rem) {
+    dl {
+      grid-template-columns: minmax(0, 1fr);
+      gap: 0.1rem;
+    }
+
+    dd {
+      margin-bottom: 0.6rem;
+    }
+  }
+</style>

@@ -1,0 +1,88 @@
+<script lang="ts">
+  import { storedBytes, type Download } from '../../model/download';
+  import type { Group } from '../../model/group';
+  import { maskedOf } from '../../model/link';
+  import DownloadProblem from '../list/DownloadProblem.svelte';
+  import ReplaceLink from '../list/ReplaceLink.svelte';
+  import { filesOf, type GroupFile } from '../saving/save-group';
+  import { library } from '../state/library.svelte';
+  import { rowOfGroup } from '../state/row';
+  import { view } from '../state/view.svelte';
+  import { STATE_LABELS } from '../words/status';
+  import { formatCount, formatSize } from '../words/units';
+  import QueuePlace from './QueuePlace.svelte';
+
+  const PAGE = 50;
+
+  const { group }: { group: Group } = $props();
+  const id = $derived(group.id);
+  let files: GroupFile[] = $state.raw([]);
+  let shown = $state(PAGE);
+
+  const needsUser = ({ download }: GroupFile): number =>
+    Number(download.state === 'blocked') * 2 + Number(download.state === 'waiting');
+
+  $effect(() => {
+    const latest: Record<string, Download> = {};
+    const update = (list: GroupFile[]): GroupFile[] =>
+      list
+        .map((file) => {
+          const download = latest[file.download.url];
+          return download ? { ...file, download } : file;
+        })
+        .sort((a, b) => needsUser(b) - needsUser(a));
+    void filesOf(id).then((read) => (files = update(read)));
+    return library.onNews(({ downloads }) => {
+      const ours = downloads.filter(({ groups }) => groups.includes(id));
+      for (const download of ours) latest[download.url] = download;
+      if (ours.length > 0) files = update(files);
+    });
+  });
+</script>
+
+<div class="details stack">
+  <code>{URL.canParse(id) ? maskedOf(id) : id}</code>
+  <div>
+    {#each files.slice(0, shown) as { path, download } (`${download.url} ${path}`)}
+      <div class="file">
+        <bdi>{path}</bdi>
+        <span class="hint">{formatSize(download.total ?? storedBytes(download))}</span>
+        <span class="hint state">{STATE_LABELS[download.state]}</span>
+      </div>
+      {#if download.problem && download.state !== 'paused'}
+        <DownloadProblem {download} problem={download.problem} />
+      {/if}
+      {#if view.replacing === download.url}<ReplaceLink url={download.url} />{/if}
+    {/each}
+  </div>
+  <div class="buttons">
+    {#if files.length > shown}
+      <button onclick={() => (shown *= 4)}>Show more of {formatCount(files.length)}</button>
+    {/if}
+    <QueuePlace row={rowOfGroup(group)} />
+  </div>
+</div>
+
+<style>
+  .details {
+    margin-top: 0.4rem;
+    font-size: 0.875rem;
+  }
+
+  code {
+    color: var(--muted);
+  }
+
+  .file {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr) auto 4.5rem;
+    align-items: baseline;
+    gap: 0.75rem;
+    padding: 0.25rem 0;
+    overflow-wrap: anywhere;
+  }
+
+  .state {
+    text-align: end;
+  }
+</style>

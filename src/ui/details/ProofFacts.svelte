@@ -1,0 +1,55 @@
+<!-- @component How far a download is proven, and a box to give it a checksum. -->
+<script lang="ts">
+  import type { Checksum } from '../../model/checksum';
+  import type { Download } from '../../model/download';
+  import { checksumTyped } from '../add/checksums';
+  import { send } from '../client/send';
+  import { isFinished } from '../state/row';
+  import { algorithmName, DOUBTS, PROOFS } from '../words/status';
+
+  const ORIGINS: Record<Checksum['from'], string> = {
+    user: 'you',
+    handler: 'the site',
+    header: 'the server',
+    metalink: 'a Metalink',
+    'checksum-file': 'a checksum file',
+  };
+
+  const { download }: { download: Download } = $props();
+  const { url, name, state: stage, proof, doubts, checksum, freed } = $derived(download);
+  let typed = $state('');
+
+  async function check(event: SubmitEvent): Promise<void> {
+    event.preventDefault();
+    await send('setChecksum', { url, checksum: checksumTyped(typed, name) });
+    typed = '';
+  }
+</script>
+
+<p>
+  {#if proof && isFinished(stage)}
+    {PROOFS[proof].text}
+    {#if proof === 'unproven'}{doubts.map((doubt) => DOUBTS[doubt]).join(' ')}{/if}
+  {:else}
+    {checksum ? 'It must match its checksum.' : 'Each part is checked against its neighbours as it arrives.'}
+  {/if}
+</p>
+{#if checksum}
+  <p class="hint">
+    {algorithmName(checksum.algorithm)} from {ORIGINS[checksum.from]}{checksum.signed
+      ? ', whose PGP signature is not checked'
+      : ''}: <code>{checksum.hex}</code>
+  </p>
+{/if}
+{#if proof !== 'verified' && !freed}
+  <form class="buttons" onsubmit={check}>
+    <input aria-label="Expected hash" placeholder="Paste a checksum" required bind:value={typed} />
+    <button>Check</button>
+  </form>
+{/if}
+
+<style>
+  input {
+    flex: 1 1 8rem;
+  }
+</style>

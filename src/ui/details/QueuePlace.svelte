@@ -1,0 +1,20 @@
+<!-- @component Buttons that move a row in the queue. -->
+<script lang="ts">
+  import { moveRows, type Move } from '../list/move-rows';
+  import { library } from '../state/library.svelte';
+  import type { Row } from '../state/row';
+
+  const MOVES: [Move, string][] = [
+    ['top', 'To top'],
+    ['up', 'Move up'],
+    ['down', 'Move down'],
+  ];
+
+  const { row }: { row: Row } = $props();
+</script>
+
+{#if library.rows.length > 1}
+  {#each MOVES as [move, label] (move)}
+    <button onclick={() => moveRows([row], move)}>{label}</button>
+  {/each}
+{/if}

@@ -1,0 +1,33 @@
+<!-- @component A download's link and mirrors, with the connections that each has open. -->
+<script lang="ts">
+  import type { Route, Source } from '../../model/download';
+  import { maskedOf } from '../../model/link';
+  import type { Live } from '../../model/live';
+  import { explain } from '../words/problems';
+  import { counted, formatSpeed } from '../words/units';
+
+  const ROUTES: Record<Route, string> = {
+    direct: 'Fetched directly',
+    relay: 'Through the relay',
+    service: 'Through a fetch service',
+  };
+
+  const { sources, live }: { sources: Source[]; live?: Live } = $props();
+
+  function wordsOf({ route, replaced, dropped }: Source, index: number): string {
+    if (replaced) return 'Replaced by another link.';
+    // Only the cause: what would be done about it no longer applies.
+    if (dropped) return `No longer used. ${explain(dropped).text.split(/(?<=\.) /)[0]}`;
+    const open = live?.connections.filter(({ source }) => source === index) ?? [];
+    const speed = open.reduce((sum, connection) => sum + connection.speed, 0);
+    const load = open.length > 0 ? `: ${counted(open.length, 'connection')}, ${formatSpeed(speed)}` : '';
+    return `${route ? ROUTES[route] : 'Has not answered yet'}${load}.`;
+  }
+</script>
+
+{#each sources as source, index (index)}
+  <div>
+    <code>{maskedOf(source.url)}</code>
+    <p class="hint">{wordsOf(source, index)}</p>
+  </div>
+{/each}

@@ -1,0 +1,28 @@
+<!-- @component Why a download waits or is blocked, with a button for each next step. -->
+<script lang="ts">
+  import type { Download } from '../../model/download';
+  import type { Problem } from '../../model/problem';
+  import { send } from '../client/send';
+  import { explain } from '../words/problems';
+  import { formatMoment } from '../words/units';
+  import ProblemNote from './ProblemNote.svelte';
+  import { STEPS } from './steps';
+
+  const LONG_WAIT_MS = 60_000;
+
+  const { download, problem }: { download: Download; problem: Problem } = $props();
+  const { steps = [], final } = $derived(explain(problem));
+  const { url, state, retryAt } = $derived(download);
+</script>
+
+<ProblemNote {problem} calm={state !== 'blocked'}>
+  {#if state === 'waiting' && !final}
+    <button onclick={() => send('resume', { targets: { urls: [url] } })}>Try now</button>
+  {/if}
+  {#each steps as step (step)}
+    <button onclick={() => STEPS[step].run(download)}>{STEPS[step].label}</button>
+  {/each}
+  {#if retryAt && retryAt - Date.now() > LONG_WAIT_MS}
+    <span class="hint">Next try: {formatMoment(retryAt)}</span>
+  {/if}
+</ProblemNote>

@@ -1,0 +1,73 @@
+<script lang="ts">
+  import { isSavable, storedBytes, type Download } from '../../model/download';
+  import { saveDownload } from '../saving/save-download';
+  import { saves } from '../saving/saves.svelte';
+  import { library } from '../state/library.svelte';
+  import { isFinished, rowOfDownload } from '../state/row';
+  import { view } from '../state/view.svelte';
+  import { outlookOf } from '../words/outlook';
+  import { explain, type Step } from '../words/problems';
+  import { progressWords } from '../words/status';
+  import { formatDuration, formatSize } from '../words/units';
+  import ByteMap from './ByteMap.svelte';
+  import DownloadProblem from './DownloadProblem.svelte';
+  import ReplaceLink from './ReplaceLink.svelte';
+  import RowFrame from './RowFrame.svelte';
+  import { STEPS } from './steps';
+
+  const { download, position, count }: { download: Download; position: number; count: number } = $props();
+  const { url, name, state, total, stored, elapsedMs, proof, freed } = $derived(download);
+  const row = $derived(rowOfDownload(download));
+  const live = $derived(state === 'running' ? library.live.find((other) => other.url === url) : undefined);
+  const finished = $derived(isFinished(state));
+  const problem = $derived(finished || state === 'paused' ? undefined : download.problem);
+  const explanation = $derived(problem && explain(problem));
+  const offered: Step[] = $derived(explanation?.steps ?? (state === 'paused' ? ['replace-link'] : []));
+  const outlook = $derived(finished || problem ? '' : outlookOf(download).join(' '));
+
+  const words = $derived.by(() => {
+    const bytes = Math.min(storedBytes(download), total ?? Infinity);
+    const elapsed = elapsedMs ? [formatDuration(elapsedMs)] : [];
+    if (finished) return [formatSize(bytes), ...elapsed.map((time) => `took ${time}`)];
+    return [...progressWords(bytes, total, live?.speed), ...elapsed.map((time) => `${time} elapsed`)];
+  });
+</script>
+
+<RowFrame
+  {row}
+  {position}
+  {count}
+  {proof}
+  {words}
+  resumable={state === 'paused' || (state === 'blocked' && !explanation?.final)}
+>
+  {#snippet map()}
+    <ByteMap
+      label={name}
+      {total}
+      {stored}
+      inFlight={live?.connections.map(({ range }) => range)}
+      written={saves.progress.get(row.key)?.done}
+    />
+  {/snippet}
+  {#snippet buttons()}
+    {#if isSavable(download) && !offered.includes('save-anyway')}
+      <button class={{ primary: state === 'complete' }} onclick={() => saveDownload(download)}>Save</button>
+    {:else if state === 'paused'}
+      <button class="quiet" onclick={() => STEPS['replace-link'].run(download)}>Replace link</button>
+    {/if}
+  {/snippet}
+  {#snippet notes()}
+    {#if problem}<DownloadProblem {download} {problem} />{/if}
+    {#if view.replacing === url}<ReplaceLink {url} />{/if}
+    {#if outlook}<p class="hint">{outlook}</p>{/if}
+    {#if state === 'saved' && !freed}
+      <p class="hint">The stored copy stays until you remove it. Check the saved file first.</p>
+    {/if}
+  {/snippet}
+  {#snippet details()}
+    {#await import('../details/DownloadDetails.svelte') then { default: DownloadDetails }}
+      <DownloadDetails {download} {live} {offered} />
+    {/await}
+  {/snippet}
+</RowFrame>

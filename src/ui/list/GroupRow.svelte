@@ -1,0 +1,82 @@
+<script lang="ts">
+  import type { Group } from '../../model/group';
+  import { canPickFolder } from '../../save/destination';
+  import { folders } from '../saving/folders.svelte';
+  import { saveGroupAsZip, saveGroupToFolder } from '../saving/save-group';
+  import { saves } from '../saving/saves.svelte';
+  import { library } from '../state/library.svelte';
+  import { isFinished, rowOfGroup } from '../state/row';
+  import { view } from '../state/view.svelte';
+  import { progressWords } from '../words/status';
+  import { counted, formatCount, formatSize } from '../words/units';
+  import ByteMap from './ByteMap.svelte';
+  import RowFrame from './RowFrame.svelte';
+
+  const { group, position, count }: { group: Group; position: number; count: number } = $props();
+  const { files, stored, states, proofs } = $derived(group.tally);
+  const { complete = 0, saved = 0, blocked = 0, waiting = 0 } = $derived(states);
+  const total = $derived(Math.max(group.tally.total, stored));
+  const row = $derived(rowOfGroup(group));
+  const folder = $derived(folders.of(group.id));
+  const speed = $derived(
+    library.live.reduce((sum, live) => sum + (live.groups.includes(group.id) ? live.speed : 0), 0),
+  );
+  /** A group is as proven as its least proven file. */
+  const proof = $derived((['unproven', 'consistent', 'verified'] as const).find((kind) => proofs[kind]));
+  const autoSaving = $derived(row.state === 'complete' && folder?.granted && !folders.stuck);
+
+  const words = $derived([
+    ...(isFinished(row.state)
+      ? [counted(files, 'file'), formatSize(stored)]
+      : [
+          `${formatCount(complete + saved)} of ${counted(files, 'file')}`,
+          ...progressWords(stored, total || undefined, speed),
+        ]),
+    ...(saved > 0 && saved < files ? [`${formatCount(saved)} saved`] : []),
+  ]);
+</script>
+
+<RowFrame
+  {row}
+  {position}
+  {count}
+  {proof}
+  {words}
+  {autoSaving}
+  resumable={row.state === 'paused' || row.state === 'blocked'}
+>
+  {#snippet map()}
+    <ByteMap
+      label={group.name}
+      {total}
+      stored={[{ start: 0, end: stored }]}
+      written={saves.progress.get(row.key)?.done}
+    />
+  {/snippet}
+  {#snippet buttons()}
+    {#if canPickFolder()}
+      <button class={{ primary: row.state === 'complete' }} onclick={() => saveGroupToFolder(group)}>
+        Save to folder
+      </button>
+    {/if}
+    <button onclick={() => saveGroupAsZip(group)}>Save as ZIP</button>
+  {/snippet}
+  {#snippet notes()}
+    {#if (blocked > 0 || row.state === 'waiting') && !view.detailed.has(row.key)}
+      <div class={['callout', { calm: !blocked }]}>
+        <div class="buttons">
+          {counted(blocked || waiting, 'file')} cannot go on {blocked ? 'without you' : 'just now'}.
+          <button onclick={() => view.detailed.add(row.key)}>Show why</button>
+        </div>
+      </div>
+    {/if}
+    {#if folder && row.state !== 'saved'}
+      <p class="hint">Each file goes to “{folder.handle.name}” as it finishes.</p>
+    {/if}
+  {/snippet}
+  {#snippet details()}
+    {#await import('../details/GroupDetails.svelte') then { default: GroupDetails }}
+      <GroupDetails {group} />
+    {/await}
+  {/snippet}
+</RowFrame>

@@ -1,0 +1,16 @@
+<script lang="ts">
+  import { library } from '../state/library.svelte';
+  import type { Row } from '../state/row';
+  import DownloadRow from './DownloadRow.svelte';
+  import GroupRow from './GroupRow.svelte';
+
+  const { row, position, count }: { row: Row; position: number; count: number } = $props();
+  const download = $derived(row.kind === 'download' ? library.downloads.get(row.id) : undefined);
+  const group = $derived(row.kind === 'group' ? library.groups.get(row.id) : undefined);
+</script>
+
+{#if download}
+  <DownloadRow {download} {position} {count} />
+{:else if group}
+  <GroupRow {group} {position} {count} />
+{/if}

@@ -1,0 +1,75 @@
+<!-- @component Search and filter; or, while rows are selected, what can be done to them. -->
+<script lang="ts">
+  import { send } from '../client/send';
+  import { targetsOf } from '../state/row';
+  import { view } from '../state/view.svelte';
+  import { formatCount } from '../words/units';
+  import { filter, SHOWS } from './filter.svelte';
+  import { moveRows } from './move-rows';
+  import { removeRows } from './remove-rows';
+
+  // Only rows that are shown, so that a filter never hides what a button is about to act on.
+  const selected = $derived(
+    view.selected.size ? filter.rows.filter(({ key }) => view.selected.has(key)) : [],
+  );
+  const all = $derived(selected.length > 0 && selected.length === filter.rows.length);
+
+  function selectAll(): void {
+    if (all) view.selected.clear();
+    else for (const { key } of filter.rows) view.selected.add(key);
+  }
+</script>
+
+<div class="toolbar buttons">
+  <input
+    type="checkbox"
+    aria-label="Select all"
+    checked={all}
+    indeterminate={selected.length > 0 && !all}
+    onchange={selectAll}
+  />
+  {#if selected.length > 0}
+    <span class="count">{formatCount(selected.length)} selected</span>
+    <div class="selection" role="group" aria-label="Selected">
+      <button class="quiet" onclick={() => send('pause', { targets: targetsOf(selected) })}>Pause</button>
+      <button class="quiet" onclick={() => send('resume', { targets: targetsOf(selected) })}>Resume</button>
+      <button class="quiet" onclick={() => moveRows(selected, 'top')}>To top</button>
+      <button class="quiet" onclick={() => moveRows(selected, 'bottom')}>To bottom</button>
+      <button class="quiet" onclick={() => removeRows(selected)}>Remove</button>
+    </div>
+  {:else}
+    <input type="search" aria-label="Search" placeholder="Search" bind:value={filter.search} />
+    <select aria-label="Show" bind:value={filter.show}>
+      {#each Object.keys(SHOWS) as show (show)}<option>{show}</option>{/each}
+    </select>
+  {/if}
+</div>
+
+<style>
+  .toolbar {
+    gap: 0.25rem 0.65rem;
+    padding: 0 1rem 0.65rem;
+    font-size: 0.875rem;
+  }
+
+  input[type='search'] {
+    flex: 1 1 6rem;
+  }
+
+  input[type='search'],
+  select {
+    border-color: var(--line);
+  }
+
+  .count {
+    flex: 1;
+    font-weight: 600;
+    white-space: nowrap;
+  }
+
+  .selection {
+    display: flex;
+    flex-wrap: wrap;
+    margin-inline: -0.6rem;
+  }
+</style>

@@ -1,0 +1,133 @@
+import { MiB } from '../../model/bytes';
+import { isSavable, storedBytes, type Download } from '../../model/download';
+import { DamagedError } from '../../save/damaged-error';
+import type { Watch } from '../../save/entry';
+import { saveToFolder } from '../../save/folder';
+import { storedEntry } from '../../save/stored-file';
+import { readDownloads, readInStates } from '../../store/reads';
+import { send } from '../client/send';
+import { database } from '../state/database';
+import { library } from '../state/library.svelte';
+import { rowKey } from '../state/row';
+import { reportSaveFailure } from './failure';
+import { folders } from './folders.svelte';
+import { placesOf } from './places';
+import { saves } from './saves.svelte';
+
+/** Small files are written side by side and reported together; a large one is freed before the next begins. */
+const BATCH = { files: 32, bytes: 16 * MiB };
+const UNWATCHED: Watch = { signal: new AbortController().signal, advance: () => {} };
+
+/** Saves each finished file to its folder, in the order of the queue, and has its storage freed. */
+class AutoSave {
+  readonly #due = new Map<string, Download>();
+  /** Failed or cancelled, so left alone until the user asks again. */
+  readonly #held = new Set<string>();
+  #draining = false;
+
+  constructor() {
+    library.onNews(({ downloads, removed }) => {
+      for (const url of removed) this.#held.delete(url);
+      if (folders.all.length > 0) this.enqueue(downloads.filter(({ state }) => state === 'complete'));
+    });
+  }
+
+  /** Takes up every finished file, as when a folder has been chosen or allowed. */
+  async sweep(): Promise<void> {
+    this.#held.clear();
+    folders.stuck = false;
+    this.enqueue(await readInStates(database, ['complete']));
+  }
+
+  enqueue(downloads: readonly Download[]): void {
+    for (const download of downloads)
+      if (!this.#held.has(download.url)) this.#due.set(download.url, download);
+    if (!this.#draining) void this.#drain();
+  }
+
+  async #drain(): Promise<void> {
+    this.#draining = true;
+    try {
+      while (this.#due.size > 0) {
+        const due = [...this.#due.values()].sort((a, b) => a.order - b.order);
+        this.#due.clear();
+        // One tab at a time; the next then reads that these files are saved.
+        for (const batch of batchesOf(due))
+          await navigator.locks.request('keepbytes-auto-save', () => this.#saveBatch(batch));
+      }
+    } finally {
+      this.#draining = false;
+    }
+  }
+
+  async #saveBatch(batch: Download[]): Promise<void> {
+    const current = await readDownloads(
+      database,
+      batch.map(({ url }) => url),
+    );
+    const unchanged = current.filter(
+      (download, index): download is Download =>
+        download !== undefined && download.state === batch[index]?.state && isSavable(download),
+    );
+    const outcomes = await Promise.all(unchanged.map((download) => this.#save(download)));
+    for (const outcome of ['free', 'keep']) {
+      const files = unchanged
+        .filter((_, index) => outcomes[index] === outcome)
+        .map(({ url, generation }) => ({ url, generation }));
+      if (files.length > 0) await send('saved', { files, free: outcome === 'free' });
+    }
+  }
+
+  /** Says what becomes of its storage, or nothing if it was not saved. */
+  async #save(download: Download): Promise<'free' | 'keep' | undefined> {
+    const { url, name, listed } = download;
+    const { places, everywhere } = await placesOf(download);
+    if (places.length === 0) return undefined;
+    let cancelled: AbortSignal | undefined;
+    const write = async (watch: Watch): Promise<void> => {
+      cancelled = watch.signal;
+      for (const { root, path } of places)
+        await saveToFolder(root, storedEntry(database, download, path), watch);
+    };
+    try {
+      await (listed ? saves.run(rowKey('download', url), storedBytes(download), write) : write(UNWATCHED));
+      return everywhere ? 'free' : 'keep';
+    } catch (error) {
+      if (cancelled?.aborted) this.#held.add(url);
+      else await this.#fail(url, name, error);
+      return undefined;
+    }
+  }
+
+  async #fail(url: string, name: string, error: unknown): Promise<void> {
+    if (error instanceof DamagedError) {
+      // Its chunks also go when it is removed, or saved by hand, in the middle of this.
+      const [now] = await readDownloads(database, [url]);
+      if (!now || now.freed) return;
+    } else {
+      this.#held.add(url);
+      folders.stuck = true;
+      const permission = error instanceof DOMException && /NotAllowed|Security/.test(error.name);
+      if (permission && (await folders.lapsed())) return;
+    }
+    await reportSaveFailure(name, error, { label: 'Try again', run: () => this.sweep() });
+  }
+}
+
+function* batchesOf(downloads: readonly Download[]): Generator<Download[]> {
+  let batch: Download[] = [];
+  let bytes = 0;
+  for (const download of downloads) {
+    const size = storedBytes(download);
+    if (batch.length === BATCH.files || (batch.length > 0 && bytes + size > BATCH.bytes)) {
+      yield batch;
+      batch = [];
+      bytes = 0;
+    }
+    batch.push(download);
+    bytes += size;
+  }
+  yield batch;
+}
+
+export const autoSave = new AutoSave();

@@ -1,0 +1,79 @@
+import { pickFolder } from '../../save/destination';
+import { EVERYTHING, readFolders, storeFolder } from '../../save/folder-store';
+
+export interface Folder {
+  /** A group's id, or `EVERYTHING`. */
+  key: string;
+  handle: FileSystemDirectoryHandle;
+  /** False once the permission has lapsed, as it does when the last tab closes. */
+  granted: boolean;
+}
+
+const WRITING = { mode: 'readwrite' } as const;
+
+/** The folders that finished files go to: one for everything, and one for any group. */
+class Folders {
+  all: Folder[] = $state.raw([]);
+  /** Some file could not be saved by itself, and waits for another try. */
+  stuck = $state(false);
+  readonly #channel = new BroadcastChannel('keepbytes-folders');
+
+  constructor() {
+    this.#channel.onmessage = () => this.refresh();
+  }
+
+  /** Where a group's files go, or without one where single files go. */
+  of(group = EVERYTHING): Folder | undefined {
+    return this.all.find(({ key }) => key === group) ?? this.all.find(({ key }) => key === EVERYTHING);
+  }
+
+  async refresh(): Promise<void> {
+    this.all = await readWithPermissions();
+  }
+
+  /** Looks whether a permission has lapsed. Unlike `refresh`, it changes nothing when none has. */
+  async lapsed(): Promise<boolean> {
+    const grants = (list: Folder[]): number => list.filter(({ granted }) => granted).length;
+    const before = grants(this.all);
+    const now = await readWithPermissions();
+    if (grants(now) < before) this.all = now;
+    return now.some(({ granted }) => !granted);
+  }
+
+  /** Call it on a click. False when the user cancels. */
+  async choose(group = EVERYTHING): Promise<boolean> {
+    const handle = await pickFolder();
+    if (!handle) return false;
+    await storeFolder(group, handle);
+    await this.#changed();
+    return true;
+  }
+
+  async forget(key: string): Promise<void> {
+    await storeFolder(key);
+    await this.#changed();
+  }
+
+  /** Call it on a click. */
+  async restore({ handle }: Folder): Promise<void> {
+    await handle.requestPermission(WRITING);
+    await this.#changed();
+  }
+
+  #changed(): Promise<void> {
+    this.#channel.postMessage('changed');
+    return this.refresh();
+  }
+}
+
+async function readWithPermissions(): Promise<Folder[]> {
+  return Promise.all(
+    (await readFolders()).map(async ({ key, handle }) => ({
+      key,
+      handle,
+      granted: (await handle.queryPermission(WRITING)) === 'granted',
+    })),
+  );
+}
+
+export const folders = new Folders();

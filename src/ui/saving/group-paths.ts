@@ -1,0 +1,38 @@
+import { safeName } from '../../formats/file-name';
+import type { FileSpec } from '../../model/download';
+import type { Group, Member } from '../../model/group';
+import { EVERYTHING } from '../../save/folder-store';
+import { DistinctPaths } from '../../save/paths';
+import { folders, type Folder } from './folders.svelte';
+
+/** Each download's safe and distinct paths inside its group. The same members always get the same paths. */
+export function pathsOf(members: readonly Pick<Member, 'url' | 'path'>[]): Map<string, string[]> {
+  const distinct = new DistinctPaths();
+  const paths = new Map<string, string[]>();
+  for (const { url, path } of members.toSorted((a, b) => Number(a.path > b.path) - Number(a.path < b.path)))
+    paths.set(url, [...(paths.get(url) ?? []), distinct.claim(path)]);
+  return paths;
+}
+
+/** In the folder for everything, a group gets a subfolder; in its own, it needs none. */
+export function prefixIn(folder: Folder, group: Pick<Group, 'name'>): string {
+  return folder.key === EVERYTHING ? `${safeName(group.name)}/` : '';
+}
+
+/** The files of a group that is about to be added, less those that its folder already holds. */
+export async function missingFromFolder(
+  group: Pick<Group, 'id' | 'name'>,
+  files: FileSpec[],
+): Promise<FileSpec[]> {
+  const folder = folders.of(group.id);
+  if (!folder?.granted) return files;
+  const { isInFolder } = await import('../../save/in-folder');
+  const paths = pathsOf(files.map(({ url, path, name }) => ({ url, path: path ?? name ?? '' })));
+  const missing: FileSpec[] = [];
+  for (const file of files) {
+    const places = (paths.get(file.url) ?? []).map((path) => prefixIn(folder, group) + path);
+    const found = await Promise.all(places.map((path) => isInFolder(folder.handle, path, file)));
+    if (found.includes(false)) missing.push(file);
+  }
+  return missing;
+}

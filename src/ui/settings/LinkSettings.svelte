@@ -1,0 +1,17 @@
+<script lang="ts">
+  import { exportQueue } from '../saving/export-queue';
+  import { library } from '../state/library.svelte';
+
+  const app = JSON.stringify(encodeURI(new URL('./', location.href).href));
+  const bookmarklet = `javascript:void open(${app}+'?url='+encodeURIComponent(getSelection().toString().trim()||location.href),'_blank','noopener')`;
+</script>
+
+<h3>Links in and out</h3>
+<p>
+  Drag <a href={bookmarklet} onclick={(event) => event.preventDefault()}>Send to KeepBytes</a> to your bookmarks
+  bar. On any page, it brings that page’s address, or the selected text, into the box.
+</p>
+<div class="buttons">
+  <button disabled={library.rows.length === 0} onclick={exportQueue}>Export queue</button>
+  <span class="hint">A list for Import or aria2, without logins, headers or signatures.</span>
+</div>

@@ -1,0 +1,29 @@
+<script lang="ts">
+  import X from '@lucide/svelte/icons/x';
+  import Modal from '../shell/Modal.svelte';
+  import { view } from '../state/view.svelte';
+  import LinkSettings from './LinkSettings.svelte';
+  import QueueSettings from './QueueSettings.svelte';
+  import StorageSettings from './StorageSettings.svelte';
+
+  const SECTIONS = [QueueSettings, StorageSettings, LinkSettings];
+
+  const close = (): void => void (view.settingsOpen = false);
+</script>
+
+<Modal title="Settings" onclose={close}>
+  {#snippet corner()}
+    <button class="quiet icon" aria-label="Close" onclick={close}><X /></button>
+  {/snippet}
+  {#each SECTIONS as Section (Section)}
+    <section class="stack"><Section /></section>
+  {/each}
+</Modal>
+
+<style>
+  section {
+    padding-block: 0.9rem 0.25rem;
+    border-top: 1px solid var(--line);
+    font-size: 0.875rem;
+  }
+</style>

@@ -1,0 +1,44 @@
+<script lang="ts">
+  import { canPickFolder } from '../../save/destination';
+  import { EVERYTHING } from '../../save/folder-store';
+  import { folders } from '../saving/folders.svelte';
+  import { storage } from '../state/storage.svelte';
+  import { formatSize } from '../words/units';
+
+  const folder = $derived(folders.of());
+  let refused = $state(false);
+</script>
+
+<h3>Saving and storage</h3>
+{#if canPickFolder()}
+  <p>
+    {#if folder}
+      Each finished file is saved to “{folder.handle.name}”, and its storage is freed.
+    {:else}
+      Choose a folder, and each finished file is saved there and its storage freed. The browser refuses
+      Downloads itself, but takes a folder inside it.
+    {/if}
+  </p>
+  <div class="buttons">
+    <button onclick={() => folders.choose()}>Choose folder</button>
+    {#if folder}<button onclick={() => folders.forget(EVERYTHING)}>Stop saving there</button>{/if}
+  </div>
+{:else}
+  <p>This browser cannot write to a folder, so each file is saved through its own downloads.</p>
+{/if}
+<p>
+  {formatSize(storage.usage ?? 0)} of the browser’s storage are in use.
+  {#if storage.persistent}
+    It is protected: the browser will not clear it by itself.
+  {:else}
+    It is not protected: the browser may clear it when the disk runs low.
+  {/if}
+</p>
+{#if !storage.persistent}
+  <div class="buttons">
+    <button onclick={async () => (refused = !(await storage.askToPersist()))}>Protect storage</button>
+    <span class="hint" role="status">
+      {refused ? 'The browser declined. Install or bookmark KeepBytes, then ask again.' : ''}
+    </span>
+  </div>
+{/if}

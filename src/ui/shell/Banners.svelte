@@ -1,0 +1,46 @@
+<!-- @component What concerns the whole app until the user acts: an update, or a folder that needs permission. -->
+<script lang="ts">
+  import { EVERYTHING } from '../../save/folder-store';
+  import { registration } from '../client/registration.svelte';
+  import { folders } from '../saving/folders.svelte';
+  import { saves } from '../saving/saves.svelte';
+  import { library } from '../state/library.svelte';
+
+  const unsaved = $derived(library.rows.filter(({ state }) => state !== 'saved'));
+  const lapsed = $derived(
+    folders.all.filter(
+      ({ key, granted }) => !granted && unsaved.some(({ id }) => key === EVERYTHING || key === id),
+    ),
+  );
+</script>
+
+{#if registration.update}
+  <div class="callout calm" role="status">
+    <div class="buttons">
+      <p>
+        {registration.update === 'waiting'
+          ? 'A new version of KeepBytes is ready. Downloads carry on through the update.'
+          : 'A newer version of KeepBytes has taken over. Reload this tab; nothing is lost.'}
+      </p>
+      <button disabled={saves.busy} onclick={() => registration.applyUpdate()}>
+        {registration.update === 'waiting' ? 'Update' : 'Reload'}
+      </button>
+    </div>
+  </div>
+{/if}
+{#each lapsed as folder (folder.key)}
+  <div class="callout" role="status">
+    <div class="buttons">
+      <p>
+        The browser needs your permission again to write to “{folder.handle.name}”. Finished files wait here.
+      </p>
+      <button onclick={() => folders.restore(folder)}>Allow folder</button>
+    </div>
+  </div>
+{/each}
+
+<style>
+  p {
+    flex: 1 1 14rem;
+  }
+</style>

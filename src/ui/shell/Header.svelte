@@ -1,0 +1,54 @@
+<script lang="ts">
+  import SettingsIcon from '@lucide/svelte/icons/settings-2';
+  import { registration } from '../client/registration.svelte';
+  import { view } from '../state/view.svelte';
+
+  /** Chromium's offer to install the app. */
+  let offer = $state.raw<Event & { prompt?(): Promise<unknown> }>();
+
+  $effect(() => {
+    const keep = (event: Event): void => {
+      event.preventDefault();
+      offer = event;
+    };
+    addEventListener('beforeinstallprompt', keep);
+    return () => removeEventListener('beforeinstallprompt', keep);
+  });
+
+  function install(): void {
+    void offer?.prompt?.();
+    offer = undefined;
+  }
+</script>
+
+<header>
+  <img src="./icon.svg" alt="" width="28" height="28" />
+  <h1>KeepBytes</h1>
+  {#if offer}<button class="quiet" onclick={install}>Install</button>{/if}
+  {#if !registration.failure}
+    <button
+      class="quiet icon"
+      aria-label="Settings"
+      title="Settings"
+      onclick={() => (view.settingsOpen = true)}
+    >
+      <SettingsIcon />
+    </button>
+  {/if}
+</header>
+
+<style>
+  header {
+    display: flex;
+    align-items: center;
+    gap: 0.6rem;
+    padding-block: 1.1rem 1.5rem;
+  }
+
+  h1 {
+    flex: 1;
+    font-size: 1.0625rem;
+    font-weight: 600;
+    letter-spacing: -0.01em;
+  }
+</style>

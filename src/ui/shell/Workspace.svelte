@@ -1,0 +1,71 @@
+<!-- @component The app proper, which needs the worker and the store. -->
+<script lang="ts">
+  import AddForm from '../add/AddForm.svelte';
+  import { onDrop, onPaste, takeLinksFromOutside } from '../add/ways-in';
+  import { keepWorkerRunning, watchForSilence } from '../client/keep-running';
+  import Queue from '../list/Queue.svelte';
+  import { folders } from '../saving/folders.svelte';
+  import { saves } from '../saving/saves.svelte';
+  import { library } from '../state/library.svelte';
+  import { storage } from '../state/storage.svelte';
+  import { isFinished } from '../state/row';
+  import { view } from '../state/view.svelte';
+  import Announcer from './Announcer.svelte';
+  import Banners from './Banners.svelte';
+  import Presence from './Presence.svelte';
+
+  void library.open();
+  void folders.refresh();
+  storage.follow();
+  keepWorkerRunning();
+  takeLinksFromOutside();
+
+  const unfinished = $derived(library.rows.some(({ state }) => state !== 'paused' && !isFinished(state)));
+
+  $effect(() => (unfinished ? watchForSilence() : undefined));
+
+  $effect(() => {
+    if (library.loaded && folders.all.some(({ granted }) => granted))
+      void import('../saving/auto-save').then(({ autoSave }) => autoSave.sweep());
+  });
+</script>
+
+<svelte:window
+  onpaste={onPaste}
+  ondrop={onDrop}
+  ondragover={(event) => event.preventDefault()}
+  onbeforeunload={(event) => {
+    if (saves.busy) event.preventDefault();
+  }}
+/>
+
+<Banners />
+<AddForm />
+{#if library.loaded && library.rows.length === 0}
+  <div class="welcome">
+    <h2>Downloads that survive anything</h2>
+    <p>Lose the tab or the network: KeepBytes carries on from the last byte, and checks what you get.</p>
+  </div>
+{/if}
+<Queue />
+{#if view.settingsOpen}
+  {#await import('../settings/SettingsDialog.svelte') then { default: SettingsDialog }}
+    <SettingsDialog />
+  {/await}
+{/if}
+<Presence />
+<Announcer />
+
+<style>
+  .welcome {
+    display: grid;
+    gap: 0.35rem;
+    margin-top: 12vh;
+    text-align: center;
+    text-wrap: balance;
+  }
+
+  p {
+    color: var(--muted);
+  }
+</style>

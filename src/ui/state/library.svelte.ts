@@ -1,0 +1,98 @@
+import { NEWS_CHANNEL, type News } from '../../model/command';
+import type { Download } from '../../model/download';
+import type { Group } from '../../model/group';
+import type { Live } from '../../model/live';
+import { DEFAULT_SETTINGS, type Settings } from '../../model/settings';
+import { readGroups, readListed, readSettings } from '../../store/reads';
+import { database } from './database';
+import { rowOfDownload, rowOfGroup, type Row } from './row';
+
+/** The page's copy of what the store holds, kept current by the worker's news. */
+class Library {
+  loaded = $state(false);
+  settings: Settings = $state.raw(DEFAULT_SETTINGS);
+  /** In the order of the queue. Replaced when a row comes, goes, moves or changes state, but not on progress. */
+  rows: Row[] = $state.raw([]);
+  live: Live[] = $state.raw([]);
+  heardAt = 0;
+
+  // One signal for all records, since a signal for each of 10,000 would slow the opening.
+  #revision = $state(0);
+  #records = { downloads: new Map<string, Download>(), groups: new Map<string, Group>() };
+  #listeners: ((news: News) => void)[] = [];
+
+  /** Only those with a row of their own. */
+  get downloads(): ReadonlyMap<string, Download> {
+    void this.#revision;
+    return this.#records.downloads;
+  }
+
+  get groups(): ReadonlyMap<string, Group> {
+    void this.#revision;
+    return this.#records.groups;
+  }
+
+  /** Listens before it reads, so that nothing falls between the two. */
+  async open(): Promise<void> {
+    const channel = new BroadcastChannel(NEWS_CHANNEL);
+    const early: News[] = [];
+    channel.onmessage = ({ data }: MessageEvent<News>) => (this.loaded ? this.#hear(data) : early.push(data));
+    const [downloads, groups, settings] = await Promise.all([
+      readListed(database),
+      readGroups(database),
+      readSettings(database),
+    ]);
+    this.#apply({ downloads, groups, settings, removed: [], removedGroups: [], live: [] });
+    for (const news of early) this.#hear(news);
+    this.loaded = true;
+  }
+
+  /** News includes the files of groups, which the library does not keep. Returns what ends the listening. */
+  onNews(listener: (news: News) => void): () => void {
+    this.#listeners.push(listener);
+    return () => (this.#listeners = this.#listeners.filter((other) => other !== listener));
+  }
+
+  #hear(news: News): void {
+    this.heardAt = Date.now();
+    this.#apply(news);
+    for (const listener of this.#listeners) listener(news);
+  }
+
+  #apply(news: News): void {
+    const { downloads, groups } = this.#records;
+    let rowsChanged = false;
+    for (const url of news.removed) rowsChanged = downloads.delete(url) || rowsChanged;
+    for (const id of news.removedGroups) rowsChanged = groups.delete(id) || rowsChanged;
+    for (const download of news.downloads) {
+      if (!download.listed) {
+        rowsChanged = downloads.delete(download.url) || rowsChanged;
+        continue;
+      }
+      const before = downloads.get(download.url);
+      rowsChanged ||= !before || differ(rowOfDownload(before), rowOfDownload(download));
+      downloads.set(download.url, download);
+    }
+    for (const group of news.groups) {
+      const before = groups.get(group.id);
+      rowsChanged ||= !before || differ(rowOfGroup(before), rowOfGroup(group));
+      groups.set(group.id, group);
+    }
+    if (rowsChanged) {
+      const rows = [
+        ...Array.from(downloads.values(), rowOfDownload),
+        ...Array.from(groups.values(), rowOfGroup),
+      ];
+      this.rows = rows.sort((a, b) => a.order - b.order);
+    }
+    if (news.settings) this.settings = news.settings;
+    this.live = news.live;
+    this.#revision++;
+  }
+}
+
+function differ(a: Row, b: Row): boolean {
+  return a.state !== b.state || a.order !== b.order || a.name !== b.name;
+}
+
+export const library = new Library();

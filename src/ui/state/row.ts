@@ -1,0 +1,53 @@
+import type { Targets } from '../../model/command';
+import type { Download, DownloadState } from '../../model/download';
+import type { Group, Tally } from '../../model/group';
+
+/** What the list needs to sort, filter and select a download or a group. */
+export interface Row {
+  /** Distinct even where a download and a group came from one link. */
+  key: string;
+  kind: 'download' | 'group';
+  /** The download's URL or the group's id. */
+  id: string;
+  name: string;
+  order: number;
+  state: DownloadState;
+}
+
+export function rowKey(kind: Row['kind'], id: string): string {
+  return `${kind} ${id}`;
+}
+
+export function rowOfDownload({ url, name, order, state }: Download): Row {
+  return { key: rowKey('download', url), kind: 'download', id: url, name, order, state };
+}
+
+export function rowOfGroup({ id, name, order, tally }: Group): Row {
+  return { key: rowKey('group', id), kind: 'group', id, name, order, state: stateOfTally(tally) };
+}
+
+/** A group is in the first of these states that any of its files is in. */
+const PRECEDENCE: readonly DownloadState[] = [
+  'running',
+  'verifying',
+  'waiting',
+  'queued',
+  'paused',
+  'blocked',
+  'complete',
+  'saved',
+];
+
+function stateOfTally({ states }: Tally): DownloadState {
+  return PRECEDENCE.find((state) => states[state]) ?? 'queued';
+}
+
+export function isFinished(state: DownloadState): boolean {
+  return state === 'complete' || state === 'saved';
+}
+
+export function targetsOf(rows: readonly Row[]): Targets {
+  const ids = (wanted: Row['kind']): string[] =>
+    rows.filter(({ kind }) => kind === wanted).map(({ id }) => id);
+  return { urls: ids('download'), groups: ids('group') };
+}

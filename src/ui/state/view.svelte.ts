@@ -1,0 +1,20 @@
+import { SvelteSet } from 'svelte/reactivity';
+
+/** What is open or picked on the page. Rows keep it here, since a long list discards those out of sight. */
+class View {
+  tab = $state('files');
+  settingsOpen = $state(false);
+  /** By row key. */
+  readonly detailed = new SvelteSet<string>();
+  readonly selected = new SvelteSet<string>();
+  /** The download that is asking for its new link. */
+  replacing = $state<string>();
+  /** The row that the list should bring into sight. */
+  sought = $state<string>();
+}
+
+export const view = new View();
+
+export function toggle(set: Set<string>, key: string): void {
+  if (!set.delete(key)) set.add(key);
+}

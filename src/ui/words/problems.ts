@@ -1,0 +1,205 @@
+import type { Problem } from '../../model/problem';
+import { algorithmName } from './status';
+import { formatCount, formatSize } from './units';
+
+/** What the user can do about a problem. `list/steps.ts` gives each its button. */
+export type Step =
+  | 'replace-link'
+  | 'start-over'
+  | 'compare'
+  | 'repair'
+  | 'accept'
+  | 'keep-going'
+  | 'keep-stored'
+  | 'save-anyway'
+  | 'open-link'
+  | 'start-now'
+  | 'settings'
+  | 'reload';
+
+export interface Explanation {
+  /** The cause, then the next step. */
+  text: string;
+  /** To be copied or compared, so set apart from the sentence. */
+  code?: string;
+  /** Besides Resume, which a download that waits or is blocked has anyway. */
+  steps?: Step[];
+  /** Trying again cannot help, so Resume is left out. */
+  final?: boolean;
+}
+
+type Table = { [Kind in Problem['kind']]: (problem: Extract<Problem, { kind: Kind }>) => Explanation };
+
+const EVIDENCE = {
+  length: 'its size differs',
+  date: 'its date differs',
+  tag: 'its version tag differs',
+  bytes: 'its bytes differ',
+};
+
+const RELAY_REASON = {
+  protocol: 'speaks a protocol that browsers lack',
+  headers: 'needs request headers that a web page may not send',
+  rule: 'has a host rule that says to use the relay',
+};
+
+const relayCommand = (): string => `keepbytes --allow-origin ${location.origin}`;
+
+const TABLE: Table = {
+  'not-a-link': ({ text }) => ({
+    text: `“${text.length > 80 ? `${text.slice(0, 80)}…` : text}” is not a link. Paste a full address, such as https://example.org/file.zip.`,
+  }),
+  'unsupported-scheme': ({ scheme }) => ({
+    text: `Links that start with “${scheme.replace(/:?$/, ':')}” are not supported. Look for an http or https link to the same file.`,
+    steps: ['replace-link'],
+  }),
+  'insecure-link': ({ host }) => ({
+    text: `The link to ${host} is plain http, which the browser forbids on an https page. Use its https link, or run the relay on this computer:`,
+    code: relayCommand(),
+    steps: ['replace-link'],
+  }),
+  'too-many-links': ({ limit }) => ({
+    text: `That is more than ${formatCount(limit)} links, the most for one go. Split the list, or narrow the range.`,
+  }),
+  'list-too-large': ({ limit }) => ({
+    text: `That is more than ${formatSize(limit)}, the most for a list of links. Check that it is one, or split it.`,
+  }),
+  'unusable-entry': ({ detail }) => ({ text: detail }),
+  offline: () => ({ text: 'This device is offline. The download carries on when the network returns.' }),
+  'host-down': ({ host }) => ({
+    text: `${host} cannot be reached: it is down, or the address is wrong. KeepBytes keeps trying.`,
+    steps: ['replace-link'],
+  }),
+  'connection-cut': ({ host }) => ({
+    text: `The connection to ${host} was cut. What arrived is kept, and KeepBytes keeps trying.`,
+  }),
+  stalled: ({ host }) => ({ text: `${host} stopped sending. KeepBytes is connecting again.` }),
+  unreadable: ({ host, workedBefore }) =>
+    workedBefore
+      ? {
+          text: `${host} now answers with something that a web page may not read, most likely an error. If the link has expired, replace it.`,
+          steps: ['replace-link', 'open-link'],
+        }
+      : {
+          text: `${host} answers, but does not let web pages read this link (no CORS). Check that the link works, then run the relay on this computer:`,
+          code: relayCommand(),
+          steps: ['open-link', 'replace-link'],
+        },
+  'needs-relay': ({ host, reason }) => ({
+    text: `${host} ${RELAY_REASON[reason]}. Run the relay on this computer:`,
+    code: relayCommand(),
+  }),
+  'relay-down': () => ({
+    text: 'The relay has stopped. Start KeepBytes on this computer again, and the download carries on.',
+  }),
+  'relay-refused': ({ host }) => ({
+    text: `The relay refuses ${host}, which is a private or local address. If you trust it, restart the relay with:`,
+    code: `--allow-host ${host}`,
+  }),
+  'login-needed': ({ host }) => ({
+    text: `${host} asks for a login (401). Give a link that holds one, or add it for this host in Settings.`,
+    steps: ['replace-link', 'settings'],
+  }),
+  forbidden: ({ host }) => ({
+    text: `${host} forbids access to this file (403). Get a fresh link from the page that offered it.`,
+    steps: ['replace-link', 'open-link'],
+  }),
+  'not-found': ({ host }) => ({
+    text: `The file was not found on ${host} (404). Check the link for a typing mistake, or give another.`,
+    steps: ['replace-link'],
+  }),
+  gone: ({ host }) => ({
+    text: `${host} says that the file is gone for good (410). Give a link to another copy.`,
+    steps: ['replace-link'],
+  }),
+  'link-expired': ({ host }) => ({
+    text: `The link to ${host} has expired. Get a fresh one, and the download goes on from what is stored.`,
+    steps: ['replace-link'],
+  }),
+  'rate-limited': ({ host }) => ({
+    text: `${host} asks for fewer requests. KeepBytes waits as long as it says, then goes on more slowly.`,
+  }),
+  'server-error': ({ host, status }) => ({
+    text: `${host} has trouble of its own (${status}). KeepBytes keeps trying.`,
+  }),
+  refused: ({ host, status }) => ({
+    text: `${host} refused the request (${status}). Open the link to see why, or give another.`,
+    steps: ['open-link', 'replace-link'],
+  }),
+  'error-page': ({ host, text }) => ({
+    text: `${host} sent a page that says “${text}”, which your rule for it marks as an error.`,
+    steps: ['open-link', 'settings'],
+  }),
+  'page-instead': ({ host }) => ({
+    text: `${host} sent a web page in place of the file, perhaps a login or a Wi-Fi portal. Open the link to see what it wants.`,
+    steps: ['open-link', 'replace-link', 'accept'],
+  }),
+  unpacked: ({ host }) => ({
+    text: `${host} labels this file so that the browser unpacks it, and it would no longer be the published file. Take it unpacked, or run the relay for the original:`,
+    code: relayCommand(),
+    steps: ['accept'],
+  }),
+  'odd-reply': ({ host }) => ({
+    text: `${host} sent bytes that do not fit the request. They were left out, and KeepBytes asks again.`,
+    steps: ['replace-link'],
+  }),
+  changed: ({ evidence }) => ({
+    text: `The file has changed on the server: ${EVIDENCE[evidence]}. Compare reads it again and keeps what still matches; Start over discards what is stored.`,
+    steps: ['compare', 'start-over', 'replace-link'],
+    final: true,
+  }),
+  'newer-version': () => ({
+    text: 'The server now has a newer version of this file. Start over discards the stored one and fetches it.',
+    steps: ['start-over', 'keep-stored'],
+    final: true,
+  }),
+  overrun: ({ announced }) => ({
+    text: `The server sends far more than the ${formatSize(announced)} that it announced, so it was stopped before it fills the disk. Try another link.`,
+    steps: ['replace-link', 'start-over'],
+  }),
+  endless: ({ limit }) => ({
+    text: `The server gave no size and has sent more than ${formatSize(limit)}. It may be a stream without end, so it was stopped before it fills the disk.`,
+    steps: ['keep-going'],
+    final: true,
+  }),
+  'checksum-mismatch': ({ algorithm, expected, actual }) => ({
+    text: `The file does not match its ${algorithmName(algorithm)} checksum. Repair replaces the bytes that differ; Start over discards them all.`,
+    code: `expected ${expected}\nreceived ${actual}`,
+    steps: ['repair', 'start-over', 'save-anyway'],
+    final: true,
+  }),
+  'other-file': ({ evidence }) => ({
+    text: `That is a different file: ${EVIDENCE[evidence]}. Nothing was changed. Check that both belong to the same download.`,
+    steps: ['replace-link'],
+  }),
+  'storage-full': ({ needed }) => ({
+    text: `The browser’s storage is full${needed ? `, and this needs ${formatSize(needed)} more` : ''}. Save and remove finished files or free disk space, then resume.`,
+  }),
+  'storage-failed': ({ detail }) => ({
+    text: `The browser’s storage failed (${detail}). What is stored is kept. Reload, or restart the browser if it happens again.`,
+    steps: ['reload'],
+  }),
+  'outside-hours': () => ({
+    text: 'It waits for the hours that you chose for downloading.',
+    steps: ['start-now', 'settings'],
+    final: true,
+  }),
+  'handler-failed': ({ handler, detail }) => ({
+    text: `The ${handler} handler could not read this link (${detail}). Check the link, or give a direct one to the file.`,
+    steps: ['replace-link'],
+  }),
+  internal: ({ detail }) => ({
+    text: `KeepBytes met a fault of its own (${detail}). What is stored is kept. Try again, or reload.`,
+    steps: ['reload'],
+  }),
+};
+
+export function explain(problem: Problem): Explanation {
+  return (TABLE[problem.kind] as (problem: Problem) => Explanation)(problem);
+}
+
+/** For places that have room for one string only. */
+export function sentenceOf(problem: Problem): string {
+  const { text, code } = explain(problem);
+  return code ? `${text} ${code}` : text;
+}
