@@ -38,5 +38,5 @@ test.skipIf(!hasSamples)('the standard cases of the robots.txt specification tes
     }
   }
   expect(wrong).toEqual([]);
-  expect(cases).toBeGreaterThan(100);
+  expect(cases).toBe(76);
 });

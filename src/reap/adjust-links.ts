@@ -1,0 +1,67 @@
+import { kindOfType, linksOf, type PageLink } from '../formats/page-links';
+import { encodingOf, PageText } from '../formats/page-text';
+import { percentDecoded } from '../formats/percent';
+import type { Bytes } from '../model/bytes';
+import { keyOf } from '../model/link';
+import type { Edit } from './byte-edits';
+import { relativeLink } from './local-paths';
+
+export interface LocalPage {
+  url: string;
+  path: string;
+  type?: string;
+  charset?: string;
+}
+
+/** The edits that make a page or stylesheet work from a disk. `pathOf` knows the files that were taken. */
+export function linkEdits(
+  bytes: Bytes,
+  page: LocalPage,
+  pathOf: (url: string) => string | undefined,
+): Edit[] {
+  const kind = kindOfType(page.type);
+  if (!kind) return [];
+  const text = new PageText(bytes, encodingOf(bytes, kind, page.charset));
+  const edits = new Map<number, Edit>();
+  const replace = (start: number, end: number, ascii: string): void =>
+    void edits.set(start, [start * text.unit, (end - start) * text.unit, text.encode(ascii)]);
+  const localLinks = new Map<string, string | undefined>();
+
+  for (const link of linksOf(text, kind, page.url)) {
+    if (link.role === 'base') {
+      replace(link.start, link.end, relativeLink(page.path, page.path));
+      continue;
+    }
+    if (!localLinks.has(link.url)) {
+      const path = pathOf(keyOf(link.url));
+      localLinks.set(link.url, path && relativeLink(page.path, path));
+    }
+    const local = localLinks.get(link.url);
+    if (local && !sameLink(link.written, local)) replace(link.start, link.end, local);
+    if (local) for (const { start, end } of link.guards ?? []) replace(start, end, '');
+    else if (!/^(https?|ftp):\/\//i.test(link.written)) replace(link.start, link.end, absoluteLink(link));
+  }
+
+  // A disk sends no Content-Type. Browsers recognise UTF-8 there, but guess at anything else.
+  if (
+    page.type !== 'application/xhtml+xml' &&
+    text.encoding !== encodingOf(bytes, kind) &&
+    /[^\0-\x7f]/.test(text.markup)
+  ) {
+    const at =
+      kind === 'html' ? (/^\s*(<\?xml[^>]*>\s*)?<!doctype[^>]*>/i.exec(text.markup)?.[0].length ?? 0) : 0;
+    replace(at, at, kind === 'html' ? `<meta charset="${text.encoding}">` : `@charset "${text.encoding}";`);
+  }
+  return [...edits.values()].sort(([a], [b]) => a - b);
+}
+
+function sameLink(written: string, local: string): boolean {
+  return !/[?:]|%2f/i.test(written) && percentDecoded(written.replace(/^\.\//, '')) === percentDecoded(local);
+}
+
+function absoluteLink({ url, inCss, inAttribute }: PageLink): string {
+  const escaped = inCss ? url.replace(/['"()\\]/g, '\\$&') : url;
+  return inAttribute
+    ? escaped.replace(/[&'"]/g, (mark) => ({ '&': '&amp;', "'": '&#39;' })[mark] ?? '&quot;')
+    : escaped;
+}

@@ -1,0 +1,101 @@
+import { percentDecoded } from '../formats/percent';
+import type { Address, Reap, ReapOptions, SkipReason } from '../model/reap';
+import { extensionOf, hasTypeFilter, isChosenType, isSurelyFile } from './file-types';
+
+type Bounds = Pick<Reap, 'root' | 'options'>;
+type Candidate = Pick<Address, 'url' | 'role' | 'depth'>;
+
+const MAX_URL_LENGTH = 2000;
+const MAX_REPEATS = 3;
+/** A frame holds a page, whose stylesheet imports another, which names a font. */
+const PART_DEPTH = 5;
+
+/** Why the address need not be requested at all, if it need not. */
+export function reasonToSkip(bounds: Bounds, address: Candidate): SkipReason | undefined {
+  const { options } = bounds;
+  const { role, depth } = address;
+  if (role === 'start' || role === 'picked') return undefined;
+  const url = new URL(address.url);
+  if (isLoop(url)) return 'loop';
+  if (matchesAny(options.never, url.href)) return 'pattern';
+  if (role === 'sitemap') return undefined;
+  if (role === 'link' && !listsOnePage(options) && !inScope(bounds, url)) return 'scope';
+
+  const isFile = isSurelyFile(url.pathname) || isChosenType(options, url.pathname);
+  const beyond =
+    role === 'part'
+      ? PART_DEPTH
+      : Number(options.purpose === 'collect' && (isFile || isListed(options, url)));
+  if (depth > options.depth + beyond) return 'depth';
+  const mayNameImages = extensionOf(url.pathname) === 'css' && options.types.includes('images');
+  return isFile && !mayNameImages ? reasonToDrop(options, address, { name: url.pathname }) : undefined;
+}
+
+/** Why a file that is not a page is not kept, by what is known of it so far. */
+export function reasonToDrop(
+  options: ReapOptions,
+  { url, role }: Candidate,
+  file: { name: string; type?: string; size?: number },
+): SkipReason | undefined {
+  if (role === 'picked') return undefined;
+  if (options.maxBytes > 0 && (file.size ?? 0) > options.maxBytes) return 'size';
+  if (role === 'part' && options.purpose === 'mirror') return undefined;
+  // A listing's icons are not what "every file here" means.
+  if (
+    hasTypeFilter(options)
+      ? !isChosenType(options, file.name, file.type)
+      : role === 'part' && !listsOnePage(options)
+  )
+    return 'type';
+  if (options.only.length > 0 && !matchesAny(options.only, url)) return 'pattern';
+  return (file.size ?? Infinity) < options.minBytes ? 'size' : undefined;
+}
+
+/** The reap only lists the start page's files, for the user to pick from. */
+export function listsOnePage({ purpose, depth }: ReapOptions): boolean {
+  return purpose === 'collect' && depth === 0;
+}
+
+/** Such a list holds whatever does not look like a page. */
+function isListed(options: ReapOptions, { pathname, search }: URL): boolean {
+  const isPage =
+    /(\/|\.[sx]?html?)$/i.test(pathname) || (!search && /\.(php|aspx?|jsp|cgi)$/i.test(pathname));
+  return listsOnePage(options) && !isPage && !hasTypeFilter(options);
+}
+
+export function inScope({ root, options }: Bounds, url: URL): boolean {
+  const home = new URL(root);
+  if (url.host !== home.host)
+    return options.scope === 'hosts' && options.hosts.some((host) => isHost(host, url));
+  const folder = home.pathname.replace(/[^/]*$/, '');
+  return options.scope !== 'folder' || percentDecoded(`${url.pathname}/`).startsWith(percentDecoded(folder));
+}
+
+function isHost(pattern: string, { host, hostname }: URL): boolean {
+  return pattern.startsWith('*.')
+    ? `.${hostname}`.endsWith(pattern.slice(1))
+    : pattern === host || pattern === hostname;
+}
+
+/** A relative link on a page that the server shows under any path grows without end: `/a/a/a/a/`. */
+function isLoop({ href, pathname }: URL): boolean {
+  const names = pathname.split('/').filter((segment) => !/^(\d+|.)$/.test(segment));
+  const repeats = (name: string): number => names.filter((other) => other === name).length;
+  return href.length > MAX_URL_LENGTH || names.some((name) => name && repeats(name) > MAX_REPEATS);
+}
+
+/** A pattern matches anywhere in the address; but one that starts with `*.` names how the path ends. */
+export function matchesAny(patterns: readonly string[], url: string): boolean {
+  if (patterns.length === 0) return false;
+  const text = percentDecoded(url).toLowerCase();
+  return patterns.some((written) => {
+    const pattern = percentDecoded(written).toLowerCase();
+    if (/^\*\.[\w.]+$/.test(pattern)) return text.replace(/\?.*/, '').endsWith(pattern.slice(1));
+    let position = 0;
+    return pattern.split('*').every((piece) => {
+      const found = text.indexOf(piece, position);
+      position = found + piece.length;
+      return found >= 0;
+    });
+  });
+}
