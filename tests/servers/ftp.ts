@@ -1,0 +1,54 @@
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { removeFolder, scratchFolder } from './files';
+import { freePort, untilListening } from './ports';
+import { program, startProgram, type Program } from './programs';
+
+export interface FtpOptions {
+  /** Bytes a second for each connection. */
+  rate?: number;
+  /** The user `ftp` must then give this password. */
+  password?: string;
+  /** More lines for vsftpd.conf. */
+  configuration?: string;
+}
+
+/** A real vsftpd, which needs no account and no root. */
+export async function startFtp(root: string, { rate = 0, password, configuration = '' }: FtpOptions = {}) {
+  const folder = scratchFolder('ftp');
+  const port = await freePort();
+  const lines = `listen=YES
+    listen_address=127.0.0.1
+    listen_port=${port}
+    run_as_launching_user=YES
+    seccomp_sandbox=NO
+    isolate=NO
+    isolate_network=NO
+    anonymous_enable=YES
+    anon_root=${root}
+    anon_max_rate=${rate}
+    delay_failed_login=0
+    secure_email_list_enable=${password ? 'YES' : 'NO'}
+    email_password_file=${folder}/passwords
+    ${configuration}`;
+  writeFileSync(path.join(folder, 'vsftpd.conf'), lines.replace(/^ +/gm, '') + '\n');
+  writeFileSync(path.join(folder, 'passwords'), `${password}\n`);
+
+  let server: Program | undefined;
+  async function restart() {
+    await server?.stop();
+    server = startProgram(program('vsftpd'), [path.join(folder, 'vsftpd.conf')]);
+    await untilListening(server, port);
+  }
+  await restart();
+  return {
+    port,
+    host: `127.0.0.1:${port}`,
+    url: (name = '') => `ftp://127.0.0.1:${port}/${name.split('/').map(encodeURIComponent).join('/')}`,
+    restart,
+    async close() {
+      await server?.stop();
+      await removeFolder(folder);
+    },
+  };
+}
