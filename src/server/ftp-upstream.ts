@@ -65,7 +65,7 @@ function statusFor({ code, message }: FTPError): number {
   // Servers also use 530 for "too many users".
   if (code < 500 || (code === 530 && /too many|maximum|limit/i.test(message))) return 503;
   if (code === 530 || code === 532) return 401;
-  if (code === 550) return /denied|failed to open/i.test(message) ? 403 : 404;
+  if (code === 550) return /denied/i.test(message) ? 403 : 404;
   return 400;
 }
 
