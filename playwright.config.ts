@@ -14,6 +14,7 @@ export default defineConfig({
   use: { actionTimeout: 30_000 },
   projects: [
     { name: 'browser', testDir: 'tests/browser', timeout: 2 * MINUTE },
+    { name: 'firefox', testDir: 'tests/firefox', timeout: 3 * MINUTE },
     { name: 'long', testDir: 'tests/long', timeout: 60 * MINUTE },
     { name: 'bench', testDir: 'tests/bench', testMatch: '*.bench.ts', timeout: 60 * MINUTE },
   ],

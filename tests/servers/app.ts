@@ -11,6 +11,8 @@ export function builtApp() {
 /** What serves the app. Its address stays the same across a restart, and so does the app's storage. */
 export interface AppHost {
   url: string;
+  /** Leads the group of the server's processes. */
+  pid(): number;
   stop(): Promise<void>;
   restart(): Promise<void>;
   close(): Promise<void>;
@@ -21,6 +23,7 @@ export async function serveStatic(root = builtApp()): Promise<AppHost> {
   const nginx = await Nginx.start({ root, cors: 'none' });
   return {
     url: `http://localhost:${nginx.port}/`,
+    pid: () => nginx.pid,
     stop: () => nginx.stop(),
     restart: () => nginx.restart(),
     close: () => nginx.close(),
@@ -40,5 +43,5 @@ export async function serveKeepbytes(flags: string[] = [], env: NodeJS.ProcessEn
     await untilListening(server, port);
   };
   await restart();
-  return { url: `http://localhost:${port}/`, stop, restart, close: stop };
+  return { url: `http://localhost:${port}/`, pid: () => server!.pid, stop, restart, close: stop };
 }

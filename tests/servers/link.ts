@@ -109,7 +109,7 @@ export class Link {
           () => client.destroy(),
         );
       }
-      if (line.delayMs) setTimeout(() => upstream.write(request), line.delayMs);
+      if (line.delayMs) setTimeout(() => upstream.write(request), line.delayMs).unref();
       else upstream.write(request);
     });
   }

@@ -73,6 +73,10 @@ export class Nginx {
     return nginx;
   }
 
+  get pid() {
+    return this.process!.pid;
+  }
+
   url(file: string | { name: string } = '') {
     const name = typeof file === 'string' ? file : file.name.split('/').map(encodeURIComponent).join('/');
     return `${this.origin}/${name}`;
@@ -158,9 +162,12 @@ export function bytesSent(requests: LoggedRequest[]) {
   return requests.reduce((sum, { sent }) => sum + sent, 0);
 }
 
-/** The most requests that were in flight at one moment. */
-export function mostAtOnce(requests: LoggedRequest[]) {
-  // The log's clock counts whole milliseconds, so a request may seem to start just before the last one ended.
-  const inFlightAt = (at: number) => requests.filter((r) => r.startedAt <= at && at + 2 < r.endedAt).length;
+/**
+ * The most requests that were in flight together for longer than `lastingMs`. The log's clock counts whole
+ * milliseconds, and the server hears late of a request that was given up, so a shorter overlap may be none.
+ */
+export function mostAtOnce(requests: LoggedRequest[], lastingMs = 2) {
+  const inFlightAt = (at: number) =>
+    requests.filter((r) => r.startedAt <= at && at + lastingMs < r.endedAt).length;
   return Math.max(0, ...requests.map(({ startedAt }) => inFlightAt(startedAt)));
 }

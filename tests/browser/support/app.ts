@@ -25,6 +25,11 @@ export class App {
     return this.page.getByRole('button', { name, exact: true });
   }
 
+  /** Answers the question that the app asks before it discards anything. */
+  confirm(answer: string) {
+    return this.page.getByRole('alertdialog').getByRole('button', { name: answer, exact: true }).click();
+  }
+
   /** Pastes the links and presses Download. */
   async add(links: string | string[], options: { checksum?: string; mirrors?: string[] } = {}) {
     await this.fill(links, options);

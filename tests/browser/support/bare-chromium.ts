@@ -47,9 +47,17 @@ export class BareChromium {
     return (await fetch(`${this.endpoint}/json/list`)).json();
   }
 
+  async tabsAt(url: string) {
+    const tabs = (await this.targets()).filter((tab) => tab.type === 'page' && tab.url.startsWith(url));
+    return tabs.map(({ id }) => id);
+  }
+
+  async closeTab(id: string) {
+    await fetch(`${this.endpoint}/json/close/${id}`);
+  }
+
   async closeTabs(url: string) {
-    for (const { id, type, url: at } of await this.targets())
-      if (type === 'page' && at.startsWith(url)) await fetch(`${this.endpoint}/json/close/${id}`);
+    for (const id of await this.tabsAt(url)) await this.closeTab(id);
   }
 
   /** Opens the app in a new tab with a debugger attached for the length of `work`. The tab stays open. */
