@@ -98,6 +98,8 @@ export interface Store {
   /** In the order of `urls`. */
   downloads(urls: readonly string[]): Promise<(Download | undefined)[]>;
   downloadsIn(states: readonly DownloadState[]): Promise<Download[]>;
+  /** Those for which `needsEngine` holds. */
+  working(): Promise<Download[]>;
   /** Keys that start with `prefix`. */
   keysFrom(prefix: string): Promise<string[]>;
   groups(): Promise<Group[]>;

@@ -42,10 +42,16 @@ export interface Source {
   /** Its redirects are good for one request only. */
   neverPin?: boolean;
   /**
-   * How far its ranges are trusted, once it has answered: `parallel` anywhere, `sequential` only where they
-   * continue stored bytes, `whole` not at all.
+   * How its ranges work, as of its last reply: `parallel` anywhere, `sequential` only where they continue stored
+   * bytes, `whole` not at all.
    */
   ranges?: 'parallel' | 'sequential' | 'whole';
+  /** The most that it is trusted with, after replies that could not be placed. */
+  ceiling?: 'sequential' | 'whole';
+  /** It has announced less than the whole file as all that there is. */
+  understates?: boolean;
+  /** A header that CORS hides matters for it. */
+  needsHeaders?: boolean;
   /** It answered a range without saying which one. */
   hidesPosition?: boolean;
   route?: Route;
@@ -87,9 +93,12 @@ export interface Download {
   groups: string[];
   /** Lower runs first. */
   order: number;
+  /** Its place among the files of a group, which share one `order`. */
+  rank?: number;
   addedAt: number;
   state: DownloadState;
   problem?: Problem;
+  /** When it is tried again unasked. A blocked download has this where the cause may pass. */
   retryAt?: number;
   elapsedMs: number;
   /** Bytes a second. */
@@ -106,6 +115,8 @@ export interface Download {
   sources: Source[];
   version?: Version;
   total?: number;
+  /** Where the request began whose reply gave `total`; only a request from elsewhere can confirm it. */
+  totalFrom?: number;
   /** A second reply, or a published size, agreed with `total`. */
   totalConfirmed?: boolean;
   stored: RangeSet;
@@ -133,6 +144,21 @@ export interface Download {
   proof?: Proof;
   /** Its chunks are gone, after a save. `stored` still describes the file. */
   freed?: boolean;
+  /** It was freed before its SHA-256 was known, so its chunks stay until it is. */
+  keptForHash?: boolean;
+}
+
+/** Every byte is in hand or saved, and only the SHA-256 remains to be worked out. */
+export function awaitsHash({ state, sha256, freed, keptForHash }: Download): boolean {
+  return (state === 'complete' || state === 'saved') && !sha256 && (!freed || Boolean(keptForHash));
+}
+
+export function needsEngine(download: Download): boolean {
+  const { state, retryAt, lent } = download;
+  if (lent) return false;
+  return (
+    WORKING_STATES.includes(state) || (state === 'blocked' && retryAt !== undefined) || awaitsHash(download)
+  );
 }
 
 export function storedBytes(download: Download): number {

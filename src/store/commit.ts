@@ -1,6 +1,6 @@
 import type { IDBPTransaction } from 'idb';
 import type { Batch, Chunk } from '../engine/ports';
-import type { Download } from '../model/download';
+import { needsEngine, type Download } from '../model/download';
 import { EMPTY_TALLY, type Group } from '../model/group';
 import { ProblemError } from '../model/problem';
 import { crcOf } from './chunk-check';
@@ -63,7 +63,13 @@ async function apply(transaction: Transaction, batch: Batch, records: ChunkRecor
       requests.push(chunks.put(record, [url, generation, record.start]));
     if (pieces) requests.push(pieceHashes.put(pieces, url));
     if (log) requests.push(logs.put(log, url));
-    requests.push(downloads.put({ ...download, row: download.listed ? 1 : undefined }));
+    requests.push(
+      downloads.put({
+        ...download,
+        row: download.listed ? 1 : undefined,
+        work: needsEngine(download) ? 1 : undefined,
+      }),
+    );
   });
   for (const url of batch.remove ?? []) {
     requests.push(

@@ -12,6 +12,7 @@ export function createStore(database: Database, onGroups: (groups: Group[]) => v
     settings: () => readSettings(database),
     downloads: (urls) => readDownloads(database, urls),
     downloadsIn: (states) => readInStates(database, states),
+    working: () => database.use((db) => db.getAllFromIndex('downloads', 'work')),
     keysFrom: (prefix) =>
       database.use((db) => db.getAllKeys('downloads', IDBKeyRange.bound(prefix, `${prefix}\uffff`))),
     groups: () => readGroups(database),

@@ -14,11 +14,11 @@ export interface ChunkRecord {
   source: number;
 }
 
-/** IndexedDB cannot index a boolean, so `row` repeats `listed` in a form that it can. */
-export type DownloadRecord = Download & { row?: 1 };
+/** IndexedDB cannot index a boolean, so `row` repeats `listed`, and `work` `needsEngine`, in a form that it can. */
+export type DownloadRecord = Download & { row?: 1; work?: 1 };
 
 export interface Schema extends DBSchema {
-  downloads: { key: string; value: DownloadRecord; indexes: { state: DownloadState; row: 1 } };
+  downloads: { key: string; value: DownloadRecord; indexes: { state: DownloadState; row: 1; work: 1 } };
   chunks: { key: ChunkKey; value: ChunkRecord };
   pieces: { key: string; value: PieceHashes };
   logs: { key: string; value: LogEntry[] };
@@ -40,6 +40,7 @@ export const MIGRATIONS: readonly Migration[] = [
     const downloads = db.createObjectStore('downloads', { keyPath: 'url' });
     downloads.createIndex('state', 'state');
     downloads.createIndex('row', 'row');
+    downloads.createIndex('work', 'work');
     db.createObjectStore('chunks');
     db.createObjectStore('pieces');
     db.createObjectStore('logs');

@@ -1,0 +1,136 @@
+import type { AddOutcome, EngineCommands, Performers } from '../../model/command';
+import { isSavable, type Download, type FileSpec } from '../../model/download';
+import { isSigned, keyOf, unsignedOf } from '../../model/link';
+import { ProblemError, problemOf } from '../../model/problem';
+import { checkForNewer } from '../newer-version';
+import { newDownload, sourceOf, startedOver, withMirrors } from '../new-download';
+import type { Write } from '../ports';
+import { withChecksum } from './proving';
+import type { Parts } from './parts';
+
+export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'add' | 'addGroup'>> {
+  const { context, ledger } = parts;
+  let lastOrder = ledger.queue.all().reduce((last, { order }) => Math.max(last, order), 0);
+  const nextOrder = (): number => (lastOrder = Math.max(Math.floor(lastOrder) + 1, context.clock.now()));
+
+  return {
+    add: ({ files, separately }) =>
+      ledger.command(async () => {
+        const outcomes = files.map((file) => admit(parts, file));
+        const known = await ledger.current(outcomes.map((outcome) => ('url' in outcome ? outcome.url : '')));
+        const writes = new Map<string, Write>();
+        const again = new Map<string, FileSpec>();
+        for (const [index, outcome] of outcomes.entries()) {
+          if (outcome.kind === 'refused') continue;
+          const { url } = outcome;
+          const file = files[index] as FileSpec;
+          const twin = known[index] || separately ? undefined : await unfinishedTwin(parts, url);
+          if (known[index]) again.set(url, file);
+          if (known[index] || writes.has(url)) outcomes[index] = { kind: 'existing', url };
+          else if (twin) outcomes[index] = { kind: 'resigned', url: twin.url };
+          else
+            writes.set(
+              url,
+              newDownload(file, {
+                listed: true,
+                groups: [],
+                order: nextOrder(),
+                addedAt: context.clock.now(),
+              }),
+            );
+        }
+        const merge = (download: Download): Partial<Download> => ({
+          listed: true,
+          ...merged(download, again.get(download.url) as FileSpec),
+        });
+        await ledger.amend([...again.keys()], merge, { writes: [...writes.values()] });
+        context.hosts.forgive();
+        const finished = (await ledger.current([...again.keys()])).filter(
+          (download) => download && isFinished(download),
+        );
+        void checkEach(parts, finished as Download[]);
+        return outcomes;
+      }),
+
+    addGroup: ({ id, name, files }) =>
+      ledger.command(async () => {
+        for (const file of files) {
+          const outcome = admit(parts, file);
+          if (outcome.kind === 'refused') throw new ProblemError(outcome.problem);
+        }
+        const specs = new Map(files.map((file) => [keyOf(file.url), file]));
+        const urls = [...specs.keys()];
+        const known = await ledger.current(urls);
+        const old = (await context.store.groups()).find((group) => group.id === id);
+        const { order, addedAt } = old ?? { order: nextOrder(), addedAt: context.clock.now() };
+        const writes = [...specs.values()].flatMap((file, rank) =>
+          known[rank] ? [] : newDownload(file, { listed: false, groups: [id], order, rank, addedAt }),
+        );
+        const members = files.map((file) => ({
+          group: id,
+          url: keyOf(file.url),
+          path: file.path ?? file.name ?? newDownload(file, PLACELESS).download.name,
+        }));
+        await ledger.commit({ groups: [{ id, name, order, addedAt }], members, writes });
+        // One that was saved and freed is wanted again, so its bytes are too.
+        await ledger.stop(known.flatMap((download) => (download?.freed ? download.url : [])));
+        await ledger.amend(
+          urls.filter((_, index) => known[index]),
+          (download) => {
+            const fresh = download.freed ? startedOver(download) : {};
+            const groups = [...new Set([...download.groups, id])];
+            return {
+              ...fresh,
+              groups,
+              ...merged({ ...download, ...fresh }, specs.get(download.url) as FileSpec),
+            };
+          },
+        );
+        context.hosts.forgive();
+      }),
+  };
+}
+
+const PLACELESS = { listed: false, groups: [], order: 0, addedAt: 0 };
+
+function admit({ context }: Parts, { url, mirrors = [] }: FileSpec): AddOutcome {
+  try {
+    for (const link of [url, ...mirrors]) {
+      if (!URL.canParse(link)) throw new ProblemError({ kind: 'not-a-link', text: link });
+      context.network.admit(link);
+    }
+    return { kind: 'added', url: keyOf(url) };
+  } catch (error) {
+    return { kind: 'refused', problem: problemOf(error) };
+  }
+}
+
+/** What adding a link again brings to its download: mirrors, a login, a checksum. */
+function merged(download: Download, file: FileSpec): Partial<Download> {
+  const { url, headers } = sourceOf(file.url, file.headers);
+  const sources = download.sources.map((source) =>
+    headers && source.url === url ? { ...source, headers } : source,
+  );
+  const isNew = file.checksum && file.checksum.hex !== download.checksum?.hex && !download.freed;
+  return {
+    sources: withMirrors(sources, file),
+    ...(isNew && file.checksum && withChecksum(download, file.checksum)),
+  };
+}
+
+function isFinished(download: Download): boolean {
+  return download.state === 'complete' || download.state === 'saved';
+}
+
+async function unfinishedTwin({ context, ledger }: Parts, url: string): Promise<Download | undefined> {
+  if (!isSigned(url)) return undefined;
+  const keys = await context.store.keysFrom(url.slice(0, url.indexOf('?') + 1));
+  const twins = await ledger.current(keys.filter((key) => unsignedOf(key) === unsignedOf(url)));
+  return twins.find((download) => download && !isFinished(download) && !isSavable(download));
+}
+
+async function checkEach({ context, ledger }: Parts, downloads: Download[]): Promise<void> {
+  for (const { url } of downloads) {
+    await ledger.errand(url, (vault, signal) => checkForNewer(context, vault, signal)).catch(() => undefined);
+  }
+}

@@ -1,0 +1,68 @@
+import { MiB } from '../../model/bytes';
+import type { EngineCommands, Performers } from '../../model/command';
+import type { Download } from '../../model/download';
+import { ProblemError } from '../../model/problem';
+import { sizeOf, type Range } from '../../model/range';
+import { neededOf, trustedOf } from '../coverage';
+import { isUsable } from '../mirrors';
+import { rangeToAsk } from '../planner';
+import type { Parts } from './parts';
+
+const MOST_RANGES = 200;
+const LEAST_RANGE = 4 * MiB;
+
+export function lendingCommands({
+  context,
+  ledger,
+}: Parts): Performers<Pick<EngineCommands, 'lend' | 'reclaim'>> {
+  return {
+    lend: ({ url }) =>
+      ledger.command(async () => {
+        const lendable = (download: Download): boolean =>
+          ['queued', 'running', 'waiting'].includes(download.state) &&
+          download.total !== undefined &&
+          lendingSource(download) >= 0;
+        const [before] = await ledger.current([url]);
+        if (before && lendable(before)) {
+          await ledger.edit([url], (download) =>
+            lendable(download)
+              ? { lent: true, state: 'running', problem: undefined, retryAt: undefined }
+              : undefined,
+          );
+        }
+        const [download] = await ledger.current([url]);
+        const source = download?.sources[lendingSource(download)];
+        if (!download?.lent || !source)
+          throw new ProblemError({
+            kind: 'unusable-entry',
+            detail: 'This download cannot go on in the background.',
+          });
+        return {
+          generation: download.generation,
+          link: source.url,
+          ranges: rangesToLend(download, context.tuning.overlap),
+        };
+      }),
+
+    reclaim: ({ url }) =>
+      ledger.command(() =>
+        ledger.amend([url], ({ lent }) => (lent ? { lent: false, state: 'queued' } : undefined)),
+      ),
+  };
+}
+
+/** The source whose ranges can be fetched in any order, or -1. */
+export function lendingSource({ sources }: Download): number {
+  return sources.findIndex((source) => isUsable(source) && source.ranges === 'parallel');
+}
+
+function rangesToLend(download: Download, overlap: number): Range[] {
+  const needed = neededOf(download);
+  const span = Math.max(LEAST_RANGE, Math.ceil(sizeOf(needed) / MOST_RANGES));
+  return needed.flatMap(({ start, end }) =>
+    Array.from({ length: Math.ceil((end - start) / span) }, (_, index) => {
+      const claim = { start: start + index * span, end: Math.min(end, start + (index + 1) * span) };
+      return rangeToAsk(claim, trustedOf(download), download.total, overlap);
+    }),
+  );
+}

@@ -1,0 +1,18 @@
+import type { Targets } from '../../model/command';
+import type { Context } from '../context';
+import type { Ledger } from '../ledger';
+import type { Scheduler } from '../scheduler';
+
+/** What commands work with. */
+export interface Parts {
+  context: Context;
+  ledger: Ledger;
+  scheduler: Scheduler;
+}
+
+/** The keys of the downloads meant, a group's files among them. */
+export async function urlsOf({ context }: Parts, targets: Targets): Promise<string[]> {
+  if (targets === 'all') return context.store.keysFrom('');
+  const members = await Promise.all((targets.groups ?? []).map((group) => context.store.members(group)));
+  return [...new Set([...(targets.urls ?? []), ...members.flat().map(({ url }) => url)])];
+}

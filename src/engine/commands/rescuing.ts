@@ -1,0 +1,62 @@
+import type { EngineCommands, Performers } from '../../model/command';
+import { isSavable } from '../../model/download';
+import { ProblemError } from '../../model/problem';
+import { sourceOf } from '../new-download';
+import { expectSameFile } from '../newer-version';
+import { takeInPartial } from '../partial-file';
+import type { Parts } from './parts';
+
+export function rescuingCommands(
+  parts: Parts,
+  add: Performers<EngineCommands>['add'],
+): Performers<Pick<EngineCommands, 'replaceLink' | 'continueFromFile'>> {
+  const { context, ledger, scheduler } = parts;
+  return {
+    async replaceLink({ url, link }) {
+      if (!URL.canParse(link.url)) throw new ProblemError({ kind: 'not-a-link', text: link.url });
+      context.network.admit(link.url);
+      const source = sourceOf(link.url, link.headers);
+      await ledger.errand(url, async (vault, signal) => {
+        if (vault.download.version) await expectSameFile(context, vault, source, signal).catch(asOtherFile);
+        vault.log('The link was replaced');
+        await vault.update((download) => {
+          // Mirrors that still work stay; the link that the user gave, and any that failed, make way.
+          const first = download.sources.findIndex(({ replaced }) => !replaced);
+          const sources = download.sources.map((old, index) =>
+            index === first || old.dropped ? { ...old, replaced: true, headers: undefined } : old,
+          );
+          const goesOn = !download.freed && !isSavable(download);
+          return {
+            sources: [...sources, source],
+            ...(goesOn && { state: 'queued', problem: undefined, retryAt: undefined, lent: false }),
+          };
+        });
+        scheduler.forget([url]);
+      });
+    },
+
+    async continueFromFile({ file, partial }) {
+      // Both are asked for at once, so that the queue cannot start the download between them.
+      const adding = add({ files: [file], separately: true });
+      const url = URL.canParse(file.url) ? sourceOf(file.url).url : '';
+      const taking = ledger.errand(url, async (vault, signal) => {
+        const [outcome] = await adding;
+        await takeInPartial(context, vault, partial, signal).catch(async (error: unknown) => {
+          // The user asked to go on from their file, not to start from zero.
+          if (outcome?.kind === 'added' && !vault.download.stored.length)
+            await vault.update({ state: 'paused' });
+          asOtherFile(error);
+        });
+      });
+      taking.catch(() => undefined);
+      const [outcome] = await adding;
+      if (outcome?.kind === 'refused') throw new ProblemError(outcome.problem);
+      await taking;
+    },
+  };
+}
+
+function asOtherFile(error: unknown): never {
+  if (!(error instanceof ProblemError) || error.problem.kind !== 'changed') throw error;
+  throw new ProblemError({ kind: 'other-file', evidence: error.problem.evidence });
+}

@@ -1,0 +1,38 @@
+import type { EngineCommands, Performers } from '../../model/command';
+import { isSavable } from '../../model/download';
+import type { Parts } from './parts';
+import { requeued } from './queueing';
+
+export function savingCommands({
+  ledger,
+  scheduler,
+}: Parts): Performers<Pick<EngineCommands, 'saved' | 'damaged'>> {
+  return {
+    saved: ({ files, free }) =>
+      ledger.command(async () => {
+        const generations = new Map(files.map(({ url, generation }) => [url, generation]));
+        await ledger.amend([...generations.keys()], (download) => {
+          if (download.generation !== generations.get(download.url) || !isSavable(download)) return undefined;
+          // Saving a file in spite of its checksum proves nothing, and leaves the bytes for a repair.
+          if (download.problem?.kind === 'checksum-mismatch') return undefined;
+          const saved = { state: 'saved', problem: undefined } as const;
+          if (!free) return saved;
+          return download.sha256
+            ? { ...saved, freed: true, chunks: { clear: true } }
+            : { ...saved, freed: true, keptForHash: true };
+        });
+        scheduler.roomFreed();
+      }),
+
+    async damaged({ url, generation, offset }) {
+      await ledger.errand(url, async (vault) => {
+        const { download } = vault;
+        if (download.generation !== generation || download.freed) return;
+        const state = download.state === 'paused' ? {} : requeued(download);
+        await vault.exclusive((commit) =>
+          vault.forgetChunk(offset, (changes, chunks) => commit({ ...changes, ...state }, chunks)),
+        );
+      });
+    },
+  };
+}

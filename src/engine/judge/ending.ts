@@ -1,0 +1,47 @@
+import type { Download } from '../../model/download';
+import { hostOf } from '../../model/link';
+import { trustedEndOf } from '../coverage';
+import type { Head } from '../head';
+import { withDoubt } from '../seams';
+import { confirmedLength } from './length';
+import type { Question, Take, Verdict } from './verdict';
+
+interface Ended {
+  kind: 'ended';
+  learned: Partial<Download>;
+}
+
+/** What it means that a body ended cleanly at `position`, having added `gained` bytes. */
+export function judgeEnding(
+  { asked, download, source }: Question,
+  head: Head,
+  take: Take,
+  { position, gained }: { position: number; gained: number },
+): Ended | Verdict {
+  const { total } = download;
+  const ended = (learned: Partial<Download> = {}): Ended => ({ kind: 'ended', learned });
+  const cut: Verdict = { kind: 'wait', problem: { kind: 'connection-cut', host: hostOf(source.url) } };
+  const atHeldEnd = position === trustedEndOf(download);
+  const announced = head.length === position;
+  // One reply that brought or matched every byte is one version, whatever came before it.
+  const alone = take.offset === 0 && { joined: false, seams: [] };
+
+  if (position === total) {
+    const confirms = !take.whole && (asked?.end ?? 0) > total && asked?.start !== download.totalFrom;
+    return ended({ ...(confirms && confirmedLength(download)), ...alone });
+  }
+  if (take.whole) {
+    // Two replies that end at one byte did not both lose their connection there.
+    if (atHeldEnd && (total === undefined || announced || !gained)) {
+      const doubts = announced ? download.doubts : withDoubt(download, 'no-length');
+      return ended({ total: position, totalFrom: 0, totalConfirmed: false, doubts, ...alone });
+    }
+    return announced && !source.understates
+      ? { kind: 'ask', problem: { kind: 'changed', evidence: 'length' } }
+      : cut;
+  }
+  if (position < (take.end ?? 0)) return cut;
+  const foundEnd =
+    total === undefined && atHeldEnd && !gained && position > take.offset && (asked?.end ?? 0) > position;
+  return ended(foundEnd ? { total: position, ...confirmedLength(download) } : {});
+}

@@ -1,0 +1,64 @@
+import type { Download } from '../../model/download';
+import { prefixOf } from '../../model/range';
+import { auditOf, trustedEndOf } from '../coverage';
+import type { Head } from '../head';
+import type { Placement } from './position';
+import type { Question, Take } from './verdict';
+
+type Lesson = Pick<Take, 'learned' | 'learnedOfSource'>;
+
+/** What the reply shows of the file's length, or `changed` where it contradicts what is known. */
+export function judgeLength(question: Question, head: Head, placement: Placement): Lesson | 'changed' {
+  const { asked, download, source } = question;
+  const { total } = download;
+  const from = placement.whole ? 0 : (asked?.start ?? 0);
+  const stated = head.total ?? (placement.whole ? placement.end : undefined);
+  // Without Content-Range, a reply to "the rest" may still be cut short by the server: it gives a least length.
+  const atLeast = stated ?? (asked?.end === Infinity ? placement.end : undefined);
+  const lesson = (learned: Partial<Download> = {}): Lesson => ({ learned, learnedOfSource: {} });
+  if (atLeast === undefined) return lesson();
+
+  if (total === undefined) {
+    const held = trustedEndOf(download);
+    if (stated !== undefined && stated < held) return 'changed';
+    const believable = head.total !== undefined || (!source.understates && atLeast >= held);
+    return believable ? lesson({ total: atLeast, totalFrom: from, totalConfirmed: false }) : lesson();
+  }
+  if (atLeast === total) {
+    return from === download.totalFrom || download.totalConfirmed
+      ? lesson()
+      : lesson(confirmedLength(download));
+  }
+  if (atLeast < total) return stated === undefined ? lesson() : 'changed';
+  const longer = longerThanAnnounced(question);
+  return longer
+    ? { ...longer, learned: { ...longer.learned, total: head.total, totalFrom: from } }
+    : 'changed';
+}
+
+export function confirmedLength({ doubts }: Download): Partial<Download> {
+  return { totalConfirmed: true, doubts: doubts.filter((doubt) => doubt !== 'no-length') };
+}
+
+/** What to believe when there is more file than first announced; undefined where only a change explains that. */
+export function longerThanAnnounced({
+  download,
+  source,
+}: Pick<Question, 'download' | 'source'>): Lesson | undefined {
+  if (download.totalConfirmed) return undefined;
+  const ranOut = prefixOf(download.stored) === download.total;
+  const understated = ranOut && (!download.joined || download.doubts.includes('no-length'));
+  if (!understated && !source.hidesPosition) return undefined;
+  // Short of its end, a capped reply cannot be told from a replaced file, so the stored bytes are read again.
+  return {
+    learned: { total: undefined, ...(ranOut ? {} : auditOf(download)) },
+    learnedOfSource: { understates: true },
+  };
+}
+
+/** An empty file has no first byte to ask for, so a server may refuse the range. */
+export function isEmptyFile({ download }: Question, head: Head): boolean {
+  return head.total === 0
+    ? !download.total && !trustedEndOf(download)
+    : head.total === undefined && download.total === 0;
+}

@@ -1,0 +1,148 @@
+import type { Download } from '../model/download';
+import type { Settings } from '../model/settings';
+import type { Batch, Clock, Store, Write } from './ports';
+import { Queue } from './queue';
+import { Vault, type Changes, type ChunkChanges } from './vault';
+import { Turns } from './waiting';
+
+/** Hears of every change, for the tabs. */
+export interface Listener {
+  changed(download: Download): void;
+  removed(urls: string[], groups: string[]): void;
+  settingsChanged(settings: Settings): void;
+  /** The engine has got work, or has none left. */
+  busy(busy: boolean): void;
+}
+
+export interface Job {
+  vault: Vault;
+  done: Promise<unknown>;
+  abort(): void;
+  /** A command's job, which another command's job waits for instead of ending it. */
+  errand: boolean;
+}
+
+export type Edit = (download: Download) => (Changes & { chunks?: ChunkChanges }) | undefined;
+
+/** Who may change a download: one job at a time, or else one command at a time. */
+export class Ledger {
+  readonly queue = new Queue();
+  readonly jobs = new Map<string, Job>();
+  /** Called when a job or a command has ended. */
+  onFree = (): void => undefined;
+  private readonly turns = new Turns();
+  private commands = 0;
+
+  constructor(
+    private readonly store: Store,
+    private readonly clock: Clock,
+    private readonly listener: Listener,
+  ) {}
+
+  /** No job may start: a command is between reading records and writing them. */
+  get locked(): boolean {
+    return this.commands > 0;
+  }
+
+  command<T>(work: () => Promise<T>): Promise<T> {
+    this.commands++;
+    return this.turns.take(work).finally(() => {
+      this.commands--;
+      this.onFree();
+    });
+  }
+
+  async current(urls: readonly string[]): Promise<(Download | undefined)[]> {
+    const known = (url: string): Download | undefined =>
+      this.jobs.get(url)?.vault.download ?? this.queue.get(url);
+    const held = urls.map(known);
+    const unknown = urls.filter((_, index) => !held[index]);
+    const stored = (unknown.length ? await this.store.downloads(unknown) : []).values();
+    return held.map((download) => download ?? stored.next().value);
+  }
+
+  /** Inside a command, for downloads that no job holds. */
+  async commit(batch: Batch): Promise<void> {
+    await this.store.commit(batch);
+    for (const { download } of batch.writes ?? []) this.publish(download);
+    for (const url of batch.remove ?? []) this.queue.delete(url);
+    if (batch.remove || batch.removeGroups)
+      this.listener.removed(batch.remove ?? [], batch.removeGroups ?? []);
+    if (batch.settings) this.listener.settingsChanged(batch.settings);
+  }
+
+  /** Inside a command: ends the downloads' jobs, then changes them all in one transaction. */
+  async edit(urls: readonly string[], edit: Edit, also?: Batch): Promise<void> {
+    await this.stop(urls);
+    const writes = (await this.current(urls)).flatMap((download): Write[] => {
+      const { chunks, ...changes } = (download && edit(download)) ?? {};
+      return download && Object.keys(changes).length
+        ? [{ download: { ...download, ...changes }, ...chunks }]
+        : [];
+    });
+    if (writes.length || also) await this.commit({ ...also, writes: [...writes, ...(also?.writes ?? [])] });
+  }
+
+  /** Like `edit`, for changes that a running job can live with: a file without ranges would start from zero. */
+  async amend(urls: readonly string[], edit: Edit, also?: Batch): Promise<void> {
+    const idle: string[] = [];
+    for (const url of urls) {
+      const vault = this.jobs.get(url)?.vault;
+      const applied = await vault?.exclusive(async (commit) => {
+        const { chunks, ...changes } = edit(vault.download) ?? {};
+        if (Object.keys(changes).length) await commit(changes, chunks);
+        return true;
+      });
+      if (!applied) idle.push(url);
+    }
+    await this.edit(idle, edit, also);
+  }
+
+  async stop(urls: readonly string[]): Promise<void> {
+    const jobs = urls.flatMap((url) => this.jobs.get(url) ?? []);
+    for (const job of jobs) job.abort();
+    await Promise.allSettled(jobs.map(({ done }) => done));
+  }
+
+  start<T>(
+    download: Download,
+    errand: boolean,
+    work: (vault: Vault, signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    const { url } = download;
+    const controller = new AbortController();
+    const vault = new Vault(download, [], this.store, this.clock, (changed) => this.publish(changed));
+    const done = vault
+      .exclusive(async () => void (vault.entries = await this.store.log(url).catch(() => [])))
+      .then(() => work(vault, controller.signal))
+      .finally(async () => {
+        await vault.exclusive(async () => void this.jobs.delete(url));
+        this.onFree();
+      });
+    this.jobs.set(url, { vault, done, errand, abort: () => controller.abort() });
+    return done;
+  }
+
+  /** Takes the download from the queue for work that may be long, without holding up other commands. */
+  async errand<T>(
+    url: string,
+    work: (vault: Vault, signal: AbortSignal) => Promise<T>,
+  ): Promise<T | undefined> {
+    for (;;) {
+      const turn = await this.command(async () => {
+        const job = this.jobs.get(url);
+        if (job?.errand) return { after: job.done };
+        await this.stop([url]);
+        const [download] = await this.current([url]);
+        return { result: download && this.start(download, true, work) };
+      });
+      if (!turn.after) return turn.result;
+      await turn.after.catch(() => undefined);
+    }
+  }
+
+  private publish(download: Download): void {
+    this.queue.set(download);
+    this.listener.changed(download);
+  }
+}

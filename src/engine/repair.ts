@@ -1,0 +1,68 @@
+import type { Download } from '../model/download';
+import type { Problem } from '../model/problem';
+import { clipRanges, type Range } from '../model/range';
+import type { Context } from './context';
+import { startHasher } from './hashing';
+import { reinstated, suspecting, usableSources } from './mirrors';
+import type { Vault } from './vault';
+
+export interface BadPiece extends Range {
+  problem: Problem;
+}
+
+/** The pieces whose stored bytes do not have their published hash. */
+export async function findBadPieces(
+  context: Context,
+  vault: Vault,
+  signal: AbortSignal,
+): Promise<BadPiece[]> {
+  const { url, total = 0, hasPieces } = vault.download;
+  const pieces = hasPieces ? await context.store.pieces(url) : undefined;
+  if (!pieces) return [];
+  const { algorithm, length, hashes } = pieces;
+  const bad: BadPiece[] = [];
+  for (let index = 0; index < Math.max(hashes.length, total / length); index++) {
+    const start = Math.min(total, index * length);
+    const end = Math.min(total, start + length);
+    const hasher = await startHasher(context.createHasher, algorithm, end - start);
+    for (let at = start; at < end; at += context.tuning.chunk) {
+      signal.throwIfAborted();
+      hasher.update(await vault.read({ start: at, end: Math.min(end, at + context.tuning.chunk) }));
+    }
+    const [expected, actual] = [hashes[index] ?? '', hasher.digest()];
+    if (actual !== expected)
+      bad.push({ start, end, problem: { kind: 'checksum-mismatch', algorithm, expected, actual } });
+  }
+  return bad;
+}
+
+/**
+ * What to fetch again after a mismatch: the bad pieces where they are known, else all that other sources gave,
+ * from one source that has not been tried alone. Undefined when every source has been.
+ */
+export async function planRepair(
+  vault: Vault,
+  bad: readonly BadPiece[],
+  problem: Problem,
+): Promise<Partial<Download> | undefined> {
+  const { download } = vault;
+  const { triedAlone = [] } = download;
+  const chunks = await vault.chunks();
+  const inQuestion = bad.length ? chunks.filter((chunk) => clipRanges(bad, chunk).length) : chunks;
+  const share = (index: number): number =>
+    inQuestion.reduce((sum, { source, start, end }) => sum + (source === index ? end - start : 0), 0);
+  const sources = reinstated(download);
+  const untried = usableSources({ ...download, sources }).filter((index) => !triedAlone.includes(index));
+  // The source that gave least of the bad bytes is the least likely to be their cause.
+  const [next] = untried.toSorted((a, b) => share(a) - share(b));
+  if (next === undefined) return undefined;
+  const ranges = bad.length ? bad : download.stored;
+  vault.log(
+    `The checksum does not match; fetching ${bad.length ? `${bad.length} pieces` : 'the file'} again`,
+  );
+  return {
+    ...suspecting(download, ranges),
+    triedAlone: [...triedAlone, next],
+    sources: sources.map((source, index) => (index === next ? source : { ...source, dropped: problem })),
+  };
+}

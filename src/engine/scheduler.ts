@@ -1,0 +1,255 @@
+import { MiB } from '../model/bytes';
+import { awaitsHash, type Download } from '../model/download';
+import type { Live } from '../model/live';
+import { Attempts } from './attempts';
+import type { Context } from './context';
+import { withinHours } from './hours';
+import { finishHash } from './late-hash';
+import type { Ledger, Listener } from './ledger';
+import { byOrder, linksOf } from './queue';
+import { Transfer } from './transfer';
+import { SLEEP_MS } from './waiting';
+
+const TICK_MS = 500;
+/** A download that has heard nothing for this long leaves its place to another host. */
+const SILENT_MS = 4000;
+/** After this long, a host with several places gives one up to a host with none. */
+const TURN_MS = 3000;
+/** A group's files run together only up to this size in all, so that large ones finish, save and free in order. */
+const GROUP_BYTES = 64 * MiB;
+/** How far down a line to look past files that must wait for their group. */
+const LOOK_AHEAD = 200;
+
+interface Running {
+  transfer?: Transfer;
+  line: string | undefined;
+  since: number;
+}
+
+/** Decides which downloads run. */
+export class Scheduler {
+  private readonly running = new Map<string, Running>();
+  private readonly attempts = new Map<string, Attempts[]>();
+  private hashing = false;
+  /** Waits that were set before this moment are over. */
+  private woken = new Set<string>();
+  private cancelTick?: () => void;
+  private wasWithinHours?: boolean;
+  private stopped = false;
+
+  constructor(
+    private readonly context: Context,
+    private readonly ledger: Ledger,
+    private readonly listener: Listener,
+  ) {}
+
+  live(): Live[] {
+    return [...this.running.values()].flatMap(({ transfer }) => transfer?.live() ?? []);
+  }
+
+  /** Whatever waits tries at once, unless its host asked for the wait. */
+  wake(): void {
+    this.context.hosts.forgive();
+    for (const each of this.attempts.values()) each.forEach((attempts) => attempts.forgive());
+    const waiting = this.ledger.queue
+      .all()
+      .filter(({ retryAt, problem }) => retryAt && problem?.kind !== 'rate-limited');
+    this.woken = new Set(waiting.map(({ url }) => url));
+    for (const { transfer } of this.running.values()) transfer?.nudge();
+    this.pump();
+  }
+
+  roomFreed(): void {
+    for (const url of this.ledger.queue.withoutRoom) this.woken.add(url);
+  }
+
+  /** The user has dealt with these: their past failures no longer count. */
+  forget(urls: readonly string[]): void {
+    for (const url of urls) this.attempts.delete(url);
+    this.context.hosts.forgive();
+  }
+
+  async stop(): Promise<void> {
+    this.stopped = true;
+    this.cancelTick?.();
+    await this.ledger.command(() => this.ledger.stop([...this.ledger.jobs.keys()]));
+  }
+
+  readonly pump = (): void => {
+    if (this.stopped) return;
+    const { ledger } = this;
+    this.keepTicking(ledger.queue.size + ledger.jobs.size > 0);
+    if (ledger.locked) return;
+    for (const url of ledger.queue.forced) {
+      const download = ledger.queue.get(url);
+      if (download && this.isDue(download)) this.start(download);
+    }
+    const open = this.followHours();
+    if (ledger.locked) return;
+    const places = open ? this.context.settings().downloadsAtOnce : 0;
+    for (let next = this.next(open); next; next = this.next(open)) {
+      const placed = this.placed();
+      const isNewHost = !placed.some(({ line }) => line === ledger.queue.lineName(next.url));
+      const counted = isNewHost
+        ? placed.filter(({ transfer }) => (transfer?.silentMs ?? 0) < SILENT_MS)
+        : placed;
+      if (counted.length < places) this.start(next);
+      else return this.makeRoom(counted, places, isNewHost);
+    }
+    this.makeRoom(
+      this.placed().filter(({ transfer }) => (transfer?.silentMs ?? 0) < SILENT_MS),
+      places,
+      false,
+    );
+  };
+
+  /** The running downloads that take up a place, last in order first. */
+  private placed(): (Running & { download: Download })[] {
+    return [...this.running]
+      .flatMap(([url, running]) => {
+        const download = this.ledger.jobs.get(url)?.vault.download;
+        return download && !download.forced ? [{ ...running, download }] : [];
+      })
+      .sort((a, b) => byOrder(b.download, a.download));
+  }
+
+  private makeRoom(placed: ReturnType<Scheduler['placed']>, places: number, forNewHost: boolean): void {
+    const now = this.context.clock.now();
+    // One that cannot resume would lose its progress.
+    const resumable = placed.filter(({ download }) =>
+      download.sources.every(({ ranges }) => ranges !== 'whole'),
+    );
+    const sharesHost = (entry: Running): boolean =>
+      placed.some((other) => other !== entry && other.line === entry.line);
+    const yielding =
+      placed.length > places
+        ? resumable[0]
+        : resumable.find((entry) => forNewHost && sharesHost(entry) && now - entry.since > TURN_MS);
+    if (yielding) this.ledger.jobs.get(yielding.download.url)?.abort();
+  }
+
+  /** The next download to start: from the host with the fewest running, and among those the first in order. */
+  private next(open: boolean): Download | undefined {
+    const placed = this.placed();
+    let best: { download: Download; running: number } | undefined;
+    for (const [line, downloads] of this.ledger.queue.eachLine()) {
+      const running = placed.filter((entry) => entry.line === line).length;
+      const download = this.firstOf(downloads, running, open, placed);
+      if (download && (!best || (running - best.running || byOrder(download, best.download)) < 0))
+        best = { download, running };
+    }
+    return best?.download;
+  }
+
+  private firstOf(
+    line: Iterable<Download>,
+    running: number,
+    open: boolean,
+    placed: { download: Download }[],
+  ): Download | undefined {
+    const now = this.context.clock.now();
+    const { withoutRoom } = this.ledger.queue;
+    let passed = 0;
+    for (const download of line) {
+      if (!this.isDue(download)) continue;
+      if (awaitsHash(download)) {
+        this.start(download);
+        continue;
+      }
+      if (!open) return undefined;
+      if (withoutRoom.size && !withoutRoom.has(download.url)) continue;
+      const hosts = linksOf(download).map((url) => this.context.hosts.of(url));
+      const ready = hosts.filter((host) => Math.max(host.downUntil, host.holdUntil) <= now);
+      // One that has not been tried yet still shows why it waits, unless another of its line already does.
+      const isFirstToLearn =
+        !running && download.state === 'queued' && download.listed && !this.attempts.has(download.url);
+      if (running >= ready.reduce((sum, { limit }) => sum + limit, 0) && !isFirstToLearn) return undefined;
+      if (fitsBeside(download, placed)) return download;
+      if (++passed > LOOK_AHEAD) return undefined;
+    }
+    return undefined;
+  }
+
+  private isDue({ url, retryAt = 0 }: Download): boolean {
+    return !this.ledger.jobs.has(url) && (retryAt <= this.context.clock.now() || this.woken.has(url));
+  }
+
+  private start(download: Download): void {
+    const { url } = download;
+    if (awaitsHash(download)) {
+      if (this.hashing) return;
+      this.hashing = true;
+      this.woken.delete(url);
+      void this.ledger.start(download, false, async (vault, signal) => {
+        await finishHash(this.context, vault, signal);
+        this.hashing = false;
+        this.roomFreed();
+      });
+      return;
+    }
+    this.woken.delete(url);
+    const attempts = this.attempts.get(url) ?? [];
+    this.attempts.set(url, attempts);
+    const running: Running = { line: this.ledger.queue.lineName(url), since: this.context.clock.now() };
+    this.running.set(url, running);
+    void this.ledger.start(download, false, async (vault, signal) => {
+      running.transfer = new Transfer(this.context, vault, (source) => (attempts[source] ??= new Attempts()));
+      await running.transfer.run(signal);
+      this.running.delete(url);
+      if (vault.download.retryAt === undefined && vault.download.state !== 'queued')
+        this.attempts.delete(url);
+    });
+  }
+
+  /** Marks the queue as waiting when the hours to run in end, and unmarks it when they begin. */
+  private followHours(): boolean {
+    const { ledger } = this;
+    const open = withinHours(this.context.settings().hours, this.context.clock.now());
+    if (open && this.wasWithinHours) return true;
+    this.wasWithinHours = open;
+    const stale = (download: Download): boolean =>
+      !awaitsHash(download) && (download.problem?.kind === 'outside-hours') !== (!open && !download.forced);
+    const urls = ledger.queue
+      .all()
+      .flatMap((download) => (stale(download) && !ledger.jobs.get(download.url)?.errand ? download.url : []));
+    const changes = open
+      ? { state: 'queued' as const, problem: undefined }
+      : { state: 'waiting' as const, problem: { kind: 'outside-hours' as const } };
+    const mark = (): Promise<void> =>
+      ledger.edit(urls, (download) =>
+        ledger.queue.get(download.url) && stale(download) ? { ...changes, retryAt: undefined } : undefined,
+      );
+    // A store that fails is tried again at the next tick, not at once.
+    if (urls.length)
+      void ledger.command(() =>
+        mark().catch(() => new Promise<void>((resolve) => void this.context.clock.after(TICK_MS, resolve))),
+      );
+    return open;
+  }
+
+  private keepTicking(busy: boolean): void {
+    if (busy === Boolean(this.cancelTick)) return;
+    this.listener.busy(busy);
+    this.cancelTick?.();
+    this.cancelTick = undefined;
+    const { clock } = this.context;
+    const schedule = (): void => {
+      const due = clock.now() + TICK_MS;
+      this.cancelTick = clock.after(TICK_MS, () => {
+        schedule();
+        if (clock.now() - due < SLEEP_MS) return this.pump();
+        for (const { transfer } of this.running.values()) transfer?.reconnect();
+        this.wake();
+      });
+    };
+    if (busy) schedule();
+  }
+}
+
+function fitsBeside(download: Download, placed: { download: Download }[]): boolean {
+  const siblings = placed.filter((other) =>
+    other.download.groups.some((group) => download.groups.includes(group)),
+  );
+  const bytes = siblings.reduce((sum, other) => sum + (other.download.total ?? 0), download.total ?? 0);
+  return !siblings.length || download.trustLength === true || bytes <= GROUP_BYTES;
+}
