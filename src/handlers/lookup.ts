@@ -57,7 +57,7 @@ function problemFor({ status, url, header }: Reply): Problem {
   const host = hostOf(url);
   // GitHub says "too many requests" with a 403.
   if (status === 429 || header('x-ratelimit-remaining') === '0') return { kind: 'rate-limited', host };
-  if (status === 401) return { kind: 'login-needed', host };
+  if (status === 401) return { kind: 'login-needed', host, origin: new URL(url).origin };
   if (status === 403) return { kind: 'forbidden', host };
   if (status === 404) return { kind: 'not-found', host };
   if (status === 410) return { kind: 'gone', host };

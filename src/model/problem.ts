@@ -27,10 +27,10 @@ export type Problem =
   /** A bad certificate, a proxy's refusal, a reply that is not HTTP. */
   | { kind: 'relay-failed'; host: string; detail: string }
   // What the host said
-  | { kind: 'login-needed'; host: string }
+  | { kind: 'login-needed'; host: string; origin?: string }
   | { kind: 'keys-needed'; bucket: string }
   /** A repository whose terms must be accepted, by the account of a token. */
-  | { kind: 'gated'; host: string }
+  | { kind: 'gated'; host: string; origin: string }
   | { kind: 'bad-redirect'; host: string }
   | { kind: 'no-files'; name: string }
   | { kind: 'forbidden'; host: string }

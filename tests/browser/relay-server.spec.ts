@@ -53,12 +53,20 @@ test('serves only its own app and the named origins, under a loopback name', asy
   expect((await call(relay.url, { headers: { host: `other.test:${port}` } })).statusCode).toBe(403);
 });
 
-test('refuses loopback by address, by name and over FTP, unless that host and port is named', async ({ own, files }) => {
+test('refuses loopback by address, by name and over FTP, unless that host and port is named', async ({
+  own,
+  files,
+}) => {
   const named = await own(startScripted((_, response) => response.end('content')));
   const other = await own(startScripted((_, response) => response.end('private')));
   const ftp = await own(startFtp(files.root));
   const relay = await own(serveKeepbytes(['--allow-host', named.host]));
-  for (const url of [other.origin, `http://localhost:${other.port}`, `http://2130706433:${other.port}`, ftp.url()])
+  for (const url of [
+    other.origin,
+    `http://localhost:${other.port}`,
+    `http://2130706433:${other.port}`,
+    ftp.url(),
+  ])
     expect((await ask(relay, url)).head.failure, url).toBe('refused');
   expect(other.requests).toEqual([]);
   expect((await ask(relay, named.origin)).head.status).toBe(200);
@@ -67,7 +75,9 @@ test('refuses loopback by address, by name and over FTP, unless that host and po
 
 test('answers under its own headers, and passes on none of the app’s', async ({ own }) => {
   const hostHeaders = { 'content-type': 'text/html', 'set-cookie': ['a=1', 'b=2'], location: '/next' };
-  const host = await own(startScripted((_, response) => response.writeHead(302, hostHeaders).end('<script>')));
+  const host = await own(
+    startScripted((_, response) => response.writeHead(302, hostHeaders).end('<script>')),
+  );
   const relay = await own(serveKeepbytes(LOOPBACK));
   const { head, response } = await ask(relay, host.origin, { headers: { referer: 'https://a.test/' } });
   expect(head).toMatchObject({ status: 302, headers: { ...hostHeaders, 'set-cookie': 'a=1\nb=2' } });
@@ -78,10 +88,18 @@ test('answers under its own headers, and passes on none of the app’s', async (
     'content-security-policy': expect.stringContaining('sandbox'),
   });
   expect(Object.keys(response.headers).filter((name) => /cookie|location/.test(name))).toEqual([]);
-  expect(Object.keys(host.requests[0]!.headers).sort()).toEqual(['accept', 'connection', 'host', 'referer', 'user-agent']);
+  expect(Object.keys(host.requests[0]!.headers).sort()).toEqual([
+    'accept',
+    'connection',
+    'host',
+    'referer',
+    'user-agent',
+  ]);
 });
 
-test('holds the host back while the client reads nothing, and stops when the client does', async ({ own }) => {
+test('holds the host back while the client reads nothing, and stops when the client does', async ({
+  own,
+}) => {
   let sent = 0;
   let closed = false;
   const host = await own(
@@ -99,7 +117,9 @@ test('holds the host back while the client reads nothing, and stops when the cli
   await expect.poll(() => closed).toBe(true);
 });
 
-test('delivers every byte of a body that the host ends by closing, and tells a cut from an end', async ({ own }) => {
+test('delivers every byte of a body that the host ends by closing, and tells a cut from an end', async ({
+  own,
+}) => {
   const bytes = seededBytes(24 * MiB);
   const heads: Record<string, string> = {
     '/closed': 'HTTP/1.0 200 OK\r\n\r\n',
@@ -108,7 +128,9 @@ test('delivers every byte of a body that the host ends by closing, and tells a c
     '/chunked': `HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n${(2 * bytes.length).toString(16)}\r\n`,
   };
   const host = await own(
-    startScripted(({ socket }, _, { pathname }) => socket.end(Buffer.concat([Buffer.from(heads[pathname]!), bytes]))),
+    startScripted(({ socket }, _, { pathname }) =>
+      socket.end(Buffer.concat([Buffer.from(heads[pathname]!), bytes])),
+    ),
   );
   const relay = await own(serveKeepbytes(LOOPBACK));
   for (const route of ['/closed', '/whole', '/short'])
@@ -125,7 +147,11 @@ test('names a certificate that it does not trust, and survives bad requests', as
   expect((await ask(relay, server.url())).head.detail).toContain('certificate');
 });
 
-test('honours HTTP_PROXY, HTTPS_PROXY and NO_PROXY, and its address rules with them', async ({ own, files, nginx }) => {
+test('honours HTTP_PROXY, HTTPS_PROXY and NO_PROXY, and its address rules with them', async ({
+  own,
+  files,
+  nginx,
+}) => {
   const file = await files.random('a.bin', 300 * KiB);
   const [plain, exempt, secure] = [await nginx(), await nginx(), await nginx({ http2: true })];
   const unnamed = await nginx({ host: '127.0.0.2' });
@@ -155,7 +181,10 @@ test('answers for an FTP server as an HTTP server would', async ({ own, files })
   for (const slice of [undefined, { start: 5, end: 70_000 }, { start: MiB }, { start: 9, end: 9 * MiB }]) {
     const { head, response } = await ask(relay, link, { slice });
     const expected = bytes.subarray(slice?.start, slice?.end);
-    expect(head).toMatchObject({ status: slice ? 206 : 200, headers: { 'content-length': `${expected.length}` } });
+    expect(head).toMatchObject({
+      status: slice ? 206 : 200,
+      headers: { 'content-length': `${expected.length}` },
+    });
     expect(head.headers['last-modified']).toBe('Mon, 01 Jan 2024 00:01:00 GMT');
     expect(sha256(await buffer(response))).toBe(sha256(expected));
   }

@@ -36,7 +36,8 @@ export async function startHub(first: Repo, { token }: { token?: string } = {}) 
 
   const hub = await startScripted(
     (request, response, url) => {
-      const route = /^\/(?:api\/models\/acme\/tiny|api\/datasets\/acme\/words|acme\/tiny|datasets\/acme\/words)\/(\w+)\/([^/]+)\/?(.*)/;
+      const route =
+        /^\/(?:api\/models\/acme\/tiny|api\/datasets\/acme\/words|acme\/tiny|datasets\/acme\/words)\/(\w+)\/([^/]+)\/?(.*)/;
       const [, action, revision = '', path = ''] = route.exec(url.pathname)?.map(decodeURIComponent) ?? [];
       const sha = shaOf(revision);
       const files = commits.get(sha);
@@ -54,7 +55,10 @@ export async function startHub(first: Repo, { token }: { token?: string } = {}) 
       if (!allowed) return response.writeHead(401, { 'x-error-code': 'GatedRepo' }).end();
       if (files[path] === undefined) return response.writeHead(404).end();
       if (files[path].length < LFS_FROM) return sendBytes(request, response, files[path]);
-      redirect(response, `${cdn.origin}/?${new URLSearchParams({ sha, path, range: request.headers.range ?? '' })}`);
+      redirect(
+        response,
+        `${cdn.origin}/?${new URLSearchParams({ sha, path, range: request.headers.range ?? '' })}`,
+      );
     },
     { cors: true },
   );
@@ -65,7 +69,11 @@ export async function startHub(first: Repo, { token }: { token?: string } = {}) 
     commit,
     /** The paths whose bytes were asked for since the last call. */
     takeFetched: () =>
-      [...new Set(hub.requests.splice(0).flatMap(({ path }) => /\/resolve\/[^/]+\/(.*)/.exec(path)?.[1] ?? []))]
+      [
+        ...new Set(
+          hub.requests.splice(0).flatMap(({ path }) => /\/resolve\/[^/]+\/(.*)/.exec(path)?.[1] ?? []),
+        ),
+      ]
         .map(decodeURIComponent)
         .sort(),
     close() {
@@ -80,13 +88,17 @@ function treeOf(files: Repo, folder: string, recursive: boolean, allowed: boolea
   const entries = new Map<string, object>();
   for (const [path, content] of Object.entries(files).filter(([path]) => path.startsWith(prefix))) {
     const [top, ...deeper] = path.slice(prefix.length).split('/');
-    if (deeper.length > 0) entries.set(top!, { type: 'directory', path: prefix + top, size: 0, oid: '0'.repeat(40) });
+    if (deeper.length > 0)
+      entries.set(top!, { type: 'directory', path: prefix + top, size: 0, oid: '0'.repeat(40) });
     if (deeper.length > 0 && !recursive) continue;
     const size = Buffer.byteLength(content);
     const lfs = size >= LFS_FROM ? { oid: allowed ? sha256(content) : '*'.repeat(64), size } : undefined;
     // For a large file, git holds only a pointer.
     const blob = lfs ? 'pointer' : content;
-    const oid = createHash('sha1').update(`blob ${Buffer.byteLength(blob)}\0`).update(blob).digest('hex');
+    const oid = createHash('sha1')
+      .update(`blob ${Buffer.byteLength(blob)}\0`)
+      .update(blob)
+      .digest('hex');
     entries.set(path, { type: 'file', path, size, oid, lfs });
   }
   return [...entries.values()];

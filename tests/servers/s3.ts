@@ -20,7 +20,10 @@ export async function startS3() {
 
   const ports = new Set<number>();
   while (ports.size < 8) ports.add(await freePort());
-  const portFlags = ['s3', 'master', 'volume', 'filer'].flatMap((part) => [`${part}.port`, `${part}.port.grpc`]);
+  const portFlags = ['s3', 'master', 'volume', 'filer'].flatMap((part) => [
+    `${part}.port`,
+    `${part}.port.grpc`,
+  ]);
   const [port] = ports;
   const flags = {
     ...Object.fromEntries([...ports].map((value, index) => [portFlags[index], value])),

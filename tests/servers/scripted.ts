@@ -11,7 +11,10 @@ export interface ScriptedOptions {
 }
 
 /** A server whose answers a test writes, and which notes every request but preflights. */
-export async function startScripted(script: Script, { host = '127.0.0.1', cors = false }: ScriptedOptions = {}) {
+export async function startScripted(
+  script: Script,
+  { host = '127.0.0.1', cors = false }: ScriptedOptions = {},
+) {
   const requests: { method: string; path: string; headers: http.IncomingHttpHeaders; at: number }[] = [];
   const server = http.createServer((request, response) => {
     if (cors) {
@@ -38,12 +41,17 @@ export async function startScripted(script: Script, { host = '127.0.0.1', cors =
 }
 
 /** Answers as a well-behaved file server does. */
-export function sendBytes(request: http.IncomingMessage, response: http.ServerResponse, content: Uint8Array | string) {
+export function sendBytes(
+  request: http.IncomingMessage,
+  response: http.ServerResponse,
+  content: Uint8Array | string,
+) {
   const bytes = Buffer.from(content);
   const [, first, last] = /^bytes=(\d+)-(\d*)$/.exec(request.headers.range ?? '') ?? [];
   const start = Number(first ?? 0);
   const end = Math.min(bytes.length, last ? Number(last) + 1 : Infinity);
-  if (first && start >= end) return response.writeHead(416, { 'content-range': `bytes */${bytes.length}` }).end();
+  if (first && start >= end)
+    return response.writeHead(416, { 'content-range': `bytes */${bytes.length}` }).end();
   if (first) response.setHeader('content-range', `bytes ${start}-${end - 1}/${bytes.length}`);
   response.writeHead(first ? 206 : 200, { 'content-length': end - start, etag: '"one"' });
   return response.end(bytes.subarray(start, end));

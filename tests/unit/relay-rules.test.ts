@@ -19,10 +19,14 @@ describe('addresses', () => {
     const octet = fc.nat(255);
     const first = fc.oneof(octet, fc.constantFrom(10, 127, 169, 172, 192));
     fc.assert(
-      fc.property(fc.tuple(first, octet, octet, octet), fc.constantFrom('::ffff:', '64:ff9b::'), (parts, prefix) => {
-        const { hostname } = targetOf(new URL(`http://[${prefix}${parts.join('.')}]`));
-        expect(isPublicAddress(hostname)).toBe(isPublicAddress(parts.join('.')));
-      }),
+      fc.property(
+        fc.tuple(first, octet, octet, octet),
+        fc.constantFrom('::ffff:', '64:ff9b::'),
+        (parts, prefix) => {
+          const { hostname } = targetOf(new URL(`http://[${prefix}${parts.join('.')}]`));
+          expect(isPublicAddress(hostname)).toBe(isPublicAddress(parts.join('.')));
+        },
+      ),
       { seed: 1, numRuns: 1000 },
     );
   });
@@ -47,7 +51,11 @@ describe('addresses', () => {
 
 describe('flags', () => {
   test('an origin is taken from any address of the app', () => {
-    const args = ['--allow-origin', 'https://Example.org/tools/keepbytes/', '--allow-origin=http://a.test:81'];
+    const args = [
+      '--allow-origin',
+      'https://Example.org/tools/keepbytes/',
+      '--allow-origin=http://a.test:81',
+    ];
     expect(parseFlags(args).allowedOrigins).toEqual(['https://example.org', 'http://a.test:81']);
   });
 
@@ -83,7 +91,10 @@ describe('host rules', () => {
     fc.assert(
       fc.property(fc.webUrl({ withQueryParameters: true }), (link) => {
         const { searchParams } = new URL(serviceLink('https://s.test/?key=1&url={url}', link));
-        expect([...searchParams]).toEqual([['key', '1'], ['url', link]]);
+        expect([...searchParams]).toEqual([
+          ['key', '1'],
+          ['url', link],
+        ]);
       }),
       { seed: 1 },
     );

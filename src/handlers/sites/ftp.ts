@@ -1,7 +1,6 @@
 import * as v from 'valibot';
 import { checkCount } from '../../formats/link-set';
 import { percentDecoded } from '../../formats/percent';
-import { keyOf } from '../../model/link';
 import type { Collection } from '../../model/listing';
 import { problemOf } from '../../model/problem';
 import type { FolderEntry } from '../../model/relay';
@@ -21,18 +20,20 @@ export const ftp: Handler = {
   name: 'FTP',
   schemes: ['ftp'],
   request: (request, { send }) => send(request),
-  expands: (url) => url.pathname.endsWith('/'),
+  // A name without a dot may be a folder whose closing slash was left out.
+  expands: (url) => !/\.[^/]*$/.test(url.pathname),
 
   async expand(url, { send }) {
-    const id = keyOf(new URL('.', url).href);
+    const id = url.origin + url.pathname.replace(/\/?$/, '/');
     const name = percentDecoded(lastSegment(url.pathname)) || url.hostname;
     const { files, leftOut }: Required<Pick<Collection, 'files' | 'leftOut'>> = { files: [], leftOut: [] };
     const folders = [''];
     for (const folder of folders) {
       const listing = await fetchJson(send, id + encodePath(folder), Folder).catch((error: unknown) => {
-        if (!folder || !isClosedFolder(error)) throw error;
-        leftOut.push({ path: folder, reason: 'the server does not open this folder' });
+        if (!isClosedFolder(error) || (!folder && url.pathname.endsWith('/'))) throw error;
       });
+      if (!listing && !folder) return { file: { url: url.href } };
+      if (!listing) leftOut.push({ path: folder, reason: 'the server does not open this folder' });
       for (const { name, type, size } of listing?.value ?? []) {
         const path = folder + name;
         if (/^\.{0,2}$|\//.test(name)) continue;

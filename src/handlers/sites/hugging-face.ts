@@ -118,7 +118,8 @@ async function listTree(place: Place, recursive: boolean, context: HandlerContex
     for (const { type, path, size, oid, lfs } of value) {
       if (type !== 'file') continue;
       // A gated repository shows its files to anyone, and their hashes only to those who may have them.
-      if (lfs?.oid.includes('*')) throw new ProblemError({ kind: 'gated', host: hostOf(endpoint) });
+      if (lfs?.oid.includes('*'))
+        throw new ProblemError({ kind: 'gated', host: hostOf(endpoint), origin: new URL(endpoint).origin });
       const checksum = listedChecksum(lfs ? `sha256:${lfs.oid}` : `git-sha1:${oid}`);
       files.push({ url: fileLink(endpoint, { ...place, path }), path, size, checksum });
     }

@@ -29,7 +29,9 @@
 
 {#if draft.problems.length > 0}
   <div class="stack" role="alert">
-    {#each draft.problems.slice(0, MOST_SHOWN) as problem, index (index)}<ProblemNote {problem} />{/each}
+    {#each draft.problems.slice(0, MOST_SHOWN) as problem, index (index)}
+      <ProblemNote {problem} retry={() => adding(({ addDraft }) => addDraft())} />
+    {/each}
     {#if draft.problems.length > MOST_SHOWN}
       <p class="hint">
         {counted(draft.problems.length - MOST_SHOWN, 'more line')} in the box could not be used.

@@ -5,6 +5,7 @@ import { unusable } from '../../formats/link-set';
 import type { FileSpec } from '../../model/download';
 import { keyOf } from '../../model/link';
 import { send } from '../client/send';
+import { lookUpAndAdd } from '../collections/look-up';
 import { library } from '../state/library.svelte';
 import { rowKey } from '../state/row';
 import { view } from '../state/view.svelte';
@@ -46,7 +47,11 @@ async function continueFrom(partial: File, file: FileSpec): Promise<Rejected[]> 
 }
 
 /** Returns those that were refused. */
-async function addFiles(given: FileSpec[]): Promise<Rejected[]> {
+function addFiles(links: FileSpec[]): Promise<Rejected[]> {
+  return lookUpAndAdd(links, addPlainFiles);
+}
+
+async function addPlainFiles(given: FileSpec[]): Promise<Rejected[]> {
   const lookUp = draft.importedChecksums && checksumLookup(draft.importedChecksums);
   const files = given.map((file) => ({ ...file, checksum: file.checksum ?? lookUp?.(nameOf(file)) }));
   const outcomes = files.length > 0 ? await send('add', { files }) : [];

@@ -3,6 +3,7 @@
   import type { Download } from '../../model/download';
   import type { Problem } from '../../model/problem';
   import { send } from '../client/send';
+  import { retryAlike } from '../hosts/retry-host';
   import { explain } from '../words/problems';
   import { formatMoment } from '../words/units';
   import ProblemNote from './ProblemNote.svelte';
@@ -15,7 +16,12 @@
   const { url, state, retryAt } = $derived(download);
 </script>
 
-<ProblemNote {problem} calm={state !== 'blocked'}>
+<ProblemNote
+  {problem}
+  links={download.sources.map((source) => source.url)}
+  retry={() => retryAlike(download)}
+  calm={state !== 'blocked'}
+>
   {#if state === 'waiting' && !final}
     <button onclick={() => send('resume', { targets: { urls: [url] } })}>Try now</button>
   {/if}

@@ -2,15 +2,26 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import type { Problem } from '../../model/problem';
+  import Remedy from '../hosts/Remedy.svelte';
   import { explain } from '../words/problems';
 
-  const { problem, calm, children }: { problem: Problem; calm?: boolean; children?: Snippet } = $props();
+  interface Props {
+    problem: Problem;
+    calm?: boolean;
+    /** With this, a problem that has a form shows it. */
+    retry?(): Promise<unknown>;
+    links?: string[];
+    children?: Snippet;
+  }
+
+  const { problem, calm, retry, links, children }: Props = $props();
   const { text, code } = $derived(explain(problem));
 </script>
 
 <div class={['callout', { calm }]}>
   <p>{text}</p>
   {#if code}<code>{code}</code>{/if}
+  {#if retry}<Remedy {problem} {links} {retry} />{/if}
   {#if children}<div class="buttons">{@render children()}</div>{/if}
 </div>
 

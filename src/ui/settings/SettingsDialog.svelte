@@ -1,12 +1,13 @@
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
+  import HostSettings from '../hosts/HostSettings.svelte';
   import Modal from '../shell/Modal.svelte';
   import { view } from '../state/view.svelte';
   import LinkSettings from './LinkSettings.svelte';
   import QueueSettings from './QueueSettings.svelte';
   import StorageSettings from './StorageSettings.svelte';
 
-  const SECTIONS = [QueueSettings, StorageSettings, LinkSettings];
+  const SECTIONS = [QueueSettings, StorageSettings, HostSettings, LinkSettings];
 
   const close = (): void => void (view.settingsOpen = false);
 </script>

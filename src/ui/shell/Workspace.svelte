@@ -3,6 +3,7 @@
   import AddForm from '../add/AddForm.svelte';
   import { onDrop, onPaste, takeLinksFromOutside } from '../add/ways-in';
   import { keepWorkerRunning, watchForSilence } from '../client/keep-running';
+  import { picking } from '../collections/picking.svelte';
   import Queue from '../list/Queue.svelte';
   import { folders } from '../saving/folders.svelte';
   import { saves } from '../saving/saves.svelte';
@@ -53,6 +54,9 @@
     <SettingsDialog />
   {/await}
 {/if}
+{#each picking.current ? [picking.current] : [] as collection (collection)}
+  {#await import('../collections/Picker.svelte') then { default: Picker }}<Picker {collection} />{/await}
+{/each}
 <Presence />
 <Announcer />
 

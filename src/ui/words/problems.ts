@@ -1,4 +1,5 @@
 import type { Problem } from '../../model/problem';
+import { allowHostFlag, relayCommand } from '../hosts/relay-command';
 import { algorithmName } from './status';
 import { formatCount, formatSize } from './units';
 
@@ -26,6 +27,8 @@ export interface Explanation {
   steps?: Step[];
   /** Trying again cannot help, so Resume is left out. */
   final?: boolean;
+  /** Shown in place, by `hosts/Remedy.svelte`. */
+  form?: 'login' | 's3-keys' | 'relay';
 }
 
 type Table = { [Kind in Problem['kind']]: (problem: Extract<Problem, { kind: Kind }>) => Explanation };
@@ -43,8 +46,6 @@ const RELAY_REASON = {
   rule: 'has a host rule that says to use the relay',
 };
 
-const relayCommand = (): string => `keepbytes --allow-origin ${location.origin}`;
-
 const TABLE: Table = {
   'not-a-link': ({ text }) => ({
     text: `“${text.length > 80 ? `${text.slice(0, 80)}…` : text}” is not a link. Paste a full address, such as https://example.org/file.zip.`,
@@ -55,7 +56,8 @@ const TABLE: Table = {
   }),
   'insecure-link': ({ host }) => ({
     text: `The link to ${host} is plain http, which the browser forbids on an https page. Use its https link, or run the relay on this computer:`,
-    code: relayCommand(),
+    code: relayCommand(host),
+    form: 'relay',
     steps: ['replace-link'],
   }),
   'too-many-links': ({ limit }) => ({
@@ -74,31 +76,70 @@ const TABLE: Table = {
     text: `The connection to ${host} was cut. What arrived is kept, and KeepBytes keeps trying.`,
   }),
   stalled: ({ host }) => ({ text: `${host} stopped sending. KeepBytes is connecting again.` }),
-  unreadable: ({ host, workedBefore }) =>
-    workedBefore
-      ? {
-          text: `${host} now answers with something that a web page may not read, most likely an error. If the link has expired, replace it.`,
-          steps: ['replace-link', 'open-link'],
-        }
-      : {
-          text: `${host} answers, but does not let web pages read this link (no CORS). Check that the link works, then run the relay on this computer:`,
-          code: relayCommand(),
-          steps: ['open-link', 'replace-link'],
-        },
+  unreadable: ({ host, workedBefore, relay }) => {
+    if (workedBefore)
+      return {
+        text: `${host} now answers with something that a web page may not read, most likely an error such as 404. If the link is wrong or has expired, replace it.`,
+        steps: ['replace-link', 'open-link'],
+      };
+    const cause = `${host} answers, but does not let web pages read this link (no CORS). An error such as 404 (not found) can look the same, so check that the link works.`;
+    const steps: Step[] = ['open-link', 'replace-link'];
+    if (relay === 'forbidden')
+      return {
+        text: `${cause} Then allow the relay in your rule for this host.`,
+        steps: [...steps, 'settings'],
+      };
+    if (relay === 'refused')
+      return {
+        text: `${cause} The relay could read it, but refuses private and local addresses. If you trust this one, restart KeepBytes with:`,
+        code: allowHostFlag(host),
+        steps,
+      };
+    return {
+      text: `${cause} Then run the relay on this computer:`,
+      code: relayCommand(host),
+      form: 'relay',
+      steps,
+    };
+  },
   'needs-relay': ({ host, reason }) => ({
     text: `${host} ${RELAY_REASON[reason]}. Run the relay on this computer:`,
-    code: relayCommand(),
+    code: relayCommand(host),
+    form: 'relay',
   }),
   'relay-down': () => ({
     text: 'The relay has stopped. Start KeepBytes on this computer again, and the download carries on.',
   }),
   'relay-refused': ({ host }) => ({
-    text: `The relay refuses ${host}, which is a private or local address. If you trust it, restart the relay with:`,
-    code: `--allow-host ${host}`,
+    text: `The relay refuses ${host}, which is a private or local address. If you trust it, restart KeepBytes with this flag, then try again:`,
+    code: allowHostFlag(host),
+  }),
+  'relay-forbidden': ({ host }) => ({
+    text: `Only the relay can make this request to ${host}, and your rule for that host says never to use it. Change the rule.`,
+    steps: ['settings'],
+  }),
+  'relay-failed': ({ host, detail }) => ({
+    text: `The relay could not fetch from ${host} (${detail}). Check the link, and the proxy if you use one.`,
+    steps: ['open-link', 'replace-link'],
   }),
   'login-needed': ({ host }) => ({
-    text: `${host} asks for a login (401). Give a link that holds one, or add it for this host in Settings.`,
-    steps: ['replace-link', 'settings'],
+    text: `${host} asks for a login (401). Sign in, and KeepBytes carries on.`,
+    form: 'login',
+  }),
+  'keys-needed': ({ bucket }) => ({
+    text: `The bucket ${bucket} needs access keys, or did not accept the ones given. Enter them here.`,
+    form: 's3-keys',
+  }),
+  gated: ({ host }) => ({
+    text: `This repository is gated. Accept its terms on ${host}, then give an access token of that account.`,
+    form: 'login',
+  }),
+  'bad-redirect': ({ host }) => ({
+    text: `${host} redirects in a circle, or to something that is no web address. Open the link to see what it wants, or give another.`,
+    steps: ['open-link', 'replace-link'],
+  }),
+  'no-files': ({ name }) => ({
+    text: `“${name}” has no files to download. Check the link. If they are restricted, add a token for the host in Settings.`,
   }),
   forbidden: ({ host }) => ({
     text: `${host} forbids access to this file (403). Get a fresh link from the page that offered it.`,
@@ -136,7 +177,8 @@ const TABLE: Table = {
   }),
   unpacked: ({ host }) => ({
     text: `${host} labels this file so that the browser unpacks it, and it would no longer be the published file. Take it unpacked, or run the relay for the original:`,
-    code: relayCommand(),
+    code: relayCommand(host),
+    form: 'relay',
     steps: ['accept'],
   }),
   'odd-reply': ({ host }) => ({

@@ -1,0 +1,44 @@
+<!-- @component The disk that a group needs at its peak, and the offer of a folder. -->
+<script lang="ts">
+  import type { Collection, ListedFile } from '../../model/listing';
+  import { canPickFolder } from '../../save/destination';
+  import { folders } from '../saving/folders.svelte';
+  import { library } from '../state/library.svelte';
+  import { counted, formatSize } from '../words/units';
+  import { diskNeed } from './disk-need';
+
+  const LARGE = 1e9;
+
+  const { collection, files }: { collection: Collection; files: ListedFile[] } = $props();
+  const folder = $derived(folders.of(collection.id));
+  const sizes = $derived(files.flatMap(({ size }) => size ?? []));
+  const needWith = (toFolder: boolean) => diskNeed(sizes, toFolder, library.settings.downloadsAtOnce);
+  const need = $derived(needWith(folder !== undefined));
+</script>
+
+<div class={['callout', { calm: folder || need.total < LARGE }]}>
+  <p>
+    <strong>Needs up to {formatSize(need.peak)} of disk at its peak:</strong>
+    {#if folder}
+      {formatSize(need.total)} in “{folder.handle.name}”, and {formatSize(need.storage)} in the browser’s storage.
+      Each file is saved and freed as it finishes, while this tab is open. Files that are already there and match
+      are skipped.
+    {:else}
+      {formatSize(need.total)} in the browser’s storage, and as much again to save it.
+      {#if canPickFolder()}
+        With a folder, each file is saved as it finishes, and the browser holds at most
+        {formatSize(needWith(true).storage)}.
+      {/if}
+    {/if}
+    {#if sizes.length < files.length}
+      That leaves out {counted(files.length - sizes.length, 'file')} of unknown size.
+    {/if}
+  </p>
+  {#if canPickFolder()}
+    <div class="buttons">
+      <button onclick={() => folders.choose(collection.id)}>
+        {folder ? 'Change folder' : 'Choose folder'}
+      </button>
+    </div>
+  {/if}
+</div>

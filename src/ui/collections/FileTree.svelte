@@ -1,0 +1,103 @@
+<!-- @component Files and their folders, each with a checkbox. Draws only the rows that are in sight. -->
+<script lang="ts">
+  import ChevronDown from '@lucide/svelte/icons/chevron-down';
+  import ChevronRight from '@lucide/svelte/icons/chevron-right';
+  import { SvelteSet } from 'svelte/reactivity';
+  import { VList } from 'virtua/svelte';
+  import type { ListedFile } from '../../model/listing';
+  import { toggle } from '../state/view.svelte';
+  import { formatSize } from '../words/units';
+  import { treeOf, unfolded, type TreeRow } from './file-tree';
+
+  const ROW_PX = 36;
+
+  interface Props {
+    /** In the order of `byPath`. */
+    files: ListedFile[];
+    unticked: ReadonlySet<ListedFile>;
+    ontick(files: ListedFile[], ticked: boolean): void;
+  }
+
+  const { files, unticked, ontick }: Props = $props();
+  const folded = new SvelteSet<string>();
+  const tree = $derived(treeOf(files));
+  const rows = $derived(unfolded(tree, folded));
+
+  const filesIn = ({ start, end }: TreeRow): ListedFile[] => files.slice(start, end);
+</script>
+
+<div class="tree" role="group" aria-label="Files" style:height="min({rows.length * ROW_PX + 2}px, 38dvh)">
+  <VList data={rows} itemSize={ROW_PX} getKey={({ start, depth }) => `${start} ${depth}`}>
+    {#snippet children(row)}
+      {const left = $derived(filesIn(row).filter((file) => unticked.has(file)).length)}
+      <div
+        class="row"
+        style:height="{ROW_PX}px"
+        style:padding-inline-start="{0.75 + Math.min(row.depth, 8) * 1.25}rem"
+      >
+        <label class="choice" title={row.path}>
+          <input
+            type="checkbox"
+            aria-label={row.path}
+            checked={left === 0}
+            indeterminate={left > 0 && left < row.end - row.start}
+            onchange={({ currentTarget }) => ontick(filesIn(row), currentTarget.checked)}
+          />
+          <bdi class={{ folder: row.isFolder }}>{row.name}</bdi>
+        </label>
+        {#if row.isFolder}
+          <button
+            class="quiet icon"
+            aria-label="Contents of {row.path}"
+            aria-expanded={!folded.has(row.path)}
+            onclick={() => toggle(folded, row.path)}
+          >
+            {#if folded.has(row.path)}<ChevronRight />{:else}<ChevronDown />{/if}
+          </button>
+        {/if}
+        <span class="hint">
+          {row.isFolder || files[row.start]?.size !== undefined ? formatSize(row.size) : ''}
+        </span>
+      </div>
+    {/snippet}
+  </VList>
+</div>
+
+<style>
+  .tree {
+    overflow: hidden;
+    border: 1px solid var(--line);
+    border-radius: var(--radius);
+  }
+
+  .row {
+    display: flex;
+    align-items: center;
+    padding-inline-end: 0.75rem;
+  }
+
+  label {
+    min-width: 0;
+  }
+
+  bdi {
+    overflow: hidden;
+    text-overflow: ellipsis;
+    white-space: nowrap;
+  }
+
+  .folder {
+    font-weight: 600;
+  }
+
+  .row button.quiet:not(:hover) {
+    background: none;
+  }
+
+  .hint {
+    margin-inline-start: auto;
+    padding-inline-start: 0.75rem;
+    white-space: nowrap;
+    font-variant-numeric: tabular-nums;
+  }
+</style>

@@ -1,0 +1,53 @@
+import type { Rejected } from '../../formats/link-set';
+import type { FileSpec } from '../../model/download';
+import type { Listing } from '../../model/listing';
+import { problemOf, type Problem } from '../../model/problem';
+import { send } from '../client/send';
+import { picking } from './picking.svelte';
+
+const AT_ONCE = 4;
+
+/** A download waits these out by itself, and its sentence says so. A link in the box does not. */
+const PASSING: Partial<Record<Problem['kind'], string>> = {
+  offline: 'this device is offline',
+  'host-down': 'the host cannot be reached',
+  'connection-cut': 'the connection was cut',
+  stalled: 'the host does not answer',
+  'rate-limited': 'the host asks for fewer requests',
+  'server-error': 'the host has trouble of its own',
+  'relay-down': 'the relay has stopped',
+};
+
+/**
+ * Gives `add` the plain links at once, then the files that the others stand for. A collection opens the picker.
+ * Returns the links that were refused.
+ */
+export async function lookUpAndAdd(
+  links: FileSpec[],
+  add: (files: FileSpec[]) => Promise<Rejected[]>,
+): Promise<Rejected[]> {
+  const unclear = new Set(await send('needExpanding', { urls: links.map(({ url }) => url) }));
+  const refused = await add(links.filter((_, index) => !unclear.has(index)));
+  const pending = links.filter((_, index) => unclear.has(index));
+  for (let from = 0; from < pending.length; from += AT_ONCE) {
+    const files: FileSpec[] = [];
+    for (const outcome of await Promise.all(pending.slice(from, from + AT_ONCE).map(lookUp))) {
+      if ('problem' in outcome) refused.push(outcome);
+      else if ('file' in outcome) files.push(outcome.file);
+      else picking.offer(outcome);
+    }
+    refused.push(...(await add(files)));
+  }
+  return refused;
+}
+
+async function lookUp(link: FileSpec): Promise<Listing | Rejected> {
+  try {
+    return await send('expand', { link });
+  } catch (error) {
+    const problem = problemOf(error);
+    const cause = PASSING[problem.kind];
+    const detail = `The files behind this link could not be listed: ${cause}. Press Download to try again.`;
+    return { text: link.url, problem: cause ? { kind: 'unusable-entry', detail } : problem };
+  }
+}
