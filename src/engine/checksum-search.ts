@@ -44,7 +44,7 @@ export async function searchChecksum(context: Context, vault: Vault, signal: Abo
 }
 
 /** Undefined where there is no such file to read. */
-async function readText(
+export async function readText(
   context: Context,
   url: string,
   headers: Record<string, string> | undefined,

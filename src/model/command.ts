@@ -42,6 +42,8 @@ export interface EngineCommands {
   repair(input: { url: string }): void;
   /** Overrules `page-instead`, `unpacked`, `endless` or `newer-version` (keeping the stored one). */
   overrule(input: { url: string }): void;
+  /** The text of a linked checksum file; undefined where it cannot be read. */
+  readChecksumFile(input: { link: FileSpec }): string | undefined;
   setChecksum(input: { url: string; checksum: Checksum }): void;
   /** Refused with `other-file`, or with whatever kept the link from being read. */
   replaceLink(input: { url: string; link: FileSpec }): void;

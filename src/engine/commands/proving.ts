@@ -2,12 +2,13 @@ import type { Checksum } from '../../model/checksum';
 import type { EngineCommands, Performers } from '../../model/command';
 import { isSavable, type Download } from '../../model/download';
 import { ProblemError } from '../../model/problem';
-import { unlearned } from '../new-download';
+import { readText } from '../checksum-search';
+import { sourceOf, unlearned } from '../new-download';
 import { findBadPieces, planRepair } from '../repair';
 import type { Parts } from './parts';
 import { requeued } from './queueing';
 
-type Names = 'setChecksum' | 'repair' | 'compare' | 'overrule';
+type Names = 'readChecksumFile' | 'setChecksum' | 'repair' | 'compare' | 'overrule';
 
 /** A finished file goes back into the queue to be checked, unless its known SHA-256 settles it. */
 export function withChecksum(download: Download, checksum: Checksum): Partial<Download> {
@@ -28,6 +29,12 @@ export function provingCommands({
   scheduler,
 }: Parts): Performers<Pick<EngineCommands, Names>> {
   return {
+    async readChecksumFile({ link }) {
+      const { url, headers } = sourceOf(link.url, link.headers);
+      context.network.admit(url);
+      return readText(context, url, headers, new AbortController().signal);
+    },
+
     setChecksum: ({ url, checksum }) =>
       ledger.command(async () => {
         const [download] = await ledger.current([url]);

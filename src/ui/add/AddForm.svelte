@@ -10,8 +10,14 @@
     draft.optionsOpen || Boolean(draft.checksum || draft.mirrors || draft.partial),
   );
 
+  let submitted: string | undefined;
+
   function submit(event: Event): void {
     event.preventDefault();
+    // A second press while the first is still at work would take a partial file in twice.
+    const { links } = draft;
+    if (draft.busy > 0 && links === submitted) return;
+    submitted = links;
     void adding(({ addDraft }) => addDraft());
   }
 

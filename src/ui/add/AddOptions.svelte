@@ -13,7 +13,7 @@
     Checksum
     <textarea
       rows="2"
-      placeholder="SHA-256, SHA-512, SHA-1 or MD5"
+      placeholder="SHA-256, SHA-512, SHA-1 or MD5, or a link to a checksum file"
       spellcheck="false"
       bind:value={draft.checksum}></textarea>
   </label>
@@ -47,7 +47,7 @@
 <style>
   .options {
     display: grid;
-    grid-template-columns: repeat(auto-fit, minmax(min(16rem, 100%), 1fr));
+    grid-template-columns: repeat(auto-fit, minmax(min(18rem, 100%), 1fr));
     gap: 0.75rem;
   }
 

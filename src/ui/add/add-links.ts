@@ -18,7 +18,7 @@ import { nameOf, withOptions } from './options';
 export async function addDraft(): Promise<void> {
   const text = draft.links;
   const list = parseLinkList(text);
-  const files = withOptions(list.files);
+  const files = await withOptions(list.files);
   if (files.length === 0 && list.rejected.length === 0 && list.notes.length === 0)
     throw unusable('There is no link in the box. Paste one, such as https://example.org/file.zip.');
   const [file] = files;

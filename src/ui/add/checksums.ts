@@ -2,7 +2,18 @@ import { checksumFor, checksumIn, type ChecksumFile } from '../../formats/checks
 import { parseChecksum } from '../../formats/checksum-text';
 import { safeName } from '../../formats/file-name';
 import { unusable } from '../../formats/link-set';
+import { startsLikeLink, typedLink } from '../../formats/typed-link';
 import type { Checksum } from '../../model/checksum';
+import { send } from '../client/send';
+
+/** What stands in a checksum box, or the checksum file that it links to. */
+export async function checksumTextOf(typed: string): Promise<string> {
+  const text = typed.trim();
+  if (/\s/.test(text) || !startsLikeLink(text)) return text;
+  const linked = await send('readChecksumFile', { link: { url: typedLink(text) } });
+  if (linked?.trim()) return linked;
+  throw unusable('The linked checksum file could not be read. Open it in a tab, and paste its text instead.');
+}
 
 /** What was typed as the checksum of the file `name`: one value, or the lines of a checksum file. */
 export function checksumTyped(text: string, name: string): Checksum {

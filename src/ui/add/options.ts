@@ -4,7 +4,7 @@ import { parseLinkList } from '../../formats/link-list';
 import { unusable } from '../../formats/link-set';
 import type { FileSpec } from '../../model/download';
 import { ProblemError } from '../../model/problem';
-import { checksumLookup, checksumTyped } from './checksums';
+import { checksumLookup, checksumTextOf, checksumTyped } from './checksums';
 import { draft } from './draft.svelte';
 
 export function nameOf({ path, name, url }: FileSpec): string {
@@ -12,10 +12,10 @@ export function nameOf({ path, name, url }: FileSpec): string {
 }
 
 /** The files with what stands under Options. Throws rather than start a file without what was asked for it. */
-export function withOptions(files: FileSpec[]): FileSpec[] {
-  const checksum = draft.checksum.trim();
+export async function withOptions(files: FileSpec[]): Promise<FileSpec[]> {
   const [only] = files;
   if (!only) return files;
+  const checksum = await checksumTextOf(draft.checksum);
   if (files.length === 1) {
     const mirrors = [...(only.mirrors ?? []), ...typedMirrors()];
     return [

@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { Checksum } from '../../model/checksum';
   import type { Download } from '../../model/download';
-  import { checksumTyped } from '../add/checksums';
+  import { checksumTextOf, checksumTyped } from '../add/checksums';
   import { send } from '../client/send';
   import { isFinished } from '../state/row';
   import { algorithmName, DOUBTS, PROOFS } from '../words/status';
@@ -21,7 +21,7 @@
 
   async function check(event: SubmitEvent): Promise<void> {
     event.preventDefault();
-    await send('setChecksum', { url, checksum: checksumTyped(typed, name) });
+    await send('setChecksum', { url, checksum: checksumTyped(await checksumTextOf(typed), name) });
     typed = '';
   }
 </script>

@@ -27,7 +27,7 @@
 
   const words = $derived.by(() => {
     const bytes = Math.min(storedBytes(download), total ?? Infinity);
-    const elapsed = elapsedMs ? [formatDuration(elapsedMs)] : [];
+    const elapsed = elapsedMs && (bytes || state === 'running') ? [formatDuration(elapsedMs)] : [];
     if (finished) return [formatSize(bytes), ...elapsed.map((time) => `took ${time}`)];
     return [...progressWords(bytes, total, live?.speed), ...elapsed.map((time) => `${time} elapsed`)];
   });
@@ -52,7 +52,7 @@
   {/snippet}
   {#snippet buttons()}
     {#if isSavable(download) && !offered.includes('save-anyway')}
-      <button class={{ primary: state === 'complete' }} onclick={() => saveDownload(download)}>Save</button>
+      <button class={{ tinted: state === 'complete' }} onclick={() => saveDownload(download)}>Save</button>
     {:else if state === 'paused'}
       <button class="quiet" onclick={() => STEPS['replace-link'].run(download)}>Replace link</button>
     {/if}

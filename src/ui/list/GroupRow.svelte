@@ -55,7 +55,7 @@
   {/snippet}
   {#snippet buttons()}
     {#if canPickFolder()}
-      <button class={{ primary: row.state === 'complete' }} onclick={() => saveGroupToFolder(group)}>
+      <button class={{ tinted: row.state === 'complete' }} onclick={() => saveGroupToFolder(group)}>
         Save to folder
       </button>
     {/if}

@@ -62,22 +62,24 @@
     {/if}
     <h3 {id} title={row.name}><bdi>{row.name}</bdi></h3>
   </div>
-  <div class="actions">
+  <div class="offers">
     {#if saving}
       <button aria-describedby={id} onclick={() => saves.cancel(row.key)}>Cancel</button>
     {:else}
       {@render buttons()}
     {/if}
+  </div>
+  <div class="actions">
     {#if working || resumable}
       <!-- One button for both, so that the keyboard's focus stays on it. -->
       <button
-        class={working ? 'quiet icon' : ''}
-        aria-label={working ? 'Pause' : undefined}
-        title={working ? 'Pause' : undefined}
+        class={working ? 'quiet icon' : 'tinted icon'}
+        aria-label={working ? 'Pause' : 'Resume'}
+        title={working ? 'Pause' : 'Resume'}
         aria-describedby={id}
         onclick={() => send(working ? 'pause' : 'resume', { targets: targetsOf([row]) })}
       >
-        {#if working}<Pause />{:else}<Play />Resume{/if}
+        {#if working}<Pause />{:else}<Play />{/if}
       </button>
     {/if}
     <button
@@ -121,9 +123,9 @@
     --tone: var(--accent);
     --label: var(--tone);
     display: grid;
-    grid-template-columns: minmax(0, 1fr) auto;
+    grid-template-columns: minmax(0, 1fr) auto auto;
     align-items: center;
-    gap: 0.4rem 0.5rem;
+    gap: 0.45rem 0.35rem;
     padding: 0.65rem 1rem 0.8rem;
     border-top: 1px solid var(--line);
   }
@@ -134,7 +136,13 @@
 
   [data-state='queued'],
   [data-state='paused'] {
-    --tone: var(--muted);
+    --tone: color-mix(in srgb, var(--muted) 70%, var(--card));
+    --label: var(--muted);
+  }
+
+  [data-state='complete'] {
+    --tone: color-mix(in srgb, var(--accent) 45%, var(--card));
+    --label: var(--accent);
   }
 
   [data-state='saved'] {
@@ -144,7 +152,8 @@
 
   [data-state='waiting'],
   [data-state='blocked'] {
-    --tone: var(--warning);
+    --tone: light-dark(#d9982f, #c79a52);
+    --label: var(--warning);
   }
 
   .head {
@@ -159,11 +168,15 @@
     white-space: nowrap;
   }
 
-  .actions {
+  .offers {
     display: flex;
     flex-wrap: wrap;
-    justify-content: end;
-    gap: 0.25rem;
+    gap: 0.35rem;
+  }
+
+  .actions {
+    display: flex;
+    gap: 0.1rem;
     margin-right: -0.4rem;
   }
 
@@ -200,19 +213,19 @@
     color: var(--warning);
   }
 
-  /* On a phone the name gets a line of its own, and the buttons go under the status. */
+  /* On a phone the name needs its line, so buttons with words go under the status. */
   @media (width < 30rem) {
     .row {
-      grid-template-columns: minmax(0, 1fr);
-      padding-block: 0.8rem 0.5rem;
+      grid-template-columns: minmax(0, 1fr) auto;
+      padding-inline: 0.75rem;
     }
 
-    .body {
-      display: contents;
+    .offers {
+      grid-area: 3 / 1 / auto / -1;
     }
 
-    .actions {
-      grid-row: 4;
+    .offers:not(:has(:global(button))) {
+      display: none;
     }
   }
 </style>

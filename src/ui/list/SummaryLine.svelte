@@ -93,4 +93,8 @@
     flex-wrap: wrap;
     margin-inline: -0.6rem;
   }
+
+  .all button {
+    font-size: 0.8125rem;
+  }
 </style>

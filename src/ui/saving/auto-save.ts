@@ -49,7 +49,9 @@ class AutoSave {
     this.#draining = true;
     try {
       while (this.#due.size > 0) {
-        const due = [...this.#due.values()].sort((a, b) => a.order - b.order);
+        const due = [...this.#due.values()].sort(
+          (a, b) => a.order - b.order || (a.rank ?? 0) - (b.rank ?? 0),
+        );
         this.#due.clear();
         // One tab at a time; the next then reads that these files are saved.
         for (const batch of batchesOf(due))

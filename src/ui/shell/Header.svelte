@@ -1,5 +1,5 @@
 <script lang="ts">
-  import SettingsIcon from '@lucide/svelte/icons/settings-2';
+  import SettingsIcon from '@lucide/svelte/icons/settings';
   import { registration } from '../client/registration.svelte';
   import { view } from '../state/view.svelte';
 

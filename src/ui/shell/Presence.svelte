@@ -4,7 +4,7 @@
   import { summary } from '../state/summary.svelte';
   import { formatPercent } from '../words/units';
 
-  let visibilityState: DocumentVisibilityState = $state('visible');
+  let visibilityState = $state(document.visibilityState);
   const awake = $derived(summary.running && library.settings.keepAwake && visibilityState === 'visible');
   const blocked = $derived(library.rows.some(({ state }) => state === 'blocked'));
   const status = $derived.by(() => {
