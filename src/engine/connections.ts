@@ -75,7 +75,7 @@ export class Connections implements LaneOwner {
   /** Opens the lane if its host has a connection to give. */
   open(plan: LanePlan, refused: Set<Host>): Lane | undefined {
     const host = this.hostOf(plan.source);
-    if (!host.open(this.bell)) return void refused.add(host);
+    if (!host.open(this.bell, this.vault.download.manners)) return void refused.add(host);
     const lane = new Lane(this.context, this.vault, this, host, this.attemptsOf(plan.source), plan);
     this.lanes.add(lane);
     const run: Promise<void> = lane

@@ -1,5 +1,7 @@
+import type { Manners } from '../model/download';
 import { hostOf } from '../model/link';
 import { ruleFor, type Settings } from '../model/settings';
+import { Courtesy } from './courtesy';
 import { Meter } from './meter';
 import type { Clock } from './ports';
 import { Bell } from './waiting';
@@ -27,6 +29,7 @@ export class Host {
   private readonly wanting = new Set<HostUser>();
   private crowd = { users: 0, at: 0 };
   private readonly meter: Meter;
+  private readonly courtesy: Courtesy;
   private trial: { at: number; restMs: number; speedBefore?: number };
 
   constructor(
@@ -35,6 +38,7 @@ export class Host {
     private readonly settings: () => Settings,
   ) {
     this.meter = new Meter(clock.now());
+    this.courtesy = new Courtesy(clock);
     this.trial = { at: clock.now() + TRIAL_MS, restMs: TRIAL_MS };
   }
 
@@ -58,7 +62,8 @@ export class Host {
   }
 
   /** Takes a connection if this user's turn has come; otherwise it is rung when that may have changed. */
-  open(user: HostUser): boolean {
+  open(user: HostUser, manners?: Manners): boolean {
+    if (manners && !this.courtesy.admits(user, manners)) return false;
     const now = this.clock.now();
     const own = this.held.get(user) ?? 0;
     const behind = [...this.wanting].some((other) => (this.held.get(other) ?? 0) < own);
@@ -72,11 +77,13 @@ export class Host {
     this.wanting.delete(user);
     this.held.set(user, own + 1);
     this.lastRequestAt = now;
+    if (manners) this.courtesy.opened(user);
     if (this.held.size > kept) this.crowd = { users: this.held.size, at: now };
     return true;
   }
 
   close(user: HostUser): void {
+    this.courtesy.closed(user);
     const own = (this.held.get(user) ?? 1) - 1;
     if (own) this.held.set(user, own);
     else this.held.delete(user);
@@ -84,11 +91,13 @@ export class Host {
   }
 
   stopWanting(user: HostUser): void {
+    this.courtesy.left(user);
     if (this.wanting.delete(user)) for (const other of this.wanting) other.ring();
   }
 
   /** The user holds the most connections, and there are too many, or another download has none. */
   shouldGiveBack(user: HostUser): boolean {
+    if (this.courtesy.keepsOthersOut(user)) return true;
     const own = this.held.get(user) ?? 0;
     if (own < 2 || own < Math.max(...this.held.values())) return false;
     const starving = [...this.wanting].some((other) => !this.held.has(other));
@@ -166,6 +175,7 @@ export class Hosts {
     url: string,
     signal: AbortSignal,
     work: (signal: AbortSignal) => Promise<T>,
+    manners?: Manners,
   ): Promise<T> {
     const host = this.of(url);
     const bell = new Bell(this.clock);
@@ -176,7 +186,7 @@ export class Hosts {
     };
     signal.addEventListener('abort', abort);
     try {
-      for (signal.throwIfAborted(); !host.open(bell); signal.throwIfAborted()) {
+      for (signal.throwIfAborted(); !host.open(bell, manners); signal.throwIfAborted()) {
         await bell.wait(host.readyAt > this.clock.now() ? host.readyAt - this.clock.now() : RECENT_MS);
       }
       return await work(request.signal).finally(() => host.close(bell));

@@ -1,6 +1,6 @@
 import type { Bytes } from '../model/bytes';
 import type { Algorithm, PieceHashes } from '../model/checksum';
-import type { Download, DownloadState, Route } from '../model/download';
+import type { Download, DownloadState, FileSpec, Manners, Route } from '../model/download';
 import type { Group, Member } from '../model/group';
 import type { LogEntry } from '../model/live';
 import type { Range } from '../model/range';
@@ -142,4 +142,34 @@ export interface Ports {
   store: Store;
   createHasher: CreateHasher;
   tuning?: Tuning;
+}
+
+/** A request that a crawler makes itself, to learn what an address is. */
+export interface FirstRequest extends Omit<FileRequest, 'headers' | 'range'> {
+  group: string;
+  manners: Manners;
+  /** Called when the request's turn has come. */
+  headers(): Record<string, string>;
+}
+
+export interface GatheredFile extends FileSpec, Pick<Download, 'manners' | 'lenient'> {
+  group: string;
+  /** For a copy that was fetched in the past. */
+  addedAt?: number;
+}
+
+/** What the engine offers a crawler, whose files are downloads in a group like any others. */
+export interface Gathering {
+  isWithinHours(): boolean;
+  /** Runs `use` on the reply, under the host's limits. Rejects with a `ProblemError` for a status from 400 on. */
+  request<T>(request: FirstRequest, use: (reply: Reply) => Promise<T>): Promise<T>;
+  copyOf(url: string): Promise<Download | undefined>;
+  /** A finished download's bytes; undefined where any are damaged. */
+  read(download: Download): Promise<Bytes | undefined>;
+  /** Stores a small reply as the finished file. An older version stays until this one has passed every check. */
+  keep(file: GatheredFile, reply: Reply): Promise<Download>;
+  /** Leaves the file to the queue: on from what is stored, or `afresh`. */
+  enqueue(file: GatheredFile, how: { afresh: boolean }): Promise<void>;
+  /** Stores as much of a large file as the reply gives, and leaves it paused. */
+  restore(file: GatheredFile, reply: Reply): Promise<void>;
 }

@@ -12,6 +12,7 @@ const LOG_SAVE_MS = 5000;
 /** Stored bytes could not be read back. They now count as missing, and whoever wanted them should look again. */
 export class ChunkLost extends Error {}
 
+export type VaultStore = Pick<Store, 'commit' | 'chunks' | 'readChunk'>;
 export type Changes = Partial<Download>;
 export type ChunkChanges = Omit<Write, 'download' | 'log'>;
 export type Commit = (changes: Changes, chunks?: ChunkChanges) => Promise<void>;
@@ -28,7 +29,7 @@ export class Vault {
   constructor(
     public download: Download,
     public entries: LogEntry[],
-    private readonly store: Store,
+    private readonly store: VaultStore,
     private readonly clock: Clock,
     private readonly onChange: (download: Download) => void,
   ) {

@@ -5,6 +5,7 @@ import type { HandlerCommands } from './listing';
 import type { Live, LogEntry } from './live';
 import type { Problem } from './problem';
 import type { Range } from './range';
+import type { ReapCommands } from './reap';
 import type { Settings } from './settings';
 
 /** Downloads by key and groups by id; a group stands for its files. */
@@ -63,7 +64,7 @@ export interface EngineCommands {
 }
 
 /** The worker's commands: the engine's, and those of the parts beside it. */
-export type Commands = EngineCommands & HandlerCommands;
+export type Commands = EngineCommands & HandlerCommands & ReapCommands;
 
 export type CommandName = keyof Commands;
 export type CommandInput<Name extends CommandName> = Parameters<Commands[Name]>[0];

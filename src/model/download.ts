@@ -78,6 +78,12 @@ export interface HashProgress {
   states: Partial<Record<Algorithm, Bytes>>;
 }
 
+/** Limits that everything reaped from one host keeps together, within that host's own. */
+export interface Manners {
+  connections: number;
+  delayMs: number;
+}
+
 export interface Download {
   /** The key: the URL first added, without credentials or fragment. */
   url: string;
@@ -111,6 +117,7 @@ export interface Download {
   unknownLengthLimit?: number;
   /** One reply is taken at its word, with no request to check its end. For the many small files of a site. */
   trustLength?: boolean;
+  manners?: Manners;
 
   sources: Source[];
   version?: Version;
@@ -170,4 +177,9 @@ export function isSavable(download: Download): boolean {
   const { state, problem, freed } = download;
   const heldBack = problem?.kind === 'checksum-mismatch' || problem?.kind === 'newer-version';
   return !freed && (state === 'complete' || state === 'saved' || (state === 'blocked' && heldBack));
+}
+
+/** It is finished, and its bytes are still in the store. */
+export function isWhole({ state, freed }: Download): boolean {
+  return !freed && (state === 'complete' || state === 'saved');
 }

@@ -1,4 +1,5 @@
 import type { DownloadState, Proof } from './download';
+import type { Crawl } from './reap';
 
 /** A group's downloads, summed. The store keeps it in step with them, in the same transactions. */
 export interface Tally {
@@ -18,6 +19,8 @@ export interface Group {
   order: number;
   addedAt: number;
   tally: Tally;
+  /** Of a reaped site, whose files are still being found while it runs. */
+  crawl?: Crawl;
 }
 
 export interface Member {

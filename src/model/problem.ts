@@ -42,6 +42,8 @@ export type Problem =
   | { kind: 'refused'; host: string; status: number }
   /** A small reply held the text that a host rule marks as an error. */
   | { kind: 'error-page'; host: string; text: string }
+  /** Its robots.txt rules a reap out, or is `unreadable` and so might. */
+  | { kind: 'robots-forbid'; host: string; unreadable?: boolean }
   // What the host sent
   /** A web page (a login, a hotel's portal) came in place of the file. */
   | { kind: 'page-instead'; host: string }

@@ -67,7 +67,8 @@ export type Outcome =
   'new' | 'changed' | 'unchanged' | 'gone' | 'failed' | 'skipped' | 'moved' | 'followed' | 'listed';
 
 /** `part` is something a page needs to be shown; `picked` was chosen by the user from a list. */
-export type Role = 'start' | 'link' | 'part' | 'sitemap' | 'picked';
+export const ROLES = ['start', 'link', 'part', 'sitemap', 'robots', 'picked'] as const;
+export type Role = (typeof ROLES)[number];
 
 /** One address that a reap has met. Those without an outcome are its frontier. */
 export interface Address {
@@ -98,8 +99,17 @@ export interface SiteCookie {
 /** Addresses by outcome; `waiting` is the frontier. */
 export type ReapCounts = Partial<Record<Outcome | 'waiting', number>>;
 
+/** How the search for a site's files stands. Its group carries a copy, for the row. */
+export interface Crawl {
+  state: 'running' | 'waiting' | 'paused' | 'blocked' | 'done' | 'saved';
+  problem?: Problem;
+  counts: ReapCounts;
+  /** 1 until the first refresh. */
+  run: number;
+}
+
 /** A site being reaped. The group of the same id holds its files. */
-export interface Reap {
+export interface Reap extends Crawl {
   id: string;
   start: string;
   /** What the scope is measured from: the start, or where that redirected to. */
@@ -107,15 +117,35 @@ export interface Reap {
   /** A login given in the start address, for its origin alone. */
   headers?: Record<string, string>;
   options: ReapOptions;
-  run: number;
+  runStartedAt: number;
   /** This run takes whatever is already stored as it is. */
   fast?: boolean;
-  state: 'running' | 'waiting' | 'paused' | 'blocked' | 'done';
-  problem?: Problem;
-  counts: ReapCounts;
   cookies: SiteCookie[];
-  /** The origins that have addresses in the frontier. */
-  origins: string[];
+}
+
+/** What an export records of a file, so that it can be taken in again. */
+export interface ExportedFile extends Pick<Address, 'url' | 'role' | 'depth'> {
+  /** Of the server's bytes. */
+  size: number;
+  sha256: string;
+  name?: string;
+  type?: string;
+  charset?: string;
+  etag?: string;
+  lastModified?: string;
+}
+
+export interface ReapCommands {
+  /**
+   * Starts a reap, or another run of the one with this start. With `restoring`, the root of an earlier export, it
+   * waits for that export's files and then for Resume.
+   */
+  reap(input: { start: string; options: ReapOptions; fast?: boolean; restoring?: string }): { id: string };
+  /** Fetches files that the reap has listed. */
+  pickReaped(input: { id: string; urls: string[] }): void;
+  /** Takes in the originals from an earlier export. `content` may be only a file's beginning, or absent. */
+  restoreReaped(input: { id: string; files: { file: ExportedFile; content?: Blob }[] }): void;
+  reapSaved(input: { id: string; run: number }): void;
 }
 
 export function reapIdOf(start: string): string {
@@ -124,4 +154,9 @@ export function reapIdOf(start: string): string {
 
 export function isReapId(id: string): boolean {
   return id.startsWith('reap:');
+}
+
+/** Of a normalised link, without the cost of parsing it. */
+export function originOf(url: string): string {
+  return url.slice(0, url.indexOf('/', url.indexOf('//') + 2));
 }

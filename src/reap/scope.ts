@@ -14,7 +14,7 @@ const PART_DEPTH = 5;
 export function reasonToSkip(bounds: Bounds, address: Candidate): SkipReason | undefined {
   const { options } = bounds;
   const { role, depth } = address;
-  if (role === 'start' || role === 'picked') return undefined;
+  if (role === 'start' || role === 'picked' || role === 'robots') return undefined;
   const url = new URL(address.url);
   if (isLoop(url)) return 'loop';
   if (matchesAny(options.never, url.href)) return 'pattern';
@@ -57,10 +57,10 @@ export function listsOnePage({ purpose, depth }: ReapOptions): boolean {
 }
 
 /** Such a list holds whatever does not look like a page. */
-function isListed(options: ReapOptions, { pathname, search }: URL): boolean {
+export function isListed(options: ReapOptions, { pathname, search }: URL): boolean {
   const isPage =
     /(\/|\.[sx]?html?)$/i.test(pathname) || (!search && /\.(php|aspx?|jsp|cgi)$/i.test(pathname));
-  return listsOnePage(options) && !isPage && !hasTypeFilter(options);
+  return listsOnePage(options) && (hasTypeFilter(options) ? isChosenType(options, pathname) : !isPage);
 }
 
 export function inScope({ root, options }: Bounds, url: URL): boolean {

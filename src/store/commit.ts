@@ -107,7 +107,7 @@ async function retally(transaction: Transaction, batch: Batch): Promise<Group[]>
     let tally = stored?.tally ?? EMPTY_TALLY;
     for (const download of replaced.filter(inGroup)) tally = counted(tally, download, -1);
     for (const download of added.filter(inGroup)) tally = counted(tally, download, 1);
-    changed.push({ ...group, tally });
+    changed.push({ ...group, crawl: stored?.crawl, tally });
   }
   return changed;
 }

@@ -3,6 +3,7 @@ import type { PieceHashes } from '../model/checksum';
 import type { Download, DownloadState } from '../model/download';
 import type { Group, Member } from '../model/group';
 import type { LogEntry } from '../model/live';
+import type { Address, Reap } from '../model/reap';
 import type { Settings } from '../model/settings';
 
 export type ChunkKey = [url: string, generation: number, offset: number];
@@ -17,6 +18,9 @@ export interface ChunkRecord {
 /** IndexedDB cannot index a boolean, so `row` repeats `listed`, and `work` `needsEngine`, in a form that it can. */
 export type DownloadRecord = Download & { row?: 1; work?: 1 };
 
+/** Only an address without an outcome has `waitsOn`, its origin, and so a place in the index `frontier`. */
+export type AddressRecord = Address & { waitsOn?: string };
+
 export interface Schema extends DBSchema {
   downloads: { key: string; value: DownloadRecord; indexes: { state: DownloadState; row: 1; work: 1 } };
   chunks: { key: ChunkKey; value: ChunkRecord };
@@ -24,6 +28,15 @@ export interface Schema extends DBSchema {
   logs: { key: string; value: LogEntry[] };
   groups: { key: string; value: Group };
   members: { key: [group: string, url: string, path: string]; value: Member };
+  reaps: { key: string; value: Reap };
+  addresses: {
+    key: [reap: string, url: string];
+    value: AddressRecord;
+    indexes: {
+      frontier: [reap: string, origin: string, depth: number];
+      outcome: [reap: string, outcome: string];
+    };
+  };
   settings: { key: 'settings'; value: Partial<Settings> };
 }
 
@@ -46,6 +59,10 @@ export const MIGRATIONS: readonly Migration[] = [
     db.createObjectStore('logs');
     db.createObjectStore('groups', { keyPath: 'id' });
     db.createObjectStore('members', { keyPath: ['group', 'url', 'path'] });
+    db.createObjectStore('reaps', { keyPath: 'id' });
+    const addresses = db.createObjectStore('addresses', { keyPath: ['reap', 'url'] });
+    addresses.createIndex('frontier', ['reap', 'waitsOn', 'depth']);
+    addresses.createIndex('outcome', ['reap', 'outcome']);
     db.createObjectStore('settings');
   },
 ];

@@ -1,10 +1,13 @@
 import { startEngine, type Engine } from '../engine/engine';
+import { createGathering } from '../engine/gathering';
 import { createNetwork } from '../handlers/network';
 import type { Answer, CommandMessage, Commands, Performers } from '../model/command';
 import { problemOf } from '../model/problem';
 import { DEFAULT_SETTINGS } from '../model/settings';
+import { startReaper } from '../reap/reaper';
 import { Database } from '../store/database';
 import { createStore } from '../store/engine-store';
+import { createReapStore } from '../store/reap-store';
 import type { Lifetime } from './lifetime';
 import { Newsroom } from './newsroom';
 import { clock, createHasher } from './platform';
@@ -32,7 +35,13 @@ export async function startService(lifetime: Lifetime, onOutdated: () => void): 
     },
   );
   started.engine = engine;
-  const performers: Performers<Commands> = { ...engine.commands, ...network.commands };
+  const reapStore = createReapStore(database, (groups) => newsroom.groupsChanged(groups));
+  const reaper = await startReaper(
+    { clock, store: reapStore, engine: createGathering(engine), createHasher },
+    engine.commands,
+    (busy) => lifetime.set('reaper', busy),
+  );
+  const performers: Performers<Commands> = { ...engine.commands, ...network.commands, ...reaper.commands };
 
   return {
     engine,
@@ -47,6 +56,7 @@ export async function startService(lifetime: Lifetime, onOutdated: () => void): 
       }
     },
     async stop() {
+      await reaper.stop();
       await engine.stop();
       newsroom.flush();
       lifetime.set('engine', false);

@@ -1,5 +1,6 @@
 import type { EngineCommands, Performers } from '../../model/command';
 import { isSavable } from '../../model/download';
+import { isReapId } from '../../model/reap';
 import type { Parts } from './parts';
 import { requeued } from './queueing';
 
@@ -16,7 +17,8 @@ export function savingCommands({
           // Saving a file in spite of its checksum proves nothing, and leaves the bytes for a repair.
           if (download.problem?.kind === 'checksum-mismatch') return undefined;
           const saved = { state: 'saved', problem: undefined } as const;
-          if (!free) return saved;
+          // A reaped site needs its originals for the next refresh.
+          if (!free || download.groups.some(isReapId)) return saved;
           return download.sha256
             ? { ...saved, freed: true, chunks: { clear: true } }
             : { ...saved, freed: true, keptForHash: true };

@@ -7,7 +7,10 @@ const EXPIRY_STATUSES = [400, 403, 410, 618];
 const PASSING_STATUSES = [202, 408, 421, 423, 425];
 
 /** The verdict on a status that carries no file. */
-export function judgeStatus({ source, now }: Question, head: Head): Verdict {
+export function judgeStatus(
+  { source, now }: Pick<Question, 'source' | 'now'>,
+  head: Head,
+): Extract<Verdict, { kind: 'wait' | 'ask' }> {
   const { status } = head;
   const host = hostOf(source.url);
   if (status === 618 || (EXPIRY_STATUSES.includes(status) && isSigned(source.url))) {

@@ -167,6 +167,9 @@ const TABLE: Table = {
     text: `${host} refused the request (${status}). Open the link to see why, or give another.`,
     steps: ['open-link', 'replace-link'],
   }),
+  'robots-forbid': ({ host, unreadable }) => ({
+    text: `${host} ${unreadable ? 'gives an error for its robots.txt, which may forbid reaping' : 'asks in its robots.txt that this address not be reaped'}. If you have permission, reap it again with “Obey robots.txt” off, under More options.`,
+  }),
   'error-page': ({ host, text }) => ({
     text: `${host} sent a page that says “${text}”, which your rule for it marks as an error.`,
     steps: ['open-link', 'settings'],

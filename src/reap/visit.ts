@@ -1,0 +1,152 @@
+import type { GatheredFile } from '../engine/ports';
+import { isWhole, type Download, type Manners } from '../model/download';
+import { hostOf, sameOrigin } from '../model/link';
+import { ProblemError } from '../model/problem';
+import { isReapId, MAX_PAGE_BYTES, type Address, type Reap } from '../model/reap';
+import { answerOf, followsRedirects, type Answer } from './answer';
+import { replayed } from './body';
+import { cookiesFor, withCookies } from './cookies';
+import { mayHoldLinks, type Document } from './discover';
+import { isSurelyFile } from './file-types';
+import { conditionalHeaders } from './freshness';
+import type { Frontier } from './frontier';
+import type { ReapPorts } from './ports';
+
+/** A page is asked for whole this many times before the queue gets it, since few pages can resume. */
+const WHOLE_TRIES = 2;
+
+export interface Visit {
+  address: Address;
+  manners: Manners;
+  /** How often it has failed. */
+  tries: number;
+  signal: AbortSignal;
+}
+
+export interface Visited {
+  result: Pick<Address, 'outcome' | 'reason' | 'problem' | 'movedTo' | 'kept'>;
+  document?: Document;
+}
+
+/** The queue is fetching a page whose links are needed; the address is visited again in a while. */
+export class InQueue extends Error {}
+
+/** Brings one address up to date. Throws a `ProblemError` when it cannot, and then changes nothing. */
+export async function visit(ports: ReapPorts, frontier: Frontier, going: Visit): Promise<Visited> {
+  const { engine } = ports;
+  const { address } = going;
+  const stored = await engine.copyOf(address.url);
+  let copy = stored?.freed ? undefined : stored;
+  const file = (): GatheredFile => fileOf(frontier.reap, going, ports.clock.now());
+  const fresh = address.kept ? 'changed' : 'new';
+
+  /** Undefined where the stored bytes turn out to be damaged. */
+  async function fromCopy(download: Download, outcome: Address['outcome']): Promise<Visited | undefined> {
+    const { version, state, problem, total = 0 } = download;
+    const isDocument = version ? mayHoldLinks(address.role, version.type) : !isSurelyFile(download.name);
+    if (state === 'blocked' && problem && isDocument && going.tries > 0) throw new ProblemError(problem);
+    if (['paused', 'blocked'].includes(state) || !download.groups.includes(address.reap))
+      await engine.enqueue(file(), { afresh: false });
+    if (!isDocument || total > MAX_PAGE_BYTES) return { result: { outcome, kept: true } };
+    if (!isWhole(download)) throw new InQueue();
+    const bytes = await engine.read(download);
+    return bytes && { result: { outcome, kept: true }, document: { ...version, url: address.url, bytes } };
+  }
+
+  if (copy && isSettled(frontier.reap, address, copy)) {
+    const isFromThisRun = copy.addedAt >= frontier.reap.runStartedAt;
+    const visited = await fromCopy(copy, isFromThisRun || !address.kept ? fresh : 'unchanged');
+    if (visited) return visited;
+    copy = undefined;
+  }
+  let answer = await ask(ports, frontier, going, copy);
+  if (answer.kind === 'same') {
+    const visited = copy && (await fromCopy(copy, address.kept ? 'unchanged' : 'new'));
+    if (visited) return visited;
+    answer = await ask(ports, frontier, going, (copy = undefined));
+  }
+
+  switch (answer.kind) {
+    case 'same':
+      throw new ProblemError({ kind: 'odd-reply', host: hostOf(address.url) }, true);
+    case 'moved':
+      return { result: { outcome: 'moved', movedTo: answer.to } };
+    case 'unwanted':
+      return { result: { outcome: 'skipped', reason: answer.reason } };
+    case 'cut': {
+      const { isDocument, keep, error } = answer;
+      going.signal.throwIfAborted();
+      if (!keep || copy || (isDocument && going.tries < WHOLE_TRIES)) throw error;
+      await engine.enqueue(file(), { afresh: true });
+      if (isDocument) throw new InQueue();
+      return { result: { outcome: fresh, kept: true } };
+    }
+    case 'large':
+      await engine.enqueue(file(), { afresh: true });
+      return { result: { outcome: fresh, kept: true } };
+    case 'body': {
+      const { reply, bytes, type, charset, keep } = answer;
+      const document = mayHoldLinks(address.role, type)
+        ? { url: reply.url, bytes, type, charset }
+        : undefined;
+      if (!keep) return { result: { outcome: 'followed' }, document };
+      const { sha256 } = await engine.keep(file(), replayed(reply, bytes));
+      return {
+        result: { outcome: address.kept && sha256 === stored?.sha256 ? 'unchanged' : fresh, kept: true },
+        document,
+      };
+    }
+  }
+}
+
+/** The copy stands without asking the server: this run made it, or it is not the reap's to replace. */
+function isSettled({ fast, runStartedAt }: Reap, { kept }: Address, copy: Download): boolean {
+  const isUsers = copy.listed || !copy.groups.every(isReapId);
+  return isUsers || copy.addedAt >= runStartedAt || Boolean(fast && (kept || isWhole(copy)));
+}
+
+function ask(
+  ports: ReapPorts,
+  frontier: Frontier,
+  going: Visit,
+  copy: Download | undefined,
+): Promise<Answer> {
+  const { clock, engine, createHasher } = ports;
+  const { address, manners, signal } = going;
+  const { url } = address;
+  const request = {
+    url,
+    group: address.reap,
+    manners,
+    signal,
+    // Asked for when the request's turn comes, since the replies before it may set cookies.
+    headers: () => ({
+      ...headersFor(frontier.reap, url, clock.now()),
+      ...(copy && conditionalHeaders(copy)),
+    }),
+    wantsAllHeaders: true,
+    manualRedirect: !followsRedirects(address),
+  };
+  return engine.request(request, (reply) => {
+    const setCookie = reply.header('set-cookie');
+    if (setCookie)
+      frontier.note({ cookies: withCookies(frontier.reap.cookies, reply.url, setCookie, clock.now()) });
+    return answerOf({ address, options: frontier.reap.options, copy, createHasher }, reply);
+  });
+}
+
+export function fileOf(
+  reap: Reap,
+  { address, manners }: Pick<Visit, 'address' | 'manners'>,
+  now: number,
+): GatheredFile {
+  const { url, role } = address;
+  // Wikis have pages named like images; but a page in place of an image that is to be shown is an error page.
+  const lenient = role !== 'part' && role !== 'picked' && !/\.(t?gz|svgz)$/i.test(url);
+  return { url, group: reap.id, headers: headersFor(reap, url, now), manners, lenient };
+}
+
+function headersFor({ start, headers, cookies }: Reap, url: string, now: number): Record<string, string> {
+  const cookie = cookiesFor(cookies, url, now);
+  return { ...(headers && sameOrigin(url, start) && headers), ...(cookie && { cookie }) };
+}
