@@ -1,9 +1,10 @@
+import { lendingSource } from '../model/background';
 import type { EngineCommands, Performers } from '../model/command';
 import type { Live } from '../model/live';
 import { problemOf } from '../model/problem';
 import type { Range } from '../model/range';
 import { addingCommands } from './commands/adding';
-import { lendingCommands, lendingSource } from './commands/lending';
+import { lendingCommands } from './commands/lending';
 import type { Parts } from './commands/parts';
 import { provingCommands } from './commands/proving';
 import { queueingCommands } from './commands/queueing';

@@ -1,3 +1,4 @@
+import type { BackgroundCommands } from './background';
 import type { Checksum } from './checksum';
 import type { Download, FileSpec } from './download';
 import type { Group } from './group';
@@ -59,12 +60,12 @@ export interface EngineCommands {
   wake(input: object): void;
   log(input: { url: string }): LogEntry[];
   /** Stops the engine's own requests and returns those that the browser should make in its place. */
-  lend(input: { url: string }): { generation: number; link: string; ranges: Range[] };
+  lend(input: { url: string }): { generation: number; ranges: Range[] };
   reclaim(input: { url: string }): void;
 }
 
 /** The worker's commands: the engine's, and those of the parts beside it. */
-export type Commands = EngineCommands & HandlerCommands & ReapCommands;
+export type Commands = EngineCommands & HandlerCommands & ReapCommands & BackgroundCommands;
 
 export type CommandName = keyof Commands;
 export type CommandInput<Name extends CommandName> = Parameters<Commands[Name]>[0];

@@ -8,13 +8,17 @@ import { startReaper } from '../reap/reaper';
 import { Database } from '../store/database';
 import { createStore } from '../store/engine-store';
 import { createReapStore } from '../store/reap-store';
+import { Background } from './background';
 import type { Lifetime } from './lifetime';
 import { Newsroom } from './newsroom';
+import { Notifier } from './notifier';
 import { clock, createHasher } from './platform';
 
 /** The engine with everything wired to it. */
 export interface Service {
   engine: Engine;
+  /** A Background Fetch has succeeded, failed or been cancelled. */
+  jobEnded(event: BackgroundFetchEvent): Promise<void>;
   perform(message: CommandMessage): Promise<Answer>;
   stop(): Promise<void>;
 }
@@ -22,13 +26,17 @@ export interface Service {
 export async function startService(lifetime: Lifetime, onOutdated: () => void): Promise<Service> {
   const started: { engine?: Engine } = {};
   const newsroom = new Newsroom(() => started.engine?.live() ?? []);
+  const notifier = new Notifier(lifetime);
   const database = new Database(onOutdated);
   const store = createStore(database, (groups) => newsroom.groupsChanged(groups));
   const network = createNetwork({ settings: () => started.engine?.context.settings() ?? DEFAULT_SETTINGS });
   const engine = await startEngine(
     { clock, network, store, createHasher },
     {
-      changed: (download) => newsroom.changed(download),
+      changed(download) {
+        newsroom.changed(download);
+        notifier.changed(download);
+      },
       removed: (urls, groups) => newsroom.removed(urls, groups),
       settingsChanged: (settings) => newsroom.settingsChanged(settings),
       busy: (busy) => lifetime.set('engine', busy),
@@ -41,10 +49,21 @@ export async function startService(lifetime: Lifetime, onOutdated: () => void): 
     engine.commands,
     (busy) => lifetime.set('reaper', busy),
   );
-  const performers: Performers<Commands> = { ...engine.commands, ...network.commands, ...reaper.commands };
+  const background = new Background(engine);
+  const performers: Performers<Commands> = {
+    ...background.commands,
+    ...engine.commands,
+    ...network.commands,
+    ...reaper.commands,
+  };
 
   return {
     engine,
+    async jobEnded({ type, registration }) {
+      const returned = await background.ended(registration, type === 'backgroundfetchabort');
+      if (type === 'backgroundfetchfail')
+        for (const download of returned) await notifier.show(download, 'returned');
+    },
     async perform({ name, input }) {
       const perform = performers[name] as (input: unknown) => Promise<unknown>;
       try {

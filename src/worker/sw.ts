@@ -2,6 +2,7 @@ import { cleanupOutdatedCaches, precacheAndRoute, type PrecacheEntry } from 'wor
 import { HEARTBEAT, type Answer, type CommandMessage } from '../model/command';
 import { problemOf } from '../model/problem';
 import { Lifetime } from './lifetime';
+import { openApp } from './notifier';
 import { askForHandover, Tenure } from './tenure';
 
 declare const self: ServiceWorkerGlobalScope & { __WB_MANIFEST: PrecacheEntry[] };
@@ -27,6 +28,21 @@ self.addEventListener('message', (event) => {
     event.waitUntil(self.skipWaiting());
   } else if (message.type === 'command') lifetime.hold(event, answer(message, event.ports[0]));
   else lifetime.hold(event, tenure.current());
+});
+
+for (const end of ['backgroundfetchsuccess', 'backgroundfetchfail', 'backgroundfetchabort'] as const) {
+  self.addEventListener(end, (event) =>
+    lifetime.hold(
+      event,
+      tenure.current().then((service) => service?.jobEnded(event)),
+    ),
+  );
+}
+
+self.addEventListener('backgroundfetchclick', (event) => event.waitUntil(openApp()));
+self.addEventListener('notificationclick', (event) => {
+  event.notification.close();
+  event.waitUntil(openApp());
 });
 
 /** A worker that is handing over leaves a command unanswered; the page sends it again to the new one. */

@@ -1,9 +1,7 @@
-import { createCipheriv, createHash } from 'node:crypto';
+import { seededBytes } from './files';
 
-/** Bytes without pattern, the same for the same seed. */
 export function noise(size: number, seed = 'file'): Buffer {
-  const key = createHash('sha256').update(seed).digest();
-  return createCipheriv('aes-256-ctr', key, Buffer.alloc(16)).update(Buffer.alloc(size));
+  return seededBytes(size, seed);
 }
 
 /** Text, which gzip halves. */
@@ -25,8 +23,4 @@ export function altered(file: Buffer, places: number[], length = 1): Buffer {
   for (const start of places.map((place) => Math.floor(file.length * place)))
     for (let offset = start; offset < start + length; offset++) copy[offset] = ~file[offset]!;
   return copy;
-}
-
-export function sha256(bytes: Uint8Array): string {
-  return createHash('sha256').update(bytes).digest('hex');
 }

@@ -24,6 +24,11 @@ export interface FaultServer {
   /** Both can be changed while it runs. The speed is for each connection. */
   behaviour: Behaviour;
   bytesPerSecond: number;
+  /**
+   * The first cut, and every request after it, waits for this. A browser discards what it has not yet read when a
+   * connection breaks, so on a busy machine a test must say when the bytes are in hand.
+   */
+  beforeCut(): Promise<unknown>;
   /** Bytes of the file sent so far, repeats included. */
   sent(): number;
   dropConnections(): void;
@@ -44,7 +49,6 @@ const CORS_HEADERS: Record<Cors, Record<string, string>> = {
 export const ENDLESS_BYTES = 48 * 2 ** 20;
 
 const SLICES_PER_SECOND = 20;
-/** A browser discards what it has not yet read when a connection breaks. */
 const MS_BEFORE_CUT = 150;
 
 export async function startFaultServer(
@@ -52,8 +56,11 @@ export async function startFaultServer(
   { cors = 'exposed', bytesPerSecond = 2 * 2 ** 20 }: { cors?: Cors; bytesPerSecond?: number } = {},
 ): Promise<FaultServer> {
   let open = 0;
+  let cutting: Promise<unknown> | undefined;
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    await cutting;
+    if (response.destroyed) return;
     const { method = 'GET', url: path = '/' } = request;
     const asked: Asked = {
       method,
@@ -65,6 +72,7 @@ export async function startFaultServer(
     const reply = method === 'OPTIONS' ? page(cors === 'exposed' ? 200 : 405) : faulty.behaviour(asked);
     const exchange: Exchange = { ...asked, status: reply.status, offset: reply.offset, sent: 0 };
     faulty.log.push(exchange);
+    if (reply.ending === 'cut') cutting ??= faulty.beforeCut().catch(() => undefined);
     const counted = reply.offset === undefined ? 0 : 1;
     open += counted;
     response.on('close', () => {
@@ -85,7 +93,8 @@ export async function startFaultServer(
     do await send(reply, response, exchange);
     while (reply.ending === 'endless' && exchange.sent < ENDLESS_BYTES && !response.destroyed);
     if (!reply.ending) response.end();
-    if (reply.ending === 'cut') await sleep(MS_BEFORE_CUT).then(() => response.socket?.end());
+    if (reply.ending === 'cut')
+      await Promise.all([cutting, sleep(MS_BEFORE_CUT)]).then(() => response.socket?.end());
   }
 
   async function send(
@@ -112,9 +121,11 @@ export async function startFaultServer(
     log: [],
     behaviour,
     bytesPerSecond,
+    beforeCut: async () => undefined,
     sent: () => faulty.log.reduce((sum, { offset, sent }) => sum + (offset === undefined ? 0 : sent), 0),
     dropConnections: () => server.closeAllConnections(),
     async close() {
+      if (!server.listening) return;
       server.close().closeAllConnections();
       await once(server, 'close');
     },

@@ -22,6 +22,7 @@ import {
   rotating,
   withHeaders,
   withoutRanges,
+  type Asked,
   type Behaviour,
 } from './faults-behaviour';
 import { altered, diskImage, noise, text } from './faults-content';
@@ -68,7 +69,7 @@ export function expectedOf(fault: Fault, sight: Sight): Expected {
 /** The file, what it changes to, and a server for both. */
 export function stage(
   fault: Fault,
-  size = fault.size ?? 3_000_017,
+  size = fault.size ?? 2_000_003,
 ): { file: Buffer; next: Buffer; behaviour: Behaviour } {
   const file = (fault.content ?? noise)(size);
   const next = fault.change?.(file) ?? file;
@@ -339,7 +340,13 @@ const IDENTITY: Fault[] = [
     name: 'a redirector picks another mirror each time',
     serve(file) {
       const dates = [OLD_DATE, NEW_DATE, 'Thu, 05 Mar 2020 12:45:00 GMT'];
-      const pick = rotating(...dates.map((_, mirror) => () => redirect(`/mirror-${mirror}/file.bin`)));
+      const pick = rotating(
+        ...dates.map(
+          (_, mirror) =>
+            ({ path }: Asked) =>
+              redirect(`/mirror-${mirror}${path}`),
+        ),
+      );
       return midway(file, (asked) => {
         const mirror = /^\/mirror-(\d)/.exec(asked.path)?.[1];
         if (!mirror) return pick(asked);
@@ -508,7 +515,7 @@ function resigning(file: Buffer, refusal: ReturnType<Behaviour>): Behaviour {
   const signing =
     (signature: string): Behaviour =>
     (asked) => {
-      if (!asked.path.includes('Signature=')) return redirect(`/signed/file.bin?Signature=${signature}`);
+      if (!asked.path.includes('Signature=')) return redirect(`/signed${asked.path}?Signature=${signature}`);
       return asked.path.endsWith(signature) ? honest(file)(asked) : refusal;
     };
   return midway(file, signing('first'), signing('second'));

@@ -1,10 +1,10 @@
+import { lendingSource } from '../../model/background';
 import { MiB } from '../../model/bytes';
 import type { EngineCommands, Performers } from '../../model/command';
 import type { Download } from '../../model/download';
 import { ProblemError } from '../../model/problem';
 import { sizeOf, type Range } from '../../model/range';
 import { neededOf, trustedOf } from '../coverage';
-import { isUsable } from '../mirrors';
 import { rangeToAsk } from '../planner';
 import type { Parts } from './parts';
 
@@ -31,15 +31,13 @@ export function lendingCommands({
           );
         }
         const [download] = await ledger.current([url]);
-        const source = download?.sources[lendingSource(download)];
-        if (!download?.lent || !source)
+        if (!download?.lent)
           throw new ProblemError({
             kind: 'unusable-entry',
             detail: 'This download cannot go on in the background.',
           });
         return {
           generation: download.generation,
-          link: source.url,
           ranges: rangesToLend(download, context.tuning.overlap),
         };
       }),
@@ -49,11 +47,6 @@ export function lendingCommands({
         ledger.amend([url], ({ lent }) => (lent ? { lent: false, state: 'queued' } : undefined)),
       ),
   };
-}
-
-/** The source whose ranges can be fetched in any order, or -1. */
-export function lendingSource({ sources }: Download): number {
-  return sources.findIndex((source) => isUsable(source) && source.ranges === 'parallel');
 }
 
 function rangesToLend(download: Download, overlap: number): Range[] {

@@ -52,7 +52,7 @@ export function createRelayRoute(settings: () => Settings): RequestViaRelay {
   };
 }
 
-function describe({ url, range, headers }: FileRequest): RelayRequest {
+export function describe({ url, range, headers }: Omit<FileRequest, 'signal'>): RelayRequest {
   if (url.startsWith('ftp:')) {
     const slice = range && { start: range.start, end: range.end === Infinity ? undefined : range.end };
     return { url, headers: { ...headers }, slice };

@@ -14,7 +14,7 @@ const FORMATS: Record<string, string> = {
 };
 
 /** Rebuilds the host's reply from the relay's. */
-export function relayedReply(request: FileRequest, response: Response): Reply {
+export function relayedReply(request: Omit<FileRequest, 'signal'>, response: Response): Reply {
   const head = JSON.parse(decodeURIComponent(response.headers.get(HEAD_HEADER) ?? '')) as
     HostHead | RelayFailure;
   if ('failure' in head) throw problemFor(head, hostOf(request.url));

@@ -14,6 +14,7 @@
   import ReplaceLink from './ReplaceLink.svelte';
   import RowFrame from './RowFrame.svelte';
   import { STEPS } from './steps';
+  import TabsClosed from './TabsClosed.svelte';
 
   const { download, position, count }: { download: Download; position: number; count: number } = $props();
   const { url, name, state, total, stored, elapsedMs, proof, freed } = $derived(download);
@@ -61,6 +62,7 @@
     {#if problem}<DownloadProblem {download} {problem} />{/if}
     {#if view.replacing === url}<ReplaceLink {url} />{/if}
     {#if outlook}<p class="hint">{outlook}</p>{/if}
+    {#if !finished && !problem}<TabsClosed {download} />{/if}
     {#if state === 'saved' && !freed}
       <p class="hint">The stored copy stays until you remove it. Check the saved file first.</p>
     {/if}

@@ -2,6 +2,7 @@
 <script lang="ts">
   import AddForm from '../add/AddForm.svelte';
   import { onDrop, onPaste, takeLinksFromOutside } from '../add/ways-in';
+  import { background } from '../client/background.svelte';
   import { keepWorkerRunning, watchForSilence } from '../client/keep-running';
   import { picking } from '../collections/picking.svelte';
   import Queue from '../list/Queue.svelte';
@@ -23,6 +24,11 @@
 
   const unfinished = $derived(library.rows.some(({ state }) => state !== 'paused' && !isFinished(state)));
 
+  const anyLent = $derived(
+    library.rows.some(({ state, id }) => state === 'running' && library.downloads.get(id)?.lent),
+  );
+
+  $effect(() => (anyLent ? background.watch() : undefined));
   $effect(() => (unfinished ? watchForSilence() : undefined));
 
   $effect(() => {

@@ -3,10 +3,10 @@ import type { Download } from '../../model/download';
 import { formatMoment, formatSize } from './units';
 
 /** Below this a download is over before the user could act on what is said of it. */
-const LARGE = 100_000_000;
+export const LARGE = 100_000_000;
 
 /** What the user should know of an unfinished download before hours are spent on it. */
-export function outlookOf({ sources, total, version, lent }: Download, always = false): string[] {
+export function outlookOf({ sources, total, version }: Download, always = false): string[] {
   const source = sources.find(({ dropped, replaced }) => !dropped && !replaced);
   const expiry = source && expiryOf(source.url);
   const large = version && (always || total === undefined || total >= LARGE);
@@ -14,7 +14,6 @@ export function outlookOf({ sources, total, version, lent }: Download, always = 
     source?.ranges === 'whole' && 'This server cannot resume: after a break, it sends from the start again.',
     large && source?.ranges && source.ranges !== 'whole' && 'Can resume after any break.',
     expiry && `The link ${expiry > Date.now() ? 'expires' : 'expired'}: ${formatMoment(expiry)}.`,
-    large && !lent && 'Pauses soon after the last tab closes, until you return.',
     large && total === undefined && 'The server gives no size.',
     large && `Saving needs room for a second copy${total ? ` (${formatSize(total)})` : ''}.`,
   ].filter((sentence) => typeof sentence === 'string');

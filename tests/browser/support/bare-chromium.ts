@@ -1,4 +1,6 @@
 import { chromium } from '@playwright/test';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { removeFolder, scratchFolder } from '../../servers/files';
 import { freePort, untilListening } from '../../servers/ports';
 import { startProgram, type Program } from '../../servers/programs';
@@ -15,8 +17,10 @@ export class BareChromium {
   private process!: Program;
   private endpoint = '';
 
-  static async launch(flags: string[] = []) {
+  static async launch(flags: string[] = [], preferences = {}) {
     const browser = new BareChromium();
+    mkdirSync(path.join(browser.profile, 'Default'));
+    writeFileSync(path.join(browser.profile, 'Default/Preferences'), JSON.stringify(preferences));
     const port = await freePort();
     browser.endpoint = `http://127.0.0.1:${port}`;
     browser.process = startProgram(chromiumPath(), [

@@ -1,0 +1,84 @@
+import { LENDING_LOCK, type JobProgress } from '../../model/background';
+import { ProblemError } from '../../model/problem';
+import { notices } from '../state/notices.svelte';
+import { send } from './send';
+
+interface WithBackgroundFetch extends ServiceWorkerRegistration {
+  backgroundFetch: {
+    fetch(
+      id: string,
+      requests: Request[],
+      options: { title: string; downloadTotal: number },
+    ): Promise<unknown>;
+  };
+}
+
+const REVIEW_MS = 2000;
+/** Chromium waits 20 seconds before it tries a failed range again. */
+const STALL_MS = 45_000;
+
+/** The page's side of lending downloads to the browser, which goes on fetching with every tab closed. */
+class Background {
+  readonly supported = 'BackgroundFetchManager' in window;
+  progress = $state.raw<JobProgress>();
+  starting = $state(false);
+
+  /** Must follow a click. */
+  async lend(url: string): Promise<void> {
+    this.starting = true;
+    try {
+      await navigator.locks.request(LENDING_LOCK, async () => {
+        const { title, total, requests } = await send('planJob', { url });
+        const { backgroundFetch } = (await navigator.serviceWorker.ready) as WithBackgroundFetch;
+        const made = requests.map((request) => new Request(request.url, request.init));
+        // The total makes the browser stop a server that sends more than was asked for.
+        if (made.length)
+          await backgroundFetch.fetch(crypto.randomUUID(), made, { title, downloadTotal: total });
+      });
+      if (Notification.permission === 'default') void Notification.requestPermission();
+    } catch (error) {
+      if (error instanceof ProblemError) notices.fail(error);
+      else notices.show({ text: refusalOf(error as Error), failure: true });
+    } finally {
+      this.starting = false;
+      await this.review();
+    }
+  }
+
+  async review(takeBack = false): Promise<void> {
+    this.progress = await send('reviewJob', { takeBack });
+  }
+
+  /** Reviews the job now and then, and takes back one that has stalled. Returns what ends the watch. */
+  watch(): () => void {
+    let watching = true;
+    let [downloaded, movedAt] = [-1, Date.now()];
+    const look = async (): Promise<void> => {
+      if (!watching) return;
+      await this.review().catch(console.warn);
+      if (this.progress?.downloaded !== downloaded)
+        [downloaded, movedAt] = [this.progress?.downloaded ?? -1, Date.now()];
+      if (Date.now() - movedAt < STALL_MS) return void setTimeout(look, REVIEW_MS);
+      notices.show({
+        text: 'The browser made no progress, so KeepBytes took the download back. Keep this tab open.',
+        failure: true,
+      });
+      await this.review(true);
+    };
+    void look();
+    return () => {
+      watching = false;
+      void this.review();
+    };
+  }
+}
+
+function refusalOf({ name }: Error): string {
+  const cause =
+    name === 'QuotaExceededError'
+      ? 'The browser’s storage has no room to do that. Free some space'
+      : 'The browser declined. Allow automatic downloads in this site’s settings';
+  return `${cause}, or keep this tab open: the download goes on here.`;
+}
+
+export const background = new Background();

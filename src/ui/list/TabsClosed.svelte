@@ -1,0 +1,52 @@
+<!-- @component Says beforehand what closing every tab does to a long download, and offers to lend it to the browser. -->
+<script lang="ts">
+  import { linkToLend } from '../../model/background';
+  import { storedBytes, type Download } from '../../model/download';
+  import { background } from '../client/background.svelte';
+  import { library } from '../state/library.svelte';
+  import { LARGE } from '../words/outlook';
+  import { formatSize } from '../words/units';
+
+  /** A download that has this long to go may outlast the worker. */
+  const LONG_MS = 60_000;
+
+  const { download }: { download: Download } = $props();
+  const { url, total, lent, elapsedMs } = $derived(download);
+  const lendable = $derived(background.supported && linkToLend(download, library.settings) !== undefined);
+  const { progress } = $derived(background);
+  // Once said, it stays, so that the button does not come and go with the speed.
+  let matters = $state(false);
+
+  $effect(() => {
+    const stored = storedBytes(download);
+    if (!stored) return;
+    matters ||= total === undefined || total >= LARGE || (elapsedMs * (total - stored)) / stored > LONG_MS;
+  });
+</script>
+
+{#if lent}
+  <div class="buttons">
+    <p class="hint">
+      The browser is fetching this{progress
+        ? ` (${formatSize(progress.downloaded)} of ${formatSize(progress.total)} so far)`
+        : ''}, on two connections and without your speed limits or hours. You can close every tab, but not the
+      browser.
+    </p>
+    <button onclick={() => background.review(true)}>Take back</button>
+  </div>
+{:else if matters && download.state !== 'paused'}
+  <div class="buttons">
+    <p class="hint">Pauses soon after the last tab closes, until you return.</p>
+    {#if lendable}
+      <button class="quiet" disabled={background.starting} onclick={() => background.lend(url)}>
+        Keep going with tabs closed
+      </button>
+    {/if}
+  </div>
+{/if}
+
+<style>
+  p {
+    flex: 1 1 14rem;
+  }
+</style>

@@ -1,0 +1,125 @@
+import { trustedOf } from '../engine/coverage';
+import type { Engine } from '../engine/engine';
+import { planRequests, repliesOf, type Errand } from '../handlers/routes/unattended';
+import {
+  LENDING_LOCK,
+  lendingSource,
+  linkToLend,
+  type BackgroundCommands,
+  type JobProgress,
+} from '../model/background';
+import type { CommandOutput, Performers } from '../model/command';
+import type { Download } from '../model/download';
+import { gapsIn, sizeOf } from '../model/range';
+
+declare const self: ServiceWorkerGlobalScope;
+
+/**
+ * Travels in each request's fragment, so that a job describes itself to whichever worker hears of its end. It also
+ * keeps the addresses distinct, without which Chromium hands one range's reply to every record of a running job.
+ */
+interface Loan extends Errand {
+  url: string;
+  generation: number;
+}
+
+/** Lends downloads to the browser, and takes back what it fetched. */
+export class Background {
+  readonly commands: Performers<BackgroundCommands> = {
+    // The page holds the lock, until it has started the job.
+    planJob: ({ url }) => this.plan(url),
+    reviewJob: async ({ takeBack }) => navigator.locks.request(LENDING_LOCK, () => this.review(takeBack)),
+  };
+  private readonly taken = new Set<string>();
+
+  constructor(private readonly engine: Engine) {}
+
+  /** Returns the downloads that were still lent. One that the user cancelled in the browser is paused. */
+  async ended(job: BackgroundFetchRegistration, cancelled: boolean): Promise<Download[]> {
+    return navigator.locks.request(LENDING_LOCK, async () => {
+      await this.collect(job, true);
+      if (await currentJob()) return [];
+      const lent = await this.lent();
+      if (cancelled) await this.engine.commands.pause({ targets: { urls: lent.map(({ url }) => url) } });
+      else await this.reclaim();
+      return lent;
+    });
+  }
+
+  private async plan(added: string): Promise<CommandOutput<'planJob'>> {
+    const { commands, context, ledger } = this.engine;
+    const urls = new Set([...(await this.lent()).map(({ url }) => url), added]);
+    await this.review(true);
+    const loans: Loan[] = [];
+    const names: string[] = [];
+    for (const download of await ledger.current([...urls])) {
+      const link = download && linkToLend(download, context.settings());
+      if (!link) continue;
+      const { url, sources, name } = download;
+      const { generation, ranges } = await commands.lend({ url });
+      const relayed = sources[lendingSource(download)]?.route === 'relay';
+      loans.push(...ranges.map((range) => ({ url, generation, link, range, relayed })));
+      names.push(name);
+    }
+    const planned = await planRequests(loans, context.settings());
+    return {
+      title: names.join(', '),
+      total: sizeOf(loans.map(({ range }) => range)),
+      requests: planned.map(({ url, init }, index) => ({
+        url: `${url}#${encodeURIComponent(JSON.stringify(loans[index]))}`,
+        init,
+      })),
+    };
+  }
+
+  private async review(takeBack = false): Promise<JobProgress | undefined> {
+    const job = await currentJob();
+    const loans = job ? await this.collect(job, false) : [];
+    const lent = new Map((await this.lent()).map(({ url, generation }) => [url, generation]));
+    const wanted = loans.length > 0 && loans.every(({ url, generation }) => lent.get(url) === generation);
+    if (job && wanted && !takeBack) return { downloaded: job.downloaded, total: job.downloadTotal };
+    // In this order, the abort is not taken for the user's.
+    await this.reclaim();
+    await job?.abort();
+    return undefined;
+  }
+
+  /** Passes each finished range through the engine's checks, once. Returns all the job's loans. */
+  private async collect(job: BackgroundFetchRegistration, ended: boolean): Promise<Loan[]> {
+    const loans: Loan[] = [];
+    // A job that has just ended may refuse, and its own event then brings the records.
+    for (const { request, responseReady } of await job.matchAll().catch(() => [])) {
+      const loan = JSON.parse(decodeURIComponent(new URL(request.url).hash.slice(1))) as Loan;
+      loans.push(loan);
+      const ready = ended ? responseReady : Promise.race([responseReady, undefined]);
+      const response = await ready.catch(() => undefined);
+      if (!response || this.taken.has(request.url)) continue;
+      this.taken.add(request.url);
+      // A range that is lost here is still missing when the engine takes over, which then finds the cause.
+      await this.take(loan, response).catch(console.warn);
+    }
+    if (ended) this.taken.clear();
+    return loans;
+  }
+
+  private async take(loan: Loan, response: Response): Promise<void> {
+    const [download] = await this.engine.ledger.current([loan.url]);
+    if (!download || gapsIn(trustedOf(download), loan.range).length === 0) return;
+    for (const { asked, reply } of await repliesOf(loan, response))
+      await this.engine.ingest(loan.url, loan.generation, asked, reply);
+  }
+
+  private async lent(): Promise<Download[]> {
+    return (await this.engine.context.store.downloadsIn(['running'])).filter(({ lent }) => lent);
+  }
+
+  private async reclaim(): Promise<void> {
+    for (const { url } of await this.lent()) await this.engine.commands.reclaim({ url });
+  }
+}
+
+async function currentJob(): Promise<BackgroundFetchRegistration | undefined> {
+  const { backgroundFetch } = self.registration;
+  const [id] = (await backgroundFetch?.getIds()) ?? [];
+  return id === undefined ? undefined : backgroundFetch?.get(id);
+}

@@ -1,0 +1,47 @@
+import { WORKING_STATES, type Download } from '../model/download';
+import type { Lifetime } from './lifetime';
+
+declare const self: ServiceWorkerGlobalScope;
+
+/** A later notification replaces an earlier one with the same tag, so a long queue leaves two at most. */
+const MESSAGES = {
+  complete: { tag: 'progress', body: 'Downloaded. Open KeepBytes to save it.' },
+  returned: { tag: 'progress', body: 'The browser could not fetch it all. Open KeepBytes to carry on.' },
+  blocked: { tag: 'blocked', body: 'Stopped, with its bytes kept. Open KeepBytes to see what it needs.' },
+};
+
+/** Says how a download ended when no tab is there to show it, if the user allows notifications. */
+export class Notifier {
+  private readonly working = new Set<string>();
+  private showing = 0;
+
+  constructor(private readonly lifetime: Lifetime) {}
+
+  changed(download: Download): void {
+    const { url, state, listed } = download;
+    if (!listed) return;
+    if (WORKING_STATES.includes(state)) this.working.add(url);
+    else if (this.working.delete(url) && (state === 'complete' || state === 'blocked'))
+      void this.show(download, state);
+  }
+
+  async show({ name }: Download, message: keyof typeof MESSAGES): Promise<void> {
+    if (!('Notification' in self) || Notification.permission !== 'granted') return;
+    this.lifetime.set('notifier', ++this.showing > 0);
+    try {
+      if ((await tabs()).length === 0) await self.registration.showNotification(name, MESSAGES[message]);
+    } finally {
+      this.lifetime.set('notifier', --this.showing > 0);
+    }
+  }
+}
+
+export async function openApp(): Promise<unknown> {
+  const [tab] = await tabs();
+  return tab ? tab.focus() : self.clients.openWindow(self.registration.scope);
+}
+
+async function tabs(): Promise<readonly WindowClient[]> {
+  const all = await self.clients.matchAll({ type: 'window', includeUncontrolled: true });
+  return all.filter(({ url }) => url.startsWith(self.registration.scope));
+}

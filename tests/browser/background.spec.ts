@@ -1,0 +1,152 @@
+// With every tab closed. `long/tabs-closed.spec.ts` shows that this outlasts the worker.
+import { dropped, honest, midway, NEW_VERSION, NO_VALIDATORS, page } from '../servers/faults-behaviour';
+import { altered, noise } from '../servers/faults-content';
+import { startFaultServer, type FaultServer } from '../servers/faults-server';
+import { expect, KiB, MiB, sha256, test, type App } from './support';
+import type { Chromium } from './support/chromium';
+
+const file = noise(24 * MiB);
+const CRAWL = { bytesPerSecond: 32 * KiB };
+const LEND = 'Keep going with tabs closed';
+
+async function lend(app: App, server: FaultServer, name = 'big.bin') {
+  await app.add(`${server.origin}/${name}`);
+  const row = app.row(name);
+  await expect(row.item).toContainText('Pauses soon after the last tab closes');
+  await row.press(LEND);
+  await expect(row.item).toContainText(/The browser is fetching this \(/);
+  return row;
+}
+
+/** The requests that are under way when the test has seen the browser take over. */
+const inFlight = (server: FaultServer) => server.log.filter(({ endedAt }) => !endedAt).length;
+
+async function notifications({ context }: Chromium) {
+  const shown = await context
+    .serviceWorkers()
+    .at(-1)
+    ?.evaluate(
+      'registration.getNotifications().then((all) => all.map(({ title, body }) => `${title}: ${body}`).join())',
+    )
+    .catch(() => '');
+  return shown ?? '';
+}
+
+test.use({ launch: { permissions: ['notifications'] } });
+
+for (const cors of ['hidden', 'none'] as const)
+  test.describe(cors === 'none' ? 'through the relay' : 'directly', () => {
+    if (cors === 'none') test.use({ keepbytes: { flags: ['--allow-host', '127.0.0.1'] } });
+
+    test('finishes with no tab and no worker, through a cut, and says so', async ({
+      app,
+      chromium,
+      openApp,
+      own,
+    }) => {
+      const server = await own(startFaultServer(honest(file), { ...CRAWL, cors }));
+      await lend(app, server);
+      await app.page.close();
+      await chromium.stopWorkers();
+      await expect.poll(() => inFlight(server)).toBe(2);
+      Object.assign(server, { bytesPerSecond: 16 * MiB, behaviour: midway(file, honest(file)) });
+
+      await expect.poll(() => notifications(chromium), { timeout: 60_000 }).toContain('big.bin: Downloaded');
+      const row = (await openApp()).row();
+      expect(await row.proof()).toBe('consistent');
+      expect(await row.save()).toBe(sha256(file));
+      expect(server.sent()).toBeLessThan(file.length * 1.25);
+    });
+  });
+
+for (const [fault, before, after, words] of [
+  ['a changed file', {}, honest(altered(file, [0.5]), NEW_VERSION), 'has changed on the server'],
+  [
+    'a change that only the bytes show',
+    NO_VALIDATORS,
+    honest(noise(file.length, 'another'), NO_VALIDATORS),
+    'has changed on the server',
+  ],
+  ['a refusal', {}, () => page(403), 'forbids access'],
+] as const)
+  test(`${fault} in the background blocks, and says so`, async ({ app, chromium, openApp, own }) => {
+    const server = await own(startFaultServer(honest(file, before), CRAWL));
+    const kept = await (await lend(app, server)).stored();
+    await app.page.close();
+    Object.assign(server, { bytesPerSecond: 16 * MiB, behaviour: after });
+    await expect.poll(() => notifications(chromium), { timeout: 60_000 }).toContain('big.bin: Stopped');
+    const row = (await openApp()).row();
+    await expect(row.item).toContainText(words);
+    expect(await row.stored()).toBeGreaterThanOrEqual(kept);
+  });
+
+test('a lent download shows progress, outlasts the browser, and can be taken back', async ({
+  app,
+  chromium,
+  openApp,
+  own,
+}) => {
+  const server = await own(startFaultServer(honest(file), CRAWL));
+  const before = await (await lend(app, server)).stored();
+  await chromium.kill();
+  await chromium.relaunch();
+  server.bytesPerSecond = 1.5 * MiB;
+  const row = (await openApp()).row();
+  await row.untilStored(before + 3 * MiB);
+  server.bytesPerSecond = CRAWL.bytesPerSecond;
+  await row.press('Take back');
+  await expect.poll(() => inFlight(server)).toBeGreaterThan(2);
+  server.bytesPerSecond = 16 * MiB;
+  expect(await row.save()).toBe(sha256(file));
+});
+
+test('pausing, removing or cancelling ends the job, and leaves no download lent', async ({ app, own }) => {
+  const [one, two] = await Promise.all([1, 2].map(() => own(startFaultServer(honest(file), CRAWL))));
+  const jobs = () =>
+    app.page.evaluate('navigator.serviceWorker.ready.then((ready) => ready.backgroundFetch.getIds())');
+  const first = await lend(app, one!, 'one.bin');
+  const second = await lend(app, two!, 'two.bin');
+  await expect(first.button('Take back')).toBeVisible();
+  expect(await jobs()).toHaveLength(1);
+
+  await first.press('Pause');
+  await expect.poll(jobs).toEqual([]);
+  await first.until('paused');
+  await second.until('running');
+  await second.press(LEND);
+  await expect.poll(jobs).toHaveLength(1);
+
+  // What the Cancel button in the browser's own list of downloads does.
+  await app.page.evaluate(`navigator.serviceWorker.ready.then(async ({ backgroundFetch: jobs }) =>
+    (await jobs.get((await jobs.getIds())[0])).abort())`);
+  await second.until('paused');
+
+  await second.press('Resume');
+  await second.press(LEND);
+  await expect.poll(jobs).toHaveLength(1);
+  await second.press('Remove');
+  await app.page.getByRole('alertdialog').getByRole('button', { name: 'Remove' }).click();
+  await expect.poll(jobs).toEqual([]);
+  await expect.poll(() => inFlight(one!) + inFlight(two!)).toBe(0);
+});
+
+test('a job that makes no progress is taken back', async ({ app, own }) => {
+  const server = await own(startFaultServer(honest(file), CRAWL));
+  await app.page.clock.install();
+  const row = await lend(app, server);
+  server.behaviour = dropped;
+  server.dropConnections();
+  await expect(async () => {
+    await app.page.clock.fastForward(60_000);
+    await expect(app.page.getByText('KeepBytes took the download back')).toBeVisible({ timeout: 500 });
+  }).toPass();
+  Object.assign(server, { bytesPerSecond: 16 * MiB, behaviour: honest(file) });
+  expect(await row.save()).toBe(sha256(file));
+});
+
+test('a download that the browser cannot take says that it will pause', async ({ app, own }) => {
+  const server = await own(startFaultServer(honest(file), CRAWL));
+  await app.add(`http://user:secret@${server.host}/big.bin`);
+  await expect(app.row().item).toContainText('Pauses soon after the last tab closes');
+  await expect(app.row().button(LEND)).toHaveCount(0);
+});
