@@ -13,6 +13,7 @@ export class Attempts {
   /** Times that its redirects led to another copy of the file than the one begun. */
   strays = 0;
   wholeOffers = 0;
+  failedEndChecks = 0;
   notBefore = 0;
   problem?: Problem;
   /** The most to ask for at once, for a server that cuts long replies. */
@@ -35,7 +36,7 @@ export class Attempts {
   latencyMs = 0;
 
   progressed(): void {
-    this.failures = this.stalls = this.barrenReplies = this.strays = this.notBefore = 0;
+    this.failures = this.stalls = this.barrenReplies = this.strays = this.plainSuccesses = this.notBefore = 0;
     this.problem = undefined;
   }
 

@@ -1,6 +1,7 @@
-import type { Download, Source } from '../model/download';
+import { WHOLE_REPLY, type Download, type Source } from '../model/download';
 import { ProblemError } from '../model/problem';
 import { Mismatch } from './absorb';
+import type { Attempts } from './attempts';
 import type { Ending } from './connections';
 import type { Context } from './context';
 import { Narrowed } from './examine';
@@ -14,7 +15,6 @@ const END_CHECKS = 3;
 /** The requests that are left once every byte is in hand: for open seams, and for the file's end. */
 export class ClosingChecks {
   private endSeen = false;
-  private endFailures = 0;
   private seam?: number;
 
   constructor(
@@ -33,7 +33,9 @@ export class ClosingChecks {
   }
 
   /** Undefined where the source cannot make the next check, which is then settled without it. */
-  async plan(source: number): Promise<LanePlan | undefined> {
+  async plan(source: number, attempts: Attempts): Promise<LanePlan | undefined> {
+    const readAgain: LanePlan = { purpose: 'fetch', source, claim: { start: 0, end: Infinity } };
+    if (attempts.plainNext) return readAgain;
     const { download } = this.vault;
     const { tuning } = this.context;
     const total = download.total ?? 0;
@@ -44,10 +46,10 @@ export class ClosingChecks {
       const asked = await bridgeOver(this.vault, this.seam, tuning);
       return { purpose: 'seam-check', source, asked, claim: asked };
     }
-    if (!ranged) return void (this.endSeen = true);
-    // An empty file is asked for its first bytes: some servers announce a huge one as empty.
+    if (!ranged) return endIsInDoubt(download) ? readAgain : void (this.endSeen = true);
+    // An empty file is asked for bytes past its end: some servers announce a huge one as empty.
     const start = Math.max(Math.min(1, total - 1), total - tuning.overlap);
-    const asked = total ? { start, end: Infinity } : { start: 0, end: tuning.overlap };
+    const asked = total ? { start, end: Infinity } : { start: 1, end: tuning.overlap };
     return { purpose: 'end-check', source, asked, claim: { start: total, end: Infinity } };
   }
 
@@ -63,7 +65,8 @@ export class ClosingChecks {
     const { total = 0, totalConfirmed } = this.vault.download;
     const start = lane.asked?.end === Infinity ? lane.asked.start : 0;
     const madeCheck = start > 0 && total - start < this.context.tuning.minRange && lane.position === total;
-    if (lane.gained) this.endSeen = error === undefined && madeCheck && totalConfirmed === true;
+    if (!lane.asked && error === undefined && lane.position === total && !lane.gained) this.endSeen = true;
+    else if (lane.gained) this.endSeen = error === undefined && madeCheck && totalConfirmed === true;
     return false;
   }
 
@@ -74,18 +77,19 @@ export class ClosingChecks {
     if (error === undefined) {
       // A reply that stops short of the end says nothing of it.
       const reachedEnd = lane.take?.whole || lane.position === download.total;
-      return (this.endSeen = reachedEnd || (!inDoubt && ++this.endFailures >= END_CHECKS));
+      return (this.endSeen = reachedEnd || (!inDoubt && ++lane.attempts.failedEndChecks >= END_CHECKS));
     }
     if (inDoubt || error instanceof Narrowed) return false;
     // Content that is made anew for each request differs every time; one whole reply of it is still one version.
-    const madeAnew = !download.joined && (lane.status === 200 || error instanceof Mismatch);
+    const madeAnew =
+      !download.joined && (lane.status === 200 || lane.status === 416 || error instanceof Mismatch);
     if (!(error instanceof ProblemError)) return (this.endSeen = madeAnew && error instanceof Mismatch);
     const { kind } = error.problem;
     if (kind.startsWith('storage-')) return false;
     if (madeAnew) return (this.endSeen = true);
     const telling = kind === 'changed' || kind === 'overrun' || (kind === 'odd-reply' && lane.status !== 416);
     return (this.endSeen =
-      !telling && ((!error.passing && !lane.usedPin) || ++this.endFailures >= END_CHECKS));
+      !telling && ((!error.passing && !lane.usedPin) || ++lane.attempts.failedEndChecks >= END_CHECKS));
   }
 
   /** A seam that its check has not closed stays in doubt. */
@@ -100,10 +104,11 @@ export class ClosingChecks {
 }
 
 /** Without Content-Range, a reply that a server cut short on purpose looks just like the whole file. */
-function endIsInDoubt({ totalConfirmed, sources, total }: Download): boolean {
+function endIsInDoubt({ totalConfirmed, totalFrom, sources, total }: Download): boolean {
   return (
     !totalConfirmed &&
     Boolean(total) &&
-    sources.some(({ hidesPosition, ranges }) => hidesPosition && ranges !== 'whole')
+    totalFrom !== WHOLE_REPLY &&
+    sources.some(({ hidesPosition }) => hidesPosition)
   );
 }

@@ -160,7 +160,7 @@ export class Connections implements LaneOwner {
       attempts.standby = true;
       return false;
     }
-    if (lane.asked) attempts.plainSuccesses = 0;
+
     if (!take.whole || lane.purpose !== 'fetch') return true;
     if (others.length) return false;
     // Reading everything again is the last resort: a range may well work at the next try.

@@ -101,10 +101,12 @@ export class Dispatcher {
         source.hidesPosition &&
         !source.understates &&
         attempts.span === Infinity;
-      return fetch({
+      const plan = fetch({
         start: first.start,
         end: seeksLength ? first.end : Math.min(first.end, first.start + longest),
       });
+      // The plainest kind of range, for a server that gets others wrong.
+      return longest === Infinity && plan.asked ? { ...plan, asked: { ...plan.asked, end: Infinity } } : plan;
     }
     const { total } = download;
     const worthProbing =

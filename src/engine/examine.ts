@@ -48,7 +48,8 @@ export async function examine(
   if (carriesFile && anchor && !opensWith(head.opening, anchor))
     throw new Mismatch(rangeOf(take.offset, anchor));
   // What a reply says of the file is believed only once its overlap has matched.
-  if (anchor && head.opening.length < anchor.length && body.cut) throw body.cut;
+  const tooFew = head.opening.length < (anchor?.length ?? Math.min(1, take.offset));
+  if (tooFew && body.cut) throw body.cut;
   return { head, located, take };
 }
 
@@ -78,7 +79,7 @@ async function locate(
       offsets.push(start - shift);
   }
   const fileStart = orWhole ? await anchorAt(vault, 0, tuning) : undefined;
-  if (fileStart && bytes.length && opensWith(bytes, fileStart)) offsets.push(0);
+  if (fileStart && !offsets.includes(0) && bytes.length && opensWith(bytes, fileStart)) offsets.push(0);
   if (offsets.length > 1 || (!offsets.length && (reach < early || (orWhole && !fileStart))))
     throw new Narrowed('whole');
   if (offsets[0] !== undefined) return offsets[0];

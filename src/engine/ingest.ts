@@ -147,11 +147,10 @@ async function roomFor(
   // A bounded range that ends one byte too late is no sign of a longer file.
   if (wanted <= total || (take.end ?? 0) > total) return { end: total };
   // Only a body that the browser has decoded can pass its own Content-Length.
-  const decoded =
-    head.length !== undefined && !head.showsAllHeaders && take.offset === 0 && !vault.download.totalConfirmed;
+  const decoded = head.length === total && !head.showsAllHeaders && take.offset === 0;
   const learnedOfSource: Partial<Source> = { ceiling: 'whole', ranges: 'whole', understates: true };
   const lesson = decoded
-    ? { learned: { total: undefined }, learnedOfSource }
+    ? { learned: { total: undefined, totalConfirmed: false }, learnedOfSource }
     : take.end === undefined && longerThanAnnounced(ask());
   if (!lesson) return { end: total, problem: new ProblemError({ kind: 'overrun', announced: total }) };
   await vault.exclusive(async () => learn(vault, delivery, lesson));

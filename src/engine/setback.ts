@@ -38,6 +38,9 @@ export async function absorbSetback(context: Context, vault: Vault, setback: Set
   if (!(error instanceof ProblemError) || error.problem.kind.startsWith('storage-')) throw error;
   vault.log(`Setback: ${error.problem.kind}`);
   if (await findsAnotherWay(vault, lane, error)) return;
+  const fellShort = error.problem.kind === 'odd-reply' && lane.delivering && lane.purpose === 'fetch';
+  if (fellShort && lane.attempts.failures > 0 && !sourceOf(vault, lane).ceiling)
+    return narrow(vault, lane, 'sequential');
   if (error.passing) return retryLater(context, vault, setback, error);
   if (setback.othersDeliver && lane.status !== undefined && lane.status >= 400) {
     // A one-time link, or a limit on connections: those that work are left to work.
@@ -143,12 +146,7 @@ function retryLater({ clock }: Context, vault: Vault, { lane }: Setback, error: 
     attempts.round++;
     attempts.failures++;
     if (problem.kind === 'stalled') attempts.stalls++;
-    if (
-      lane.status !== undefined &&
-      lane.status < 300 &&
-      ['connection-cut', 'odd-reply'].includes(problem.kind)
-    )
-      shorten(lane);
+    if (lane.status !== undefined && lane.status < 300 && problem.kind === 'connection-cut') shorten(lane);
     const neverAnswered = !sourceOf(vault, lane).ranges;
     const suspectsRange =
       RANGE_MAY_BE_AT_FAULT.includes(problem.kind) && !crowded && attempts.failures > (neverAnswered ? 0 : 2);

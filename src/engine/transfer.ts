@@ -210,7 +210,7 @@ export class Transfer {
     const ready = this.dispatcher.readySources();
     const source = ready.find((index) => this.sourceAt(index).ranges) ?? ready[0];
     if (source === undefined) return;
-    const plan = await this.closing.plan(source);
+    const plan = await this.closing.plan(source, this.attemptsOf(source));
     if (plan) this.connections.open(plan, refused);
     else this.bell.ring();
   }

@@ -84,6 +84,9 @@ export interface Manners {
   delayMs: number;
 }
 
+/** As `totalFrom`: the length is that of a reply that held the whole file. */
+export const WHOLE_REPLY = -1;
+
 export interface Download {
   /** The key: the URL first added, without credentials or fragment. */
   url: string;

@@ -1,4 +1,4 @@
-import type { Download } from '../../model/download';
+import { WHOLE_REPLY, type Download } from '../../model/download';
 import { hostOf } from '../../model/link';
 import { trustedEndOf } from '../coverage';
 import type { Head } from '../head';
@@ -27,14 +27,16 @@ export function judgeEnding(
   const alone = take.offset === 0 && { joined: false, seams: [] };
 
   if (position === total) {
-    const confirms = !take.whole && (asked?.end ?? 0) > total && asked?.start !== download.totalFrom;
+    const confirms = asked
+      ? !take.whole && asked.end > total && asked.start !== download.totalFrom
+      : download.totalFrom !== WHOLE_REPLY;
     return ended({ ...(confirms && confirmedLength(download)), ...alone });
   }
   if (take.whole) {
     // Two replies that end at one byte did not both lose their connection there.
     if (atHeldEnd && (total === undefined || announced || !gained)) {
       const doubts = announced ? download.doubts : withDoubt(download, 'no-length');
-      return ended({ total: position, totalFrom: 0, totalConfirmed: false, doubts, ...alone });
+      return ended({ total: position, totalFrom: WHOLE_REPLY, totalConfirmed: false, doubts, ...alone });
     }
     return announced && !source.understates
       ? { kind: 'ask', problem: { kind: 'changed', evidence: 'length' } }

@@ -1,4 +1,4 @@
-import type { Download } from '../../model/download';
+import { WHOLE_REPLY, type Download } from '../../model/download';
 import { prefixOf } from '../../model/range';
 import { auditOf, trustedEndOf } from '../coverage';
 import type { Head } from '../head';
@@ -11,10 +11,10 @@ type Lesson = Pick<Take, 'learned' | 'learnedOfSource'>;
 export function judgeLength(question: Question, head: Head, placement: Placement): Lesson | 'changed' {
   const { asked, download, source } = question;
   const { total } = download;
-  const from = placement.whole ? 0 : (asked?.start ?? 0);
+  const from = placement.whole && head.status === 200 ? WHOLE_REPLY : (asked?.start ?? 0);
   const stated = head.total ?? (placement.whole ? placement.end : undefined);
   // Without Content-Range, a reply to "the rest" may still be cut short by the server: it gives a least length.
-  const atLeast = stated ?? (asked?.end === Infinity ? placement.end : undefined);
+  const atLeast = stated ?? (asked?.end === Infinity || total === 0 ? placement.end : undefined);
   const lesson = (learned: Partial<Download> = {}): Lesson => ({ learned, learnedOfSource: {} });
   if (atLeast === undefined) return lesson();
 
@@ -25,7 +25,9 @@ export function judgeLength(question: Question, head: Head, placement: Placement
     return believable ? lesson({ total: atLeast, totalFrom: from, totalConfirmed: false }) : lesson();
   }
   if (atLeast === total) {
-    return from === download.totalFrom || download.totalConfirmed
+    return from === download.totalFrom ||
+      (from <= 0 && download.totalFrom === WHOLE_REPLY) ||
+      download.totalConfirmed
       ? lesson()
       : lesson(confirmedLength(download));
   }
@@ -49,9 +51,10 @@ export function longerThanAnnounced({
   const ranOut = prefixOf(download.stored) === download.total;
   const understated = ranOut && (!download.joined || download.doubts.includes('no-length'));
   if (!understated && !source.hidesPosition) return undefined;
-  // Short of its end, a capped reply cannot be told from a replaced file, so the stored bytes are read again.
+  // Where a capped reply cannot be told from a replaced file, the stored bytes are read again.
+  const ambiguous = !ranOut || (source.hidesPosition && download.doubts.includes('no-validator'));
   return {
-    learned: { total: undefined, ...(ranOut ? {} : auditOf(download)) },
+    learned: { total: undefined, ...(ambiguous && auditOf(download)) },
     learnedOfSource: { understates: true },
   };
 }

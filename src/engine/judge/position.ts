@@ -32,13 +32,15 @@ export function judgePosition(question: Question, head: Head): Placement | Verdi
     };
   }
   if (!asked) return at(0, 'whole');
-  if (located !== undefined) return at(located, located === 0 && head.status === 200 ? 'whole' : 'assumed');
+  if (located !== undefined)
+    return at(located, located === 0 && (head.status === 200 || length === total) ? 'whole' : 'assumed');
 
   const expected = Math.min(asked.end, total ?? Infinity) - asked.start;
   const isSlice = length === expected && length !== total;
   if (asked.start === 0) return at(0, head.status === 200 && !isSlice ? 'whole' : 'assumed');
-  if (isSlice) return at(asked.start, 'assumed');
-  if (length !== undefined && length === total) return at(0, 'whole');
+  if (isSlice || (total === 0 && head.status === 206)) return at(asked.start, 'assumed');
+  const fileLong = length !== undefined && length === total;
+  if (fileLong && head.status === 200) return at(0, 'whole');
   if (head.status === 200) {
     const otherwise =
       length === undefined || total === undefined
@@ -48,5 +50,5 @@ export function judgePosition(question: Question, head: Head): Placement | Verdi
   }
   if (length === undefined || length < expected) return at(asked.start, 'assumed');
   // Longer than asked for: it starts early, ends late, or the file is longer than it first seemed.
-  return { kind: 'compare', early: Math.min(asked.start, length - expected), orWhole: false };
+  return { kind: 'compare', early: Math.min(asked.start, length - expected), orWhole: fileLong };
 }

@@ -1,0 +1,99 @@
+import type { Batch, Chunk, Store } from '../../src/engine/ports';
+import { needsEngine, type Download } from '../../src/model/download';
+import type { Group, Member } from '../../src/model/group';
+import { EMPTY_TALLY } from '../../src/model/group';
+import { ProblemError } from '../../src/model/problem';
+import { DEFAULT_SETTINGS, type Settings } from '../../src/model/settings';
+
+type Kept = Chunk & { damaged?: boolean };
+
+/** What survives a crash. */
+export class Disk {
+  downloads = new Map<string, Download>();
+  chunks = new Map<string, Map<number, Kept>>();
+  pieces = new Map();
+  logs = new Map();
+  groups = new Map<string, Group>();
+  members: Member[] = [];
+  settings: Settings = DEFAULT_SETTINGS;
+  quota = Infinity;
+  /** Sees each download's record before and after a commit. */
+  onWrite: (before: Download | undefined, after: Download) => void = () => {};
+
+  chunksOf(url: string): Kept[] {
+    return [...(this.chunks.get(url)?.values() ?? [])].sort((a, b) => a.start - b.start);
+  }
+
+  /** The file as a save would assemble it. */
+  fileOf(url: string): Buffer {
+    const chunks = this.chunksOf(url);
+    let position = 0;
+    for (const { start, bytes } of chunks) {
+      if (start !== position) throw new Error(`A chunk starts at ${start}, not at ${position}`);
+      position += bytes.length;
+    }
+    return Buffer.concat(chunks.map(({ bytes }) => bytes));
+  }
+
+  apply(batch: Batch): void {
+    const added = (batch.writes ?? []).flatMap(({ put = [] }) => put);
+    if (added.length && this.quota < Infinity) {
+      const all = [...added, ...[...this.chunks.values()].flatMap((chunks) => [...chunks.values()])];
+      if (all.reduce((sum, { bytes }) => sum + bytes.length, 0) > this.quota)
+        throw new ProblemError({ kind: 'storage-full' });
+    }
+    for (const { download, put = [], drop = [], clear, pieces, log } of batch.writes ?? []) {
+      const { url } = download;
+      const chunks = (!clear && this.chunks.get(url)) || new Map();
+      for (const start of drop) chunks.delete(start);
+      for (const chunk of put) chunks.set(chunk.start, { ...chunk, bytes: Uint8Array.from(chunk.bytes) });
+      this.chunks.set(url, chunks);
+      if (pieces) this.pieces.set(url, pieces);
+      if (log) this.logs.set(url, log);
+      const before = this.downloads.get(url);
+      this.downloads.set(url, download);
+      this.onWrite(before, download);
+    }
+    for (const url of batch.remove ?? [])
+      for (const table of [this.downloads, this.chunks, this.pieces, this.logs]) table.delete(url);
+    for (const group of batch.groups ?? []) this.groups.set(group.id, { ...group, tally: EMPTY_TALLY });
+    for (const id of batch.removeGroups ?? []) this.groups.delete(id);
+    this.members = [...this.members, ...(batch.members ?? [])].filter(({ group }) => this.groups.has(group));
+    this.settings = batch.settings ?? this.settings;
+  }
+}
+
+/** `pause` comes before and after each access, and is where time passes and crashes happen. */
+export function storeOn(disk: Disk, pause: (writes: boolean) => Promise<void> | undefined): Store {
+  const access = async <T>(work: () => T, writes = false): Promise<T> => {
+    await pause(writes);
+    const result = work();
+    await pause(false);
+    return result;
+  };
+  const all = () => [...disk.downloads.values()];
+  return {
+    commit: (batch) => access(() => disk.apply(batch), true),
+    settings: () => access(() => disk.settings),
+    downloads: (urls) => access(() => urls.map((url) => disk.downloads.get(url))),
+    downloadsIn: (states) => access(() => all().filter(({ state }) => states.includes(state))),
+    working: () => access(() => all().filter(needsEngine)),
+    keysFrom: (prefix) => access(() => [...disk.downloads.keys()].filter((url) => url.startsWith(prefix))),
+    groups: () => access(() => [...disk.groups.values()]),
+    members: (id) => access(() => disk.members.filter(({ group }) => group === id)),
+    chunks: ({ url }, range) =>
+      access(() =>
+        disk
+          .chunksOf(url)
+          .map(({ start, bytes, source }) => ({ start, end: start + bytes.length, source }))
+          .filter(({ start, end }) => start < range.end && end > range.start),
+      ),
+    readChunk: ({ url }, start) =>
+      access(() => {
+        const chunk = disk.chunks.get(url)?.get(start);
+        return chunk?.damaged ? undefined : chunk?.bytes;
+      }),
+    pieces: (url) => access(() => disk.pieces.get(url)),
+    log: (url) => access(() => disk.logs.get(url) ?? []),
+  };
+}

@@ -1,0 +1,160 @@
+import {
+  changing,
+  cutAfter,
+  dropped,
+  honest,
+  ignoring,
+  misplacing,
+  moving,
+  NEW_DATE,
+  NO_VALIDATORS,
+  page,
+  redirect,
+  withHeaders,
+  type Behaviour,
+  type Described,
+} from '../servers/faults-behaviour';
+import { altered, diskImage, noise } from '../servers/faults-content';
+import type { Random } from './random';
+
+type Headers = Described['headers'];
+type Habit = (file: Buffer, headers: Headers) => Behaviour;
+
+const NOISE = noise(60_000);
+const OTHER_NOISE = noise(60_000, 'other');
+
+/** Ways in which a server is always odd. */
+const HABITS: Record<string, Habit> = {
+  honest,
+  'no ranges': (file, headers) => ignoring('range', honest(file, headers)),
+  'no ranges or length': (file, headers) =>
+    ignoring('range', honest(file, { ...headers, 'content-length': undefined })),
+  'no length': (file, headers) => honest(file, { ...headers, 'content-length': undefined }),
+  'slices as 200': (file, headers) =>
+    changing(honest(file, headers), (reply) =>
+      withHeaders({ ...reply, status: 200 }, { 'content-range': undefined }),
+    ),
+  'starts early': (file, headers) =>
+    moving(honest(file, headers), (start, end) => [Math.max(0, start - 300), end]),
+  'whole blocks': (file, headers) =>
+    moving(honest(file, headers), (start, end) => [start - (start % 1024), Math.ceil(end / 1024) * 1024]),
+  'ends late': (file, headers) => moving(honest(file, headers), (start, end) => [start, end + 1]),
+  capped: (file, headers) =>
+    moving(honest(file, headers), (start, end) => [start, Math.min(end, start + 5000)]),
+  wraps: (file, headers) =>
+    moving(honest(file, headers), (start, end) =>
+      start > 8192 ? [start % 8192, (start % 8192) + end - start] : [start, end],
+    ),
+  'two connections': (file, headers) => (asked) =>
+    asked.open >= 2 ? page(503) : honest(file, headers)(asked),
+};
+
+/** Things that go wrong with single requests. */
+const MISHAPS: Record<
+  string,
+  (serve: Behaviour, random: Random, file: Buffer, headers: Headers) => Behaviour
+> = {
+  cut: (serve, random) => changing(serve, (reply) => cutAfter(reply, random.int(0, 6000))),
+  stall: (serve, random) =>
+    changing(serve, (reply) => {
+      const short = cutAfter(reply, random.int(0, 6000));
+      return short === reply ? reply : { ...short, ending: 'stall' };
+    }),
+  down: () => dropped,
+  '500': () => () => page(500),
+  '502 without CORS': () => () => ({ ...page(502), bare: true }),
+  '416': () => () => page(416),
+  '429': (_serve, random) => () => page(429, undefined, { 'retry-after': `${random.int(1, 20)}` }),
+  'login page': () => () => page(200, 'Sign in'),
+  'ignored range': (serve) => ignoring('range', serve),
+  'misplaced range': (_serve, _random, file, headers) =>
+    changing(
+      misplacing(file, (start) => start >> 1),
+      (reply) => withHeaders(reply, headers),
+    ),
+};
+
+export interface Scenario {
+  /** For the report of a failure. */
+  traits: string[];
+  hidden: boolean;
+  versions: Buffer[];
+  server: Behaviour;
+  /** Mishaps end. */
+  calm(): void;
+  /** The simulation's own ruling: a file that mixes or misplaces bytes left no trace in what was served. */
+  mayGoUnnoticed(): boolean;
+  /** It can always be finished without the user. */
+  finishes: boolean;
+}
+
+export function scenarioOf(random: Random): Scenario {
+  const size = random.chance(0.1) ? random.int(0, 600) : random.int(600, 30_000);
+  const blank = size > 2000 && random.chance(0.2);
+  const first = blank ? diskImage(size) : NOISE.subarray(0, size);
+  const hidden = random.chance(0.5);
+  const habit = random.chance(0.4) ? 'honest' : random.pick(Object.keys(HABITS));
+  const validators = random.pick(['both', 'both', 'date', 'tag', 'none', 'rotating tags']);
+  const change =
+    size > 2000 && random.chance(0.3)
+      ? random.pick(['everything', 'one byte', 'longer', 'shorter'])
+      : undefined;
+  // A false Content-Range over blank bytes is beyond any overlap, so those two are not mixed.
+  const mishaps = Object.keys(MISHAPS).filter(
+    (name) => random.chance(0.3) && !(name === 'misplaced range' && (blank || size < 600)),
+  );
+  const redirects = random.chance(0.15);
+  const second = {
+    everything: () => OTHER_NOISE.subarray(0, size),
+    'one byte': () => altered(first, [random.next() * 0.3, 0.6 + random.next() * 0.39]),
+    longer: () => Buffer.concat([altered(first, [0.1]), OTHER_NOISE.subarray(0, 3000)]),
+    shorter: () => altered(first, [0.1]).subarray(0, size - 1000),
+  }[change ?? '']?.();
+
+  const changesAt = random.int(1, 12);
+  let mishapChance = random.next() * 0.6;
+  let requests = 0;
+  let signature = 0;
+  let lengthShows = !['no length', 'no ranges or length', 'capped'].includes(habit);
+  const server: Behaviour = (asked) => {
+    if (redirects && !asked.path.includes('sig=')) return redirect(`/signed/file.iso?sig=${signature}`);
+    if (redirects && random.chance(mishapChance / 4)) signature++;
+    if (redirects && !asked.path.endsWith(`=${signature}`) && requests++ % 2)
+      return redirect(`/signed/file.iso?sig=${signature}`);
+    // A reply to a plain GET may be compressed unseen, so its length proves nothing.
+    if (!asked.headers.range) lengthShows = false;
+    const changed = second && requests++ >= changesAt;
+    const file = changed ? second : first;
+    const headers: Headers = {
+      ...(changed && { etag: '"second"', 'last-modified': NEW_DATE }),
+      ...(validators === 'date' && { etag: undefined }),
+      ...(validators === 'tag' && { 'last-modified': undefined }),
+      ...(validators === 'none' && NO_VALIDATORS),
+      ...(validators === 'rotating tags' && { etag: `"node-${random.int(0, 3)}"` }),
+    };
+    const serve = HABITS[habit]!(file, headers);
+    const mishap = mishaps.length && random.chance(mishapChance) ? MISHAPS[random.pick(mishaps)] : undefined;
+    return (mishap?.(serve, random, file, headers) ?? serve)(asked);
+  };
+
+  const unvouched = validators === 'none' || (validators === 'tag' && hidden);
+  const isQuiet = () =>
+    change === 'one byte' || (['longer', 'shorter'].includes(change ?? '') && !lengthShows);
+  const blindShift = blank && hidden && habit !== 'honest';
+  return {
+    traits: [
+      `${size} bytes`,
+      habit,
+      validators,
+      ...mishaps,
+      ...Object.entries({ blank, hidden, redirects }).flatMap(([name, on]) => (on ? name : [])),
+      `change: ${change}`,
+    ],
+    hidden,
+    versions: second ? [first, second] : [first],
+    server,
+    calm: () => void (mishapChance = 0),
+    mayGoUnnoticed: () => (unvouched && isQuiet()) || blindShift,
+    finishes: !change && habit !== 'wraps' && !blindShift && !mishaps.includes('misplaced range'),
+  };
+}

@@ -1,0 +1,137 @@
+import { createHash } from 'node:crypto';
+import { startEngine, type Engine } from '../../src/engine/engine';
+import type { CreateHasher, Tuning } from '../../src/engine/ports';
+import { DEFAULT_TUNING } from '../../src/engine/tuning';
+import type { Download } from '../../src/model/download';
+import type { LogEntry } from '../../src/model/live';
+import { ProblemError } from '../../src/model/problem';
+import { networkOn, type Wire } from './fake-network';
+import { FakeTime } from './fake-time';
+import { Disk, storeOn } from './memory-store';
+import { Random } from './random';
+
+const NEVER = new Promise<void>(() => {});
+
+/** The real engine on a fake clock, network and store. */
+export class World {
+  readonly time = new FakeTime();
+  readonly disk = new Disk();
+  readonly random: Random;
+  readonly wire: Wire;
+  /** What the tabs were last told. */
+  readonly shown = new Map<string, Download>();
+  engine?: Engine;
+  /** The chance of a crash at each access to the network or the store, and of a commit that fails. */
+  crashChance = 0;
+  storeFailureChance = 0;
+  crashes = 0;
+  hashedBytes = 0;
+  private readonly lostLog: LogEntry[] = [];
+  private life = { over: true };
+  private readonly hashStates: ReturnType<typeof createHash>[] = [];
+
+  constructor(
+    seed: number,
+    wire: Pick<Wire, 'servers'> & Partial<Wire>,
+    private readonly tuning: Tuning = DEFAULT_TUNING,
+  ) {
+    this.random = new Random(seed);
+    this.wire = {
+      hidden: false,
+      latencyMs: () => 10,
+      pace: () => ({ bytes: 65_536, ms: 30 }),
+      requests: [],
+      ...wire,
+    };
+  }
+
+  async start(): Promise<Engine> {
+    this.boot();
+    await this.time.runUntil(() => Boolean(this.engine), 60_000);
+    return this.engine!;
+  }
+
+  /** Nothing of the old engine ever runs again, and a new one starts a moment later. */
+  crash(): void {
+    this.crashes++;
+    this.life.over = true;
+    for (const { vault } of this.engine?.ledger.jobs.values() ?? [])
+      this.lostLog.push(...vault.entries, { at: this.time.now, text: 'CRASH' });
+    this.engine = undefined;
+    for (const request of this.wire.requests) request.open = false;
+    this.time.after(this.random.int(1, 3000), () => this.boot());
+  }
+
+  /** Lets time pass until a command has been answered. */
+  async perform<T>(command: (commands: Engine['commands']) => Promise<T>): Promise<T> {
+    let answered = false;
+    const answer = command(this.engine!.commands).finally(() => (answered = true));
+    answer.catch(() => {});
+    if (!(await this.time.runUntil(() => answered, 600_000))) throw new Error('A command was never answered');
+    return answer;
+  }
+
+  /** Runs until the download is complete or needs the user, and returns it as stored. */
+  async settle(url: string, ms = 3_600_000): Promise<Download> {
+    await this.time.runUntil(() => this.isSettled(url), ms);
+    return this.disk.downloads.get(url)!;
+  }
+
+  isSettled(url: string): boolean {
+    const { state, retryAt } = this.disk.downloads.get(url) ?? {};
+    const rests = state === 'complete' || state === 'saved' || (state === 'blocked' && !retryAt);
+    return rests && this.engine !== undefined && !this.engine.ledger.jobs.has(url);
+  }
+
+  logOf(url: string): string {
+    const entries = [
+      ...this.lostLog,
+      ...(this.engine?.ledger.jobs.get(url)?.vault.entries ?? this.disk.logs.get(url) ?? []),
+    ];
+    return [...new Set(entries)].map(({ at, text }) => `${(at - entries[0]!.at) / 1000} ${text}`).join('\n');
+  }
+
+  private boot(): void {
+    const life = (this.life = { over: false });
+    const { time, random } = this;
+    const survive = () => {
+      if (!life.over && this.crashChance && random.chance(this.crashChance)) this.crash();
+      return life.over ? NEVER : undefined;
+    };
+    const store = storeOn(this.disk, (writes) => {
+      if (!writes || life.over) return survive();
+      if (random.chance(this.storeFailureChance))
+        throw new ProblemError({ kind: 'storage-failed', detail: 'cut' }, true);
+      return new Promise<void>((resolve) => time.after(random.int(0, 8), resolve)).then(survive);
+    });
+    const clock = {
+      now: () => time.now,
+      random: random.next,
+      after: (ms, action) => time.after(ms, () => life.over || action()),
+    };
+    const ports = {
+      clock,
+      store,
+      network: networkOn(this.wire, time, survive),
+      createHasher: this.createHasher,
+      tuning: this.tuning,
+    };
+    const listener = {
+      changed: (download) => void (life.over || this.shown.set(download.url, download)),
+      removed: (urls) => urls.forEach((url) => this.shown.delete(url)),
+      settingsChanged() {},
+      busy() {},
+    };
+    void startEngine(ports, listener).then((engine) => life.over || (this.engine = engine));
+  }
+
+  /** Node's hashes can be copied but not serialised, so a saved state is the number of a copy. */
+  private readonly createHasher: CreateHasher = async (algorithm, state) => {
+    const hash = state ? this.hashStates[new Uint32Array(state.buffer)[0]!]!.copy() : createHash(algorithm);
+    return {
+      update: (bytes) => void ((this.hashedBytes += bytes.length), hash.update(bytes)),
+      save: () => new Uint8Array(Uint32Array.of(this.hashStates.push(hash.copy()) - 1).buffer),
+      digest: () => hash.digest('hex'),
+    };
+  };
+}
