@@ -4,6 +4,21 @@ import { removeFolder, scratchFolder } from '../../servers/files';
 import { findProgram, signalGroup } from '../../servers/programs';
 import { replacePickers } from './pickers';
 
+const UNWANTED_FEATURES = [
+  // The address bar's pop-ups are web pages, and loading them takes two thirds of the browser's start.
+  'WebUIOmniboxPopup',
+  'WebUIOmniboxAimPopup',
+  // Playwright turns these off too, but only the last `--disable-features` counts.
+  'AvoidUnnecessaryBeforeUnloadCheckSync',
+  'DestroyProfileOnBrowserClose',
+  'HttpsUpgrades',
+  'MediaRouter',
+  'NetworkTimeServiceQuerying',
+  'OptimizationHints',
+  'PaintHolding',
+  'PreconnectToSearch',
+];
+
 /** Every Chromium in the tests reaches loopback only. */
 export const CHROMIUM_FLAGS = [
   '--disable-background-networking',
@@ -17,6 +32,7 @@ export const CHROMIUM_FLAGS = [
   '--ignore-certificate-errors',
   // Without a GPU, drawing through its software stand-in takes the cores from the code under test.
   '--disable-gpu',
+  `--disable-features=${UNWANTED_FEATURES.join()}`,
 ];
 
 export function chromiumPath() {
