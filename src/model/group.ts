@@ -1,5 +1,5 @@
 import type { DownloadState, Proof } from './download';
-import type { Crawl } from './reap';
+import type { Crawl, Reap, ReapOptions } from './reap';
 
 /** A group's downloads, summed. The store keeps it in step with them, in the same transactions. */
 export interface Tally {
@@ -20,7 +20,7 @@ export interface Group {
   addedAt: number;
   tally: Tally;
   /** Of a reaped site, whose files are still being found while it runs. */
-  crawl?: Crawl;
+  crawl?: Crawl & Pick<Reap, 'root'> & Pick<ReapOptions, 'purpose'>;
 }
 
 export interface Member {

@@ -1,5 +1,6 @@
 import { safeName, splitExtension } from '../formats/file-name';
 import { percentDecoded } from '../formats/percent';
+import { isSigned, unsignedOf } from '../model/link';
 
 export interface SiteFile {
   url: string;
@@ -18,10 +19,11 @@ const EXTENSIONS: Record<string, string[]> = {
   'image/svg+xml': ['.svg', '.svgz'],
 };
 const MAX_QUERY_IN_NAME = 60;
+const LONG_NAME_BYTES = 200;
 
-/** Where the file would go if nothing else were in its way: `host/folder/name`, not yet made safe. */
+/** Where the file would go if nothing else were in its way: host, folders and name, each safe on every OS. */
 export function naturalPath({ url, type = '', name: given }: SiteFile): string[] {
-  const { hostname, port, pathname, search } = new URL(url);
+  const { hostname, port, pathname, search } = new URL(isSigned(url) ? unsignedOf(url) : url);
   const folders = pathname.split('/').slice(1).map(percentDecoded);
   const last = folders.pop();
   const [stem, extension] = splitExtension(given || last || 'index');
@@ -32,57 +34,15 @@ export function naturalPath({ url, type = '', name: given }: SiteFile): string[]
     port ? `${hostname}_${port}` : hostname,
     ...folders.filter(Boolean),
     stem + query + extension + added,
-  ];
+  ].map(shortName);
 }
 
-/** A path for each URL that is safe on every OS and distinct on a case-blind disk, whatever the order of `files`. */
-export function localPaths(files: readonly SiteFile[]): Map<string, string> {
-  const names = new Names();
-  const wishes = files
-    .map((file) => ({ file, path: naturalPath(file) }))
-    .map((wish) => ({ ...wish, isExact: percentDecoded(wish.file.url).endsWith(`/${wish.path.at(-1)}`) }))
-    .sort((a, b) => Number(b.isExact) - Number(a.isExact) || (a.file.url < b.file.url ? -1 : 1));
-  // Folders choose first, so that a file which shares a folder's name is the one to give way.
-  const folders = wishes.map(({ path }) =>
-    path.slice(0, -1).reduce((parent, name) => `${names.claim(parent, name, `folder ${name}`)}/`, ''),
-  );
-  return new Map(
-    wishes.map(({ file, path }, index) => {
-      const name = path.at(-1) ?? '';
-      // `docs/` and `docs/index.html` are one file when their bytes are the same.
-      const owner = file.sha256 && !file.url.includes('?') ? `${name} ${file.sha256}` : file.url;
-      return [file.url, names.claim(folders[index] ?? '', name, `file ${owner}`)];
-    }),
-  );
-}
-
-class Names {
-  private readonly byOwner = new Map<string, string>();
-  private readonly taken = new Set<string>();
-  private readonly lastNumber = new Map<string, number>();
-
-  /** The path of `name` in `folder`, numbered if another owner has it. */
-  claim(folder: string, name: string, owner: string): string {
-    const known = this.byOwner.get(`${folder}\0${owner}`);
-    if (known) return known;
-    const safe = safeName(name);
-    const wanted = fold(folder + safe);
-    const [stem, extension] = splitExtension(safe);
-    let path = folder + safe;
-    while (this.taken.has(fold(path))) {
-      const number = (this.lastNumber.get(wanted) ?? 1) + 1;
-      this.lastNumber.set(wanted, number);
-      // The number must survive the shortening of a long name.
-      path = folder + safeName(`${[...stem].slice(0, 50).join('')} (${number})${extension}`);
-    }
-    this.taken.add(fold(path));
-    this.byOwner.set(`${folder}\0${owner}`, path);
-    return path;
-  }
-}
-
-function fold(path: string): string {
-  return path.toUpperCase().toLowerCase().normalize('NFC');
+/** Leaves room for the number that tells it from a namesake. */
+function shortName(name: string): string {
+  const safe = safeName(name);
+  if (new TextEncoder().encode(safe).length <= LONG_NAME_BYTES) return safe;
+  const [stem, extension] = splitExtension(safe);
+  return safeName([...stem].slice(0, LONG_NAME_BYTES / 4).join('') + extension);
 }
 
 /** The link from one local file to another, in characters that need no escaping in HTML or CSS. */

@@ -18,11 +18,15 @@ export async function saveAllToFolder<Saved extends Entry>(
   }
 }
 
-/** Never overwrites: a file with the same content is left as the copy, and other content gets a new name. */
+/** For an entry that is of no use under another name: whether it replaces the other content, or is left out. */
+export type Replaces = (existing: File) => Promise<boolean>;
+
+/** Never overwrites unasked: a file with the same content is left as the copy, and other content gets a new name. */
 export async function saveToFolder(
   root: FileSystemDirectoryHandle,
   entry: Entry,
   watch: Watch,
+  replaces?: Replaces,
 ): Promise<void> {
   const segments = segmentsOf(entry.path);
   const name = segments.pop() ?? '';
@@ -35,7 +39,7 @@ export async function saveToFolder(
     const place = folded([root.name, ...segments, tried].join('/'));
     // Between looking for a file and creating it, no other save may take the name.
     return navigator.locks.request(`keepbytes-file ${place}`, () =>
-      saveUnder(folder, tried, place, entry, watch),
+      saveUnder(folder, tried, place, entry, watch, replaces),
     );
   });
 }
@@ -80,10 +84,16 @@ async function saveUnder(
   place: string,
   entry: Entry,
   watch: Watch,
+  replaces?: Replaces,
 ): Promise<true | undefined> {
   const existing = await existingFile(folder, name);
   const leftover = existing?.size === 0 && (await wasBegun(place));
-  if (existing && !leftover) return (await hasContent(existing, entry, watch)) || undefined;
+  if (existing && !leftover) {
+    if (await hasContent(existing, entry, watch)) return true;
+    if (!replaces) return undefined;
+    if (await replaces(existing)) await writeFile(await folder.getFileHandle(name), watched(entry, watch));
+    return true;
+  }
   await markBegun(place, true);
   const handle = await folder.getFileHandle(name, { create: true });
   try {

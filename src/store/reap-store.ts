@@ -83,8 +83,8 @@ function recordOf(address: Address): AddressRecord {
   return { ...address, waitsOn: address.outcome ? undefined : originOf(address.url) };
 }
 
-function withCrawl(group: Group, { state, problem, counts, run }: Reap): Group {
-  return { ...group, crawl: { state, problem, counts, run } };
+function withCrawl(group: Group, { state, problem, counts, run, root, options }: Reap): Group {
+  return { ...group, crawl: { state, problem, counts, run, root, purpose: options.purpose } };
 }
 
 async function putReap(transaction: Transaction, reap: Reap): Promise<{ reap: Reap; group?: Group }> {

@@ -1,4 +1,4 @@
-<!-- @component Files and their folders, each with a checkbox. Draws only the rows that are in sight. -->
+<!-- @component Files and their folders, with checkboxes where they can be ticked. Draws only the rows that are in sight. -->
 <script lang="ts">
   import ChevronDown from '@lucide/svelte/icons/chevron-down';
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
@@ -14,8 +14,8 @@
   interface Props {
     /** In the order of `byPath`. */
     files: ListedFile[];
-    unticked: ReadonlySet<ListedFile>;
-    ontick(files: ListedFile[], ticked: boolean): void;
+    unticked?: ReadonlySet<ListedFile>;
+    ontick?(files: ListedFile[], ticked: boolean): void;
   }
 
   const { files, unticked, ontick }: Props = $props();
@@ -29,20 +29,20 @@
 <div class="tree" role="group" aria-label="Files" style:height="min({rows.length * ROW_PX + 2}px, 38dvh)">
   <VList data={rows} itemSize={ROW_PX} getKey={({ start, depth }) => `${start} ${depth}`}>
     {#snippet children(row)}
-      {const left = $derived(filesIn(row).filter((file) => unticked.has(file)).length)}
+      {const left = $derived(filesIn(row).filter((file) => unticked?.has(file)).length)}
       <div
         class="row"
         style:height="{ROW_PX}px"
         style:padding-inline-start="{0.75 + Math.min(row.depth, 8) * 1.25}rem"
       >
         <label class="choice" title={row.path}>
-          <input
-            type="checkbox"
-            aria-label={row.path}
-            checked={left === 0}
-            indeterminate={left > 0 && left < row.end - row.start}
-            onchange={({ currentTarget }) => ontick(filesIn(row), currentTarget.checked)}
-          />
+          {#if ontick}<input
+              type="checkbox"
+              aria-label={row.path}
+              checked={left === 0}
+              indeterminate={left > 0 && left < row.end - row.start}
+              onchange={({ currentTarget }) => ontick(filesIn(row), currentTarget.checked)}
+            />{/if}
           <bdi class={{ folder: row.isFolder }}>{row.name}</bdi>
         </label>
         {#if row.isFolder}
@@ -56,7 +56,7 @@
           </button>
         {/if}
         <span class="hint">
-          {row.isFolder || files[row.start]?.size !== undefined ? formatSize(row.size) : ''}
+          {(row.isFolder ? row.size > 0 : files[row.start]?.size !== undefined) ? formatSize(row.size) : ''}
         </span>
       </div>
     {/snippet}

@@ -11,6 +11,10 @@
 
 {#if download}
   <DownloadRow {download} {position} {count} />
+{:else if group?.crawl}
+  {#await import('../reap/ReapRow.svelte') then { default: ReapRow }}
+    <ReapRow {group} crawl={group.crawl} {position} {count} />
+  {/await}
 {:else if group}
   <GroupRow {group} {position} {count} />
 {/if}

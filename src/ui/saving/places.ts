@@ -30,7 +30,8 @@ function ownPlaces({ path, name }: Download): Place[] {
 async function placesInGroup(url: string, id: string): Promise<Place[]> {
   const group = library.groups.get(id);
   const folder = folders.of(id);
-  if (!group || !folder?.granted) return [];
+  // A reaped site is exported as a whole, and keeps its originals.
+  if (!group || group.crawl || !folder?.granted) return [];
   const paths = (await pathsInGroup(group)).get(url) ?? [];
   return paths.map((path) => ({ root: folder.handle, path: prefixIn(folder, group) + path }));
 }

@@ -1,6 +1,5 @@
 <!-- @component The app proper, which needs the worker and the store. -->
 <script lang="ts">
-  import AddForm from '../add/AddForm.svelte';
   import { onDrop, onPaste, takeLinksFromOutside } from '../add/ways-in';
   import { background } from '../client/background.svelte';
   import { keepWorkerRunning, watchForSilence } from '../client/keep-running';
@@ -15,6 +14,7 @@
   import Announcer from './Announcer.svelte';
   import Banners from './Banners.svelte';
   import Presence from './Presence.svelte';
+  import Tabs from './Tabs.svelte';
 
   void library.open();
   void folders.refresh();
@@ -47,7 +47,7 @@
 />
 
 <Banners />
-<AddForm />
+<Tabs />
 {#if library.loaded && library.rows.length === 0}
   <div class="welcome">
     <h2>Downloads that survive anything</h2>

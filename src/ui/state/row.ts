@@ -1,6 +1,7 @@
 import type { Targets } from '../../model/command';
 import type { Download, DownloadState } from '../../model/download';
 import type { Group, Tally } from '../../model/group';
+import type { Crawl } from '../../model/reap';
 
 /** What the list needs to sort, filter and select a download or a group. */
 export interface Row {
@@ -22,8 +23,9 @@ export function rowOfDownload({ url, name, order, state }: Download): Row {
   return { key: rowKey('download', url), kind: 'download', id: url, name, order, state };
 }
 
-export function rowOfGroup({ id, name, order, tally }: Group): Row {
-  return { key: rowKey('group', id), kind: 'group', id, name, order, state: stateOfTally(tally) };
+export function rowOfGroup({ id, name, order, tally, crawl }: Group): Row {
+  const state = crawl ? stateOfReap(crawl, tally) : stateOfTally(tally);
+  return { key: rowKey('group', id), kind: 'group', id, name, order, state };
 }
 
 /** A group is in the first of these states that any of its files is in. */
@@ -40,6 +42,14 @@ const PRECEDENCE: readonly DownloadState[] = [
 
 function stateOfTally({ states }: Tally): DownloadState {
   return PRECEDENCE.find((state) => states[state]) ?? 'queued';
+}
+
+/** Once the crawl has ended, large files may still be on their way. */
+function stateOfReap({ state }: Crawl, tally: Tally): DownloadState {
+  if (state !== 'done' && state !== 'saved') return state;
+  const ofFiles = tally.files > 0 ? stateOfTally(tally) : 'complete';
+  if (!isFinished(ofFiles)) return ofFiles;
+  return state === 'saved' ? 'saved' : 'complete';
 }
 
 export function isFinished(state: DownloadState): boolean {

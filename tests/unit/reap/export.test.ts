@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import { safeName } from '../../../src/formats/file-name';
 import { linkEdits } from '../../../src/reap/adjust-links';
 import { applyEdits } from '../../../src/reap/byte-edits';
-import { localPaths, relativeLink } from '../../../src/reap/local-paths';
+import { relativeLink } from '../../../src/reap/local-paths';
+import { sitePaths } from '../../../src/save/site-paths';
 
 const H = 'http://h.test';
 
@@ -19,14 +20,14 @@ test('awkward addresses get distinct, portable paths', () => {
     '/x.html/y': 'x.html/y.html',
     '/..%2F..%2Fcon': '_.._con.html',
   };
-  const paths = localPaths(Object.keys(expected).map((path) => ({ url: H + path, type: 'text/html' })));
+  const paths = sitePaths(Object.keys(expected).map((path) => ({ url: H + path, type: 'text/html' })));
   expect(
     Object.fromEntries([...paths].map(([url, path]) => [url.replace(H, ''), path.replace('h.test/', '')])),
   ).toEqual(expected);
 });
 
 test('a folder and its index page with the same bytes are one file', () => {
-  const paths = localPaths(
+  const paths = sitePaths(
     ['/', '/index.html'].map((path) => ({ url: H + path, type: 'text/html', sha256: 'a' })),
   );
   expect([...paths.values()]).toEqual(['h.test/index.html', 'h.test/index.html']);
@@ -55,8 +56,8 @@ test('no paths collide on a case-blind disk, and links between them resolve', ()
   fc.assert(
     fc.property(fc.uniqueArray(url, { minLength: 1, maxLength: 30 }), (urls) => {
       const files = urls.map((url) => ({ url, type: url.length % 2 ? 'text/html' : undefined }));
-      expect(localPaths(files.toReversed())).toEqual(localPaths(files));
-      const paths = [...localPaths(files).values()];
+      expect(sitePaths(files.toReversed())).toEqual(sitePaths(files));
+      const paths = [...sitePaths(files).values()];
       const folded = paths.map((path) => path.toLowerCase().normalize('NFC'));
       expect(new Set(folded).size).toBe(urls.length);
       for (const [index, path] of paths.entries()) {

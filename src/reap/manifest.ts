@@ -1,0 +1,83 @@
+import * as v from 'valibot';
+import { safeName } from '../formats/file-name';
+import { unusable } from '../formats/link-set';
+import { keyOf } from '../model/link';
+import { FILE_TYPES, ROLES, type ExportedFile, type ReapOptions } from '../model/reap';
+import type { Edit } from './byte-edits';
+
+export interface ManifestFile extends ExportedFile {
+  path: string;
+  /** Turns the adjusted file back into the server's. */
+  undo?: Edit[];
+}
+
+/** What an export says of itself, so that a browser with empty storage can refresh it. It holds no login or cookie. */
+export interface Manifest {
+  version: 1;
+  start: string;
+  root: string;
+  options: ReapOptions;
+  files: ManifestFile[];
+}
+
+const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+const link = v.pipe(v.string(), v.regex(/^(https?|ftp):\/\//), v.url(), v.transform(keyOf));
+const header = v.optional(v.pipe(v.string(), v.regex(/^[ -~\x80-\xff]*$/)));
+const texts = v.array(v.string());
+
+const SCHEMA = v.object({
+  version: v.literal(1),
+  start: link,
+  root: link,
+  options: v.object({
+    purpose: v.picklist(['mirror', 'collect']),
+    depth: count,
+    scope: v.picklist(['folder', 'host', 'hosts']),
+    hosts: texts,
+    types: v.array(v.picklist(FILE_TYPES)),
+    extensions: texts,
+    minBytes: count,
+    maxBytes: count,
+    only: texts,
+    never: texts,
+    sitemaps: v.boolean(),
+    obeyRobots: v.boolean(),
+    obeyCrawlDelay: v.boolean(),
+    connections: v.pipe(count, v.minValue(1)),
+    delayMs: count,
+    maxAddresses: count,
+    maxQueries: count,
+  }),
+  files: v.array(
+    v.object({
+      url: link,
+      role: v.picklist(ROLES),
+      depth: count,
+      path: v.string(),
+      size: count,
+      sha256: v.pipe(v.string(), v.regex(/^[\da-f]{64}$/)),
+      name: v.optional(v.string()),
+      type: header,
+      charset: header,
+      etag: header,
+      lastModified: header,
+      undo: v.optional(v.array(v.tuple([count, count, v.string()]))),
+    }),
+  ),
+});
+
+export function manifestName(siteName: string): string {
+  return safeName(`keepbytes-reap-${siteName}.json`);
+}
+
+export function isManifestName(name: string): boolean {
+  return /^keepbytes-reap-.*\.json$/.test(name);
+}
+
+export function parseManifest(text: string, name: string): Manifest {
+  try {
+    return v.parse(SCHEMA, JSON.parse(text));
+  } catch {
+    throw unusable(`${name} is damaged, or from a newer KeepBytes. Reap the site from its address instead.`);
+  }
+}

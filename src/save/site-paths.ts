@@ -1,0 +1,29 @@
+import { percentDecoded } from '../formats/percent';
+import { naturalPath, type SiteFile } from '../reap/local-paths';
+import { DistinctPaths } from './paths';
+
+/** A path for each URL that is distinct on a case-blind disk, whatever the order of `files`. */
+export function sitePaths(files: readonly SiteFile[]): Map<string, string> {
+  const wishes = files.map((file) => {
+    const path = naturalPath(file);
+    return { file, path, isExact: percentDecoded(file.url).endsWith(`/${path.at(-1)}`) };
+  });
+  // Deepest first, so that a file which shares a folder's name is the one to give way.
+  wishes.sort(
+    (a, b) =>
+      b.path.length - a.path.length ||
+      Number(b.isExact) - Number(a.isExact) ||
+      (a.file.url < b.file.url ? -1 : 1),
+  );
+  const distinct = new DistinctPaths();
+  const given = new Map<string, string>();
+  return new Map(
+    wishes.map(({ file, path }) => {
+      // `docs/` and `docs/index.html` are one file when their bytes are the same.
+      const content = `${path.join('/')} ${file.sha256 ?? file.url}`;
+      const claimed = given.get(content) ?? distinct.claim(path.join('/'));
+      given.set(content, claimed);
+      return [file.url, claimed];
+    }),
+  );
+}

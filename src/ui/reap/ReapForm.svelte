@@ -1,0 +1,119 @@
+<script lang="ts">
+  import { problemOf, type Problem } from '../../model/problem';
+  import { canPickFolder, pickFolder } from '../../save/destination';
+  import ProblemNote from '../list/ProblemNote.svelte';
+  import { fields } from './draft.svelte';
+  import { optionsOf } from './form-fields';
+  import ReapFilters from './ReapFilters.svelte';
+  import ReapManners from './ReapManners.svelte';
+  import { startReap } from './start-reap';
+  import TypeChoice from './TypeChoice.svelte';
+
+  let moreShown = $state(false);
+  let problem = $state.raw<Problem>();
+
+  async function attempt(work: () => Promise<void>): Promise<void> {
+    problem = undefined;
+    await work().catch((error: unknown) => (problem = problemOf(error)));
+  }
+
+  function submit(event: Event): void {
+    event.preventDefault();
+    void attempt(async () => {
+      await startReap(fields.start, optionsOf(fields), fields.fast);
+      fields.start = '';
+    });
+  }
+
+  async function refreshExport(): Promise<void> {
+    const root = await pickFolder();
+    if (root) await (await import('./rescan')).rescan(root, fields.fast);
+  }
+</script>
+
+<form class="stack" onsubmit={submit}>
+  <div class="box">
+    <input
+      aria-label="Start address"
+      placeholder="The page to start from"
+      inputmode="url"
+      autocapitalize="off"
+      spellcheck="false"
+      bind:value={fields.start}
+    />
+    <button class="primary">Reap</button>
+  </div>
+  <div class="fields">
+    <label class="field">
+      Purpose
+      <select bind:value={fields.purpose}>
+        <option value="mirror">Mirror for offline browsing</option>
+        <option value="collect">Collect matching files</option>
+      </select>
+    </label>
+    <label class="field">
+      Scope
+      <select bind:value={fields.scope}>
+        <option value="folder">This folder</option>
+        <option value="host">This host</option>
+        <option value="hosts">Listed hosts</option>
+      </select>
+    </label>
+    <label class="field">
+      Depth
+      <input type="number" min="0" max="100000" required bind:value={fields.depth} />
+    </label>
+  </div>
+  {#if fields.scope === 'hosts'}
+    <label class="field">
+      Hosts besides the start’s own
+      <input placeholder="files.example.org *.example.net" autocapitalize="off" bind:value={fields.hosts} />
+    </label>
+  {/if}
+  {#if fields.purpose === 'collect' || moreShown || fields.types.length > 0 || fields.extensions}
+    <TypeChoice />
+  {/if}
+  {#if moreShown}
+    <ReapFilters />
+    <ReapManners />
+  {/if}
+  <div class="buttons">
+    <button type="button" class="quiet" aria-expanded={moreShown} onclick={() => (moreShown = !moreShown)}>
+      More options
+    </button>
+    {#if canPickFolder()}
+      <button type="button" class="quiet" onclick={() => attempt(refreshExport)}>
+        Update an earlier export
+      </button>
+    {/if}
+  </div>
+  <div role="alert" hidden={!problem}>
+    {#if problem}<ProblemNote {problem} />{/if}
+  </div>
+</form>
+
+<style>
+  .box {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr) auto;
+    gap: 0.5rem;
+
+    & > * {
+      min-height: 3rem;
+      padding: 0 1.25rem;
+      border-radius: 12px;
+      font-size: 0.9375rem;
+    }
+
+    & > input {
+      padding: 0 1rem;
+      font-size: 1rem;
+    }
+  }
+
+  form :global(.fields) {
+    display: grid;
+    grid-template-columns: repeat(auto-fit, minmax(min(13rem, 100%), 1fr));
+    gap: 0.75rem;
+  }
+</style>

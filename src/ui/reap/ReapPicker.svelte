@@ -1,0 +1,36 @@
+<!-- @component Lets the user pick from the files that one page offers. -->
+<script lang="ts">
+  import type { Group } from '../../model/group';
+  import type { ListedFile } from '../../model/listing';
+  import { readByOutcome } from '../../store/reap-reads';
+  import { send } from '../client/send';
+  import FileChoice from '../collections/FileChoice.svelte';
+  import Modal from '../shell/Modal.svelte';
+  import { database } from '../state/database';
+  import { counted } from '../words/units';
+  import { treePath } from './tree-path';
+
+  const { group, onclose }: { group: Group; onclose(): void } = $props();
+  const id = $derived(group.id);
+  const listing = $derived(readByOutcome(database, id, 'listed'));
+
+  async function start(picked: ListedFile[]): Promise<void> {
+    await send('pickReaped', { id, urls: picked.map(({ url }) => url) });
+    onclose();
+  }
+</script>
+
+{#await listing then addresses}
+  <Modal title={group.name} {onclose}>
+    <FileChoice files={addresses.map(({ url }) => ({ url, path: treePath(url) }))} example="*.zip !*-old*">
+      {#snippet children(picked)}
+        <div class="buttons">
+          <button class="primary" disabled={picked.length === 0} onclick={() => start(picked)}>
+            Download {counted(picked.length, 'file')}
+          </button>
+          <button class="quiet" onclick={onclose}>Cancel</button>
+        </div>
+      {/snippet}
+    </FileChoice>
+  </Modal>
+{/await}

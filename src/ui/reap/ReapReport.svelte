@@ -1,0 +1,60 @@
+<!-- @component What a reap took, what it could not get, and what it left out and why. -->
+<script lang="ts">
+  import type { Group } from '../../model/group';
+  import type { Crawl } from '../../model/reap';
+  import FileTree from '../collections/FileTree.svelte';
+  import DownloadProblem from '../list/DownloadProblem.svelte';
+  import ReplaceLink from '../list/ReplaceLink.svelte';
+  import { notices } from '../state/notices.svelte';
+  import { view } from '../state/view.svelte';
+  import AddressList from './AddressList.svelte';
+  import { readReport, type Report } from './report';
+
+  const TROUBLED_SHOWN = 20;
+  /** A large report is read less often, so that looking at it does not slow the reap. */
+  const REST_FACTOR = 10;
+  const LEAST_REST_MS = 500;
+
+  const { group, crawl }: { group: Group; crawl: Crawl } = $props();
+  let report = $state.raw<Report>();
+  let reading = $state(false);
+  let readAt: Group | undefined;
+
+  $effect(() => {
+    if (reading || readAt === group) return;
+    readAt = group;
+    reading = true;
+    const began = performance.now();
+    readReport(group.id, crawl.run > 1)
+      .then((read) => (report = read))
+      .catch((error: unknown) => notices.fail(error))
+      .finally(() =>
+        setTimeout(
+          () => (reading = false),
+          Math.max(LEAST_REST_MS, REST_FACTOR * (performance.now() - began)),
+        ),
+      );
+  });
+</script>
+
+<div class="report stack">
+  {#if report}
+    {#each report.troubled.slice(0, TROUBLED_SHOWN) as download (download.url)}
+      <bdi>{download.name}</bdi>
+      {#if download.problem}<DownloadProblem {download} problem={download.problem} />{/if}
+      {#if view.replacing === download.url}<ReplaceLink url={download.url} />{/if}
+    {/each}
+    {#if report.files.length > 0}<FileTree files={report.files} />{/if}
+    {#each report.sections as { title, addresses } (title)}
+      <AddressList {title} {addresses} />
+    {/each}
+  {/if}
+</div>
+
+<style>
+  .report {
+    gap: 0.5rem;
+    margin-top: 0.4rem;
+    font-size: 0.875rem;
+  }
+</style>

@@ -1,0 +1,125 @@
+<script lang="ts">
+  import { WORKING_STATES } from '../../model/download';
+  import type { Group } from '../../model/group';
+  import { canPickFolder } from '../../save/destination';
+  import { send } from '../client/send';
+  import ByteMap from '../list/ByteMap.svelte';
+  import ProblemNote from '../list/ProblemNote.svelte';
+  import RowFrame from '../list/RowFrame.svelte';
+  import { saves } from '../saving/saves.svelte';
+  import { isFinished, rowOfGroup } from '../state/row';
+  import { toggle, view } from '../state/view.svelte';
+  import { counted, formatSize } from '../words/units';
+  import { unadjusted } from './export-choice.svelte';
+  import { refreshReap } from './start-reap';
+  import { crawlWords } from './words';
+
+  interface Props {
+    group: Group;
+    crawl: NonNullable<Group['crawl']>;
+    position: number;
+    count: number;
+  }
+
+  const { group, crawl, position, count }: Props = $props();
+  const { id, tally } = $derived(group);
+  const row = $derived(rowOfGroup(group));
+  const finished = $derived(isFinished(row.state));
+  const { waiting = 0, listed = 0 } = $derived(crawl.counts);
+  /** Until it has been fetched, an address is taken to be as large as the average file. */
+  const total = $derived(
+    Math.max(tally.total, tally.stored) +
+      (crawl.run > 1 ? 0 : Math.ceil((waiting * tally.stored) / (tally.files || 1))),
+  );
+  const proof = $derived(
+    (['unproven', 'consistent', 'verified'] as const).find((kind) => tally.proofs[kind]),
+  );
+  const adjust = $derived(crawl.purpose === 'mirror' && !unadjusted.has(id));
+  const troubled = $derived((tally.states.blocked ?? 0) + (tally.states.waiting ?? 0));
+  let picking = $state(false);
+
+  const saving = (): Promise<typeof import('./save-site')> => import('./save-site');
+  const retry = (): Promise<void> => send('resume', { targets: { groups: [id] } });
+</script>
+
+<RowFrame
+  {row}
+  {position}
+  {count}
+  {proof}
+  words={[...crawlWords(crawl), formatSize(tally.stored)]}
+  resumable={row.state === 'paused' || row.state === 'blocked'}
+>
+  {#snippet map()}
+    <ByteMap
+      label={group.name}
+      total={total || undefined}
+      stored={[{ start: 0, end: tally.stored }]}
+      written={saves.progress.get(row.key)?.done}
+    />
+  {/snippet}
+  {#snippet buttons()}
+    {#if canPickFolder()}
+      <button
+        class={{ primary: row.state === 'complete' && tally.files > 0 }}
+        onclick={async () => (await saving()).saveSiteAsFolder(group, adjust)}
+      >
+        Save to folder
+      </button>
+    {/if}
+    <button onclick={async () => (await saving()).saveSiteAsZip(group, adjust)}>Save as ZIP</button>
+  {/snippet}
+  {#snippet notes()}
+    {#if crawl.problem}
+      <ProblemNote problem={crawl.problem} links={[crawl.root]} {retry} calm={crawl.state !== 'blocked'}>
+        {#if crawl.state === 'waiting'}<button onclick={retry}>Try now</button>{/if}
+      </ProblemNote>
+    {/if}
+    {#if troubled > 0 && !view.detailed.has(row.key)}
+      <div class={['callout', { calm: !tally.states.blocked }]}>
+        <div class="buttons">
+          {counted(troubled, 'large file')} cannot go on just now.
+          <button onclick={() => view.detailed.add(row.key)}>Show why</button>
+        </div>
+      </div>
+    {/if}
+    {#if listed > 0}
+      <div class="callout calm">
+        <div class="buttons">
+          The page offers {counted(listed, tally.files > 0 ? 'more file' : 'file')}.
+          <button class={{ primary: tally.files === 0 }} onclick={() => (picking = true)}>Pick files</button>
+        </div>
+      </div>
+    {:else if finished && tally.files === 0}
+      <p class="callout calm">No file matched. Details says what was left out, and why.</p>
+    {/if}
+    {#if !WORKING_STATES.includes(row.state) && tally.files > 0}
+      <div class="buttons">
+        {#if crawl.purpose === 'mirror'}
+          <label class="choice">
+            <input type="checkbox" checked={adjust} onchange={() => toggle(unadjusted, id)} />
+            Adjust links for local browsing
+          </label>
+        {/if}
+        <button class="quiet" onclick={() => refreshReap(id, false)}>Refresh</button>
+        <button class="quiet" onclick={() => refreshReap(id, true)}>Fetch what is missing</button>
+      </div>
+    {/if}
+    {#if picking}
+      {#await import('./ReapPicker.svelte') then { default: ReapPicker }}
+        <ReapPicker {group} onclose={() => (picking = false)} />
+      {/await}
+    {/if}
+  {/snippet}
+  {#snippet details()}
+    {#await import('./ReapReport.svelte') then { default: ReapReport }}
+      <ReapReport {group} {crawl} />
+    {/await}
+  {/snippet}
+</RowFrame>
+
+<style>
+  label {
+    margin-inline-end: auto;
+  }
+</style>

@@ -1,0 +1,84 @@
+import { unusable } from '../../formats/link-set';
+import { parseUrl } from '../../formats/url';
+import { DEFAULT_REAP_OPTIONS, type ReapOptions } from '../../model/reap';
+
+type Lists = 'hosts' | 'extensions' | 'only' | 'never';
+
+/** The form's own values: lists as typed, and sizes and times in the units shown. An empty number box gives null. */
+export type Fields = Omit<ReapOptions, Lists | 'minBytes' | 'maxBytes' | 'delayMs'> &
+  Record<Lists, string> &
+  Record<'minKb' | 'maxMb' | 'delaySeconds', number | null> & { start: string; fast: boolean };
+
+export function defaultFields(): Fields {
+  const lists = { hosts: '', extensions: '', only: '', never: '' };
+  return {
+    ...DEFAULT_REAP_OPTIONS,
+    ...lists,
+    types: [],
+    minKb: null,
+    maxMb: null,
+    delaySeconds: 0,
+    start: '',
+    fast: false,
+  };
+}
+
+/** Throws a `ProblemError` that names the box at fault. */
+export function optionsOf(fields: Fields): ReapOptions {
+  const {
+    purpose,
+    depth,
+    scope,
+    types,
+    sitemaps,
+    obeyRobots,
+    obeyCrawlDelay,
+    connections,
+    maxAddresses,
+    maxQueries,
+  } = fields;
+  const minBytes = Math.round((fields.minKb ?? 0) * 1e3);
+  const maxBytes = Math.round((fields.maxMb ?? 0) * 1e6);
+  if (maxBytes && minBytes > maxBytes)
+    throw unusable('The smallest size is above the largest, so no file could match.');
+  return {
+    ...{
+      purpose,
+      depth,
+      scope,
+      sitemaps,
+      obeyRobots,
+      obeyCrawlDelay,
+      connections,
+      maxAddresses,
+      maxQueries,
+      minBytes,
+      maxBytes,
+    },
+    types: [...types],
+    hosts: scope === 'hosts' ? wordsOf(fields.hosts).map(hostIn) : [],
+    extensions: wordsOf(fields.extensions).map((word) => word.replace(/^\*?\./, '').toLowerCase()),
+    only: linesIn(fields.only),
+    never: linesIn(fields.never),
+    delayMs: Math.round((fields.delaySeconds ?? 0) * 1000),
+  };
+}
+
+function wordsOf(text: string): string[] {
+  return text.split(/[\s,;]+/).filter(Boolean);
+}
+
+function linesIn(text: string): string[] {
+  return text
+    .split(/\n|[,;]\s/)
+    .map((line) => line.trim())
+    .filter(Boolean);
+}
+
+function hostIn(word: string): string {
+  const wildcard = word.startsWith('*.') ? '*.' : '';
+  const bare = word.slice(wildcard.length);
+  const host = parseUrl(bare.includes('://') ? bare : `https://${bare}`)?.host;
+  if (!host) throw unusable(`“${word}” is not a host. List names such as cdn.example.org or *.example.org.`);
+  return wildcard + host;
+}

@@ -1,0 +1,25 @@
+import { unusable } from '../../formats/link-set';
+import { startsLikeLink, typedLink } from '../../formats/typed-link';
+import { ProblemError } from '../../model/problem';
+import type { ReapOptions } from '../../model/reap';
+import { readReap } from '../../store/reap-reads';
+import { send } from '../client/send';
+import { database } from '../state/database';
+import { rowKey } from '../state/row';
+import { view } from '../state/view.svelte';
+
+export async function startReap(typed: string, options: ReapOptions, fast: boolean): Promise<void> {
+  const text = typed.trim();
+  if (!text) throw unusable('Enter the address of the page to start from.');
+  // Here a bare `example.org` can only be a host.
+  const start = typedLink(startsLikeLink(text) || text.includes('/') ? text : `${text}/`);
+  const scheme = new URL(start).protocol;
+  if (!/^https?:$/.test(scheme)) throw new ProblemError({ kind: 'unsupported-scheme', scheme });
+  const { id } = await send('reap', { start, options, fast });
+  view.sought = rowKey('group', id);
+}
+
+export async function refreshReap(id: string, fast: boolean): Promise<void> {
+  const reap = await readReap(database, id);
+  if (reap) await send('reap', { start: reap.start, options: reap.options, fast });
+}

@@ -1,0 +1,50 @@
+import type { Problem } from '../../model/problem';
+import { MAX_PAGE_BYTES, type Crawl, type Outcome, type SkipReason } from '../../model/reap';
+import { sentenceOf } from '../words/problems';
+import { formatCount, formatSize } from '../words/units';
+
+export const SKIP_REASONS: Record<SkipReason, string> = {
+  scope: 'outside the scope',
+  depth: 'deeper than the depth',
+  robots: 'forbidden by robots.txt',
+  type: 'not of a chosen type',
+  size: 'outside the size limits',
+  pattern: 'ruled out by an address pattern',
+  loop: 'a loop, whose address repeats itself or grows without end',
+  queries: 'past the limit of queries for one page, as in an endless calendar',
+  addresses: 'past the limit of addresses for one reap',
+  giant: `a page of more than ${formatSize(MAX_PAGE_BYTES)}`,
+};
+
+/** A download's own sentences promise retries and new links, which an address that was given up on does not get. */
+const FAILURES: Partial<Record<Problem['kind'], string>> = {
+  'not-found': 'Not found (404)',
+  gone: 'Gone for good (410)',
+  forbidden: 'Forbidden (403)',
+  'host-down': 'The host cannot be reached',
+  'connection-cut': 'The connection was cut each time',
+  stalled: 'The server stopped sending each time',
+  'bad-redirect': 'Redirects in a circle, or to no web address',
+  'page-instead': 'A web page came in place of the file',
+  'odd-reply': 'The reply did not match its own length or checksum',
+};
+
+export function failureOf(problem: Problem): string {
+  if (problem.kind === 'server-error') return `The server had an error each time (${problem.status})`;
+  return FAILURES[problem.kind] ?? sentenceOf(problem);
+}
+
+/** "120 found", "80 fetched", "3 skipped"; after a refresh, what it made of them. */
+export function crawlWords({ counts, run }: Crawl): string[] {
+  const sum = (...outcomes: Outcome[]): number =>
+    outcomes.reduce((total, outcome) => total + (counts[outcome] ?? 0), 0);
+  const found = Object.values(counts).reduce((total, count) => total + count, 0);
+  const results: [number, string][] =
+    run > 1
+      ? (['new', 'changed', 'gone', 'unchanged'] as const).map((outcome) => [sum(outcome), outcome])
+      : [[sum('new', 'changed', 'unchanged', 'followed', 'moved'), 'fetched']];
+  const others = (['skipped', 'failed'] as const).map((outcome): [number, string] => [sum(outcome), outcome]);
+  return [[found, 'found'] as const, ...results, ...others.filter(([count]) => count > 0)].map(
+    ([count, word]) => `${formatCount(count)} ${word}`,
+  );
+}
