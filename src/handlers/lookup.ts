@@ -45,8 +45,9 @@ export async function fetchJson<Shape extends v.GenericSchema>(
   send: Send,
   url: string,
   shape: Shape,
+  accept = 'application/json',
 ): Promise<{ value: v.InferOutput<Shape>; reply: Reply }> {
-  const { text, reply } = await fetchText(send, url, { accept: 'application/json' });
+  const { text, reply } = await fetchText(send, url, { accept });
   const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), shape), text);
   if (parsed.success) return { value: parsed.output, reply };
   const place = v.getDotPath(parsed.issues[0]);

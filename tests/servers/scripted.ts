@@ -8,12 +8,13 @@ export interface ScriptedOptions {
   host?: string;
   /** Allows every page and every header, and exposes them all. */
   cors?: boolean;
+  port?: number;
 }
 
 /** A server whose answers a test writes, and which notes every request but preflights. */
 export async function startScripted(
   script: Script,
-  { host = '127.0.0.1', cors = false }: ScriptedOptions = {},
+  { host = '127.0.0.1', cors = false, port: wanted = 0 }: ScriptedOptions = {},
 ) {
   const requests: { method: string; path: string; headers: http.IncomingHttpHeaders; at: number }[] = [];
   const server = http.createServer((request, response) => {
@@ -26,7 +27,7 @@ export async function startScripted(
     requests.push({ method: request.method!, path: request.url!, headers: request.headers, at: Date.now() });
     script(request, response, new URL(request.url!, origin));
   });
-  const port = await listen(server, 0, host);
+  const port = await listen(server, wanted, host);
   const origin = `http://${host}:${port}`;
   return {
     origin,
