@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { connect, type AddressInfo } from 'node:net';
 import sirv from 'sirv';
 import { FETCH_PATH, HELLO_PATH, type RelayHello } from '../model/relay';
 import type { AllowedHost } from './address-rules';
@@ -54,14 +54,14 @@ export async function startServer(options: ServerOptions): Promise<number> {
     serveFile(request, response);
   }
 
+  const port = await listen(serveApp, '127.0.0.1', options.port);
+  for (const name of LOOPBACK_NAMES) origins.add(new URL(`http://${name}:${port}`).origin);
+  await listen(serveApp, '::1', port).catch(async (error: NodeJS.ErrnoException) => {
+    // A browser tries ::1 first for `localhost`. Only another server there matters, not an outgoing connection.
+    if (error.code === 'EADDRINUSE' && (await accepts('::1', port))) throw error;
+  });
   for (let lane = 0; lane < LANES; lane++)
     hello.lanes.push(`http://127.0.0.1:${await listen(serveRelay, '127.0.0.1', 0)}`);
-  const port = await listen(serveApp, '127.0.0.1', options.port);
-  // A browser tries ::1 first for `localhost`, so no other program may hold the port there.
-  await listen(serveApp, '::1', port).catch((error: NodeJS.ErrnoException) => {
-    if (error.code === 'EADDRINUSE') throw error;
-  });
-  for (const name of LOOPBACK_NAMES) origins.add(new URL(`http://${name}:${port}`).origin);
   return port;
 }
 
@@ -74,6 +74,13 @@ async function listen(serve: RequestListener, address: string, port: number): Pr
   });
   await once(server.listen(port, address), 'listening');
   return (server.address() as AddressInfo).port;
+}
+
+async function accepts(address: string, port: number): Promise<boolean> {
+  const socket = connect(port, address);
+  const [outcome] = await Promise.allSettled([once(socket, 'connect')]);
+  socket.destroy();
+  return outcome.status === 'fulfilled';
 }
 
 function refuse(response: ServerResponse, status: number, reason: string): void {

@@ -15,7 +15,10 @@ const MODEL = {
 test.describe(() => {
   test.use({ launch: { pickers: 'missing' } });
 
-  test('the picker filters and ticks a tree, states the disk needed, and makes one group', async ({ app, own }) => {
+  test('the picker filters and ticks a tree, states the disk needed, and makes one group', async ({
+    app,
+    own,
+  }) => {
     const hub = await own(startHub(MODEL));
     await setEndpoints(app, { 'Hugging Face': hub.origin });
     await app.add('hf://acme/tiny');
@@ -37,7 +40,10 @@ test.describe(() => {
   });
 });
 
-test('adding a repository again fetches only what the folder lacks or has otherwise', async ({ app, own }) => {
+test('adding a repository again fetches only what the folder lacks or has otherwise', async ({
+  app,
+  own,
+}) => {
   const hub = await own(startHub(MODEL));
   await setEndpoints(app, { 'Hugging Face': hub.origin });
   await app.add('hf://acme/tiny');
@@ -63,7 +69,9 @@ test('adding a repository again fetches only what the folder lacks or has otherw
   const changed = seededBytes(2_000_000, 'same size');
   hub.commit({ ...MODEL, 'model-1.safetensors': changed });
   await app.add('hf://acme/tiny');
-  expect(await picker(app).toFolder('tiny')).toEqual(hashesOf({ ...MODEL, 'model-1 (2).safetensors': changed }));
+  expect(await picker(app).toFolder('tiny')).toEqual(
+    hashesOf({ ...MODEL, 'model-1 (2).safetensors': changed }),
+  );
   expect(hub.takeFetched()).toEqual(['model-1.safetensors']);
 });
 
@@ -71,7 +79,9 @@ test('no listed path leaves the folder, or collides on a case-blind disk', async
   const server = await nginx();
   const paths = ['../up', '/root', 'a/../../b', 'C:\\drive', 'Readme', 'README', 'readme/inner', 'CON'];
   const sources = await Promise.all(paths.map((_, index) => files.random(`${index}`, KiB)));
-  const entries = paths.map((path, index) => `<file name="${path}"><url>${server.url(`${index}`)}</url></file>`);
+  const entries = paths.map(
+    (path, index) => `<file name="${path}"><url>${server.url(`${index}`)}</url></file>`,
+  );
   await app.add(server.url(await files.write('odd.meta4', `<metalink>${entries.join('')}</metalink>`)));
   const saved = await picker(app).toFolder('odd');
   expect(Object.values(saved).sort()).toEqual(sources.map(({ sha256 }) => sha256).sort());
@@ -80,9 +90,19 @@ test('no listed path leaves the folder, or collides on a case-blind disk', async
   expect(Object.keys(saved).filter((path) => /(^|\/)(\.\.|con)(\/|$)|[:\\]/i.test(path))).toEqual([]);
 });
 
-for (const [shards, shardSize] of [[24, 4 * MiB], [6, 16 * MiB]] as const)
-  test(`a group of ${shards} files, three times the storage quota, finishes with a folder`, async ({ app, appHost, chromium, own }) => {
-    const model = Object.fromEntries(Array.from({ length: shards }, (_, index) => [`shard-${index}.bin`, seededBytes(shardSize, index)]));
+for (const [shards, shardSize] of [
+  [24, 4 * MiB],
+  [6, 16 * MiB],
+] as const)
+  test(`a group of ${shards} files, three times the storage quota, finishes with a folder`, async ({
+    app,
+    appHost,
+    chromium,
+    own,
+  }) => {
+    const model = Object.fromEntries(
+      Array.from({ length: shards }, (_, index) => [`shard-${index}.bin`, seededBytes(shardSize, index)]),
+    );
     const hub = await own(startHub(model));
     const session = await chromium.context.newCDPSession(app.page);
     const quotaSize = (shards * shardSize) / 3;
@@ -95,9 +115,15 @@ for (const [shards, shardSize] of [[24, 4 * MiB], [6, 16 * MiB]] as const)
         const parts: BlobPart[] = [];
         const close = async () => {
           const hash = await crypto.subtle.digest('SHA-256', await new Blob(parts).arrayBuffer());
-          hashes[this.name] = Array.from(new Uint8Array(hash), (byte) => byte.toString(16).padStart(2, '0')).join('');
+          hashes[this.name] = Array.from(new Uint8Array(hash), (byte) =>
+            byte.toString(16).padStart(2, '0'),
+          ).join('');
         };
-        return { write: async (bytes: BlobPart) => void parts.push(new Blob([bytes])), close, abort: async () => {} } as never;
+        return {
+          write: async (bytes: BlobPart) => void parts.push(new Blob([bytes])),
+          close,
+          abort: async () => {},
+        } as never;
       };
       return hashes;
     });

@@ -10,7 +10,8 @@ import { addRule, picker, RELAY_TO_LOOPBACK, setEndpoints, submit } from './supp
 test.use({ keepbytes: RELAY_TO_LOOPBACK });
 
 const BYTES = seededBytes(300 * KiB);
-const digest = (algorithm: string, bytes: Buffer | string) => createHash(algorithm).update(bytes).digest('hex');
+const digest = (algorithm: string, bytes: Buffer | string) =>
+  createHash(algorithm).update(bytes).digest('hex');
 
 const MODEL = {
   '.gitattributes': '',
@@ -30,14 +31,20 @@ test('Hugging Face: a model is paged, pinned to one commit, and verified', async
   expect(await picker(app).toFolder('tiny')).toEqual(hashesOf(MODEL));
   expect(await app.row('tiny').proof()).toBe('verified');
   // No signed link was used for a second range.
-  const reused = hub.cdn.requests.filter(({ path, headers }) => new URLSearchParams(path).get('range') !== (headers.range ?? ''));
+  const reused = hub.cdn.requests.filter(
+    ({ path, headers }) => new URLSearchParams(path).get('range') !== (headers.range ?? ''),
+  );
   expect(reused).toEqual([]);
 });
 
 test('Hugging Face: folder pages, file pages and hf:// links', async ({ app, own }) => {
   const hub = await own(startHub(MODEL));
   await setEndpoints(app, { 'Hugging Face': hub.origin });
-  for (const link of ['huggingface.co/datasets/acme/words/tree/main/onnx', 'hf://acme/tiny@refs/pr/1/onnx', `${hub.origin}/acme/tiny/tree/refs%2Fpr%2F1/onnx/`]) {
+  for (const link of [
+    'huggingface.co/datasets/acme/words/tree/main/onnx',
+    'hf://acme/tiny@refs/pr/1/onnx',
+    `${hub.origin}/acme/tiny/tree/refs%2Fpr%2F1/onnx/`,
+  ]) {
     await app.add(link);
     await expect(picker(app).dialog).toContainText('2 of 2 files');
     await app.button('Cancel').click();
@@ -66,8 +73,13 @@ test('Hugging Face: a gated repository asks for a token, which its CDN never see
   expect(JSON.stringify(hub.cdn.requests)).not.toContain('hf_secret');
 });
 
-test('GitHub: a release’s assets come through the relay, and through the API with a token', async ({ app, own }) => {
-  const assets = await own(startScripted((request, response) => sendBytes(request, response, BYTES), { host: '127.0.0.2' }));
+test('GitHub: a release’s assets come through the relay, and through the API with a token', async ({
+  app,
+  own,
+}) => {
+  const assets = await own(
+    startScripted((request, response) => sendBytes(request, response, BYTES), { host: '127.0.0.2' }),
+  );
   const site = await own(startScripted((_, response) => redirect(response, `${assets.origin}/blob?jwt=1`)));
   const api = await own(
     startScripted(
@@ -75,7 +87,10 @@ test('GitHub: a release’s assets come through the relay, and through the API w
         const signedIn = headers.authorization === 'Bearer ghp_secret';
         if (pathname.includes('/assets/') && signedIn && headers.accept === 'application/octet-stream')
           return redirect(response, `${assets.origin}/blob?jwt=2`);
-        const tag = { '/repos/acme/tool/releases/tags/cli%2Fv1': 'v1', '/repos/acme/inner/releases/latest': signedIn && 'v2' }[pathname];
+        const tag = {
+          '/repos/acme/tool/releases/tags/cli%2Fv1': 'v1',
+          '/repos/acme/inner/releases/latest': signedIn && 'v2',
+        }[pathname];
         if (!tag) return sendJson(response, { message: 'Not Found' }, 404);
         const asset = (name: string, digest: string | null) => ({
           name,
@@ -84,8 +99,15 @@ test('GitHub: a release’s assets come through the relay, and through the API w
           url: `${origin}/repos/acme/assets/${name}`,
           browser_download_url: tag === 'v1' ? `${site.origin}/${name}` : `${origin}/missing`,
         });
-        const listed = [asset(`${tag}.bin`, `sha256:${sha256(BYTES)}`), ...(tag === 'v1' ? [asset('old.bin', null)] : [])];
-        sendJson(response, { tag_name: tag, html_url: `https://github.com/acme/releases/tag/${tag}`, assets: listed });
+        const listed = [
+          asset(`${tag}.bin`, `sha256:${sha256(BYTES)}`),
+          ...(tag === 'v1' ? [asset('old.bin', null)] : []),
+        ];
+        sendJson(response, {
+          tag_name: tag,
+          html_url: `https://github.com/acme/releases/tag/${tag}`,
+          assets: listed,
+        });
       },
       { cors: true },
     ),
@@ -101,32 +123,55 @@ test('GitHub: a release’s assets come through the relay, and through the API w
   expect(JSON.stringify(assets.requests)).not.toContain('ghp_secret');
 });
 
-test('Zenodo: a DOI leads to the latest version’s files; a malformed answer fails by name', async ({ app, own }) => {
+test('Zenodo: a DOI leads to the latest version’s files; a malformed answer fails by name', async ({
+  app,
+  own,
+}) => {
   const key = 'table (1) 100%.csv';
   const zenodo = await own(
     startScripted(
       (request, response, { pathname }) => {
         if (pathname === '/api/records/10') return redirect(response, '/api/records/12');
-        if (decodeURIComponent(pathname) === `/api/records/12/files/${key}/content`) return sendBytes(request, response, BYTES);
-        const files = { '/api/records/12': [{ key, size: BYTES.length, checksum: `md5:${digest('md5', BYTES)}` }], '/api/records/13': [] }[pathname];
+        if (decodeURIComponent(pathname) === `/api/records/12/files/${key}/content`)
+          return sendBytes(request, response, BYTES);
+        const files = {
+          '/api/records/12': [{ key, size: BYTES.length, checksum: `md5:${digest('md5', BYTES)}` }],
+          '/api/records/13': [],
+        }[pathname];
         sendJson(response, { id: 12, metadata: { title: '<b>Survey</b>' }, files: files ?? 'none' });
       },
       { cors: true },
     ),
   );
   await setEndpoints(app, { Zenodo: zenodo.origin });
-  await app.add(['https://doi.org/10.5281/zenodo.10', 'https://zenodo.org/records/13', 'https://zenodo.org/record/14']);
+  await app.add([
+    'https://doi.org/10.5281/zenodo.10',
+    'https://zenodo.org/records/13',
+    'https://zenodo.org/record/14',
+  ]);
   expect(await picker(app).toFolder('<b>Survey</b>')).toEqual(hashesOf({ [key]: BYTES }));
   expect(await app.row('Survey').proof()).toBe('verified');
   await expect(app.page.getByRole('alert')).toContainText(/has no files.*The Zenodo handler could not read/s);
 });
 
-test('archive.org: an item’s files come from its mirrors when the front door fails', async ({ app, own, files, nginx }) => {
+test('archive.org: an item’s files come from its mirrors when the front door fails', async ({
+  app,
+  own,
+  files,
+  nginx,
+}) => {
   const item = { 'disc 1/track.flac': BYTES, 'tape_files.xml': '<files/>' };
   for (const [name, content] of Object.entries(item)) await files.write(`7/items/tape/${name}`, content);
-  const [d1, d2] = [await nginx({ cors: 'none' }), await nginx({ cors: 'none' })].map(({ origin }) => new URL(origin).host);
+  const [d1, d2] = [await nginx({ cors: 'none' }), await nginx({ cors: 'none' })].map(
+    ({ origin }) => new URL(origin).host,
+  );
   const listed = [
-    { name: 'disc 1/track.flac', size: `${BYTES.length}`, md5: digest('md5', BYTES), sha1: digest('sha1', BYTES) },
+    {
+      name: 'disc 1/track.flac',
+      size: `${BYTES.length}`,
+      md5: digest('md5', BYTES),
+      sha1: digest('sha1', BYTES),
+    },
     { name: 'tape_files.xml', md5: digest('md5', 'a sum of sums'), summation: 'md5' },
     { name: 'master.wav', size: '9', private: 'true' },
   ];
@@ -177,7 +222,11 @@ test('S3: public and signed keys and prefixes, on SeaweedFS', async ({ app, own 
 
   const alert = app.page.getByRole('alert');
   await app.add('s3://closed/my data/');
-  await submit(alert, { 'Access key ID': S3_KEYS.accessKeyId, 'Secret access key': S3_KEYS.secretAccessKey }, 'Save S3 settings');
+  await submit(
+    alert,
+    { 'Access key ID': S3_KEYS.accessKeyId, 'Secret access key': S3_KEYS.secretAccessKey },
+    'Save S3 settings',
+  );
   expect(await picker(app).toFolder('my data')).toEqual(hashesOf(data));
   await app.add('s3://closed/my data');
   await expect(picker(app).dialog).toContainText('3 of 3 files');
@@ -185,7 +234,11 @@ test('S3: public and signed keys and prefixes, on SeaweedFS', async ({ app, own 
 
   await setEndpoints(app, { 'S3 endpoint': s3.endpoint, 'Secret access key': 'wrong' });
   await app.add('s3://closed/my data.old');
-  await submit(app.row('my data.old').item, { 'Secret access key': S3_KEYS.secretAccessKey }, 'Save S3 settings');
+  await submit(
+    app.row('my data.old').item,
+    { 'Secret access key': S3_KEYS.secretAccessKey },
+    'Save S3 settings',
+  );
   expect(await app.row('my data.old').save()).toBe(sha256('not in that folder'));
 });
 
@@ -193,11 +246,17 @@ test('S3: a bucket’s region is found from the refusal', async ({ app, own }) =
   const endpoint = await own(
     startScripted((request, response, { search }) => {
       if (!request.headers.authorization?.includes('/eu-west-1/s3/'))
-        return response.writeHead(400).end('<Error><Code>AuthorizationHeaderMalformed</Code><Region>eu-west-1</Region></Error>');
+        return response
+          .writeHead(400)
+          .end('<Error><Code>AuthorizationHeaderMalformed</Code><Region>eu-west-1</Region></Error>');
       return search ? response.writeHead(403).end() : sendBytes(request, response, BYTES);
     }),
   );
-  await setEndpoints(app, { 'S3 endpoint': endpoint.origin, 'Access key ID': 'id', 'Secret access key': 'key' });
+  await setEndpoints(app, {
+    'S3 endpoint': endpoint.origin,
+    'Access key ID': 'id',
+    'Secret access key': 'key',
+  });
   await app.add('s3://far/a.bin');
   expect(await app.row().save()).toBe(sha256(BYTES));
 });

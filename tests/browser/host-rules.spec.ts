@@ -11,17 +11,28 @@ const basic = (login: string) => `Basic ${Buffer.from(login).toString('base64')}
 for (const cors of [true, false]) {
   const route = cors ? 'directly' : 'relayed';
 
-  test(`a 401 asks in place and carries on, and user:pass@host works, ${route}`, async ({ app, files, nginx }) => {
-    const [first, second, third] = await Promise.all(['first', 'second', 'third'].map((name) => files.random(name, MiB)));
+  test(`a 401 asks in place and carries on, and user:pass@host works, ${route}`, async ({
+    app,
+    files,
+    nginx,
+  }) => {
+    const [first, second, third] = await Promise.all(
+      ['first', 'second', 'third'].map((name) => files.random(name, MiB)),
+    );
     const users = await files.write('users', 'ann:{PLAIN}p@ss:wörd\n');
-    const options = { cors: cors ? 'exposed' : 'none', server: `auth_basic files; auth_basic_user_file ${users.path};` } as const;
+    const options = {
+      cors: cors ? 'exposed' : 'none',
+      server: `auth_basic files; auth_basic_user_file ${users.path};`,
+    } as const;
     const [server, other] = [await nginx(options), await nginx(options)];
 
     await app.add([server.url(first!), server.url(second!).replace('//', '//ann:stale@')]);
     await app.row(second).until('blocked');
     await submit(app.row(first).item, { 'User name': 'ann', Password: 'wrong' }, 'Sign in');
     await expect(app.row(first).item).toContainText('not accepted');
-    await expect.poll(() => server.requests(first).filter(({ status }) => status === 401).length).toBeGreaterThan(1);
+    await expect
+      .poll(() => server.requests(first).filter(({ status }) => status === 401).length)
+      .toBeGreaterThan(1);
     await app.row(first).until('blocked');
     await submit(app.row(first).item, { 'User name': 'ann', Password: 'p@ss:wörd' }, 'Sign in');
     await app.add(other.url(third!).replace('//', `//ann:${encodeURIComponent('p@ss:wörd')}@`));
@@ -41,10 +52,15 @@ for (const cors of [true, false]) {
     const [byToken, byHeader, byLink] = [await start(), await start(), await start()];
     await addRule(app, { Host: byToken.host, Login: 'Bearer token', Token: ' Bearer secret-1 ' });
     await addRule(app, { Host: byHeader.host, Headers: 'X-Api-Key: secret-2' });
-    await app.add([`${byToken.origin}/1.bin`, `${byHeader.origin}/2.bin`, `http://ann:secret-3@${byLink.host}/3.bin`]);
+    await app.add([
+      `${byToken.origin}/1.bin`,
+      `${byHeader.origin}/2.bin`,
+      `http://ann:secret-3@${byLink.host}/3.bin`,
+    ]);
     for (const name of ['1.bin', '2.bin', '3.bin']) expect(await app.row(name).save()).toBe(sha256(BYTES));
 
-    const secondHop = ({ requests }: typeof cdn) => requests.findLast(({ path, method }) => method === 'GET' && path.startsWith('/hop'))!.headers;
+    const secondHop = ({ requests }: typeof cdn) =>
+      requests.findLast(({ path, method }) => method === 'GET' && path.startsWith('/hop'))!.headers;
     expect(secondHop(byToken).authorization).toBe('Bearer secret-1');
     expect(secondHop(byHeader)['x-api-key']).toBe('secret-2');
     expect(secondHop(byLink).authorization).toBe(basic('ann:secret-3'));
@@ -54,9 +70,18 @@ for (const cors of [true, false]) {
   });
 }
 
-test('headers that a page may not set call for the relay, unless the rule forbids it', async ({ app, own }) => {
-  const [host, strict] = [await own(startScripted(serveFile, { cors: true })), await own(startScripted(serveFile))];
-  await addRule(app, { Host: `${host.origin}/some/page`, Headers: 'Cookie: a=1\r\n\nREFERER : https://a.test/\nUser-Agent: Mine/1' });
+test('headers that a page may not set call for the relay, unless the rule forbids it', async ({
+  app,
+  own,
+}) => {
+  const [host, strict] = [
+    await own(startScripted(serveFile, { cors: true })),
+    await own(startScripted(serveFile)),
+  ];
+  await addRule(app, {
+    Host: `${host.origin}/some/page`,
+    Headers: 'Cookie: a=1\r\n\nREFERER : https://a.test/\nUser-Agent: Mine/1',
+  });
   await addRule(app, { Host: strict.host, Relay: 'Never' });
   await app.add([`${host.origin}/a.bin`, `${strict.origin}/b.bin`]);
   expect(await app.row('a.bin').save()).toBe(sha256(BYTES));
@@ -66,7 +91,10 @@ test('headers that a page may not set call for the relay, unless the rule forbid
   expect(strict.requests.filter(({ headers }) => headers['user-agent']?.startsWith('KeepBytes'))).toEqual([]);
 });
 
-test('a fetch service gets the link and its own token, and none of the host’s credentials', async ({ app, own }) => {
+test('a fetch service gets the link and its own token, and none of the host’s credentials', async ({
+  app,
+  own,
+}) => {
   const service = await own(startScripted(serveFile, { cors: true }));
   const host = await own(startScripted(serveFile));
   await addRule(app, { Host: service.host, Login: 'Bearer token', Token: 'for-service' });
@@ -88,9 +116,16 @@ test('a small reply with the rule’s text is an error, to retry or to ask about
     if (pathname === '/small.txt') return sendBytes(request, response, 'all is well');
     return busy ? response.end('Sorry, QUOTA exceeded') : sendBytes(request, response, BYTES);
   };
-  const [retried, asked] = [await own(startScripted(script, { cors: true })), await own(startScripted(script))];
+  const [retried, asked] = [
+    await own(startScripted(script, { cors: true })),
+    await own(startScripted(script)),
+  ];
   await addRule(app, { Host: retried.host, 'Text of an error page': 'Quota exceeded' });
-  await addRule(app, { Host: asked.host, 'Text of an error page': 'Quota exceeded', 'On such a page': 'Ask me' });
+  await addRule(app, {
+    Host: asked.host,
+    'Text of an error page': 'Quota exceeded',
+    'On such a page': 'Ask me',
+  });
   await app.add([`${retried.origin}/a.bin`, `${asked.origin}/b.bin`, `${asked.origin}/small.txt`]);
   await app.row('b.bin').until('blocked');
   for (const name of ['a.bin', 'b.bin']) await expect(app.row(name).item).toContainText('“Quota exceeded”');

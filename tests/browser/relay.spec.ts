@@ -11,8 +11,16 @@ const BYTES = seededBytes(200 * KiB);
 test.describe('served by the keepbytes command', () => {
   test.use({ keepbytes: RELAY_TO_LOOPBACK });
 
-  test('relays a host without CORS and no other, and waits by name while the relay is stopped', async ({ app, appHost, files, nginx }) => {
-    const [relayed, direct] = [await files.random('relayed.bin', 24 * MiB), await files.random('direct.bin', MiB)];
+  test('relays a host without CORS and no other, and waits by name while the relay is stopped', async ({
+    app,
+    appHost,
+    files,
+    nginx,
+  }) => {
+    const [relayed, direct] = [
+      await files.random('relayed.bin', 24 * MiB),
+      await files.random('direct.bin', MiB),
+    ];
     const closed = await nginx({ cors: 'none', rate: MiB });
     await app.add([closed.url(relayed), (await nginx()).url(direct), closed.url('missing.bin')]);
     await expect(app.row('missing.bin').item).toContainText('not found');
@@ -23,7 +31,10 @@ test.describe('served by the keepbytes command', () => {
     await appHost.restart();
     expect(await app.row(relayed).save()).toBe(relayed.sha256);
     expect(await app.row(relayed).proof()).toBe('consistent');
-    for (const [file, route] of [[relayed, /through the relay/i], [direct, /direct(?!\.bin)/i]] as const) {
+    for (const [file, route] of [
+      [relayed, /through the relay/i],
+      [direct, /direct(?!\.bin)/i],
+    ] as const) {
       await app.row(file).press('Details');
       await expect(app.row(file).item).toContainText(route);
     }
@@ -36,14 +47,17 @@ test.describe('served by the keepbytes command', () => {
       startScripted((request, response, { pathname }) => {
         response.setHeader('clear-site-data', '"*"').setHeader('set-cookie', 'planted=1; Path=/');
         if (pathname === '/moved.bin') return redirect(response, '/relay/1/hello');
-        if (pathname === '/page.html') return sendBytes(request, response.setHeader('content-type', 'text/html'), page);
+        if (pathname === '/page.html')
+          return sendBytes(request, response.setHeader('content-type', 'text/html'), page);
         if (pathname === '/relay/1/hello') return sendBytes(request, response, BYTES);
         response.setHeader('content-encoding', 'gzip');
         return pathname === '/notes.txt' ? response.end(packed) : sendBytes(request, response, packed);
       }),
     );
     await app.page.evaluate(() => (localStorage.kept = 'yes'));
-    await chromium.context.addCookies(['localhost', '127.0.0.1'].map((domain) => ({ name: 'app', value: '1', domain, path: '/' })));
+    await chromium.context.addCookies(
+      ['localhost', '127.0.0.1'].map((domain) => ({ name: 'app', value: '1', domain, path: '/' })),
+    );
     const expected = { 'moved.bin': BYTES, 'page.html': page, 'source.tar.gz': packed, 'notes.txt': BYTES };
     await app.add(Object.keys(expected).map((name) => `${host.origin}/${name}`));
     await expect(app.rows).toHaveCount(4);
@@ -54,12 +68,16 @@ test.describe('served by the keepbytes command', () => {
     expect(host.requests.filter(({ headers }) => headers.cookie)).toEqual([]);
   });
 
-  test('six stalled requests hold up neither another host nor the app', async ({ app, files, nginx, own }) => {
+  test('six stalled requests hold up neither another host nor the app', async ({
+    app,
+    files,
+    nginx,
+    own,
+  }) => {
     let stalled = 0;
     const slow = await own(
       startScripted((request, response) => {
-        // A browser's own request carries an Origin or a Sec-Fetch header. The relay's carries neither.
-        if (request.headers['sec-fetch-mode']) return response.end();
+        if (!request.headers.range || request.headers.origin) return response.writeHead(404).end();
         stalled++;
         response.on('close', () => stalled--);
         const [first, last] = request.headers.range!.slice(6).split('-');
@@ -69,19 +87,22 @@ test.describe('served by the keepbytes command', () => {
     );
     await app.add(`${slow.origin}/slow.bin`);
     await expect.poll(() => stalled).toBe(6);
-    const asked = slow.requests.length;
+    const ranged = () => slow.requests.filter(({ headers }) => headers.range).length;
+    const asked = ranged();
     const file = await files.random('other.bin', 4 * MiB);
     await app.add((await nginx({ cors: 'none' })).url(file));
     await app.row(file).until('complete');
     expect(await app.page.evaluate(async () => (await fetch('not-cached')).status)).toBe(404);
     // The very same six are still open, so nothing above waited for one of them to time out.
-    expect([stalled, slow.requests.length]).toEqual([6, asked]);
+    expect([stalled, ranged()]).toEqual([6, asked]);
     await app.row('slow.bin').press('Pause');
     await expect.poll(() => stalled).toBe(0);
   });
 
   test('a redirect to a private address is refused, and the message names the flag', async ({ app, own }) => {
-    const inner = await own(startScripted((request, response) => sendBytes(request, response, BYTES), { host: '127.0.0.3' }));
+    const inner = await own(
+      startScripted((request, response) => sendBytes(request, response, BYTES), { host: '127.0.0.3' }),
+    );
     const outer = await own(startScripted((_, response) => redirect(response, `${inner.origin}/a.bin`)));
     await addRule(app, { Host: outer.host, Relay: 'Always' });
     await app.add(`${outer.origin}/a.bin`);
@@ -136,11 +157,18 @@ test.describe('served by the keepbytes command', () => {
     const server = await own(startFtp(files.root, { password: 'pä:ss' }));
     await app.add(server.url('pub'));
     await submit(app.page.getByRole('alert'), { 'User name': 'ftp', Password: 'pä:ss' }, 'Sign in');
-    expect(await picker(app).toFolder('pub')).toEqual(Object.fromEntries(tree.map((file) => [file.name.slice(4), file.sha256])));
+    expect(await picker(app).toFolder('pub')).toEqual(
+      Object.fromEntries(tree.map((file) => [file.name.slice(4), file.sha256])),
+    );
   });
 });
 
-test('on a static host, the command in the message lets that app use a relay', async ({ app, files, nginx, own }) => {
+test('on a static host, the command in the message lets that app use a relay', async ({
+  app,
+  files,
+  nginx,
+  own,
+}) => {
   const port = await freePort();
   const [open, closed] = [await files.random('open.bin', MiB), await files.random('closed.bin', MiB)];
   await setEndpoints(app, { 'Local relay, for a hosted app': `localhost:${port}` });
@@ -154,7 +182,10 @@ test('on a static host, the command in the message lets that app use a relay', a
   await app.add((await nginx({ cors: 'none' })).url(closed));
   const [name, ...flags] = (await app.row(closed).item.locator('code').innerText()).split(' ');
   expect(name).toBe('keepbytes');
-  const relay = startProgram('node', ['dist/server/keepbytes.js', ...flags], { cwd: ROOT, env: { PATH: process.env.PATH } });
+  const relay = startProgram('node', ['dist/server/keepbytes.js', ...flags], {
+    cwd: ROOT,
+    env: { PATH: process.env.PATH },
+  });
   await own({ close: relay.stop });
   expect(await app.row(closed).save()).toBe(closed.sha256);
 });

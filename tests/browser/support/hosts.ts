@@ -8,7 +8,8 @@ export async function submit(place: Locator, values: Record<string, string | num
   for (const [label, value] of Object.entries(values)) {
     const list = place.getByRole('combobox', { name: label, exact: true });
     const box = place.getByLabel(label, { exact: true }).or(list);
-    if ((await box.evaluate(({ tagName }) => tagName)) === 'SELECT') await box.selectOption({ label: `${value}` });
+    if ((await box.evaluate(({ tagName }) => tagName)) === 'SELECT')
+      await box.selectOption({ label: `${value}` });
     else await box.fill(`${value}`);
   }
   await place.getByRole('button', { name: button, exact: true }).click();
@@ -31,7 +32,9 @@ export function addRule(app: App, values: Record<string, string | number>) {
 
 export function setEndpoints(app: App, values: Record<string, string>) {
   const [section, button] =
-    'S3 endpoint' in values ? ['S3 endpoint and keys', 'Save S3 settings'] : ['Other endpoints', 'Save endpoints'];
+    'S3 endpoint' in values
+      ? ['S3 endpoint and keys', 'Save S3 settings']
+      : ['Other endpoints', 'Save endpoints'];
   return inSettings(app, async (dialog) => {
     await dialog.getByText(section).click();
     await submit(dialog, values, button);
