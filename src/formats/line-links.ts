@@ -53,5 +53,7 @@ function linksInCell(cell: string): string[] {
 function runsOn(first: string, rest: string[]): boolean {
   const hasPath = /[^/]\/[^/]/.test(first);
   const isFinished = /\.[a-z][a-z\d]{1,3}[.,;:]?$|\?/.test(first) || rest[0]?.startsWith('#');
-  return hasPath && !isFinished && /\.[a-z\d]{1,5}([?#]\S*)?$|\S\/\S/i.test(rest.join(' '));
+  // An S3 key is printed raw, and its first word alone would be a prefix of other keys.
+  const looksLikePath = /^s3:/i.test(first) || /\.[a-z\d]{1,5}([?#]\S*)?$|\S\/(\S|$)/i.test(rest.join(' '));
+  return hasPath && !isFinished && looksLikePath;
 }

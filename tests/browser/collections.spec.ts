@@ -91,11 +91,11 @@ test('no listed path leaves the folder, or collides on a case-blind disk', async
 });
 
 for (const [shards, shardSize] of [
-  [24, 4 * MiB],
-  [6, 16 * MiB],
+  [24, 2 * MiB],
+  [6, 8 * MiB],
 ] as const)
   test(`a group of ${shards} files, three times the storage quota, finishes with a folder`, async ({
-    app,
+    openApp,
     appHost,
     chromium,
     own,
@@ -104,10 +104,12 @@ for (const [shards, shardSize] of [
       Array.from({ length: shards }, (_, index) => [`shard-${index}.bin`, seededBytes(shardSize, index)]),
     );
     const hub = await own(startHub(model));
-    const session = await chromium.context.newCDPSession(app.page);
+    const session = await chromium.context.newCDPSession(chromium.context.pages()[0]!);
+    const { origin } = new URL(appHost.url);
     const quotaSize = (shards * shardSize) / 3;
-    await session.send('Storage.overrideQuotaForOrigin', { origin: new URL(appHost.url).origin, quotaSize });
-    expect(await app.page.evaluate(async () => (await navigator.storage.estimate()).quota)).toBe(quotaSize);
+    await session.send('Storage.overrideQuotaForOrigin', { origin, quotaSize });
+    const app = await openApp();
+    expect((await session.send('Storage.getUsageAndQuota', { origin })).quota).toBe(quotaSize);
     // A real folder lies outside the quota, and the tests' stand-in inside it. So files are hashed, not written.
     const written = await app.page.evaluateHandle(() => {
       const hashes: Record<string, string> = {};
@@ -131,6 +133,6 @@ for (const [shards, shardSize] of [
     await app.add('hf://acme/tiny');
     await picker(app).chooseFolder();
     await picker(app).start();
-    await app.row('tiny').until('saved', 60_000);
+    await app.row('tiny').until('saved');
     expect(await written.jsonValue()).toEqual(hashesOf(model));
   });

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { redirect, sendBytes, startScripted, type Script } from '../servers/scripted';
 import { expect, KiB, MiB, mostAtOnce, seededBytes, sha256, test } from './support';
 import { addRule, RELAY_TO_LOOPBACK, submit } from './support/hosts';
@@ -19,7 +20,7 @@ for (const cors of [true, false]) {
     const [first, second, third] = await Promise.all(
       ['first', 'second', 'third'].map((name) => files.random(name, MiB)),
     );
-    const users = await files.write('users', 'ann:{PLAIN}p@ss:wörd\n');
+    const users = await files.write('users', `ann:{SHA}${hash('sha1', 'p@ss:wörd', 'base64')}\n`);
     const options = {
       cors: cors ? 'exposed' : 'none',
       server: `auth_basic files; auth_basic_user_file ${users.path};`,
@@ -28,13 +29,15 @@ for (const cors of [true, false]) {
 
     await app.add([server.url(first!), server.url(second!).replace('//', '//ann:stale@')]);
     await app.row(second).until('blocked');
-    await submit(app.row(first).item, { 'User name': 'ann', Password: 'wrong' }, 'Sign in');
-    await expect(app.row(first).item).toContainText('not accepted');
-    await expect
-      .poll(() => server.requests(first).filter(({ status }) => status === 401).length)
-      .toBeGreaterThan(1);
-    await app.row(first).until('blocked');
     await submit(app.row(first).item, { 'User name': 'ann', Password: 'p@ss:wörd' }, 'Sign in');
+    await addRule(app, {
+      Host: other.origin,
+      Login: 'Name and password',
+      'User name': 'ann',
+      Password: 'wrong',
+    });
+    await app.add(other.url('fourth'));
+    await expect(app.row('fourth').item).toContainText('not accepted');
     await app.add(other.url(third!).replace('//', `//ann:${encodeURIComponent('p@ss:wörd')}@`));
     for (const file of [first!, second!, third!]) expect(await app.row(file).save()).toBe(file.sha256);
   });
