@@ -87,7 +87,9 @@ export class ClosingChecks {
     const { kind } = error.problem;
     if (kind.startsWith('storage-')) return false;
     if (madeAnew) return (this.endSeen = true);
-    const telling = kind === 'changed' || kind === 'overrun' || (kind === 'odd-reply' && lane.status !== 416);
+    // Where no validator vouches for the bytes, a refused range may be the only sign that the file has shrunk.
+    const mayHaveShrunk = lane.status !== 416 || download.doubts.includes('no-validator');
+    const telling = kind === 'changed' || kind === 'overrun' || (kind === 'odd-reply' && mayHaveShrunk);
     return (this.endSeen =
       !telling && ((!error.passing && !lane.usedPin) || ++lane.attempts.failedEndChecks >= END_CHECKS));
   }

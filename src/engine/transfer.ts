@@ -1,9 +1,10 @@
 import { MiB } from '../model/bytes';
-import type { Source } from '../model/download';
+import type { Checksum } from '../model/checksum';
+import type { Download, Source } from '../model/download';
 import { hostOf, isSigned } from '../model/link';
 import type { Live } from '../model/live';
 import { ProblemError, problemOf } from '../model/problem';
-import { sizeOf } from '../model/range';
+import { prefixOf, sizeOf } from '../model/range';
 import type { Attempts } from './attempts';
 import { searchChecksum, wantsChecksumSearch } from './checksum-search';
 import { ClosingChecks } from './closing';
@@ -38,6 +39,7 @@ export class Transfer {
   private readonly chores = new Map<'hash' | 'search', Promise<void>>();
   private readonly over = new AbortController();
   private failure?: { error: unknown };
+  private concludedWith?: Checksum;
   private tickedAt: number;
   private uncountedMs = 0;
 
@@ -100,9 +102,12 @@ export class Transfer {
     };
     if (outcome) vault.log(`Now ${outcome.state}${outcome.problem ? `: ${outcome.problem.kind}` : ''}`);
     // Where not even the record can be stored, the user must still hear why.
-    await vault
-      .update(changes)
-      .catch((error: unknown) => vault.note({ ...this.outcomeOf(error), elapsedMs }));
+    await vault.update((download) => (this.missedChecksum(download, outcome) ? { state: 'queued' } : changes)).catch((error: unknown) => vault.note({ ...this.outcomeOf(error), elapsedMs }));
+  }
+
+  /** The user gave a checksum in the moment between the last check and its record. */
+  private missedChecksum({ checksum }: Download, outcome?: Changes): boolean {
+    return outcome?.state === 'complete' && checksum !== this.concludedWith;
   }
 
   private async step(): Promise<Changes | undefined> {
@@ -224,6 +229,9 @@ export class Transfer {
         vault.note({ state: 'verifying', problem: undefined, retryAt: undefined });
       if (pending) return undefined;
     }
+    // Hashing may have found a damaged chunk since the caller looked.
+    if (prefixOf(vault.download.stored) < (vault.download.total ?? Infinity)) return void this.bell.ring();
+    this.concludedWith = vault.download.checksum;
     const outcome = await conclude(this.context, vault, digests, this.over.signal);
     this.bell.ring();
     return outcome;

@@ -1,6 +1,6 @@
 import type { Tuning } from '../../src/engine/ports';
 import { subtractRanges } from '../../src/model/range';
-import { sha256 } from '../servers/faults-content';
+import { sha256 } from '../servers/files';
 import { Random } from './random';
 import { scenarioOf } from './scenario';
 import { World } from './world';

@@ -1,6 +1,6 @@
 import { WHOLE_REPLY, type Download } from '../../model/download';
 import { hostOf } from '../../model/link';
-import { trustedEndOf } from '../coverage';
+import { heldEndOf, trustedOf } from '../coverage';
 import type { Head } from '../head';
 import { withDoubt } from '../seams';
 import { confirmedLength } from './length';
@@ -21,7 +21,7 @@ export function judgeEnding(
   const { total } = download;
   const ended = (learned: Partial<Download> = {}): Ended => ({ kind: 'ended', learned });
   const cut: Verdict = { kind: 'wait', problem: { kind: 'connection-cut', host: hostOf(source.url) } };
-  const atHeldEnd = position === trustedEndOf(download);
+  const atHeldEnd = position === heldEndOf(download);
   const announced = head.length === position;
   // One reply that brought or matched every byte is one version, whatever came before it.
   const alone = take.offset === 0 && { joined: false, seams: [] };
@@ -38,7 +38,8 @@ export function judgeEnding(
       const doubts = announced ? download.doubts : withDoubt(download, 'no-length');
       return ended({ total: position, totalFrom: WHOLE_REPLY, totalConfirmed: false, doubts, ...alone });
     }
-    return announced && !source.understates
+    const endsThereAgain = !gained && position === trustedOf(download).at(-1)?.end;
+    return endsThereAgain || (announced && !source.understates)
       ? { kind: 'ask', problem: { kind: 'changed', evidence: 'length' } }
       : cut;
   }

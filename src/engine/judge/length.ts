@@ -1,6 +1,6 @@
 import { WHOLE_REPLY, type Download } from '../../model/download';
 import { prefixOf } from '../../model/range';
-import { auditOf, trustedEndOf } from '../coverage';
+import { auditOf, heldEndOf } from '../coverage';
 import type { Head } from '../head';
 import type { Placement } from './position';
 import type { Question, Take } from './verdict';
@@ -19,7 +19,7 @@ export function judgeLength(question: Question, head: Head, placement: Placement
   if (atLeast === undefined) return lesson();
 
   if (total === undefined) {
-    const held = trustedEndOf(download);
+    const held = heldEndOf(download);
     if (stated !== undefined && stated < held) return 'changed';
     const believable = head.total !== undefined || (!source.understates && atLeast >= held);
     return believable ? lesson({ total: atLeast, totalFrom: from, totalConfirmed: false }) : lesson();
@@ -62,6 +62,6 @@ export function longerThanAnnounced({
 /** An empty file has no first byte to ask for, so a server may refuse the range. */
 export function isEmptyFile({ download }: Question, head: Head): boolean {
   return head.total === 0
-    ? !download.total && !trustedEndOf(download)
+    ? !download.total && !heldEndOf(download)
     : head.total === undefined && download.total === 0;
 }

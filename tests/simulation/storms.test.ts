@@ -1,0 +1,36 @@
+import { expect, test } from 'vitest';
+import { bundleSimulation, type Mutation } from './bundle';
+
+const RUNS = 2000;
+
+test(`${RUNS} downloads through random faults and crashes keep every invariant`, async () => {
+  const outcomes = await (await bundleSimulation()).simulateMany(0, RUNS);
+  for (const count of Object.values(outcomes)) expect(count).toBeGreaterThan(RUNS / 20);
+});
+
+const GUARDS: Record<string, Mutation> = {
+  'comparing overlaps': {
+    file: 'src/model/bytes.ts',
+    remove: 'if (a[index] !== b[index]) return false;',
+    leave: ';',
+  },
+  'comparing validators': {
+    file: 'src/engine/judge/identity.ts',
+    remove: 'if (download.checksum || download.hasPieces) return',
+    leave: 'return',
+  },
+  'checking the end of the file': {
+    file: 'src/engine/closing.ts',
+    remove: ' && !this.wantsEnd',
+    leave: '',
+  },
+};
+
+test.each(Object.entries(GUARDS))('without %s, the simulation finds a wrong file', async (_guard, mutation) => {
+  const { simulate } = await bundleSimulation(mutation);
+  let failure = '';
+  for (let seed = 0; seed < RUNS && !failure.includes('a wrong file'); seed++) {
+    await simulate(seed).catch((error) => (failure = error.message));
+  }
+  expect(failure).toContain('a wrong file');
+});
