@@ -47,8 +47,10 @@ export async function conclude(
   if (!problem) return complete('verified');
   // A wrong checksum would cost the whole file again from each mirror, so that waits for the user's word.
   const givers = new Set((await vault.chunks()).map(({ source }) => source));
+  const disputed = sources.some(({ dropped }) => dropped?.kind === 'changed');
   const blamesMirror =
-    sources.length > 1 && (bad.length > 0 || givers.size > 1 || Boolean(vault.download.triedAlone?.length));
+    sources.length > 1 &&
+    (bad.length > 0 || givers.size > 1 || disputed || Boolean(vault.download.triedAlone?.length));
   const repair = blamesMirror ? await planRepair(vault, bad, problem) : undefined;
   if (!repair) return { state: 'blocked', problem, sha256: digests?.sha256 };
   await vault.update({ ...repair, state: 'running' });

@@ -186,7 +186,6 @@ export class Connections implements LaneOwner {
     if (gained) {
       this.lastGainAt = this.context.clock.now();
       if (lane.round === lane.attempts.round) lane.attempts.progressed();
-      lane.host.downUntil = 0;
     }
     const { state, problem } = this.vault.download;
     const movesAgain = gained > 0 || (lane.take?.whole && problem?.kind !== 'storage-full');

@@ -2,6 +2,7 @@ import type { Manners } from '../model/download';
 import { hostOf } from '../model/link';
 import { ruleFor, type Settings } from '../model/settings';
 import { Courtesy } from './courtesy';
+import { backoffMs } from './attempts';
 import { Meter } from './meter';
 import type { Clock } from './ports';
 import { Bell } from './waiting';
@@ -23,6 +24,7 @@ export class Host {
   downUntil = 0;
   /** Connections on which a file is arriving. */
   delivering = 0;
+  private failures = 0;
   private allowed = FIRST_CONNECTIONS;
   private lastRequestAt = -Infinity;
   private readonly held = new Map<HostUser, number>();
@@ -104,6 +106,16 @@ export class Host {
     return this.active > this.most || (starving && this.active >= this.limit);
   }
 
+  unreached(): void {
+    const now = this.clock.now();
+    if (now >= this.downUntil)
+      this.downUntil = now + backoffMs(++this.failures, 200, 15_000, this.clock.random());
+  }
+
+  reached(): void {
+    this.downUntil = this.failures = 0;
+  }
+
   /** The host turned away a connection that is still counted as open. */
   refused(): void {
     this.allowed = Math.max(
@@ -135,7 +147,7 @@ export class Host {
 
   /** Forgets failures that were most likely this device's. A pause that the host asked for stays. */
   forgive(): void {
-    this.downUntil = 0;
+    this.reached();
     if (!this.held.size && this.holdUntil < this.clock.now())
       this.allowed = Math.max(this.allowed, FIRST_CONNECTIONS);
   }

@@ -126,6 +126,7 @@ export class Lane {
       requestFor(download, source, url, this.asked, this.controller.signal),
     );
     this.status = reply.status;
+    this.host.reached();
     this.attempts.latencyMs = clock.now() - this.startedAt;
     this.vault.log(`Reply ${reply.status} (${reply.route}) for ${wanted}${describeHeaders(reply)}`);
     return reply;

@@ -56,13 +56,20 @@ export async function planRepair(
   // The source that gave least of the bad bytes is the least likely to be their cause.
   const [next] = untried.toSorted((a, b) => share(a) - share(b));
   if (next === undefined) return undefined;
-  const ranges = bad.length ? bad : download.stored;
+  // Once chunks have been patched, they no longer say for certain who gave them.
+  const fromOthers = triedAlone.length ? [] : chunks.filter(({ source }) => source !== next);
+  const ranges = bad.length ? bad : fromOthers.length ? fromOthers : download.stored;
+  const { dropped } = download.sources[next] ?? {};
+  const hasOtherLength = dropped?.kind === 'changed' && dropped.evidence === 'length';
   vault.log(
     `The checksum does not match; fetching ${bad.length ? `${bad.length} pieces` : 'the file'} again`,
   );
   return {
-    ...suspecting(download, ranges),
+    ...suspecting(download, hasOtherLength ? download.stored : ranges),
+    ...(hasOtherLength && { total: undefined, totalConfirmed: false }),
     triedAlone: [...triedAlone, next],
-    sources: sources.map((source, index) => (index === next ? source : { ...source, dropped: problem })),
+    sources: sources.map((source, index) =>
+      index === next ? source : { ...source, dropped: download.sources[index]?.dropped ?? problem },
+    ),
   };
 }

@@ -150,7 +150,10 @@ export class Scheduler {
     const now = this.context.clock.now();
     const { withoutRoom } = this.ledger.queue;
     let passed = 0;
+    let isFirst = true;
     for (const download of line) {
+      const showsWhy = isFirst && download.state === 'queued';
+      isFirst = false;
       if (!this.isDue(download)) continue;
       if (awaitsHash(download)) {
         this.start(download);
@@ -160,10 +163,9 @@ export class Scheduler {
       if (withoutRoom.size && !withoutRoom.has(download.url)) continue;
       const hosts = linksOf(download).map((url) => this.context.hosts.of(url));
       const ready = hosts.filter((host) => Math.max(host.downUntil, host.holdUntil) <= now);
-      // One that has not been tried yet still shows why it waits, unless another of its line already does.
-      const isFirstToLearn =
-        !running && download.state === 'queued' && download.listed && !this.attempts.has(download.url);
-      if (running >= ready.reduce((sum, { limit }) => sum + limit, 0) && !isFirstToLearn) return undefined;
+      // The first of a line starts even so, to show why the line waits.
+      if (running >= ready.reduce((sum, { limit }) => sum + limit, 0) && (running || !showsWhy))
+        return undefined;
       if (fitsBeside(download, placed)) return download;
       if (++passed > LOOK_AHEAD) return undefined;
     }

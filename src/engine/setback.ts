@@ -163,7 +163,7 @@ function retryLater({ clock }: Context, vault: Vault, { lane }: Setback, error: 
   if (counts || limited) attempts.notBefore = Math.max(attempts.notBefore, until);
   attempts.problem = problem;
   if (limited) host.holdUntil = Math.max(host.holdUntil, until);
-  if (UNREACHED.includes(problem.kind) && !host.delivering) host.downUntil = attempts.notBefore;
+  if (UNREACHED.includes(problem.kind) && !host.delivering) host.unreached();
 }
 
 /** A browser discards what it has not handed over when a connection breaks; a short enough reply ends first. */

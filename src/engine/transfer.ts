@@ -102,7 +102,9 @@ export class Transfer {
     };
     if (outcome) vault.log(`Now ${outcome.state}${outcome.problem ? `: ${outcome.problem.kind}` : ''}`);
     // Where not even the record can be stored, the user must still hear why.
-    await vault.update((download) => (this.missedChecksum(download, outcome) ? { state: 'queued' } : changes)).catch((error: unknown) => vault.note({ ...this.outcomeOf(error), elapsedMs }));
+    await vault
+      .update((download) => (this.missedChecksum(download, outcome) ? { state: 'queued' } : changes))
+      .catch((error: unknown) => vault.note({ ...this.outcomeOf(error), elapsedMs }));
   }
 
   /** The user gave a checksum in the moment between the last check and its record. */

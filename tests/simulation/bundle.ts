@@ -25,7 +25,11 @@ export async function bundleSimulation(mutation?: Mutation): Promise<typeof impo
     logLevel: 'error',
     publicDir: false,
     plugins: [{ name: 'mutate', enforce: 'pre', transform: mutate }],
-    build: { ssr: path.join(import.meta.dirname, 'simulate.ts'), outDir, rollupOptions: { output: { entryFileNames: 'simulate.mjs' } } },
+    build: {
+      ssr: path.join(import.meta.dirname, 'simulate.ts'),
+      outDir,
+      rollupOptions: { output: { entryFileNames: 'simulate.mjs' } },
+    },
   });
   try {
     if (mutation && !mutated) throw new Error(`${mutation.file} no longer holds "${mutation.remove}"`);

@@ -14,7 +14,8 @@ async function worldOf(servers: Record<string, Behaviour>, settings: Partial<Set
   const world = new World(1, { servers, pace, ...wire });
   world.disk.settings = { ...world.disk.settings, ...settings };
   await world.start();
-  const add = (...urls: string[]) => world.perform((commands) => commands.add({ files: urls.map((url) => ({ url })) }));
+  const add = (...urls: string[]) =>
+    world.perform((commands) => commands.add({ files: urls.map((url) => ({ url })) }));
   const pass = (ms: number, watch = () => {}) => world.time.runUntil(() => (watch(), false), ms);
   const open = () => world.wire.requests.filter((request) => request.open);
   const read = () => world.wire.requests.reduce((sum, request) => sum + request.read, 0);
@@ -26,7 +27,8 @@ async function worldOf(servers: Record<string, Behaviour>, settings: Partial<Set
   return { world, add, pass, open, read, timeTo };
 }
 
-const links = (host: string, count: number) => Array.from({ length: count }, (_, index) => `http://${host}/${index}.bin`);
+const links = (host: string, count: number) =>
+  Array.from({ length: count }, (_, index) => `http://${host}/${index}.bin`);
 
 test('six connections share a file, and next to nothing is fetched twice', async () => {
   const { add, read, timeTo } = await worldOf({ a: honest(FILE) });
@@ -44,12 +46,21 @@ test('a crawling connection is replaced', async () => {
 });
 
 test('downloads share the limits of the queue and of their host, and all of them move', async () => {
-  const { world, add, pass, open } = await worldOf({ a: honest(FILE) }, { downloadsAtOnce: 3, connectionsPerHost: 4 });
+  const { world, add, pass, open } = await worldOf(
+    { a: honest(FILE) },
+    { downloadsAtOnce: 3, connectionsPerHost: 4 },
+  );
   await add(...links('a', 5));
   let most = 0;
   await pass(2500, () => (most = Math.max(most, open().length)));
   expect(most).toBe(4);
-  expect([...world.shown.values()].map(({ stored }) => stored.length > 0)).toEqual([true, true, true, false, false]);
+  expect([...world.shown.values()].map(({ stored }) => stored.length > 0)).toEqual([
+    true,
+    true,
+    true,
+    false,
+    false,
+  ]);
   for (const url of links('a', 5)) expect((await world.settle(url)).state).toBe('complete');
 });
 
@@ -70,19 +81,28 @@ test('a dead host is not asked once for each file that waits on it', async () =>
   await add(...links('bad', 500));
   await pass(120_000);
   expect(world.wire.requests.length).toBeLessThan(100);
-  expect(world.shown.get('http://bad/0.bin')).toMatchObject({ state: 'waiting', problem: { kind: 'host-down' } });
+  expect(world.shown.get('http://bad/0.bin')).toMatchObject({
+    state: 'waiting',
+    problem: { kind: 'host-down' },
+  });
 });
 
 test('connections grow past six only while that is faster', async () => {
   const big = honest(noise(200 * MiB));
-  const { add, pass, open } = await worldOf({ a: big }, { connectionsPerHost: 10 }, { pace: () => ({ bytes: 16 * KiB, ms: 50 }) });
+  const { add, pass, open } = await worldOf(
+    { a: big },
+    { connectionsPerHost: 10 },
+    { pace: () => ({ bytes: 16 * KiB, ms: 50 }) },
+  );
   await add('http://a/0.bin');
   await pass(30_000);
   expect(open()).toHaveLength(10);
 });
 
 test('a host that refuses a third connection is left with two', async () => {
-  const { world, add, timeTo } = await worldOf({ a: (asked) => (asked.open >= 2 ? page(503) : honest(FILE)(asked)) });
+  const { world, add, timeTo } = await worldOf({
+    a: (asked) => (asked.open >= 2 ? page(503) : honest(FILE)(asked)),
+  });
   await add('http://a/0.bin');
   expect(await timeTo('http://a/0.bin')).toBeLessThan(7000);
   expect(world.wire.requests.length).toBeLessThan(25);
@@ -102,7 +122,9 @@ test('outside its hours the queue waits and says so, but for what is started now
   const { world, add, pass, timeTo } = await worldOf({ a: honest(SMALL) });
   const local = new Date(world.time.now);
   const from = (60 * local.getHours() + local.getMinutes() + 10) % 1440;
-  await world.perform((commands) => commands.changeSettings({ changes: { hours: { from, to: (from + 60) % 1440 } } }));
+  await world.perform((commands) =>
+    commands.changeSettings({ changes: { hours: { from, to: (from + 60) % 1440 } } }),
+  );
   await add(...links('a', 2));
   await pass(60_000);
   expect(world.wire.requests).toEqual([]);
@@ -114,7 +136,9 @@ test('outside its hours the queue waits and says so, but for what is started now
 
 test('a network that is gone for hours costs nothing, and its return is acted on at once', async () => {
   let online = true;
-  const { world, add, pass, read, timeTo } = await worldOf({ a: (asked) => (online ? honest(FILE) : dropped)(asked) });
+  const { world, add, pass, read, timeTo } = await worldOf({
+    a: (asked) => (online ? honest(FILE) : dropped)(asked),
+  });
   await add('http://a/0.bin');
   await pass(1200);
   online = false;
@@ -132,7 +156,9 @@ test('a file goes only when no row and no group refers to it', async () => {
   const { world, add } = await worldOf({ a: honest(SMALL) });
   const [shared, own] = links('a', 2) as [string, string];
   await add(shared);
-  await world.perform((commands) => commands.addGroup({ id: 'g', name: 'g', files: [{ url: shared }, { url: own }] }));
+  await world.perform((commands) =>
+    commands.addGroup({ id: 'g', name: 'g', files: [{ url: shared }, { url: own }] }),
+  );
   await world.settle(own);
   await world.perform((commands) => commands.remove({ targets: { groups: ['g'] } }));
   expect([...world.disk.chunks.keys()]).toEqual([shared]);

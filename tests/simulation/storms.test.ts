@@ -26,11 +26,14 @@ const GUARDS: Record<string, Mutation> = {
   },
 };
 
-test.each(Object.entries(GUARDS))('without %s, the simulation finds a wrong file', async (_guard, mutation) => {
-  const { simulate } = await bundleSimulation(mutation);
-  let failure = '';
-  for (let seed = 0; seed < RUNS && !failure.includes('a wrong file'); seed++) {
-    await simulate(seed).catch((error) => (failure = error.message));
-  }
-  expect(failure).toContain('a wrong file');
-});
+test.each(Object.entries(GUARDS))(
+  'without %s, the simulation finds a wrong file',
+  async (_guard, mutation) => {
+    const { simulate } = await bundleSimulation(mutation);
+    let failure = '';
+    for (let seed = 0; seed < RUNS && !failure.includes('a wrong file'); seed++) {
+      await simulate(seed).catch((error) => (failure = error.message));
+    }
+    expect(failure).toContain('a wrong file');
+  },
+);
