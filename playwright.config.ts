@@ -16,6 +16,7 @@ export default defineConfig({
     { name: 'browser', testDir: 'tests/browser', timeout: 2 * MINUTE },
     { name: 'firefox', testDir: 'tests/firefox', timeout: 3 * MINUTE },
     { name: 'long', testDir: 'tests/long', timeout: 60 * MINUTE },
+    { name: 'pictures', testDir: 'tests/pictures', timeout: 5 * MINUTE },
     { name: 'bench', testDir: 'tests/bench', testMatch: '*.bench.ts', timeout: 60 * MINUTE },
   ],
 });

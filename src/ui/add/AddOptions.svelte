@@ -13,7 +13,7 @@
     Checksum
     <textarea
       rows="2"
-      placeholder="SHA-256, SHA-512, SHA-1 or MD5, or a link to a checksum file"
+      placeholder="A hash, or a link to a checksum file"
       spellcheck="false"
       bind:value={draft.checksum}></textarea>
   </label>

@@ -188,7 +188,7 @@
     display: grid;
     grid-column: 1 / -1;
     grid-template-columns: minmax(0, 1fr);
-    gap: 0.45rem;
+    gap: 0.35rem;
   }
 
   .status {

@@ -78,16 +78,6 @@
     font-weight: 600;
   }
 
-  .link {
-    min-height: 1.5rem;
-    padding: 0;
-    border: 0;
-    background: none;
-    font: inherit;
-    text-decoration: underline dotted;
-    text-underline-offset: 3px;
-  }
-
   .all {
     display: flex;
     flex-wrap: wrap;

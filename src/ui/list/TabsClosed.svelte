@@ -35,14 +35,14 @@
     <button onclick={() => background.review(true)}>Take back</button>
   </div>
 {:else if matters && download.state !== 'paused'}
-  <div class="buttons">
-    <p class="hint">Pauses soon after the last tab closes, until you return.</p>
+  <p class="hint">
+    Pauses soon after the last tab closes, until you return.
     {#if lendable}
-      <button class="quiet" disabled={background.starting} onclick={() => background.lend(url)}>
+      <button class="link" disabled={background.starting} onclick={() => background.lend(url)}>
         Keep going with tabs closed
       </button>
     {/if}
-  </div>
+  </p>
 {/if}
 
 <style>

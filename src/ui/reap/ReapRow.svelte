@@ -61,7 +61,7 @@
   {#snippet buttons()}
     {#if canPickFolder()}
       <button
-        class={{ primary: row.state === 'complete' && tally.files > 0 }}
+        class={{ tinted: row.state === 'complete' && tally.files > 0 }}
         onclick={async () => (await saving()).saveSiteAsFolder(group, adjust)}
       >
         Save to folder
@@ -87,7 +87,7 @@
       <div class="callout calm">
         <div class="buttons">
           The page offers {counted(listed, tally.files > 0 ? 'more file' : 'file')}.
-          <button class={{ primary: tally.files === 0 }} onclick={() => (picking = true)}>Pick files</button>
+          <button class={{ tinted: tally.files === 0 }} onclick={() => (picking = true)}>Pick files</button>
         </div>
       </div>
     {:else if finished && tally.files === 0}

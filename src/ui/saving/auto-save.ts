@@ -9,7 +9,7 @@ import { send } from '../client/send';
 import { database } from '../state/database';
 import { library } from '../state/library.svelte';
 import { rowKey } from '../state/row';
-import { reportSaveFailure } from './failure';
+import { reportSaveFailure, wasOvertaken } from './failure';
 import { folders } from './folders.svelte';
 import { placesOf } from './places';
 import { saves } from './saves.svelte';
@@ -102,11 +102,8 @@ class AutoSave {
   }
 
   async #fail(url: string, name: string, error: unknown): Promise<void> {
-    if (error instanceof DamagedError) {
-      // Its chunks also go when it is removed, or saved by hand, in the middle of this.
-      const [now] = await readDownloads(database, [url]);
-      if (!now || now.freed) return;
-    } else {
+    if (await wasOvertaken(error)) return;
+    if (!(error instanceof DamagedError)) {
       this.#held.add(url);
       folders.stuck = true;
       const permission = error instanceof DOMException && /NotAllowed|Security/.test(error.name);

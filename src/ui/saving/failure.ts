@@ -1,6 +1,8 @@
 import { ProblemError } from '../../model/problem';
 import { DamagedError } from '../../save/damaged-error';
+import { readDownloads } from '../../store/reads';
 import { send } from '../client/send';
+import { database } from '../state/database';
 import { notices, type Notice } from '../state/notices.svelte';
 import { sentenceOf } from '../words/problems';
 
@@ -20,12 +22,22 @@ export async function reportSaveFailure(
   action?: Notice['action'],
 ): Promise<void> {
   const damaged = error instanceof DamagedError;
+  const cause = (await wasOvertaken(error))
+    ? 'It was meanwhile removed, started over, or saved from another tab.'
+    : causeOf(error);
   notices.show({
-    text: `${name} was not saved. ${causeOf(error)}`,
+    text: `${name} was not saved. ${cause}`,
     failure: true,
     action: damaged ? undefined : action,
   });
   if (damaged) await send('damaged', error.chunk);
+}
+
+/** Chunks that are missing because they were let go in the middle of a save are no damage. */
+export async function wasOvertaken(error: unknown): Promise<boolean> {
+  if (!(error instanceof DamagedError)) return false;
+  const [now] = await readDownloads(database, [error.chunk.url]);
+  return !now || Boolean(now.freed) || now.generation !== error.chunk.generation;
 }
 
 function causeOf(error: unknown): string {

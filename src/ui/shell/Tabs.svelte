@@ -22,7 +22,7 @@
       <button
         role="tab"
         id="{id}-{tab}"
-        class="quiet"
+        class={view.tab === tab ? 'tinted' : 'quiet'}
         aria-selected={view.tab === tab}
         aria-controls={id}
         tabindex={view.tab === tab ? 0 : -1}
@@ -48,9 +48,7 @@
     gap: 0.25rem;
   }
 
-  button[aria-selected='true'] {
-    background: var(--accent-soft);
-    color: var(--accent);
-    font-weight: 600;
+  button[role='tab'] {
+    padding: 0 0.6rem;
   }
 </style>

@@ -15,6 +15,7 @@
   import Banners from './Banners.svelte';
   import Presence from './Presence.svelte';
   import Tabs from './Tabs.svelte';
+  import Welcome from './Welcome.svelte';
 
   void library.open();
   void folders.refresh();
@@ -48,12 +49,7 @@
 
 <Banners />
 <Tabs />
-{#if library.loaded && library.rows.length === 0}
-  <div class="welcome">
-    <h2>Downloads that survive anything</h2>
-    <p>Lose the tab or the network: KeepBytes carries on from the last byte, and checks what you get.</p>
-  </div>
-{/if}
+{#if library.loaded && library.rows.length === 0}<Welcome />{/if}
 <Queue />
 {#if view.settingsOpen}
   {#await import('../settings/SettingsDialog.svelte') then { default: SettingsDialog }}
@@ -65,17 +61,3 @@
 {/each}
 <Presence />
 <Announcer />
-
-<style>
-  .welcome {
-    display: grid;
-    gap: 0.35rem;
-    margin-top: 12vh;
-    text-align: center;
-    text-wrap: balance;
-  }
-
-  p {
-    color: var(--muted);
-  }
-</style>

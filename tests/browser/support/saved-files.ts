@@ -1,0 +1,42 @@
+import { execFileSync } from 'node:child_process';
+import type { Page } from '@playwright/test';
+import { program } from '../../servers/programs';
+
+/** Copies a file that was saved through the picker out of the browser, for other programs to read. */
+export async function copyOut(page: Page, name: string, to: string) {
+  const copying = page.waitForEvent('download', { timeout: 0 });
+  await page.evaluate(async (name) => {
+    const saved = await (await navigator.storage.getDirectory()).getDirectoryHandle('saved');
+    const href = URL.createObjectURL(await (await saved.getFileHandle(name)).getFile());
+    Object.assign(document.createElement('a'), { href, download: name }).click();
+  }, name);
+  await (await copying).saveAs(to);
+  return to;
+}
+
+/** Puts a file in the folder that the picker will give. */
+export function putInFolder(page: Page, path: string, content: string) {
+  return page.evaluate(
+    async ([path, content]) => {
+      const names = `folder/${path}`.split('/');
+      let folder = await navigator.storage.getDirectory();
+      for (const name of names.slice(0, -1)) folder = await folder.getDirectoryHandle(name, { create: true });
+      const writable = await (await folder.getFileHandle(names.at(-1)!, { create: true })).createWritable();
+      await writable.write(content);
+      await writable.close();
+    },
+    [path, content] as const,
+  );
+}
+
+/** Throws unless `unzip` is content. */
+export function unzip(...args: string[]) {
+  const env = { ...process.env, LC_ALL: 'C.UTF-8' };
+  return execFileSync(program('unzip'), args, { env, maxBuffer: 2 ** 28 });
+}
+
+/** The entries' names, after `unzip -t` has checked every one. */
+export function testedEntries(zip: string) {
+  unzip('-tq', zip);
+  return unzip('-Z1', zip).toString().trimEnd().split('\n');
+}
