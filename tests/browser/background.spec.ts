@@ -2,7 +2,8 @@
 import { dropped, honest, midway, NEW_VERSION, NO_VALIDATORS, page } from '../servers/faults-behaviour';
 import { altered, noise } from '../servers/faults-content';
 import { startFaultServer, type FaultServer } from '../servers/faults-server';
-import { expect, KiB, MiB, sha256, test, type App } from './support';
+import { expect, KiB, MiB, sha256, type App } from './support';
+import { test } from './support/shared-browser';
 import type { Chromium } from './support/chromium';
 
 const file = noise(24 * MiB);
@@ -31,8 +32,6 @@ async function notifications({ context }: Chromium) {
     .catch(() => '');
   return shown ?? '';
 }
-
-test.use({ launch: { permissions: ['notifications'] } });
 
 for (const cors of ['hidden', 'none'] as const)
   test.describe(cors === 'none' ? 'through the relay' : 'directly', () => {

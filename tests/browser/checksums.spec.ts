@@ -5,7 +5,8 @@ import { honest } from '../servers/faults-behaviour';
 import { altered, noise } from '../servers/faults-content';
 import { metalink } from '../servers/faults-metalink';
 import { sentWithin, startFaultServer } from '../servers/faults-server';
-import { expect, KiB, MiB, sha256, test } from './support';
+import { expect, KiB, MiB, sha256 } from './support';
+import { test } from './support/shared-browser';
 import { alterChunk, command, storedDownloads } from './support/inspect';
 
 const small = noise(300 * KiB);

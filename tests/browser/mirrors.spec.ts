@@ -2,20 +2,21 @@ import { dropped, honest, midway, misplacing, NEW_VERSION, page } from '../serve
 import { altered, noise } from '../servers/faults-content';
 import { metalink } from '../servers/faults-metalink';
 import { startFaultServer, type FaultServer } from '../servers/faults-server';
-import { expect, KiB, MiB, sha256, test } from './support';
+import { expect, KiB, MiB, sha256 } from './support';
+import { test } from './support/shared-browser';
 
-const file = noise(24 * MiB);
-const PACE = { bytesPerSecond: 2 * MiB };
+const file = noise(6 * MiB);
+const PACE = { bytesPerSecond: MiB };
 const linkTo = ({ origin }: FaultServer) => `${origin}/big.bin`;
 /** Wrong in every 64 KiB, and so wherever it is asked, but seldom within an overlap. */
 const subtlyWrong = altered(
   file,
-  Array.from({ length: 384 }, (_, index) => (index + 0.37) / 384),
+  Array.from({ length: 96 }, (_, index) => (index + 0.37) / 96),
 );
 
 test('mirrors share the work, and the faster does more', async ({ app, own }) => {
   const [slow, fast] = await Promise.all([
-    own(startFaultServer(honest(file), { bytesPerSecond: MiB / 8 })),
+    own(startFaultServer(honest(file), { bytesPerSecond: MiB / 16 })),
     own(startFaultServer(honest(file, NEW_VERSION), PACE)),
   ]);
   await app.add(linkTo(slow), { mirrors: [linkTo(fast)], checksum: sha256(file) });
@@ -27,14 +28,14 @@ test('mirrors share the work, and the faster does more', async ({ app, own }) =>
 
 test('without a checksum, only mirrors whose validators agree are mixed', async ({ app, own }) => {
   const [first, twin, stale] = await Promise.all([
-    own(startFaultServer(honest(file), { bytesPerSecond: MiB })),
-    own(startFaultServer(honest(file), { bytesPerSecond: MiB })),
+    own(startFaultServer(honest(file), { bytesPerSecond: MiB / 4 })),
+    own(startFaultServer(honest(file), { bytesPerSecond: MiB / 4 })),
     own(startFaultServer(honest(subtlyWrong, NEW_VERSION), PACE)),
   ]);
   await app.add(linkTo(first), { mirrors: [linkTo(stale), linkTo(twin)] });
   await expect(app.row().item).toHaveAttribute('data-proof', 'consistent');
   expect(await app.row().save()).toBe(sha256(file));
-  expect(twin.sent()).toBeGreaterThan(MiB);
+  expect(twin.sent()).toBeGreaterThan(256 * KiB);
 });
 
 test('a fallback with another date falls under the rules for a changed file', async ({ app, own }) => {
@@ -64,14 +65,14 @@ test('dead, stale and lying mirrors are dropped, and what they gave is checked a
     dropped,
     honest(subtlyWrong),
     () => page(404),
-    honest(noise(20 * MiB, 'last release'), NEW_VERSION),
+    honest(noise(5 * MiB, 'last release'), NEW_VERSION),
     misplacing(file, (start) => start % MiB),
     honest(file),
   ];
   const servers = await Promise.all(behaviours.map((behaviour) => own(startFaultServer(behaviour, PACE))));
   const [first, ...mirrors] = servers.map(linkTo);
   await app.add(first!, { mirrors, checksum: sha256(file) });
-  await expect(app.row().item).toHaveAttribute('data-proof', 'verified', { timeout: 90_000 });
+  await expect(app.row().item).toHaveAttribute('data-proof', 'verified');
   expect(await app.row().save()).toBe(sha256(file));
 });
 

@@ -5,7 +5,8 @@ import { honest, midway, MIDWAY, NEW_VERSION, page, type Behaviour } from '../se
 import { altered, noise } from '../servers/faults-content';
 import { sentWithin, startFaultServer } from '../servers/faults-server';
 import { program } from '../servers/programs';
-import { expect, KiB, MiB, sha256, sha256OfFile, test, type App } from './support';
+import { expect, KiB, MiB, sha256, sha256OfFile, type App } from './support';
+import { test } from './support/shared-browser';
 
 const file = noise(16 * MiB);
 const FAST = { bytesPerSecond: 16 * MiB };

@@ -11,7 +11,8 @@ import {
 } from '../servers/faults-behaviour';
 import { altered, noise } from '../servers/faults-content';
 import { sentWithin, startFaultServer } from '../servers/faults-server';
-import { expect, KiB, MiB, sha256, test } from './support';
+import { expect, KiB, MiB, sha256 } from './support';
+import { test } from './support/shared-browser';
 import type { Chromium } from './support/chromium';
 import { alterChunk, storedChunks, storedDownloads } from './support/inspect';
 
@@ -105,7 +106,7 @@ test('a cut database connection is reopened', async ({ app, chromium, own }) => 
   const server = await own(startFaultServer(honest(file), SLOW));
   await app.add(`${server.origin}/big.bin`);
   await app.row().untilStored(MiB);
-  await chromium.context.serviceWorkers()[0]!.evaluate(
+  await chromium.context.serviceWorkers().at(-1)!.evaluate(
     () =>
       new Promise<void>((cut) => {
         const { transaction } = IDBDatabase.prototype;
@@ -177,7 +178,7 @@ for (const crash of [false, true])
 
     if (crash) {
       // Holds the transaction open once its deletions are issued, so that the kill lands inside it.
-      const worker = chromium.context.serviceWorkers()[0]!;
+      const worker = chromium.context.serviceWorkers().at(-1)!;
       await worker.evaluate(() => {
         const original = IDBObjectStore.prototype.delete;
         IDBObjectStore.prototype.delete = function (key) {

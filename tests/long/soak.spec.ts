@@ -1,6 +1,7 @@
 // `SEED=7 npm run test:long -- soak` picks another order of kills.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, GiB, MiB, seededBytes, test } from '../browser/support';
+import { keepRelayLocal } from '../browser/support/inspect';
 import { honest } from '../servers/faults-behaviour';
 import { startFaultServer } from '../servers/faults-server';
 import { sha256 } from '../servers/files';
@@ -17,6 +18,7 @@ test('1 GiB survives 100 random kills', async ({ chromium, openApp, own }) => {
     startFaultServer(honest(file), { cors: 'hidden', bytesPerSecond: RATE / CONNECTIONS }),
   );
   let app = await openApp();
+  await keepRelayLocal(app.page);
   await app.add(`${server.origin}/soak.bin`);
 
   const kills = { connection: 0, worker: 0, tab: 0, browser: 0 };

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, MiB, seededBytes, sha256, test } from '../browser/support';
 import { BareChromium } from '../browser/support/bare-chromium';
-import { storedDownloads } from '../browser/support/inspect';
+import { keepRelayLocal, storedDownloads } from '../browser/support/inspect';
 import { honest } from '../servers/faults-behaviour';
 import { startFaultServer } from '../servers/faults-server';
 
@@ -19,6 +19,7 @@ test('a download that needs 12 more minutes finishes with no tab and no debugger
     BareChromium.launch([], { profile: { content_settings: { exceptions: { notifications } } } }),
   );
   await browser.withApp(appHost.url, async (app) => {
+    await keepRelayLocal(app.page);
     await app.add(`${server.origin}/long.bin`);
     await app.row().press('Keep going with tabs closed');
     await expect(app.row().item).toContainText(/The browser is fetching this \(/);

@@ -9,7 +9,7 @@ import { sentWithin, startFaultServer, type Cors, type Exchange } from '../../se
 import { MiB, sha256 } from '../../servers/files';
 import { App } from './app';
 import { Chromium } from './chromium';
-import { command, engineLog, storedChunks, storedDownloads } from './inspect';
+import { command, engineLog, keepRelayLocal, storedChunks, storedDownloads } from './inspect';
 
 export interface Observation {
   /** What the row showed once it had settled. */
@@ -58,6 +58,7 @@ export async function runFaults(faults: Fault[], sight: Sight): Promise<Record<s
   );
   try {
     const app = await App.open(await chromium.newPage(), host.url);
+    await keepRelayLocal(app.page);
     const changes = { downloadsAtOnce: AT_ONCE, unknownLengthLimit: UNKNOWN_LENGTH_LIMIT };
     await command(app.page, 'changeSettings', { changes });
     await app.add(cases.map(({ url }) => url));

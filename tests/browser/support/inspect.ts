@@ -72,3 +72,8 @@ export function alterChunk(page: Page, url: string, start: number) {
     [url, start] as const,
   );
 }
+
+/** An app on a static host looks for a relay on a fixed port, where another program may be listening. */
+export function keepRelayLocal(page: Page) {
+  return command(page, 'changeSettings', { changes: { relayAddress: new URL(page.url()).origin } });
+}
