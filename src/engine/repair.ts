@@ -1,6 +1,6 @@
 import type { Download } from '../model/download';
 import type { Problem } from '../model/problem';
-import { clipRanges, type Range } from '../model/range';
+import { clipRanges, prefixOf, type Range } from '../model/range';
 import type { Context } from './context';
 import { startHasher } from './hashing';
 import { reinstated, suspecting, usableSources } from './mirrors';
@@ -59,17 +59,32 @@ export async function planRepair(
   // Once chunks have been patched, they no longer say for certain who gave them.
   const fromOthers = triedAlone.length ? [] : chunks.filter(({ source }) => source !== next);
   const ranges = bad.length ? bad : fromOthers.length ? fromOthers : download.stored;
-  const { dropped } = download.sources[next] ?? {};
-  const hasOtherLength = dropped?.kind === 'changed' && dropped.evidence === 'length';
+  // The length may be a stale mirror's, too.
+  const mayHaveOtherLength = !bad.length && (triedAlone.length > 0 || share(next) === 0);
   vault.log(
     `The checksum does not match; fetching ${bad.length ? `${bad.length} pieces` : 'the file'} again`,
   );
   return {
-    ...suspecting(download, hasOtherLength ? download.stored : ranges),
-    ...(hasOtherLength && { total: undefined, totalConfirmed: false }),
+    ...suspecting(download, mayHaveOtherLength ? download.stored : ranges),
+    ...(mayHaveOtherLength && { total: undefined, totalConfirmed: false }),
     triedAlone: [...triedAlone, next],
     sources: sources.map((source, index) =>
       index === next ? source : { ...source, dropped: download.sources[index]?.dropped ?? problem },
     ),
   };
+}
+
+/** Ends the turn of a mirror that cannot deliver, so that the checksum fails again and the next one is tried. */
+export function passTurn({
+  sources,
+  triedAlone,
+  stored,
+  suspect,
+  total,
+}: Download): Partial<Download> | undefined {
+  const length = total ?? prefixOf(stored);
+  const isRepairing = sources.length > 1 && triedAlone?.length && suspect.length > 0;
+  return isRepairing && prefixOf(stored) >= length
+    ? { suspect: [], total: length, totalConfirmed: true }
+    : undefined;
 }

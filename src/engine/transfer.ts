@@ -16,6 +16,7 @@ import { Dispatcher } from './dispatch';
 import { PrefixHash } from './hashing';
 import type { Host } from './hosts';
 import { lastResortOf, usableSources } from './mirrors';
+import { passTurn } from './repair';
 import { absorbSetback } from './setback';
 import { ChunkLost, type Changes, type Vault } from './vault';
 import { Bell, SLEEP_MS } from './waiting';
@@ -133,12 +134,20 @@ export class Transfer {
     if (checked) return this.finish(digests);
 
     const sources = usableSources(vault.download);
+    const failing = !connections.lanes.size && sources.every((index) => this.keepsFailing(index));
+    const passed = failing && passTurn(vault.download);
+    if (passed) return void (await vault.update(passed));
     if (!sources.length && !connections.lanes.size)
       return { state: 'blocked', problem: lastResortOf(vault.download) };
     if (!inHand) this.dispatcher.dispatch(refused, this.chores.has('search') ? 1 : 0);
     else if (!connections.lanes.size) await this.openCheck(refused);
     connections.waitOn(refused);
     return connections.lanes.size ? undefined : this.waitFor(sources);
+  }
+
+  private keepsFailing(source: number): boolean {
+    const { failures, problem } = this.attemptsOf(source);
+    return failures >= 3 && !['offline', 'relay-down', 'rate-limited'].includes(problem?.kind ?? '');
   }
 
   private get checksumDecides(): boolean {

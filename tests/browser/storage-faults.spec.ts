@@ -106,18 +106,21 @@ test('a cut database connection is reopened', async ({ app, chromium, own }) => 
   const server = await own(startFaultServer(honest(file), SLOW));
   await app.add(`${server.origin}/big.bin`);
   await app.row().untilStored(MiB);
-  await chromium.context.serviceWorkers().at(-1)!.evaluate(
-    () =>
-      new Promise<void>((cut) => {
-        const { transaction } = IDBDatabase.prototype;
-        IDBDatabase.prototype.transaction = function (...args) {
-          IDBDatabase.prototype.transaction = transaction;
-          const begun = transaction.apply(this, args);
-          queueMicrotask(() => (begun.abort(), this.close(), cut()));
-          return begun;
-        };
-      }),
-  );
+  await chromium.context
+    .serviceWorkers()
+    .at(-1)!
+    .evaluate(
+      () =>
+        new Promise<void>((cut) => {
+          const { transaction } = IDBDatabase.prototype;
+          IDBDatabase.prototype.transaction = function (...args) {
+            IDBDatabase.prototype.transaction = transaction;
+            const begun = transaction.apply(this, args);
+            queueMicrotask(() => (begun.abort(), this.close(), cut()));
+            return begun;
+          };
+        }),
+    );
   Object.assign(server, FAST);
   expect(await app.row().save()).toBe(sha256(file));
 });

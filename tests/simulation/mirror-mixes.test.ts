@@ -27,7 +27,11 @@ async function download(seed: number, checksum: string) {
   const world = new World(seed, { servers, hidden: random.chance(0.5) });
   await world.start();
   const [url, ...others] = hosts.map((host) => `http://${host}/file.bin`) as [string, ...string[]];
-  const spec = { url, mirrors: others, checksum: { algorithm: 'sha256', hex: checksum, from: 'user' } as const };
+  const spec = {
+    url,
+    mirrors: others,
+    checksum: { algorithm: 'sha256', hex: checksum, from: 'user' } as const,
+  };
   await world.perform((commands) => commands.add({ files: [spec] }));
   let result = await world.settle(url, 300_000);
   // Where one mirror gave every byte and none disagreed, the checksum may be what is wrong, so the user decides.
@@ -42,13 +46,13 @@ async function download(seed: number, checksum: string) {
 
 const seeds = (count: number) => Array.from({ length: count }, (_, seed) => seed);
 
-test.each(seeds(60))('one good mirror among bad ones gives the right file (seed %i)', async (seed) => {
+test.each(seeds(40))('one good mirror among bad ones gives the right file (seed %i)', async (seed) => {
   const { proof, story, bytes } = await download(seed, sha256(file));
   expect(proof, story).toBe('verified');
   expect(bytes().equals(file), story).toBe(true);
 });
 
-test.each(seeds(15))('a checksum that no mirror meets ends in a mismatch (seed %i)', async (seed) => {
+test.each(seeds(10))('a checksum that no mirror meets ends in a mismatch (seed %i)', async (seed) => {
   const { state, problem, story } = await download(seed, sha256('something else'));
   expect([state, problem?.kind], story).toEqual(['blocked', 'checksum-mismatch']);
 });

@@ -21,7 +21,10 @@ export const test = base.extend<object, { sharedChromium: Chromium }>({
       for (const { url } of await storedDownloads(tab)) console.log(await engineLog(tab, url));
     await Promise.all(tabs.map((page) => page.close()));
     const session = await chromium.context.newCDPSession(blank!);
-    await session.send('Storage.clearDataForOrigin', { origin: new URL(appHost.url).origin, storageTypes: 'all' });
+    await session.send('Storage.clearDataForOrigin', {
+      origin: new URL(appHost.url).origin,
+      storageTypes: 'all',
+    });
     await session.detach();
     await chromium.stopWorkers();
   },
