@@ -104,6 +104,8 @@ export interface Crawl {
   state: 'running' | 'waiting' | 'paused' | 'blocked' | 'done' | 'saved';
   problem?: Problem;
   counts: ReapCounts;
+  /** What the site's robots.txt asks for between requests, where that is obeyed. */
+  crawlDelayMs?: number;
   /** 1 until the first refresh. */
   run: number;
 }

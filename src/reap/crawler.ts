@@ -92,6 +92,8 @@ export class Crawler {
         throw new ProblemError({ kind: 'robots-forbid', host: hostOf(address.url) });
       return this.settle(address, { outcome: 'skipped', reason: 'robots' });
     }
+    if (address.role === 'start' && frontier.reap.options.obeyCrawlDelay && robots.crawlDelayMs > 0)
+      await frontier.update({ crawlDelayMs: robots.crawlDelayMs });
     const { signal } = this.stopping;
     const { result, document } = await visit(this.ports, frontier, {
       address,

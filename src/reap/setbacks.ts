@@ -1,6 +1,8 @@
 import { ProblemError, problemOf, type Problem } from '../model/problem';
 
 const TRIES = 4;
+/** Failures in a row. The last comes after some ten minutes, since a site's last pages may all be broken ones. */
+const OUTAGE = { from: 8, until: 32 };
 /** These say nothing of one address, and pass in the end. */
 const EVERYWHERE: Problem['kind'][] = [
   'offline',
@@ -33,7 +35,7 @@ export function remedyFor({ error, tries, serverFailures, isHome }: Setback): Re
   if (UNREACHED.includes(problem.kind)) return isHome || serverFailures < TRIES ? 'hold' : 'fail';
   // A gateway's error on one address after another is an outage, not so many broken pages.
   const isGateway = problem.kind === 'server-error' && problem.status >= 502 && problem.status <= 504;
-  if (isGateway && isHome && serverFailures >= 2 * TRIES) return 'hold';
+  if (isGateway && isHome && serverFailures >= OUTAGE.from && serverFailures < OUTAGE.until) return 'hold';
   return tries + 1 < (problem.kind === 'unreadable' ? 2 : TRIES) ? 'retry' : 'fail';
 }
 

@@ -114,6 +114,8 @@ function ask(
   const { clock, engine, createHasher } = ports;
   const { address, manners, signal } = going;
   const { url } = address;
+  // A failure may have been that of the preflight which these need without the relay.
+  const conditions = copy && going.tries === 0 ? conditionalHeaders(copy) : {};
   const request = {
     url,
     group: address.reap,
@@ -122,7 +124,7 @@ function ask(
     // Asked for when the request's turn comes, since the replies before it may set cookies.
     headers: () => ({
       ...headersFor(frontier.reap, url, clock.now()),
-      ...(copy && conditionalHeaders(copy)),
+      ...conditions,
     }),
     wantsAllHeaders: true,
     manualRedirect: !followsRedirects(address),

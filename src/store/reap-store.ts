@@ -83,8 +83,9 @@ function recordOf(address: Address): AddressRecord {
   return { ...address, waitsOn: address.outcome ? undefined : originOf(address.url) };
 }
 
-function withCrawl(group: Group, { state, problem, counts, run, root, options }: Reap): Group {
-  return { ...group, crawl: { state, problem, counts, run, root, purpose: options.purpose } };
+function withCrawl(group: Group, reap: Reap): Group {
+  const { state, problem, counts, crawlDelayMs, run, root, options } = reap;
+  return { ...group, crawl: { state, problem, counts, crawlDelayMs, run, root, purpose: options.purpose } };
 }
 
 async function putReap(transaction: Transaction, reap: Reap): Promise<{ reap: Reap; group?: Group }> {

@@ -9,7 +9,7 @@
   import { saves } from '../saving/saves.svelte';
   import { isFinished, rowOfGroup } from '../state/row';
   import { toggle, view } from '../state/view.svelte';
-  import { counted, formatSize } from '../words/units';
+  import { counted, formatDuration, formatSize } from '../words/units';
   import { unadjusted } from './export-choice.svelte';
   import { refreshReap } from './start-reap';
   import { crawlWords } from './words';
@@ -74,6 +74,11 @@
       <ProblemNote problem={crawl.problem} links={[crawl.root]} {retry} calm={crawl.state !== 'blocked'}>
         {#if crawl.state === 'waiting'}<button onclick={retry}>Try now</button>{/if}
       </ProblemNote>
+    {/if}
+    {#if crawl.state === 'running' && crawl.crawlDelayMs && crawl.crawlDelayMs >= 1000}
+      <p class="hint">
+        The site’s robots.txt asks for {formatDuration(crawl.crawlDelayMs)} between requests.
+      </p>
     {/if}
     {#if troubled > 0 && !view.detailed.has(row.key)}
       <div class={['callout', { calm: !tally.states.blocked }]}>
