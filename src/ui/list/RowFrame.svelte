@@ -107,7 +107,7 @@
     <p class="status">
       <strong>{STATE_LABELS[state]}</strong>
       {#each saving ? [formatPercent(saving.done, saving.total)] : words as word, index (index)}
-        <span>{word}</span>
+        <span>{`${word} `}</span>
       {/each}
       {#if shownProof && !saving}
         <span class={shownProof} title={PROOFS[shownProof].text}>{PROOFS[shownProof].label}</span>

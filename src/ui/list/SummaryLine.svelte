@@ -20,7 +20,7 @@
         ? `${formatCount(summary.working)} of ${formatCount(library.rows.length)} active`
         : counted(library.rows.length, 'download')}
     </strong>
-    {#each pace as word, index (index)}<span>{word}</span>{/each}
+    {#each pace as word, index (index)}<span>{`${word} `}</span>{/each}
     {#if storage.usage !== undefined}<span>{formatSize(storage.usage)} in storage</span>{/if}
     {#if storage.persistent === false}
       <button
