@@ -14,6 +14,8 @@ export class Attempts {
   strays = 0;
   wholeOffers = 0;
   failedEndChecks = 0;
+  /** Where its last whole reply ended cleanly, though short of the file's end. */
+  endedShortAt?: number;
   notBefore = 0;
   problem?: Problem;
   /** The most to ask for at once, for a server that cuts long replies. */

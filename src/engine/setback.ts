@@ -38,6 +38,12 @@ export async function absorbSetback(context: Context, vault: Vault, setback: Set
   if (!(error instanceof ProblemError) || error.problem.kind.startsWith('storage-')) throw error;
   vault.log(`Setback: ${error.problem.kind}`);
   if (await findsAnotherWay(vault, lane, error)) return;
+  if (error instanceof Refusal && error.problem.kind === 'connection-cut' && !lane.asked) {
+    // A connection does not break twice at the same byte: the file has become shorter.
+    const again = lane.attempts.endedShortAt === lane.position;
+    lane.attempts.endedShortAt = lane.position;
+    if (again) return distrustSource(vault, lane.source, { kind: 'changed', evidence: 'length' }, false);
+  }
   const fellShort = error.problem.kind === 'odd-reply' && lane.delivering && lane.purpose === 'fetch';
   if (fellShort && lane.attempts.failures > 0 && !sourceOf(vault, lane).ceiling)
     return narrow(vault, lane, 'sequential');

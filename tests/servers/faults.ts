@@ -448,6 +448,13 @@ const LENGTHS: Fault[] = [
     expected: RIGHT,
   },
   {
+    name: '2 KB is announced as 825 bytes, with no validator',
+    size: 2048,
+    serve: (file) =>
+      changing(announcing(file, part(file, 825 / 2048)), (reply) => withHeaders(reply, NO_VALIDATORS)),
+    expected: RIGHT,
+  },
+  {
     name: '2 KB is announced as 825 bytes, with no ranges',
     size: 2048,
     serve: (file) => withoutRanges(file, { 'content-length': `${part(file, 825 / 2048)}` }),

@@ -12,7 +12,9 @@ export function judgeLength(question: Question, head: Head, placement: Placement
   const { asked, download, source } = question;
   const { total } = download;
   const from = placement.whole && head.status === 200 ? WHOLE_REPLY : (asked?.start ?? 0);
-  const stated = head.total ?? (placement.whole ? placement.end : undefined);
+  // A source that has understated the length will do so again on every reply from the start.
+  const understatesAgain = source.understates && Boolean(asked && placement.end) && placement.whole;
+  const stated = head.total ?? (placement.whole && !understatesAgain ? placement.end : undefined);
   // Without Content-Range, a reply to "the rest" may still be cut short by the server: it gives a least length.
   const atLeast = stated ?? (asked?.end === Infinity || total === 0 ? placement.end : undefined);
   const lesson = (learned: Partial<Download> = {}): Lesson => ({ learned, learnedOfSource: {} });
@@ -51,8 +53,8 @@ export function longerThanAnnounced({
   const ranOut = prefixOf(download.stored) === download.total;
   const understated = ranOut && (!download.joined || download.doubts.includes('no-length'));
   if (!understated && !source.hidesPosition) return undefined;
-  // Where a capped reply cannot be told from a replaced file, the stored bytes are read again.
-  const ambiguous = !ranOut || (source.hidesPosition && download.doubts.includes('no-validator'));
+  // Where a short reply cannot be told from a replaced file, the stored bytes are read again.
+  const ambiguous = !ranOut || download.doubts.includes('no-validator');
   return {
     learned: { total: undefined, ...(ambiguous && auditOf(download)) },
     learnedOfSource: { understates: true },
