@@ -1,12 +1,16 @@
-import type { Bytes } from '../model/bytes';
+import { joinBytes, MiB, type Bytes } from '../model/bytes';
 import { storedBytes, type Download } from '../model/download';
 import { checkedBytes } from '../store/chunk-check';
 import type { Database } from '../store/database';
 import { readChunks } from '../store/reads';
+import type { ChunkRecord } from '../store/schema';
 import { DamagedError } from './damaged-error';
 import type { Entry, Watch } from './entry';
 
-/** How many chunks are read and checked while an earlier one is written. */
+/** A slow link leaves many small chunks. Each read and write has a fixed cost, so they are handled in runs. */
+const RUN_BYTES = 4 * MiB;
+const RUN_CHUNKS = 64;
+/** How many runs are read and checked while an earlier one is written. */
 const READ_AHEAD = 2;
 
 /** A download's first `size` bytes. Reading throws a `DamagedError` at a chunk that fails its check. */
@@ -20,7 +24,7 @@ export function storedEntry(
     path,
     size,
     async *read() {
-      for await (const { bytes } of checkedChunks(database, download, size)) yield bytes;
+      for await (const { bytes } of checkedRuns(database, download, size)) yield bytes;
     },
   };
 }
@@ -33,7 +37,7 @@ export async function storedBlob(
   size = lengthOf(download),
 ): Promise<Blob> {
   const parts: Blob[] = [];
-  for await (const { blob } of checkedChunks(database, download, size)) {
+  for await (const { blob } of checkedRuns(database, download, size)) {
     watch.signal.throwIfAborted();
     parts.push(blob);
     watch.advance(blob.size);
@@ -45,23 +49,46 @@ function lengthOf(download: Download): number {
   return download.total ?? storedBytes(download);
 }
 
-async function* checkedChunks(
+async function* checkedRuns(
   database: Database,
   download: Download,
   size: number,
 ): AsyncGenerator<{ bytes: Bytes; blob: Blob }> {
   const { url, generation } = download;
-  const chunks = await readChunks(database, download, { start: 0, end: size });
-  const checks = chunks.slice(0, READ_AHEAD).map(checkedBytes);
+  const runs = runsOf(await readChunks(database, download, { start: 0, end: size }));
+  const checks = runs.slice(0, READ_AHEAD).map(checkedRun);
   let offset = 0;
-  for (const [index, { start, blob }] of chunks.entries()) {
-    const bytes = await checks.shift();
-    if (!bytes || start !== offset) break;
-    const ahead = chunks[index + READ_AHEAD];
-    if (ahead) checks.push(checkedBytes(ahead));
-    const length = Math.min(bytes.length, size - offset);
+  for (const [index, run] of runs.entries()) {
+    const checked = await checks.shift();
+    if (!checked) break;
+    const ahead = runs[index + READ_AHEAD];
+    if (ahead) checks.push(checkedRun(ahead));
+    const length = Math.min(checked.bytes.length, size - offset);
     offset += length;
-    yield { bytes: bytes.subarray(0, length), blob: length < blob.size ? blob.slice(0, length) : blob };
+    if (length) yield { bytes: checked.bytes.subarray(0, length), blob: checked.blob.slice(0, length) };
+    if (checked.chunks < run.length) break;
   }
   if (offset < size) throw new DamagedError({ url, generation, offset });
+}
+
+/** The chunks up to the first gap, in runs of about `RUN_BYTES`. */
+function runsOf(chunks: ChunkRecord[]): ChunkRecord[][] {
+  const runs: ChunkRecord[][] = [];
+  let offset = 0;
+  for (const chunk of chunks) {
+    if (chunk.start !== offset) break;
+    offset += chunk.blob.size;
+    const run = runs.at(-1);
+    if (run?.[0] && run.length < RUN_CHUNKS && offset - run[0].start <= RUN_BYTES) run.push(chunk);
+    else runs.push([chunk]);
+  }
+  return runs;
+}
+
+/** The run's leading chunks, as far as they pass their checks. */
+async function checkedRun(run: ChunkRecord[]): Promise<{ bytes: Bytes; blob: Blob; chunks: number }> {
+  const results = await Promise.all(run.map(checkedBytes));
+  const chunks = results.includes(undefined) ? results.indexOf(undefined) : run.length;
+  const blob = new Blob(run.slice(0, chunks).map(({ blob }) => blob));
+  return { bytes: joinBytes(results.slice(0, chunks) as Bytes[]), blob, chunks };
 }

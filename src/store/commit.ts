@@ -3,6 +3,7 @@ import type { Batch, Chunk } from '../engine/ports';
 import { needsEngine, type Download } from '../model/download';
 import { EMPTY_TALLY, type Group } from '../model/group';
 import { ProblemError } from '../model/problem';
+import { chunkBlob } from './chunk-blob';
 import { crcOf } from './chunk-check';
 import type { Connection, Database } from './database';
 import { keysUnder, type ChunkRecord, type Schema } from './schema';
@@ -33,7 +34,7 @@ export async function commitBatch(database: Database, batch: Batch): Promise<Gro
 }
 
 async function recordOf({ start, bytes, source }: Chunk): Promise<ChunkRecord> {
-  return { start, source, crc: await crcOf(bytes), blob: new Blob([bytes]) };
+  return { start, source, crc: await crcOf(bytes), blob: chunkBlob(bytes) };
 }
 
 async function transact(db: Connection, batch: Batch, records: ChunkRecord[][]): Promise<Group[]> {

@@ -41,8 +41,9 @@ test('a cancelled picker and a failed close() lose nothing', async ({ app, files
   await app.page.evaluate(() => {
     const failOnce = (owner: object, name: string, error: string) => {
       const real = Reflect.get(owner, name);
-      Reflect.set(owner, name, async () => {
+      Reflect.set(owner, name, async function (this: Partial<WritableStream>) {
         Reflect.set(owner, name, real);
+        await this?.abort?.();
         throw new DOMException('', error);
       });
     };

@@ -128,7 +128,7 @@ test('a link added again fetches nothing twice', async ({ app, files, nginx }) =
   await expect.poll(() => server.requests(file)).not.toEqual([]);
   await expect(app.rows).toHaveCount(1);
   expect(await app.row(file).save()).toBe(file.sha256);
-  expect(bytesSent(server.requests(file))).toBeLessThanOrEqual(16 * KiB);
+  expect(bytesSent(server.requests(file))).toBeLessThan(file.size / 100);
 });
 
 test('a finished link added again finds a newer version', async ({ app, files, nginx }) => {

@@ -9,7 +9,10 @@ export interface Line {
   /** How long each request takes to reach the server. */
   delayMs?: number;
   cutAfterMs?: number;
-  /** Counted from the end of the first reply's head. */
+  /**
+   * Counted from the end of the first reply's head. The cut follows a second later, because Chromium drops the bytes
+   * that a script has not yet read when it learns of one.
+   */
   cutAfterBodyBytes?: number;
 }
 
@@ -129,7 +132,7 @@ export class Link {
         if (wait > 0) await delay(wait);
         await new Promise<void>((sent, failed) => client.write(part, (e) => (e ? failed(e) : sent())));
         this.note(part.length);
-        if ((left -= part.length) <= 0) return;
+        if ((left -= part.length) <= 0) return delay(1000);
       }
     }
   }
