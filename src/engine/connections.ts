@@ -185,6 +185,7 @@ export class Connections implements LaneOwner {
   onStored(lane: Lane, gained: number): void {
     if (gained) {
       this.lastGainAt = this.context.clock.now();
+      if (!lane.take?.whole) lane.attempts.wholeOffers = 0;
       if (lane.round === lane.attempts.round) lane.attempts.progressed();
     }
     const { state, problem } = this.vault.download;

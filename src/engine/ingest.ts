@@ -52,7 +52,8 @@ export async function ingest(context: Context, vault: Vault, delivery: Delivery)
   });
   if (delivery.accept?.(take) === false) return;
   const ending = await storeBody(context, vault, delivery, { ask, body, head, take });
-  if (!ending) return;
+  // Where a file on disk ends says nothing of the server's file, and it is not one reply.
+  if (!ending || delivery.source === FROM_DISK) return;
   await vault.exclusive(async () => {
     const verdict = judgeEnding(ask(), head, take, ending);
     if (verdict.kind === 'ended') vault.note(verdict.learned);
@@ -60,16 +61,22 @@ export async function ingest(context: Context, vault: Vault, delivery: Delivery)
   });
 }
 
+type Learned = Pick<Take, 'learned' | 'learnedOfSource'>;
+
 /** Only noted: it is committed with the first bytes that rest on it. */
-function learn(
-  vault: Vault,
-  { reply, source }: Delivery,
-  take: Pick<Take, 'learned' | 'learnedOfSource'>,
-): void {
-  const before = vault.download;
+function learn(vault: Vault, delivery: Delivery, take: Learned): void {
+  vault.note(lessonOf(vault.download, delivery, take));
+}
+
+/** What a reply that was taken changes in its download. */
+export function lessonOf(
+  before: Download,
+  { reply, source }: Pick<Delivery, 'reply' | 'source'>,
+  take: Learned,
+): Partial<Download> {
   const first = !before.version && take.learned.version ? learnFromFirstReply(before, reply) : {};
   const learned: Partial<Download> = { ...first, ...take.learned };
-  vault.note({ ...learned, ...withSource({ ...before, ...learned }, source, take.learnedOfSource) });
+  return { ...learned, ...withSource({ ...before, ...learned }, source, take.learnedOfSource) };
 }
 
 interface Examined {

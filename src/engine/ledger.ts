@@ -32,6 +32,7 @@ export class Ledger {
   onFree = (): void => undefined;
   private readonly turns = new Turns();
   private commands = 0;
+  private closed = false;
 
   constructor(
     private readonly store: Store,
@@ -46,9 +47,19 @@ export class Ledger {
 
   command<T>(work: () => Promise<T>): Promise<T> {
     this.commands++;
-    return this.turns.take(work).finally(() => {
+    const inTurn = (): Promise<T> =>
+      this.closed ? Promise.reject(new Error('The engine has stopped')) : work();
+    return this.turns.take(inTurn).finally(() => {
       this.commands--;
       this.onFree();
+    });
+  }
+
+  /** Ends every job and refuses every later command, since another engine may write from then on. */
+  close(): Promise<void> {
+    return this.turns.take(() => {
+      this.closed = true;
+      return this.stop([...this.jobs.keys()]);
     });
   }
 

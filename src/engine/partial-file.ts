@@ -5,13 +5,13 @@ import { ProblemError } from '../model/problem';
 import { clipRanges, type Range } from '../model/range';
 import { Mismatch } from './absorb';
 import type { Context } from './context';
-import { learnFromFirstReply } from './first-reply';
-import { FROM_DISK, ingest } from './ingest';
+import { FROM_DISK, ingest, lessonOf, type Delivery } from './ingest';
+import type { Take } from './judge/verdict';
 import { isUsable } from './mirrors';
 import type { Reply, Tuning } from './ports';
 import { sample, samplePlaces } from './sample';
 import { withDoubt } from './seams';
-import { withSource, type Vault } from './vault';
+import type { Vault } from './vault';
 
 /** Zeros from this many on are taken for a place that another program had not yet written. */
 const HOLE_BYTES = 4096;
@@ -30,11 +30,12 @@ export async function takeInPartial(
   vault.note({ state: 'verifying', problem: undefined, retryAt: undefined });
   try {
     const runs = await runsOfData(file, context.tuning, signal);
-    const learned = await checkAgainstServer(context, vault.download, file, runs, signal);
+    const lessons = await checkAgainstServer(context, vault.download, file, runs, signal);
     vault.log(`Taking in a partial file of ${file.size} bytes`);
-    await vault.update({
-      ...learned,
-      ...(runs.length && { joined: true, doubts: withDoubt(learned, 'from-file') }),
+    // A command may have changed the download while the server was being asked.
+    await vault.update((download) => {
+      const learned = lessons.reduce(taught, download);
+      return { ...learned, ...(runs.length && { joined: true, doubts: withDoubt(learned, 'from-file') }) };
     });
     for (const asked of runs)
       await ingest(context, vault, {
@@ -49,14 +50,21 @@ export async function takeInPartial(
   await vault.update({ state: 'queued', lent: false });
 }
 
-/** Returns the download with what the server's replies taught. */
+type Lesson = Pick<Delivery, 'reply' | 'source'> & { take: Take };
+
+function taught(download: Download, { take, ...delivery }: Lesson): Download {
+  return { ...download, ...lessonOf(download, delivery, take) };
+}
+
+/** Returns what the server's replies taught. */
 async function checkAgainstServer(
   context: Context,
   known: Download,
   file: PartialFile,
   runs: Range[],
   signal: AbortSignal,
-): Promise<Download> {
+): Promise<Lesson[]> {
+  const lessons: Lesson[] = [];
   let download = known;
   const index = Math.max(0, download.sources.findIndex(isUsable));
   // The first request is for everything, which shows the length even where Content-Range is hidden.
@@ -68,12 +76,9 @@ async function checkAgainstServer(
       range,
       signal,
     );
-    download = {
-      ...download,
-      ...(!download.version && learnFromFirstReply(download, reply)),
-      ...take.learned,
-    };
-    download = { ...download, ...withSource(download, index, take.learnedOfSource) };
+    const lesson = { take, reply, source: index };
+    lessons.push(lesson);
+    download = taught(download, lesson);
     if (file.size > (download.total ?? Infinity))
       throw new ProblemError({ kind: 'changed', evidence: 'length' });
     if (!bytes) break;
@@ -83,7 +88,7 @@ async function checkAgainstServer(
         throw new ProblemError({ kind: 'changed', evidence: 'bytes' });
     }
   }
-  return download;
+  return lessons;
 }
 
 /** The file without its holes. */

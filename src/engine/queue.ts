@@ -6,6 +6,9 @@ export function byOrder(a: Download, b: Download): number {
 }
 
 interface Line {
+  name: string;
+  /** None of its downloads comes before this one, which may have left. */
+  earliest: Download;
   downloads: Map<string, Download>;
   last?: Download;
   sorted: boolean;
@@ -16,7 +19,9 @@ export class Queue {
   /** Those that the user said to start now, and those that wait for room. */
   readonly forced = new Set<string>();
   readonly withoutRoom = new Set<string>();
-  private readonly lines = new Map<string, Line>();
+  private lines = new Map<string, Line>();
+  private lastLine?: Line;
+  private linesSorted = true;
   private readonly lineOf = new Map<string, string>();
 
   get size(): number {
@@ -33,12 +38,15 @@ export class Queue {
     const old = this.get(url);
     const name = old && sameLinks(old, download) ? (this.lineOf.get(url) ?? '') : lineNameOf(download);
     if (name !== this.lineOf.get(url)) this.delete(url);
-    const line = this.lines.get(name) ?? { downloads: new Map<string, Download>(), sorted: true };
+    const line = this.lines.get(name) ?? this.openLine(name, download);
+    if (byOrder(download, line.earliest) < 0) {
+      line.earliest = download;
+      this.linesSorted = false;
+    }
     if (line.downloads.has(url)) line.sorted &&= !old || byOrder(old, download) === 0;
     else if (line.last && byOrder(line.last, download) > 0) line.sorted = false;
     else line.last = download;
     line.downloads.set(url, download);
-    this.lines.set(name, line);
     this.lineOf.set(url, name);
     this.forced[download.forced ? 'add' : 'delete'](url);
     this.withoutRoom[download.problem?.kind === 'storage-full' ? 'add' : 'delete'](url);
@@ -56,21 +64,34 @@ export class Queue {
     return [...this.lines.values()].flatMap(({ downloads }) => [...downloads.values()]);
   }
 
-  /** Each line's name, and its downloads in order. */
-  *eachLine(): Generator<[string, Iterable<Download>]> {
-    for (const [name, line] of this.lines) {
+  /** The lines by their `earliest`, each with its downloads in order. */
+  *eachLine(): Generator<Readonly<Line>> {
+    if (!this.linesSorted) {
+      const sorted = [...this.lines.values()].sort((a, b) => byOrder(a.earliest, b.earliest));
+      this.lines = new Map(sorted.map((line) => [line.name, line]));
+      this.lastLine = sorted.at(-1);
+      this.linesSorted = true;
+    }
+    for (const line of this.lines.values()) {
       if (!line.sorted) {
         const sorted = [...line.downloads.values()].sort(byOrder);
         line.downloads = new Map(sorted.map((download) => [download.url, download]));
         line.last = sorted.at(-1);
         line.sorted = true;
       }
-      yield [name, line.downloads.values()];
+      yield line;
     }
   }
 
   lineName(url: string): string | undefined {
     return this.lineOf.get(url);
+  }
+
+  private openLine(name: string, earliest: Download): Line {
+    const line = { name, earliest, downloads: new Map<string, Download>(), sorted: true };
+    if (this.lastLine && byOrder(earliest, this.lastLine.earliest) < 0) this.linesSorted = false;
+    this.lines.set(name, (this.lastLine = line));
+    return line;
   }
 }
 

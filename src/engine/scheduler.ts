@@ -26,11 +26,15 @@ interface Running {
   since: number;
 }
 
+type Placed = Running & { download: Download };
+type Filter = (download: Download) => boolean;
+
 /** Decides which downloads run. */
 export class Scheduler {
   private readonly running = new Map<string, Running>();
   private readonly attempts = new Map<string, Attempts[]>();
   private hashing = false;
+  private retriedLast = false;
   /** Waits that were set before this moment are over. */
   private woken = new Set<string>();
   private cancelTick?: () => void;
@@ -72,7 +76,7 @@ export class Scheduler {
   async stop(): Promise<void> {
     this.stopped = true;
     this.cancelTick?.();
-    await this.ledger.command(() => this.ledger.stop([...this.ledger.jobs.keys()]));
+    await this.ledger.close();
   }
 
   readonly pump = (): void => {
@@ -87,24 +91,23 @@ export class Scheduler {
     const open = this.followHours();
     if (ledger.locked) return;
     const places = open ? this.context.settings().downloadsAtOnce : 0;
-    for (let next = this.next(open); next; next = this.next(open)) {
+    for (;;) {
       const placed = this.placed();
-      const isNewHost = !placed.some(({ line }) => line === ledger.queue.lineName(next.url));
-      const counted = isNewHost
-        ? placed.filter(({ transfer }) => (transfer?.silentMs ?? 0) < SILENT_MS)
-        : placed;
-      if (counted.length < places) this.start(next);
-      else return this.makeRoom(counted, places, isNewHost);
+      const heard = placed.filter(({ transfer }) => (transfer?.silentMs ?? 0) < SILENT_MS);
+      // Retries take turns with first tries, or enough failing links would hold the places for ever.
+      const next =
+        (this.retriedLast ? this.next(open, placed, isUntried) : undefined) ?? this.next(open, placed);
+      const isNewHost =
+        next !== undefined && !placed.some(({ line }) => line === ledger.queue.lineName(next.url));
+      if (!next || (isNewHost ? heard : placed).length >= places)
+        return this.makeRoom(heard, places, isNewHost);
+      this.retriedLast = !isUntried(next);
+      this.start(next);
     }
-    this.makeRoom(
-      this.placed().filter(({ transfer }) => (transfer?.silentMs ?? 0) < SILENT_MS),
-      places,
-      false,
-    );
   };
 
   /** The running downloads that take up a place, last in order first. */
-  private placed(): (Running & { download: Download })[] {
+  private placed(): Placed[] {
     return [...this.running]
       .flatMap(([url, running]) => {
         const download = this.ledger.jobs.get(url)?.vault.download;
@@ -113,7 +116,7 @@ export class Scheduler {
       .sort((a, b) => byOrder(b.download, a.download));
   }
 
-  private makeRoom(placed: ReturnType<Scheduler['placed']>, places: number, forNewHost: boolean): void {
+  private makeRoom(placed: Placed[], places: number, forNewHost: boolean): void {
     const now = this.context.clock.now();
     // One that cannot resume would lose its progress.
     const resumable = placed.filter(({ download }) =>
@@ -129,12 +132,12 @@ export class Scheduler {
   }
 
   /** The next download to start: from the host with the fewest running, and among those the first in order. */
-  private next(open: boolean): Download | undefined {
-    const placed = this.placed();
+  private next(open: boolean, placed: Placed[], wanted: Filter = () => true): Download | undefined {
     let best: { download: Download; running: number } | undefined;
-    for (const [line, downloads] of this.ledger.queue.eachLine()) {
-      const running = placed.filter((entry) => entry.line === line).length;
-      const download = this.firstOf(downloads, running, open, placed);
+    for (const { name, earliest, downloads } of this.ledger.queue.eachLine()) {
+      if (best?.running === 0 && byOrder(best.download, earliest) <= 0) break;
+      const running = placed.filter(({ line }) => line === name).length;
+      const download = this.firstOf(downloads.values(), running, open, placed, wanted);
       if (download && (!best || (running - best.running || byOrder(download, best.download)) < 0))
         best = { download, running };
     }
@@ -145,7 +148,8 @@ export class Scheduler {
     line: Iterable<Download>,
     running: number,
     open: boolean,
-    placed: { download: Download }[],
+    placed: Placed[],
+    wanted: Filter,
   ): Download | undefined {
     const now = this.context.clock.now();
     const { withoutRoom } = this.ledger.queue;
@@ -154,7 +158,7 @@ export class Scheduler {
     for (const download of line) {
       const showsWhy = isFirst && download.state === 'queued';
       isFirst = false;
-      if (!this.isDue(download)) continue;
+      if (!wanted(download) || !this.isDue(download)) continue;
       if (awaitsHash(download)) {
         this.start(download);
         continue;
@@ -248,7 +252,11 @@ export class Scheduler {
   }
 }
 
-function fitsBeside(download: Download, placed: { download: Download }[]): boolean {
+function isUntried({ retryAt }: Download): boolean {
+  return retryAt === undefined;
+}
+
+function fitsBeside(download: Download, placed: Placed[]): boolean {
   const siblings = placed.filter((other) =>
     other.download.groups.some((group) => download.groups.includes(group)),
   );

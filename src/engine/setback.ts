@@ -159,10 +159,12 @@ function retryLater({ clock }: Context, vault: Vault, { lane }: Setback, error: 
     attempts.plainNext = suspectsRange && lane.asked !== undefined && retryAfterMs === undefined;
     if (!lane.asked) attempts.plainSuccesses = 0;
   }
+  // Most likely a dead link or a host without CORS, and there may be thousands.
+  const hopeless = problem.kind === 'unreadable' && !sourceOf(vault, lane).ranges;
   const backoff = backoffMs(
     Math.max(1, attempts.failures),
     limited ? 5000 : 200,
-    limited ? 60_000 : 20_000,
+    limited ? 60_000 : hopeless ? 600_000 : 20_000,
     clock.random(),
   );
   const until = now + (retryAfterMs === undefined ? backoff : retryAfterMs + 100 + 400 * clock.random());

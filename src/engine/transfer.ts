@@ -24,7 +24,8 @@ import { Bell, SLEEP_MS } from './waiting';
 const TICK_MS = 250;
 /** A shorter wait is sat out; for a longer one the download gives up its place in the queue. */
 const SHORT_WAIT_MS = 700;
-const STORAGE_RETRY_MS = 10_000;
+const STORE_RETRY_MS = 2000;
+const ROOM_RETRY_MS = 10_000;
 /** Above this speed, a hash that no checksum waits for would slow the download, and is left until after it. */
 const HASH_LATER_SPEED = 40 * MiB;
 /** With less than this left to hash, the file is complete only once its SHA-256 is known. */
@@ -41,6 +42,7 @@ export class Transfer {
   private readonly over = new AbortController();
   private failure?: { error: unknown };
   private concludedWith?: Checksum;
+  private readonly startedAt: number;
   private tickedAt: number;
   private uncountedMs = 0;
 
@@ -54,7 +56,7 @@ export class Transfer {
     this.dispatcher = new Dispatcher(context, vault, this.connections);
     this.closing = new ClosingChecks(context, vault);
     this.hash = new PrefixHash(context, vault);
-    this.tickedAt = context.clock.now();
+    this.startedAt = this.tickedAt = context.clock.now();
   }
 
   get silentMs(): number {
@@ -127,7 +129,11 @@ export class Transfer {
     this.startChores(inHand);
     const digests = await this.hash.digests();
     const verified = matchesChecksum(vault.download, digests);
-    if (verified) await connections.close();
+    if (verified && connections.lanes.size) {
+      // Closing stores what had arrived, which may replace suspect bytes: the digests must be taken again.
+      await connections.close();
+      return void this.bell.ring();
+    }
     // A checksum says more than any further request could.
     const checked =
       verified || (inHand && !connections.lanes.size && (this.closing.done || this.checksumDecides));
@@ -270,12 +276,15 @@ export class Transfer {
   private outcomeOf(error: unknown): Changes | undefined {
     if (error instanceof ChunkLost) return void this.bell.ring();
     const problem = problemOf(error);
-    const retryAt =
-      this.context.clock.now() + (problem.kind === 'storage-full' ? STORAGE_RETRY_MS : STORAGE_RETRY_MS / 5);
-    if (problem.kind === 'storage-failed') return { state: 'waiting', problem, retryAt };
+    const now = this.context.clock.now();
+    if (problem.kind === 'storage-failed')
+      return { state: 'waiting', problem, retryAt: now + STORE_RETRY_MS };
     if (problem.kind !== 'storage-full') return { state: 'blocked', problem };
-    const { total } = this.vault.download;
+    const { total, sources } = this.vault.download;
     const needed = total === undefined ? undefined : sizeOf(neededOf(this.vault.download));
+    // Without ranges, each look for room reads every stored byte from the server again.
+    const costMs = sources.some(({ ranges }) => ranges === 'whole') ? now - this.startedAt : 0;
+    const retryAt = now + Math.max(ROOM_RETRY_MS, 10 * costMs);
     return { state: 'blocked', problem: { ...problem, needed }, retryAt };
   }
 

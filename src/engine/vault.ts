@@ -1,7 +1,8 @@
 import { joinBytes, type Bytes } from '../model/bytes';
 import type { Download, Source } from '../model/download';
 import type { LogEntry } from '../model/live';
-import { addRange, holdsByte, subtractRanges, type Range, type RangeSet } from '../model/range';
+import { ProblemError } from '../model/problem';
+import { addRange, clipRanges, holdsByte, subtractRanges, type Range, type RangeSet } from '../model/range';
 import { trustedOf } from './coverage';
 import type { ChunkInfo, Clock, Store, Write } from './ports';
 import { Turns } from './waiting';
@@ -23,6 +24,7 @@ export class Vault {
   rewrites = 0;
   private readonly turns = new Turns();
   private noted: Changes = {};
+  private lost: RangeSet = [];
   private logSavedAt: number;
   private lastRead?: { start: number; bytes: Bytes; rewrites: number };
 
@@ -104,7 +106,14 @@ export class Vault {
   }
 
   private async lose(start: number | undefined, commit?: Commit): Promise<never> {
+    const { stored } = this.download;
     await (commit ? this.forgetChunk(start, commit) : this.exclusive((own) => this.forgetChunk(start, own)));
+    const lost = subtractRanges(stored, this.download.stored);
+    const again = lost.some((range) => clipRanges(this.lost, range).length > 0);
+    this.lost = lost.reduce(addRange, this.lost);
+    // Bytes that were only just stored anew are gone too, so fetching them once more would be in vain.
+    if (again)
+      throw new ProblemError({ kind: 'storage-failed', detail: 'Stored bytes cannot be read back.' }, true);
     throw new ChunkLost();
   }
 

@@ -2,10 +2,12 @@ import type { AddOutcome, EngineCommands, Performers } from '../../model/command
 import { isSavable, type Download, type FileSpec } from '../../model/download';
 import { isSigned, keyOf, unsignedOf } from '../../model/link';
 import { ProblemError, problemOf } from '../../model/problem';
+import type { Edit } from '../ledger';
 import { checkForNewer } from '../newer-version';
 import { newDownload, sourceOf, startedOver, withMirrors } from '../new-download';
 import type { Write } from '../ports';
 import { withChecksum } from './proving';
+import { requeued } from './queueing';
 import type { Parts } from './parts';
 
 export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'add' | 'addGroup'>> {
@@ -18,13 +20,14 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
       ledger.command(async () => {
         const outcomes = files.map((file) => admit(parts, file));
         const known = await ledger.current(outcomes.map((outcome) => ('url' in outcome ? outcome.url : '')));
+        const unfinishedTwin = twinFinder(parts);
         const writes = new Map<string, Write>();
         const again = new Map<string, FileSpec>();
         for (const [index, outcome] of outcomes.entries()) {
           if (outcome.kind === 'refused') continue;
           const { url } = outcome;
           const file = files[index] as FileSpec;
-          const twin = known[index] || separately ? undefined : await unfinishedTwin(parts, url);
+          const twin = known[index] || separately ? undefined : await unfinishedTwin(url);
           if (known[index]) again.set(url, file);
           if (known[index] || writes.has(url)) outcomes[index] = { kind: 'existing', url };
           else if (twin) outcomes[index] = { kind: 'resigned', url: twin.url };
@@ -39,7 +42,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
               }),
             );
         }
-        const merge = (download: Download): Partial<Download> => ({
+        const merge: Edit = (download) => ({
           listed: true,
           ...merged(download, again.get(download.url) as FileSpec),
         });
@@ -77,13 +80,10 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
         await ledger.amend(
           urls.filter((_, index) => known[index]),
           (download) => {
-            const fresh = download.freed ? startedOver(download) : {};
+            const fresh = download.freed ? startedOver(download) : undefined;
             const groups = [...new Set([...download.groups, id])];
-            return {
-              ...fresh,
-              groups,
-              ...merged({ ...download, ...fresh }, specs.get(download.url) as FileSpec),
-            };
+            const brought = merged({ ...download, ...fresh }, specs.get(download.url) as FileSpec);
+            return { ...fresh, groups, ...brought, chunks: { ...fresh?.chunks, ...brought.chunks } };
           },
         );
         context.hosts.forgive();
@@ -105,16 +105,25 @@ function admit({ context }: Parts, { url, mirrors = [] }: FileSpec): AddOutcome 
   }
 }
 
-/** What adding a link again brings to its download: mirrors, a login, a checksum. */
-function merged(download: Download, file: FileSpec): Partial<Download> {
+/** What adding a link again brings to its download: mirrors, a login, a checksum, piece hashes. */
+function merged(download: Download, file: FileSpec): NonNullable<ReturnType<Edit>> {
+  const { checksum, pieces } = file;
   const { url, headers } = sourceOf(file.url, file.headers);
-  const sources = download.sources.map((source) =>
-    headers && source.url === url ? { ...source, headers } : source,
+  const sources = withMirrors(
+    download.sources.map((source) => (headers && source.url === url ? { ...source, headers } : source)),
+    file,
   );
-  const isNew = file.checksum && file.checksum.hex !== download.checksum?.hex && !download.freed;
+  const hasNewWay = headers !== undefined || sources.length > download.sources.length;
+  const goesOn = hasNewWay && download.state === 'blocked' && !isSavable(download);
+  const known = { ...download, sources };
   return {
-    sources: withMirrors(sources, file),
-    ...(isNew && file.checksum && withChecksum(download, file.checksum)),
+    sources,
+    ...(goesOn && requeued(known)),
+    ...(checksum &&
+      checksum.hex !== download.checksum?.hex &&
+      !download.freed &&
+      withChecksum(known, checksum)),
+    ...(pieces && !isFinished(download) && { hasPieces: true, chunks: { pieces } }),
   };
 }
 
@@ -122,11 +131,21 @@ function isFinished(download: Download): boolean {
   return download.state === 'complete' || download.state === 'saved';
 }
 
-async function unfinishedTwin({ context, ledger }: Parts, url: string): Promise<Download | undefined> {
-  if (!isSigned(url)) return undefined;
-  const keys = await context.store.keysFrom(url.slice(0, url.indexOf('?') + 1));
-  const twins = await ledger.current(keys.filter((key) => unsignedOf(key) === unsignedOf(url)));
-  return twins.find((download) => download && !isFinished(download) && !isSavable(download));
+/** Finds the unfinished download whose link differs only in its signature. Many links may share one path. */
+function twinFinder({ context, ledger }: Parts): (url: string) => Promise<Download | undefined> {
+  const paths = new Set<string>();
+  const keysByUnsigned = new Map<string, string[]>();
+  return async (url) => {
+    if (!isSigned(url)) return undefined;
+    const path = url.slice(0, url.indexOf('?') + 1);
+    for (const key of paths.has(path) ? [] : await context.store.keysFrom(path)) {
+      const unsigned = unsignedOf(key);
+      keysByUnsigned.set(unsigned, [...(keysByUnsigned.get(unsigned) ?? []), key]);
+    }
+    paths.add(path);
+    const twins = await ledger.current(keysByUnsigned.get(unsignedOf(url)) ?? []);
+    return twins.find((download) => download && !isFinished(download) && !isSavable(download));
+  };
 }
 
 async function checkEach({ context, ledger }: Parts, downloads: Download[]): Promise<void> {

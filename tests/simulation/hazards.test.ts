@@ -1,0 +1,158 @@
+import { expect, test } from 'vitest';
+import { KiB, MiB } from '../../src/model/bytes';
+import type { FileSpec } from '../../src/model/download';
+import { cutAfter, honest, page, withoutRanges, type Behaviour } from '../servers/faults-behaviour';
+import { noise } from '../servers/faults-content';
+import { sha256 } from '../servers/files';
+import { World } from './world';
+
+const FILE = noise(6 * MiB);
+const SMALL = noise(20_000);
+const LINK = 'http://a/f.bin';
+
+const checksum = { algorithm: 'sha256', hex: sha256(FILE), from: 'user' } as const;
+const links = (host: string, count: number) =>
+  Array.from({ length: count }, (_, index) => ({ url: `http://${host}/${index}.bin` }));
+
+function flipped(file: Buffer, at: number): Buffer {
+  const copy = Buffer.from(file);
+  copy[at]! ^= 0xff;
+  return copy;
+}
+
+function onDisk(file: Buffer) {
+  const slice = (start, end) => ({
+    arrayBuffer: async () => new Uint8Array(file.subarray(start, end)).buffer,
+  });
+  return { size: file.length, slice };
+}
+
+async function worldOf(servers: Record<string, Behaviour>, wire = {}) {
+  const world = new World(1, { servers, ...wire });
+  await world.start();
+  const add = (...files: FileSpec[]) => world.perform((commands) => commands.add({ files }));
+  const pass = (ms: number) => world.time.runUntil(() => false, ms);
+  const read = () => world.wire.requests.reduce((sum, request) => sum + request.read, 0);
+  return { world, add, pass, read };
+}
+
+test('a file whose checksum has matched is not spoilt by bytes still on their way', async () => {
+  const servers = { a: withoutRanges(flipped(FILE, 5000)) };
+  const { world, add } = await worldOf(servers);
+  await add({ url: LINK, checksum });
+  await world.settle(LINK);
+  // The first chunk of the reply mends the file, and the bytes just behind it would harm it.
+  servers.a = withoutRanges(flipped(FILE, 4 * MiB + 10));
+  world.wire.pace = () => ({ bytes: 100_000, ms: 1 });
+  await world.perform((commands) => commands.repair({ url: LINK }));
+  const { proof } = await world.settle(LINK);
+  expect(proof).toBe(world.disk.fileOf(LINK).equals(FILE) ? 'verified' : undefined);
+});
+
+test('a complete file from disk is unproven, since samples are not proof', async () => {
+  const { world } = await worldOf({ a: honest(FILE) });
+  const partial = onDisk(flipped(FILE, MiB));
+  await world.perform((commands) => commands.continueFromFile({ file: { url: LINK }, partial }));
+  expect(await world.settle(LINK)).toMatchObject({ state: 'complete', proof: 'unproven' });
+});
+
+test('a checksum that is given while a partial file is being checked is kept', async () => {
+  const { world, pass } = await worldOf({ a: honest(FILE) }, { latencyMs: () => 500 });
+  const partial = onDisk(flipped(FILE, 100_000).subarray(0, 2 * MiB));
+  void world.engine!.commands.continueFromFile({ file: { url: LINK }, partial });
+  await pass(1000);
+  await world.perform((commands) => commands.setChecksum({ url: LINK, checksum }));
+  expect((await world.settle(LINK)).problem?.kind).toBe('checksum-mismatch');
+});
+
+test('silent hosts with more files in line do not push out the one that works', async () => {
+  const silent: Behaviour = (asked) => ({ ...honest(SMALL)(asked), delayMs: 3_600_000 });
+  const { world, add } = await worldOf({ w: silent, x: silent, y: silent, z: silent, a: honest(FILE) });
+  await add(...['w', 'x', 'y', 'z'].flatMap((host) => links(host, 2)));
+  await world.time.runUntil(() => false, 100);
+  await add({ url: LINK });
+  expect((await world.settle(LINK, 8000)).state).toBe('complete');
+});
+
+test('links that keep failing do not starve the good one behind them', async () => {
+  const a: Behaviour = (asked) =>
+    asked.path === '/f.bin' ? honest(SMALL)(asked) : { ...page(404), bare: true };
+  const { world, add } = await worldOf({ a }, { latencyMs: () => 1000 });
+  await add(...links('a', 150), { url: LINK });
+  expect((await world.settle(LINK, 600_000)).state).toBe('complete');
+});
+
+test('a store that cannot read back what it wrote is reported, not fed for ever', async () => {
+  const { world, add, pass, read } = await worldOf({ a: honest(SMALL) });
+  world.disk.onWrite = () => world.disk.chunksOf(LINK).forEach((chunk) => (chunk.damaged = true));
+  await add({ url: LINK });
+  await pass(20_000);
+  expect(world.disk.downloads.get(LINK)?.problem?.kind).toBe('storage-failed');
+  expect(read()).toBeLessThan(30 * SMALL.length);
+  world.disk.onWrite = () => {};
+  expect((await world.settle(LINK)).state).toBe('complete');
+});
+
+test('a full disk does not have a file without ranges read again and again', async () => {
+  const { world, add, pass, read } = await worldOf(
+    { a: withoutRanges(FILE) },
+    { pace: () => ({ bytes: 64 * KiB, ms: 1000 }) },
+  );
+  world.disk.quota = 4 * MiB;
+  await add({ url: LINK });
+  await pass(600_000);
+  expect(read()).toBeLessThan(2 * FILE.length);
+  world.disk.quota = Infinity;
+  expect((await world.settle(LINK)).state).toBe('complete');
+});
+
+test('a server that ignores a range now and then is not read from the start', async () => {
+  const file = noise(24 * MiB);
+  let asks = 0;
+  const { world, add, read } = await worldOf({
+    a: (asked) => (++asks % 2 ? cutAfter(honest(file)(asked), 4 * MiB) : withoutRanges(file)(asked)),
+  });
+  await world.perform((commands) => commands.changeSettings({ changes: { connectionsPerHost: 1 } }));
+  await add({ url: LINK });
+  expect((await world.settle(LINK)).state).toBe('complete');
+  expect(read()).toBeLessThan(1.1 * file.length);
+});
+
+test('piece hashes that come after a mismatch narrow its repair', async () => {
+  const servers = { a: honest(flipped(FILE, 5 * MiB + 9000)) };
+  const { world, add, read } = await worldOf(servers);
+  await add({ url: LINK, checksum });
+  await world.settle(LINK);
+  servers.a = honest(FILE);
+  const hashes = Array.from({ length: 6 }, (_, index) =>
+    sha256(FILE.subarray(index * MiB, (index + 1) * MiB)),
+  );
+  await add({ url: LINK, checksum, pieces: { algorithm: 'sha256', length: MiB, hashes } });
+  await world.settle(LINK);
+  const before = read();
+  await world.perform((commands) => commands.repair({ url: LINK }));
+  expect((await world.settle(LINK)).proof).toBe('verified');
+  expect(read() - before).toBeLessThan(1.1 * MiB);
+});
+
+test('a link that is added again with its login carries on', async () => {
+  const { world, add } = await worldOf({
+    a: (asked) => (asked.headers.authorization ? honest(SMALL)(asked) : page(401)),
+  });
+  await add({ url: LINK });
+  expect((await world.settle(LINK)).problem?.kind).toBe('login-needed');
+  await add({ url: 'http://user:secret@a/f.bin' });
+  expect((await world.settle(LINK)).state).toBe('complete');
+});
+
+test('an engine that has stopped writes nothing more', async () => {
+  const { world, add, pass } = await worldOf({ a: honest(SMALL) });
+  await add(...links('a', 5));
+  await pass(5000);
+  await add(...links('a', 5));
+  await world.perform(() => world.engine!.stop());
+  let writes = 0;
+  world.disk.onWrite = () => void writes++;
+  await pass(5000);
+  expect(writes).toBe(0);
+});
