@@ -54,7 +54,9 @@ for (const cors of ['hidden', 'none'] as const)
       const row = (await openApp()).row();
       expect(await row.proof()).toBe('consistent');
       expect(await row.save()).toBe(sha256(file));
-      expect(server.sent()).toBeLessThan(file.length * 1.25);
+      // The engine would have opened more connections, or asked for shorter ranges.
+      const whole = server.log.filter(({ sent }) => sent >= 4 * MiB && sent < 4 * MiB + KiB);
+      expect(whole.length, 'ranges that the browser fetched').toBeGreaterThanOrEqual(4);
     });
   });
 

@@ -3,9 +3,10 @@ import { once } from 'node:events';
 import path from 'node:path';
 import { honest, midway, MIDWAY, NEW_VERSION, page, type Behaviour } from '../servers/faults-behaviour';
 import { altered, noise } from '../servers/faults-content';
-import { sentWithin, startFaultServer } from '../servers/faults-server';
+import { sentAgain, sentWithin, startFaultServer } from '../servers/faults-server';
 import { program } from '../servers/programs';
 import { expect, KiB, MiB, sha256, sha256OfFile, type App } from './support';
+import { storedDownloads } from './support/inspect';
 import { test } from './support/shared-browser';
 
 const file = noise(16 * MiB);
@@ -35,6 +36,7 @@ test('Replace link refuses another file, and goes on with the same one', async (
   const row = app.row();
   await row.until('blocked');
   const kept = await row.stored();
+  const { stored: held } = (await storedDownloads(app.page))[0]!;
   await row.press('Replace link');
   const replace = async () => {
     await row.item.getByRole('textbox', { name: 'New link' }).fill(`${elsewhere.origin}/renamed.bin`);
@@ -56,7 +58,7 @@ test('Replace link refuses another file, and goes on with the same one', async (
   await replace();
   await expect(row.item).toHaveAttribute('data-proof', 'consistent');
   expect(await row.save()).toBe(sha256(file));
-  expect(elsewhere.sent()).toBeLessThan(file.length - kept / 2);
+  expect(sentAgain(elsewhere.log, held)).toBeLessThan(SAMPLES);
 });
 
 test('a link that differs only in its signature renews the unfinished download', async ({ app, own }) => {
@@ -64,14 +66,14 @@ test('a link that differs only in its signature renews the unfinished download',
   server.beforeCut = () => app.row().untilStored(MiB);
   await app.add(`${server.origin}/big.bin?id=7&X-Amz-Date=20200303T100000Z&X-Amz-Signature=first`);
   await app.row().until('blocked');
-  const kept = await app.row().stored();
+  const { stored: held } = (await storedDownloads(app.page))[0]!;
   server.log.length = 0;
   server.beforeCut = () => app.row().untilStored(MiB);
   await app.add(`${server.origin}/big.bin?id=7&X-Amz-Date=20200304T100000Z&X-Amz-Signature=second`);
   await app.button('Use as new link').click();
   expect(await app.row().save()).toBe(sha256(file));
   await expect(app.rows).toHaveCount(1);
-  expect(server.sent()).toBeLessThan(file.length - kept / 2);
+  expect(sentAgain(server.log, held)).toBeLessThan(SAMPLES);
 });
 
 test('partial files left by wget and curl are continued', async ({ app, files, own }) => {
@@ -104,9 +106,17 @@ test('the holes of a preallocated file are fetched, and a complete file is only 
     .fill(0, 2 * MiB + 123, 4 * MiB)
     .fill(0, 9 * MiB + 7, 9 * MiB + 40 * KiB)
     .fill(0, 13 * MiB + 4567);
-  for (const [name, content, missing] of [
-    ['holed', holed, 5 * MiB + 40 * KiB],
-    ['whole', file, 0],
+  for (const [name, content, held] of [
+    [
+      'holed',
+      holed,
+      [
+        { start: 0, end: 2 * MiB },
+        { start: 4 * MiB + 4 * KiB, end: 9 * MiB },
+        { start: 10 * MiB, end: 13 * MiB },
+      ],
+    ],
+    ['whole', file, [{ start: 0, end: file.length }]],
   ] as const) {
     const server = await own(startFaultServer(honest(file), { ...FAST, cors: 'hidden' }));
     const partial = await files.write(`${name}.crdownload`, content);
@@ -114,7 +124,7 @@ test('the holes of a preallocated file are fetched, and a complete file is only 
     const row = app.row(`${name}.bin`);
     await expect(row.item).toHaveAttribute('data-proof', 'unproven');
     expect(await row.save()).toBe(sha256(file));
-    expect(server.sent(), name).toBeLessThan(missing + SAMPLES);
+    expect(sentAgain(server.log, held), name).toBeLessThan(SAMPLES);
   }
 });
 
@@ -133,6 +143,7 @@ test('a partial file that belongs to something else is refused, with the reason'
     await app.page.reload();
     await continueFrom(app, `${server.origin}/big.bin`, (await files.write('other.part', content)).path);
     await expect(app.page.getByRole('alert').filter({ hasText: 'different file' })).toContainText(reason);
-    await expect(app.rows).toHaveCount(0);
+    await app.row().until('paused');
+    expect(await app.row().stored()).toBe(0);
   }
 });

@@ -10,7 +10,7 @@ import {
   type Behaviour,
 } from '../servers/faults-behaviour';
 import { altered, noise } from '../servers/faults-content';
-import { sentWithin, startFaultServer } from '../servers/faults-server';
+import { sentAgain, sentWithin, startFaultServer } from '../servers/faults-server';
 import { expect, KiB, MiB, sha256 } from './support';
 import { test } from './support/shared-browser';
 import type { Chromium } from './support/chromium';
@@ -45,14 +45,14 @@ test('a full quota asks for the room that is missing, and resumes once there is 
   const row = app.row();
   await row.until('blocked');
   await expect(row.item).toContainText(/storage is full, and this needs [\d.]+ MB more/);
-  const kept = await row.stored();
-  expect(kept).toBeGreaterThan(0);
+  expect(await row.stored()).toBeGreaterThan(0);
+  const { stored: held } = (await storedDownloads(app.page))[0]!;
 
   await session.send('Storage.overrideQuotaForOrigin', { origin });
   Object.assign(server, FAST).log.length = 0;
   await row.press('Resume');
   expect(await row.save()).toBe(sha256(file));
-  expect(server.sent()).toBeLessThan(file.length - kept / 2);
+  expect(sentAgain(server.log, held)).toBeLessThan(MiB);
 });
 
 test('a chunk altered at rest is found before saving, and it alone is fetched again', async ({
@@ -282,7 +282,8 @@ test('a sleeping laptop carries on when it wakes, and the gap is not counted', a
   const server = await own(startFaultServer(signing('evening'), { bytesPerSecond: MiB / 2 }));
   const startedAt = Date.now();
   await app.add(`${server.origin}/big.bin`);
-  const kept = await app.row().untilStored(3 * MiB);
+  await app.row().untilStored(3 * MiB);
+  const { stored: held } = (await storedDownloads(app.page))[0]!;
 
   chromium.signal('SIGSTOP');
   server.dropConnections();
@@ -294,7 +295,7 @@ test('a sleeping laptop carries on when it wakes, and the gap is not counted', a
   await app.row().until('complete');
   const awakeMs = Date.now() - startedAt - SLEEP_MS;
   expect((await storedDownloads(app.page))[0]!.elapsedMs).toBeLessThan(awakeMs + SLEEP_MS / 3);
-  expect(server.sent()).toBeLessThan(file.length - kept / 2);
+  expect(sentAgain(server.log, held)).toBeLessThan(MiB);
   expect(await app.row().proof()).toBe('consistent');
   expect(await app.row().save()).toBe(sha256(file));
 });

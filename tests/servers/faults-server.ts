@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { RangeSet } from '../../src/model/range';
 import { page, type Asked, type Behaviour, type Described } from './faults-behaviour';
 
 /** `hidden` sends only `Access-Control-Allow-Origin: *`, and so fails every preflight. */
@@ -140,4 +141,15 @@ export function sentWithin(log: Exchange[], start: number, end: number): number 
       offset === undefined ? sum : sum + Math.max(0, Math.min(end, offset + sent) - Math.max(start, offset)),
     0,
   );
+}
+
+/**
+ * The bytes of replies that began inside what the client held, beyond an overlap. A reply that merely runs on into
+ * it is left out: how far it gets before the client hangs up depends on the machine.
+ */
+export function sentAgain(log: Exchange[], held: RangeSet): number {
+  const again = log.filter(({ offset }) =>
+    held.some(({ start, end }) => offset! >= start && offset! < end - 4096),
+  );
+  return again.reduce((sum, { sent }) => sum + sent, 0);
 }
