@@ -8,7 +8,8 @@ import type { Changes, Vault } from './vault';
 
 /** How far a file without a published checksum is proven. */
 export function proofOf({ joined, doubts }: Download): Proof {
-  return doubts.includes('no-length') || (joined && doubts.length) ? 'unproven' : 'consistent';
+  const inDoubt = doubts.includes('no-length') || doubts.includes('from-file') || (joined && doubts.length);
+  return inDoubt ? 'unproven' : 'consistent';
 }
 
 export function matchesChecksum({ checksum }: Download, digests: Digests | undefined): boolean {

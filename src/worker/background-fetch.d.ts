@@ -1,6 +1,7 @@
 // The part of Background Fetch that the worker uses, which TypeScript's own types lack.
 
 interface BackgroundFetchRegistration {
+  readonly id: string;
   readonly downloaded: number;
   readonly downloadTotal: number;
   matchAll(): Promise<{ request: Request; responseReady: Promise<Response> }[]>;

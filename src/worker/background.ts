@@ -31,6 +31,8 @@ export class Background {
     reviewJob: async ({ takeBack }) => navigator.locks.request(LENDING_LOCK, () => this.review(takeBack)),
   };
   private readonly taken = new Set<string>();
+  /** Jobs that this worker ended, whose downloads it has dealt with already. */
+  private readonly aborted = new Set<string>();
 
   constructor(private readonly engine: Engine) {}
 
@@ -38,7 +40,7 @@ export class Background {
   async ended(job: BackgroundFetchRegistration, cancelled: boolean): Promise<Download[]> {
     return navigator.locks.request(LENDING_LOCK, async () => {
       await this.collect(job, true);
-      if (await currentJob()) return [];
+      if (this.aborted.delete(job.id) || (await currentJob())) return [];
       const lent = await this.lent();
       if (cancelled) await this.engine.commands.pause({ targets: { urls: lent.map(({ url }) => url) } });
       else await this.reclaim();
@@ -55,10 +57,16 @@ export class Background {
     for (const download of await ledger.current([...urls])) {
       const link = download && linkToLend(download, context.settings());
       if (!link) continue;
-      const { url, sources, name } = download;
-      const { generation, ranges } = await commands.lend({ url });
+      const { url, sources, name, total = 0 } = download;
+      // One that was lent before may have finished just now.
+      const { generation, ranges } = await commands.lend({ url }).catch((error: unknown) => {
+        if (url === added) throw error;
+        return { generation: download.generation, ranges: [] };
+      });
       const relayed = sources[lendingSource(download)]?.route === 'relay';
-      loans.push(...ranges.map((range) => ({ url, generation, link, range, relayed })));
+      // An open end would not survive JSON, nor count toward the job's total.
+      for (const { start, end } of ranges)
+        loans.push({ url, generation, link, relayed, range: { start, end: Math.min(end, total) } });
       names.push(name);
     }
     const planned = await planRequests(loans, context.settings());
@@ -78,8 +86,8 @@ export class Background {
     const lent = new Map((await this.lent()).map(({ url, generation }) => [url, generation]));
     const wanted = loans.length > 0 && loans.every(({ url, generation }) => lent.get(url) === generation);
     if (job && wanted && !takeBack) return { downloaded: job.downloaded, total: job.downloadTotal };
-    // In this order, the abort is not taken for the user's.
     await this.reclaim();
+    if (job) this.aborted.add(job.id);
     await job?.abort();
     return undefined;
   }

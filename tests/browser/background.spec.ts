@@ -1,7 +1,15 @@
 // With every tab closed. `long/tabs-closed.spec.ts` shows that this outlasts the worker.
-import { dropped, honest, midway, NEW_VERSION, NO_VALIDATORS, page } from '../servers/faults-behaviour';
+import {
+  changing,
+  dropped,
+  honest,
+  midway,
+  NEW_VERSION,
+  NO_VALIDATORS,
+  page,
+} from '../servers/faults-behaviour';
 import { altered, noise } from '../servers/faults-content';
-import { startFaultServer, type FaultServer } from '../servers/faults-server';
+import { ENDLESS_BYTES, startFaultServer, type FaultServer } from '../servers/faults-server';
 import { expect, KiB, MiB, sha256, type App } from './support';
 import { test } from './support/shared-browser';
 import type { Chromium } from './support/chromium';
@@ -59,6 +67,19 @@ for (const cors of ['hidden', 'none'] as const)
       expect(whole.length, 'ranges that the browser fetched').toBeGreaterThanOrEqual(4);
     });
   });
+
+test('a server that sends far more than was asked for is stopped', async ({ app, own }) => {
+  const server = await own(startFaultServer(honest(file), CRAWL));
+  const row = await lend(app, server);
+  const endless = changing(honest(file, { 'content-length': undefined }), (reply) => ({
+    ...reply,
+    ending: 'endless',
+  }));
+  Object.assign(server, { bytesPerSecond: 4 * MiB, behaviour: endless });
+  await expect(row.button('Take back')).toHaveCount(0);
+  server.behaviour = honest(file);
+  expect(server.log.every(({ sent }) => sent < ENDLESS_BYTES)).toBe(true);
+});
 
 for (const [fault, before, after, words] of [
   ['a changed file', {}, honest(altered(file, [0.5]), NEW_VERSION), 'has changed on the server'],
@@ -129,6 +150,19 @@ test('pausing, removing or cancelling ends the job, and leaves no download lent'
   await app.page.getByRole('alertdialog').getByRole('button', { name: 'Remove' }).click();
   await expect.poll(jobs).toEqual([]);
   await expect.poll(() => inFlight(one!) + inFlight(two!)).toBe(0);
+});
+
+test('when the browser declines a job, every download goes on in the tab', async ({ app, own }) => {
+  const [one, two] = await Promise.all([1, 2].map(() => own(startFaultServer(honest(file), CRAWL))));
+  const first = await lend(app, one!, 'one.bin');
+  await app.page.evaluate(
+    `void (BackgroundFetchManager.prototype.fetch = () => Promise.reject(new TypeError('no')))`,
+  );
+  await app.add(`${two!.origin}/two.bin`);
+  await app.row('two.bin').press(LEND);
+  await expect(app.page.getByText('The browser declined')).toBeVisible();
+  one!.bytesPerSecond = two!.bytesPerSecond = 16 * MiB;
+  for (const row of [first, app.row('two.bin')]) await row.until('complete');
 });
 
 test('a job that makes no progress is taken back', async ({ app, own }) => {

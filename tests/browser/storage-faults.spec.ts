@@ -14,7 +14,7 @@ import { sentAgain, sentWithin, startFaultServer } from '../servers/faults-serve
 import { expect, KiB, MiB, sha256 } from './support';
 import { test } from './support/shared-browser';
 import type { Chromium } from './support/chromium';
-import { alterChunk, storedChunks, storedDownloads } from './support/inspect';
+import { alterChunk, keepRelayLocal, storedChunks, storedDownloads } from './support/inspect';
 
 const file = noise(24 * MiB);
 const FAST = { bytesPerSecond: 64 * MiB };
@@ -33,14 +33,18 @@ function databaseFiles({ profile }: Chromium) {
 const diskUsed = (chromium: Chromium) => databaseFiles(chromium).reduce((sum, { size }) => sum + size, 0);
 
 test('a full quota asks for the room that is missing, and resumes once there is some', async ({
-  app,
+  appHost,
+  chromium,
+  openApp,
   own,
 }) => {
   const server = await own(startFaultServer(honest(file), SLOW));
-  const session = await app.page.context().newCDPSession(app.page);
-  const { origin } = new URL(app.page.url());
+  const session = await chromium.context.newCDPSession(chromium.context.pages()[0]!);
+  const { origin } = new URL(appHost.url);
+  // IndexedDB remembers how much room it has, so this comes before its first write.
   await session.send('Storage.overrideQuotaForOrigin', { origin, quotaSize: 12 * MiB });
-  await app.page.reload();
+  const app = await openApp();
+  await keepRelayLocal(app.page);
   await app.add(`${server.origin}/big.bin`);
   const row = app.row();
   await row.until('blocked');
@@ -201,6 +205,8 @@ for (const crash of [false, true])
     await remove({ page: app.page, row: app.row() });
     await expect(app.rows).toHaveCount(0);
     expect(await storedChunks(app.page, url)).toEqual([]);
+    // A chunk's file lasts while the worker holds a handle to it, at the most until the idle worker is ended.
+    await chromium.stopWorkers();
     await expect.poll(() => diskUsed(chromium), { timeout: 90_000 }).toBeLessThan(file.length / 10);
   });
 

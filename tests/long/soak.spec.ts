@@ -1,7 +1,7 @@
 // `SEED=7 npm run test:long -- soak` picks another order of kills.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, GiB, MiB, seededBytes, test } from '../browser/support';
-import { keepRelayLocal } from '../browser/support/inspect';
+import { engineLog, keepRelayLocal } from '../browser/support/inspect';
 import { honest } from '../servers/faults-behaviour';
 import { startFaultServer } from '../servers/faults-server';
 import { sha256 } from '../servers/files';
@@ -19,7 +19,8 @@ test('1 GiB survives 100 random kills', async ({ chromium, openApp, own }) => {
   );
   let app = await openApp();
   await keepRelayLocal(app.page);
-  await app.add(`${server.origin}/soak.bin`);
+  const url = `${server.origin}/soak.bin`;
+  await app.add(url);
 
   const kills = { connection: 0, worker: 0, tab: 0, browser: 0 };
   const kill = {
@@ -35,16 +36,28 @@ test('1 GiB survives 100 random kills', async ({ chromium, openApp, own }) => {
       app = await openApp();
     },
   };
+  const history: string[] = [];
   let slowestMs = 0;
   for (let turn = 0; turn < KILLS; turn++) {
     // Each kill lands on a transfer that has got going again, at a random moment.
     const [since, stored] = [Date.now(), await app.row().stored()];
-    await app.row().untilStored(stored + MiB, 60_000);
+    await app
+      .row()
+      .untilStored(stored + MiB, 60_000)
+      .catch(async (error: unknown) => {
+        console.log(
+          `stuck after ${history.join()}`,
+          await app.row().item.innerText(),
+          await engineLog(app.page, url),
+        );
+        throw error;
+      });
     slowestMs = Math.max(slowestMs, Date.now() - since);
     await sleep(8 * dice[2 * turn]!);
     expect(await app.row().state()).not.toBe('complete');
     const victim = VICTIMS[dice[2 * turn + 1]! % VICTIMS.length]!;
     kills[victim]++;
+    history.push(victim);
     await kill[victim]();
     expect(await app.row().stored(), `stored after a ${victim} kill`).toBeGreaterThanOrEqual(stored);
   }

@@ -32,14 +32,16 @@ test('a download that needs 12 more minutes finishes with no tab and no debugger
       .length;
   await expect.poll(() => targets('service_worker'), { timeout: 6 * MINUTE, intervals: [5000] }).toBe(0);
   console.log(`the worker had ended after ${Math.round((Date.now() - closedAt) / 1000)} s`);
-  const done = () => server.sent() >= file.length && server.log.every(({ endedAt }) => endedAt);
-  await expect.poll(done, { timeout: 20 * MINUTE, intervals: [1000] }).toBe(true);
-  // Nothing outside the browser shows when the worker has stored it all, and a tab would help it along.
-  await sleep(MINUTE);
+  // The engine's last request, once it has stored everything, checks the file's end.
+  const endChecked = () => server.sent() >= file.length && server.log.at(-1)!.offset === file.length - 256;
+  await expect.poll(endChecked, { timeout: 20 * MINUTE, intervals: [1000] }).toBe(true);
+  // A tab that is open too soon prevents the notification, and one that opens too late finds it dismissed.
+  await sleep(10_000);
   const minutes = (Math.max(...server.log.map(({ endedAt }) => endedAt!)) - closedAt) / MINUTE;
   console.log(
     `${minutes.toFixed(1)} minutes with no tab; ${server.sent() - file.length} bytes fetched twice`,
   );
+  expect.soft(server.sent() - file.length).toBeLessThan(file.length / 100);
   expect(minutes).toBeGreaterThan(12);
   expect(await targets('page')).toBe(0);
 

@@ -4,7 +4,7 @@
   import { storedBytes, type Download } from '../../model/download';
   import { background } from '../client/background.svelte';
   import { library } from '../state/library.svelte';
-  import { LARGE } from '../words/outlook';
+  import { LARGE, PAUSES_WITHOUT_TAB } from '../words/outlook';
   import { formatSize } from '../words/units';
 
   /** A download that has this long to go may outlast the worker. */
@@ -29,14 +29,14 @@
     <p class="hint">
       The browser is fetching this{progress
         ? ` (${formatSize(progress.downloaded)} of ${formatSize(progress.total)} so far)`
-        : ''}, on two connections and without your speed limits or hours. You can close every tab, but not the
-      browser.
+        : ''}. You can close every tab, but not the browser. It uses two connections, ignores your speed
+      limits and hours, and needs room for a second copy.
     </p>
     <button onclick={() => background.review(true)}>Take back</button>
   </div>
 {:else if matters && download.state !== 'paused'}
   <p class="hint">
-    Pauses soon after the last tab closes, until you return.
+    {PAUSES_WITHOUT_TAB}
     {#if lendable}
       <button class="link" disabled={background.starting} onclick={() => background.lend(url)}>
         Keep going with tabs closed

@@ -18,3 +18,5 @@ export function outlookOf({ sources, total, version }: Download, always = false)
     large && `Saving needs room for a second copy${total ? ` (${formatSize(total)})` : ''}.`,
   ].filter((sentence) => typeof sentence === 'string');
 }
+
+export const PAUSES_WITHOUT_TAB = 'Pauses soon after the last tab closes, until you return.';
