@@ -1,4 +1,4 @@
-import { maskedOf, sameOrigin } from '../model/link';
+import { hostOf, maskedOf, sameOrigin } from '../model/link';
 import type { Range } from '../model/range';
 import type { Attempts } from './attempts';
 import type { Context } from './context';
@@ -121,7 +121,10 @@ export class Lane {
     const wanted = this.asked
       ? `bytes ${this.asked.start} to ${this.asked.end === Infinity ? 'the end' : this.asked.end}`
       : 'all';
-    this.vault.log(`Asking for ${wanted} of ${maskedOf(url)}`);
+    // An address that a redirect gave may be signed in its path.
+    this.vault.log(
+      `Asking for ${wanted} of ${maskedOf(source.url)}${this.usedPin ? ` at ${hostOf(url)}` : ''}`,
+    );
     const reply = await network.request(
       requestFor(download, source, url, this.asked, this.controller.signal),
     );

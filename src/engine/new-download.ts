@@ -61,7 +61,12 @@ export function unlearned({ sources, checksum }: Download): Partial<Download> {
     problem: undefined,
     retryAt: undefined,
     lent: false,
-    sources: sources.map(({ url, headers, replaced }) => ({ url, headers, replaced })),
+    sources: sources.map(({ url, headers, replaced, replacement }) => ({
+      url,
+      headers,
+      replaced,
+      replacement,
+    })),
     version: undefined,
     total: undefined,
     totalFrom: undefined,

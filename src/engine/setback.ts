@@ -161,13 +161,15 @@ function retryLater({ clock }: Context, vault: Vault, { lane }: Setback, error: 
   }
   // Most likely a dead link or a host without CORS, and there may be thousands.
   const hopeless = problem.kind === 'unreadable' && !sourceOf(vault, lane).ranges;
+  const guesses = limited && retryAfterMs === undefined;
   const backoff = backoffMs(
     Math.max(1, attempts.failures),
-    limited ? 5000 : 200,
-    limited ? 60_000 : hopeless ? 600_000 : 20_000,
+    guesses ? 5000 : 200,
+    guesses ? 60_000 : hopeless ? 600_000 : 20_000,
     clock.random(),
   );
-  const until = now + (retryAfterMs === undefined ? backoff : retryAfterMs + 100 + 400 * clock.random());
+  const wished = retryAfterMs === undefined ? 0 : retryAfterMs + 100 + 400 * clock.random();
+  const until = now + Math.max(backoff, wished);
   if (counts || limited) attempts.notBefore = Math.max(attempts.notBefore, until);
   attempts.problem = problem;
   if (limited) host.holdUntil = Math.max(host.holdUntil, until);

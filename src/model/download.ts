@@ -59,6 +59,8 @@ export interface Source {
   dropped?: Problem;
   /** The user replaced it with another link. */
   replaced?: boolean;
+  /** The user gave it in place of another link. */
+  replacement?: boolean;
 }
 
 /** What the first reply said about the file; every later reply is held against it. */

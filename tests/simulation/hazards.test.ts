@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { KiB, MiB } from '../../src/model/bytes';
 import type { FileSpec } from '../../src/model/download';
-import { cutAfter, honest, page, withoutRanges, type Behaviour } from '../servers/faults-behaviour';
+import { cutAfter, honest, page, redirect, withoutRanges, type Behaviour } from '../servers/faults-behaviour';
 import { noise } from '../servers/faults-content';
 import { sha256 } from '../servers/files';
 import { World } from './world';
@@ -155,4 +155,34 @@ test('an engine that has stopped writes nothing more', async () => {
   world.disk.onWrite = () => void writes++;
   await pass(5000);
   expect(writes).toBe(0);
+});
+
+test.each([
+  ['a timestamp', '1893456000'],
+  ['zero', '0'],
+])('a Retry-After that is %s neither hammers the host nor shuts it for good', async (_kind, value) => {
+  const servers: Record<string, Behaviour> = { a: () => page(429, undefined, { 'retry-after': value }) };
+  const { world, add, pass } = await worldOf(servers);
+  await add({ url: LINK });
+  await pass(120_000);
+  expect(world.wire.requests.length).toBeLessThan(20);
+  servers.a = honest(SMALL);
+  expect((await world.settle(LINK)).state).toBe('complete');
+});
+
+test('a token in the path of a redirect stays out of the log', async () => {
+  const { world, add } = await worldOf({ a: () => redirect('http://b/t0ken/f.bin'), b: honest(FILE) });
+  await add({ url: LINK });
+  await world.settle(LINK);
+  expect(world.wire.requests.some(({ url }) => url.includes('t0ken'))).toBe(true);
+  expect(world.logOf(LINK)).not.toContain('t0ken');
+});
+
+test('a link that is replaced twice keeps its mirror', async () => {
+  const { world, add } = await worldOf({ a: honest(SMALL), b: honest(SMALL) });
+  await add({ url: LINK, mirrors: ['http://b/f.bin'] });
+  for (const url of [`${LINK}?1`, `${LINK}?2`])
+    await world.perform((commands) => commands.replaceLink({ url: LINK, link: { url } }));
+  const inUse = (await world.settle(LINK)).sources.filter(({ replaced }) => !replaced);
+  expect(inUse.map(({ url }) => url)).toEqual(['http://b/f.bin', `${LINK}?2`]);
 });

@@ -21,13 +21,14 @@ export function rescuingCommands(
         vault.log('The link was replaced');
         await vault.update((download) => {
           // Mirrors that still work stay; the link that the user gave, and any that failed, make way.
-          const first = download.sources.findIndex(({ replaced }) => !replaced);
           const sources = download.sources.map((old, index) =>
-            index === first || old.dropped ? { ...old, replaced: true, headers: undefined } : old,
+            index === 0 || old.replacement || old.dropped
+              ? { ...old, replaced: true, headers: undefined }
+              : old,
           );
           const goesOn = !download.freed && !isSavable(download);
           return {
-            sources: [...sources, source],
+            sources: [...sources, { ...source, replacement: true }],
             ...(goesOn && { state: 'queued', problem: undefined, retryAt: undefined, lent: false }),
           };
         });

@@ -5,6 +5,8 @@ import type { Question, Verdict } from './verdict';
 /** How S3 and Azure (403), GCS (400) and GitHub (618) refuse an expired signature. */
 const EXPIRY_STATUSES = [400, 403, 410, 618];
 const PASSING_STATUSES = [202, 408, 421, 423, 425];
+/** Some hosts put a timestamp where the seconds belong. One that means it says so again. */
+const LONGEST_WAIT_MS = 3_600_000;
 
 /** The verdict on a status that carries no file. */
 export function judgeStatus(
@@ -16,7 +18,8 @@ export function judgeStatus(
   if (status === 618 || (EXPIRY_STATUSES.includes(status) && isSigned(source.url))) {
     return { kind: 'ask', problem: { kind: 'link-expired', host } };
   }
-  const ms = retryAfterMs(head, now);
+  const wish = retryAfterMs(head, now);
+  const ms = wish && Math.min(wish, LONGEST_WAIT_MS);
   if (status === 429 || (ms !== undefined && (status === 503 || status === 403))) {
     return { kind: 'wait', problem: { kind: 'rate-limited', host }, ms };
   }
