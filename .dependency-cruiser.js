@@ -8,7 +8,12 @@ const MAY_IMPORT = {
   handlers: ['model/', 'formats/', ENGINE_INTERFACES],
   reap: ['model/', 'formats/', ENGINE_INTERFACES],
   store: ['model/', ENGINE_INTERFACES],
-  save: ['model/', 'formats/', 'store/(reads|reap-reads|database|schema|chunk-check)\\.ts', 'reap/'],
+  save: [
+    'model/',
+    'formats/',
+    'store/(reads|reap-reads|database|schema|chunk-check|chunk-blob)\\.ts',
+    'reap/',
+  ],
   worker: ['model/', 'formats/', 'engine/', 'handlers/', 'reap/', 'store/'],
   ui: ['model/', 'formats/', 'save/', 'store/(reads|reap-reads|database|schema)\\.ts'],
   server: ['model/'],

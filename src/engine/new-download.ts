@@ -1,20 +1,8 @@
 import { fileNameOf, safeName } from '../formats/file-name';
 import type { Download, FileSpec, Source } from '../model/download';
-import { authorizationOf } from '../model/host-rule';
 import { keyOf } from '../model/link';
+import { sourceOf } from '../model/source';
 import type { Write } from './ports';
-
-/** A login in the link travels as a header, so that it stays out of keys, logs and redirects. */
-export function sourceOf(link: string, headers?: Record<string, string>): Source {
-  const { username, password } = new URL(link);
-  const decoded = (text: string): string =>
-    new URLSearchParams(`v=${text.replace(/[+&]/g, encodeURIComponent)}`).get('v') ?? text;
-  const login =
-    username || password
-      ? { authorization: authorizationOf({ user: decoded(username), password: decoded(password) }) }
-      : undefined;
-  return { url: keyOf(link), ...((headers ?? login) && { headers: { ...headers, ...login } }) };
-}
 
 /** The download's sources with the spec's mirrors added. */
 export function withMirrors(sources: Source[], { mirrors = [] }: FileSpec): Source[] {

@@ -1,5 +1,5 @@
-import { MiB } from '../model/bytes';
 import { awaitsHash, type Download } from '../model/download';
+import { GROUP_BYTES } from '../model/group';
 import type { Live } from '../model/live';
 import { Attempts } from './attempts';
 import type { Context } from './context';
@@ -15,8 +15,6 @@ const TICK_MS = 500;
 const SILENT_MS = 4000;
 /** After this long, a host with several places gives one up to a host with none. */
 const TURN_MS = 3000;
-/** A group's files run together only up to this size in all, so that large ones finish, save and free in order. */
-const GROUP_BYTES = 64 * MiB;
 /** How far down a line to look past files that must wait for their group. */
 const LOOK_AHEAD = 200;
 

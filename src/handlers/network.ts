@@ -6,7 +6,9 @@ import { sameOrigin } from '../model/link';
 import type { HandlerCommands, Listing } from '../model/listing';
 import { ProblemError } from '../model/problem';
 import type { Settings } from '../model/settings';
+import { sourceOf } from '../model/source';
 import type { Handler, Send } from './handler';
+import { createPoliteSend } from './polite-send';
 import { createHandlers } from './registry';
 import { createSend } from './routes/send';
 
@@ -24,6 +26,7 @@ export interface HandledNetwork extends Network {
 /** Gives each link to its handler. */
 export function createNetwork({ settings, handlers = createHandlers() }: NetworkOptions): HandledNetwork {
   const send = createSend(settings);
+  const sendPolitely = createPoliteSend(send, settings);
 
   function handlerFor(url: URL, hasStep: (handler: Handler) => unknown): Handler | undefined {
     return handlers.find((handler) => {
@@ -47,15 +50,17 @@ export function createNetwork({ settings, handlers = createHandlers() }: Network
     return handler;
   }
 
-  async function expand(link: FileSpec): Promise<Listing> {
-    const url = new URL(link.url);
+  async function expand(given: FileSpec): Promise<Listing> {
+    const link: FileSpec = { ...given, ...sourceOf(given.url, given.headers) };
+    const url = new URL(given.url);
+    url.username = url.password = '';
     const handler = expanderFor(url);
     if (!handler?.expand) return { file: link };
     const inherit = <T extends Pick<FileSpec, 'url' | 'headers'>>(item: T): T =>
       link.headers && sameOrigin(item.url, link.url)
         ? { ...item, headers: { ...link.headers, ...item.headers } }
         : item;
-    const sendAsLink: Send = (request) => send(inherit(request));
+    const sendAsLink: Send = (request) => sendPolitely(inherit(request));
     try {
       const listing = await handler.expand(url, { settings: settings(), send: sendAsLink });
       if ('file' in listing) return { file: withUsersWord(inherit(listing.file), link) };

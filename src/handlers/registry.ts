@@ -2,7 +2,7 @@ import type { Handler } from './handler';
 import { archiveOrg } from './sites/archive-org';
 import { ftp } from './sites/ftp';
 import { gitHub } from './sites/github';
-import { huggingFace } from './sites/hugging-face';
+import { createHuggingFace } from './sites/hugging-face';
 import { metalink } from './sites/metalink';
 import { createS3 } from './sites/s3';
 import { web } from './sites/web';
@@ -11,7 +11,7 @@ import { zenodo } from './sites/zenodo';
 /** A link goes to the first handler that matches it and has the step in question. */
 export function createHandlers(): Handler[] {
   return [
-    huggingFace,
+    createHuggingFace(),
     gitHub,
     zenodo,
     archiveOrg,

@@ -1,3 +1,4 @@
+import { MiB } from './bytes';
 import type { DownloadState, Proof } from './download';
 import type { Crawl, Reap, ReapOptions } from './reap';
 
@@ -31,3 +32,6 @@ export interface Member {
 }
 
 export const EMPTY_TALLY: Tally = { files: 0, stored: 0, total: 0, states: {}, proofs: {} };
+
+/** A group's files run together only up to this size in all, so that large ones finish, save and free in order. */
+export const GROUP_BYTES = 16 * MiB;

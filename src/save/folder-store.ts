@@ -39,5 +39,10 @@ export async function wasBegun(path: string): Promise<boolean> {
 
 export async function markBegun(path: string, begun: boolean): Promise<void> {
   const db = await open();
-  await (begun ? db.put('begun', true, path) : db.delete('begun', path));
+  try {
+    await (begun ? db.put('begun', true, path) : db.delete('begun', path));
+  } catch (error) {
+    // Saving is the way out of a full quota. Without the mark, a crash only leaves an empty file behind.
+    if (!(error instanceof DOMException && error.name === 'QuotaExceededError')) throw error;
+  }
 }

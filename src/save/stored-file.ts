@@ -1,5 +1,6 @@
 import { joinBytes, MiB, type Bytes } from '../model/bytes';
 import { storedBytes, type Download } from '../model/download';
+import { releaseChunkBlobsSoon } from '../store/chunk-blob';
 import { checkedBytes } from '../store/chunk-check';
 import type { Database } from '../store/database';
 import { readChunks } from '../store/reads';
@@ -69,6 +70,7 @@ async function* checkedRuns(
     if (checked.chunks < run.length) break;
   }
   if (offset < size) throw new DamagedError({ url, generation, offset });
+  releaseChunkBlobsSoon();
 }
 
 /** The chunks up to the first gap, in runs of about `RUN_BYTES`. */

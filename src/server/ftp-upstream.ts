@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import { Writable } from 'node:stream';
 import { Client, FTPError, type FileInfo } from 'basic-ftp';
 import { FOLDER_TYPE, type FolderEntry, type HostHead, type RelayRequest } from '../model/relay';
@@ -12,7 +13,7 @@ export function createFtpUpstream(allowed: readonly AllowedHost[]): Upstream {
   return async (request, open, signal) => {
     const url = new URL(request.url);
     // Relative to the login's folder, as RFC 1738 has it; `%2F` starts from the root.
-    const path = decodeURIComponent(url.pathname.slice(1).replace(/;type=[aid]$/i, ''));
+    const path = unescape(url.pathname.slice(1).replace(/;type=[aid]$/i, ''));
     const { user, password } = loginOf(request);
     if (/[\r\n\0]/.test(path + user + password)) throw new Error('An FTP path or login holds a line break');
 

@@ -5,8 +5,9 @@ const PART = 512 * KiB;
 const COLLECT_EVERY = 32 * MiB;
 /** More than the 64 MiB of new buffers at which V8 starts a full collection. */
 const BALLAST = 128 * MiB;
+const RELEASE_AFTER_MS = 1000;
 
-const uncollected: { bytes: number; ballast?: ArrayBuffer } = { bytes: 0 };
+const uncollected: { bytes: number; ballast?: ArrayBuffer; due?: boolean } = { bytes: 0 };
 
 /**
  * A copy of the bytes, to be stored. The browser holds it in memory until its handle is collected, and the
@@ -22,4 +23,14 @@ export function chunkBlob(bytes: Bytes): Blob {
   const parts: Bytes[] = [];
   for (let start = 0; start < bytes.length; start += PART) parts.push(bytes.subarray(start, start + PART));
   return new Blob(parts);
+}
+
+/** A deleted chunk counts against the quota until every handle to it is collected, which an idle thread puts off. */
+export function releaseChunkBlobsSoon(): void {
+  if (uncollected.due) return;
+  uncollected.due = true;
+  setTimeout(
+    () => Object.assign(uncollected, { due: false, ballast: new ArrayBuffer(BALLAST) }),
+    RELEASE_AFTER_MS,
+  );
 }

@@ -3,13 +3,16 @@ import type { Batch, Chunk } from '../engine/ports';
 import { needsEngine, type Download } from '../model/download';
 import { EMPTY_TALLY, type Group } from '../model/group';
 import { ProblemError } from '../model/problem';
-import { chunkBlob } from './chunk-blob';
+import { chunkBlob, releaseChunkBlobsSoon } from './chunk-blob';
 import { crcOf } from './chunk-check';
 import type { Connection, Database } from './database';
 import { keysUnder, type ChunkRecord, type Schema } from './schema';
 import { counted } from './tally';
 
 const STORES = ['downloads', 'chunks', 'pieces', 'logs', 'groups', 'members', 'settings'] as const;
+/** Chromium gives deleted chunks' room back some seconds later. */
+const ROOM_WAIT_MS = 1000;
+const ROOM_ATTEMPTS = 15;
 type Transaction = IDBPTransaction<Schema, typeof STORES, 'readwrite'>;
 
 /** Applies the batch in one transaction, and returns the groups that it changed. */
@@ -18,18 +21,22 @@ export async function commitBatch(database: Database, batch: Batch): Promise<Gro
   // A transaction closes when it waits on anything else, so the chunks are made ready first.
   const records = await Promise.all(writes.map(({ put = [] }) => Promise.all(put.map(recordOf))));
   const commit = (): Promise<Group[]> => database.use((db) => transact(db, batch, records));
-  try {
-    return await commit();
-  } catch (error) {
-    const cleared = [
-      ...writes.filter(({ clear }) => clear).map(({ download }) => download.url),
-      ...(batch.remove ?? []),
-    ];
-    if (!(error instanceof ProblemError) || error.problem.kind !== 'storage-full' || !cleared.length)
-      throw error;
+  const cleared = [
+    ...writes.filter(({ clear }) => clear).map(({ download }) => download.url),
+    ...(batch.remove ?? []),
+  ];
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await commit();
+    } catch (error) {
+      const isFull = error instanceof ProblemError && error.problem.kind === 'storage-full';
+      if (!isFull || !cleared.length || attempt === ROOM_ATTEMPTS) throw error;
+    } finally {
+      if (cleared.length) releaseChunkBlobsSoon();
+    }
     // Over its quota, an origin may only delete. These chunks are going anyway, and make room for the record.
     await database.use((db) => Promise.all(cleared.map((url) => db.delete('chunks', keysUnder(url)))));
-    return commit();
+    if (attempt > 1) await new Promise((resolve) => setTimeout(resolve, ROOM_WAIT_MS));
   }
 }
 

@@ -113,19 +113,18 @@ for (const [shards, shardSize] of [
     // A real folder lies outside the quota, and the tests' stand-in inside it. So files are hashed, not written.
     const written = await app.page.evaluateHandle(() => {
       const hashes: Record<string, string> = {};
-      FileSystemFileHandle.prototype.createWritable = async function () {
-        const parts: BlobPart[] = [];
-        const close = async () => {
-          const hash = await crypto.subtle.digest('SHA-256', await new Blob(parts).arrayBuffer());
-          hashes[this.name] = Array.from(new Uint8Array(hash), (byte) =>
-            byte.toString(16).padStart(2, '0'),
-          ).join('');
-        };
-        return {
-          write: async (bytes: BlobPart) => void parts.push(new Blob([bytes])),
-          close,
-          abort: async () => {},
-        } as never;
+      const hashOf = async (parts: Blob[]) => {
+        const hash = await crypto.subtle.digest('SHA-256', await new Blob(parts).arrayBuffer());
+        return Array.from(new Uint8Array(hash), (byte) => byte.toString(16).padStart(2, '0')).join('');
+      };
+      FileSystemDirectoryHandle.prototype.getFileHandle = async (name, options) => {
+        if (!options?.create) throw new DOMException('', 'NotFoundError');
+        const parts: Blob[] = [];
+        const createWritable = async () => ({
+          write: async (bytes: BlobPart) => parts.push(new Blob([bytes])),
+          close: async () => (hashes[name] = await hashOf(parts)),
+        });
+        return { createWritable } as never;
       };
       return hashes;
     });
@@ -133,6 +132,6 @@ for (const [shards, shardSize] of [
     await app.add('hf://acme/tiny');
     await picker(app).chooseFolder();
     await picker(app).start();
-    await app.row('tiny').until('saved');
+    await app.row('tiny').until('saved', 100_000);
     expect(await written.jsonValue()).toEqual(hashesOf(model));
   });

@@ -42,6 +42,29 @@ for (const cors of [true, false]) {
     for (const file of [first!, second!, third!]) expect(await app.row(file).save()).toBe(file.sha256);
   });
 
+  test(`a login that is asked for after a redirect goes to the host that asked, ${route}`, async ({
+    app,
+    own,
+  }) => {
+    const guarded = await own(
+      startScripted(
+        (request, response, url) =>
+          request.headers.authorization === basic('ann:secret')
+            ? serveFile(request, response, url)
+            : response.writeHead(401).end(),
+        { cors },
+      ),
+    );
+    const shortener = await own(
+      startScripted((_, response) => redirect(response, `${guarded.origin}/a.bin`), { cors }),
+    );
+    await app.add(`${shortener.origin}/a.bin`);
+    await expect(app.row().item).toContainText(`sent only to ${guarded.origin}`);
+    await submit(app.row().item, { 'User name': 'ann', Password: 'secret' }, 'Sign in');
+    expect(await app.row().save()).toBe(sha256(BYTES));
+    expect(shortener.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
+  });
+
   test(`credentials follow no redirect to another origin, ${route}`, async ({ app, own }) => {
     const cdn = await own(startScripted(serveFile, { cors }));
     const start = () =>
@@ -56,7 +79,7 @@ for (const cors of [true, false]) {
     await addRule(app, { Host: byToken.host, Login: 'Bearer token', Token: ' Bearer secret-1 ' });
     await addRule(app, { Host: byHeader.host, Headers: 'X-Api-Key: secret-2' });
     await app.add([
-      `${byToken.origin}/1.bin`,
+      `${byToken.origin}/1.bin?X-Amz-Signature=secret-4`,
       `${byHeader.origin}/2.bin`,
       `http://ann:secret-3@${byLink.host}/3.bin`,
     ]);
@@ -69,7 +92,10 @@ for (const cors of [true, false]) {
     expect(secondHop(byLink).authorization).toBe(basic('ann:secret-3'));
     expect(JSON.stringify(cdn.requests)).not.toMatch(/secret|authorization/i);
     for (const name of ['1.bin', '2.bin', '3.bin']) await app.row(name).press('Details');
-    expect(await app.page.locator('body').textContent()).not.toContain('secret');
+    const logs = app.page.getByRole('group', { name: 'Log' });
+    await expect(logs).toContainText([/206/, /206/, /206/]);
+    await expect(logs.first()).toContainText('X-Amz-Signature=***');
+    expect((await logs.allTextContents()).join()).not.toContain('secret');
   });
 }
 

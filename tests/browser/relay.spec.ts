@@ -155,6 +155,9 @@ test.describe('served by the keepbytes command', () => {
   test('an FTP folder asks for its login, then opens the picker', async ({ app, files, own }) => {
     const tree = [await files.random('pub/a+b#.bin', 300 * KiB), await files.random('pub/deep/ü/empty', 0)];
     const server = await own(startFtp(files.root, { password: 'pä:ss' }));
+    await app.add(server.url('pub/deep/').replace('//', `//ftp:${encodeURIComponent('pä:ss')}@`));
+    await expect(picker(app).dialog).toContainText('1 of 1 file');
+    await app.button('Cancel').click();
     await app.add(server.url('pub'));
     await submit(app.page.getByRole('alert'), { 'User name': 'ftp', Password: 'pä:ss' }, 'Sign in');
     expect(await picker(app).toFolder('pub')).toEqual(

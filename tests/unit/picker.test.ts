@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import { diskNeed } from '../../src/ui/collections/disk-need';
 import { fileFilter } from '../../src/ui/collections/file-filter';
 import { byPath, treeOf, unfolded } from '../../src/ui/collections/file-tree';
-import { endpointOf, fieldsOf, ruleOf } from '../../src/ui/hosts/rule-form';
+import { endpointOf } from '../../src/ui/hosts/endpoint';
+import { fieldsOf, ruleOf } from '../../src/ui/hosts/rule-form';
 
 const PATHS = ['.gitattributes', 'Model.safetensors', 'a (1).json', 'onnx/deep/b.json', 'onnx/m.safetensors'];
 
@@ -44,8 +45,10 @@ test('each folder of the tree spans exactly its files, and folding it hides just
 });
 
 test('a folder brings the peak down to the total and the files in flight', () => {
-  expect(diskNeed([1, 50, 2, 30, 40], false, 2)).toEqual({ total: 123, storage: 123, peak: 246 });
-  expect(diskNeed([1, 50, 2, 30, 40], true, 2)).toEqual({ total: 123, storage: 120, peak: 243 });
+  const sizes = [1e9, 5e9, 2e9, 3e9, 4e9];
+  expect(diskNeed(sizes, false)).toEqual({ total: 15e9, storage: 15e9, peak: 30e9 });
+  expect(diskNeed(sizes, true)).toEqual({ total: 15e9, storage: 9e9, peak: 24e9 });
+  expect(diskNeed([7], true)).toEqual({ total: 7, storage: 7, peak: 14 });
 });
 
 test.each([

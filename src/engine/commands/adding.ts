@@ -2,9 +2,10 @@ import type { AddOutcome, EngineCommands, Performers } from '../../model/command
 import { isSavable, type Download, type FileSpec } from '../../model/download';
 import { isSigned, keyOf, unsignedOf } from '../../model/link';
 import { ProblemError, problemOf } from '../../model/problem';
+import { sourceOf } from '../../model/source';
 import type { Edit } from '../ledger';
 import { checkForNewer } from '../newer-version';
-import { newDownload, sourceOf, startedOver, withMirrors } from '../new-download';
+import { newDownload, startedOver, withMirrors } from '../new-download';
 import type { Write } from '../ports';
 import { withChecksum } from './proving';
 import { requeued } from './queueing';

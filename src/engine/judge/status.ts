@@ -26,7 +26,12 @@ export function judgeStatus(
   if (status >= 500 || PASSING_STATUSES.includes(status)) {
     return { kind: 'wait', problem: { kind: 'server-error', host, status }, ms };
   }
-  const kind = ({ 401: 'login-needed', 403: 'forbidden', 404: 'not-found', 410: 'gone' } as const)[status];
+  if (status === 401) {
+    // After a redirect, the login belongs to the host that answered, and must not go to the link's.
+    const { protocol, host } = new URL(head.place);
+    return { kind: 'ask', problem: { kind: 'login-needed', host, origin: `${protocol}//${host}` } };
+  }
+  const kind = ({ 403: 'forbidden', 404: 'not-found', 410: 'gone' } as const)[status];
   return { kind: 'ask', problem: kind ? { kind, host } : { kind: 'refused', host, status } };
 }
 

@@ -7,7 +7,7 @@ import type { Send } from '../handler';
 import { createRouter } from './choose-route';
 import { rejectErrorPage } from './error-page';
 import { createRelayRoute } from './relay';
-import { ruleHeaders, usableHeaders } from './rule-headers';
+import { forOtherOrigin, ruleHeaders, usableHeaders } from './rule-headers';
 
 const MAX_REDIRECTS = 20;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -49,6 +49,8 @@ export function createSend(settings: () => Settings): Send {
   async function viaService(request: FileRequest, template: string): Promise<Reply> {
     const url = serviceLink(template, request.url);
     const reply = await follow({ ...request, url, headers: {}, manualRedirect: false });
+    // The login that it asks for is the service's own.
+    if (reply.status === 401) return reply;
     return { ...reply, url: request.url, route: 'service', showsAllHeaders: false, singleUse: true };
   }
 
@@ -61,7 +63,7 @@ export function createSend(settings: () => Settings): Send {
   };
 }
 
-/** The next request, if the reply is a redirect to follow. Headers end for good where the origin does. */
+/** The next request, if the reply is a redirect to follow. Secrets end for good where the origin does. */
 function redirected(request: FileRequest, reply: Reply): FileRequest | undefined {
   const location = reply.header('location');
   if (!REDIRECTS.includes(reply.status) || !location || request.manualRedirect) return undefined;
@@ -72,5 +74,9 @@ function redirected(request: FileRequest, reply: Reply): FileRequest | undefined
   );
   const url = URL.canParse(target, reply.url) ? keyOf(new URL(target, reply.url).href) : '';
   if (!/^(https?|ftp):/.test(url)) throw new ProblemError({ kind: 'bad-redirect', host: hostOf(reply.url) });
-  return { ...request, url, headers: sameOrigin(url, request.url) ? request.headers : {} };
+  return {
+    ...request,
+    url,
+    headers: sameOrigin(url, request.url) ? request.headers : forOtherOrigin(request.headers),
+  };
 }

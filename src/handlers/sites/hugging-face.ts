@@ -5,9 +5,9 @@ import { percentDecoded } from '../../formats/percent';
 import { hostOf } from '../../model/link';
 import type { ListedFile, Listing } from '../../model/listing';
 import { ProblemError } from '../../model/problem';
-import type { Handler, HandlerContext } from '../handler';
+import type { Handler, Send } from '../handler';
 import { fetchJson, listedChecksum } from '../lookup';
-import { encodePath, isOnSite, lastSegment } from '../url-path';
+import { encodePath, lastSegment } from '../url-path';
 
 interface Place {
   type: string;
@@ -18,13 +18,22 @@ interface Place {
   view?: string;
 }
 
+interface Hub {
+  endpoint: string;
+  send: Send;
+  ask: typeof fetchJson;
+}
+
 const TYPE = '(?:(?<type>models|datasets|spaces)/)?';
 const REVISION = String.raw`(?<revision>refs/pr/\d+|refs/convert/[\w.-]+|[^/]+)`;
 const URI = new RegExp(`^hf://${TYPE}(?<repo>[^/@]+(?:/[^/@]+)?)(?:@${REVISION})?(?:/(?<path>.*))?$`);
 const PAGE = new RegExp(
   `^/${TYPE}(?<repo>[^/]+(?:/[^/]+)??)(?:/(?<view>tree|blob|resolve)/${REVISION}(?:/(?<path>.*))?)?/?$`,
 );
-const NOT_A_REPO = /^\/(api|docs|blog|papers|collections|settings|organizations|learn|front|avatars)(\/|$)/;
+const SITE = /^https?:\/\/(www\.)?(huggingface|hf)\.co(?=\/)/;
+const NOT_A_REPO =
+  /^\/((api|docs|blog|papers|collections|settings|front|avatars)(\/|$)|[^/]+\.(txt|xml|ico)$)/;
+const SHARE_MS = 20_000;
 
 const Revision = v.object({ sha: v.pipe(v.string(), v.hexadecimal()) });
 const Tree = v.array(
@@ -37,36 +46,52 @@ const Tree = v.array(
   }),
 );
 
-export const huggingFace: Handler = {
-  name: 'Hugging Face',
-  schemes: ['hf', 'http', 'https'],
-  matches: (url, { endpoints }) =>
-    url.protocol === 'hf:' ||
-    ((url.host === 'hf.co' || isOnSite(url, 'huggingface.co', endpoints.huggingFace)) && !!placeOf(url)),
+export function createHuggingFace(): Handler {
+  const recent = new Map<string, Promise<unknown>>();
 
-  async expand(url, context) {
-    const place = placeOf(url);
-    if (!place) throw new ProblemError({ kind: 'not-a-link', text: url.href });
-    if (place.view !== 'resolve') return list(place, context);
-    // A direct link needs no list, which only adds its checksum. It keeps its address, and so its stored bytes.
-    const listing = await list(place, context).catch(() => undefined);
-    const sameHub = url.origin === new URL(context.settings.endpoints.huggingFace).origin;
-    const file = listing && 'file' in listing ? listing.file : undefined;
-    return { file: { ...file, url: sameHub || !file ? url.href : file.url } };
-  },
+  /** Links to many files of one folder share their look-ups, which the Hub allows only a few hundred of. */
+  const fetchShared: typeof fetchJson = (send, url, shape) => {
+    if (!recent.has(url)) {
+      const forget = (): unknown => recent.delete(url);
+      const answer = fetchJson(send, url, shape);
+      recent.set(url, answer);
+      answer.then(() => setTimeout(forget, SHARE_MS), forget);
+    }
+    return recent.get(url) as ReturnType<typeof fetchJson<typeof shape>>;
+  };
 
-  async request(request, { send, settings }) {
-    const url = new URL(request.url);
-    const place = url.protocol === 'hf:' && placeOf(url);
-    const link = place ? fileLink(settings.endpoints.huggingFace, place) : request.url;
-    // The link that `/resolve/` redirects to is signed for one range, so every request starts there.
-    return { ...(await send({ ...request, url: link })), singleUse: true };
-  },
-};
+  return {
+    name: 'Hugging Face',
+    schemes: ['hf', 'http', 'https'],
+    matches: (url, { endpoints }) => url.protocol === 'hf:' || !!placeOf(url, endpoints.huggingFace),
 
-function placeOf(url: URL): Place | undefined {
-  if (url.protocol !== 'hf:' && NOT_A_REPO.test(url.pathname)) return undefined;
-  const parts = (url.protocol === 'hf:' ? URI.exec(url.href) : PAGE.exec(url.pathname))?.groups;
+    async expand(url, { send, settings }) {
+      const endpoint = settings.endpoints.huggingFace;
+      const place = placeOf(url, endpoint);
+      if (!place) throw new ProblemError({ kind: 'not-a-link', text: url.href });
+      if (place.view !== 'resolve') return list(place, { endpoint, send, ask: fetchJson });
+      // A direct link needs no list, which only adds its checksum. It keeps its address, and so its stored bytes.
+      const listing = await list(place, { endpoint, send, ask: fetchShared }).catch(() => undefined);
+      const file = listing && 'file' in listing ? listing.file : undefined;
+      return { file: { ...file, url: file && !url.href.startsWith(`${endpoint}/`) ? file.url : url.href } };
+    },
+
+    async request(request, { send, settings }) {
+      const endpoint = settings.endpoints.huggingFace;
+      const place = request.url.startsWith('hf:') && placeOf(new URL(request.url), endpoint);
+      const url = place ? fileLink(endpoint, place) : request.url;
+      // The link that `/resolve/` redirects to is signed for one range, so every request starts there.
+      return { ...(await send({ ...request, url })), singleUse: true };
+    },
+  };
+}
+
+function placeOf(url: URL, endpoint: string): Place | undefined {
+  const address = url.origin + url.pathname;
+  const site = address.startsWith(`${endpoint}/`) ? endpoint : SITE.exec(address)?.[0];
+  const page = site ? address.slice(site.length) : '';
+  if (NOT_A_REPO.test(page)) return undefined;
+  const parts = (url.protocol === 'hf:' ? URI.exec(url.href) : PAGE.exec(page))?.groups;
   if (!parts?.repo) return undefined;
   const { type = 'models', repo, revision = 'main', path = '', view } = parts;
   return {
@@ -86,35 +111,35 @@ function fileLink(endpoint: string, place: Place): string {
   return `${repoLink(endpoint, place)}/resolve/${encodeURIComponent(place.revision)}/${encodePath(place.path)}`;
 }
 
-async function list(asked: Place, context: HandlerContext): Promise<Listing> {
-  const endpoint = context.settings.endpoints.huggingFace;
+async function list(asked: Place, hub: Hub): Promise<Listing> {
+  const { endpoint, send, ask } = hub;
   const revisionLink = `${endpoint}/api/${asked.type}/${asked.repo}/revision/${encodeURIComponent(asked.revision)}`;
-  const { value } = await fetchJson(context.send, `${revisionLink}?expand=sha`, Revision);
+  const { value } = await ask(send, `${revisionLink}?expand=sha`, Revision);
   const place = { ...asked, revision: value.sha };
 
   // The API lists only folders, and an `hf://` path does not say which kind it is.
   if (place.path && place.view !== 'tree') {
     const parent = place.path.split('/').slice(0, -1).join('/');
-    const siblings = await listTree({ ...place, path: parent }, false, context);
+    const siblings = await listTree({ ...place, path: parent }, false, hub);
     const found = siblings.find(({ path }) => path === place.path);
     if (found) return { file: { ...found, path: undefined, name: lastSegment(found.path) } };
   }
   return {
     id: `${repoLink(endpoint, place)}/tree/${place.revision}/${encodePath(place.path)}`,
     name: lastSegment(place.repo),
-    files: await listTree(place, true, context),
+    files: await listTree(place, true, hub),
   };
 }
 
-async function listTree(place: Place, recursive: boolean, context: HandlerContext): Promise<ListedFile[]> {
-  const endpoint = context.settings.endpoints.huggingFace;
+async function listTree(place: Place, recursive: boolean, hub: Hub): Promise<ListedFile[]> {
+  const { endpoint, send, ask } = hub;
   const folder = place.path && `/${encodePath(place.path)}`;
   const pages = new Set([
     `${endpoint}/api/${place.type}/${place.repo}/tree/${place.revision}${folder}?recursive=${recursive}`,
   ]);
   const files: ListedFile[] = [];
   for (const page of pages) {
-    const { value, reply } = await fetchJson(context.send, page, Tree);
+    const { value, reply } = await ask(send, page, Tree);
     for (const { type, path, size, oid, lfs } of value) {
       if (type !== 'file') continue;
       // A gated repository shows its files to anyone, and their hashes only to those who may have them.

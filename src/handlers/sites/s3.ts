@@ -33,7 +33,7 @@ export function createS3(): Handler {
     const url = httpLink(link, s3, region);
     const headers = s3.accessKeyId ? await signature(url, s3, region) : {};
     const reply = await context.send({ ...asked, url, headers });
-    if (![301, 400, 403].includes(reply.status)) return { ...reply, url: asked.url, singleUse: true };
+    if (![301, 400, 401, 403].includes(reply.status)) return { ...reply, url: asked.url, singleUse: true };
 
     const error = parseXml(new TextDecoder().decode((await readUpTo(reply, 64 * KiB)).bytes));
     const home = reply.header('x-amz-bucket-region') ?? textOf(error, 'Region');
@@ -41,7 +41,11 @@ export function createS3(): Handler {
       regions.set(link.host, home);
       return request(asked, context, false);
     }
-    if (BAD_KEYS.test(textOf(error, 'Code')) || (reply.status === 403 && !s3.accessKeyId))
+    if (
+      BAD_KEYS.test(textOf(error, 'Code')) ||
+      reply.status === 401 ||
+      (reply.status === 403 && !s3.accessKeyId)
+    )
       throw new ProblemError({ kind: 'keys-needed', bucket: link.host });
     return { ...reply, url: asked.url, singleUse: true };
   }

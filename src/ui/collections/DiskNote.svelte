@@ -3,7 +3,6 @@
   import type { Collection, ListedFile } from '../../model/listing';
   import { canPickFolder } from '../../save/destination';
   import { folders } from '../saving/folders.svelte';
-  import { library } from '../state/library.svelte';
   import { counted, formatSize } from '../words/units';
   import { diskNeed } from './disk-need';
 
@@ -12,8 +11,7 @@
   const { collection, files }: { collection: Collection; files: ListedFile[] } = $props();
   const folder = $derived(folders.of(collection.id));
   const sizes = $derived(files.flatMap(({ size }) => size ?? []));
-  const needWith = (toFolder: boolean) => diskNeed(sizes, toFolder, library.settings.downloadsAtOnce);
-  const need = $derived(needWith(folder !== undefined));
+  const need = $derived(diskNeed(sizes, folder !== undefined));
 </script>
 
 <div class={['callout', { calm: folder || need.total < LARGE }]}>
@@ -27,7 +25,7 @@
       {formatSize(need.total)} in the browser’s storage, and as much again to save it.
       {#if canPickFolder()}
         With a folder, each file is saved as it finishes, and the browser holds at most
-        {formatSize(needWith(true).storage)}.
+        {formatSize(diskNeed(sizes, true).storage)}.
       {/if}
     {/if}
     {#if sizes.length < files.length}

@@ -1,3 +1,5 @@
+import { GROUP_BYTES } from '../../model/group';
+
 export interface DiskNeed {
   total: number;
   /** The most that the browser's storage holds at one time. */
@@ -7,9 +9,9 @@ export interface DiskNeed {
 }
 
 /** With a folder, storage holds only the files in flight and the one being saved. Without, it holds them all. */
-export function diskNeed(sizes: readonly number[], toFolder: boolean, atOnce: number): DiskNeed {
-  const sum = (list: readonly number[]): number => list.reduce((all, size) => all + size, 0);
-  const total = sum(sizes);
-  const storage = toFolder ? sum(sizes.toSorted((a, b) => b - a).slice(0, atOnce + 1)) : total;
+export function diskNeed(sizes: readonly number[], toFolder: boolean): DiskNeed {
+  const total = sizes.reduce((sum, size) => sum + size, 0);
+  const [largest = 0, next = 0] = sizes.toSorted((a, b) => b - a);
+  const storage = toFolder ? Math.min(total, largest + Math.max(next, GROUP_BYTES)) : total;
   return { total, storage, peak: total + storage };
 }

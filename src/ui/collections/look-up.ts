@@ -18,6 +18,9 @@ const PASSING: Partial<Record<Problem['kind'], string>> = {
   'relay-down': 'the relay has stopped',
 };
 
+/** Only a refused link's address goes back in the box. Its headers, name and checksum wait here. */
+const refusedLinks = new Map<string, FileSpec>();
+
 /**
  * Gives `add` the plain links at once, then the files that the others stand for. A collection opens the picker.
  * Returns the links that were refused.
@@ -41,10 +44,13 @@ export async function lookUpAndAdd(
   return refused;
 }
 
-async function lookUp(link: FileSpec): Promise<Listing | Rejected> {
+async function lookUp(typed: FileSpec): Promise<Listing | Rejected> {
+  const link = { ...refusedLinks.get(typed.url), ...typed };
+  refusedLinks.delete(link.url);
   try {
     return await send('expand', { link });
   } catch (error) {
+    refusedLinks.set(link.url, link);
     const problem = problemOf(error);
     const cause = PASSING[problem.kind];
     const detail = `The files behind this link could not be listed: ${cause}. Press Download to try again.`;

@@ -3,7 +3,7 @@
   import { change } from '../settings/change';
   import { library } from '../state/library.svelte';
   import CheckedForm from './CheckedForm.svelte';
-  import { endpointOf } from './rule-form';
+  import { endpointOf } from './endpoint';
 
   type Name = keyof Settings['endpoints'] | 'relay';
 

@@ -1,5 +1,6 @@
 <!-- @component Asks for one origin's login, keeps it in that host's rule, and tries again. -->
 <script lang="ts">
+  import { holdsSecretsFor } from '../../model/host-rule';
   import { ruleFor } from '../../model/settings';
   import { library } from '../state/library.svelte';
   import CheckedForm from './CheckedForm.svelte';
@@ -8,7 +9,8 @@
   import { saveLogin } from './save-rule';
 
   const { origin, retry }: { origin: URL; retry(): Promise<unknown> } = $props();
-  const stored = $derived(ruleFor(library.settings, origin.href)?.login);
+  const rule = $derived(ruleFor(library.settings, origin.href));
+  const stored = $derived(rule?.login);
   const takesToken = (): boolean =>
     stored
       ? 'token' in stored
@@ -29,8 +31,13 @@
 <CheckedForm label="Sign in" {save}>
   <LoginBoxes bind:login />
   <p class="hint wide">
-    {#if stored}The stored login was not accepted.{/if}
-    It is kept in this browser and sent only to {origin.protocol}//{origin.host}{origin.protocol === 'https:'
+    {#if rule && stored}
+      {holdsSecretsFor(rule, origin)
+        ? 'The stored login was not accepted.'
+        : `The stored login is for ${rule.scheme ?? 'https'}://${rule.host} only.`}
+    {/if}
+    What you enter is kept in this browser and sent only to {origin.protocol}//{origin.host}{origin.protocol ===
+    'https:'
       ? ''
       : ', unencrypted'}.
   </p>

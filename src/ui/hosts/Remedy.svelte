@@ -3,21 +3,10 @@
   import type { Problem } from '../../model/problem';
   import { explain } from '../words/problems';
 
-  interface Props {
-    problem: Problem;
-    /** The addresses that were being fetched. */
-    links?: string[];
-    retry(): Promise<unknown>;
-  }
-
-  const { problem, links = [], retry }: Props = $props();
+  const { problem, retry }: { problem: Problem; retry(): Promise<unknown> } = $props();
   const form = $derived(explain(problem).form);
   // A string, so that news of the same problem does not rebuild a form that is being filled in.
-  const origin = $derived.by(() => {
-    if (problem.kind !== 'login-needed' && problem.kind !== 'gated') return '';
-    const link = links.map((address) => new URL(address)).find(({ host }) => host === problem.host);
-    return problem.origin ?? `${link?.protocol ?? 'https:'}//${problem.host}`;
-  });
+  const origin = $derived('origin' in problem ? problem.origin : '');
 </script>
 
 {#if form === 'login'}

@@ -2,7 +2,7 @@
   import { change } from '../settings/change';
   import { library } from '../state/library.svelte';
   import CheckedForm from './CheckedForm.svelte';
-  import { endpointOf } from './rule-form';
+  import { endpointOf } from './endpoint';
 
   const BOXES = [
     { name: 'endpoint', label: 'S3 endpoint', placeholder: 'Amazon S3', type: 'text' },

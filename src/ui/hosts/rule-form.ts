@@ -1,3 +1,4 @@
+import { parseHeaderLine } from '../../formats/request-header';
 import { linesOf } from '../../formats/text';
 import { parseUrl } from '../../formats/url';
 import { serviceLink, type HostRule, type Login } from '../../model/host-rule';
@@ -93,10 +94,9 @@ function headersIn(text: string): HostRule['headers'] {
   const entries = linesOf(text)
     .filter((line) => line.trim())
     .map((line, index) => {
-      const [, name, value] = /^([\w!#$%&'*+.^`|~-]+)\s*:([\t -~\xa0-\xff]*)$/.exec(line.trim()) ?? [];
-      if (!name || value === undefined)
-        throw new Error(`Header ${index + 1} is not of the form “Name: value” in Latin letters.`);
-      return [name.toLowerCase(), value.trim()];
+      const header = parseHeaderLine(line);
+      if (!header) throw new Error(`Header ${index + 1} is not of the form “Name: value” in Latin letters.`);
+      return header;
     });
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
@@ -106,16 +106,4 @@ function serviceIn(template: string): string | undefined {
   if (template && (sample === template || !/^https?:$/.test(parseUrl(sample)?.protocol ?? '')))
     throw new Error('A fetch service is an https address with {url} where the link goes.');
   return template || undefined;
-}
-
-/** An API's or a relay's address, without the closing slash. Throws like `ruleOf`. */
-export function endpointOf(text: string): string {
-  const trimmed = text.trim();
-  const local = /^(localhost|[\d.]+|\[.*\])(:|\/|$)/i.test(trimmed);
-  const url = parseUrl(trimmed.includes('://') ? trimmed : `${local ? 'http' : 'https'}://${trimmed}`);
-  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.search)
-    throw new Error(
-      'An endpoint is a plain address, such as https://example.org. A login for it goes in a host rule.',
-    );
-  return (url.origin + url.pathname).replace(/\/+$/, '');
 }

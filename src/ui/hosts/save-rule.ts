@@ -17,7 +17,7 @@ export function saveLogin(origin: URL, login: Login | undefined): Promise<void> 
   const foreign = rule && !holdsSecretsFor(rule, origin);
   if (foreign && rule.host === host && (rule.login || rule.headers))
     throw new Error(
-      `The rule for ${host} holds a login or headers for another scheme. Change it in Settings.`,
+      `The rule for ${host} keeps its secrets for ${rule.scheme ?? 'https'}. To use it here, edit it in Settings and write ${origin.protocol}//${host} as its host.`,
     );
   // A rule for the whole host lends its limits to this port's rule, but not its headers.
   return saveRule(host, {

@@ -16,12 +16,7 @@
   const { url, state, retryAt } = $derived(download);
 </script>
 
-<ProblemNote
-  {problem}
-  links={download.sources.map((source) => source.url)}
-  retry={() => retryAlike(download)}
-  calm={state !== 'blocked'}
->
+<ProblemNote {problem} retry={() => retryAlike(download)} calm={state !== 'blocked'}>
   {#if state === 'waiting' && !final}
     <button onclick={() => send('resume', { targets: { urls: [url] } })}>Try now</button>
   {/if}

@@ -10,18 +10,17 @@
     calm?: boolean;
     /** With this, a problem that has a form shows it. */
     retry?(): Promise<unknown>;
-    links?: string[];
     children?: Snippet;
   }
 
-  const { problem, calm, retry, links, children }: Props = $props();
+  const { problem, calm, retry, children }: Props = $props();
   const { text, code } = $derived(explain(problem));
 </script>
 
 <div class={['callout', { calm }]}>
   <p>{text}</p>
   {#if code}<code>{code}</code>{/if}
-  {#if retry}<Remedy {problem} {links} {retry} />{/if}
+  {#if retry}<Remedy {problem} {retry} />{/if}
   {#if children}<div class="buttons">{@render children()}</div>{/if}
 </div>
 

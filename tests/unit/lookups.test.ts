@@ -1,0 +1,72 @@
+import { expect, test } from 'vitest';
+import type { FileRequest } from '../../src/engine/ports';
+import { createPoliteSend } from '../../src/handlers/polite-send';
+import { replyOf } from '../../src/handlers/reply';
+import { forOtherOrigin } from '../../src/handlers/routes/rule-headers';
+import { createHuggingFace } from '../../src/handlers/sites/hugging-face';
+import { DEFAULT_SETTINGS } from '../../src/model/settings';
+
+const withHub = (huggingFace: string) => ({
+  ...DEFAULT_SETTINGS,
+  endpoints: { ...DEFAULT_SETTINGS.endpoints, huggingFace },
+});
+
+test.each([
+  ['https://huggingface.co/gpt2', true],
+  ['https://hf.co/acme/tiny.v1/tree/main', true],
+  ['https://huggingface.co/robots.txt', false],
+  ['https://huggingface.co/api/models', false],
+  ['https://huggingface.co.example/acme/tiny', false],
+  ['https://mirror.example/repository/hf/acme/tiny', true],
+  ['https://mirror.example/files/a.zip', false],
+])('%s is a Hugging Face link: %s', (link, expected) => {
+  expect(createHuggingFace().matches!(new URL(link), withHub('https://mirror.example/repository/hf'))).toBe(
+    expected,
+  );
+});
+
+test('direct links to the files of one Hugging Face folder share two look-ups', async () => {
+  const names = Array.from({ length: 20 }, (_, index) => `part-${index}`);
+  const tree = names.map((path) => ({ type: 'file', path, size: 1, lfs: { oid: 'a'.repeat(64) } }));
+  const asked: string[] = [];
+  const send = async ({ url }: FileRequest) => (
+    asked.push(url),
+    replyOf(Response.json(url.includes('/tree/') ? tree : { sha: 'abc' }), url)
+  );
+  const handler = createHuggingFace();
+  for (const name of names) {
+    const url = `https://huggingface.co/acme/tiny/resolve/main/${name}`;
+    const listing = await handler.expand!(new URL(url), { send, settings: DEFAULT_SETTINGS });
+    expect(listing).toMatchObject({ file: { url, checksum: { algorithm: 'sha256' } } });
+  }
+  expect(asked).toHaveLength(2);
+});
+
+test('look-ups keep a rule’s delay, and sit out a brief refusal but not a long one', async () => {
+  const refusals = ['0.01', undefined, '3600'];
+  const times: number[] = [];
+  const send = createPoliteSend(
+    async ({ url }) => {
+      const after = refusals[times.push(Date.now()) - 1];
+      return replyOf(
+        new Response(null, after ? { status: 429, headers: { 'retry-after': after } } : {}),
+        url,
+      );
+    },
+    () => ({ ...DEFAULT_SETTINGS, hostRules: [{ host: 'a.test', delayMs: 100 }] }),
+  );
+  const request = { url: 'https://a.test/', signal: new AbortController().signal };
+  const start = Date.now();
+  expect([(await send(request)).status, (await send(request)).status]).toEqual([200, 429]);
+  expect(times[2]! - start).toBeGreaterThan(190);
+});
+
+test('only headers without secrets follow a redirect to another origin', () => {
+  const headers = {
+    'user-agent': 'Mine/1',
+    referer: 'https://a.test/page?key=1',
+    cookie: 'a=1',
+    'x-key': '1',
+  };
+  expect(forOtherOrigin(headers)).toEqual({ 'user-agent': 'Mine/1', referer: 'https://a.test/' });
+});
