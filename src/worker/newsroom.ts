@@ -64,7 +64,8 @@ export class Newsroom {
   private schedule(): void {
     this.timer ??= setTimeout(
       () => this.flush(),
-      Math.min(INTERVAL_MS, this.sentAt + INTERVAL_MS - Date.now()),
+      // A delay is cut to 32 bits, so a hugely negative one can come out as weeks.
+      Math.max(0, Math.min(INTERVAL_MS, this.sentAt + INTERVAL_MS - Date.now())),
     );
   }
 }

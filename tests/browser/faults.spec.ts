@@ -7,7 +7,7 @@ import { runFaults, UNKNOWN_LENGTH_LIMIT, type Observation } from './support/fau
 
 const chosen = FAULTS.filter(({ name }) => new RegExp(process.env.FAULT ?? '').test(name));
 const STATES = { finish: ['complete'], ask: ['blocked'], 'finish-or-ask': ['complete', 'blocked'] };
-const NEXT_STEP = /Resume|Replace link|Start over|Keep going|Take it as it is/;
+const NEXT_STEP = /Resume|Sign in|Replace link|Start over|Keep going|Take it as it is/;
 
 for (const sight of ['exposed', 'hidden', 'relayed'] as const) {
   test.describe(`headers ${sight}`, () => {

@@ -577,12 +577,14 @@ const AVAILABILITY: Fault[] = [
   },
   {
     name: '500 for a while',
+    size: 8_000_009,
     serve: (file) => interrupted(file, () => page(500)),
     expected: CONSISTENT,
     resumes: true,
   },
   {
     name: '502 without CORS headers for a while',
+    size: 8_000_009,
     serve: (file) => interrupted(file, () => ({ ...page(502), bare: true })),
     expected: CONSISTENT,
     resumes: true,

@@ -9,7 +9,14 @@ import { sentWithin, startFaultServer, type Cors, type Exchange } from '../../se
 import { MiB, sha256 } from '../../servers/files';
 import { App } from './app';
 import { Chromium } from './chromium';
-import { command, engineLog, keepRelayLocal, storedChunks, storedDownloads } from './inspect';
+import {
+  command,
+  engineLog,
+  keepRelayLocal,
+  storedChunks,
+  storedDownloads,
+  type StoredChunk,
+} from './inspect';
 
 export interface Observation {
   /** What the row showed once it had settled. */
@@ -18,7 +25,7 @@ export interface Observation {
   buttons: string[];
   name: string;
   problem?: string;
-  /** The saved file, or else every stored chunk within the source's length, equals one version of the source. */
+  /** The saved file, or else each stored chunk within the source's length, equals one version of the source. */
   right: boolean;
   stored: number;
   mostStored: number;
@@ -72,18 +79,13 @@ export async function runFaults(faults: Fault[], sight: Sight): Promise<Record<s
       const download = downloads.find((other) => other.url === url)!;
       const { name, state } = download;
       const chunks = state === 'complete' ? [] : await storedChunks(app.page, url);
-      const matches = (file: Buffer) =>
-        state === 'complete'
-          ? saved[name] === sha256(file)
-          : chunks.every(
-              ({ start, end, sha256: hash }) =>
-                end > file.length || hash === sha256(file.subarray(start, end)),
-            );
+      const isGenuine = ({ start, end, sha256: hash }: StoredChunk) =>
+        versions.some((file) => end > file.length || hash === sha256(file.subarray(start, end)));
       observations[fault.name] = {
         ...shown[name]!,
         name,
         problem: download.problem?.kind,
-        right: versions.some(matches),
+        right: state === 'complete' ? versions.map(sha256).includes(saved[name]!) : chunks.every(isGenuine),
         stored: storedBytes(download),
         mostStored: mostStored.get(url)!,
         sentAtFirst:
