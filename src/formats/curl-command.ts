@@ -7,6 +7,7 @@ import { startsLikeLink } from './typed-link';
 
 export const CURL_START = /^(?:[$>] )?curl(?:\.exe)?\s+(?=[-"'^$]|\S+[:/])/i;
 
+const MAX_COMMAND_LENGTH = 100_000;
 const LONG_NAMES: Record<string, string> = {
   H: 'header',
   b: 'cookie',
@@ -28,6 +29,10 @@ const IMPLIED = /^(compressed|location|globoff|remote-name|silent|fail|http[\d.]
 
 /** The files that one curl command fetches, with links as they were typed. The command is only read. */
 export function readCurlCommand(command: string, found: LinkSet): FileSpec[] {
+  if (command.length > MAX_COMMAND_LENGTH)
+    throw unusable(
+      'This command is far longer than a request for a file. Copy the GET request for the file.',
+    );
   const shared: FileSpec = { url: '' };
   const links: string[] = [];
   const outputs: string[] = [];

@@ -1,8 +1,8 @@
 import { decodeHTMLAttribute } from 'entities/decode';
-import { Parser } from 'htmlparser2';
 import { parseSrcset } from 'srcset';
 import type { Range } from '../model/range';
 import { cssLinkRanges } from './css-links';
+import { eachTag, type Tag } from './html-tags';
 
 /** `link` leads elsewhere, `part` is needed to show the page, `mention` is never followed, `base` is `<base href>`. */
 export type LinkRole = 'link' | 'part' | 'mention' | 'base';
@@ -14,11 +14,6 @@ export interface LinkPlace extends Range {
   inCss: boolean;
   /** Its element's `integrity` and `crossorigin` attributes, with which a browser refuses a local file. */
   guards?: Range[];
-}
-
-interface Attribute {
-  whole: Range;
-  value: Range;
 }
 
 const ROLES = new Map<string, LinkRole>([
@@ -35,52 +30,34 @@ const ROLES = new Map<string, LinkRole>([
   ...['video poster', 'object data', 'img lowsrc', 'applet code'].map((key) => [key, 'part'] as const),
   ['base href', 'base'],
 ]);
+const GUARDS = ['integrity', 'crossorigin'];
 const PART_RELATION = /\b(stylesheet|icon|preload|modulepreload|manifest)\b/i;
 const REFRESH = /^(\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?)(?:(["'])(.*?)(?:\2|$)|(.+))/is;
 
+/** No other attribute can hold a link, or bear on one. */
+const ATTRIBUTES = new Set([
+  ...[...ROLES.keys()].map((key) => key.split(' ')[1] ?? ''),
+  ...['style', 'srcset', 'imagesrcset', 'content', 'http-equiv', 'rel', ...GUARDS],
+]);
+
 export function htmlLinkPlaces(html: string): LinkPlace[] {
   const places: LinkPlace[] = [];
-  let attributes = new Map<string, Attribute>();
-  let styleStart = 0;
-  const parser: Parser = new Parser(
-    {
-      onopentagname: () => (attributes = new Map()),
-      onattribute(name, value, quote) {
-        // The parser ends a quoted attribute after its quote, and a bare one after its value.
-        const end = parser.endIndex - (quote ? 1 : 0);
-        const whole = { start: parser.startIndex, end: parser.endIndex };
-        if (!attributes.has(name)) attributes.set(name, { whole, value: { start: end - value.length, end } });
-      },
-      onopentag(tag, values) {
-        if (tag === 'style') styleStart = parser.endIndex + 1;
-        for (const [name, { value }] of attributes)
-          for (const place of placesIn(tag, name, values, value.start)) {
-            const guards = ['integrity', 'crossorigin'].flatMap(
-              (guard) => attributes.get(guard)?.whole ?? [],
-            );
-            places.push(guards.length > 0 ? { ...place, guards } : place);
-          }
-      },
-      onclosetag(tag) {
-        if (tag !== 'style') return;
-        for (const { start, end } of cssLinkRanges(html.slice(styleStart, parser.startIndex)))
-          places.push({
-            start: styleStart + start,
-            end: styleStart + end,
-            role: 'part',
-            inAttribute: false,
-            inCss: true,
-          });
-      },
+  eachTag(html, ATTRIBUTES, {
+    onTag(tag) {
+      const guards = GUARDS.flatMap((guard) => tag.attributes.get(guard)?.whole ?? []);
+      for (const [name, { value, at }] of tag.attributes)
+        for (const place of placesIn(tag, name, value, at))
+          places.push(guards.length > 0 ? { ...place, guards } : place);
     },
-    { decodeEntities: false },
-  );
-  parser.end(html);
+    onStyleSheet(css, at) {
+      for (const { start, end } of cssLinkRanges(css))
+        places.push({ start: at + start, end: at + end, role: 'part', inAttribute: false, inCss: true });
+    },
+  });
   return places;
 }
 
-function placesIn(tag: string, name: string, values: Record<string, string>, offset: number): LinkPlace[] {
-  const raw = values[name] ?? '';
+function placesIn({ name: tag, attributes }: Tag, name: string, raw: string, offset: number): LinkPlace[] {
   const at = (ranges: Range[], role: LinkRole): LinkPlace[] =>
     ranges.map(({ start, end }) => ({
       start: offset + start,
@@ -91,10 +68,12 @@ function placesIn(tag: string, name: string, values: Record<string, string>, off
     }));
   if (name === 'style') return raw.includes('(') ? at(throughEntities(raw, cssLinkRanges), 'part') : [];
   if (name === 'srcset' || name === 'imagesrcset') return at(srcsetRanges(raw), 'part');
-  if (tag === 'meta' && name === 'content' && values['http-equiv']?.toLowerCase() === 'refresh')
+  if (tag === 'meta' && name === 'content' && attributes.get('http-equiv')?.value.toLowerCase() === 'refresh')
     return at(throughEntities(raw, refreshRanges), 'link');
   const role =
-    tag === 'link' && name === 'href' ? roleOfRelation(values.rel ?? '') : ROLES.get(`${tag} ${name}`);
+    tag === 'link' && name === 'href'
+      ? roleOfRelation(attributes.get('rel')?.value ?? '')
+      : ROLES.get(`${tag} ${name}`);
   return role ? at([{ start: 0, end: raw.length }], role) : [];
 }
 

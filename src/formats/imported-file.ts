@@ -22,7 +22,7 @@ export async function readImportedFile(file: ImportedFile): Promise<Imported> {
 
   const checksums = parseChecksumFile(text);
   const namesFiles = checksums.entries.some(({ name }) => !name?.includes('://'));
-  if (namesFiles && !/^\s*(<|(https?|ftp):)/im.test(text)) {
+  if (namesFiles && !/^[ \t]*(<|(https?|ftp):)/im.test(text)) {
     // A bare checksum in `disk.iso.sha256` is that of `disk.iso`.
     const name = /^(.+\..+)\.(?:sha\d*|md5)(?:sum)?(?:\.txt)?$/i.exec(file.name)?.[1];
     const entries = checksums.entries.map((entry) => (name ? { name, ...entry } : entry));

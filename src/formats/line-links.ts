@@ -7,7 +7,7 @@ const BULLET = /^(?:[-*•–>]|\d+[.)])\s+/;
 const WRAPPED = /^(?:<([^<>]+)>|["“]([^"“”]+)["”]|['‘]([^‘’]+)['’]|`([^`]+)`)[,;]?$/;
 /** A separator that touches the start of a link or a quote, or follows a file's extension. */
 const CELL_EDGE =
-  /([,;|]) *"?(?:https?|ftp|s3|hf):\/\/|"([,;|])|^[^?#\s]+\/[^?#\s]*\/[^/?#\s]+\.[a-z][a-z\d]{1,4}([,;|])(?![^\s,;|]*\/)/i;
+  /([,;|]) *"?(?:https?|ftp|s3|hf):\/\/|"([,;|])|^[^/?#\s]*\/+[^/?#\s]+\/[^?#\s]*?\.[a-z][a-z\d]{1,4}([,;|])(?![^\s,;|]*\/)/i;
 
 /** The separator of a table's title row, such as `name;url;size`. */
 export function separatorOfTitles(line: string): string | undefined {

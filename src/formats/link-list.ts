@@ -25,7 +25,7 @@ export function parseLinkList(text: string): LinkList {
   checkListSize(text.length);
   const found = new LinkSet();
   if (METALINK_MARK.test(text)) readMetalink(text, found);
-  else if (HTML_MARK.test(text) && !/^\s*(curl|data:)/im.test(text)) readHtmlList(text, found);
+  else if (HTML_MARK.test(text) && !/^[ \t]*(curl|data:)/im.test(text)) readHtmlList(text, found);
   else readLines(text, found);
   return found.toList();
 }
@@ -52,13 +52,16 @@ function readLines(text: string, found: LinkSet): void {
 
 function entriesOf(text: string): Entry[] {
   const entries: Entry[] = [];
+  let continues = false;
   for (const raw of linesOf(text)) {
     // Word processors and chat programs slip invisible marks into links.
     const line = raw.replace(/[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]/g, '').trim();
     if (/^(#|[\s,;"]*$)/.test(line)) continue;
     const last = entries.at(-1);
     const option = aria2OptionOf(line);
-    if (last && /[\\^]/.test(last.head.slice(-1)) && CURL_START.test(last.head)) last.head += `\n${line}`;
+    const isContinued = continues;
+    continues = /[\\^]$/.test(line) && (continues || CURL_START.test(line));
+    if (last && isContinued) last.head += `\n${line}`;
     else if (last && option) last.options.push(option);
     else {
       entries.push({ head: line, options: [], text: line });

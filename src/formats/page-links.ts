@@ -37,25 +37,27 @@ export function linksOf(text: PageText, kind: 'html' | 'css', address: string): 
   const isListing = kind === 'html' && /<title>\s*Index of /i.test(text.markup.slice(0, 1024));
   // Index pages repeat a few links thousands of times, with different fragments.
   const resolved = new Map<string, string | undefined>();
-  return links.flatMap((link) => {
+  for (const link of links) {
     const { written, role } = link;
-    if (!written && (role !== 'link' || base === address)) return [];
+    if (!written && (role !== 'link' || base === address)) continue;
     if (!resolved.has(written)) resolved.set(written, parseUrl(written, base)?.href);
-    const url = role === 'base' ? base : resolved.get(written);
-    if (!url || !/^(https?|ftp):/.test(url)) return [];
     // A listing sorted another way is the same page.
-    return { ...link, url: isListing && SORT_QUERY.test(written) ? address : url };
-  });
+    const isSorting = isListing && SORT_QUERY.test(written);
+    link.url = role === 'base' ? base : isSorting ? address : (resolved.get(written) ?? '');
+  }
+  return links.filter(({ url }) => /^(https?|ftp):/.test(url));
 }
 
-function readLink(text: PageText, place: LinkPlace): Omit<PageLink, 'url'> {
+/** Its `url` is still empty. */
+function readLink(text: PageText, place: LinkPlace): PageLink {
+  const { role, inAttribute, inCss, guards } = place;
   let { start, end } = place;
   while (start < end && SPACE.includes(text.markup.charAt(start))) start++;
   while (start < end && SPACE.includes(text.markup.charAt(end - 1))) end--;
-  const fragment = text.markup.slice(start, end).search(place.inAttribute ? /(?<!&)#/ : /#/);
+  const fragment = text.markup.slice(start, end).search(inAttribute ? /(?<!&)#/ : /#/);
   if (fragment >= 0) end = start + fragment;
   let written = text.decode(start, end);
-  if (place.inAttribute) written = decodeHTMLAttribute(written);
-  if (place.inCss && written.includes('\\')) written = cssString.decode(`"${written}"`);
-  return { ...place, start, end, written: written.replace(/#.*/s, '') };
+  if (inAttribute) written = decodeHTMLAttribute(written);
+  if (inCss && written.includes('\\')) written = cssString.decode(`"${written}"`);
+  return { start, end, role, inAttribute, inCss, guards, written: written.replace(/#.*/s, ''), url: '' };
 }

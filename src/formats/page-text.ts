@@ -1,6 +1,9 @@
 import sniffEncoding from 'html-encoding-sniffer';
 import type { Bytes } from '../model/bytes';
 
+// eslint-disable-next-line no-control-regex -- ISO-2022-JP writes Japanese with ASCII's bytes, after an escape.
+const JAPANESE_RUN = /\x1b\$[^\x1b]*/g;
+
 /**
  * A page or stylesheet, seen so that a position in its markup is a position in its bytes. Links can then be replaced
  * in any encoding, valid or not, while every other byte stays as it is.
@@ -19,12 +22,8 @@ export class PageText {
     this.unit = encoding.startsWith('UTF-16') ? 2 : 1;
     this.decoder = new TextDecoder(encoding, { ignoreBOM: true });
     const markup = (this.unit === 2 ? this.decoder : new TextDecoder('latin1')).decode(bytes);
-    // This encoding writes Japanese with ASCII's own bytes, quotes and angle brackets among them.
-    // eslint-disable-next-line no-control-regex
     this.markup =
-      encoding === 'ISO-2022-JP'
-        ? markup.replace(/\x1b\$[^\x1b]*/g, (run) => 'ÿ'.repeat(run.length))
-        : markup;
+      encoding === 'ISO-2022-JP' ? markup.replace(JAPANESE_RUN, (run) => 'ÿ'.repeat(run.length)) : markup;
   }
 
   /** The link between two positions. A browser sends a path as UTF-8, but a query in the page's own encoding. */

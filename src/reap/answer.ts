@@ -61,7 +61,8 @@ export async function answerOf(asking: Asking, reply: Reply): Promise<Answer> {
   const unwanted = reasonAt(length);
   if (unwanted && !isDocument) return { kind: 'unwanted', reason: unwanted };
 
-  const limit = isPage ? MAX_PAGE_BYTES : isDocument ? MAX_SITEMAP_BYTES : SMALL_FILE_BYTES;
+  const isSitemap = address.role === 'sitemap';
+  const limit = isPage ? MAX_PAGE_BYTES : isSitemap ? MAX_SITEMAP_BYTES : SMALL_FILE_BYTES;
   try {
     const opening =
       (length ?? 0) > limit ? { parts: [], size: 0, whole: false } : await readUpTo(reply, limit);
@@ -70,7 +71,8 @@ export async function answerOf(asking: Asking, reply: Reply): Promise<Answer> {
       if (reason && !isDocument) return { kind: 'unwanted', reason };
       return { kind: 'body', reply, bytes: joinBytes(opening.parts), type, charset, keep: !reason };
     }
-    if (isPage || (isDocument && unwanted)) return { kind: 'unwanted', reason: 'giant' };
+    if (isPage || isSitemap) return { kind: 'unwanted', reason: 'giant' };
+    if (unwanted) return { kind: 'unwanted', reason: unwanted };
 
     const same = copy && isSameByHead(copy, reply, length);
     if (same) return { kind: 'same' };

@@ -104,7 +104,7 @@ export class Crawler {
     const found = result.movedTo
       ? [this.redirected(address, result.movedTo)]
       : document
-        ? await addressesIn(document, address)
+        ? await addressesIn(document, address, frontier.reap)
         : [];
     const sitemaps = address.role === 'start' && document ? sitemapsOf(frontier.reap, address, robots) : [];
     await this.settle(address, result, [...found, ...sitemaps]);

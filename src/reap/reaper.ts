@@ -60,7 +60,7 @@ export async function startReaper(
 
   async function carryOn(frontier: Frontier): Promise<void> {
     await halt(frontier.reap.id);
-    await frontier.update({ state: 'running', problem: undefined });
+    await frontier.show({ state: 'running', problem: undefined });
     crawl(frontier);
   }
 

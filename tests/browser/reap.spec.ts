@@ -282,6 +282,24 @@ test('loops, calendars and giant pages end at their limits', async ({ app, files
   await expect(await section(app, 'Broken links')).toContainText('Redirects in a circle');
 });
 
+test('a line that cuts every connection and a server that errs still give all that can be had', async ({
+  app,
+  files,
+  link,
+  nginx,
+}) => {
+  await files.write('index.html', links('long.html', 'erring.html', 'medium.bin'));
+  await files.write('long.html', ' '.repeat(120 * KiB) + links('last.html'));
+  await files.write('last.html', 'found at the end of a long page');
+  await files.random('medium.bin', 200 * KiB);
+  const server = await nginx({ cors: 'none', server: 'location = /erring.html { return 500; }' });
+  const cutting = await link(server, { line: () => ({ cutAfterBodyBytes: 50 * KiB }) });
+  await (await reap(app, cutting.url({ name: '' }))).until('complete', 60_000);
+  await keepExact(app);
+  expect(await siteInFolder(app)).toEqual(hashesIn(files.root));
+  await expect(await section(app, 'Broken links')).toContainText(/erring\.html\s*The server had an error/);
+});
+
 test('a session cookie and a login are kept, for their own origin alone', async ({ app, files, nginx }) => {
   const other = await nginx({
     cors: 'none',

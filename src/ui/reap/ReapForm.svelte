@@ -3,13 +3,15 @@
   import { canPickFolder, pickFolder } from '../../save/destination';
   import ProblemNote from '../list/ProblemNote.svelte';
   import { fields } from './draft.svelte';
-  import { optionsOf } from './form-fields';
+  import { changedExtras, optionsOf } from './form-fields';
   import ReapFilters from './ReapFilters.svelte';
   import ReapManners from './ReapManners.svelte';
   import { startReap } from './start-reap';
   import TypeChoice from './TypeChoice.svelte';
 
   let moreShown = $state(false);
+  /** Options out of sight still apply. */
+  const changed = $derived(changedExtras(fields));
   let problem = $state.raw<Problem>();
 
   async function attempt(work: () => Promise<void>): Promise<void> {
@@ -79,7 +81,7 @@
   {/if}
   <div class="buttons">
     <button type="button" class="quiet" aria-expanded={moreShown} onclick={() => (moreShown = !moreShown)}>
-      More options
+      More options{changed > 0 && !moreShown ? ` (${changed} changed)` : ''}
     </button>
     {#if canPickFolder()}
       <button type="button" class="quiet" onclick={() => attempt(refreshExport)}>

@@ -23,6 +23,15 @@ export function defaultFields(): Fields {
   };
 }
 
+const ALWAYS_SHOWN: (keyof Fields)[] = ['start', 'purpose', 'scope', 'depth', 'hosts', 'types', 'extensions'];
+
+/** How many of the fields under More options differ from their defaults. */
+export function changedExtras(fields: Fields): number {
+  const defaults = defaultFields();
+  const names = Object.keys(defaults) as (keyof Fields)[];
+  return names.filter((name) => !ALWAYS_SHOWN.includes(name) && fields[name] !== defaults[name]).length;
+}
+
 /** Throws a `ProblemError` that names the box at fault. */
 export function optionsOf(fields: Fields): ReapOptions {
   const {

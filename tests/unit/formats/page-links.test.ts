@@ -12,6 +12,7 @@ function links(content, { kind = 'html', charset, address = `${H}/d/page.html` }
 }
 
 test.each([
+  ['<svg><title/></svg><a href="a.html" href="b.html">', ['link /d/a.html']],
   [
     '<A HREF=a.html>x</a><a href=" ../b?x=1&amp;y=2&copy=3#top "><a href="#top">',
     ['link /d/a.html', 'link /b?x=1&y=2&copy=3'],
