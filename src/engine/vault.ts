@@ -92,6 +92,8 @@ export class Vault {
 
   /** Drops the chunk at `start`, and counts as stored only what the remaining chunks hold. */
   async forgetChunk(start: number | undefined, commit: Commit): Promise<void> {
+    // A save may free the chunks under a reader. The record then describes the saved file, and stays.
+    if (this.download.freed) return;
     const kept = (await this.chunks()).filter((chunk) => chunk.start !== start);
     const stored = kept.reduce<RangeSet>(addRange, []);
     const lost = subtractRanges(this.download.stored, stored);

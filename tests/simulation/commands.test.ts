@@ -1,0 +1,87 @@
+import { expect, test } from 'vitest';
+import { cutAfter, honest, withoutRanges, type Behaviour } from '../servers/faults-behaviour';
+import { noise } from '../servers/faults-content';
+import { sha256 } from '../servers/files';
+import { World } from './world';
+
+const FILE = noise(40_000);
+const TUNING = { overlap: 32, chunk: 2048, minRange: 2048, window: 16_384, bridge: 1024 };
+const LINKS = ['http://a/0.bin', 'http://a/1.bin', 'http://cutting/2.bin', 'http://plain/3.bin'];
+const RUNS = Number(process.env.COMMAND_RUNS ?? 30);
+
+const checksum = { algorithm: 'sha256', hex: sha256(FILE), from: 'user' } as const;
+const partial = {
+  size: FILE.length / 2,
+  slice: (start, end) => ({ arrayBuffer: async () => new Uint8Array(FILE.subarray(start, end)).buffer }),
+};
+const servers: Record<string, Behaviour> = {
+  a: honest(FILE),
+  cutting: (asked) => cutAfter(honest(FILE)(asked), 3000),
+  plain: withoutRanges(FILE),
+};
+
+function commandsFor(world: World, url: string): Record<string, () => Promise<unknown>> {
+  const { commands } = world.engine!;
+  const targets = { urls: [url] };
+  const generation = world.disk.downloads.get(url)?.generation ?? 0;
+  return {
+    add: () => commands.add({ files: [{ url }] }),
+    addMirror: () => commands.add({ files: [{ url, mirrors: ['http://a/mirror.bin'] }] }),
+    addGroup: () => commands.addGroup({ id: 'g', name: 'g', files: [{ url }] }),
+    pause: () => commands.pause({ targets }),
+    resume: () => commands.resume({ targets: 'all' }),
+    remove: () => commands.remove({ targets }),
+    removeGroup: () => commands.remove({ targets: { groups: ['g'] } }),
+    startNow: () => commands.startNow({ url }),
+    startOver: () => commands.startOver({ url }),
+    reorder: () => commands.reorder({ targets, order: world.random.int(0, 9) }),
+    compare: () => commands.compare({ url }),
+    setChecksum: () => commands.setChecksum({ url, checksum }),
+    replaceLink: () => commands.replaceLink({ url, link: { url: `${url}?new` } }),
+    continueFromFile: () => commands.continueFromFile({ file: { url }, partial }),
+    save: () => commands.saved({ files: [{ url, generation }], free: world.random.chance(0.5) }),
+    damaged: () => commands.damaged({ url, generation, offset: 0 }),
+    places: () => commands.changeSettings({ changes: { downloadsAtOnce: world.random.int(1, 4) } }),
+  };
+}
+
+test(`${RUNS} runs of overlapping commands and crashes all end in the right files`, async () => {
+  for (let seed = 0; seed < RUNS; seed++) {
+    const pace = () => ({ bytes: 1000, ms: 20 });
+    const world = new World(seed, { servers, pace, hidden: seed % 2 === 1 }, TUNING);
+    const { random, disk } = world;
+    await world.start();
+    await world.perform((commands) => commands.add({ files: LINKS.map((url) => ({ url })) }));
+    const story = [`seed ${seed}`];
+    let unanswered = new Set<Promise<unknown>>();
+    for (let step = 0; step < 30; step++) {
+      await world.time.runUntil(() => false, random.pick([0, 3, 20, 300]));
+      if (random.chance(0.04)) {
+        world.crash();
+        unanswered = new Set();
+        story.push('crash');
+        await world.time.runUntil(() => Boolean(world.engine), 5000);
+      }
+      const url = random.pick(LINKS);
+      const [name, command] = random.pick(Object.entries(commandsFor(world, url)));
+      story.push(`${name} ${url}`);
+      const answer = command()
+        .catch(() => {})
+        .then(() => unanswered.delete(answer));
+      unanswered.add(answer);
+    }
+    expect(await world.time.runUntil(() => !unanswered.size, 600_000), story.join('\n')).toBe(true);
+    await world.perform((commands) => commands.resume({ targets: 'all', only: 'paused' }));
+    await world.time.runUntil(() => false, 120_000);
+
+    expect(world.engine!.ledger.queue.size + world.engine!.ledger.jobs.size, story.join('\n')).toBe(0);
+    for (const url of LINKS) {
+      const why = `${story.join('\n')}\n${url}\n${world.logOf(url)}`;
+      const download = disk.downloads.get(url);
+      if (download) expect(download, why).toMatchObject({ proof: expect.any(String), sha256: checksum.hex });
+      if (download) expect(['complete', 'saved'], why).toContain(download.state);
+      const held = download && !download.freed ? FILE : Buffer.alloc(0);
+      expect(disk.fileOf(url).equals(held), why).toBe(true);
+    }
+  }
+}, 600_000);
