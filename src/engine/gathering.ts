@@ -1,5 +1,5 @@
 import { joinBytes, type Bytes } from '../model/bytes';
-import type { Download } from '../model/download';
+import { lastWholeOf, type Download } from '../model/download';
 import type { Member } from '../model/group';
 import type { Parts } from './commands/parts';
 import { requeued } from './commands/queueing';
@@ -23,7 +23,7 @@ export function createGathering({ context, ledger, scheduler }: Parts): Gatherin
   let last: Promise<unknown> = Promise.resolve();
   let next: { joinings: Joining[]; done: Promise<void> } | undefined;
 
-  /** Puts the write in place of any older version. Files that arrive during a commit share the next one. */
+  /** Puts the write in place of any older version, which stays until it is whole. Files that arrive during a commit share the next one. */
   function join(file: GatheredFile, write: Write): Promise<void> {
     if (!next) {
       const joinings: Joining[] = [];
@@ -49,6 +49,7 @@ export function createGathering({ context, ledger, scheduler }: Parts): Gatherin
       const download = {
         ...write.download,
         generation: old ? old.generation + 1 : 0,
+        previous: write.put ? undefined : old && lastWholeOf(old),
         listed: old?.listed ?? false,
         order: old?.order ?? group.order,
         groups: [...new Set([...(old?.groups ?? []), group.id])],

@@ -26,11 +26,19 @@ export function checksumFor(text: string, name: string): Checksum | undefined {
 
 /** A checksum without a name counts only where no entry has one, as in `NAME.sha256`. */
 export function checksumIn({ entries, signed }: ChecksumFile, name: string): Checksum | undefined {
-  const baseName = (path: string): string => safeName(path.split(/[/\\]/).at(-1) ?? '');
-  const wanted = baseName(name);
+  const partsOf = (path: string): string[] =>
+    path
+      .split(/[/\\]/)
+      .filter((part) => part !== '.')
+      .map(safeName)
+      .reverse();
+  const wanted = partsOf(name);
+  // `arm64/boot.img` is not `amd64/boot.img`, but either may be `boot.img`.
+  const endsAlike = (path: string): boolean =>
+    partsOf(path).every((part, index) => part === (wanted[index] ?? part));
   const candidates = [
     () => entries.filter((entry) => entry.name?.replace(/^\.\//, '') === name),
-    () => entries.filter((entry) => entry.name !== undefined && baseName(entry.name) === wanted),
+    () => entries.filter((entry) => entry.name !== undefined && endsAlike(entry.name)),
     () => (entries.some((entry) => entry.name !== undefined) ? [] : entries),
   ].reduce<ChecksumFile['entries']>((found, search) => (found.length > 0 ? found : search()), []);
   const best = strongest(candidates);
@@ -45,7 +53,8 @@ function entryOf(line: string): ChecksumFile['entries'][number] | undefined {
   if (bsdName && value) return named(digestOf(value, label), bsdName);
   const [, escaped, hex, name] = GNU_LINE.exec(line) ?? [];
   if (hex && name) return named(digestOf(hex), escaped ? name.replace(/\\\\/g, '\\') : name);
-  return /[\da-f]{32}$|=$/i.test(line) ? parseChecksum(line) : undefined;
+  const digest = /[\da-f]{32}$|=$/i.test(line) ? parseChecksum(line) : undefined;
+  return named(digest, /^(\S+\.\w+): /.exec(line)?.[1] ?? '-');
 }
 
 function named(digest: Digest | undefined, name: string): ChecksumFile['entries'][number] | undefined {

@@ -32,10 +32,12 @@ export function parseChecksum(text: string): Digest | undefined {
     .replace(/\p{Format}/gu, '')
     .trim()
     .replace(/^["'`](.*)["'`]$/, '$1');
-  const labelled = /^(md5|sha[-_ ]?(?:2-)?(?:1|256|512))(?:sum)?(?: ?\(.*\))?[-:=\s]+(.+)$/is.exec(clean);
-  const value = labelled?.[2] ?? clean;
+  // Several checksums, perhaps with their line breaks lost: the first need not be the one that was meant.
+  if (new Set(clean.toLowerCase().match(/\b[\da-f]{32,}\b/g)).size > 1) return undefined;
+  const labelled =
+    /^(md5|sha[-_ ]?(?:2-)?(?:1|256|512))(?:sum| checksum| hash)?(?: ?\(.*\))?[-:=\s]+(.+)$/is.exec(clean);
+  const value = labelled?.[2] ?? clean.replace(/^\S+\.\w+: +/, '');
   const joined = /^[\da-f]{2,8}([\s:]+[\da-f]{2,8})+$/i.test(value) ? value.replace(/[\s:]/g, '') : value;
-  // Several lines are several checksums, and the first need not be the one that was meant.
   return digestOf(/^(?:0x(?=[\da-f]{32}))?(\S+)(?:[ \t].*)?$/i.exec(joined)?.[1] ?? '', labelled?.[1]);
 }
 

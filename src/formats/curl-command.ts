@@ -2,10 +2,11 @@ import { parse, type ParseEntry } from 'shell-quote';
 import type { FileSpec } from '../model/download';
 import { ProblemError } from '../model/problem';
 import { unusable, type LinkSet } from './link-set';
+import { expandRanges } from './range-pattern';
 import { addHeader, addLogin } from './request-header';
-import { startsLikeLink } from './typed-link';
+import { startsLikeLink, typedLink } from './typed-link';
 
-export const CURL_START = /^(?:[$>] )?curl(?:\.exe)?\s+(?=[-"'^$]|\S+[:/])/i;
+export const CURL_START = /^(?:[$>] )?(?:sudo +)?curl(?:\.exe)?\s+(?=[-"'^$]|\S+[:/])/i;
 
 const MAX_COMMAND_LENGTH = 100_000;
 const LONG_NAMES: Record<string, string> = {
@@ -27,16 +28,21 @@ const TAKES_VALUE =
 /** What these ask for is what a download does anyway. */
 const IMPLIED = /^(compressed|location|globoff|remote-name|silent|fail|http[\d.]+|[LgOJsSfC#])$/;
 
-/** The files that one curl command fetches, with links as they were typed. The command is only read. */
-export function readCurlCommand(command: string, found: LinkSet): FileSpec[] {
+/** The files that a line's curl commands fetch. They are only read. */
+export function readCurlCommands(command: string, found: LinkSet): FileSpec[] {
   if (command.length > MAX_COMMAND_LENGTH)
     throw unusable(
       'This command is far longer than a request for a file. Copy the GET request for the file.',
     );
+  return commandsOf(command.replace(CURL_START, '')).flatMap((words) => filesOf(words, found));
+}
+
+function filesOf(words: string[], found: LinkSet): FileSpec[] {
   const shared: FileSpec = { url: '' };
+  const hasRanges = !words.some((word) => word === '--globoff' || /^-[a-zA-Z]{0,4}g$/.test(word));
   const links: string[] = [];
   const outputs: string[] = [];
-  for (const [option, value] of optionsOf(wordsOf(command.replace(CURL_START, '')))) {
+  for (const [option, value] of optionsOf(words)) {
     if (SENDS_BODY.test(option) || (option === 'request' && value.toUpperCase() !== 'GET'))
       throw unusable(
         'This command sends data instead of fetching a file. Copy the GET request for the file.',
@@ -52,11 +58,14 @@ export function readCurlCommand(command: string, found: LinkSet): FileSpec[] {
       found.note('These curl options were ignored', (option.length > 1 ? '--' : '-') + option);
   }
   if (links.length === 0) throw unusable('This curl command has no link. Copy the whole command again.');
-  return links.map((link, index) => {
-    const name = outputs[index]?.split(/[/\\]/).at(-1);
+  return links.flatMap((link, index) => {
+    const output = outputs[index]?.split(/[/\\]/).at(-1);
     // Browsers escape the brackets that curl would take for a range.
-    const url = link.replace(/\\([[\]{}])/g, '$1');
-    return { ...shared, url, ...(name && name !== '-' && { name }) };
+    const urls = (hasRanges ? expandRanges(link) : [link]).map((url) =>
+      typedLink(url.replace(/\\([[\]{}])/g, '$1')),
+    );
+    const name = urls.length === 1 && output !== '-' ? output : undefined;
+    return urls.map((url) => ({ ...shared, url, ...(name && { name }) }));
   });
 }
 
@@ -75,12 +84,16 @@ function* optionsOf(words: string[]): Generator<[option: string, value: string]>
   }
 }
 
-function wordsOf(command: string): string[] {
-  return /^\^"|\s\^"|\^$/m.test(command) && !/^\$?'/.test(command) ? cmdWords(command) : bashWords(command);
+/** Each curl command's words, without the program's name. */
+function commandsOf(command: string): string[][] {
+  return /^\^"|\s\^"|\^$/m.test(command) && !/^\$?'/.test(command)
+    ? [cmdWords(command)]
+    : bashCommands(command);
 }
 
-function bashWords(command: string): string[] {
-  const words: string[] = [];
+function bashCommands(command: string): string[][] {
+  let words = ['curl'];
+  const commands = [words];
   const entries = shellEntries(command);
   for (const entry of entries) {
     if (typeof entry === 'string') words.push(entry);
@@ -89,9 +102,9 @@ function bashWords(command: string): string[] {
       throw unusable(
         'This command has an & outside quotes, which cuts its link short. Put the link in quotes.',
       );
-    else break;
+    else commands.push((words = []));
   }
-  return words;
+  return commands.filter(([program]) => program === 'curl').map((all) => all.slice(1));
 }
 
 function shellEntries(command: string): ParseEntry[] {

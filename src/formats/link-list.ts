@@ -1,13 +1,14 @@
 import type { FileSpec } from '../model/download';
 import { ProblemError } from '../model/problem';
 import { applyAria2Options, aria2OptionOf, type Aria2Option } from './aria2-options';
-import { CURL_START, readCurlCommand } from './curl-command';
+import { CURL_START, readCurlCommands } from './curl-command';
 import { fileNameOf } from './file-name';
 import { HTML_MARK, readHtmlList } from './html-list';
-import { linksInLine, separatorOfTitles } from './line-links';
+import { linksInLine } from './line-links';
 import { checkListSize, LinkSet, type LinkList } from './link-set';
 import { METALINK_MARK, readMetalink } from './metalink';
 import { expandRanges } from './range-pattern';
+import { tableOf, type Table } from './table-row';
 import { linesOf } from './text';
 import { typedLink } from './typed-link';
 
@@ -31,17 +32,16 @@ export function parseLinkList(text: string): LinkList {
 }
 
 function readLines(text: string, found: LinkSet): void {
-  let separator: string | undefined;
+  let table: Table | undefined;
   for (const entry of entriesOf(text)) {
     try {
       if (CURL_START.test(entry.head)) {
-        for (const file of readCurlCommand(entry.head, found))
-          found.add({ ...file, url: typedLink(file.url) });
+        for (const file of readCurlCommands(entry.head, found)) found.add(file);
         continue;
       }
-      const links = linksInLine(entry.head, separator);
-      const titles = links.length === 0 ? separatorOfTitles(entry.head) : undefined;
-      if (titles) separator = titles;
+      const links = linksInLine(entry.head, table);
+      const titles = links.length === 0 ? tableOf(entry.head) : undefined;
+      if (titles) table = titles;
       else addEntry(entry, links.length > 0 ? links : [entry.head], found);
     } catch (error) {
       if (!(error instanceof ProblemError) || error.problem.kind === 'too-many-links') throw error;
@@ -56,7 +56,7 @@ function entriesOf(text: string): Entry[] {
   for (const raw of linesOf(text)) {
     // Word processors and chat programs slip invisible marks into links.
     const line = raw.replace(/[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]/g, '').trim();
-    if (/^(#|[\s,;"]*$)/.test(line)) continue;
+    if (/^(#(?!\d+\b.*:\/\/)|[\s,;"]*$)/.test(line)) continue;
     const last = entries.at(-1);
     const option = aria2OptionOf(line);
     const isContinued = continues;
@@ -74,11 +74,10 @@ function entriesOf(text: string): Entry[] {
 
 function addEntry({ head, options }: Entry, typed: string[], found: LinkSet): void {
   const links = typed.map(typedLink);
-  // aria2 puts tabs between mirrors, but so does a spreadsheet between different files.
   const areMirrors =
-    links.length > 1 &&
-    head.includes('\t') &&
-    (options.length > 0 || new Set(links.map((link) => fileNameOf(link))).size === 1);
+    links.length > 1 && head.includes('\t') && (options.length > 0 || lookLikeMirrors(links));
+  if (areMirrors && options.length === 0)
+    found.note('Links parted by tabs were taken as mirrors of one file', fileNameOf(links[0] ?? ''));
   for (const link of areMirrors ? links.slice(0, 1) : links) {
     const isOneFile = areMirrors || options.some(([name]) => name === 'out' || name === 'checksum');
     const urls = isOneFile ? [link] : expandRanges(link);
@@ -90,4 +89,11 @@ function addEntry({ head, options }: Entry, typed: string[], found: LinkSet): vo
       found.add(file);
     }
   }
+}
+
+/** aria2 puts tabs between mirrors, but so does a spreadsheet between different files. */
+function lookLikeMirrors(links: string[]): boolean {
+  const urls = links.map((link) => new URL(link));
+  const names = new Set(urls.map(({ href, search }) => fileNameOf(href) + search));
+  return names.size === 1 && new Set(urls.map(({ host }) => host)).size === urls.length;
 }

@@ -18,11 +18,13 @@ export interface LinkList {
 }
 
 const NAMES_IN_A_NOTE = 8;
+const MAX_REJECTED = 1000;
 
 /** Gathers what a reader of any list format finds. */
 export class LinkSet {
   private readonly files = new Map<string, FileSpec>();
   private readonly rejected: Rejected[] = [];
+  private unshown = 0;
   private readonly notes = new Map<string, Set<string>>();
 
   /** A link given twice is one file, with what either mention says of it. */
@@ -35,7 +37,8 @@ export class LinkSet {
   }
 
   reject(text: string, problem: Problem): void {
-    this.rejected.push({ text, problem });
+    if (this.rejected.length < MAX_REJECTED) this.rejected.push({ text, problem });
+    else this.unshown++;
   }
 
   /** Notes with one `topic` become one sentence that lists their subjects. */
@@ -48,6 +51,7 @@ export class LinkSet {
       const more = subjects.size - NAMES_IN_A_NOTE;
       return `${topic}: ${[...subjects].slice(0, NAMES_IN_A_NOTE).join(', ')}${more > 0 ? ` and ${more} more` : ''}.`;
     });
+    if (this.unshown > 0) notes.push(`${this.unshown} more lines could not be used, and are not shown.`);
     return { files: [...this.files.values()], rejected: this.rejected, notes };
   }
 }

@@ -123,6 +123,8 @@ export interface Download {
   /** One reply is taken at its word, with no request to check its end. For the many small files of a site. */
   trustLength?: boolean;
   manners?: Manners;
+  /** A reaped file's earlier version, whose chunks the store keeps until this one is whole. */
+  previous?: Download;
 
   sources: Source[];
   version?: Version;
@@ -187,4 +189,8 @@ export function isSavable(download: Download): boolean {
 /** It is finished, and its bytes are still in the store. */
 export function isWhole({ state, freed }: Download): boolean {
   return !freed && (state === 'complete' || state === 'saved');
+}
+
+export function lastWholeOf(download: Download): Download | undefined {
+  return isWhole(download) ? download : download.previous;
 }

@@ -66,8 +66,11 @@ export type SkipReason =
 export type Outcome =
   'new' | 'changed' | 'unchanged' | 'gone' | 'failed' | 'skipped' | 'moved' | 'followed' | 'listed';
 
-/** `part` is something a page needs to be shown; `picked` was chosen by the user from a list. */
-export const ROLES = ['start', 'link', 'part', 'sitemap', 'robots', 'picked'] as const;
+/**
+ * `part` is something a page needs to be shown; `picked` was chosen by the user from a list; `download` is where a
+ * link in the scope redirects to, outside it.
+ */
+export const ROLES = ['start', 'link', 'part', 'sitemap', 'robots', 'picked', 'download'] as const;
 export type Role = (typeof ROLES)[number];
 
 /** One address that a reap has met. Those without an outcome are its frontier. */
@@ -116,6 +119,8 @@ export interface Reap extends Crawl {
   start: string;
   /** What the scope is measured from: the start, or where that redirected to. */
   root: string;
+  /** The start has given a page, so no later redirect moves the scope. */
+  rooted?: boolean;
   /** A login given in the start address, for its origin alone. */
   headers?: Record<string, string>;
   options: ReapOptions;

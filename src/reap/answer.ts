@@ -4,13 +4,13 @@ import { kindOfType } from '../formats/page-links';
 import { mediaTypeOf } from '../formats/reply-headers';
 import { parseUrl } from '../formats/url';
 import { joinBytes, MiB, type Bytes } from '../model/bytes';
-import type { Download } from '../model/download';
+import { isWhole, type Download } from '../model/download';
 import { hostOf, keyOf } from '../model/link';
 import { ProblemError } from '../model/problem';
 import { MAX_PAGE_BYTES, type Address, type ReapOptions, type SkipReason } from '../model/reap';
 import { readUpTo, skim } from './body';
 import { MAX_SITEMAP_BYTES, mayHoldLinks } from './discover';
-import { extensionOf, isChosenType, isSurelyFile } from './file-types';
+import { extensionOf, hasFileName, isChosenType, isSurelyFile } from './file-types';
 import { isSameByHead } from './freshness';
 import { reasonToDrop } from './scope';
 
@@ -34,11 +34,10 @@ export interface Asking {
 }
 
 /** A file is kept under the address that was linked, wherever it is served from. A page's links need its real one. */
-export function followsRedirects({ url, role }: Address): boolean {
+export function followsRedirects({ url, role }: Address, options: ReapOptions): boolean {
   const { pathname } = new URL(url);
-  return (
-    role === 'robots' || role === 'picked' || (isSurelyFile(pathname) && extensionOf(pathname) !== 'css')
-  );
+  const isFile = isSurelyFile(pathname) || (hasFileName(pathname) && isChosenType(options, pathname));
+  return role === 'robots' || role === 'picked' || (isFile && extensionOf(pathname) !== 'css');
 }
 
 /** Reads as much of the reply as deciding needs, and stores nothing. */
@@ -48,12 +47,20 @@ export async function answerOf(asking: Asking, reply: Reply): Promise<Answer> {
   if (reply.status >= 300) return drained(reply, { kind: 'moved', to: targetOf(reply) });
   if (reply.status !== 200 && reply.status !== 203)
     throw new ProblemError({ kind: 'refused', host: hostOf(address.url), status: reply.status });
-  if (reply.url !== address.url && !followsRedirects(address)) return { kind: 'moved', to: keyOf(reply.url) };
+  if (reply.url !== address.url && !followsRedirects(address, options))
+    return { kind: 'moved', to: keyOf(reply.url) };
 
   const { type, charset } = mediaTypeOf(reply.header('content-type') ?? '') ?? {};
   const length = /^\d+$/.test(reply.header('content-length') ?? '')
     ? Number(reply.header('content-length'))
     : undefined;
+  if (kindOfType(type) === 'html' && address.role !== 'robots' && address.role !== 'sitemap') {
+    if (address.role === 'download') return { kind: 'unwanted', reason: 'scope' };
+    // A session that has run out turns every file into the login page.
+    const wasFile = copy?.version !== undefined && kindOfType(copy.version.type) !== 'html';
+    if (wasFile || reply.url !== address.url)
+      throw new ProblemError({ kind: 'page-instead', host: hostOf(address.url) });
+  }
   const file = { name: fileNameOf(address.url, reply.header('content-disposition')), type };
   const reasonAt = (size?: number): SkipReason | undefined => reasonNotToKeep(asking, { ...file, size });
   const isPage = Boolean(kindOfType(type));
@@ -75,12 +82,15 @@ export async function answerOf(asking: Asking, reply: Reply): Promise<Answer> {
     if (unwanted) return { kind: 'unwanted', reason: unwanted };
 
     const same = copy && isSameByHead(copy, reply, length);
-    if (same) return { kind: 'same' };
-    const hasher = same === undefined && copy?.sha256 ? await asking.createHasher('sha256') : undefined;
+    const sha256 = copy?.sha256 ?? (copy?.checksum?.algorithm === 'sha256' ? copy.checksum.hex : undefined);
+    // Of a partial file, the queue's overlaps are the better judge.
+    const goesOn = copy && !sha256 && !isWhole(copy) && copy.problem?.kind !== 'changed';
+    if (same ?? goesOn) return { kind: 'same' };
+    const hasher = same === undefined && sha256 ? await asking.createHasher('sha256') : undefined;
     const toCompare = hasher ? (copy?.total ?? 0) : 0;
     const toMeasure = length === undefined ? options.maxBytes || options.minBytes : 0;
     const size = await skim(reply, opening, Math.max(toCompare, toMeasure) || -1, hasher);
-    if (hasher && size === copy?.total && hasher.digest() === copy.sha256) return { kind: 'same' };
+    if (hasher && size === copy?.total && hasher.digest() === sha256) return { kind: 'same' };
     const reason = toMeasure ? reasonAt(size) : undefined;
     return reason ? { kind: 'unwanted', reason } : { kind: 'large' };
   } catch (error) {

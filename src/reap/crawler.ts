@@ -2,7 +2,7 @@ import { hostOf } from '../model/link';
 import { ProblemError, type Problem } from '../model/problem';
 import { originOf, type Address, type Crawl } from '../model/reap';
 import { addressesIn } from './discover';
-import { isSurelyFile } from './file-types';
+import { hasFileName } from './file-types';
 import type { Frontier } from './frontier';
 import type { ReapPorts } from './ports';
 import { mannersOf, RobotsDesk, sitemapsOf } from './robots-desk';
@@ -101,6 +101,7 @@ export class Crawler {
       tries,
       signal,
     });
+    if (address.role === 'start' && document && !frontier.reap.rooted) this.takeRoot(address.url);
     const found = result.movedTo
       ? [this.redirected(address, result.movedTo)]
       : document
@@ -129,10 +130,26 @@ export class Crawler {
   private redirected(source: Address, url: string): Address {
     const { reap, role, depth, from, hops = 0 } = source;
     if (hops >= MAX_HOPS) throw new ProblemError({ kind: 'bad-redirect', host: hostOf(source.url) });
-    const isOutside = !inScope(this.frontier.reap, new URL(url));
-    if (role === 'start' && (isOutside || url === `${source.url}/`)) this.frontier.note({ root: url });
+    const target = new URL(url);
+    const { options } = this.frontier.reap;
     // A download link often hands over to a file on another host.
-    const isHandOver = role === 'link' && isOutside && isSurelyFile(new URL(url).pathname);
-    return { reap, url, role: isHandOver ? 'part' : role, depth, from: from ?? source.url, hops: hops + 1 };
+    const mayBeFile = hasFileName(target.pathname) || (options.purpose === 'collect' && target.search !== '');
+    const isHandOver = role === 'link' && mayBeFile && !inScope(this.frontier.reap, target);
+    return {
+      reap,
+      url,
+      role: isHandOver ? 'download' : role,
+      depth,
+      from: from ?? source.url,
+      hops: hops + 1,
+    };
+  }
+
+  /** The scope follows a start that redirects out of it, or to the folder of its own name. */
+  private takeRoot(url: string): void {
+    const { start, options } = this.frontier.reap;
+    const stays =
+      inScope({ root: start, options }, new URL(url)) && !url.endsWith(`${new URL(start).pathname}/`);
+    this.frontier.note({ root: stays ? start : url, rooted: true });
   }
 }

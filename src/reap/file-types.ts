@@ -46,3 +46,8 @@ export function isChosenType({ types, extensions }: ReapOptions, name: string, m
     )
   );
 }
+
+/** It has an extension, and not one that pages have. */
+export function hasFileName(path: string): boolean {
+  return !/^([sx]?html?|php|aspx?|jsp|cgi|)$/.test(extensionOf(path));
+}

@@ -1,6 +1,6 @@
 import { safeName, splitExtension } from '../formats/file-name';
 import { percentDecoded } from '../formats/percent';
-import { isSigned, unsignedOf } from '../model/link';
+import { withoutSecrets } from './secrets';
 
 export interface SiteFile {
   url: string;
@@ -23,7 +23,7 @@ const LONG_NAME_BYTES = 200;
 
 /** Where the file would go if nothing else were in its way: host, folders and name, each safe on every OS. */
 export function naturalPath({ url, type = '', name: given }: SiteFile): string[] {
-  const { hostname, port, pathname, search } = new URL(isSigned(url) ? unsignedOf(url) : url);
+  const { hostname, port, pathname, search } = new URL(withoutSecrets(url));
   const folders = pathname.split('/').slice(1).map(percentDecoded);
   const last = folders.pop();
   const [stem, extension] = splitExtension(given || last || 'index');

@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { safeName } from '../formats/file-name';
 import { unusable } from '../formats/link-set';
 import { keyOf } from '../model/link';
-import { FILE_TYPES, ROLES, type ExportedFile, type ReapOptions } from '../model/reap';
+import { DEFAULT_REAP_OPTIONS, FILE_TYPES, ROLES, type ExportedFile, type ReapOptions } from '../model/reap';
 import type { Edit } from './byte-edits';
 
 export interface ManifestFile extends ExportedFile {
@@ -29,25 +29,28 @@ const SCHEMA = v.object({
   version: v.literal(1),
   start: link,
   root: link,
-  options: v.object({
-    purpose: v.picklist(['mirror', 'collect']),
-    depth: count,
-    scope: v.picklist(['folder', 'host', 'hosts']),
-    hosts: texts,
-    types: v.array(v.picklist(FILE_TYPES)),
-    extensions: texts,
-    minBytes: count,
-    maxBytes: count,
-    only: texts,
-    never: texts,
-    sitemaps: v.boolean(),
-    obeyRobots: v.boolean(),
-    obeyCrawlDelay: v.boolean(),
-    connections: v.pipe(count, v.minValue(1)),
-    delayMs: count,
-    maxAddresses: count,
-    maxQueries: count,
-  }),
+  // An option that a later release adds takes its default.
+  options: v.partial(
+    v.object({
+      purpose: v.picklist(['mirror', 'collect']),
+      depth: count,
+      scope: v.picklist(['folder', 'host', 'hosts']),
+      hosts: texts,
+      types: v.array(v.picklist(FILE_TYPES)),
+      extensions: texts,
+      minBytes: count,
+      maxBytes: count,
+      only: texts,
+      never: texts,
+      sitemaps: v.boolean(),
+      obeyRobots: v.boolean(),
+      obeyCrawlDelay: v.boolean(),
+      connections: v.pipe(count, v.minValue(1)),
+      delayMs: count,
+      maxAddresses: count,
+      maxQueries: count,
+    }),
+  ),
   files: v.array(
     v.object({
       url: link,
@@ -76,7 +79,8 @@ export function isManifestName(name: string): boolean {
 
 export function parseManifest(text: string, name: string): Manifest {
   try {
-    return v.parse(SCHEMA, JSON.parse(text));
+    const manifest = v.parse(SCHEMA, JSON.parse(text));
+    return { ...manifest, options: { ...DEFAULT_REAP_OPTIONS, ...manifest.options } };
   } catch {
     throw unusable(`${name} is damaged, or from a newer KeepBytes. Reap the site from its address instead.`);
   }

@@ -89,6 +89,7 @@ export async function startReaper(
             id,
             start,
             root: restoring ?? old?.root ?? start,
+            rooted: Boolean(restoring ?? old?.rooted),
             headers: loginIn(link) ?? old?.headers,
             options,
             fast,

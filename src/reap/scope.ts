@@ -18,7 +18,7 @@ export function reasonToSkip(bounds: Bounds, address: Candidate): SkipReason | u
   const url = new URL(address.url);
   if (isLoop(url)) return 'loop';
   if (matchesAny(options.never, url.href)) return 'pattern';
-  if (role === 'sitemap') return undefined;
+  if (role === 'sitemap' || role === 'download') return undefined;
   if (role === 'link' && !listsOnePage(options) && !inScope(bounds, url)) return 'scope';
 
   const isFile = isSurelyFile(url.pathname) || isChosenType(options, url.pathname);

@@ -36,7 +36,10 @@ export async function visit(ports: ReapPorts, frontier: Frontier, going: Visit):
   const { engine } = ports;
   const { address } = going;
   const stored = await engine.copyOf(address.url);
-  let copy = stored?.freed ? undefined : stored;
+  const held = stored?.freed ? undefined : stored;
+  // A download that the user made is not the reap's to replace, and may have come from wherever its link redirects.
+  const isUsers = held !== undefined && (held.listed || !held.groups.every(isReapId));
+  let copy = isUsers ? undefined : held;
   const file = (): GatheredFile => fileOf(frontier.reap, going, ports.clock.now());
   const fresh = address.kept ? 'changed' : 'new';
 
@@ -66,6 +69,29 @@ export async function visit(ports: ReapPorts, frontier: Frontier, going: Visit):
     answer = await ask(ports, frontier, going, (copy = undefined));
   }
 
+  if (isUsers && (answer.kind === 'large' || (answer.kind === 'body' && answer.keep))) {
+    await engine.enqueue(file(), { afresh: false });
+    const document = answer.kind === 'body' ? documentOf(address, answer) : undefined;
+    return { result: { outcome: address.kept ? 'unchanged' : 'new', kept: true }, document };
+  }
+  return take(ports, answer, { going, file: file(), held, outcome: fresh });
+}
+
+interface Taking {
+  going: Visit;
+  file: GatheredFile;
+  held: Download | undefined;
+  /** If it is stored, and differs from what was. */
+  outcome: 'new' | 'changed';
+}
+
+/** Stores or queues what the server gave. */
+async function take(
+  { engine }: ReapPorts,
+  answer: Answer,
+  { going, file, held, outcome }: Taking,
+): Promise<Visited> {
+  const { address } = going;
   switch (answer.kind) {
     case 'same':
       throw new ProblemError({ kind: 'odd-reply', host: hostOf(address.url) }, true);
@@ -76,33 +102,37 @@ export async function visit(ports: ReapPorts, frontier: Frontier, going: Visit):
     case 'cut': {
       const { isDocument, keep, error } = answer;
       going.signal.throwIfAborted();
-      if (!keep || copy || (isDocument && going.tries < WHOLE_TRIES)) throw error;
-      await engine.enqueue(file(), { afresh: true });
+      if (!keep || held || (isDocument && going.tries < WHOLE_TRIES)) throw error;
+      await engine.enqueue(file, { afresh: true });
       if (isDocument) throw new InQueue();
-      return { result: { outcome: fresh, kept: true } };
+      return { result: { outcome, kept: true } };
     }
     case 'large':
-      await engine.enqueue(file(), { afresh: true });
-      return { result: { outcome: fresh, kept: true } };
+      await engine.enqueue(file, { afresh: true });
+      return { result: { outcome, kept: true } };
     case 'body': {
-      const { reply, bytes, type, charset, keep } = answer;
-      const document = mayHoldLinks(address.role, type)
-        ? { url: reply.url, bytes, type, charset }
-        : undefined;
+      const { reply, bytes, keep } = answer;
+      const document = documentOf(address, answer);
       if (!keep) return { result: { outcome: 'followed' }, document };
-      const { sha256 } = await engine.keep(file(), replayed(reply, bytes));
+      const { sha256 } = await engine.keep(file, replayed(reply, bytes));
       return {
-        result: { outcome: address.kept && sha256 === stored?.sha256 ? 'unchanged' : fresh, kept: true },
+        result: { outcome: address.kept && sha256 === held?.sha256 ? 'unchanged' : outcome, kept: true },
         document,
       };
     }
   }
 }
 
-/** The copy stands without asking the server: this run made it, or it is not the reap's to replace. */
+function documentOf(
+  { role }: Address,
+  { reply, bytes, type, charset }: Extract<Answer, { kind: 'body' }>,
+): Document | undefined {
+  return mayHoldLinks(role, type) ? { url: reply.url, bytes, type, charset } : undefined;
+}
+
+/** The copy stands without asking the server. */
 function isSettled({ fast, runStartedAt }: Reap, { kept }: Address, copy: Download): boolean {
-  const isUsers = copy.listed || !copy.groups.every(isReapId);
-  return isUsers || copy.addedAt >= runStartedAt || Boolean(fast && (kept || isWhole(copy)));
+  return copy.addedAt >= runStartedAt || Boolean(fast && (kept || isWhole(copy)));
 }
 
 function ask(
@@ -127,7 +157,7 @@ function ask(
       ...conditions,
     }),
     wantsAllHeaders: true,
-    manualRedirect: !followsRedirects(address),
+    manualRedirect: !followsRedirects(address, frontier.reap.options),
   };
   return engine.request(request, (reply) => {
     const setCookie = reply.header('set-cookie');

@@ -40,7 +40,7 @@ export async function remainsIn(
   record: ManifestFile,
 ): Promise<Blob | undefined> {
   const original = await originalIn(root, record);
-  if (original || record.undo) return original;
+  if (original || record.undo?.length) return original;
   const file = await fileInFolder(root, record.path);
   return file && file.size > 0 && file.size < record.size ? file : undefined;
 }

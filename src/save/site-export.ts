@@ -1,11 +1,11 @@
 import { createSHA256 } from 'hash-wasm';
 import { kindOfType } from '../formats/page-links';
 import { joinBytes, type Bytes } from '../model/bytes';
-import { isSigned, unsignedOf } from '../model/link';
 import { MAX_PAGE_BYTES } from '../model/reap';
 import { linkEdits } from '../reap/adjust-links';
 import { applyEdits } from '../reap/byte-edits';
 import type { Manifest, ManifestFile } from '../reap/manifest';
+import { bearsSecret, withoutSecrets } from '../reap/secrets';
 import type { Database } from '../store/database';
 import { blobEntry, type Entry } from './entry';
 import type { Site, StoredSiteFile } from './site';
@@ -15,6 +15,7 @@ export { manifestName } from '../reap/manifest';
 
 /** How many files are read and adjusted while an earlier one is written. */
 const READ_AHEAD = 8;
+const LONG_TEXT = 1000;
 
 export interface SiteExport {
   entries: AsyncGenerator<Entry>;
@@ -23,10 +24,10 @@ export interface SiteExport {
 }
 
 export function exportOf(database: Database, site: Site, adjust: boolean): SiteExport {
-  const records: ManifestFile[] = [];
+  const records: (string | Blob)[] = [];
 
   async function* entries(): AsyncGenerator<Entry> {
-    const written = new Map<string, ManifestFile['undo']>();
+    const written = new Map<string, string | Blob>();
     const ahead: ReturnType<typeof prepare>[] = [];
     for (let next = 0; next < site.files.length || ahead.length > 0;) {
       for (let file; ahead.length < READ_AHEAD && (file = site.files[next]); next++) {
@@ -36,20 +37,29 @@ export function exportOf(database: Database, site: Site, adjust: boolean): SiteE
         ahead.push(preparing);
       }
       const { entry, record } = await ahead.shift()!;
-      const isTwin = written.has(entry.path);
-      if (!isTwin) written.set(entry.path, record.undo);
-      // A link's signature is a credential.
-      if (!isSigned(record.url)) records.push({ ...record, undo: written.get(entry.path) });
-      if (!isTwin) yield entry;
+      const { undo = [], ...facts } = record;
+      const twinsUndo = written.get(entry.path);
+      const undoText = twinsUndo ?? spilled(JSON.stringify(undo));
+      written.set(entry.path, undoText);
+      if (!bearsSecret(record.url))
+        records.push(
+          `${records.length > 0 ? ',\n' : ''}${JSON.stringify(facts).slice(0, -1)},"undo":`,
+          undoText,
+          '}',
+        );
+      if (!twinsUndo) yield entry;
     }
   }
 
   function manifest(name: string): Entry {
-    const [start = '', root = ''] = [site.reap.start, site.reap.root].map((url) =>
-      isSigned(url) ? unsignedOf(url) : url,
-    );
-    const content: Manifest = { version: 1, start, root, options: site.reap.options, files: records };
-    return blobEntry(name, new Blob([JSON.stringify(content)]));
+    const { start, root, options } = site.reap;
+    const head: Omit<Manifest, 'files'> = {
+      version: 1,
+      start: withoutSecrets(start),
+      root: withoutSecrets(root),
+      options,
+    };
+    return blobEntry(name, new Blob([JSON.stringify(head).slice(0, -1), ',"files":[\n', ...records, ']}']));
   }
 
   return { entries: entries(), manifest };
@@ -98,4 +108,9 @@ async function hashOf(entry: Entry): Promise<string> {
   const hasher = await createSHA256();
   for await (const bytes of entry.read()) hasher.update(bytes);
   return hasher.digest();
+}
+
+/** A large site has millions of adjusted links, and the browser can keep a blob on disk. */
+function spilled(text: string): string | Blob {
+  return text.length > LONG_TEXT ? new Blob([text]) : text;
 }

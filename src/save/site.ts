@@ -1,6 +1,6 @@
 import { fileNameOf } from '../formats/file-name';
 import { kindOfType } from '../formats/page-links';
-import { isWhole, type Download } from '../model/download';
+import { lastWholeOf, type Download } from '../model/download';
 import { ProblemError } from '../model/problem';
 import type { Address, Reap } from '../model/reap';
 import type { SiteFile } from '../reap/local-paths';
@@ -36,8 +36,8 @@ export async function readSite(database: Database, id: string): Promise<Site> {
     kept.map(({ url }) => url),
   );
   const whole = kept.flatMap((address, index) => {
-    const download = downloads[index];
-    if (!download || !isWhole(download)) return [];
+    const download = downloads[index] && lastWholeOf(downloads[index]);
+    if (!download) return [];
     const { url, name, version, sha256 } = download;
     const isRenamed = name !== fileNameOf(url) && !kindOfType(version?.type);
     return { address, download, url, sha256, type: version?.type, name: isRenamed ? name : undefined };
@@ -46,7 +46,7 @@ export async function readSite(database: Database, id: string): Promise<Site> {
   const moves = new Map(addresses.flatMap(({ url, movedTo }) => (movedTo ? [[url, movedTo]] : [])));
   const pathOf = (url: string, hops = 0): string | undefined => {
     const next = hops < MAX_HOPS ? moves.get(url) : undefined;
-    return (next && pathOf(next, hops + 1)) ?? paths.get(url);
+    return paths.get(url) ?? (next && pathOf(next, hops + 1));
   };
   return {
     reap,

@@ -1,6 +1,6 @@
 import type { IDBPTransaction } from 'idb';
 import type { Batch, Chunk } from '../engine/ports';
-import { needsEngine, type Download } from '../model/download';
+import { isWhole, needsEngine, type Download } from '../model/download';
 import { EMPTY_TALLY, type Group } from '../model/group';
 import { ProblemError } from '../model/problem';
 import { chunkBlob, releaseChunkBlobsSoon } from './chunk-blob';
@@ -65,7 +65,15 @@ async function apply(transaction: Transaction, batch: Batch, records: ChunkRecor
   const requests: Promise<unknown>[] = [];
   batch.writes?.forEach(({ download, clear, drop = [], pieces, log }, index) => {
     const { url, generation } = download;
-    if (clear) requests.push(chunks.delete(keysUnder(url)));
+    const previous = isWhole(download) ? undefined : download.previous;
+    if (download.previous && !previous)
+      requests.push(chunks.delete(keysUnder(url, download.previous.generation)));
+    if (clear)
+      requests.push(
+        chunks.delete(
+          previous ? IDBKeyRange.bound([url, previous.generation + 1], [url, []]) : keysUnder(url),
+        ),
+      );
     for (const start of drop) requests.push(chunks.delete([url, generation, start]));
     for (const record of records[index] ?? [])
       requests.push(chunks.put(record, [url, generation, record.start]));
@@ -74,6 +82,7 @@ async function apply(transaction: Transaction, batch: Batch, records: ChunkRecor
     requests.push(
       downloads.put({
         ...download,
+        previous,
         row: download.listed ? 1 : undefined,
         work: needsEngine(download) ? 1 : undefined,
       }),

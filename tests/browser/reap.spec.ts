@@ -113,6 +113,55 @@ test('a refresh transfers only what changed, and keeps what is gone', async ({ a
   expect(bodies(server)).toEqual([]);
 });
 
+test('a refresh loses nothing to a login page, a redirect of the start, or a large file that fails midway', async ({
+  app,
+  files,
+  nginx,
+}) => {
+  await files.write('docs/index.html', links('a.zip', 'big.bin', 'page.html'));
+  await files.write('docs/page.html', 'a page');
+  await files.random('docs/a.zip', 1000);
+  await files.random('docs/big.bin', 2 * MiB);
+  const site = hashesIn(files.root);
+  const server = await nginx({ cors: 'none' });
+  const row = await reap(app, server.url('docs'));
+  await row.until('complete');
+
+  await files.random('docs/big.bin', 3 * MiB, 'another');
+  await server.restart({
+    server: `location = /login { default_type text/html; return 200 '<html>Sign in'; }
+      location ~ (docs|zip)$ { return 302 /login; }
+      location ~ bin$ { if ($http_if_none_match = "") { return 403; } }`,
+  });
+  await row.press('Refresh');
+  await row.until('blocked');
+  await keepExact(app);
+  await row.press('Save to folder');
+  await app.button('Save these').click();
+  await expect.poll(() => siteHashes(app).catch(() => ({}))).toMatchObject(site);
+
+  await server.restart({ server: '' });
+  await row.press('Refresh');
+  await row.until('complete');
+  await expect(row.item).toContainText(/0 gone\s*4 unchanged/);
+  expect(await siteInFolder(app)).toMatchObject(hashesIn(files.root));
+  expect(await chunkBytes(app.page)).toBeLessThan(3 * MiB + 10 * KiB);
+});
+
+test('collect follows a download link to another host', async ({ app, files, nginx }) => {
+  const models = await Promise.all(['a.gguf', 'b.gguf'].map((name) => files.random(name, 1000)));
+  await files.write('index.html', links('a.gguf', 'get?id=2'));
+  const cdn = await nginx({ cors: 'none', host: '127.0.0.2' });
+  const server = await nginx({
+    cors: 'none',
+    server: `location /a.gguf { return 302 ${cdn.url('a.gguf')}; } location /get { return 302 ${cdn.url('b.gguf')}; }`,
+  });
+  await (await reap(app, server.url(), { Purpose: 'collect', 'Other extensions': 'gguf' })).until('complete');
+  expect(await siteInFolder(app)).toEqual(
+    Object.fromEntries(models.map(({ name, sha256 }) => [name, sha256])),
+  );
+});
+
 test('without dates or tags, a refresh compares the bytes', async ({ app, files, nginx }) => {
   await writeSite(files, 4);
   await files.random('p/same.bin', 2 * MiB);

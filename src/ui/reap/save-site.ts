@@ -90,6 +90,6 @@ async function conclude({ reap, unfinished, pathOf }: Site, adjusted: boolean): 
   const start = adjusted ? pathOf(reap.start) : undefined;
   if (unfinished > 0)
     notices.show({ text: `Saved without ${counted(unfinished, 'unfinished file')}.`, failure: true });
-  else await send('reapSaved', { id: reap.id, run: reap.run });
+  else if (reap.state === 'done') await send('reapSaved', { id: reap.id, run: reap.run });
   if (start) notices.show({ text: `To browse the site, open ${start}.` });
 }

@@ -27,7 +27,7 @@ test('every spelling of a checksum gives the same digest', () => {
   );
 });
 
-test.each(['', 'hello', a.slice(1), `md5:${a}`, `sha3-256:${a}`, hash('sha384', 'a'), `${a}  a\n${b}  b`])(
+test.each(['', 'hello', a.slice(1), `md5:${a}`, `sha3-256:${a}`, hash('sha384', 'a'), `${a}  a ${b}  b`])(
   '%j is no checksum',
   (text) => expect(parseChecksum(text)).toBeUndefined(),
 );
@@ -42,6 +42,7 @@ test('a checksum file gives the named file its own strongest hash', () => {
 
 test('one name in two folders gives no checksum', () => {
   expect(checksumFor(`${a}  x86/disk.iso\n${b}  arm/disk.iso`, 'disk.iso')).toBeUndefined();
+  expect(checksumFor(`${a}  x86/disk.iso`, 'arm/disk.iso')).toBeUndefined();
 });
 
 test('only the signed part of a clearsigned file counts', () => {

@@ -29,7 +29,20 @@ test.each([
   [`- <${H}/a b>\n2. "${H}/b.zip",`, ['/a%20b', '/b.zip']],
   [`name,url,size\n"Smith, J",${H}/a b.zip,12\nx,"${H}/c,d.zip",3`, ['/a%20b.zip', '/c,d.zip']],
   [`URL;Size\n${H}/get?id=1;12`, ['/get?id=1']],
-  [`${H}/a.zip,12\n${H}/b.zip;first`, ['/a.zip', '/b.zip']],
+  [`${H}/a.zip,12\n${H}/b.parquet;3 MB;x`, ['/a.zip', '/b.parquet']],
+  [`${H}/a.pdf;jsessionid=1\n${H}/St.Paul,MN.pdf`, ['/a.pdf;jsessionid=1', '/St.Paul,MN.pdf']],
+  [`${H}/get?u=a,https://o.test/x\n${H}/get?id=1,${H}/b`, ['/get?u=a,https://o.test/x', '/get?id=1', '/b']],
+  [`name,url\na,${H}/a\n${H}/q?box=1,2,3`, ['/a', '/q?box=1,2,3']],
+  [`${H}/2023/a.csv\t${H}/2024/a.csv`, ['/2023/a.csv', '/2024/a.csv']],
+  [
+    `${H}/m.safetensors 4.5GB\n${H}/a.7z 2024/01/05\n${H}/get?id=1,`,
+    ['/m.safetensors', '/a.7z', '/get?id=1'],
+  ],
+  [`${H}/track #1.mp3\n#2 ${H}/b.zip\n# ${H}/old.zip`, ['/track%20%231.mp3', '/b.zip']],
+  [`[url]${H}/a.zip[/url] **${H}/b.zip**\n下载：${H}/c.zip，谢谢`, ['/a.zip', '/b.zip', '/c.zip']],
+  [`<td>${H}/a?x=1&amp;y=2</td><td>3</td>`, ['/a?x=1&y=2']],
+  ['aws s3 cp s3://b/k.zip .', ['s3://b/k.zip']],
+  [`sudo curl -O ${H}/a && curl -O "${H}/p[1-2]"`, ['/a', '/p1', '/p2']],
   [`${H}/a.zip\t${H}/b.zip`, ['/a.zip', '/b.zip']],
   [
     `<base href="${H}/d/"><a href="a.zip?x=1&amp;y=2">${H}/d/a…</a> or ${H}/b.zip`,
@@ -41,6 +54,10 @@ test.each([
 ])('reads %j', (text, expected) => {
   expect(urls(text)).toEqual(expected);
   expect(parseLinkList(text).rejected).toEqual([]);
+});
+
+test('a sentence is no title row', () => {
+  expect(urls(`Links, in order\nHere are the links, enjoy\n${H}/q?box=1,2`)).toEqual(['/q?box=1,2']);
 });
 
 test('bad lines are handed back with their cause, and the rest are read', () => {
@@ -61,7 +78,7 @@ test('a well-formed link on its own line comes through unchanged', () => {
   fc.assert(
     fc.property(link, (url) => {
       // Sentence punctuation after a file's extension is the one thing that is dropped.
-      fc.pre(!/\.\w{2,5}[.,;]/.test(new URL(url).pathname));
+      fc.pre(!/\.\w+[.,;]|,$/.test(url.replace(/\/\/[^/]+/, '')));
       expect(parseLinkList(url).files).toEqual([{ url }]);
     }),
     { seed: 1, numRuns: 3000 },
@@ -153,6 +170,9 @@ test('an imported file is known by its content', async () => {
   ]);
   expect((await read('a.txt', Buffer.from(`${H}/é`, 'latin1'))).rejected[0].problem.detail).toMatch(/UTF-8/);
   expect((await read('a.iso.sha1', SHA1)).entries).toEqual([{ name: 'a.iso', algorithm: 'sha1', hex: SHA1 }]);
+  expect((await read('notes', `1. ${H}/a.iso\n${SHA1}  a.iso`)).files).toMatchObject([
+    { checksum: { hex: SHA1 } },
+  ]);
   await expect(read('a.xlsx', 'PK\0\0')).rejects.toThrow('unusable-entry');
   await expect(read('a.txt', 'Dear all')).rejects.toThrow('unusable-entry');
 });
