@@ -90,48 +90,45 @@ test('no listed path leaves the folder, or collides on a case-blind disk', async
   expect(Object.keys(saved).filter((path) => /(^|\/)(\.\.|con)(\/|$)|[:\\]/i.test(path))).toEqual([]);
 });
 
-for (const [shards, shardSize] of [
-  [24, 2 * MiB],
-  [6, 8 * MiB],
-] as const)
-  test(`a group of ${shards} files, three times the storage quota, finishes with a folder`, async ({
-    openApp,
-    appHost,
-    chromium,
-    own,
-  }) => {
-    const model = Object.fromEntries(
-      Array.from({ length: shards }, (_, index) => [`shard-${index}.bin`, seededBytes(shardSize, index)]),
-    );
-    const hub = await own(startHub(model));
-    const session = await chromium.context.newCDPSession(chromium.context.pages()[0]!);
-    const { origin } = new URL(appHost.url);
-    const quotaSize = (shards * shardSize) / 3;
-    await session.send('Storage.overrideQuotaForOrigin', { origin, quotaSize });
-    const app = await openApp();
-    expect((await session.send('Storage.getUsageAndQuota', { origin })).quota).toBe(quotaSize);
-    // A real folder lies outside the quota, and the tests' stand-in inside it. So files are hashed, not written.
-    const written = await app.page.evaluateHandle(() => {
-      const hashes: Record<string, string> = {};
-      const hashOf = async (parts: Blob[]) => {
-        const hash = await crypto.subtle.digest('SHA-256', await new Blob(parts).arrayBuffer());
-        return Array.from(new Uint8Array(hash), (byte) => byte.toString(16).padStart(2, '0')).join('');
-      };
-      FileSystemDirectoryHandle.prototype.getFileHandle = async (name, options) => {
-        if (!options?.create) throw new DOMException('', 'NotFoundError');
-        const parts: Blob[] = [];
-        const createWritable = async () => ({
-          write: async (bytes: BlobPart) => parts.push(new Blob([bytes])),
-          close: async () => (hashes[name] = await hashOf(parts)),
-        });
-        return { createWritable } as never;
-      };
-      return hashes;
-    });
-    await setEndpoints(app, { 'Hugging Face': hub.origin });
-    await app.add('hf://acme/tiny');
-    await picker(app).chooseFolder();
-    await picker(app).start();
-    await app.row('tiny').until('saved', 100_000);
-    expect(await written.jsonValue()).toEqual(hashesOf(model));
+test('a group three times the storage quota finishes with a folder', async ({
+  openApp,
+  appHost,
+  chromium,
+  own,
+}) => {
+  const [shards, shardSize] = [9, 12 * MiB];
+  const model = Object.fromEntries(
+    Array.from({ length: shards }, (_, index) => [`shard-${index}.bin`, seededBytes(shardSize, index)]),
+  );
+  const hub = await own(startHub(model));
+  const session = await chromium.context.newCDPSession(chromium.context.pages()[0]!);
+  const { origin } = new URL(appHost.url);
+  const quotaSize = (shards * shardSize) / 3;
+  await session.send('Storage.overrideQuotaForOrigin', { origin, quotaSize });
+  const app = await openApp();
+  expect((await session.send('Storage.getUsageAndQuota', { origin })).quota).toBe(quotaSize);
+  // A real folder lies outside the quota, and the tests' stand-in inside it. So files are hashed, not written.
+  const written = await app.page.evaluateHandle(() => {
+    const hashes: Record<string, string> = {};
+    const hashOf = async (parts: Blob[]) => {
+      const hash = await crypto.subtle.digest('SHA-256', await new Blob(parts).arrayBuffer());
+      return Array.from(new Uint8Array(hash), (byte) => byte.toString(16).padStart(2, '0')).join('');
+    };
+    FileSystemDirectoryHandle.prototype.getFileHandle = async (name, options) => {
+      if (!options?.create) throw new DOMException('', 'NotFoundError');
+      const parts: Blob[] = [];
+      const createWritable = async () => ({
+        write: async (bytes: BlobPart) => parts.push(new Blob([bytes])),
+        close: async () => (hashes[name] = await hashOf(parts)),
+      });
+      return { createWritable } as never;
+    };
+    return hashes;
   });
+  await setEndpoints(app, { 'Hugging Face': hub.origin });
+  await app.add('hf://acme/tiny');
+  await picker(app).chooseFolder();
+  await picker(app).start();
+  await app.row('tiny').until('saved', 100_000);
+  expect(await written.jsonValue()).toEqual(hashesOf(model));
+});
