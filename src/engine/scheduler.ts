@@ -1,12 +1,12 @@
 import { awaitsHash, type Download } from '../model/download';
-import { GROUP_BYTES } from '../model/group';
 import type { Live } from '../model/live';
 import { Attempts } from './attempts';
 import type { Context } from './context';
 import { withinHours } from './hours';
 import { finishHash } from './late-hash';
 import type { Ledger, Listener } from './ledger';
-import { byOrder, linksOf } from './queue';
+import { nextInLine, type Outlook } from './next-in-line';
+import { byOrder } from './queue';
 import { Transfer } from './transfer';
 import { SLEEP_MS } from './waiting';
 
@@ -15,8 +15,6 @@ const TICK_MS = 500;
 const SILENT_MS = 4000;
 /** After this long, a host with several places gives one up to a host with none. */
 const TURN_MS = 3000;
-/** How far down a line to look past files that must wait for their group. */
-const LOOK_AHEAD = 200;
 
 interface Running {
   transfer?: Transfer;
@@ -25,7 +23,6 @@ interface Running {
 }
 
 type Placed = Running & { download: Download };
-type Filter = (download: Download) => boolean;
 
 /** Decides which downloads run. */
 export class Scheduler {
@@ -92,14 +89,12 @@ export class Scheduler {
     for (;;) {
       const placed = this.placed();
       const heard = placed.filter(({ transfer }) => (transfer?.silentMs ?? 0) < SILENT_MS);
-      // Retries take turns with first tries, or enough failing links would hold the places for ever.
-      const next =
-        (this.retriedLast ? this.next(open, placed, isUntried) : undefined) ?? this.next(open, placed);
+      const next = this.next(open, placed);
       const isNewHost =
         next !== undefined && !placed.some(({ line }) => line === ledger.queue.lineName(next.url));
       if (!next || (isNewHost ? heard : placed).length >= places)
         return this.makeRoom(heard, places, isNewHost);
-      this.retriedLast = !isUntried(next);
+      this.retriedLast = next.retryAt !== undefined;
       this.start(next);
     }
   };
@@ -129,49 +124,20 @@ export class Scheduler {
     if (yielding) this.ledger.jobs.get(yielding.download.url)?.abort();
   }
 
-  /** The next download to start: from the host with the fewest running, and among those the first in order. */
-  private next(open: boolean, placed: Placed[], wanted: Filter = () => true): Download | undefined {
-    let best: { download: Download; running: number } | undefined;
-    for (const { name, earliest, downloads } of this.ledger.queue.eachLine()) {
-      if (best?.running === 0 && byOrder(best.download, earliest) <= 0) break;
-      const running = placed.filter(({ line }) => line === name).length;
-      const download = this.firstOf(downloads.values(), running, open, placed, wanted);
-      if (download && (!best || (running - best.running || byOrder(download, best.download)) < 0))
-        best = { download, running };
-    }
-    return best?.download;
-  }
-
-  private firstOf(
-    line: Iterable<Download>,
-    running: number,
-    open: boolean,
-    placed: Placed[],
-    wanted: Filter,
-  ): Download | undefined {
-    const now = this.context.clock.now();
-    const { withoutRoom } = this.ledger.queue;
-    let passed = 0;
-    let isFirst = true;
-    for (const download of line) {
-      const showsWhy = isFirst && download.state === 'queued';
-      isFirst = false;
-      if (!wanted(download) || !this.isDue(download)) continue;
-      if (awaitsHash(download)) {
-        this.start(download);
-        continue;
-      }
-      if (!open) return undefined;
-      if (withoutRoom.size && !withoutRoom.has(download.url)) continue;
-      const hosts = linksOf(download).map((url) => this.context.hosts.of(url));
-      const ready = hosts.filter((host) => Math.max(host.downUntil, host.holdUntil) <= now);
-      // The first of a line starts even so, to show why the line waits.
-      if (running >= ready.reduce((sum, { limit }) => sum + limit, 0) && (running || !showsWhy))
-        return undefined;
-      if (fitsBeside(download, placed)) return download;
-      if (++passed > LOOK_AHEAD) return undefined;
-    }
-    return undefined;
+  private next(open: boolean, placed: Placed[]): Download | undefined {
+    const { queue } = this.ledger;
+    const outlook: Outlook = {
+      open,
+      placed,
+      isDue: (download) => this.isDue(download),
+      hash: (download) => this.start(download),
+    };
+    // Retries take turns with first tries, or enough failing links would hold the places for ever.
+    const isUntried = (download: Download): boolean => download.retryAt === undefined && this.isDue(download);
+    const untried = this.retriedLast
+      ? nextInLine(this.context, queue, { ...outlook, isDue: isUntried })
+      : undefined;
+    return untried ?? nextInLine(this.context, queue, outlook);
   }
 
   private isDue({ url, retryAt = 0 }: Download): boolean {
@@ -248,16 +214,4 @@ export class Scheduler {
     };
     if (busy) schedule();
   }
-}
-
-function isUntried({ retryAt }: Download): boolean {
-  return retryAt === undefined;
-}
-
-function fitsBeside(download: Download, placed: Placed[]): boolean {
-  const siblings = placed.filter((other) =>
-    other.download.groups.some((group) => download.groups.includes(group)),
-  );
-  const bytes = siblings.reduce((sum, other) => sum + (other.download.total ?? 0), download.total ?? 0);
-  return !siblings.length || download.trustLength === true || bytes <= GROUP_BYTES;
 }

@@ -1,10 +1,10 @@
 import { MiB } from '../model/bytes';
 import type { Checksum } from '../model/checksum';
 import type { Download, Source } from '../model/download';
-import { hostOf, isSigned } from '../model/link';
+import { hostOf } from '../model/link';
 import type { Live } from '../model/live';
 import { ProblemError, problemOf } from '../model/problem';
-import { prefixOf, sizeOf } from '../model/range';
+import { prefixOf } from '../model/range';
 import type { Attempts } from './attempts';
 import { searchChecksum, wantsChecksumSearch } from './checksum-search';
 import { ClosingChecks } from './closing';
@@ -17,6 +17,7 @@ import { PrefixHash } from './hashing';
 import type { Host } from './hosts';
 import { lastResortOf, usableSources } from './mirrors';
 import { passTurn } from './repair';
+import { restAfterFailure, restForSource } from './rest';
 import { absorbSetback } from './setback';
 import { ChunkLost, type Changes, type Vault } from './vault';
 import { Bell, SLEEP_MS } from './waiting';
@@ -24,8 +25,6 @@ import { Bell, SLEEP_MS } from './waiting';
 const TICK_MS = 250;
 /** A shorter wait is sat out; for a longer one the download gives up its place in the queue. */
 const SHORT_WAIT_MS = 700;
-const STORE_RETRY_MS = 2000;
-const ROOM_RETRY_MS = 10_000;
 /** Above this speed, a hash that no checksum waits for would slow the download, and is left until after it. */
 const HASH_LATER_SPEED = 40 * MiB;
 /** With less than this left to hash, the file is complete only once its SHA-256 is known. */
@@ -261,31 +260,13 @@ export class Transfer {
       Math.max(this.attemptsOf(index).notBefore, this.connections.hostOf(index).holdUntil);
     const [soonest] = sources.toSorted((a, b) => readyAt(a) - readyAt(b));
     if (soonest === undefined || readyAt(soonest) - now < SHORT_WAIT_MS) return undefined;
-    const { url, ranges } = this.sourceAt(soonest);
-    const host = hostOf(url);
-    const { problem = { kind: 'rate-limited', host }, failures } = this.attemptsOf(soonest);
-    const retryAt = readyAt(soonest);
-    if (problem.kind !== 'unreadable') return { state: 'waiting', problem, retryAt };
-    // Most likely these need the user. But an error page without CORS looks the same, so the retries go on.
-    if (!ranges) return { state: 'blocked', problem, retryAt };
-    if (isSigned(url) && failures > 4)
-      return { state: 'blocked', problem: { kind: 'link-expired', host }, retryAt };
-    return { state: 'waiting', problem: { ...problem, workedBefore: true }, retryAt };
+    return restForSource(this.sourceAt(soonest), this.attemptsOf(soonest), readyAt(soonest));
   }
 
   private outcomeOf(error: unknown): Changes | undefined {
     if (error instanceof ChunkLost) return void this.bell.ring();
-    const problem = problemOf(error);
     const now = this.context.clock.now();
-    if (problem.kind === 'storage-failed')
-      return { state: 'waiting', problem, retryAt: now + STORE_RETRY_MS };
-    if (problem.kind !== 'storage-full') return { state: 'blocked', problem };
-    const { total, sources } = this.vault.download;
-    const needed = total === undefined ? undefined : sizeOf(neededOf(this.vault.download));
-    // Without ranges, each look for room reads every stored byte from the server again.
-    const costMs = sources.some(({ ranges }) => ranges === 'whole') ? now - this.startedAt : 0;
-    const retryAt = now + Math.max(ROOM_RETRY_MS, 10 * costMs);
-    return { state: 'blocked', problem: { ...problem, needed }, retryAt };
+    return restAfterFailure(this.vault.download, problemOf(error), now, now - this.startedAt);
   }
 
   private sourceAt(index: number): Source {
