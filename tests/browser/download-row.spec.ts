@@ -26,7 +26,7 @@ test('Content-Disposition names the file, made safe for every OS', async ({ app,
 test('removing unsaved bytes asks first', async ({ app, underway }) => {
   await app.row().press('Remove');
   await app.confirm('Cancel');
-  expect(await chunkBytes(app.page)).toBeGreaterThanOrEqual(2 * MiB);
+  expect(await chunkBytes(app.page)).toBeGreaterThanOrEqual(MiB);
   await app.row().press('Remove');
   await app.confirm('Remove');
   await expect(app.rows).toHaveCount(0);

@@ -28,9 +28,9 @@ test('a real program, with its runs of zeros, arrives intact', async ({ app, ngi
 
 for (const cors of ['exposed', 'hidden'] as const) {
   test(`six connections share one file, with headers ${cors}`, async ({ app, files, nginx, link }) => {
-    const file = await files.random('parallel.bin', 64 * MiB);
+    const file = await files.random('parallel.bin', 32 * MiB);
     const server = await nginx({ cors });
-    const slow = await link(server, { totalRate: 2 * MiB });
+    const slow = await link(server, { totalRate: MiB });
     await app.add(slow.url(file));
     await expect.poll(() => slow.connections).toBe(6);
     slow.reshape({});

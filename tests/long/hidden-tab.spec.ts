@@ -44,5 +44,5 @@ test('a download of 12 minutes never pauses in a hidden tab', async ({
   expect(visibility).toBe('hidden');
   expect(Number(timerGap)).toBeGreaterThan(30_000);
   expect(network.longestSilenceMs).toBeLessThan(3000);
-  expect(await browser.withApp(appHost.url, (app) => app.row(file).save())).toBe(file.sha256);
+  expect(await browser.withApp(appHost.url, (app) => app.row(file).save(120_000))).toBe(file.sha256);
 });

@@ -132,7 +132,7 @@ export class Link {
         if (wait > 0) await delay(wait);
         await new Promise<void>((sent, failed) => client.write(part, (e) => (e ? failed(e) : sent())));
         this.note(part.length);
-        if ((left -= part.length) <= 0) return delay(1000);
+        if ((left -= part.length) <= 0) return await delay(1000);
       }
     }
   }

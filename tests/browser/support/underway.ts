@@ -17,12 +17,12 @@ const OVERLAP = 4 * KiB;
 export const test = base.extend<{ cors: NginxOptions['cors']; underway: Underway }>({
   cors: ['exposed', { option: true }],
   underway: async ({ app, files, nginx, link, cors }, use) => {
-    const file = await files.random('underway.bin', 48 * MiB);
+    const file = await files.random('underway.bin', 32 * MiB);
     const server = await nginx({ cors });
-    const network = await link(server, { totalRate: 4 * MiB });
+    const network = await link(server, { totalRate: 2 * MiB });
     await app.add(network.url(file));
-    await app.row(file).untilStored(2 * MiB);
-    network.reshape({ totalRate: 512 * KiB });
+    await app.row(file).untilStored(MiB);
+    network.reshape({ totalRate: 256 * KiB });
     const { stored } = (await storedDownloads(app.page))[0]!;
     const since = Date.now();
     await use({
