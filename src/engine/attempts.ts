@@ -9,7 +9,7 @@ export class Attempts {
   failures = 0;
   stalls = 0;
   barrenReplies = 0;
-  mismatches = 0;
+  mismatchesAt: number[] = [];
   /** Times that its redirects led to another copy of the file than the one begun. */
   strays = 0;
   wholeOffers = 0;

@@ -1,4 +1,5 @@
 import type { Download } from '../model/download';
+import { ProblemError } from '../model/problem';
 import type { Settings } from '../model/settings';
 import type { Batch, Clock, Store, Write } from './ports';
 import { Queue } from './queue';
@@ -21,6 +22,11 @@ export interface Job {
   /** A command's job, which another command's job waits for instead of ending it. */
   errand: boolean;
 }
+
+const INTERRUPTED = new ProblemError({
+  kind: 'unusable-entry',
+  detail: 'The download was paused or changed while this was being checked. Nothing was lost; try again.',
+});
 
 export type Edit = (download: Download) => (Changes & { chunks?: ChunkChanges }) | undefined;
 
@@ -130,7 +136,12 @@ export class Ledger {
         await vault.exclusive(async () => void this.jobs.delete(url));
         this.onFree();
       });
-    this.jobs.set(url, { vault, done, errand, abort: () => controller.abort() });
+    this.jobs.set(url, {
+      vault,
+      done,
+      errand,
+      abort: () => controller.abort(errand ? INTERRUPTED : undefined),
+    });
     return done;
   }
 

@@ -12,6 +12,8 @@ import { distrustSource } from './mirrors';
 import { ChunkLost, withSource, type Vault } from './vault';
 
 const MISMATCHES_BELIEVED = 3;
+/** Glitches that are hours apart do not add up to reading everything again. */
+const MISMATCH_MEMORY_MS = 3_600_000;
 const STRAYS_BELIEVED = 12;
 const REFUSALS: Problem['kind'][] = ['host-down', 'unreadable', 'forbidden'];
 const UNREACHED: Problem['kind'][] = ['offline', 'host-down', 'relay-down'];
@@ -91,13 +93,14 @@ async function disagree(context: Context, vault: Vault, lane: Lane, { range }: M
   }
   if (lane.round !== attempts.round) return;
   attempts.round++;
-  if (++attempts.mismatches < MISMATCHES_BELIEVED) {
-    attempts.notBefore =
-      context.clock.now() + backoffMs(attempts.mismatches, 200, 1000, context.clock.random());
+  const now = context.clock.now();
+  attempts.mismatchesAt = [...attempts.mismatchesAt.filter((at) => now - at < MISMATCH_MEMORY_MS), now];
+  if (attempts.mismatchesAt.length < MISMATCHES_BELIEVED) {
+    attempts.notBefore = now + backoffMs(attempts.mismatchesAt.length, 200, 1000, context.clock.random());
     attempts.problem = { kind: 'odd-reply', host: hostOf(sourceOf(vault, lane).url) };
     return;
   }
-  attempts.mismatches = 0;
+  attempts.mismatchesAt = [];
   const { firm } = auditOf(vault.download);
   if (!lane.asked?.start && range.start < firm) {
     return distrustSource(vault, lane.source, { kind: 'changed', evidence: 'bytes' }, false);
