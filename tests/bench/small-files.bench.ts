@@ -1,5 +1,5 @@
 import { expect, type TestFile } from '../browser/support';
-import { storedDownloads } from '../browser/support/stored';
+import { storedDownloads } from '../browser/support/inspect';
 import { aria2, inFreshBrowser } from './support/contenders';
 import { test } from './support/measured';
 import { interleaved, report } from './support/rounds';

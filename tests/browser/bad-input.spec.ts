@@ -1,6 +1,7 @@
 import { builtApp } from '../servers/app';
 import { freePort } from '../servers/ports';
 import { expect, KiB, test } from './support';
+import { keepRelayLocal } from './support/inspect';
 
 test('good lines start, and a bad one stays in the box with its cause', async ({ app, files, nginx }) => {
   const [first, second] = await Promise.all(
@@ -29,6 +30,7 @@ test('404, a host that is down and a host without CORS each have their own words
   const file = await files.random('closed.bin', KiB);
   const open = await nginx();
   const closed = await nginx({ cors: 'none' });
+  await keepRelayLocal(app.page);
   await app.add([open.url('missing.bin'), `http://127.0.0.1:${await freePort()}/down.bin`, closed.url(file)]);
 
   await expect(app.row('missing.bin').item).toContainText(/not found.*Check the link/);
@@ -41,6 +43,7 @@ test('404, a host that is down and a host without CORS each have their own words
 test('a plain http link on an https page is explained', async ({ nginx, openApp }) => {
   const host = await nginx({ root: builtApp(), cors: 'none', http2: true });
   const app = await openApp(host.url());
+  await keepRelayLocal(app.page);
   await app.add('http://files.invalid/plain.bin');
   await expect(app.page.getByText(/plain http.*https link/)).toBeVisible();
 });

@@ -22,7 +22,7 @@ export async function engineLog(page: Page, url: string) {
 }
 
 /** An expression, in the page, for everything in one object store. */
-const everything = (store: string) => `new Promise((resolve, reject) => {
+export const everything = (store: string) => `new Promise((resolve, reject) => {
   const opening = indexedDB.open('keepbytes');
   opening.onerror = () => reject(opening.error);
   opening.onsuccess = () => {

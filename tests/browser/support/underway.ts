@@ -1,7 +1,8 @@
 import type { Link } from '../../servers/link';
 import type { Nginx, NginxOptions } from '../../servers/nginx';
 import { expect, KiB, MiB, test as base, type App, type TestFile } from '.';
-import { sentAgain, storedDownloads } from './stored';
+import { storedDownloads } from './inspect';
+import { sentAgain } from './stored';
 
 /** A download that has stored a few MiB and now trickles, so that it cannot finish before the test lets it. */
 interface Underway {
