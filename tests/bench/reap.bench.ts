@@ -6,7 +6,7 @@ import { storedDownloads } from '../browser/support/inspect';
 import { removeFolder, scratchFolder } from '../servers/files';
 import { inFreshBrowser } from './support/contenders';
 import { test } from './support/measured';
-import { peakMemory } from './support/processes';
+import { cpuSecondsOf, peakMemory } from './support/processes';
 import { interleaved, report } from './support/rounds';
 import { secondsFromClick, secondsOf } from './support/timing';
 
@@ -67,11 +67,15 @@ test('reap: generated sites of 5,000 and 50,000 pages', async ({ appHost, files,
       writeFileSync(path.join(folder, `${index}.html`), pageOf(index, count));
     return inFreshBrowser(appHost.url, async (app, chromium) => {
       let seconds = 0;
+      const cpuBefore = cpuSecondsOf(chromium.pid);
       const peak = await peakMemory(
         chromium.pid,
         async () => (seconds = await secondsToReap(app, server.url(`${count}/0.html`))),
       );
-      console.log(`  ${count} pages: ${seconds.toFixed(1)} s, ${Math.round(peak / MiB)} MiB`);
+      const cpu = cpuSecondsOf(chromium.pid) - cpuBefore;
+      console.log(
+        `  ${count} pages: ${seconds.toFixed(1)} s, ${cpu.toFixed(1)} s of CPU, ${Math.round(peak / MiB)} MiB`,
+      );
       const hashes = await hashesByUrl(app);
       const isRight = (index: number) =>
         hashes.get(server.url(`${count}/${index}.html`)) === sha256(pageOf(index, count));

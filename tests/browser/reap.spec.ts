@@ -5,6 +5,7 @@ import { gzipSync } from 'node:zlib';
 import type { Files } from '../servers/files';
 import type { Nginx } from '../servers/nginx';
 import { expect, KiB, MiB, mostAtOnce, sha256, test, type App } from './support';
+import { command } from './support/inspect';
 import { exportTo, hashesIn, reap, siteHashes, siteInFolder } from './support/reaping';
 import { chunkBytes, sentAgain } from './support/stored';
 
@@ -312,6 +313,18 @@ test('pages and large files together keep to two connections a server, and serve
   expect([home, other].map((server) => mostAtOnce(server.requests(), 500))).toEqual([2, 2]);
   expect(mostAtOnce([...home.requests(), ...other.requests()], 200)).toBeGreaterThan(2);
   expect(home.requests('big.bin').some(({ status }) => status === 206)).toBe(true);
+});
+
+test('a host rule’s connection limit and the speed limit hold a reap too', async ({ app, files, nginx }) => {
+  const parts = await Promise.all([1, 2, 3, 4].map((index) => files.random(`${index}.png`, 200 * KiB)));
+  await files.write('index.html', links(...parts.map(({ name }) => name)));
+  const server = await nginx({ cors: 'none' });
+  const changes = { totalSpeedLimit: 400 * KiB, hostRules: [{ host: '127.0.0.1', connections: 1 }] };
+  await command(app.page, 'changeSettings', { changes });
+  await (await reap(app, server.url())).until('complete');
+  // One at a time, each file takes half a second; the first may use up time that was left over.
+  const starts = parts.map((part) => server.requests(part)[0].startedAt).sort((a, b) => a - b);
+  expect(starts[3] - starts[0]).toBeGreaterThan(1000);
 });
 
 test('loops, calendars and giant pages end at their limits', async ({ app, files, nginx }) => {
