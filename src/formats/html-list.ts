@@ -4,7 +4,7 @@ import type { LinkSet } from './link-set';
 import { typedLink } from './typed-link';
 import { parseUrl } from './url';
 
-export const HTML_MARK = /<(?:!doctype html|html[\s>]|\/[a-z][\w:]*>|a\s[^<>]*href\s*=)/i;
+export const HTML_MARK = /<(?:!doctype html|html[\s>]|a\s[^<>]*href\s*=)|^\s*<(?:\?xml|[a-z]+[\s>])/i;
 
 const LINK_ATTRIBUTES = new Map([
   ['a', 'href'],

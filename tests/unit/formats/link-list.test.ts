@@ -41,6 +41,7 @@ test.each([
   [`${H}/track #1.mp3\n#2 ${H}/b.zip\n# ${H}/old.zip`, ['/track%20%231.mp3', '/b.zip']],
   [`[url]${H}/a.zip[/url] **${H}/b.zip**\n下载：${H}/c.zip，谢谢`, ['/a.zip', '/b.zip', '/c.zip']],
   [`<td>${H}/a?x=1&amp;y=2</td><td>3</td>`, ['/a?x=1&y=2']],
+  [`name,url,size\n<b>A</b>,${H}/a.zip,12`, ['/a.zip']],
   ['aws s3 cp s3://b/k.zip .', ['s3://b/k.zip']],
   [`sudo curl -O ${H}/a && curl -O "${H}/p[1-2]"`, ['/a', '/p1', '/p2']],
   [`${H}/a.zip\t${H}/b.zip`, ['/a.zip', '/b.zip']],
