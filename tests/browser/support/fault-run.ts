@@ -66,7 +66,9 @@ export async function runFaults(faults: Fault[], sight: Sight): Promise<Record<s
   try {
     const app = await App.open(await chromium.newPage(), host.url);
     await keepRelayLocal(app.page);
-    const changes = { downloadsAtOnce: AT_ONCE, unknownLengthLimit: UNKNOWN_LENGTH_LIMIT };
+    // A direct try that fails first would use up the part of the file that comes before the fault.
+    const hostRules = sight === 'relayed' ? [{ host: '127.0.0.1', relay: 'always' as const }] : [];
+    const changes = { hostRules, downloadsAtOnce: AT_ONCE, unknownLengthLimit: UNKNOWN_LENGTH_LIMIT };
     await command(app.page, 'changeSettings', { changes });
     await app.add(cases.map(({ url }) => url));
     await expect(app.rows).toHaveCount(cases.length);
