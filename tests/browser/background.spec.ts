@@ -9,8 +9,9 @@ import {
   page,
 } from '../servers/faults-behaviour';
 import { altered, noise } from '../servers/faults-content';
-import { ENDLESS_BYTES, startFaultServer, type FaultServer } from '../servers/faults-server';
+import { ENDLESS_BYTES, sentWithin, startFaultServer, type FaultServer } from '../servers/faults-server';
 import { expect, KiB, MiB, sha256, type App } from './support';
+import { engineLog } from './support/inspect';
 import { test } from './support/shared-browser';
 import type { Chromium } from './support/chromium';
 
@@ -62,9 +63,11 @@ for (const cors of ['hidden', 'none'] as const)
       const row = (await openApp()).row();
       expect(await row.proof()).toBe('consistent');
       expect(await row.save()).toBe(sha256(file));
-      // The engine would have opened more connections, or asked for shorter ranges.
-      const whole = server.log.filter(({ sent }) => sent >= 4 * MiB && sent < 4 * MiB + KiB);
-      expect(whole.length, 'ranges that the browser fetched').toBeGreaterThanOrEqual(4);
+      const log = await engineLog(row.item.page(), `${server.origin}/big.bin`);
+      const unattended = server.log.filter(
+        ({ offset }) => offset && !log.includes(`Asking for bytes ${offset} `),
+      );
+      expect(sentWithin(unattended, 0, Infinity), 'fetched by the browser').toBeGreaterThan(file.length / 2);
     });
   });
 

@@ -58,8 +58,11 @@ function resultOf({ state, right }: Observation) {
 test('the fault table against aria2, wget and curl', async () => {
   const faults = Object.values(TRANSFER_FAULTS).flat();
   const columns: Record<string, string[]> = {};
-  for (const peer of ['aria2c', 'wget', 'curl'] as const)
-    columns[peer] = await Promise.all(faults.map((fault) => runPeer(peer, fault)));
+  const peers = Object.keys(PEERS) as (keyof typeof PEERS)[];
+  const runs = await Promise.all(
+    peers.map((peer) => Promise.all(faults.map((fault) => runPeer(peer, fault)))),
+  );
+  for (const [index, peer] of peers.entries()) columns[peer] = runs[index]!;
   for (const sight of ['exposed', 'hidden', 'relayed'] as const) {
     const seen = await runFaults(faults, sight);
     columns[`KeepBytes, ${sight}`] = faults.map(({ name }) => resultOf(seen[name]!));

@@ -604,6 +604,7 @@ const AVAILABILITY: Fault[] = [
   },
   {
     name: 'the network goes away and returns',
+    size: 8_000_009,
     serve: (file) => interrupted(file, dropped, 8000),
     expected: CONSISTENT,
     resumes: true,

@@ -92,7 +92,7 @@ export async function runFaults(faults: Fault[], sight: Sight): Promise<Record<s
         mostStored: mostStored.get(url)!,
         sentAtFirst:
           server.log.find(({ method, offset }) => method === 'GET' && offset !== undefined)?.sent ?? 0,
-        refetched: sentWithin(server.log, 0, early) / early - 1,
+        refetched: sentWithin(withoutProbes(server.log, versions[0]!.length), 0, early) / early - 1,
         waitedMs: waitAfterRefusal(server.log),
         story: `${await engineLog(app.page, url)}\n--- server\n${describe(server.log)}`,
       };
@@ -141,6 +141,15 @@ async function saveAll(app: App) {
   const count = await buttons.evaluateAll((all: HTMLElement[]) => all.map((button) => button.click()).length);
   await expect(app.page.locator('[data-state=saved]')).toHaveCount(count, { timeout: SETTLE_MS });
   return app.savedHashes();
+}
+
+/**
+ * After many errors the engine asks for the whole file, to learn whether ranges are at fault, and hangs up. How much
+ * the server has sent by then depends on the machine; that it went on from its stored bytes does not.
+ */
+function withoutProbes(log: Exchange[], size: number) {
+  const resumes = ({ headers, offset }: Exchange) => headers.range && offset! > 0 && offset! <= size * MIDWAY;
+  return log.filter(({ headers }, index) => headers.range || !log.slice(index).some(resumes));
 }
 
 function waitAfterRefusal(log: Exchange[]) {
