@@ -152,6 +152,7 @@ export class Dispatcher {
     const now = this.context.clock.now();
     const attempts = this.connections.attemptsOf(index);
     const { total = Infinity } = this.vault.download;
+    if (total < this.context.tuning.minRange) return undefined;
     const settled = (lane: Lane): boolean =>
       now - lane.startedAt > SETTLED_MS + (lane.delivering ? 1 : 4) * lane.attempts.latencyMs;
     const busy = [...this.connections.lanes]

@@ -1,6 +1,6 @@
 import { DATABASE_NAME } from '../../src/store/schema';
 import { expect, GiB, MiB } from '../browser/support';
-import { inFreshBrowser } from './support/contenders';
+import { inFreshBrowser, untilIdle } from './support/contenders';
 import { test } from './support/measured';
 import { interleaved, report } from './support/rounds';
 import { secondsFromClick } from './support/timing';
@@ -27,9 +27,11 @@ test('saving: 2 GiB', async ({ appHost, files, nginx }) => {
   const server = await nginx();
   const { speed } = await interleaved({
     speed: () =>
-      inFreshBrowser(appHost.url, async (app) => {
+      inFreshBrowser(appHost.url, async (app, chromium) => {
         await app.fill(server.url(file));
         await secondsFromClick(app.button('Download'), '[data-state=complete]');
+        // The worker may still be hashing, which would slow only the first of the two.
+        await untilIdle(chromium);
         const bare = await app.page.evaluate(writeBare, DATABASE_NAME);
         const own = await secondsFromClick(app.row().button('Save'), '[data-state=saved]');
         expect(await app.savedHashes()).toEqual({ [file.name]: file.sha256 });

@@ -8,14 +8,18 @@ import { program } from '../../servers/programs';
 import { cpuSecondsOf } from './processes';
 import { secondsFromClick, secondsOf } from './timing';
 
+export async function untilIdle({ pid }: Chromium) {
+  let last = -Infinity;
+  const spent = () => -last + (last = cpuSecondsOf(pid));
+  await expect.poll(spent, { intervals: [500], timeout: 300_000 }).toBeLessThan(0.05);
+}
+
 /** Runs `work` in a browser with a fresh profile, once the browser has finished starting. */
 export async function inFreshBrowser<T>(url: string, work: (app: App, chromium: Chromium) => Promise<T>) {
   const chromium = await Chromium.launch();
   try {
     const app = await App.open(await chromium.newPage(), url);
-    let last = -Infinity;
-    const spent = () => -last + (last = cpuSecondsOf(chromium.pid));
-    await expect.poll(spent, { intervals: [500] }).toBeLessThan(0.05);
+    await untilIdle(chromium);
     return await work(app, chromium);
   } finally {
     await chromium.close();
