@@ -12,8 +12,6 @@ import { createPoliteSend } from './polite-send';
 import { createHandlers } from './registry';
 import { createSend } from './routes/send';
 
-export { replyOf } from './reply';
-
 export interface NetworkOptions {
   settings: () => Settings;
   handlers?: Handler[];
