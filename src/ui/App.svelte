@@ -24,6 +24,6 @@
   .app {
     max-width: 54rem;
     margin: 0 auto;
-    padding: 0 clamp(0.75rem, 3vw, 1.5rem) 5rem;
+    padding: 0 clamp(0.75rem, 3vw, 1.5rem) 3rem;
   }
 </style>

@@ -4,8 +4,8 @@ import { fillList } from '../browser/support/scene';
 test.use({ launch: { viewport: { width: 920, height: 760 }, deviceScaleFactor: 2 } });
 
 test('the screenshot in the README', async ({ app, files, link, nginx }) => {
-  const { running } = await fillList(app, files, await nginx(), link, 12);
-  await app.row(running).untilStored(running.size / 8, 120_000);
+  const { running } = await fillList(app, files, await nginx(), link, 6);
+  await app.row(running).untilStored(running.size / 6, 120_000);
   await app.page.mouse.click(0, 0);
-  await app.page.screenshot({ path: 'docs/screenshot.png' });
+  await app.page.screenshot({ path: 'docs/screenshot.png', fullPage: true });
 });
