@@ -35,8 +35,8 @@ export interface EngineCommands {
   /** With `onlySaved`, spares whatever still holds bytes. */
   remove(input: { targets: Targets; onlySaved?: boolean }): void;
   startNow(input: { url: string }): void;
-  /** Gives downloads, and groups with their files, a new place in the queue. */
-  reorder(input: { targets: Targets; order: number }): void;
+  /** Gives downloads, and groups with their files, a new place in the queue, each `step` after the last. */
+  reorder(input: { targets: Targets; order: number; step?: number }): void;
   limitSpeed(input: { url: string; bytesPerSecond: number }): void;
   startOver(input: { url: string }): void;
   /** Reads the server's file again from the start, keeps what matches and replaces what does not. */

@@ -4,6 +4,10 @@ import { markBegun, wasBegun } from './folder-store';
 import { DistinctPaths, folded, numbered, segmentsOf } from './paths';
 import { writeFile } from './write-file';
 
+/** Thousands of files may share a name. Past the first few, the search for a free number goes on where it ended. */
+const ALWAYS_COMPARED = 8;
+const lastNumbers = new Map<string, number>();
+
 /** Writes each entry under a path of its own, and calls `onSaved` once its file is closed or found there. */
 export async function saveAllToFolder<Saved extends Entry>(
   root: FileSystemDirectoryHandle,
@@ -27,7 +31,7 @@ export async function saveToFolder(
   entry: Entry,
   watch: Watch,
   replaces?: Replaces,
-): Promise<void> {
+): Promise<string> {
   const segments = segmentsOf(entry.path);
   const name = segments.pop() ?? '';
   let folder = root;
@@ -35,12 +39,16 @@ export async function saveToFolder(
     const parent = folder;
     folder = await underSomeName(segment, (tried) => parent.getDirectoryHandle(tried, { create: true }));
   }
-  await underSomeName(name, (tried) => {
-    const place = folded([root.name, ...segments, tried].join('/'));
+  const placeOf = (file: string): string => folded([root.name, ...segments, file].join('/'));
+  return underSomeName(name, async (tried, number) => {
+    if (number > ALWAYS_COMPARED && number < (lastNumbers.get(placeOf(name)) ?? 0)) return undefined;
+    const place = placeOf(tried);
     // Between looking for a file and creating it, no other save may take the name.
-    return navigator.locks.request(`keepbytes-file ${place}`, () =>
+    const saved = await navigator.locks.request(`keepbytes-file ${place}`, () =>
       saveUnder(folder, tried, place, entry, watch, replaces),
     );
+    if (saved && number > ALWAYS_COMPARED) lastNumbers.set(placeOf(name), number);
+    return saved && tried;
   });
 }
 
@@ -60,13 +68,13 @@ export async function fileInFolder(root: FileSystemDirectoryHandle, path: string
 /** Tries `use` with the name, then plainer forms if the browser refuses it, and numbers while it is taken. */
 async function underSomeName<Result>(
   name: string,
-  use: (name: string) => Promise<Result | undefined>,
+  use: (name: string, number: number) => Promise<Result | undefined>,
 ): Promise<Result> {
   // Chromium refuses some extensions (.lnk, .scf, .url), and some letters and first or last characters.
   const forms = [name, name.replace(/\.(?=[^.]*$)/, '_'), `_${name.replace(/[^\w-]/g, '_')}`];
   for (let number = 1; ;) {
     try {
-      const result = await use(numbered(forms[0] ?? name, number));
+      const result = await use(numbered(forms[0] ?? name, number), number);
       if (result) return result;
       number++;
     } catch (error) {

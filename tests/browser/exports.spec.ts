@@ -34,11 +34,11 @@ test('the queue is exported without secrets, and imports again', async ({ app, f
   const [server, mirror] = [await nginx(), await nginx()];
   const [one, two] = [await files.random('one [1-2].bin', KiB), await files.random('two.bin', KiB)];
   const list = [
-    `${server.url(one)}?id=7&X-Amz-Signature=hush1\t${mirror.url(one)}?token=hush2`,
+    `${server.url(one)}?id=7&X-Amz-Signature=hush1&passkey=hush5\t${mirror.url(one)}?token=hush2`,
     '  dir=sub',
     `  checksum=sha-256=${one.sha256}`,
     '  header=Authorization: Bearer hush3',
-    server.url(two).replace('//', '//user:hush4@'),
+    `${server.url(two).replace('//', '//user:hush4@')}?exp=run7`,
   ];
   await app.add(list);
   await app.row(one).until('complete');
@@ -47,6 +47,7 @@ test('the queue is exported without secrets, and imports again', async ({ app, f
   await inSettings(app, () => app.button('Export queue').click());
   const exported = await (await exporting).path();
   const text = readFileSync(exported, 'utf8');
+  expect(text).toContain('two.bin?exp=run7');
   expect(text).not.toMatch(/hush|user|authorization/i);
   expect(text).toContain(`${server.url(one)}?id=7\t${mirror.url(one)}\n`);
 

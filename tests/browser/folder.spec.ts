@@ -140,6 +140,44 @@ test('a save cut short by a closed tab is done again under the same name', async
   expect(await next.folderHashes()).not.toHaveProperty(['cut (2).bin']);
 });
 
+test('while a picker is open, no tab saves that file to the folder', async ({
+  app,
+  files,
+  nginx,
+  openApp,
+}) => {
+  const server = await nginx();
+  const picked = await files.random('picked.bin', KiB);
+  await app.add(server.url(picked));
+  await app.row().until('complete');
+  await app.page.evaluate(() => {
+    const pick = showSaveFilePicker;
+    window.showSaveFilePicker = async (options) => {
+      await new Promise((resolve) => addEventListener('answer', resolve));
+      return pick(options);
+    };
+  });
+  await app.row().press('Save');
+  await chooseFolder(await openApp());
+  const waiting = () =>
+    navigator.locks.query().then(({ pending }) => pending?.map(({ name }) => name).join());
+  await expect.poll(() => app.page.evaluate(waiting)).toContain('keepbytes-save');
+  await app.page.evaluate(() => dispatchEvent(new Event('answer')));
+  await app.row().until('saved');
+  expect(await app.savedHashes()).toEqual({ [picked.name]: picked.sha256 });
+  expect(await app.folderHashes()).toEqual({});
+});
+
+test('many files of one name each get their own', async ({ app, nginx }) => {
+  const server = await nginx({ server: 'location / { return 200 $args; }' });
+  await chooseFolder(app);
+  await app.add(server.url('get.txt?[10-29]'));
+  await untilAllSaved(app, 20);
+  const expected = Array.from({ length: 20 }, (_, index) => sha256(String(10 + index)));
+  expect(Object.values(await app.folderHashes()).sort()).toEqual(expected.sort());
+  await expect(app.page.getByText(/was saved as “get \(\d+\).txt”/).first()).toBeVisible();
+});
+
 test('two tabs save a group once, under its name, as its files finish', async ({
   app,
   files,

@@ -51,15 +51,31 @@ test('the server sees no more connections than are set', async ({ app, files, ng
   expect(mostAtOnce(server.requests())).toBe(2);
 });
 
-test('a speed limit holds a download back until it is lifted', async ({ app, files, nginx }) => {
+test('a speed limit holds a download back, with the screen awake and a badge, until it is lifted', async ({
+  app,
+  files,
+  nginx,
+}) => {
   const file = await files.random('held.bin', 64 * MiB);
+  // A headless browser has neither a screen nor an icon.
+  await app.page.evaluate(() => {
+    const { dataset } = document.body;
+    const lock = { release: async () => void (dataset.awake = 'no') } as WakeLockSentinel;
+    navigator.wakeLock.request = async () => ((dataset.awake = 'yes'), lock);
+    navigator.setAppBadge = async (count) => void (dataset.badge = String(count));
+  });
+  const shown = () => app.page.evaluate(() => ({ ...document.body.dataset }));
   await setField(app, 'Total speed limit', 0.2);
   await app.add((await nginx()).url(file));
   expect(await app.row().untilStored(400 * KiB)).toBeLessThan(file.size / 2);
   await expect(app.page).toHaveTitle(/^\d+% · KeepBytes$/);
+  await expect.poll(shown).toEqual({ awake: 'yes', badge: '1' });
+  await inSettings(app, (dialog) => dialog.getByLabel('Keep the screen awake').uncheck());
+  await expect.poll(shown).toEqual({ awake: 'no', badge: '1' });
   await setField(app, 'Total speed limit', '');
   await app.row().until('complete');
   await expect(app.page).toHaveTitle('KeepBytes');
+  await expect.poll(shown).toMatchObject({ badge: '0' });
 });
 
 test('outside the set hours a download waits, and says so', async ({ app, files, nginx }) => {

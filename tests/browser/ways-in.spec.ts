@@ -2,10 +2,11 @@ import { builtApp } from '../servers/app';
 import { expect, KiB, sha256, test, type App } from './support';
 import { inSettings } from './support/settings';
 
-function drop(app: App, content: { text: string } | { file: string }) {
+function drop(app: App, content: { text: string } | { html: string } | { file: string }) {
   return app.page.evaluate((content) => {
     const dataTransfer = new DataTransfer();
     if ('text' in content) dataTransfer.setData('text/uri-list', content.text);
+    else if ('html' in content) dataTransfer.setData('text/html', content.html);
     else dataTransfer.items.add(new File([content.file], 'list.txt'));
     document.body.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true, cancelable: true }));
   }, content);
@@ -23,8 +24,8 @@ test('a checksum that cannot be used starts nothing and loses nothing', async ({
 
 test('a paste or a drop anywhere adds links', async ({ app, chromium, files, nginx }) => {
   const server = await nginx();
-  const [pasted, dropped, listed] = await Promise.all(
-    ['pasted.bin', 'dropped.bin', 'listed.bin'].map(async (name) =>
+  const [pasted, dropped, listed, worded] = await Promise.all(
+    ['pasted.bin', 'dropped.bin', 'listed.bin', 'worded.bin'].map(async (name) =>
       server.url(await files.random(name, KiB)),
     ),
   );
@@ -32,8 +33,9 @@ test('a paste or a drop anywhere adds links', async ({ app, chromium, files, ngi
   await app.page.evaluate((text) => navigator.clipboard.writeText(text), `Here it is: ${pasted}`);
   await app.page.keyboard.press('ControlOrMeta+V');
   await drop(app, { text: dropped! });
+  await drop(app, { html: `<a href="${worded}">the file</a>` });
   await drop(app, { file: `\ufeff${listed}\r\n` });
-  await expect(app.page.locator('[data-state=complete]')).toHaveCount(3);
+  await expect(app.page.locator('[data-state=complete]')).toHaveCount(4);
 });
 
 test('an imported checksum file applies by name, also to links added later', async ({

@@ -65,12 +65,15 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
         scheduler.roomFreed();
       }),
 
-    reorder: ({ targets, order }) =>
+    reorder: ({ targets, order, step = 0 }) =>
       ledger.command(async () => {
         const moved = (await context.store.groups()).filter(
           ({ id }) => targets === 'all' || targets.groups?.includes(id),
         );
-        await ledger.amend(await urlsOf(parts, targets), () => ({ order }), {
+        const orders = new Map(
+          (await urlsOf(parts, targets)).map((url, index) => [url, order + index * step]),
+        );
+        await ledger.amend([...orders.keys()], ({ url }) => ({ order: orders.get(url) }), {
           groups: moved.map((group) => ({ ...group, order })),
         });
       }),

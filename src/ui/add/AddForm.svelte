@@ -4,6 +4,7 @@
   import { adding, importFiles } from './adding';
   import AddOptions from './AddOptions.svelte';
   import { draft } from './draft.svelte';
+  import { onPasteIntoBox } from './ways-in';
 
   /** Hidden options would still apply, so they stay in sight while they hold anything. */
   const optionsShown = $derived(
@@ -42,6 +43,7 @@
       autocapitalize="off"
       spellcheck="false"
       bind:value={draft.links}
+      onpaste={onPasteIntoBox}
       onfocus={() => import('./add-links')}
       onkeydown={(event) => event.key === 'Enter' && !event.shiftKey && !event.isComposing && submit(event)}
     ></textarea>

@@ -2,7 +2,7 @@ import { readImportedFile } from '../../formats/imported-file';
 import type { ChecksumFile } from '../../formats/checksum-file';
 import { parseLinkList, type LinkList, type Rejected } from '../../formats/link-list';
 import { unusable } from '../../formats/link-set';
-import type { FileSpec } from '../../model/download';
+import type { Download, FileSpec } from '../../model/download';
 import { keyOf } from '../../model/link';
 import { send } from '../client/send';
 import { lookUpAndAdd } from '../collections/look-up';
@@ -40,7 +40,12 @@ export async function importFile(file: File): Promise<void> {
   else report(imported, await addFiles(imported.files));
 }
 
-async function continueFrom(partial: File, file: FileSpec): Promise<Rejected[]> {
+async function continueFrom(partial: File, link: FileSpec): Promise<Rejected[]> {
+  const unclear = await send('needExpanding', { urls: [link.url] });
+  const listing = unclear.length > 0 ? await send('expand', { link }) : { file: link };
+  if (!('file' in listing))
+    throw unusable('This link names many files. Give the link of the partial file alone.');
+  const { file } = listing;
   await send('continueFromFile', { file, partial });
   view.sought = rowKey('download', keyOf(file.url));
   return [];
@@ -86,14 +91,26 @@ function report({ rejected, notes }: LinkList, refused: Rejected[]): void {
 async function applyChecksums(file: ChecksumFile, fileName: string): Promise<void> {
   draft.importedChecksums = file;
   const lookUp = checksumLookup(file);
-  const matches = [...library.downloads.values()].flatMap(({ url, name, path }) => {
-    const checksum = lookUp(path ?? name);
-    return checksum ? { url, checksum } : [];
+  const named = [...library.downloads.values()].flatMap((download) => {
+    const checksum = lookUp(download.path ?? download.name);
+    return checksum ? { download, checksum } : [];
   });
-  await Promise.all(matches.map((match) => send('setChecksum', match)));
+  const matches = named.filter(({ download }) => takesImportedChecksum(download));
+  const spared = named.length - matches.length;
+  await Promise.all(
+    matches.map(({ download, checksum }) => send('setChecksum', { url: download.url, checksum })),
+  );
   draft.notes = [
     ...draft.notes,
-    `${fileName} gave a checksum to ${counted(matches.length, 'download')} by name. Links that you add now get theirs too.`,
+    `${fileName} gave a checksum to ${counted(matches.length, 'download')} by name. Links to single files that you add now get theirs too.`,
+    ...(spared > 0
+      ? [`It was not applied to ${counted(spared, 'download')} already saved or with a checksum.`]
+      : []),
     ...(file.signed ? ['Its PGP signature is not checked.'] : []),
   ];
+}
+
+/** A name alone does not outrank a checksum that came with the link, unless that one has failed. */
+function takesImportedChecksum({ freed, checksum, problem }: Download): boolean {
+  return !freed && (!checksum || problem?.kind === 'checksum-mismatch');
 }

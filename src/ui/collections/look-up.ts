@@ -48,7 +48,11 @@ async function lookUp(typed: FileSpec): Promise<Listing | Rejected> {
   const link = { ...refusedLinks.get(typed.url), ...typed };
   refusedLinks.delete(link.url);
   try {
-    return await send('expand', { link });
+    const listing = await send('expand', { link });
+    if ('file' in listing || !(link.checksum || link.mirrors)) return listing;
+    const detail =
+      'This link names many files, and a checksum or mirror belongs to one. Empty those options.';
+    return { text: link.url, problem: { kind: 'unusable-entry', detail } };
   } catch (error) {
     refusedLinks.set(link.url, link);
     const problem = problemOf(error);

@@ -43,13 +43,16 @@
 {/if}
 {#if proof !== 'verified' && !freed}
   <form class="buttons" onsubmit={check}>
-    <input aria-label="Expected hash" placeholder="Paste a checksum" required bind:value={typed} />
+    <!-- Not an input, which would join the lines of a checksum file. -->
+    <textarea rows="1" aria-label="Expected hash" placeholder="Paste a checksum" required bind:value={typed}
+    ></textarea>
     <button>Check</button>
   </form>
 {/if}
 
 <style>
-  input {
+  textarea {
+    resize: none;
     flex: 1 1 8rem;
   }
 </style>

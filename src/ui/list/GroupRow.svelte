@@ -73,7 +73,12 @@
     {/if}
     {#if row.state === 'running' && group.tally.total >= LARGE}<p class="hint">{PAUSES_WITHOUT_TAB}</p>{/if}
     {#if folder && row.state !== 'saved'}
-      <p class="hint">Each file goes to “{folder.handle.name}” as it finishes.</p>
+      <p class="hint">
+        Each file goes to “{folder.handle.name}” as it finishes.
+        {#if folder.key === group.id}<button class="link" onclick={() => folders.forget(group.id)}>
+            Stop that
+          </button>{/if}
+      </p>
     {/if}
   {/snippet}
   {#snippet details()}

@@ -4,19 +4,25 @@ import { targetsOf, type Row } from '../state/row';
 
 export type Move = 'top' | 'up' | 'down' | 'bottom';
 
-/** Moves rows, which must be in the order of the queue, and keeps that order among them. */
+/** A new download's order is the time in milliseconds, so even many rows moved to the bottom stay before it. */
+const STEP = 1 / 256;
+
+/** Moves rows, which must be in the order of the queue, and keeps that order. `up` and `down` take one row. */
 export async function moveRows(rows: readonly Row[], move: Move): Promise<void> {
-  const moving = new Set(rows.map(({ key }) => key));
-  const others = library.rows.filter(({ key }) => !moving.has(key));
-  const at = library.rows.findIndex(({ key }) => moving.has(key));
-  const wanted = { top: 0, up: at - 1, down: at + 1, bottom: others.length }[move];
-  const place = Math.max(0, Math.min(others.length, wanted));
-  const after = others[place]?.order;
-  const before = others[place - 1]?.order ?? (after ?? 0) - 1;
-  const step = ((after ?? before + 1) - before) / (rows.length + 1);
-  await Promise.all(
-    rows.map((row, index) =>
-      send('reorder', { targets: targetsOf([row]), order: before + step * (index + 1) }),
-    ),
-  );
+  const queue = library.rows;
+  if (move === 'top') return place(rows, (queue[0]?.order ?? 0) - rows.length * STEP);
+  if (move === 'bottom') return place(rows, (queue.at(-1)?.order ?? 0) + STEP);
+  const at = queue.findIndex(({ key }) => key === rows[0]?.key);
+  const [row, neighbour] = [queue[at], queue[move === 'up' ? at - 1 : at + 1]];
+  if (row && neighbour) await Promise.all([place([row], neighbour.order), place([neighbour], row.order)]);
+}
+
+/** One command for each group, and one for each run of downloads between them. */
+async function place(rows: readonly Row[], order: number): Promise<void> {
+  for (let from = 0, to = 1; from < rows.length; from = to++) {
+    const isRun = rows[from]?.kind === 'download';
+    while (isRun && rows[to]?.kind === 'download') to++;
+    const targets = targetsOf(rows.slice(from, to));
+    await send('reorder', { targets, order: order + from * STEP, step: isRun ? STEP : 0 });
+  }
 }

@@ -1,5 +1,6 @@
 import { storedBytes } from '../../model/download';
 import { send } from '../client/send';
+import { filesOf } from '../saving/save-group';
 import { saves } from '../saving/saves.svelte';
 import { library } from '../state/library.svelte';
 import { question } from '../state/question.svelte';
@@ -14,7 +15,7 @@ export async function removeRows(rows: readonly Row[]): Promise<void> {
     unsaved === 0 ||
     (await question.ask({
       title: `Remove ${rows.length === 1 ? rows[0]?.name : counted(rows.length, 'download')}?`,
-      text: `${formatSize(unsaved)} are stored and not all saved. They will be discarded.`,
+      text: `What is stored and not saved will be discarded: ${rows.some(({ kind }) => kind === 'group') ? 'up to ' : ''}${formatSize(unsaved)}.`,
       yes: 'Remove',
     }));
   if (!agreed) return;
@@ -31,15 +32,21 @@ export async function removeRows(rows: readonly Row[]): Promise<void> {
 /** A file that was handed to the browser still has its stored copy, which goes only on the user's word. */
 export async function clearSaved(): Promise<void> {
   const saved = library.rows.filter(({ state }) => state === 'saved');
-  const kept = saved.filter(({ kind, id }) => kind === 'download' && !library.downloads.get(id)?.freed);
+  const holding = await Promise.all(saved.map(keepsCopy));
+  const kept = saved.filter((_, index) => holding[index]);
   await send('remove', { targets: targetsOf(saved), onlySaved: true });
   if (kept.length === 0) return;
   const agreed = await question.ask({
-    title: `Remove the stored copy of ${counted(kept.length, 'file')}?`,
-    text: 'KeepBytes cannot see whether the browser finished saving. Look in your downloads folder first.',
+    title: `Remove the stored copy of ${counted(kept.length, 'download')}?`,
+    text: 'KeepBytes could not see the save finish, or keeps the copy for a later refresh. Check the saved files first.',
     yes: 'Remove',
   });
   if (agreed) await send('remove', { targets: targetsOf(kept) });
+}
+
+async function keepsCopy({ kind, id }: Row): Promise<boolean> {
+  if (kind === 'download') return !library.downloads.get(id)?.freed;
+  return (await filesOf(id)).some(({ download }) => !download.freed);
 }
 
 function unsavedBytes({ kind, id, state }: Row): number {

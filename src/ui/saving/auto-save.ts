@@ -3,11 +3,13 @@ import { isSavable, storedBytes, type Download } from '../../model/download';
 import { DamagedError } from '../../save/damaged-error';
 import type { Watch } from '../../save/entry';
 import { saveToFolder } from '../../save/folder';
+import { segmentsOf } from '../../save/paths';
 import { storedEntry } from '../../save/stored-file';
 import { readDownloads, readInStates } from '../../store/reads';
 import { send } from '../client/send';
 import { database } from '../state/database';
 import { library } from '../state/library.svelte';
+import { notices } from '../state/notices.svelte';
 import { rowKey } from '../state/row';
 import { reportSaveFailure, wasOvertaken } from './failure';
 import { folders } from './folders.svelte';
@@ -17,31 +19,29 @@ import { saves } from './saves.svelte';
 /** Small files are written side by side and reported together; a large one is freed before the next begins. */
 const BATCH = { files: 32, bytes: 16 * MiB };
 const UNWATCHED: Watch = { signal: new AbortController().signal, advance: () => {} };
+const keyOf = ({ url }: Pick<Download, 'url'>): string => rowKey('download', url);
 
 /** Saves each finished file to its folder, in the order of the queue, and has its storage freed. */
 class AutoSave {
   readonly #due = new Map<string, Download>();
-  /** Failed or cancelled, so left alone until the user asks again. */
-  readonly #held = new Set<string>();
   #draining = false;
 
   constructor() {
     library.onNews(({ downloads, removed }) => {
-      for (const url of removed) this.#held.delete(url);
+      for (const url of removed) saves.held.delete(keyOf({ url }));
       if (folders.all.length > 0) this.enqueue(downloads.filter(({ state }) => state === 'complete'));
     });
   }
 
   /** Takes up every finished file, as when a folder has been chosen or allowed. */
   async sweep(): Promise<void> {
-    this.#held.clear();
+    saves.held.clear();
     folders.stuck = false;
     this.enqueue(await readInStates(database, ['complete']));
   }
 
   enqueue(downloads: readonly Download[]): void {
-    for (const download of downloads)
-      if (!this.#held.has(download.url)) this.#due.set(download.url, download);
+    for (const download of downloads) this.#due.set(download.url, download);
     if (!this.#draining) void this.#drain();
   }
 
@@ -63,53 +63,73 @@ class AutoSave {
   }
 
   async #saveBatch(batch: Download[]): Promise<void> {
-    const current = await readDownloads(
-      database,
-      batch.map(({ url }) => url),
-    );
-    const unchanged = current.filter(
-      (download, index): download is Download =>
-        download !== undefined && download.state === batch[index]?.state && isSavable(download),
-    );
-    const outcomes = await Promise.all(unchanged.map((download) => this.#save(download)));
-    for (const outcome of ['free', 'keep']) {
-      const files = unchanged
-        .filter((_, index) => outcomes[index] === outcome)
-        .map(({ url, generation }) => ({ url, generation }));
-      if (files.length > 0) await send('saved', { files, free: outcome === 'free' });
+    const rows = batch.filter(({ listed }) => listed);
+    const members = batch.filter(({ listed }) => !listed);
+    await Promise.all([
+      this.#save(members),
+      // Locked until it is reported as saved, so that a save by hand cannot come between.
+      ...rows.map((download) => saves.alone(keyOf(download), () => this.#save([download]))),
+    ]);
+  }
+
+  async #save(due: Download[]): Promise<void> {
+    try {
+      const current = await readDownloads(
+        database,
+        due.map(({ url }) => url),
+      );
+      const wanted = current.filter(
+        (download, index): download is Download =>
+          download !== undefined &&
+          download.state === due[index]?.state &&
+          isSavable(download) &&
+          !saves.held.has(keyOf(download)),
+      );
+      const outcomes = await Promise.all(wanted.map((download) => this.#write(download)));
+      for (const outcome of ['free', 'keep']) {
+        const files = wanted
+          .filter((_, index) => outcomes[index] === outcome)
+          .map(({ url, generation }) => ({ url, generation }));
+        if (files.length > 0) await send('saved', { files, free: outcome === 'free' });
+      }
+    } catch (error) {
+      for (const download of due) await this.#fail(download, error);
     }
   }
 
   /** Says what becomes of its storage, or nothing if it was not saved. */
-  async #save(download: Download): Promise<'free' | 'keep' | undefined> {
-    const { url, name, listed } = download;
+  async #write(download: Download): Promise<'free' | 'keep' | undefined> {
     const { places, everywhere } = await placesOf(download);
     if (places.length === 0) return undefined;
     let cancelled: AbortSignal | undefined;
     const write = async (watch: Watch): Promise<void> => {
       cancelled = watch.signal;
-      for (const { root, path } of places)
-        await saveToFolder(root, storedEntry(database, download, path), watch);
+      for (const { root, path } of places) {
+        const given = await saveToFolder(root, storedEntry(database, download, path), watch);
+        if (given !== segmentsOf(path).at(-1))
+          notices.show({ text: `${download.name} was saved as “${given}”: its name was taken, or refused.` });
+      }
     };
     try {
-      await (listed ? saves.run(rowKey('download', url), storedBytes(download), write) : write(UNWATCHED));
+      await (download.listed ? saves.show(keyOf(download), storedBytes(download), write) : write(UNWATCHED));
       return everywhere ? 'free' : 'keep';
     } catch (error) {
-      if (cancelled?.aborted) this.#held.add(url);
-      else await this.#fail(url, name, error);
+      if (cancelled?.aborted) return undefined;
+      // A lapsed permission has its own banner, and allowing it takes the file up again.
+      const refused = error instanceof DOMException && /NotAllowed|Security/.test(error.name);
+      if (!refused || !(await folders.lapsed(places.map(({ root }) => root))))
+        await this.#fail(download, error);
       return undefined;
     }
   }
 
-  async #fail(url: string, name: string, error: unknown): Promise<void> {
+  async #fail(download: Download, error: unknown): Promise<void> {
     if (await wasOvertaken(error)) return;
     if (!(error instanceof DamagedError)) {
-      this.#held.add(url);
+      saves.held.add(keyOf(download));
       folders.stuck = true;
-      const permission = error instanceof DOMException && /NotAllowed|Security/.test(error.name);
-      if (permission && (await folders.lapsed())) return;
     }
-    await reportSaveFailure(name, error, { label: 'Try again', run: () => this.sweep() });
+    await reportSaveFailure(download.name, error, { label: 'Try again', run: () => this.sweep() });
   }
 }
 

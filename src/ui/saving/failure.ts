@@ -1,3 +1,4 @@
+import type { Download } from '../../model/download';
 import { ProblemError } from '../../model/problem';
 import { DamagedError } from '../../save/damaged-error';
 import { readDownloads } from '../../store/reads';
@@ -35,9 +36,15 @@ export async function reportSaveFailure(
 
 /** Chunks that are missing because they were let go in the middle of a save are no damage. */
 export async function wasOvertaken(error: unknown): Promise<boolean> {
-  if (!(error instanceof DamagedError)) return false;
-  const [now] = await readDownloads(database, [error.chunk.url]);
-  return !now || Boolean(now.freed) || now.generation !== error.chunk.generation;
+  return error instanceof DamagedError && !(await isStillStored(error.chunk));
+}
+
+export async function isStillStored({
+  url,
+  generation,
+}: Pick<Download, 'url' | 'generation'>): Promise<boolean> {
+  const [now] = await readDownloads(database, [url]);
+  return now?.generation === generation && !now.freed;
 }
 
 function causeOf(error: unknown): string {

@@ -1,5 +1,6 @@
 import { pickFolder } from '../../save/destination';
 import { EVERYTHING, readFolders, storeFolder } from '../../save/folder-store';
+import { library } from '../state/library.svelte';
 
 export interface Folder {
   /** A group's id, or `EVERYTHING`. */
@@ -31,13 +32,12 @@ class Folders {
     this.all = await readWithPermissions();
   }
 
-  /** Looks whether a permission has lapsed. Unlike `refresh`, it changes nothing when none has. */
-  async lapsed(): Promise<boolean> {
-    const grants = (list: Folder[]): number => list.filter(({ granted }) => granted).length;
-    const before = grants(this.all);
-    const now = await readWithPermissions();
-    if (grants(now) < before) this.all = now;
-    return now.some(({ granted }) => !granted);
+  /** Whether the permission for one of these has lapsed, which then shows. */
+  async lapsed(roots: FileSystemDirectoryHandle[]): Promise<boolean> {
+    const states = await Promise.all(roots.map((root) => root.queryPermission(WRITING)));
+    if (states.every((state) => state === 'granted')) return false;
+    await this.refresh();
+    return true;
   }
 
   /** Call it on a click. False when the user cancels. */
@@ -45,6 +45,9 @@ class Folders {
     const handle = await pickFolder();
     if (!handle) return false;
     await storeFolder(group, handle);
+    // A removed group's folder is kept in case it is added again, but must not outrank a newer choice.
+    for (const { key } of group === EVERYTHING ? this.all : [])
+      if (key !== EVERYTHING && !library.groups.has(key)) await storeFolder(key);
     await this.#changed();
     return true;
   }

@@ -15,6 +15,7 @@ export async function saveDownload(download: Download): Promise<void> {
     key: rowKey('download', url),
     name,
     size,
+    reads: download,
     async write(destination, watch) {
       await writeLeadingBytes(download, size, name, destination, watch);
       // A file that failed its checksum may yet be repaired, and a group has yet to save its own copy.
@@ -36,6 +37,7 @@ export function exportPartial(download: Download): Promise<void> {
     key: rowKey('download', download.url),
     name,
     size,
+    reads: download,
     write: (destination, watch) => writeLeadingBytes(download, size, name, destination, watch),
   });
 }

@@ -52,6 +52,7 @@ export async function saveGroupAsZip({ id, name }: Group): Promise<void> {
   await saveAs({
     key: rowKey('group', id),
     name: zipName,
+    reads: files[0]?.download,
     size: files.reduce((sum, { download }) => sum + storedBytes(download), 0),
     async write(destination, watch) {
       const [{ saveZip }, { storedEntry }] = await Promise.all([

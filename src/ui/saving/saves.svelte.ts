@@ -1,4 +1,4 @@
-import { SvelteMap } from 'svelte/reactivity';
+import { SvelteMap, SvelteSet } from 'svelte/reactivity';
 import type { Watch } from '../../save/entry';
 
 export interface SaveProgress {
@@ -15,12 +15,14 @@ const lockOf = (key: string): string => `keepbytes-save ${key}`;
 class Saves {
   /** By row key. */
   readonly progress = new SvelteMap<string, SaveProgress>();
+  /** Rows whose save failed here, or was cancelled in any tab. They are not saved again unasked. */
+  readonly held = new SvelteSet<string>();
   readonly #own = new SvelteMap<string, AbortController>();
   readonly #channel = new BroadcastChannel('keepbytes-saves');
 
   constructor() {
     this.#channel.onmessage = ({ data }: MessageEvent<Message>) =>
-      'cancel' in data ? this.#own.get(data.key)?.abort() : this.#follow(data.key, data.progress);
+      'cancel' in data ? this.#stop(data.key) : this.#follow(data.key, data.progress);
   }
 
   /** Closing this tab would cut a save short. */
@@ -28,34 +30,46 @@ class Saves {
     return this.#own.size > 0;
   }
 
-  /** Shows the row as `saving` in every tab while `work` runs. Waits for another tab's save of the same row. */
+  /** Waits until no tab is saving the row, and lets none begin while `work` runs. */
+  alone<Result>(key: string, work: () => Promise<Result>): Promise<Result> {
+    return navigator.locks.request(lockOf(key), work);
+  }
+
+  /** Shows the row as `saving` in every tab while `work` runs. Only inside `alone`. */
+  async show<Result>(key: string, total: number, work: (watch: Watch) => Promise<Result>): Promise<Result> {
+    const cancelling = new AbortController();
+    let done = 0;
+    let reportedAt = -Infinity;
+    const advance = (bytes: number): void => {
+      done += bytes;
+      if (done < total && performance.now() - reportedAt < REPORT_EVERY_MS) return;
+      reportedAt = performance.now();
+      const progress = { done: Math.min(done, total), total };
+      this.progress.set(key, progress);
+      this.#channel.postMessage({ key, progress } satisfies Message);
+    };
+    this.#own.set(key, cancelling);
+    try {
+      advance(0);
+      return await work({ signal: cancelling.signal, advance });
+    } finally {
+      this.#own.delete(key);
+      this.progress.delete(key);
+    }
+  }
+
   run<Result>(key: string, total: number, work: (watch: Watch) => Promise<Result>): Promise<Result> {
-    return navigator.locks.request(lockOf(key), async () => {
-      const cancelling = new AbortController();
-      let done = 0;
-      let reportedAt = -Infinity;
-      const advance = (bytes: number): void => {
-        done += bytes;
-        if (done < total && performance.now() - reportedAt < REPORT_EVERY_MS) return;
-        reportedAt = performance.now();
-        const progress = { done: Math.min(done, total), total };
-        this.progress.set(key, progress);
-        this.#channel.postMessage({ key, progress } satisfies Message);
-      };
-      this.#own.set(key, cancelling);
-      try {
-        advance(0);
-        return await work({ signal: cancelling.signal, advance });
-      } finally {
-        this.#own.delete(key);
-        this.progress.delete(key);
-      }
-    });
+    return this.alone(key, () => this.show(key, total, work));
   }
 
   cancel(key: string): void {
-    this.#own.get(key)?.abort();
+    this.#stop(key);
     this.#channel.postMessage({ key, cancel: true } satisfies Message);
+  }
+
+  #stop(key: string): void {
+    this.held.add(key);
+    this.#own.get(key)?.abort();
   }
 
   #follow(key: string, progress: SaveProgress): void {
