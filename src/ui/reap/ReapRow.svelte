@@ -72,7 +72,7 @@
   {/snippet}
   {#snippet notes()}
     {#if crawl.problem}
-      <ProblemNote problem={crawl.problem} links={[crawl.root]} {retry} calm={crawl.state !== 'blocked'}>
+      <ProblemNote problem={crawl.problem} {retry} calm={crawl.state !== 'blocked'}>
         {#if crawl.state === 'waiting'}<button onclick={retry}>Try now</button>{/if}
       </ProblemNote>
     {/if}
