@@ -145,11 +145,20 @@ test.describe('served by the keepbytes command', () => {
     await app.row(file).press('Pause');
     await app.row(file).until('paused');
     await server.restart();
+    const sentBefore = server.commands().length;
     await app.row(file).press('Resume');
     await app.row(file).untilStored(before + MiB);
     await server.restart();
     expect(await app.row(file).save()).toBe(file.sha256);
     expect(await app.row(file).proof()).toBe('consistent');
+    // Every transfer since the pause began past the start of the file.
+    const count = (pattern: RegExp) =>
+      server
+        .commands()
+        .slice(sentBefore)
+        .filter((line) => pattern.test(line)).length;
+    expect(count(/^RETR/)).toBeGreaterThan(0);
+    expect(count(/^REST [1-9]/)).toBeGreaterThanOrEqual(count(/^RETR/));
   });
 
   test('an FTP folder asks for its login, then opens the picker', async ({ app, files, own }) => {

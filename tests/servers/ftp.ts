@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { removeFolder, scratchFolder } from './files';
 import { freePort, untilListening } from './ports';
@@ -9,14 +9,13 @@ export interface FtpOptions {
   rate?: number;
   /** The user `ftp` must then give this password. */
   password?: string;
-  /** More lines for vsftpd.conf. */
-  configuration?: string;
 }
 
 /** A real vsftpd, which needs no account and no root. */
-export async function startFtp(root: string, { rate = 0, password, configuration = '' }: FtpOptions = {}) {
+export async function startFtp(root: string, { rate = 0, password }: FtpOptions = {}) {
   const folder = scratchFolder('ftp');
   const port = await freePort();
+  const log = path.join(folder, 'log');
   const lines = `listen=YES
     listen_address=127.0.0.1
     listen_port=${port}
@@ -30,7 +29,9 @@ export async function startFtp(root: string, { rate = 0, password, configuration
     delay_failed_login=0
     secure_email_list_enable=${password ? 'YES' : 'NO'}
     email_password_file=${folder}/passwords
-    ${configuration}`;
+    xferlog_enable=YES
+    log_ftp_protocol=YES
+    vsftpd_log_file=${log}`;
   writeFileSync(path.join(folder, 'vsftpd.conf'), lines.replace(/^ +/gm, '') + '\n');
   writeFileSync(path.join(folder, 'passwords'), `${password}\n`);
 
@@ -46,6 +47,9 @@ export async function startFtp(root: string, { rate = 0, password, configuration
     host: `127.0.0.1:${port}`,
     url: (name = '') => `ftp://127.0.0.1:${port}/${name.split('/').map(encodeURIComponent).join('/')}`,
     restart,
+    /** Every command that clients have sent. */
+    commands: () =>
+      [...readFileSync(log, 'utf8').matchAll(/FTP command: .*, "(.*)"/g)].map(([, line]) => line!),
     async close() {
       await server?.stop();
       await removeFolder(folder);

@@ -24,7 +24,7 @@
     {:else}
       {formatSize(need.total)} in the browser’s storage, and as much again to save it.
       {#if canPickFolder()}
-        With a folder, each file is saved as it finishes, and the browser holds at most
+        With a folder, each file is saved as it finishes, and the browser holds only about
         {formatSize(diskNeed(sizes, true).storage)}.
       {/if}
     {/if}
