@@ -1,5 +1,6 @@
 import { expect, type Locator } from '@playwright/test';
 import type { App } from './app';
+import { inSettings } from './settings';
 
 export const RELAY_TO_LOOPBACK = { flags: ['--allow-host', '127.0.0.1', '--allow-host', '127.0.0.2'] };
 
@@ -13,13 +14,6 @@ export async function submit(place: Locator, values: Record<string, string | num
     else await box.fill(`${value}`);
   }
   await place.getByRole('button', { name: button, exact: true }).click();
-}
-
-async function inSettings(app: App, work: (dialog: Locator) => Promise<void>) {
-  await app.button('Settings').click();
-  const dialog = app.page.getByRole('dialog', { name: 'Settings' });
-  await work(dialog);
-  await app.button('Close').click();
 }
 
 export function addRule(app: App, values: Record<string, string | number>) {
