@@ -3,7 +3,7 @@ import { HELLO_PATH } from '../../model/relay';
 import type { Settings } from '../../model/settings';
 
 /** `stopped` is a relay that served this app or has answered it; `absent` is one never heard from. */
-export type RelayState = { address: string; lanes: string[] } | 'stopped' | 'absent';
+type RelayState = { address: string; lanes: string[] } | 'stopped' | 'absent';
 
 export interface RelayFinder {
   /** Without `needed`, only the app's own server or a relay already in use is asked. */
