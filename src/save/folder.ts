@@ -1,26 +1,12 @@
 import { sameBytes } from '../model/bytes';
-import { watched, type Entries, type Entry, type Watch } from './entry';
+import { watched, type Entry, type Watch } from './entry';
 import { markBegun, wasBegun } from './folder-store';
-import { DistinctPaths, folded, numbered, segmentsOf } from './paths';
+import { folded, numbered, segmentsOf } from './paths';
 import { writeFile } from './write-file';
 
 /** Thousands of files may share a name. Past the first few, the search for a free number goes on where it ended. */
 const ALWAYS_COMPARED = 8;
 const lastNumbers = new Map<string, number>();
-
-/** Writes each entry under a path of its own, and calls `onSaved` once its file is closed or found there. */
-export async function saveAllToFolder<Saved extends Entry>(
-  root: FileSystemDirectoryHandle,
-  entries: Entries<Saved>,
-  watch: Watch,
-  onSaved?: (entry: Saved) => unknown,
-): Promise<void> {
-  const paths = new DistinctPaths();
-  for await (const entry of entries) {
-    await saveToFolder(root, { ...entry, path: paths.claim(entry.path) }, watch);
-    await onSaved?.(entry);
-  }
-}
 
 /** For an entry that is of no use under another name: whether it replaces the other content, or is left out. */
 export type Replaces = (existing: File) => Promise<boolean>;

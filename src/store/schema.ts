@@ -49,7 +49,7 @@ export const DATABASE_NAME = 'keepbytes';
 
 /** Step `n` takes the schema from version `n` to `n + 1`. A released step never changes. */
 export const MIGRATIONS: readonly Migration[] = [
-  (db) => {
+  (db: IDBPDatabase<Schema>): void => {
     const downloads = db.createObjectStore('downloads', { keyPath: 'url' });
     downloads.createIndex('state', 'state');
     downloads.createIndex('row', 'row');
