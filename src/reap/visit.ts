@@ -66,7 +66,7 @@ export async function visit(ports: ReapPorts, frontier: Frontier, going: Visit):
   if (answer.kind === 'same') {
     const visited = copy && (await fromCopy(copy, address.kept ? 'unchanged' : 'new'));
     if (visited) return visited;
-    answer = await ask(ports, frontier, going, (copy = undefined));
+    answer = await ask(ports, frontier, going, undefined);
   }
 
   if (isUsers && (answer.kind === 'large' || (answer.kind === 'body' && answer.keep))) {
