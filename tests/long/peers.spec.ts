@@ -25,6 +25,8 @@ const ENDLESS = '**no end**';
 /** A user runs a failed command again, so each peer gets this many runs, a second apart. */
 const RUNS = 15;
 const PATIENCE_MS = 90_000;
+/** With many more, a peer times out before its first bytes arrive, and so never meets the fault. */
+const AT_ONCE = 16;
 
 async function runPeer(peer: keyof typeof PEERS, fault: Fault) {
   const { file, next, behaviour } = stage(fault);
@@ -59,10 +61,12 @@ test('the fault table against aria2, wget and curl', async () => {
   const faults = Object.values(TRANSFER_FAULTS).flat();
   const columns: Record<string, string[]> = {};
   const peers = Object.keys(PEERS) as (keyof typeof PEERS)[];
-  const runs = await Promise.all(
-    peers.map((peer) => Promise.all(faults.map((fault) => runPeer(peer, fault)))),
-  );
-  for (const [index, peer] of peers.entries()) columns[peer] = runs[index]!;
+  for (const peer of peers) columns[peer] = [];
+  const jobs = peers.flatMap((peer) => faults.map((fault, index) => ({ peer, fault, index })));
+  const work = async () => {
+    for (let job; (job = jobs.shift());) columns[job.peer]![job.index] = await runPeer(job.peer, job.fault);
+  };
+  await Promise.all(Array.from({ length: AT_ONCE }, work));
   for (const sight of ['exposed', 'hidden', 'relayed'] as const) {
     const seen = await runFaults(faults, sight);
     columns[`KeepBytes, ${sight}`] = faults.map(({ name }) => resultOf(seen[name]!));
