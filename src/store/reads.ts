@@ -44,7 +44,13 @@ export function readMembers(database: Database, group: string, url?: string): Pr
 }
 
 export async function readSettings(database: Database): Promise<Settings> {
-  return { ...DEFAULT_SETTINGS, ...(await database.use((db) => db.get('settings', 'settings'))) };
+  const stored = await database.use((db) => db.get('settings', 'settings'));
+  return {
+    ...DEFAULT_SETTINGS,
+    ...stored,
+    endpoints: { ...DEFAULT_SETTINGS.endpoints, ...stored?.endpoints },
+    s3: { ...DEFAULT_SETTINGS.s3, ...stored?.s3 },
+  };
 }
 
 /**
