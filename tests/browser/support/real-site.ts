@@ -2,18 +2,8 @@ import type { BrowserContext } from '@playwright/test';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { expect, sha256, test } from './support';
-import {
-  APACHE_DOCS,
-  differences,
-  exportTo,
-  hashesIn,
-  mirrorWith,
-  PYTHON_DOCS,
-  reap,
-} from './support/reaping';
-
-test.use({ keepbytes: { flags: ['--allow-host', '127.0.0.1'] }, launch: { pickers: 'missing' } });
+import { expect, sha256, test } from '.';
+import { differences, exportTo, hashesIn, mirrorWith, reap } from './reaping';
 
 const PAGES_OPENED = 50;
 
@@ -33,7 +23,8 @@ async function failedRequests(context: BrowserContext, urls: string[]) {
   return [...failed];
 }
 
-for (const [site, root] of Object.entries({ 'python3-doc': PYTHON_DOCS, 'apache2-doc': APACHE_DOCS })) {
+export function testRealSite(site: string, root: string) {
+  test.use({ keepbytes: { flags: ['--allow-host', '127.0.0.1'] }, launch: { pickers: 'missing' } });
   test(`${site} is reaped as wget mirrors it, and opens from a disk`, async ({
     app,
     chromium,
