@@ -48,7 +48,7 @@ test('a fallback with another date falls under the rules for a changed file', as
     ),
     own(startFaultServer(honest(file, NEW_VERSION), PACE)),
   ]);
-  first.beforeCut = () => app.row().untilStored(MiB);
+  first.beforeCut = () => app.row().untilStored(256 * KiB);
   await app.add(linkTo(first), { mirrors: [linkTo(fallback)] });
   await app.row().until('blocked');
   expect(await app.row().stored()).toBeGreaterThan(0);
@@ -100,7 +100,7 @@ test('Link: rel=duplicate supplies a mirror that finishes the file', async ({ ap
       { bytesPerSecond: 16 * MiB },
     ),
   );
-  origin.beforeCut = () => app.row().untilStored(MiB);
+  origin.beforeCut = () => app.row().untilStored(256 * KiB);
   await app.add(linkTo(origin));
   await expect(app.row().item).toHaveAttribute('data-proof', 'verified');
   expect(await app.row().save()).toBe(sha256(file));
