@@ -26,7 +26,7 @@ const TICK_MS = 250;
 /** A shorter wait is sat out; for a longer one the download gives up its place in the queue. */
 const SHORT_WAIT_MS = 700;
 /** Above this speed, a hash that no checksum waits for would slow the download, and is left until after it. */
-const HASH_LATER_SPEED = 40 * MiB;
+const HASH_LATER_SPEED = 15 * MiB;
 /** With less than this left to hash, the file is complete only once its SHA-256 is known. */
 const HASH_NOW_BYTES = 32 * MiB;
 
