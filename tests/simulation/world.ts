@@ -10,7 +10,8 @@ import { FakeTime } from './fake-time';
 import { Disk, storeOn } from './memory-store';
 import { Random } from './random';
 
-const NEVER = new Promise<void>(() => {});
+/** A new one each time: a shared one would keep every crashed engine in memory. */
+const never = () => new Promise<void>(() => {});
 
 /** The real engine on a fake clock, network and store. */
 export class World {
@@ -96,7 +97,7 @@ export class World {
     const { time, random } = this;
     const survive = () => {
       if (!life.over && this.crashChance && random.chance(this.crashChance)) this.crash();
-      return life.over ? NEVER : undefined;
+      return life.over ? never() : undefined;
     };
     const store = storeOn(this.disk, (writes) => {
       if (!writes || life.over) return survive();
