@@ -32,7 +32,7 @@ export class ClosingChecks {
     return endIsInDoubt(this.vault.download) || Boolean(joined) || !trustLength;
   }
 
-  /** Undefined where the source cannot make the next check, which is then settled without it. */
+  /** Undefined where the source cannot check the end, and nothing calls for reading it all again. */
   async plan(source: number, attempts: Attempts): Promise<LanePlan | undefined> {
     const readAgain: LanePlan = { purpose: 'fetch', source, claim: { start: 0, end: Infinity } };
     if (attempts.plainNext) return readAgain;
@@ -42,7 +42,7 @@ export class ClosingChecks {
     const ranged = (download.sources[source] as Source).ceiling !== 'whole';
     [this.seam] = download.seams;
     if (this.seam !== undefined) {
-      if (!ranged) return void (await this.settleSeam());
+      if (!ranged) return readAgain;
       const asked = await bridgeOver(this.vault, this.seam, tuning);
       return { purpose: 'seam-check', source, asked, claim: asked };
     }
@@ -65,8 +65,10 @@ export class ClosingChecks {
     const { total = 0, totalConfirmed } = this.vault.download;
     const start = lane.asked?.end === Infinity ? lane.asked.start : 0;
     const madeCheck = start > 0 && total - start < this.context.tuning.minRange && lane.position === total;
-    if (!lane.asked && error === undefined && lane.position === total && !lane.gained) this.endSeen = true;
-    else if (lane.gained) this.endSeen = error === undefined && madeCheck && totalConfirmed === true;
+    if (!lane.asked && error === undefined && lane.position === total && !lane.gained) {
+      this.endSeen = true;
+      await this.settleSeam();
+    } else if (lane.gained) this.endSeen = error === undefined && madeCheck && totalConfirmed === true;
     return false;
   }
 

@@ -109,7 +109,7 @@ async function storeBody(
       const stopAt = Math.min(delivery.stopAt?.() ?? Infinity, head.range?.end ?? Infinity);
       const { total = Infinity } = vault.download;
       // A reply that is about to end is read to its end, which keeps its connection and shows an overrun.
-      const promisesMore = head.length !== undefined && take.offset + head.length > position;
+      const promisesMore = take.end !== undefined && take.offset + (head.length ?? 0) > position;
       if (
         position >= Math.min(stopAt, total) &&
         (promisesMore || (position < total && position !== take.end))

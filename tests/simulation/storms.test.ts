@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { bundleSimulation, type Mutation } from './bundle';
+import { simulate } from './simulate';
 
 const RUNS = 2000;
 
@@ -7,6 +8,14 @@ test(`${RUNS} downloads through random faults and crashes keep every invariant`,
   const outcomes = await (await bundleSimulation()).simulateMany(0, RUNS);
   for (const count of Object.values(outcomes)) expect(count).toBeGreaterThan(RUNS / 20);
 });
+
+// Seeds beyond the first 2,000 that have each shown a fault of their own.
+test.each([3118, 4156, 7316, 19374, 22145, 27529, 86852, 91329])(
+  'seed %i keeps every invariant',
+  async (seed) => {
+    await expect(simulate(seed)).resolves.toBeDefined();
+  },
+);
 
 const GUARDS: Record<string, Mutation> = {
   'comparing overlaps': {
@@ -29,10 +38,10 @@ const GUARDS: Record<string, Mutation> = {
 test.each(Object.entries(GUARDS))(
   'without %s, the simulation finds a wrong file',
   async (_guard, mutation) => {
-    const { simulate } = await bundleSimulation(mutation);
+    const weakened = await bundleSimulation(mutation);
     let failure = '';
     for (let seed = 0; seed < RUNS && !failure.includes('a wrong file'); seed++) {
-      await simulate(seed).catch((error) => (failure = error.message));
+      await weakened.simulate(seed).catch((error) => (failure = error.message));
     }
     expect(failure).toContain('a wrong file');
   },
