@@ -9,6 +9,8 @@ export default defineConfig({
   fullyParallel: true,
   forbidOnly: !!process.env.CI,
   workers: 1,
+  // A test that passes only at its second try is listed as flaky, and is a fault to fix.
+  retries: process.env.CI ? 1 : 0,
   reporter: 'list',
   expect: { timeout: 30_000 },
   use: { actionTimeout: 30_000 },

@@ -208,7 +208,9 @@ test('S3: public and signed keys and prefixes, on SeaweedFS', async ({ app, own 
   test.skip(!findProgram('weed'), 'SeaweedFS is not installed. Run: npm run test:setup');
   const s3 = await own(startS3());
   const data = { 'a b+c.bin': seededBytes(6 * MiB), 'deep/ü?#&=100%25.txt': 'odd', empty: '' };
-  const saved = Object.fromEntries(Object.entries(data).map(([key, content]) => [key.replace('?', '_'), content]));
+  const saved = Object.fromEntries(
+    Object.entries(data).map(([key, content]) => [key.replace('?', '_'), content]),
+  );
   for (const [key, content] of Object.entries(data)) await s3.put(`closed/my data/${key}`, content);
   await s3.put('closed/my data.old', 'not in that folder');
   await s3.put('unlisted/one.bin', BYTES);

@@ -25,13 +25,11 @@ test('a spreadsheet’s table, an aria2 file and a range are imported, and saved
 });
 
 test('what cannot be imported is refused with its cause', async ({ app }) => {
-  await app.page
-    .getByLabel('Import')
-    .setInputFiles({
-      name: 'links.xlsx',
-      mimeType: 'application/zip',
-      buffer: Buffer.from('PK\x03\x04\0\0'),
-    });
+  await app.page.getByLabel('Import').setInputFiles({
+    name: 'links.xlsx',
+    mimeType: 'application/zip',
+    buffer: Buffer.from('PK\x03\x04\0\0'),
+  });
   await expect(app.page.getByText('links.xlsx is not a text file')).toBeVisible();
   await app.add('http://127.0.0.1:1/[1-100001]');
   await expect(app.page.getByText('more than 100,000 links')).toBeVisible();
