@@ -21,8 +21,12 @@ test('mirrors: three at 8 MiB/s each against one, 256 MiB', async ({ appHost, fi
   const networks = await Promise.all([1, 2, 3].map(() => link(server, { totalRate: 8 * MiB })));
   const [first, ...others] = networks.map((network) => network.url(file));
   const withMirrors = (mirrors?: string[]) => async () => {
-    const { seconds } = await byKeepBytes(appHost.url, first!, file, { checksum: file.sha256, mirrors });
-    return { seconds };
+    const { seconds, completeAt } = await byKeepBytes(appHost.url, first!, file, {
+      checksum: file.sha256,
+      mirrors,
+    });
+    const lastByteAt = Math.max(...networks.map(({ lastDeliveredAt }) => lastDeliveredAt));
+    return { seconds, lag: (completeAt - lastByteAt) / 1000 };
   };
   const { one, three } = await interleaved({ one: withMirrors(), three: withMirrors(others) });
   report('× one mirror', one.seconds / three.seconds, { atLeast: 2.7 });
