@@ -30,8 +30,7 @@ for (const sight of ['exposed', 'hidden', 'relayed'] as const) {
         try {
           check(fault, sight, seen);
         } catch (error) {
-          console.log(seen.story);
-          throw error;
+          throw new Error(seen.story, { cause: error });
         }
       });
   });

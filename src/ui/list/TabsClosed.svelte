@@ -27,10 +27,14 @@
 {#if lent}
   <div class="buttons">
     <p class="hint">
-      The browser is fetching this{progress
-        ? ` (${formatSize(progress.downloaded)} of ${formatSize(progress.total)} so far)`
-        : ''}. You can close every tab, but not the browser. It uses two connections, ignores your speed
-      limits and hours, and needs room for a second copy.
+      <!-- Chromium may never begin a job whose last tab closes before its first request. -->
+      {#if progress?.downloaded}
+        The browser is fetching this ({formatSize(progress.downloaded)} of {formatSize(progress.total)} so far).
+        You can close every tab, but not the browser. It uses two connections, ignores your speed limits and hours,
+        and needs room for a second copy.
+      {:else}
+        Handing this to the browser. Keep this tab open until its first bytes arrive.
+      {/if}
     </p>
     <button onclick={() => background.review(true)}>Take back</button>
   </div>
