@@ -42,7 +42,6 @@ export const UNKNOWN_LENGTH_LIMIT = 9 * MiB;
 
 const CORS: Record<Sight, Cors> = { exposed: 'exposed', hidden: 'hidden', relayed: 'none' };
 const SETTLE_MS = 120_000;
-const AT_ONCE = 24;
 
 export async function runFaults(faults: Fault[], sight: Sight): Promise<Record<string, Observation>> {
   const host = await (sight === 'relayed' ? serveKeepbytes(['--allow-host', '127.0.0.1']) : serveStatic());
@@ -68,7 +67,8 @@ export async function runFaults(faults: Fault[], sight: Sight): Promise<Record<s
     await keepRelayLocal(app.page);
     // A direct try that fails first would use up the part of the file that comes before the fault.
     const hostRules = sight === 'relayed' ? [{ host: '127.0.0.1', relay: 'always' as const }] : [];
-    const changes = { hostRules, downloadsAtOnce: AT_ONCE, unknownLengthLimit: UNKNOWN_LENGTH_LIMIT };
+    // All at once: a download that gave up its place with a first reply on its way would fetch those bytes again.
+    const changes = { hostRules, downloadsAtOnce: cases.length, unknownLengthLimit: UNKNOWN_LENGTH_LIMIT };
     await command(app.page, 'changeSettings', { changes });
     await app.add(cases.map(({ url }) => url));
     await expect(app.rows).toHaveCount(cases.length);
