@@ -1,4 +1,5 @@
 import { checksumFor } from '../formats/checksum-file';
+import { percentDecoded } from '../formats/percent';
 import { MiB } from '../model/bytes';
 import type { Checksum } from '../model/checksum';
 import type { Download } from '../model/download';
@@ -29,8 +30,7 @@ export function wantsChecksumSearch(context: Context, download: Download): boole
 export async function searchChecksum(context: Context, vault: Vault, signal: AbortSignal): Promise<void> {
   const { url, sources } = vault.download;
   const segment = url.slice(url.lastIndexOf('/') + 1);
-  const name =
-    new URLSearchParams(`name=${segment.replace(/[+&]/g, encodeURIComponent)}`).get('name') ?? segment;
+  const name = percentDecoded(segment);
   let checksum: Checksum | undefined;
   for (const candidate of [`./${segment}.sha256`, 'SHA256SUMS', 'CHECKSUM']) {
     const text = await readText(context, new URL(candidate, url).href, sources[0]?.headers, signal);
@@ -50,22 +50,15 @@ export async function readText(
   headers: Record<string, string> | undefined,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const { clock, hosts, network } = context;
-  return hosts
-    .withConnection(url, signal, async (connection) => {
-      const patience = new AbortController();
-      connection.addEventListener('abort', () => patience.abort());
-      const cancel = clock.after(PATIENCE_MS, () => patience.abort());
-      try {
-        const reply = await network.request({ url, headers, signal: patience.signal });
-        if (reply.status !== 200 || Number(reply.header('content-length')) > LARGEST_LIST) return undefined;
-        const body = new Body(reply, '');
-        const bytes = await body.peek(LARGEST_LIST);
-        return body.cut ? undefined : new TextDecoder().decode(bytes);
-      } finally {
-        cancel();
-      }
-    })
+  async function read(connection: AbortSignal): Promise<string | undefined> {
+    const reply = await context.network.request({ url, headers, signal: connection });
+    if (reply.status !== 200 || Number(reply.header('content-length')) > LARGEST_LIST) return undefined;
+    const body = new Body(reply, '');
+    const bytes = await body.peek(LARGEST_LIST);
+    return body.cut ? undefined : new TextDecoder().decode(bytes);
+  }
+  return context.hosts
+    .withConnection(url, signal, read, { patienceMs: PATIENCE_MS })
     .catch((error: unknown) => {
       if (error instanceof ProblemError || (error as Error).name === 'AbortError') return undefined;
       throw error;

@@ -6,7 +6,7 @@ import { neededOf, trustedOf } from './coverage';
 import type { Host } from './hosts';
 import type { Lane, LanePlan } from './lane';
 import { usableSources } from './mirrors';
-import { fairSpan, nextRange, rangeToAsk, takeOver } from './planner';
+import { fairSpan, nextRange, rangeToAsk, takeOver, taperedSpan } from './planner';
 import type { Vault } from './vault';
 
 /** A connection's speed means little before it has run this long. */
@@ -131,7 +131,9 @@ export class Dispatcher {
   private span(unclaimed: number, busy = this.connections.lanes.size): number {
     const hosts = new Set(usableSources(this.vault.download).map((index) => this.connections.hostOf(index)));
     const connections = [...hosts].reduce((sum, { limit }) => sum + limit, 0);
-    return fairSpan(unclaimed, connections, connections - busy, this.context.tuning);
+    const { tuning } = this.context;
+    const fair = fairSpan(unclaimed, connections, connections - busy, tuning);
+    return this.vault.download.checksum ? Math.min(fair, taperedSpan(unclaimed, connections, tuning)) : fair;
   }
 
   private trimGreedy(longest: number): void {

@@ -182,12 +182,15 @@ export class Hosts {
     for (const host of this.hosts.values()) host.forgive();
   }
 
-  /** Runs one request on a connection of the URL's host. Its signal aborts when `work` is over, or with `signal`. */
+  /**
+   * Runs one request on a connection of the URL's host. Its signal aborts when `work` is over or has taken
+   * `patienceMs`, and with `signal`.
+   */
   async withConnection<T>(
     url: string,
     signal: AbortSignal,
     work: (signal: AbortSignal) => Promise<T>,
-    manners?: Manners,
+    { manners, patienceMs }: { manners?: Manners; patienceMs?: number },
   ): Promise<T> {
     const host = this.of(url);
     const bell = new Bell(this.clock);
@@ -201,7 +204,11 @@ export class Hosts {
       for (signal.throwIfAborted(); !host.open(bell, manners); signal.throwIfAborted()) {
         await bell.wait(host.readyAt > this.clock.now() ? host.readyAt - this.clock.now() : RECENT_MS);
       }
-      return await work(request.signal).finally(() => host.close(bell));
+      const cancel = patienceMs === undefined ? undefined : this.clock.after(patienceMs, abort);
+      return await work(request.signal).finally(() => {
+        cancel?.();
+        host.close(bell);
+      });
     } finally {
       host.stopWanting(bell);
       signal.removeEventListener('abort', abort);

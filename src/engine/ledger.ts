@@ -1,6 +1,8 @@
 import type { Download } from '../model/download';
+import type { LogEntry } from '../model/live';
 import { ProblemError } from '../model/problem';
 import type { Settings } from '../model/settings';
+import { rememberingOnlyChunk } from './only-chunk';
 import type { Batch, Clock, Store, Write } from './ports';
 import { Queue } from './queue';
 import { Vault, type Changes, type ChunkChanges } from './vault';
@@ -128,9 +130,10 @@ export class Ledger {
   ): Promise<T> {
     const { url } = download;
     const controller = new AbortController();
-    const vault = new Vault(download, [], this.store, this.clock, (changed) => this.publish(changed));
+    const store = rememberingOnlyChunk(this.store);
+    const vault = new Vault(download, [], store, this.clock, (changed) => this.publish(changed));
     const done = vault
-      .exclusive(async () => void (vault.entries = await this.store.log(url).catch(() => [])))
+      .exclusive(async () => void (vault.entries = await this.logOf(download)))
       .then(() => work(vault, controller.signal))
       .finally(async () => {
         await vault.exclusive(async () => void this.jobs.delete(url));
@@ -161,6 +164,11 @@ export class Ledger {
       if (!turn.after) return turn.result;
       await turn.after.catch(() => undefined);
     }
+  }
+
+  private async logOf({ url, generation, version, elapsedMs }: Download): Promise<LogEntry[]> {
+    const neverRan = !generation && !version && !elapsedMs;
+    return neverRan ? [] : this.store.log(url).catch(() => []);
   }
 
   private publish(download: Download): void {

@@ -1,7 +1,7 @@
 import { fileNameOf, safeName } from '../formats/file-name';
 import type { Download, FileSpec, Source } from '../model/download';
 import { keyOf } from '../model/link';
-import { sourceOf } from '../model/source';
+import { sourceOf } from '../formats/source';
 import type { Write } from './ports';
 
 /** The download's sources with the spec's mirrors added. */

@@ -3,9 +3,10 @@ import { sizeOf, subtractRanges, type Range, type RangeSet } from '../model/rang
 import type { Tuning } from './ports';
 
 /** Taking over costs a connection and what was in flight on it, so it must save at least this much time. */
-const WORTH_MS = 700;
+const WORTH_MS = 250;
 /** A connection this many times slower than the others is replaced, not shared. */
 const CRAWL = 8;
+const TAPER = 3;
 
 /** How long each range should be, for `connections` of which `free` have nothing to do. */
 export function fairSpan(unclaimed: number, connections: number, free: number, tuning: Tuning): number {
@@ -14,6 +15,11 @@ export function fairSpan(unclaimed: number, connections: number, free: number, t
     tuning.minRange,
     Math.ceil(Math.min(unclaimed / Math.max(1, free), tuning.window / connections)),
   );
+}
+
+/** A hash follows the unbroken prefix. Shorter ranges toward the end leave it less to do after the last byte. */
+export function taperedSpan(unclaimed: number, connections: number, tuning: Tuning): number {
+  return connections === 1 ? Infinity : Math.max(tuning.chunk, Math.ceil(unclaimed / (TAPER * connections)));
 }
 
 /** The lowest range that is needed and not claimed, if it starts near enough to the unbroken prefix. */

@@ -34,12 +34,9 @@ export async function sample(
   let drift: Drift | undefined;
   for (let attempt = 1; ; attempt++) {
     try {
-      return await context.hosts.withConnection(source.url, signal, async (connection) => {
-        const patience = new AbortController();
-        connection.addEventListener('abort', () => patience.abort());
-        const cancel = context.clock.after(PATIENCE_MS, () => patience.abort());
-        return sampleOnce(context, download, source, range, drift, patience.signal).finally(cancel);
-      });
+      const ask = (connection: AbortSignal): Promise<Sample> =>
+        sampleOnce(context, download, source, range, drift, connection);
+      return await context.hosts.withConnection(source.url, signal, ask, { patienceMs: PATIENCE_MS });
     } catch (error) {
       signal.throwIfAborted();
       const failure =

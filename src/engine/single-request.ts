@@ -44,7 +44,7 @@ export function requestOnce<T>(
     return use({ ...reply, header: (name) => reply.header(name), read });
   }
 
-  return hosts.withConnection(asked.url, asked.signal, work, manners);
+  return hosts.withConnection(asked.url, asked.signal, work, { manners });
 }
 
 function refusalOf({ clock, hosts }: Context, url: string, reply: Reply): ProblemError {

@@ -6,7 +6,7 @@ import { sameOrigin } from '../model/link';
 import type { HandlerCommands, Listing } from '../model/listing';
 import { ProblemError } from '../model/problem';
 import type { Settings } from '../model/settings';
-import { sourceOf } from '../model/source';
+import { sourceOf } from '../formats/source';
 import type { Handler, Send } from './handler';
 import { createPoliteSend } from './polite-send';
 import { createHandlers } from './registry';

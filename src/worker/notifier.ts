@@ -10,9 +10,14 @@ const MESSAGES = {
   blocked: { tag: 'blocked', body: 'Stopped, with its bytes kept. Open KeepBytes to see what it needs.' },
 };
 
+const GATHER_MS = 200;
+
+type Ending = 'complete' | 'blocked';
+
 /** Says how a download ended when no tab is there to show it, if the user allows notifications. */
 export class Notifier {
   private readonly working = new Set<string>();
+  private readonly due = new Map<Ending, Download>();
   private showing = 0;
 
   constructor(private readonly lifetime: Lifetime) {}
@@ -22,7 +27,20 @@ export class Notifier {
     if (!listed) return;
     if (WORKING_STATES.includes(state)) this.working.add(url);
     else if (this.working.delete(url) && (state === 'complete' || state === 'blocked'))
-      void this.show(download, state);
+      void this.showLatest(download, state);
+  }
+
+  /** Asking for the permission blocks the thread, so of the many small files that end together one is shown. */
+  private async showLatest(download: Download, ending: Ending): Promise<void> {
+    const isDue = this.due.has(ending);
+    this.due.set(ending, download);
+    if (isDue) return;
+    this.lifetime.set(ending, true);
+    await new Promise((resolve) => setTimeout(resolve, GATHER_MS));
+    const showing = this.show(this.due.get(ending) ?? download, ending);
+    this.due.delete(ending);
+    this.lifetime.set(ending, false);
+    await showing;
   }
 
   async show({ name }: Download, message: keyof typeof MESSAGES): Promise<void> {

@@ -2,7 +2,7 @@ import type { AddOutcome, EngineCommands, Performers } from '../../model/command
 import { isSavable, type Download, type FileSpec } from '../../model/download';
 import { isSigned, keyOf, unsignedOf } from '../../model/link';
 import { ProblemError, problemOf } from '../../model/problem';
-import { sourceOf } from '../../model/source';
+import { sourceOf } from '../../formats/source';
 import type { Edit } from '../ledger';
 import { checkForNewer } from '../newer-version';
 import { newDownload, startedOver, withMirrors } from '../new-download';

@@ -2,7 +2,7 @@ import type { Checksum } from '../../model/checksum';
 import type { EngineCommands, Performers } from '../../model/command';
 import { isSavable, type Download } from '../../model/download';
 import { ProblemError } from '../../model/problem';
-import { sourceOf } from '../../model/source';
+import { sourceOf } from '../../formats/source';
 import { readText } from '../checksum-search';
 import { unlearned } from '../new-download';
 import { findBadPieces, planRepair } from '../repair';

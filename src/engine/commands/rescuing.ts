@@ -1,7 +1,7 @@
 import type { EngineCommands, Performers } from '../../model/command';
 import { isSavable } from '../../model/download';
 import { ProblemError } from '../../model/problem';
-import { sourceOf } from '../../model/source';
+import { sourceOf } from '../../formats/source';
 import { expectSameFile } from '../newer-version';
 import { takeInPartial } from '../partial-file';
 import type { Parts } from './parts';

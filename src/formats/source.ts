@@ -1,15 +1,19 @@
-import type { Source } from './download';
-import { authorizationOf } from './host-rule';
-import { keyOf } from './link';
+import type { Source } from '../model/download';
+import { authorizationOf } from '../model/host-rule';
+import { keyOf } from '../model/link';
+import { percentDecoded } from './percent';
 
 /** A login in the link travels as a header, so that it stays out of keys, logs and redirects. */
 export function sourceOf(link: string, headers?: Record<string, string>): Source {
   const { username, password } = new URL(link);
-  const decoded = (text: string): string =>
-    new URLSearchParams(`v=${text.replace(/[+&]/g, encodeURIComponent)}`).get('v') ?? text;
   const login =
     username || password
-      ? { authorization: authorizationOf({ user: decoded(username), password: decoded(password) }) }
+      ? {
+          authorization: authorizationOf({
+            user: percentDecoded(username),
+            password: percentDecoded(password),
+          }),
+        }
       : undefined;
   return { url: keyOf(link), ...((headers ?? login) && { headers: { ...headers, ...login } }) };
 }
