@@ -9,8 +9,6 @@ export default defineConfig({
   fullyParallel: true,
   forbidOnly: !!process.env.CI,
   workers: 1,
-  // A test that passes only at its second try is listed as flaky, and is a fault to fix.
-  retries: process.env.CI ? 1 : 0,
   reporter: 'list',
   expect: { timeout: 30_000 },
   use: { actionTimeout: 30_000 },
@@ -18,6 +16,7 @@ export default defineConfig({
     { name: 'browser', testDir: 'tests/browser', timeout: 2 * MINUTE },
     { name: 'firefox', testDir: 'tests/firefox', timeout: 3 * MINUTE },
     { name: 'long', testDir: 'tests/long', timeout: 60 * MINUTE },
+    { name: 'install', testDir: 'tests/install', timeout: 10 * MINUTE },
     { name: 'pictures', testDir: 'tests/pictures', timeout: 5 * MINUTE },
     { name: 'bench', testDir: 'tests/bench', testMatch: '*.bench.ts', timeout: 60 * MINUTE },
   ],

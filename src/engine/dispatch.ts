@@ -133,7 +133,8 @@ export class Dispatcher {
     const connections = [...hosts].reduce((sum, { limit }) => sum + limit, 0);
     const { tuning } = this.context;
     const fair = fairSpan(unclaimed, connections, connections - busy, tuning);
-    return this.vault.download.checksum ? Math.min(fair, taperedSpan(unclaimed, connections, tuning)) : fair;
+    const tapers = this.vault.download.checksum && ![...hosts].some(({ delayMs }) => delayMs);
+    return tapers ? Math.min(fair, taperedSpan(unclaimed, connections, tuning)) : fair;
   }
 
   private trimGreedy(longest: number): void {

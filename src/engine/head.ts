@@ -1,5 +1,5 @@
 import { parseContentRange } from '../formats/http-range';
-import { mediaTypeOf } from '../formats/reply-headers';
+import { mediaTypeOf, retryAfterOf } from '../formats/reply-headers';
 import type { Bytes } from '../model/bytes';
 import type { Route } from '../model/download';
 import type { Range } from '../model/range';
@@ -42,7 +42,7 @@ export function headOf(reply: Reply, opening: Bytes): Head {
     etag: value('etag') || undefined,
     lastModified: value('last-modified') || undefined,
     encoded: /gzip|deflate|br|zstd/i.test(value('content-encoding')),
-    retryAfter: value('retry-after') || undefined,
+    retryAfter: retryAfterOf(value),
     date: value('date') || undefined,
   };
 }

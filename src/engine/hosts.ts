@@ -50,7 +50,12 @@ export class Host {
 
   /** When the next request may start. */
   get readyAt(): number {
-    return Math.max(this.holdUntil, this.lastRequestAt + (ruleFor(this.settings(), this.url)?.delayMs ?? 0));
+    return Math.max(this.holdUntil, this.lastRequestAt + this.delayMs);
+  }
+
+  /** What a host rule puts between two requests. */
+  get delayMs(): number {
+    return ruleFor(this.settings(), this.url)?.delayMs ?? 0;
   }
 
   private get most(): number {

@@ -172,7 +172,9 @@ export class Lane {
     if (this.usedPin) this.attempts.pinWorked = true;
     const pinned =
       url === source.url || singleUse || source.neverPin || url.startsWith('data:') ? undefined : url;
-    if (pinned !== source.pinned) this.vault.note(withSource(download, this.source, { pinned }));
+    const neverPin = source.neverPin || (singleUse && url !== source.url) || undefined;
+    if (pinned !== source.pinned || neverPin !== source.neverPin)
+      this.vault.note(withSource(download, this.source, { pinned, neverPin }));
   }
 
   private count(position: number, bytes: number): Promise<void> | undefined {

@@ -74,17 +74,20 @@ export async function planRepair(
   };
 }
 
-/** Ends the turn of a mirror that cannot deliver, so that the checksum fails again and the next one is tried. */
-export function passTurn({
-  sources,
-  triedAlone,
-  stored,
-  suspect,
-  total,
-}: Download): Partial<Download> | undefined {
+/** The link leads to no file any more, so trying again cannot finish a repair. */
+const DEAD: Problem['kind'][] = ['not-found', 'gone', 'forbidden', 'link-expired', 'refused'];
+
+/**
+ * Ends the turn of a source that cannot deliver, so that the checksum fails again: the next mirror is then tried,
+ * or the file can be saved as it is.
+ */
+export function passTurn(download: Download): Partial<Download> | undefined {
+  const { sources, triedAlone, stored, suspect, total } = download;
   const length = total ?? prefixOf(stored);
-  const isRepairing = sources.length > 1 && triedAlone?.length && suspect.length > 0;
-  return isRepairing && prefixOf(stored) >= length
+  const hasOtherWay =
+    sources.length > 1 || sources.some(({ dropped }) => dropped && DEAD.includes(dropped.kind));
+  const isRepairing = triedAlone?.length && suspect.length > 0;
+  return hasOtherWay && isRepairing && prefixOf(stored) >= length
     ? { suspect: [], total: length, totalConfirmed: true }
     : undefined;
 }

@@ -111,9 +111,9 @@ export class Scheduler {
 
   private makeRoom(placed: Placed[], places: number, forNewHost: boolean): void {
     const now = this.context.clock.now();
-    // One that cannot resume would lose its progress.
-    const resumable = placed.filter(({ download }) =>
-      download.sources.every(({ ranges }) => ranges !== 'whole'),
+    // One that cannot resume would lose its progress, and a link that has yet to answer may work only once.
+    const resumable = placed.filter(
+      ({ download }) => download.version && download.sources.every(({ ranges }) => ranges !== 'whole'),
     );
     const sharesHost = (entry: Running): boolean =>
       placed.some((other) => other !== entry && other.line === entry.line);

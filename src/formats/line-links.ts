@@ -1,8 +1,9 @@
 import { find } from 'linkifyjs';
 import { cellsOf, type Table } from './table-row';
-import { startsLikeLink } from './typed-link';
+import { HANDLER_SCHEMES, startsLikeLink } from './typed-link';
 
-const SCHEME = /\b(?:https?|ftp|s3|hf):\/\//i;
+const SCHEME = new RegExp(String.raw`\b(?:https?|ftp|${HANDLER_SCHEMES})://`, 'i');
+const HANDLER_LINKS = new RegExp(String.raw`\b(?:${HANDLER_SCHEMES})://[^\s"')]*[^\s"').,;:]`, 'gi');
 const BULLET = /^(?:[-*•–>]|\d+[.)])\s+/;
 const WRAPPED = /^(?:<([^<>]+)>|["“]([^"“”]+)["”]|['‘]([^‘’]+)['’]|`([^`]+)`)[,;]?$/;
 /** Markup, and the punctuation of scripts without spaces, which would otherwise pass for part of a link. */
@@ -20,9 +21,8 @@ export function linksInProse(text: string): string[] {
   // Finding links is slow, and most text has none.
   if (!/[/]|www\./i.test(text)) return [];
   const plain = text.replace(LINK_ENDERS, ' ');
-  const own = /\b(?:s3|hf):\/\/[^\s"')]*[^\s"').,;:]/gi;
-  const found = find(plain.replace(own, ' '), 'url').map(({ value }) => value);
-  return [...found.filter(startsLikeLink), ...(plain.match(own) ?? [])];
+  const found = find(plain.replace(HANDLER_LINKS, ' '), 'url').map(({ value }) => value);
+  return [...found.filter(startsLikeLink), ...(plain.match(HANDLER_LINKS) ?? [])];
 }
 
 function linksInCell(cell: string): string[] {

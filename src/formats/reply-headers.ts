@@ -1,6 +1,6 @@
 import { parse as parseContentType } from 'content-type';
 import LinkHeader from 'http-link-header';
-import { parseDictionary } from 'structured-headers';
+import { parseDictionary, parseList } from 'structured-headers';
 import type { Digest } from '../model/checksum';
 import { digestOf, hexOf } from './checksum-text';
 import { parseUrl } from './url';
@@ -23,6 +23,16 @@ export function duplicatesOf(linkHeader: string, base: string): string[] {
     .toSorted((a, b) => (Number(a.pri) || 999_999) - (Number(b.pri) || 999_999))
     .flatMap(({ uri }) => parseUrl(uri, base)?.href ?? []);
   return [...new Set(links)].filter((link) => /^(https?|ftp):/.test(link));
+}
+
+/** Retry-After, or in its form what Hugging Face and GitHub send instead once their limit is used up. */
+export function retryAfterOf(header: (name: string) => string | undefined): string | undefined {
+  const limits = unlessMalformed(() => parseList(header('ratelimit') ?? ''));
+  const seconds = limits.find(([, parameters]) => parameters.get('r') === 0)?.[1].get('t');
+  const resetAt = header('x-ratelimit-remaining') === '0' && Number(header('x-ratelimit-reset'));
+  if (header('retry-after')?.trim()) return header('retry-after')?.trim();
+  if (typeof seconds === 'number') return String(seconds);
+  return resetAt ? new Date(1000 * resetAt).toUTCString() : undefined;
 }
 
 export function mediaTypeOf(contentType: string): { type: string; charset?: string } | undefined {

@@ -2,6 +2,9 @@ import { ProblemError } from '../model/problem';
 import { unusable } from './link-set';
 import { parseUrl } from './url';
 
+/** The schemes of handlers, besides the web's, whose links are also picked out of prose and tables. */
+export const HANDLER_SCHEMES = 's3|hf';
+
 const WITH_SCHEME = /^([a-z][a-z\d+.-]+:\/\/|(https?|ftp):[/\\]|data:[^,\s]*,)/i;
 const LOCAL_HOST = /^(localhost|\d{1,3}(\.\d{1,3}){3}|\[[\da-f:]+\])(:\d+)?(\/|$)|^[\w-]+:\d+\//i;
 /** A path or `www.` is required, since `report.zip` is a well-formed host name too. */

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import type { Reply } from '../engine/ports';
+import { retryAfterOf } from '../formats/reply-headers';
 import { MiB } from '../model/bytes';
 import type { Algorithm, Checksum } from '../model/checksum';
 import { hostOf } from '../model/link';
@@ -57,7 +58,7 @@ export async function fetchJson<Shape extends v.GenericSchema>(
 function problemFor({ status, url, header }: Reply): Problem {
   const host = hostOf(url);
   // GitHub says "too many requests" with a 403.
-  if (status === 429 || header('x-ratelimit-remaining') === '0') return { kind: 'rate-limited', host };
+  if (status === 429 || (status === 403 && retryAfterOf(header))) return { kind: 'rate-limited', host };
   if (status === 401) return { kind: 'login-needed', host, origin: new URL(url).origin };
   if (status === 403) return { kind: 'forbidden', host };
   if (status === 404) return { kind: 'not-found', host };

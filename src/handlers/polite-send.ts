@@ -1,4 +1,5 @@
 import type { Reply } from '../engine/ports';
+import { retryAfterOf } from '../formats/reply-headers';
 import { hostOf } from '../model/link';
 import { ruleFor, type Settings } from '../model/settings';
 import type { Send } from './handler';
@@ -27,5 +28,5 @@ export function createPoliteSend(send: Send, settings: () => Settings): Send {
 
 function waitFor({ status, header }: Reply, retries: number): number {
   if (![429, 500, 502, 503, 504].includes(status)) return Infinity;
-  return 1000 * (Number(header('retry-after')) || 2 ** retries);
+  return 1000 * (Number(retryAfterOf(header)) || 2 ** retries);
 }

@@ -47,6 +47,6 @@ export function linkToLend(download: Download, settings: Settings): string | und
 
 /** The pinned mirror keeps one date, but a signed one expires. The relay follows no redirect. */
 function lastingLink({ url, pinned, neverPin, route }: Source): string | undefined {
-  if (route === 'relay') return neverPin ? undefined : (pinned ?? url);
-  return pinned && !isSigned(pinned) ? pinned : url;
+  if (pinned && !isSigned(pinned)) return pinned;
+  return route === 'relay' && (pinned || neverPin) ? undefined : url;
 }

@@ -31,7 +31,9 @@ export type Problem =
   | { kind: 'keys-needed'; bucket: string }
   /** A repository whose terms must be accepted, by the account of a token. */
   | { kind: 'gated'; host: string; origin: string }
+  | { kind: 'unseen-repository'; host: string; origin: string }
   | { kind: 'bad-redirect'; host: string }
+  | { kind: 'no-release'; name: string; host: string }
   | { kind: 'no-files'; name: string }
   | { kind: 'forbidden'; host: string }
   | { kind: 'not-found'; host: string }

@@ -58,3 +58,11 @@ export function ruleFor(settings: Settings, url: string): HostRule | undefined {
   const named = (name: string): HostRule | undefined => settings.hostRules.find((rule) => rule.host === name);
   return named(host) ?? named(hostname);
 }
+
+/** Stored settings lack whatever a later release has added, also inside a setting that has fields. */
+export function withDefaults(stored: Partial<Settings> = {}): Settings {
+  const nested = Object.entries(DEFAULT_SETTINGS)
+    .filter(([, value]) => value?.constructor === Object)
+    .map(([key, value]) => [key, Object.assign({}, value, stored[key as keyof Settings])]);
+  return { ...DEFAULT_SETTINGS, ...stored, ...Object.fromEntries(nested) };
+}

@@ -1,6 +1,6 @@
 import { safeName, splitExtension } from '../formats/file-name';
+import { withoutSecrets } from '../formats/link-secrets';
 import { percentDecoded } from '../formats/percent';
-import { withoutSecrets } from './secrets';
 
 export interface SiteFile {
   url: string;

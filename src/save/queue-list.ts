@@ -1,5 +1,5 @@
+import { secretsIn, withoutSecrets } from '../formats/link-secrets';
 import type { Download } from '../model/download';
-import { keyOf, unsignedOf } from '../model/link';
 
 /**
  * Downloads as an aria2 input file, which Import and aria2 both read. Headers, logins and link signatures are
@@ -7,24 +7,6 @@ import { keyOf, unsignedOf } from '../model/link';
  */
 export function queueList(files: readonly { download: Download; path?: string }[]): string {
   return files.map(({ download, path }) => entryOf(download, path ?? download.path)).join('');
-}
-
-/** Names that hold a secret, besides those of a signature. */
-const SECRET =
-  /^(key|.*(pass|rl|resource|secret|private|license)[-_]?key|pwd?|pass(wd|code)?|sid|.*sess(ion)?[-_]?(id)?|ticket|otp)$/i;
-/** Alone, these may just as well name the file. */
-const AMBIGUOUS = /^(md5|exp|s[etpvr]|spr|policy)$/i;
-
-function secretsIn(link: string): string[] {
-  const kept = new URL(unsignedOf(link)).searchParams;
-  const names = [...new URL(link).searchParams.keys()].filter((name) => !kept.has(name) || SECRET.test(name));
-  return names.every((name) => AMBIGUOUS.test(name)) ? [] : names;
-}
-
-function withoutSecrets(link: string): string {
-  const url = new URL(keyOf(link));
-  for (const name of secretsIn(link)) url.searchParams.delete(name);
-  return url.href;
 }
 
 function entryOf({ url, sources, name, nameFixed, version, checksum }: Download, path?: string): string {

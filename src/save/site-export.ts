@@ -5,7 +5,7 @@ import { MAX_PAGE_BYTES } from '../model/reap';
 import { linkEdits } from '../reap/adjust-links';
 import { applyEdits } from '../reap/byte-edits';
 import type { Manifest, ManifestFile } from '../reap/manifest';
-import { bearsSecret, withoutSecrets } from '../reap/secrets';
+import { secretsIn, withoutSecrets } from '../formats/link-secrets';
 import type { Database } from '../store/database';
 import { blobEntry, type Entry } from './entry';
 import type { Site, StoredSiteFile } from './site';
@@ -41,7 +41,7 @@ export function exportOf(database: Database, site: Site, adjust: boolean): SiteE
       const twinsUndo = written.get(entry.path);
       const undoText = twinsUndo ?? spilled(JSON.stringify(undo));
       written.set(entry.path, undoText);
-      if (!bearsSecret(record.url))
+      if (secretsIn(record.url).length === 0)
         records.push(
           `${records.length > 0 ? ',\n' : ''}${JSON.stringify(facts).slice(0, -1)},"undo":`,
           undoText,

@@ -1,7 +1,7 @@
 import type { Download } from '../model/download';
 import type { Group, Member } from '../model/group';
 import type { Range } from '../model/range';
-import { DEFAULT_SETTINGS, type Settings } from '../model/settings';
+import { withDefaults, type Settings } from '../model/settings';
 import type { Database } from './database';
 import { keysUnder, type ChunkRecord } from './schema';
 
@@ -45,12 +45,7 @@ export function readMembers(database: Database, group: string, url?: string): Pr
 
 export async function readSettings(database: Database): Promise<Settings> {
   const stored = await database.use((db) => db.get('settings', 'settings'));
-  return {
-    ...DEFAULT_SETTINGS,
-    ...stored,
-    endpoints: { ...DEFAULT_SETTINGS.endpoints, ...stored?.endpoints },
-    s3: { ...DEFAULT_SETTINGS.s3, ...stored?.s3 },
-  };
+  return withDefaults(stored);
 }
 
 /**

@@ -66,9 +66,12 @@ test('Hugging Face: folder pages, file pages and hf:// links', async ({ app, own
 test('Hugging Face: a gated repository asks for a token, which its CDN never sees', async ({ app, own }) => {
   const hub = await own(startHub(MODEL, { token: 'hf_secret' }));
   await setEndpoints(app, { 'Hugging Face': hub.origin });
-  await app.add('hf://acme/tiny');
+  await app.add(`${hub.origin}/acme/tiny/resolve/main/model.safetensors`);
   await expect(app.page.getByRole('alert')).toContainText('gated');
   await submit(app.page.getByRole('alert'), { Token: 'hf_secret' }, 'Sign in');
+  await expect(app.row('model').item).toHaveAttribute('data-proof', 'verified');
+  await app.row('model').save();
+  await app.add('hf://acme/tiny');
   expect(await picker(app).toFolder('tiny')).toEqual(hashesOf(MODEL));
   expect(JSON.stringify(hub.cdn.requests)).not.toContain('hf_secret');
 });
@@ -152,6 +155,8 @@ test('Zenodo: a DOI leads to the latest version’s files; a malformed answer fa
   expect(await picker(app).toFolder('<b>Survey</b>')).toEqual(hashesOf({ [key]: BYTES }));
   expect(await app.row('Survey').proof()).toBe('verified');
   await expect(app.page.getByRole('alert')).toContainText(/has no files.*The Zenodo handler could not read/s);
+  await app.button('Open settings').click();
+  await expect(app.page.getByRole('dialog', { name: 'Settings' })).toBeVisible();
 });
 
 test('archive.org: an item’s files come from its mirrors when the front door fails', async ({

@@ -1,5 +1,6 @@
 import { builtApp } from '../servers/app';
 import { expect, KiB, sha256, test, type App } from './support';
+import { command } from './support/inspect';
 import { inSettings } from './support/settings';
 
 function drop(app: App, content: { text: string } | { html: string } | { file: string }) {
@@ -53,6 +54,23 @@ test('an imported checksum file applies by name, also to links added later', asy
   await app.add(server.url(second));
   await expect(app.row(second).item).toContainText(second.sha256);
   expect(await app.row(second).state()).toBe('blocked');
+});
+
+test('an imported checksum file reaches a group’s files, each of which has a log', async ({
+  app,
+  files,
+  nginx,
+}) => {
+  const server = await nginx();
+  const file = await files.random('member.iso', KiB);
+  const sums = await files.write('sums.txt', `${file.sha256}  member.iso\n`);
+  await command(app.page, 'addGroup', { id: server.url(), name: 'set', files: [{ url: server.url(file) }] });
+  await app.row().until('complete');
+  await app.page.getByLabel('Import').setInputFiles(sums.path);
+  await expect(app.row().item).toHaveAttribute('data-proof', 'verified');
+  await app.row().press('Details');
+  await app.row().press('Details of member.iso');
+  await expect(app.page.getByRole('group', { name: 'Log' })).toContainText('Reply 206');
 });
 
 test('the Checksum box takes a link to a checksum file', async ({ app, files, nginx }) => {

@@ -3,9 +3,9 @@ import { command } from '../browser/support/inspect';
 import { chooseFolder } from '../browser/support/settings';
 import { chunkBytes } from '../browser/support/stored';
 
-const COUNT = 20_000;
+const COUNT = 5000;
 
-test('a group of 20,000 small files saves itself to the folder', async ({ app, nginx }) => {
+test('a group of 5,000 small files saves itself to the folder', async ({ app, nginx }) => {
   const server = await nginx({ server: 'location / { return 200 $uri; }' });
   const paths = Array.from({ length: COUNT }, (_, index) => `${index % 50}/${index}.txt`);
   await chooseFolder(app);

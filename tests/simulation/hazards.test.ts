@@ -1,7 +1,15 @@
 import { expect, test } from 'vitest';
 import { KiB, MiB } from '../../src/model/bytes';
-import type { FileSpec } from '../../src/model/download';
-import { cutAfter, honest, page, redirect, withoutRanges, type Behaviour } from '../servers/faults-behaviour';
+import { isSavable, type FileSpec } from '../../src/model/download';
+import {
+  cutAfter,
+  honest,
+  NEW_VERSION,
+  page,
+  redirect,
+  withoutRanges,
+  type Behaviour,
+} from '../servers/faults-behaviour';
 import { noise } from '../servers/faults-content';
 import { sha256 } from '../servers/files';
 import { World } from './world';
@@ -185,4 +193,59 @@ test('a link that is replaced twice keeps its mirror', async () => {
     await world.perform((commands) => commands.replaceLink({ url: LINK, link: { url } }));
   const inUse = (await world.settle(LINK)).sources.filter(({ replaced }) => !replaced);
   expect(inUse.map(({ url }) => url)).toEqual(['http://b/f.bin', `${LINK}?2`]);
+});
+
+test.each([404, 410, 403])(
+  'a link that answers %i during a repair leaves the file savable',
+  async (status) => {
+    const served = flipped(FILE, 5000);
+    const servers = { a: honest(served) };
+    const { world, add } = await worldOf(servers);
+    await add({ url: LINK, checksum });
+    await world.settle(LINK);
+    servers.a = () => page(status);
+    await world.perform((commands) => commands.repair({ url: LINK }));
+    expect(isSavable(await world.settle(LINK))).toBe(true);
+    expect(world.disk.fileOf(LINK).equals(served)).toBe(true);
+  },
+);
+
+test.each([
+  ['the new version', FILE, 'verified'],
+  ['a damaged copy of it', flipped(FILE, 5000), undefined],
+])('a saved link that is added with a new checksum is held to it: %s', async (_, served, proof) => {
+  const servers = { a: honest(SMALL) };
+  const { world, add } = await worldOf(servers);
+  await add({ url: LINK });
+  await world.settle(LINK);
+  await world.perform((commands) => commands.saved({ files: [{ url: LINK, generation: 0 }], free: true }));
+  servers.a = honest(served, NEW_VERSION);
+  await add({ url: LINK, checksum });
+  expect(await world.settle(LINK)).toMatchObject({ checksum, proof, sha256: sha256(served) });
+});
+
+test('a collection that is added again does not pass off a stale file as current', async () => {
+  const servers = { a: honest(SMALL) };
+  const { world, pass } = await worldOf(servers);
+  const addGroup = () =>
+    world.perform((commands) => commands.addGroup({ id: 'g', name: 'g', files: [{ url: LINK }] }));
+  await addGroup();
+  await world.settle(LINK);
+  servers.a = honest(flipped(SMALL, 9), NEW_VERSION);
+  await addGroup();
+  await pass(2000);
+  expect((await world.settle(LINK)).problem?.kind).toBe('newer-version');
+});
+
+test('a link that works once keeps its place while its reply is on the way', async () => {
+  const used = new Set<string>();
+  const once: Behaviour = (asked) =>
+    used.has(asked.path)
+      ? page(410)
+      : (used.add(asked.path), { ...withoutRanges(SMALL)(asked), delayMs: 3900 });
+  const { world, add } = await worldOf({ once, a: honest(SMALL) });
+  await add(...links('once', 4));
+  await world.time.runUntil(() => false, 100);
+  await add({ url: LINK });
+  for (const { url } of links('once', 4)) expect((await world.settle(url)).state).toBe('complete');
 });

@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
 import type { FileRequest } from '../../src/engine/ports';
+import { retryAfterOf } from '../../src/formats/reply-headers';
 import { createPoliteSend } from '../../src/handlers/polite-send';
 import { replyOf } from '../../src/handlers/reply';
 import { forOtherOrigin } from '../../src/handlers/routes/rule-headers';
+import { gitHub } from '../../src/handlers/sites/github';
 import { createHuggingFace } from '../../src/handlers/sites/hugging-face';
 import { DEFAULT_SETTINGS } from '../../src/model/settings';
 
@@ -69,4 +71,50 @@ test('only headers without secrets follow a redirect to another origin', () => {
     'x-key': '1',
   };
   expect(forOtherOrigin(headers)).toEqual({ 'user-agent': 'Mine/1', referer: 'https://a.test/' });
+});
+
+const answering = (answer: (url: string) => Response) => ({
+  send: async ({ url }: FileRequest) => replyOf(answer(url), url),
+  settings: withHub('https://mirror.example'),
+});
+const refusing = (status: number, headers = {}) => answering(() => new Response(null, { status, headers }));
+const DIRECT = new URL('https://huggingface.co/acme/tiny/resolve/main/a.bin');
+
+test.each([
+  [403, { 'x-error-code': 'GatedRepo' }, 'gated'],
+  [401, {}, 'unseen-repository'],
+  [429, {}, 'rate-limited'],
+  [500, {}, 'server-error'],
+])('a look-up that gets %i does not cost a Hugging Face file its checksum', async (status, headers, kind) => {
+  await expect(createHuggingFace().expand!(DIRECT, refusing(status, headers))).rejects.toMatchObject({
+    problem: { kind },
+  });
+});
+
+test('an endpoint that has no lists still serves a direct Hugging Face link', async () => {
+  expect(await createHuggingFace().expand!(DIRECT, refusing(404))).toEqual({
+    file: { url: 'https://mirror.example/acme/tiny/resolve/main/a.bin' },
+  });
+});
+
+test('a GitHub project with only pre-releases gives the newest, and one with none says so', async () => {
+  const link = new URL('https://github.com/acme/tool/releases');
+  const release = { tag_name: 'v1-rc', html_url: link.href, assets: [] };
+  const listing = (releases: unknown[]) =>
+    answering((url) =>
+      url.endsWith('/latest') ? new Response(null, { status: 404 }) : Response.json(releases),
+    );
+  expect(await gitHub.expand!(link, listing([release]))).toMatchObject({ name: 'tool v1-rc' });
+  await expect(gitHub.expand!(link, listing([]))).rejects.toMatchObject({ problem: { kind: 'no-release' } });
+});
+
+test.each([
+  [{ 'retry-after': '7', ratelimit: '"api";r=0;t=55' }, '7'],
+  [{ ratelimit: '"api";r=0;t=55' }, '55'],
+  [{ ratelimit: '"api";r=12;t=55' }, undefined],
+  [{ ratelimit: 'limit=10, remaining=0' }, undefined],
+  [{ 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': '60' }, 'Thu, 01 Jan 1970 00:01:00 GMT'],
+  [{ 'x-ratelimit-remaining': '3', 'x-ratelimit-reset': '60' }, undefined],
+])('%j asks for a wait of %s', (headers, wait) => {
+  expect(retryAfterOf((name) => headers[name])).toBe(wait);
 });

@@ -6,7 +6,7 @@ import { sourceOf } from '../../formats/source';
 import type { Edit } from '../ledger';
 import { checkForNewer } from '../newer-version';
 import { newDownload, startedOver, withMirrors } from '../new-download';
-import type { Write } from '../ports';
+import type { Batch, Write } from '../ports';
 import { withChecksum } from './proving';
 import { requeued } from './queueing';
 import type { Parts } from './parts';
@@ -43,16 +43,13 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
               }),
             );
         }
-        const merge: Edit = (download) => ({
-          listed: true,
-          ...merged(download, again.get(download.url) as FileSpec),
-        });
-        await ledger.amend([...again.keys()], merge, { writes: [...writes.values()] });
-        context.hosts.forgive();
-        const finished = (await ledger.current([...again.keys()])).filter(
-          (download) => download && isFinished(download),
+        const place = (): Partial<Download> => ({ listed: true });
+        await addAgain(
+          parts,
+          again,
+          { place, isWanted: expectsOtherBytes },
+          { writes: [...writes.values()] },
         );
-        void checkEach(parts, finished as Download[]);
         return outcomes;
       }),
 
@@ -76,18 +73,12 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
           path: file.path ?? file.name ?? newDownload(file, PLACELESS).download.name,
         }));
         await ledger.commit({ groups: [{ id, name, order, addedAt }], members, writes });
-        // One that was saved and freed is wanted again, so its bytes are too.
-        await ledger.stop(known.flatMap((download) => (download?.freed ? download.url : [])));
-        await ledger.amend(
-          urls.filter((_, index) => known[index]),
-          (download) => {
-            const fresh = download.freed ? startedOver(download) : undefined;
-            const groups = [...new Set([...download.groups, id])];
-            const brought = merged({ ...download, ...fresh }, specs.get(download.url) as FileSpec);
-            return { ...fresh, groups, ...brought, chunks: { ...fresh?.chunks, ...brought.chunks } };
-          },
-        );
-        context.hosts.forgive();
+        const again = new Map([...specs].filter((_, index) => known[index]));
+        const place = ({ groups }: Download): Partial<Download> => ({
+          groups: [...new Set([...groups, id])],
+        });
+        // A group saves all its files, so it needs the bytes of one that was freed.
+        await addAgain(parts, again, { place, isWanted: () => true });
       }),
   };
 }
@@ -106,6 +97,45 @@ function admit({ context }: Parts, { url, mirrors = [] }: FileSpec): AddOutcome 
   }
 }
 
+interface Joining {
+  place(download: Download): Partial<Download>;
+  /** Whether a download that was saved and freed is to be fetched again. */
+  isWanted(download: Download, file: FileSpec): boolean;
+}
+
+/** Inside a command, for links that have a download already. */
+async function addAgain(
+  parts: Parts,
+  files: Map<string, FileSpec>,
+  { place, isWanted }: Joining,
+  also?: Batch,
+): Promise<void> {
+  const { context, ledger } = parts;
+  const urls = [...files.keys()];
+  const fileOf = ({ url }: Download): FileSpec => files.get(url) as FileSpec;
+  const current = async (): Promise<Download[]> =>
+    (await ledger.current(urls)).filter((download) => download !== undefined);
+  const restarts = (download: Download): boolean =>
+    Boolean(download.freed) && isWanted(download, fileOf(download));
+  await ledger.stop((await current()).filter(restarts).map(({ url }) => url));
+  const edit: Edit = (download) => {
+    const fresh = restarts(download) ? startedOver(download) : undefined;
+    const brought = merged({ ...download, ...fresh }, fileOf(download));
+    return { ...fresh, ...place(download), ...brought, chunks: { ...fresh?.chunks, ...brought.chunks } };
+  };
+  await ledger.amend(urls, edit, also);
+  context.hosts.forgive();
+  // A checksum has said which version is wanted. Without one, the server is asked.
+  void checkEach(
+    parts,
+    (await current()).filter((download) => isFinished(download) && !fileOf(download).checksum),
+  );
+}
+
+function expectsOtherBytes({ checksum, sha256 }: Download, file: FileSpec): boolean {
+  return file.checksum !== undefined && ![sha256, checksum?.hex].includes(file.checksum.hex);
+}
+
 /** What adding a link again brings to its download: mirrors, a login, a checksum, piece hashes. */
 function merged(download: Download, file: FileSpec): NonNullable<ReturnType<Edit>> {
   const { checksum, pieces } = file;
@@ -120,10 +150,7 @@ function merged(download: Download, file: FileSpec): NonNullable<ReturnType<Edit
   return {
     sources,
     ...(goesOn && requeued(known)),
-    ...(checksum &&
-      checksum.hex !== download.checksum?.hex &&
-      !download.freed &&
-      withChecksum(known, checksum)),
+    ...(checksum && checksum.hex !== download.checksum?.hex && withChecksum(known, checksum)),
     ...(pieces && !isFinished(download) && { hasPieces: true, chunks: { pieces } }),
   };
 }

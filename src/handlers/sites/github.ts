@@ -1,5 +1,7 @@
 import * as v from 'valibot';
 import { percentDecoded } from '../../formats/percent';
+import { hostOf } from '../../model/link';
+import { ProblemError, problemOf } from '../../model/problem';
 import { ruleFor } from '../../model/settings';
 import type { Handler } from '../handler';
 import { fetchJson, listedChecksum } from '../lookup';
@@ -29,9 +31,13 @@ export const gitHub: Handler = {
 
   async expand(url, { send, settings }) {
     const { owner, repo, tag } = RELEASE_PAGE.exec(url.pathname)?.groups ?? {};
+    const api = `${settings.endpoints.gitHub}/repos/${owner}/${repo}/releases`;
     const which = tag ? `tags/${encodeURIComponent(percentDecoded(tag))}` : 'latest';
-    const api = `${settings.endpoints.gitHub}/repos/${owner}/${repo}/releases/${which}`;
-    const { value: release } = await fetchJson(send, api, Release);
+    let release = await unlessMissing(fetchJson(send, `${api}/${which}`, Release));
+    // `latest` leaves out pre-releases, and a project may have no others.
+    if (!release && !tag)
+      [release] = (await unlessMissing(fetchJson(send, `${api}?per_page=1`, v.array(Release)))) ?? [];
+    if (!release) throw new ProblemError({ kind: 'no-release', name: `${owner}/${repo}`, host: hostOf(api) });
     // Only the API takes a token, which the assets of a private repository need.
     const viaApi = ruleFor(settings, api)?.login !== undefined;
     return {
@@ -48,3 +54,12 @@ export const gitHub: Handler = {
     };
   },
 };
+
+async function unlessMissing<Value>(answer: Promise<{ value: Value }>): Promise<Value | undefined> {
+  try {
+    return (await answer).value;
+  } catch (error) {
+    if (problemOf(error).kind !== 'not-found') throw error;
+    return undefined;
+  }
+}

@@ -4,7 +4,7 @@ import { checkCount } from '../../formats/link-set';
 import { percentDecoded } from '../../formats/percent';
 import { hostOf } from '../../model/link';
 import type { ListedFile, Listing } from '../../model/listing';
-import { ProblemError } from '../../model/problem';
+import { ProblemError, type Problem } from '../../model/problem';
 import type { Handler, Send } from '../handler';
 import { fetchJson, listedChecksum } from '../lookup';
 import { encodePath, lastSegment } from '../url-path';
@@ -34,6 +34,8 @@ const SITE = /^https?:\/\/(www\.)?(huggingface|hf)\.co(?=\/)/;
 const NOT_A_REPO =
   /^\/((api|docs|blog|papers|collections|settings|front|avatars)(\/|$)|[^/]+\.(txt|xml|ico)$)/;
 const SHARE_MS = 20_000;
+/** How a mirror answers that serves the files and no lists. Any other failure must not cost a file its checksum. */
+const WITHOUT_LISTS: Problem['kind'][] = ['not-found', 'refused', 'forbidden', 'unreadable'];
 
 const Revision = v.object({ sha: v.pipe(v.string(), v.hexadecimal()) });
 const Tree = v.array(
@@ -69,11 +71,16 @@ export function createHuggingFace(): Handler {
       const endpoint = settings.endpoints.huggingFace;
       const place = placeOf(url, endpoint);
       if (!place) throw new ProblemError({ kind: 'not-a-link', text: url.href });
-      if (place.view !== 'resolve') return list(place, { endpoint, send, ask: fetchJson });
+      const isDirect = place.view === 'resolve';
+      const hub = { endpoint, send: namingRefusals(send), ask: isDirect ? fetchShared : fetchJson };
+      if (!isDirect) return list(place, hub);
       // A direct link needs no list, which only adds its checksum. It keeps its address, and so its stored bytes.
-      const listing = await list(place, { endpoint, send, ask: fetchShared }).catch(() => undefined);
-      const file = listing && 'file' in listing ? listing.file : undefined;
-      return { file: { ...file, url: file && !url.href.startsWith(`${endpoint}/`) ? file.url : url.href } };
+      const listing = await list(place, hub).catch((error: unknown) => {
+        recent.clear();
+        if (error instanceof ProblemError && !WITHOUT_LISTS.includes(error.problem.kind)) throw error;
+      });
+      const file = listing && 'file' in listing ? listing.file : { url: fileLink(endpoint, place) };
+      return { file: { ...file, url: url.href.startsWith(`${endpoint}/`) ? url.href : file.url } };
     },
 
     async request(request, { send, settings }) {
@@ -81,9 +88,23 @@ export function createHuggingFace(): Handler {
       const place = request.url.startsWith('hf:') && placeOf(new URL(request.url), endpoint);
       const url = place ? fileLink(endpoint, place) : request.url;
       // The link that `/resolve/` redirects to is signed for one range, so every request starts there.
-      return { ...(await send({ ...request, url })), singleUse: true };
+      return { ...(await namingRefusals(send)({ ...request, url })), singleUse: true };
     },
   };
+}
+
+/** The Hub answers 401 or 403 for a gated repository, and 401 for one that is private or does not exist. */
+function namingRefusals(send: Send): Send {
+  return async (request) => {
+    const reply = await send(request);
+    if (reply.header('x-error-code') === 'GatedRepo') throw refusal('gated', reply.url);
+    if (reply.status === 401) throw refusal('unseen-repository', reply.url);
+    return reply;
+  };
+}
+
+function refusal(kind: 'gated' | 'unseen-repository', link: string): ProblemError {
+  return new ProblemError({ kind, host: hostOf(link), origin: new URL(link).origin });
 }
 
 function placeOf(url: URL, endpoint: string): Place | undefined {
@@ -143,8 +164,7 @@ async function listTree(place: Place, recursive: boolean, hub: Hub): Promise<Lis
     for (const { type, path, size, oid, lfs } of value) {
       if (type !== 'file') continue;
       // A gated repository shows its files to anyone, and their hashes only to those who may have them.
-      if (lfs?.oid.includes('*'))
-        throw new ProblemError({ kind: 'gated', host: hostOf(endpoint), origin: new URL(endpoint).origin });
+      if (lfs?.oid.includes('*')) throw refusal('gated', endpoint);
       const checksum = listedChecksum(lfs ? `sha256:${lfs.oid}` : `git-sha1:${oid}`);
       files.push({ url: fileLink(endpoint, { ...place, path }), path, size, checksum });
     }

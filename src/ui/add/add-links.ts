@@ -6,13 +6,14 @@ import type { Download, FileSpec } from '../../model/download';
 import { keyOf } from '../../model/link';
 import { send } from '../client/send';
 import { lookUpAndAdd } from '../collections/look-up';
+import { filesOf } from '../saving/save-group';
 import { library } from '../state/library.svelte';
 import { rowKey } from '../state/row';
 import { view } from '../state/view.svelte';
 import { counted } from '../words/units';
-import { checksumLookup } from './checksums';
+import { checksumLookup, withImportedChecksum } from './checksums';
 import { draft } from './draft.svelte';
-import { nameOf, withOptions } from './options';
+import { withOptions } from './options';
 
 /** Starts what stands in the form. Lines that cannot be used stay in the box. */
 export async function addDraft(): Promise<void> {
@@ -57,8 +58,7 @@ function addFiles(links: FileSpec[]): Promise<Rejected[]> {
 }
 
 async function addPlainFiles(given: FileSpec[]): Promise<Rejected[]> {
-  const lookUp = draft.importedChecksums && checksumLookup(draft.importedChecksums);
-  const files = given.map((file) => ({ ...file, checksum: file.checksum ?? lookUp?.(nameOf(file)) }));
+  const files = given.map(withImportedChecksum());
   const outcomes = files.length > 0 ? await send('add', { files }) : [];
   const existing: string[] = [];
   const refused: Rejected[] = [];
@@ -91,7 +91,13 @@ function report({ rejected, notes }: LinkList, refused: Rejected[]): void {
 async function applyChecksums(file: ChecksumFile, fileName: string): Promise<void> {
   draft.importedChecksums = file;
   const lookUp = checksumLookup(file);
-  const named = [...library.downloads.values()].flatMap((download) => {
+  const groups = [...library.groups.values()].filter(({ crawl }) => !crawl);
+  const members = (await Promise.all(groups.map(({ id }) => filesOf(id)))).flat();
+  const all = new Map([
+    ...members.map(({ download }) => [download.url, download] as const),
+    ...library.downloads,
+  ]);
+  const named = [...all.values()].flatMap((download) => {
     const checksum = lookUp(download.path ?? download.name);
     return checksum ? { download, checksum } : [];
   });
@@ -102,7 +108,7 @@ async function applyChecksums(file: ChecksumFile, fileName: string): Promise<voi
   );
   draft.notes = [
     ...draft.notes,
-    `${fileName} gave a checksum to ${counted(matches.length, 'download')} by name. Links to single files that you add now get theirs too.`,
+    `${fileName} gave a checksum to ${counted(matches.length, 'download')} by name. Links that you add now get theirs too.`,
     ...(spared > 0
       ? [`It was not applied to ${counted(spared, 'download')} already saved or with a checksum.`]
       : []),

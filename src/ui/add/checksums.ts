@@ -1,10 +1,17 @@
 import { checksumFor, checksumIn, type ChecksumFile } from '../../formats/checksum-file';
 import { parseChecksum } from '../../formats/checksum-text';
-import { safeName } from '../../formats/file-name';
+import { fileNameOf, safeName } from '../../formats/file-name';
 import { unusable } from '../../formats/link-set';
 import { startsLikeLink, typedLink } from '../../formats/typed-link';
 import type { Checksum } from '../../model/checksum';
+import type { FileSpec } from '../../model/download';
 import { send } from '../client/send';
+import { draft } from './draft.svelte';
+
+/** The name to look for in a checksum file. */
+export function nameOf({ path, name, url }: FileSpec): string {
+  return path ?? name ?? fileNameOf(url);
+}
 
 /** What stands in a checksum box, or the checksum file that it links to. */
 export async function checksumTextOf(typed: string): Promise<string> {
@@ -32,4 +39,10 @@ export function checksumLookup(file: ChecksumFile): (name: string) => Checksum |
   for (const entry of file.entries.filter(({ name }) => name !== undefined))
     byName.set(baseName(entry.name), [...(byName.get(baseName(entry.name)) ?? []), entry]);
   return (name) => checksumIn({ ...file, entries: byName.get(baseName(name)) ?? [] }, name);
+}
+
+/** Gives a file that is about to be added, and has no checksum, the one that was imported for its name. */
+export function withImportedChecksum(): (file: FileSpec) => FileSpec {
+  const lookUp = draft.importedChecksums && checksumLookup(draft.importedChecksums);
+  return (file) => ({ ...file, checksum: file.checksum ?? lookUp?.(nameOf(file)) });
 }

@@ -1,15 +1,10 @@
 import { parseChecksumFile } from '../../formats/checksum-file';
-import { fileNameOf } from '../../formats/file-name';
 import { parseLinkList } from '../../formats/link-list';
 import { unusable } from '../../formats/link-set';
 import type { FileSpec } from '../../model/download';
 import { ProblemError } from '../../model/problem';
-import { checksumLookup, checksumTextOf, checksumTyped } from './checksums';
+import { checksumLookup, checksumTextOf, checksumTyped, nameOf } from './checksums';
 import { draft } from './draft.svelte';
-
-export function nameOf({ path, name, url }: FileSpec): string {
-  return path ?? name ?? fileNameOf(url);
-}
 
 /** The files with what stands under Options. Throws rather than start a file without what was asked for it. */
 export async function withOptions(files: FileSpec[]): Promise<FileSpec[]> {

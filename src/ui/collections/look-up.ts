@@ -13,7 +13,7 @@ const PASSING: Partial<Record<Problem['kind'], string>> = {
   'host-down': 'the host cannot be reached',
   'connection-cut': 'the connection was cut',
   stalled: 'the host does not answer',
-  'rate-limited': 'the host asks for fewer requests',
+  'rate-limited': 'the host asks for fewer requests, for up to an hour; a token in Settings raises its limit',
   'server-error': 'the host has trouble of its own',
   'relay-down': 'the relay has stopped',
 };

@@ -80,7 +80,7 @@
           onchange={(bytesPerSecond) => send('limitSpeed', { url, bytesPerSecond })}
         />
       </div>
-      <QueuePlace row={rowOfDownload(download)} />
+      {#if download.listed}<QueuePlace row={rowOfDownload(download)} />{/if}
     {/if}
     {#each steps as step (step)}
       <button onclick={() => STEPS[step].run(download)}>{STEPS[step].label}</button>

@@ -8,8 +8,10 @@
   import { library } from '../state/library.svelte';
   import { rowOfGroup } from '../state/row';
   import { view } from '../state/view.svelte';
+  import { explain } from '../words/problems';
   import { STATE_LABELS } from '../words/status';
   import { formatCount, formatSize } from '../words/units';
+  import DownloadDetails from './DownloadDetails.svelte';
   import QueuePlace from './QueuePlace.svelte';
 
   const PAGE = 50;
@@ -18,6 +20,7 @@
   const id = $derived(group.id);
   let files: GroupFile[] = $state.raw([]);
   let shown = $state(PAGE);
+  let opened = $state<string>();
 
   const needsUser = ({ download }: GroupFile): number =>
     Number(download.state === 'blocked') * 2 + Number(download.state === 'waiting');
@@ -48,7 +51,22 @@
         <bdi>{path}</bdi>
         <span class="hint">{formatSize(download.total ?? storedBytes(download))}</span>
         <span class="hint state">{STATE_LABELS[download.state]}</span>
+        <button
+          class="link"
+          aria-label="Details of {path}"
+          aria-expanded={opened === download.url}
+          onclick={() => (opened = opened === download.url ? undefined : download.url)}
+        >
+          Details
+        </button>
       </div>
+      {#if opened === download.url}
+        <DownloadDetails
+          {download}
+          live={library.live.find(({ url }) => url === opened)}
+          offered={(download.problem && explain(download.problem).steps) ?? []}
+        />
+      {/if}
       {#if download.problem && download.state !== 'paused'}
         <DownloadProblem {download} problem={download.problem} />
       {/if}
@@ -75,7 +93,7 @@
 
   .file {
     display: grid;
-    grid-template-columns: minmax(0, 1fr) auto 4.5rem;
+    grid-template-columns: minmax(0, 1fr) auto 4.5rem auto;
     align-items: baseline;
     gap: 0.75rem;
     padding: 0.25rem 0;

@@ -4,7 +4,7 @@
   import { library } from '../state/library.svelte';
   import CopyButton from './CopyButton.svelte';
 
-  const time = new Intl.DateTimeFormat(navigator.languages, { timeStyle: 'medium' });
+  const time = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });
 
   const { url }: { url: string } = $props();
   let entries: LogEntry[] = $state.raw([]);

@@ -7,7 +7,7 @@
   import { library } from '../state/library.svelte';
   import { isFinished, rowOfGroup } from '../state/row';
   import { view } from '../state/view.svelte';
-  import { LARGE, PAUSES_WITHOUT_TAB } from '../words/outlook';
+  import { LARGE, PAUSES_WITHOUT_TAB, secondCopyWords } from '../words/outlook';
   import { progressWords } from '../words/status';
   import { counted, formatCount, formatSize } from '../words/units';
   import ByteMap from './ByteMap.svelte';
@@ -71,7 +71,9 @@
         </div>
       </div>
     {/if}
-    {#if row.state === 'running' && group.tally.total >= LARGE}<p class="hint">{PAUSES_WITHOUT_TAB}</p>{/if}
+    {#if row.state === 'running' && total >= LARGE}
+      <p class="hint">{folder ? '' : secondCopyWords(total)} {PAUSES_WITHOUT_TAB}</p>
+    {/if}
     {#if folder && row.state !== 'saved'}
       <p class="hint">
         Each file goes to “{folder.handle.name}” as it finishes.

@@ -1,8 +1,9 @@
-<!-- @component A problem's sentence, with whatever is to be copied. Its buttons are the children. -->
+<!-- @component A problem's sentence, with whatever is to be copied. The children, if any, are its buttons. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import type { Problem } from '../../model/problem';
   import Remedy from '../hosts/Remedy.svelte';
+  import { appStepsFor } from '../shell/app-steps';
   import { explain } from '../words/problems';
 
   interface Props {
@@ -21,7 +22,15 @@
   <p>{text}</p>
   {#if code}<code>{code}</code>{/if}
   {#if retry}<Remedy {problem} {retry} />{/if}
-  {#if children}<div class="buttons">{@render children()}</div>{/if}
+  <div class="buttons">
+    {#if children}
+      {@render children()}
+    {:else}
+      {#each appStepsFor(problem) as { label, run } (label)}<button type="button" onclick={run}>
+          {label}
+        </button>{/each}
+    {/if}
+  </div>
 </div>
 
 <style>

@@ -3,6 +3,7 @@ import { keyOf } from '../../model/link';
 import { send } from '../client/send';
 import { saveDownload } from '../saving/save-download';
 import { view } from '../state/view.svelte';
+import { APP_STEPS } from '../shell/app-steps';
 import type { Step } from '../words/problems';
 
 /** The button for each next step that a problem can name. */
@@ -17,8 +18,7 @@ export const STEPS: Record<Step, { label: string; run(download: Download): unkno
   'save-anyway': { label: 'Save anyway', run: saveDownload },
   'open-link': { label: 'Open link', run: openLink },
   'start-now': { label: 'Start now', run: ({ url }) => send('startNow', { url }) },
-  settings: { label: 'Open settings', run: () => (view.settingsOpen = true) },
-  reload: { label: 'Reload', run: () => location.reload() },
+  ...APP_STEPS,
 };
 
 function openLink({ url, sources }: Download): void {

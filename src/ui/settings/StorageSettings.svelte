@@ -27,14 +27,14 @@
   <p>This browser cannot write to a folder, so each file is saved through its own downloads.</p>
 {/if}
 <p>
-  {formatSize(storage.usage ?? 0)} of the browser’s storage are in use.
+  {#if storage.usage !== undefined}{formatSize(storage.usage)} of the browser’s storage are in use.{/if}
   {#if storage.persistent}
-    It is protected: the browser will not clear it by itself.
+    The storage is protected: the browser will not clear it by itself.
   {:else}
-    It is not protected: the browser may clear it when the disk runs low.
+    The storage is not protected: the browser may clear it when the disk runs low.
   {/if}
 </p>
-{#if !storage.persistent}
+{#if storage.canPersist && !storage.persistent}
   <div class="buttons">
     <button onclick={async () => (refused = !(await storage.askToPersist()))}>Protect storage</button>
     <span class="hint" role="status">

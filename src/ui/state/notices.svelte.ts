@@ -1,11 +1,12 @@
 import { problemOf } from '../../model/problem';
+import { appStepsFor, type Action } from '../shell/app-steps';
 import { sentenceOf } from '../words/problems';
 
 export interface Notice {
   text: string;
   /** A failure stays until it is dismissed. */
   failure?: boolean;
-  action?: { label: string; run(): unknown };
+  action?: Action;
 }
 
 const SHOWN_MS = 8000;
@@ -26,7 +27,8 @@ class Notices {
 
   /** Takes whatever was thrown. */
   fail(error: unknown): void {
-    this.show({ text: sentenceOf(problemOf(error)), failure: true });
+    const problem = problemOf(error);
+    this.show({ text: sentenceOf(problem), failure: true, action: appStepsFor(problem)[0] });
   }
 }
 

@@ -1,11 +1,14 @@
 import { library } from './library.svelte';
 
 const MEASURE_AFTER_MS = 2000;
+/** WebKitGTK has none. */
+const manager: StorageManager | undefined = navigator.storage;
 
 /** What the browser's storage holds for this origin, and whether it may be evicted. */
 class Storage {
   usage = $state<number>();
   persistent = $state<boolean>();
+  readonly canPersist = manager !== undefined;
   #timer?: ReturnType<typeof setTimeout>;
 
   /** Measures now, and soon after any news, so never while idle. */
@@ -15,13 +18,13 @@ class Storage {
   }
 
   async askToPersist(): Promise<boolean> {
-    return (this.persistent ||= await navigator.storage.persist());
+    return (this.persistent ||= (await manager?.persist()) ?? false);
   }
 
   async #measure(): Promise<void> {
     this.#timer = undefined;
-    this.persistent = await navigator.storage.persisted();
-    this.usage = (await navigator.storage.estimate()).usage;
+    this.persistent = await manager?.persisted();
+    this.usage = (await manager?.estimate())?.usage;
   }
 }
 

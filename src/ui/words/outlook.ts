@@ -15,8 +15,12 @@ export function outlookOf({ sources, total, version }: Download, always = false)
     large && source?.ranges && source.ranges !== 'whole' && 'Can resume after any break.',
     expiry && `The link ${expiry > Date.now() ? 'expires' : 'expired'}: ${formatMoment(expiry)}.`,
     large && total === undefined && 'The server gives no size.',
-    large && `Saving needs room for a second copy${total ? ` (${formatSize(total)})` : ''}.`,
+    large && secondCopyWords(total),
   ].filter((sentence) => typeof sentence === 'string');
+}
+
+export function secondCopyWords(total?: number): string {
+  return `Saving needs room for a second copy${total ? ` (${formatSize(total)})` : ''}.`;
 }
 
 export const PAUSES_WITHOUT_TAB = 'Pauses soon after the last tab closes, until you return.';

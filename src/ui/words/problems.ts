@@ -134,12 +134,21 @@ const TABLE: Table = {
     text: `This repository is gated. Accept its terms on ${host}, then give an access token of that account.`,
     form: 'login',
   }),
+  'unseen-repository': ({ host }) => ({
+    text: `This repository does not exist on ${host}, or is private. Check the link, or give an access token.`,
+    form: 'login',
+  }),
   'bad-redirect': ({ host }) => ({
     text: `${host} redirects in a circle, or to something that is no web address. Open the link to see what it wants, or give another.`,
     steps: ['open-link', 'replace-link'],
   }),
+  'no-release': ({ name, host }) => ({
+    text: `No such release of ${name} was found. Check the link. For a private repository, add a token for ${host} in Settings.`,
+    steps: ['settings'],
+  }),
   'no-files': ({ name }) => ({
     text: `“${name}” has no files to download. Check the link. If they are restricted, add a token for the host in Settings.`,
+    steps: ['settings'],
   }),
   forbidden: ({ host }) => ({
     text: `${host} forbids access to this file (403). Get a fresh link from the page that offered it.`,
@@ -221,7 +230,7 @@ const TABLE: Table = {
     text: `The browser’s storage is full${needed ? `, and this needs ${formatSize(needed)} more` : ''}. Save and remove finished files or free disk space, then resume.`,
   }),
   'storage-failed': ({ detail }) => ({
-    text: `The browser’s storage failed (${detail}). What is stored is kept. Reload, or restart the browser if it happens again.`,
+    text: `The browser’s storage failed (${detail}). What is stored is kept. Reload, or restart the browser if it happens again. A private window may be unable to store files at all.`,
     steps: ['reload'],
   }),
   'outside-hours': () => ({

@@ -1,5 +1,6 @@
 const SIZE_UNITS = ['byte', 'kilobyte', 'megabyte', 'gigabyte', 'terabyte'] as const;
 
+// These take the default locale: `navigator.languages` may hold a tag that `Intl` refuses, such as "C".
 // Building a formatter costs far more than using one, and rows format several times a second.
 const formats = new Map<string, Intl.NumberFormat>();
 
@@ -7,7 +8,7 @@ function inUnit(value: number, unit: string, decimals = 0): string {
   const key = `${unit} ${decimals}`;
   const format =
     formats.get(key) ??
-    new Intl.NumberFormat(navigator.languages, {
+    new Intl.NumberFormat(undefined, {
       style: 'unit',
       unit,
       unitDisplay: unit === 'byte' ? 'long' : 'short',
@@ -49,7 +50,7 @@ export function formatPercent(part: number, whole: number): string {
 }
 
 export function formatCount(count: number): string {
-  return count.toLocaleString(navigator.languages);
+  return count.toLocaleString();
 }
 
 /** "1 file", "2,000 files". */
@@ -60,7 +61,7 @@ export function counted(count: number, noun: string): string {
 /** The time of day, with the date unless that is today. */
 export function formatMoment(at: number): string {
   const today = new Date(at).toDateString() === new Date().toDateString();
-  return new Date(at).toLocaleString(navigator.languages, {
+  return new Date(at).toLocaleString(undefined, {
     dateStyle: today ? undefined : 'medium',
     timeStyle: 'short',
   });

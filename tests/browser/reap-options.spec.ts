@@ -1,0 +1,71 @@
+import { expect, KiB, MiB, mostAtOnce, test } from './support';
+import { RELAY_TO_LOOPBACK } from './support/hosts';
+import { hashesIn, reap, siteInFolder } from './support/reaping';
+import { chunkBytes } from './support/stored';
+
+test.use({ keepbytes: RELAY_TO_LOOPBACK });
+
+const links = (...hrefs: string[]) => hrefs.map((href) => `<a href="${href}">${href}</a>`).join('\n');
+
+test('sizes, a pattern, listed hosts, one connection and a delay all hold', async ({ app, files, nginx }) => {
+  const [home, other] = [await nginx({ cors: 'none' }), await nginx({ cors: 'none', host: '127.0.0.2' })];
+  const sizes = {
+    'take-a.zip': 9,
+    'take-b.zip': 9,
+    'take-small.zip': 1,
+    'take-large.zip': 200,
+    'leave.zip': 9,
+  };
+  for (const [name, size] of Object.entries(sizes)) await files.random(name, size * KiB);
+  await files.write(
+    'index.html',
+    links('take-a.zip', 'take-small.zip', 'take-large.zip', 'leave.zip', other.url('more.html')),
+  );
+  await files.write('more.html', links('take-b.zip'));
+  const row = await reap(app, home.url(), {
+    Purpose: 'collect',
+    Scope: 'hosts',
+    'Hosts besides': new URL(other.origin).host,
+    Archives: true,
+    'Only files whose address has': 'take-',
+    'Smallest file': 2,
+    'Largest file': 0.1,
+    'Connections to a server': 1,
+    'Seconds between requests': 0.3,
+  });
+  await row.until('complete');
+  expect(Object.keys(await siteInFolder(app)).sort()).toEqual(['take-a.zip', 'take-b.zip']);
+  expect(mostAtOnce(home.requests())).toBe(1);
+  const starts = home.requests().map(({ startedAt }) => startedAt);
+  expect(Math.max(...starts) - Math.min(...starts)).toBeGreaterThan(200 * (starts.length - 2));
+});
+
+test('fetching what is missing completes a partial file, and no name or record holds a secret', async ({
+  app,
+  files,
+  nginx,
+}) => {
+  await files.write('index.html', links('big.bin'));
+  const big = await files.random('big.bin', 8 * MiB);
+  const server = await nginx({ cors: 'none', rate: 100 * KiB });
+  const row = await reap(app, `${server.url('index.html')}?key=SECRET`);
+  await expect.poll(() => chunkBytes(app.page)).toBeGreaterThan(50 * KiB);
+  await server.restart({ rate: undefined, server: 'location ~ bin$ { return 403; }' });
+  await row.until('blocked');
+  await server.restart({ server: '' });
+  server.clearLog();
+  await row.press('Fetch what is missing');
+  await row.until('complete');
+  expect(server.requests('index.html')).toEqual([]);
+  expect(server.requests(big).every(({ range }) => range!.start > 0)).toBe(true);
+
+  expect(await siteInFolder(app)).toEqual(hashesIn(files.root));
+  const manifests = await app.page.evaluate(async () => {
+    const texts: string[] = [];
+    for await (const entry of (await showDirectoryPicker()).values())
+      if (entry.kind === 'file') texts.push(await (await entry.getFile()).text());
+    return texts.join();
+  });
+  expect(manifests).toContain('big.bin');
+  expect(manifests).not.toContain('SECRET');
+});

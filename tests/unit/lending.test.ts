@@ -1,0 +1,21 @@
+import { expect, test } from 'vitest';
+import { newDownload } from '../../src/engine/new-download';
+import { linkToLend } from '../../src/model/background';
+import { DEFAULT_SETTINGS } from '../../src/model/settings';
+
+const url = 'https://a.test/f';
+const [MIRROR, SIGNED] = ['https://b.test/f', 'https://b.test/f?jwt=1'];
+
+test.each([
+  [{ route: 'direct', pinned: MIRROR }, MIRROR],
+  [{ route: 'direct', pinned: SIGNED }, url],
+  [{ route: 'direct', neverPin: true }, url],
+  [{ route: 'relay' }, url],
+  [{ route: 'relay', pinned: MIRROR }, MIRROR],
+  [{ route: 'relay', pinned: SIGNED }, undefined],
+  [{ route: 'relay', neverPin: true }, undefined],
+] as const)('only a link that will last is lent to the browser: %j', (source, link) => {
+  const { download } = newDownload({ url, size: 9 }, { listed: true, groups: [], order: 0, addedAt: 0 });
+  const sources = [{ url, ranges: 'parallel' as const, ...source }];
+  expect(linkToLend({ ...download, sources }, DEFAULT_SETTINGS)).toBe(link);
+});
