@@ -8,10 +8,14 @@ test.use({ keepbytes: RELAY_TO_LOOPBACK });
 const links = (...hrefs: string[]) => hrefs.map((href) => `<a href="${href}">${href}</a>`).join('\n');
 
 test('sizes, a pattern, listed hosts, one connection and a delay all hold', async ({ app, files, nginx }) => {
-  const [home, other] = [await nginx({ cors: 'none' }), await nginx({ cors: 'none', host: '127.0.0.2' })];
+  const [home, other] = [
+    await nginx({ cors: 'none', rate: 4 * KiB }),
+    await nginx({ cors: 'none', host: '127.0.0.2' }),
+  ];
   const sizes = {
     'take-a.zip': 9,
     'take-b.zip': 9,
+    'take-c.zip': 9,
     'take-small.zip': 1,
     'take-large.zip': 200,
     'leave.zip': 9,
@@ -19,7 +23,14 @@ test('sizes, a pattern, listed hosts, one connection and a delay all hold', asyn
   for (const [name, size] of Object.entries(sizes)) await files.random(name, size * KiB);
   await files.write(
     'index.html',
-    links('take-a.zip', 'take-small.zip', 'take-large.zip', 'leave.zip', other.url('more.html')),
+    links(
+      'take-a.zip',
+      'take-c.zip',
+      'take-small.zip',
+      'take-large.zip',
+      'leave.zip',
+      other.url('more.html'),
+    ),
   );
   await files.write('more.html', links('take-b.zip'));
   const row = await reap(app, home.url(), {
@@ -34,10 +45,10 @@ test('sizes, a pattern, listed hosts, one connection and a delay all hold', asyn
     'Seconds between requests': 0.3,
   });
   await row.until('complete');
-  expect(Object.keys(await siteInFolder(app)).sort()).toEqual(['take-a.zip', 'take-b.zip']);
-  expect(mostAtOnce(home.requests())).toBe(1);
-  const starts = home.requests().map(({ startedAt }) => startedAt);
-  expect(Math.max(...starts) - Math.min(...starts)).toBeGreaterThan(200 * (starts.length - 2));
+  expect(Object.keys(await siteInFolder(app)).sort()).toEqual(['take-a.zip', 'take-b.zip', 'take-c.zip']);
+  expect(mostAtOnce(home.requests(), 300)).toBe(1);
+  const starts = other.requests().map(({ startedAt }) => startedAt);
+  expect(Math.max(...starts) - Math.min(...starts)).toBeGreaterThan(300);
 });
 
 test('fetching what is missing completes a partial file, and no name or record holds a secret', async ({

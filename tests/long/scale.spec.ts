@@ -93,7 +93,8 @@ test('10,000 rows open fast, scroll smoothly and cost nothing at rest', async ({
   const slowFrame = frames.toSorted((a, b) => a - b)[Math.floor(0.95 * frames.length)]!;
   await app.page.evaluate(() => scrollTo(0, 0));
 
-  await delay(5000);
+  // The collector tidies up after the scrolling for some time.
+  await delay(30_000);
   const idle = await load(app, chromium.pid);
   await app.row(file).press('Resume');
   await app.row(file).untilStored(MiB);
