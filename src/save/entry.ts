@@ -7,6 +7,8 @@ export interface Entry {
   size: number;
   /** May be called again. Throws rather than yield a byte that is in doubt. */
   read(): AsyncIterable<Bytes>;
+  /** The same, checked alike, as Blobs: Chromium writes those to a file a third faster than bytes. */
+  blobs?(): AsyncIterable<Blob>;
 }
 
 export type Entries<Kind extends Entry = Entry> = AsyncIterable<Kind> | Iterable<Kind>;
@@ -30,12 +32,15 @@ export function blobEntry(path: string, blob: Blob): Entry {
   };
 }
 
-export async function* watched(entry: Entry, watch: Watch): AsyncGenerator<Bytes> {
-  for await (const bytes of entry.read()) {
+export async function* watched<Part extends Bytes | Blob>(
+  parts: AsyncIterable<Part>,
+  watch: Watch,
+): AsyncGenerator<Part> {
+  for await (const part of parts) {
     watch.signal.throwIfAborted();
-    // Writing may hand the buffer over, which empties it.
-    const { length } = bytes;
-    yield bytes;
+    // Writing may hand a buffer over, which empties it.
+    const length = part instanceof Blob ? part.size : part.length;
+    yield part;
     watch.advance(length);
   }
 }

@@ -2,7 +2,7 @@ import { sameBytes } from '../model/bytes';
 import { watched, type Entry, type Watch } from './entry';
 import { markBegun, wasBegun } from './folder-store';
 import { folded, numbered, segmentsOf } from './paths';
-import { writeFile } from './write-file';
+import { writeEntry } from './write-file';
 
 /** Thousands of files may share a name. Past the first few, the search for a free number goes on where it ended. */
 const ALWAYS_COMPARED = 8;
@@ -85,13 +85,13 @@ async function saveUnder(
   if (existing && !leftover) {
     if (await hasContent(existing, entry, watch)) return true;
     if (!replaces) return undefined;
-    if (await replaces(existing)) await writeFile(await folder.getFileHandle(name), watched(entry, watch));
+    if (await replaces(existing)) await writeEntry(await folder.getFileHandle(name), entry, watch);
     return true;
   }
   await markBegun(place, true);
   const handle = await folder.getFileHandle(name, { create: true });
   try {
-    await writeFile(handle, watched(entry, watch));
+    await writeEntry(handle, entry, watch);
   } catch (error) {
     await folder.removeEntry(name).then(
       () => markBegun(place, false),
@@ -115,7 +115,7 @@ async function existingFile(folder: FileSystemDirectoryHandle, name: string): Pr
 async function hasContent(file: File, entry: Entry, watch: Watch): Promise<boolean> {
   if (file.size !== entry.size) return false;
   let offset = 0;
-  for await (const bytes of watched(entry, watch)) {
+  for await (const bytes of watched(entry.read(), watch)) {
     const theirs = new Uint8Array(await file.slice(offset, offset + bytes.length).arrayBuffer());
     if (!sameBytes(bytes, theirs)) {
       watch.advance(-offset);

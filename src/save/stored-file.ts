@@ -6,7 +6,7 @@ import type { Database } from '../store/database';
 import { readChunks } from '../store/reads';
 import type { ChunkRecord } from '../store/schema';
 import { DamagedError } from './damaged-error';
-import type { Entry, Watch } from './entry';
+import { watched, type Entry, type Watch } from './entry';
 
 /** A slow link leaves many small chunks. Each read and write has a fixed cost, so they are handled in runs. */
 const RUN_BYTES = 4 * MiB;
@@ -25,8 +25,10 @@ export function storedEntry(
     path,
     size,
     async *read() {
-      for await (const { bytes } of checkedRuns(database, download, size)) yield bytes;
+      for await (const { parts, blob } of checkedRuns(database, download, size))
+        yield joinBytes(parts).subarray(0, blob.size);
     },
+    blobs: () => checkedBlobs(database, download, size),
   };
 }
 
@@ -38,23 +40,29 @@ export async function storedBlob(
   size = lengthOf(download),
 ): Promise<Blob> {
   const parts: Blob[] = [];
-  for await (const { blob } of checkedRuns(database, download, size)) {
-    watch.signal.throwIfAborted();
-    parts.push(blob);
-    watch.advance(blob.size);
-  }
+  for await (const blob of watched(checkedBlobs(database, download, size), watch)) parts.push(blob);
   return new Blob(parts);
+}
+
+async function* checkedBlobs(database: Database, download: Download, size: number): AsyncGenerator<Blob> {
+  for await (const { blob } of checkedRuns(database, download, size)) yield blob;
 }
 
 function lengthOf(download: Download): number {
   return download.total ?? storedBytes(download);
 }
 
+/** The Blob of a file's last run may end before its parts do. */
+interface CheckedRun {
+  parts: Bytes[];
+  blob: Blob;
+}
+
 async function* checkedRuns(
   database: Database,
   download: Download,
   size: number,
-): AsyncGenerator<{ bytes: Bytes; blob: Blob }> {
+): AsyncGenerator<CheckedRun> {
   const { url, generation } = download;
   const runs = runsOf(await readChunks(database, download, { start: 0, end: size }));
   const checks = runs.slice(0, READ_AHEAD).map(checkedRun);
@@ -64,10 +72,10 @@ async function* checkedRuns(
     if (!checked) break;
     const ahead = runs[index + READ_AHEAD];
     if (ahead) checks.push(checkedRun(ahead));
-    const length = Math.min(checked.bytes.length, size - offset);
+    const length = Math.min(checked.blob.size, size - offset);
     offset += length;
-    if (length) yield { bytes: checked.bytes.subarray(0, length), blob: checked.blob.slice(0, length) };
-    if (checked.chunks < run.length) break;
+    if (length) yield { parts: checked.parts, blob: checked.blob.slice(0, length) };
+    if (checked.parts.length < run.length) break;
   }
   if (offset < size) throw new DamagedError({ url, generation, offset });
   releaseChunkBlobsSoon();
@@ -88,9 +96,9 @@ function runsOf(chunks: ChunkRecord[]): ChunkRecord[][] {
 }
 
 /** The run's leading chunks, as far as they pass their checks. */
-async function checkedRun(run: ChunkRecord[]): Promise<{ bytes: Bytes; blob: Blob; chunks: number }> {
+async function checkedRun(run: ChunkRecord[]): Promise<CheckedRun> {
   const results = await Promise.all(run.map(checkedBytes));
   const chunks = results.includes(undefined) ? results.indexOf(undefined) : run.length;
   const blob = new Blob(run.slice(0, chunks).map(({ blob }) => blob));
-  return { bytes: joinBytes(results.slice(0, chunks) as Bytes[]), blob, chunks };
+  return { parts: results.slice(0, chunks) as Bytes[], blob };
 }

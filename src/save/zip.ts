@@ -51,7 +51,7 @@ async function writeZip(entries: Entries, writable: WritableStream<Bytes>, watch
   for await (const entry of entries) {
     watch.signal.throwIfAborted();
     // With the size, the library knows which entries need ZIP64 fields.
-    const source = { readable: streamOf(watched(entry, watch)), size: entry.size };
+    const source = { readable: streamOf(watched(entry.read(), watch)), size: entry.size };
     await zip.add(paths.claim(entry.path), source);
   }
   await zip.close();

@@ -1,8 +1,8 @@
 import { isSavable, storedBytes, type Download } from '../../model/download';
 import { prefixOf, subtractRanges } from '../../model/range';
 import { handToBrowser, type Destination } from '../../save/destination';
-import { watched, type Watch } from '../../save/entry';
-import { writeFile } from '../../save/write-file';
+import type { Watch } from '../../save/entry';
+import { writeEntry } from '../../save/write-file';
 import { database } from '../state/database';
 import { rowKey } from '../state/row';
 import { markSaved, saveAs } from './save-as';
@@ -51,5 +51,5 @@ async function writeLeadingBytes(
 ): Promise<void> {
   const { storedBlob, storedEntry } = await import('../../save/stored-file');
   if (destination === 'browser') handToBrowser(await storedBlob(database, download, watch, size), name);
-  else await writeFile(destination, watched(storedEntry(database, download, name, size), watch));
+  else await writeEntry(destination, storedEntry(database, download, name, size), watch);
 }
