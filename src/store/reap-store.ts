@@ -42,7 +42,15 @@ export function createReapStore(database: Database, onGroups: (groups: Group[]) 
         return Promise.all(urls.map((url) => store.get([id, url])));
       }),
     frontier: (id, origin, count) =>
-      database.use((db) => db.getAllFromIndex('addresses', 'frontier', keysUnder(id, origin), count)),
+      database.use(async (db) => {
+        // Chromium clears outdated index entries only in a writing transaction. Each read would pass over them all.
+        const { store, done } = db.transaction('addresses', 'readwrite');
+        const [waiting] = await Promise.all([
+          store.index('frontier').getAll(keysUnder(id, origin), count),
+          done,
+        ]);
+        return waiting;
+      }),
     origins: (id) =>
       database.use(async (db) => {
         const origins: string[] = [];
