@@ -3,18 +3,19 @@ import path from 'node:path';
 import { builtApp } from '../servers/app';
 import { describeFile } from '../servers/files';
 import { program } from '../servers/programs';
-import { bytesSent, expect, GiB, KiB, MiB, mostAtOnce, test } from './support';
+import { bytesSent, expect, KiB, MiB, mostAtOnce, test } from './support';
 import { chunkBytes } from './support/stored';
 
-test('1 GiB of random bytes is downloaded, saved and freed', async ({ app, files, nginx }) => {
+// `long/memory.spec.ts` does the same with 1 GiB and 4 GiB.
+test('256 MiB of random bytes is downloaded, saved and freed', async ({ app, files, nginx }) => {
   test.slow();
-  const file = await files.random('random.bin', GiB);
+  const file = await files.random('random.bin', 256 * MiB);
   const server = await nginx();
   await app.add(server.url(file));
   const row = app.row(file);
   await row.until('complete', 180_000);
   expect(await row.proof()).toBe('consistent');
-  expect(await row.stored()).toBe(GiB);
+  expect(await row.stored()).toBe(file.size);
   expect(await row.save(120_000)).toBe(file.sha256);
   expect(await chunkBytes(app.page)).toBe(0);
 });
