@@ -1,8 +1,8 @@
 import { find } from 'linkifyjs';
 import { cellsOf, type Table } from './table-row';
-import { HANDLER_SCHEMES, startsLikeLink } from './typed-link';
+import { HANDLER_SCHEMES, LINK_START, startsLikeLink } from './typed-link';
 
-const SCHEME = new RegExp(String.raw`\b(?:https?|ftp|${HANDLER_SCHEMES})://`, 'i');
+const SCHEME = new RegExp(String.raw`\b${LINK_START}`, 'i');
 const HANDLER_LINKS = new RegExp(String.raw`\b(?:${HANDLER_SCHEMES})://[^\s"')]*[^\s"').,;:]`, 'gi');
 const BULLET = /^(?:[-*•–>]|\d+[.)])\s+/;
 const WRAPPED = /^(?:<([^<>]+)>|["“]([^"“”]+)["”]|['‘]([^‘’]+)['’]|`([^`]+)`)[,;]?$/;

@@ -27,11 +27,12 @@ export function duplicatesOf(linkHeader: string, base: string): string[] {
 
 /** Retry-After, or in its form what Hugging Face and GitHub send instead once their limit is used up. */
 export function retryAfterOf(header: (name: string) => string | undefined): string | undefined {
+  const stated = header('retry-after')?.trim();
+  if (stated) return stated;
   const limits = unlessMalformed(() => parseList(header('ratelimit') ?? ''));
   const seconds = limits.find(([, parameters]) => parameters.get('r') === 0)?.[1].get('t');
-  const resetAt = header('x-ratelimit-remaining') === '0' && Number(header('x-ratelimit-reset'));
-  if (header('retry-after')?.trim()) return header('retry-after')?.trim();
   if (typeof seconds === 'number') return String(seconds);
+  const resetAt = header('x-ratelimit-remaining') === '0' && Number(header('x-ratelimit-reset'));
   return resetAt ? new Date(1000 * resetAt).toUTCString() : undefined;
 }
 

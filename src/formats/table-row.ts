@@ -1,5 +1,5 @@
 import { dsvFormat } from 'd3-dsv';
-import { HANDLER_SCHEMES } from './typed-link';
+import { LINK_START } from './typed-link';
 
 /** What a title row, such as `name;url;size`, says of the lines below it. */
 export interface Table {
@@ -8,7 +8,6 @@ export interface Table {
 }
 
 const LINK_TITLE = /^(\w+[ _-])?\w*(url|uri|link|href|address)s?$/i;
-const LINK_START = `(?:https?|ftp|${HANDLER_SCHEMES})://`;
 /** A separator that touches a quote or the start of a link, unless that is inside another link's query. */
 const BESIDE_CELL = new RegExp(`^[^?]*?([,;|]) *"?${LINK_START}|"([,;|])|([,;|])(?: +|")${LINK_START}`, 'i');
 /** A number after a file's name: `a.zip,1200`. Anything else there may be part of the link, as in `a.pdf;jsessionid=1`. */

@@ -6,7 +6,7 @@ import { program } from '../servers/programs';
 import { bytesSent, expect, KiB, MiB, mostAtOnce, test } from './support';
 import { chunkBytes } from './support/stored';
 
-// `long/memory.spec.ts` does the same with 1 GiB and 4 GiB.
+// `long/memory.spec.ts` checks the saved hash at 1 GiB and 4 GiB.
 test('256 MiB of random bytes is downloaded, saved and freed', async ({ app, files, nginx }) => {
   test.slow();
   const file = await files.random('random.bin', 256 * MiB);
