@@ -33,6 +33,8 @@ export class Background {
   private readonly taken = new Set<string>();
   /** Jobs that this worker ended, whose downloads it has dealt with already. */
   private readonly aborted = new Set<string>();
+  /** What a review took back from a job that was gone, before the browser's event could say why. */
+  private stranded: Download[] = [];
 
   constructor(private readonly engine: Engine) {}
 
@@ -41,7 +43,7 @@ export class Background {
     return navigator.locks.request(LENDING_LOCK, async () => {
       await this.collect(job, true);
       if (this.aborted.delete(job.id) || (await currentJob())) return [];
-      const lent = await this.lent();
+      const lent = [...this.stranded.splice(0), ...(await this.lent())];
       if (cancelled) await this.engine.commands.pause({ targets: { urls: lent.map(({ url }) => url) } });
       else await this.reclaim();
       return lent;
@@ -52,6 +54,7 @@ export class Background {
     const { commands, context, ledger } = this.engine;
     const urls = new Set([...(await this.lent()).map(({ url }) => url), added]);
     await this.review(true);
+    this.stranded = [];
     const loans: Loan[] = [];
     const names: string[] = [];
     for (const download of await ledger.current([...urls])) {
@@ -86,9 +89,10 @@ export class Background {
     const lent = new Map((await this.lent()).map(({ url, generation }) => [url, generation]));
     const wanted = loans.length > 0 && loans.every(({ url, generation }) => lent.get(url) === generation);
     if (job && wanted && !takeBack) return { downloaded: job.downloaded, total: job.downloadTotal };
-    await this.reclaim();
-    if (job) this.aborted.add(job.id);
-    await job?.abort();
+    const returned = await this.reclaim();
+    // Only a job that still runs can be aborted.
+    if (job && (await job.abort())) this.aborted.add(job.id);
+    else this.stranded.push(...returned);
     return undefined;
   }
 
@@ -121,8 +125,10 @@ export class Background {
     return (await this.engine.context.store.downloadsIn(['running'])).filter(({ lent }) => lent);
   }
 
-  private async reclaim(): Promise<void> {
-    for (const { url } of await this.lent()) await this.engine.commands.reclaim({ url });
+  private async reclaim(): Promise<Download[]> {
+    const lent = await this.lent();
+    for (const { url } of lent) await this.engine.commands.reclaim({ url });
+    return lent;
   }
 }
 

@@ -1,4 +1,5 @@
 // With every tab closed. `long/tabs-closed.spec.ts` shows that this outlasts the worker.
+import { LENDING_LOCK } from '../../src/model/background';
 import {
   changing,
   dropped,
@@ -30,6 +31,10 @@ async function lend(app: App, server: FaultServer, name = 'big.bin') {
 
 /** The requests that are under way when the test has seen the browser take over. */
 const inFlight = (server: FaultServer) => server.log.filter(({ endedAt }) => !endedAt).length;
+
+/** What the Cancel button in the browser's own list of downloads does. */
+const CANCEL = `navigator.serviceWorker.ready.then(async ({ backgroundFetch: jobs }) =>
+  (await jobs.get((await jobs.getIds())[0])).abort())`;
 
 async function notifications({ context }: Chromium) {
   const shown = await context
@@ -141,9 +146,7 @@ test('pausing, removing or cancelling ends the job, and leaves no download lent'
   await second.press(LEND);
   await expect.poll(jobs).toHaveLength(1);
 
-  // What the Cancel button in the browser's own list of downloads does.
-  await app.page.evaluate(`navigator.serviceWorker.ready.then(async ({ backgroundFetch: jobs }) =>
-    (await jobs.get((await jobs.getIds())[0])).abort())`);
+  await app.page.evaluate(CANCEL);
   await second.until('paused');
 
   await second.press('Resume');
@@ -153,6 +156,19 @@ test('pausing, removing or cancelling ends the job, and leaves no download lent'
   await app.page.getByRole('alertdialog').getByRole('button', { name: 'Remove' }).click();
   await expect.poll(jobs).toEqual([]);
   await expect.poll(() => inFlight(one!) + inFlight(two!)).toBe(0);
+});
+
+test('cancelling pauses, also when the tab misses the job before the browser reports it', async ({
+  app,
+  own,
+}) => {
+  const row = await lend(app, await own(startFaultServer(honest(file), CRAWL)));
+  await app.page.evaluate(`navigator.locks.request('${LENDING_LOCK}', async () => {
+    const reviewWaits = async () => (await navigator.locks.query()).pending.some(({ name }) => name === '${LENDING_LOCK}');
+    while (!(await reviewWaits()));
+    await ${CANCEL};
+  })`);
+  await row.until('paused');
 });
 
 test('when the browser declines a job, every download goes on in the tab', async ({ app, own }) => {
