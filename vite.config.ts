@@ -2,9 +2,28 @@ import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { defineConfig } from 'vite';
 import { VitePWA } from 'vite-plugin-pwa';
 
+/** What the page loads when first used. Each part takes, with their imports, the modules that those before it left. */
+const laterParts = Object.entries({
+  panels: /src.ui.(details|hosts|list|settings)/,
+  saving: /src.(ui.saving|save.(in-folder|stored-file))/,
+  adding: /src.ui.(add|collections)/,
+  zip: /src.save.zip/,
+  reaping: /src.ui.reap.Reap/,
+  'site-files': /src.ui.reap/,
+}).map(([name, test]) => ({ name, test }));
+
 export default defineConfig({
   base: './',
-  build: { outDir: 'dist/app', assetsInlineLimit: 0, modulePreload: { polyfill: false } },
+  build: {
+    outDir: 'dist/app',
+    assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
+    // The worker caches the files one after another before the first download can start, so they are few.
+    cssCodeSplit: false,
+    rolldownOptions: {
+      output: { codeSplitting: { groups: [{ name: 'first', tags: ['$initial'] }, ...laterParts] } },
+    },
+  },
   plugins: [
     svelte({ configFile: false }),
     VitePWA({
