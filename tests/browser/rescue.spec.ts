@@ -1,7 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
-import { honest, midway, MIDWAY, NEW_VERSION, page, type Behaviour } from '../servers/faults-behaviour';
+import {
+  changing,
+  honest,
+  midway,
+  MIDWAY,
+  NEW_VERSION,
+  page,
+  type Behaviour,
+} from '../servers/faults-behaviour';
 import { altered, noise } from '../servers/faults-content';
 import { sentAgain, sentWithin, startFaultServer } from '../servers/faults-server';
 import { program } from '../servers/programs';
@@ -14,10 +22,20 @@ const FAST = { bytesPerSecond: 16 * MiB };
 /** What comparing samples may cost. */
 const SAMPLES = MiB;
 
+/**
+ * An honest server whose reply for the whole file falls silent early. The app asks for that to learn the length, and
+ * how much more would be sent before it hangs up depends on the machine.
+ */
+const sampled = changing(honest(file), (reply) =>
+  reply.body.length === file.length
+    ? { ...reply, body: file.subarray(0, SAMPLES / 4), ending: 'stall' }
+    : reply,
+);
+
 /** Serves part of the file to the first signature, and all of it to any other. */
 function expiring(): Behaviour {
   const first = midway(file, honest(file), () => page(403, 'Request has expired'));
-  return (asked) => (asked.path.includes('Signature=first') ? first : honest(file))(asked);
+  return (asked) => (asked.path.includes('Signature=first') ? first : sampled)(asked);
 }
 
 async function continueFrom(app: App, url: string, partial: string, checksum?: string) {
@@ -54,7 +72,7 @@ test('Replace link refuses another file, and goes on with the same one', async (
     expect([await row.state(), await row.stored()]).toEqual(['blocked', kept]);
   }
 
-  Object.assign(elsewhere, { behaviour: honest(file) }).log.length = 0;
+  Object.assign(elsewhere, { behaviour: sampled }).log.length = 0;
   await replace();
   await expect(row.item).toHaveAttribute('data-proof', 'consistent');
   expect(await row.save()).toBe(sha256(file));
@@ -81,7 +99,7 @@ test('partial files left by wget and curl are continued', async ({ app, files, o
     ['wget', ['--no-config', '--tries=1', '-O'], undefined],
     ['curl', ['-q', '-o'], sha256(file)],
   ] as const) {
-    const server = await own(startFaultServer(midway(file, honest(file)), FAST));
+    const server = await own(startFaultServer(midway(file, honest(file), sampled), FAST));
     const [url, partial] = [`${server.origin}/${peer}.bin`, path.join(files.root, `${peer}.part`)];
     await once(spawn(program(peer), [...flags, partial, url], { env: {}, stdio: 'ignore' }), 'exit');
     const had = Math.floor(file.length * MIDWAY);
@@ -118,7 +136,7 @@ test('the holes of a preallocated file are fetched, and a complete file is only 
     ],
     ['whole', file, [{ start: 0, end: file.length }]],
   ] as const) {
-    const server = await own(startFaultServer(honest(file), { ...FAST, cors: 'hidden' }));
+    const server = await own(startFaultServer(sampled, { ...FAST, cors: 'hidden' }));
     const partial = await files.write(`${name}.crdownload`, content);
     await continueFrom(app, `${server.origin}/${name}.bin`, partial.path);
     const row = app.row(`${name}.bin`);
