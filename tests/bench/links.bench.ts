@@ -1,8 +1,7 @@
-import { GiB, KiB, MiB, seededBytes, type TestFile } from '../browser/support';
+import { GiB, KiB, MiB, seededBytes, test, type TestFile } from '../browser/support';
 import { Link, type LinkOptions } from '../servers/link';
 import type { Nginx } from '../servers/nginx';
 import { aria2, byChromium, byKeepBytes } from './support/contenders';
-import { test } from './support/measured';
 import { interleaved, report } from './support/rounds';
 
 /** Each run gets a network of its own, so that all meet the same connections in the same order. */

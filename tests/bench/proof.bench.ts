@@ -1,6 +1,5 @@
-import { GiB, MiB } from '../browser/support';
+import { GiB, MiB, test } from '../browser/support';
 import { byKeepBytes } from './support/contenders';
-import { test } from './support/measured';
 import { interleaved, report } from './support/rounds';
 
 test('verified: 2 GiB at 100 MiB/s with a SHA-256', async ({ appHost, files, link, nginx }) => {

@@ -1,11 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { expect, MiB, sha256, type App } from '../browser/support';
+import { expect, MiB, sha256, test, type App } from '../browser/support';
 import { differences, fillReap, hashesIn, mirrorWith, PYTHON_DOCS } from '../browser/support/reaping';
 import { storedDownloads } from '../browser/support/inspect';
 import { removeFolder, scratchFolder } from '../servers/files';
 import { inFreshBrowser } from './support/contenders';
-import { test } from './support/measured';
 import { cpuSecondsOf, peakMemory } from './support/processes';
 import { interleaved, report } from './support/rounds';
 import { secondsFromClick, secondsOf } from './support/timing';

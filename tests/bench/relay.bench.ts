@@ -1,6 +1,5 @@
-import { GiB, MiB } from '../browser/support';
+import { GiB, MiB, test } from '../browser/support';
 import { byKeepBytes } from './support/contenders';
-import { test } from './support/measured';
 import { peakMemory } from './support/processes';
 import { interleaved, report } from './support/rounds';
 

@@ -1,7 +1,6 @@
 import { DATABASE_NAME } from '../../src/store/schema';
-import { expect, GiB, MiB } from '../browser/support';
+import { expect, GiB, MiB, test } from '../browser/support';
 import { inFreshBrowser, untilIdle } from './support/contenders';
-import { test } from './support/measured';
 import { interleaved, report } from './support/rounds';
 import { secondsFromClick } from './support/timing';
 

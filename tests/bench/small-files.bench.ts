@@ -1,7 +1,6 @@
-import { expect, type TestFile } from '../browser/support';
+import { expect, test, type TestFile } from '../browser/support';
 import { storedDownloads } from '../browser/support/inspect';
 import { aria2, inFreshBrowser } from './support/contenders';
-import { test } from './support/measured';
 import { interleaved, report } from './support/rounds';
 import { secondsOf } from './support/timing';
 

@@ -24,21 +24,25 @@ test('the browser finds the app installable, with icons of the sizes that it nam
   }
 });
 
-test('offline, the app opens, lists its downloads and saves a complete one', async ({
-  app,
-  appHost,
-  chromium,
-  files,
-  nginx,
-  openApp,
-}) => {
-  const file = await files.random('offline.bin', 9 * MiB);
-  const server = await nginx();
-  await app.add(server.url(file));
-  await app.row(file).until('complete');
-  await chromium.relaunch();
-  await Promise.all([appHost.stop(), server.stop(), chromium.context.setOffline(true)]);
-  expect(await (await openApp()).row(file).save()).toBe(file.sha256);
+test.describe(() => {
+  test.use({ launch: { watchWorker: true } });
+
+  test('offline, the app opens, lists its downloads and saves a complete one', async ({
+    app,
+    appHost,
+    chromium,
+    files,
+    nginx,
+    openApp,
+  }) => {
+    const file = await files.random('offline.bin', 9 * MiB);
+    const server = await nginx();
+    await app.add(server.url(file));
+    await app.row(file).until('complete');
+    await chromium.relaunch();
+    await Promise.all([appHost.stop(), server.stop(), chromium.context.setOffline(true)]);
+    expect(await (await openApp()).row(file).save()).toBe(file.sha256);
+  });
 });
 
 test('the first download asks for persistent storage', async ({ app, files, nginx }) => {

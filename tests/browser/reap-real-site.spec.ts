@@ -1,4 +1,5 @@
+// `long/reap-real-site.spec.ts` reaps whole sites.
 import { testRealSite } from './support/real-site';
 import { PYTHON_DOCS } from './support/reaping';
 
-testRealSite('python3-doc', PYTHON_DOCS);
+testRealSite('the tutorial in python3-doc', PYTHON_DOCS, { folder: 'tutorial/', leastFiles: 25 });

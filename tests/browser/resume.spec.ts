@@ -25,13 +25,17 @@ test('the tab is closed and the worker stopped', async ({ app, chromium, openApp
   await underway.expectToFinish(await openApp());
 });
 
-test('the network goes and returns', async ({ app, chromium, underway }) => {
-  await chromium.context.setOffline(true);
-  await underway.network.close();
-  await app.row().until('waiting');
-  await underway.network.up();
-  await chromium.context.setOffline(false);
-  await underway.expectToFinish(app);
+test.describe(() => {
+  test.use({ launch: { watchWorker: true } });
+
+  test('the network goes and returns', async ({ app, chromium, underway }) => {
+    await chromium.context.setOffline(true);
+    await underway.network.close();
+    await app.row().until('waiting');
+    await underway.network.up();
+    await chromium.context.setOffline(false);
+    await underway.expectToFinish(app);
+  });
 });
 
 test('a pause lasts through a restart of the browser', async ({ app, chromium, openApp, underway }) => {

@@ -1,6 +1,5 @@
-import { test } from '../bench/support/measured';
 import { measureWholeJob } from '../bench/support/whole-job';
-import { expect, GiB } from '../browser/support';
+import { expect, GiB, test } from '../browser/support';
 
 test('the browser needs no more memory for 4 GiB than for 1 GiB', async ({ appHost }) => {
   const small = await measureWholeJob(appHost.url, GiB);

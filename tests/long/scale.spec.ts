@@ -2,11 +2,10 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
-import { test } from '../bench/support/measured';
 import { cpuSecondsOf } from '../bench/support/processes';
 import { median } from '../bench/support/rounds';
 import { measureWholeJob, requireDiskFor } from '../bench/support/whole-job';
-import { expect, GiB, KiB, MiB, type App } from '../browser/support';
+import { expect, GiB, KiB, MiB, test, type App } from '../browser/support';
 import { builtApp } from '../servers/app';
 
 test('20 GiB takes the memory of 2 GiB, and ten times as long', async ({ appHost }) => {

@@ -42,6 +42,8 @@ export function chromiumPath() {
 export type LaunchOptions = NonNullable<Parameters<typeof chromium.launchPersistentContext>[1]> & {
   /** `missing` takes the save pickers away, as in Firefox and Safari. */
   pickers?: 'opfs' | 'missing';
+  /** Lets `setOffline` reach the worker, at the price of copying every byte it fetches into the debugger. */
+  watchWorker?: boolean;
 };
 
 /** Chromium under Playwright, on a profile on disk that outlasts each of its runs. */
@@ -63,7 +65,8 @@ export class Chromium {
   /** Starts it on the same profile, after quitting if it still runs. */
   async relaunch() {
     await this.quit();
-    const { pickers = 'opfs', args = [], ...options } = this.options;
+    const { pickers = 'opfs', watchWorker, args = [], ...options } = this.options;
+    process.env.PLAYWRIGHT_DISABLE_SERVICE_WORKER_NETWORK = watchWorker ? '' : '1';
     this.context = await chromium.launchPersistentContext(this.profile, {
       executablePath: chromiumPath(),
       chromiumSandbox: process.getuid?.() !== 0,

@@ -23,7 +23,7 @@ async function failedRequests(context: BrowserContext, urls: string[]) {
   return [...failed];
 }
 
-export function testRealSite(site: string, root: string) {
+export function testRealSite(site: string, root: string, { folder = '', leastFiles = 500 } = {}) {
   test.use({ keepbytes: { flags: ['--allow-host', '127.0.0.1'] }, launch: { pickers: 'missing' } });
   test(`${site} is reaped as wget mirrors it, and opens from a disk`, async ({
     app,
@@ -36,13 +36,14 @@ export function testRealSite(site: string, root: string) {
     const [byWget, exact, adjusted] = ['wget', 'exact', 'adjusted'].map((name) =>
       path.join(files.root, name),
     );
-    const row = await reap(app, server.url());
-    await mirrorWith('wget', server.url(), byWget);
+    const start = server.url() + folder;
+    const row = await reap(app, start);
+    await mirrorWith('wget', start, byWget);
     await row.until('complete', 400_000);
 
     const originals = await exportTo(app, exact, false);
     const wget = hashesIn(byWget);
-    expect(Object.keys(wget).length).toBeGreaterThan(500);
+    expect(Object.keys(wget).length).toBeGreaterThan(leastFiles);
     expect(
       differences(wget, server.origin, (url) =>
         originals.has(url) ? sha256(readFileSync(originals.get(url))) : undefined,
@@ -52,10 +53,8 @@ export function testRealSite(site: string, root: string) {
     const local = await exportTo(app, adjusted, true);
     await server.stop();
     const pages = [...local.values()].filter((file) => file.endsWith('.html'));
-    const spread = Array.from(
-      { length: PAGES_OPENED },
-      (_, index) => pages[Math.floor((index * pages.length) / PAGES_OPENED)],
-    );
+    const length = Math.min(PAGES_OPENED, pages.length);
+    const spread = Array.from({ length }, (_, index) => pages[Math.floor((index * pages.length) / length)]);
     const failed = await failedRequests(
       chromium.context,
       spread.map((file) => pathToFileURL(file).href),
@@ -63,9 +62,11 @@ export function testRealSite(site: string, root: string) {
 
     await server.restart();
     const worksOnOriginal: string[] = [];
-    const home = path.dirname(local.get(server.url()));
+    const home = path.dirname(local.get(start));
     for (const url of failed) {
-      const original = url.startsWith('file:') ? server.url(path.relative(home, fileURLToPath(url))) : url;
+      const original = url.startsWith('file:')
+        ? server.url(path.join(folder, path.relative(home, fileURLToPath(url))))
+        : url;
       if (original.startsWith(server.origin) && (await fetch(original)).ok) worksOnOriginal.push(url);
     }
     expect(worksOnOriginal).toEqual([]);
