@@ -13,7 +13,8 @@ export default defineConfig({
   expect: { timeout: 30_000 },
   use: { actionTimeout: 30_000 },
   projects: [
-    { name: 'browser', testDir: 'tests/browser', timeout: 2 * MINUTE },
+    { name: 'browser', testDir: 'tests/browser', grepInvert: /@long/, timeout: 2 * MINUTE },
+    { name: 'browser-long', testDir: 'tests/browser', grep: /@long/, timeout: 5 * MINUTE },
     { name: 'firefox', testDir: 'tests/firefox', timeout: 3 * MINUTE },
     { name: 'long', testDir: 'tests/long', timeout: 60 * MINUTE },
     { name: 'install', testDir: 'tests/install', timeout: 10 * MINUTE },

@@ -1,6 +1,7 @@
 import axe from 'axe-core';
 import { startHub } from '../servers/hugging-face';
-import { expect, KiB, MiB, sha256, test, type App } from './support';
+import { expect, KiB, MiB, sha256, type App } from './support';
+import { test } from './support/shared-browser';
 import { picker, setEndpoints } from './support/hosts';
 import { fillList } from './support/scene';
 

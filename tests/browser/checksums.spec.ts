@@ -1,10 +1,9 @@
 import { createHash } from 'node:crypto';
-import { linkSync, mkdirSync } from 'node:fs';
-import path from 'node:path';
 import { honest } from '../servers/faults-behaviour';
 import { altered, noise } from '../servers/faults-content';
 import { metalink } from '../servers/faults-metalink';
 import { sentWithin, startFaultServer } from '../servers/faults-server';
+import type { Files } from '../servers/files';
 import { expect, KiB, MiB, sha256 } from './support';
 import { test } from './support/shared-browser';
 import { alterChunk, command, storedDownloads } from './support/inspect';
@@ -48,40 +47,48 @@ test('a digest header verifies a file, or blocks it', async ({ app, own }) => {
   }
 });
 
-test('a large file is verified by the checksum file beside it, unless that is turned off', async ({
-  app,
-  files,
-  nginx,
-}) => {
+/** Writes a file that is large enough for the app to look beside it, with a checksum file of this name and text. */
+async function largeImage(files: Files, name: string, text: (sha256: string) => string) {
   const image = await files.random('image.iso', 101 * MiB);
-  const clearsigned = `-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\nSHA256 (bsd.iso) = ${image.sha256}
------BEGIN PGP SIGNATURE-----\n\nAAAA\n-----END PGP SIGNATURE-----\n`;
-  await files.write('own/own.iso.sha256', `${image.sha256}\n`);
-  await files.write(
-    'gnu/SHA256SUMS',
-    `${sha256('x')}  other.iso\n${image.sha256} *gnu.iso\n${image.sha256} *off.iso\n`,
-  );
-  await files.write('bsd/CHECKSUM', clearsigned);
-  const server = await nginx({ cors: 'hidden' });
-  const add = (name: string) => {
-    mkdirSync(path.dirname(path.join(files.root, name)), { recursive: true });
-    linkSync(image.path, path.join(files.root, name));
-    return app.add(server.url(name));
-  };
-  for (const style of ['own', 'gnu', 'bsd']) {
-    await add(`${style}/${style}.iso`);
-    await app.row(`${style}.iso`).until('complete');
-    expect(await app.row(`${style}.iso`).proof(), style).toBe('verified');
-  }
-  await app.row('bsd.iso').press('Details');
-  await expect(app.row('bsd.iso').item).toContainText(/signature.* not checked/i);
+  await files.write(name, text(image.sha256));
+  return image;
+}
 
+const clearsigned = (
+  hash: string,
+) => `-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\nSHA256 (image.iso) = ${hash}
+-----BEGIN PGP SIGNATURE-----\n\nAAAA\n-----END PGP SIGNATURE-----\n`;
+const gnuList = (hash: string) => `${sha256('x')}  other.iso\n${hash} *image.iso\n`;
+
+for (const [name, text] of [
+  ['CHECKSUM', clearsigned],
+  ['SHA256SUMS', gnuList],
+  ['image.iso.sha256', (hash: string) => `${hash}\n`],
+] as const) {
+  const signed = text === clearsigned;
+  test(
+    `a large file is verified by the ${name} beside it`,
+    { tag: signed ? [] : '@long' },
+    async ({ app, files, nginx }) => {
+      const image = await largeImage(files, name, text);
+      await app.add((await nginx({ cors: 'hidden' })).url(image));
+      await app.row().until('complete');
+      expect(await app.row().proof()).toBe('verified');
+      if (!signed) return;
+      await app.row().press('Details');
+      await expect(app.row().item).toContainText(/signature.* not checked/i);
+    },
+  );
+}
+
+test('looking for a checksum file can be turned off', async ({ app, files, nginx }) => {
+  const image = await largeImage(files, 'SHA256SUMS', gnuList);
+  const server = await nginx({ cors: 'hidden' });
   await command(app.page, 'changeSettings', { changes: { findChecksums: false } });
-  server.clearLog();
-  await add('gnu/off.iso');
-  await app.row('off.iso').until('complete');
-  expect(await app.row('off.iso').proof()).toBe('consistent');
-  expect(server.requests().filter((request) => !request.path.endsWith('off.iso'))).toEqual([]);
+  await app.add(server.url(image));
+  await app.row().until('complete');
+  expect(await app.row().proof()).toBe('consistent');
+  expect(server.requests().filter(({ path }) => !path.endsWith(image.name))).toEqual([]);
 });
 
 test('hashing goes on after a kill from where it was', async ({ app, chromium, openApp, own }) => {

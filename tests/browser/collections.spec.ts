@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { hashesOf, startHub } from '../servers/hugging-face';
 import { program } from '../servers/programs';
-import { expect, KiB, MiB, seededBytes, test } from './support';
+import { expect, KiB, MiB, seededBytes } from './support';
+import { test } from './support/shared-browser';
 import { picker, setEndpoints } from './support/hosts';
 
 const MODEL = {

@@ -2,7 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { program } from '../servers/programs';
-import { expect, KiB, MiB, sha256OfFile, test } from './support';
+import { expect, KiB, MiB, sha256OfFile } from './support';
+import { test } from './support/shared-browser';
 import { copyOut } from './support/saved-files';
 import { chooseFolder, inSettings } from './support/settings';
 

@@ -10,7 +10,7 @@ const STATES = { finish: ['complete'], ask: ['blocked'], 'finish-or-ask': ['comp
 const NEXT_STEP = /Resume|Sign in|Replace link|Start over|Keep going|Take it as it is/;
 
 for (const sight of ['exposed', 'hidden', 'relayed'] as const) {
-  test.describe(`headers ${sight}`, () => {
+  test.describe(`headers ${sight}`, { tag: sight === 'relayed' ? '@long' : [] }, () => {
     test.describe.configure({ mode: 'default' });
     let observations: Record<string, Observation>;
 

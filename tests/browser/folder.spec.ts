@@ -1,4 +1,5 @@
-import { expect, KiB, MiB, sha256, test, type App } from './support';
+import { expect, KiB, MiB, sha256, type App } from './support';
+import { test } from './support/shared-browser';
 import { alterChunk, command } from './support/inspect';
 import { putInFolder } from './support/saved-files';
 import { chooseFolder } from './support/settings';

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { Files } from '../servers/files';
 import type { Nginx } from '../servers/nginx';
-import { expect, KiB, MiB, sha256, test, type App } from './support';
+import { expect, KiB, MiB, sha256, type App } from './support';
+import { test } from './support/shared-browser';
 import { alterChunk, command } from './support/inspect';
 import { copyOut, testedEntries, unzip } from './support/saved-files';
 import { chunkBytes } from './support/stored';

@@ -1,10 +1,10 @@
 // S3 is tested on a real server. The other services are scripted after their docs and clients.
 import { createHash } from 'node:crypto';
 import { hashesOf, startHub } from '../servers/hugging-face';
-import { findProgram } from '../servers/programs';
 import { S3_KEYS, startS3 } from '../servers/s3';
 import { redirect, sendBytes, sendJson, startScripted } from '../servers/scripted';
-import { expect, KiB, MiB, seededBytes, sha256, test } from './support';
+import { expect, KiB, MiB, seededBytes, sha256 } from './support';
+import { test } from './support/shared-browser';
 import { addRule, picker, RELAY_TO_LOOPBACK, setEndpoints, submit } from './support/hosts';
 
 test.use({ keepbytes: RELAY_TO_LOOPBACK });
@@ -210,7 +210,6 @@ test('a linked Metalink and a data: link each give their file', async ({ app, fi
 });
 
 test('S3: public and signed keys and prefixes, on SeaweedFS', async ({ app, own }) => {
-  test.skip(!findProgram('weed'), 'SeaweedFS is not installed. Run: npm run test:setup');
   const s3 = await own(startS3());
   const data = { 'a b+c.bin': seededBytes(6 * MiB), 'deep/ü?#&=100%25.txt': 'odd', empty: '' };
   const saved = Object.fromEntries(
@@ -219,12 +218,11 @@ test('S3: public and signed keys and prefixes, on SeaweedFS', async ({ app, own 
   for (const [key, content] of Object.entries(data)) await s3.put(`closed/my data/${key}`, content);
   await s3.put('closed/my data.old', 'not in that folder');
   await s3.put('unlisted/one.bin', BYTES);
-  for (let hundred = 0; hundred < 11; hundred++)
-    await Promise.all(Array.from({ length: 100 }, (_, index) => s3.put(`open/log-${hundred}-${index}`, '')));
+  for (const key of ['log-1', 'log-2', 'other']) await s3.put(`open/${key}`, '');
   await setEndpoints(app, { 'S3 endpoint': s3.endpoint });
 
   await app.add(['s3://unlisted/one.bin', 's3://open/log-']);
-  await expect(picker(app).dialog).toContainText('1,100 of 1,100 files');
+  await expect(picker(app).dialog).toContainText('2 of 2 files');
   await app.button('Cancel').click();
   expect(await app.row('one.bin').save()).toBe(sha256(BYTES));
 
@@ -248,6 +246,29 @@ test('S3: public and signed keys and prefixes, on SeaweedFS', async ({ app, own 
     'Save S3 settings',
   );
   expect(await app.row('my data.old').save()).toBe(sha256('not in that folder'));
+});
+
+test('S3: a listing of more than one page, on SeaweedFS', { tag: '@long' }, async ({ app, own }) => {
+  const s3 = await own(startS3());
+  for (let hundred = 0; hundred < 11; hundred++)
+    await Promise.all(Array.from({ length: 100 }, (_, index) => s3.put(`open/log-${hundred}-${index}`, '')));
+  await setEndpoints(app, { 'S3 endpoint': s3.endpoint });
+  await app.add('s3://open/log-');
+  await expect(picker(app).dialog).toContainText('1,100 of 1,100 files');
+});
+
+test('S3: a listing goes on from each page’s token', async ({ app, own }) => {
+  const endpoint = await own(
+    startScripted((_request, response, { searchParams }) => {
+      const page = Number(searchParams.get('continuation-token') ?? 1);
+      const next = page < 3 ? `<NextContinuationToken>${page + 1}</NextContinuationToken>` : '';
+      const object = `<Contents><Key>logs/${page}</Key><Size>1</Size></Contents>`;
+      return response.end(`<ListBucketResult>${object}${next}</ListBucketResult>`);
+    }),
+  );
+  await setEndpoints(app, { 'S3 endpoint': endpoint.origin });
+  await app.add('s3://paged/logs/');
+  await expect(picker(app).dialog).toContainText('3 of 3 files');
 });
 
 test('S3: a bucket’s region is found from the refusal', async ({ app, own }) => {

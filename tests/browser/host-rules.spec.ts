@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { redirect, sendBytes, startScripted, type Script } from '../servers/scripted';
-import { expect, KiB, MiB, mostAtOnce, seededBytes, sha256, test } from './support';
+import { expect, KiB, MiB, mostAtOnce, seededBytes, sha256 } from './support';
+import { test } from './support/shared-browser';
 import { addRule, RELAY_TO_LOOPBACK, submit } from './support/hosts';
 
 test.use({ keepbytes: RELAY_TO_LOOPBACK });

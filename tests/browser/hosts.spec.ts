@@ -1,4 +1,5 @@
-import { expect, KiB, MiB, mostAtOnce, test } from './support';
+import { expect, KiB, MiB, mostAtOnce } from './support';
+import { test } from './support/shared-browser';
 
 test('a dead host and a silent one hold up no other', async ({ app, files, link, nginx }) => {
   const file = await files.random('healthy.bin', 8 * MiB);

@@ -1,4 +1,5 @@
-import { expect, test } from './support';
+import { expect } from './support';
+import { test } from './support/shared-browser';
 
 test('a spreadsheet’s table, an aria2 file and a range are imported, and saved under their names', async ({
   app,

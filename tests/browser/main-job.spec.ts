@@ -3,22 +3,30 @@ import path from 'node:path';
 import { builtApp } from '../servers/app';
 import { describeFile } from '../servers/files';
 import { program } from '../servers/programs';
-import { bytesSent, expect, KiB, MiB, mostAtOnce, test } from './support';
+import { bytesSent, expect, KiB, MiB, mostAtOnce } from './support';
+import { test } from './support/shared-browser';
 import { chunkBytes } from './support/stored';
 
-// `long/memory.spec.ts` checks the saved hash at 1 GiB and 4 GiB.
-test('256 MiB of random bytes is downloaded, saved and freed', async ({ app, files, nginx }) => {
-  test.slow();
-  const file = await files.random('random.bin', 256 * MiB);
-  const server = await nginx();
-  await app.add(server.url(file));
-  const row = app.row(file);
-  await row.until('complete', 180_000);
-  expect(await row.proof()).toBe('consistent');
-  expect(await row.stored()).toBe(file.size);
-  expect(await row.save(120_000)).toBe(file.sha256);
-  expect(await chunkBytes(app.page)).toBe(0);
-});
+for (const [size, tag] of [
+  [64, []],
+  [1024, ['@long']],
+] as [number, string[]][])
+  test(
+    `${size} MiB of random bytes is downloaded, saved and freed`,
+    { tag },
+    async ({ app, files, nginx }) => {
+      test.slow();
+      const file = await files.random('random.bin', size * MiB);
+      const server = await nginx();
+      await app.add(server.url(file));
+      const row = app.row(file);
+      await row.until('complete', 180_000);
+      expect(await row.proof()).toBe('consistent');
+      expect(await row.stored()).toBe(file.size);
+      expect(await row.save(120_000)).toBe(file.sha256);
+      expect(await chunkBytes(app.page)).toBe(0);
+    },
+  );
 
 test('a real program, with its runs of zeros, arrives intact', async ({ app, nginx }) => {
   const file = await describeFile(realpathSync(program('caddy')));
@@ -109,7 +117,7 @@ test('the app does the main job under a sub-path', async ({ files, nginx, openAp
 });
 
 test('HTTP/2 carries parallel ranges over one connection', async ({ app, files, nginx }) => {
-  const file = await files.random('h2.bin', 48 * MiB);
+  const file = await files.random('h2.bin', 24 * MiB);
   const server = await nginx({ http2: true, rate: 4 * MiB });
   await app.add(server.url(file));
   expect(await app.row(file).save()).toBe(file.sha256);

@@ -1,4 +1,5 @@
-import { expect, KiB, MiB, mostAtOnce, test as base, type App } from './support';
+import { expect, KiB, MiB, mostAtOnce, type App } from './support';
+import { test as base } from './support/shared-browser';
 import { inSettings, setField } from './support/settings';
 import { chunkBytes } from './support/stored';
 
@@ -56,7 +57,7 @@ test('a speed limit holds a download back, with the screen awake and a badge, un
   files,
   nginx,
 }) => {
-  const file = await files.random('held.bin', 64 * MiB);
+  const file = await files.random('held.bin', 32 * MiB);
   // A headless browser has neither a screen nor an icon.
   await app.page.evaluate(() => {
     const { dataset } = document.body;

@@ -1,4 +1,5 @@
-import { expect, KiB, MiB, mostAtOnce, test } from './support';
+import { expect, KiB, MiB, mostAtOnce } from './support';
+import { test } from './support/shared-browser';
 import { RELAY_TO_LOOPBACK } from './support/hosts';
 import { hashesIn, reap, siteInFolder } from './support/reaping';
 import { chunkBytes } from './support/stored';

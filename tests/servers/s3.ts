@@ -1,15 +1,16 @@
-import { expect } from '@playwright/test';
+import { expect, test } from '@playwright/test';
 import { AwsClient } from 'aws4fetch';
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { removeFolder, scratchFolder } from './files';
 import { freePort, untilListening } from './ports';
-import { program, startProgram } from './programs';
+import { findProgram, program, startProgram } from './programs';
 
 export const S3_KEYS = { accessKeyId: 'TESTKEY', secretAccessKey: 'test/secret+key' };
 
 /** A real SeaweedFS. Anyone may read and list the bucket `open`, and read `unlisted`; `closed` needs the keys. */
 export async function startS3() {
+  test.skip(!findProgram('weed'), 'SeaweedFS is not installed. Run: npm run test:setup');
   const folder = scratchFolder('s3');
   const credentials = [{ accessKey: S3_KEYS.accessKeyId, secretKey: S3_KEYS.secretAccessKey }];
   const identities = [

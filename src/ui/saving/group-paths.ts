@@ -2,6 +2,7 @@ import { safeName } from '../../formats/file-name';
 import type { FileSpec } from '../../model/download';
 import type { Group, Member } from '../../model/group';
 import { EVERYTHING } from '../../save/folder-store';
+import { isInFolder } from '../../save/in-folder';
 import { DistinctPaths } from '../../save/paths';
 import { folders, type Folder } from './folders.svelte';
 
@@ -26,7 +27,6 @@ export async function missingFromFolder(
 ): Promise<FileSpec[]> {
   const folder = folders.of(group.id);
   if (!folder?.granted) return files;
-  const { isInFolder } = await import('../../save/in-folder');
   const paths = pathsOf(files.map(({ url, path, name }) => ({ url, path: path ?? name ?? '' })));
   const missing: FileSpec[] = [];
   for (const file of files) {

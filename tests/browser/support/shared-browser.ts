@@ -1,4 +1,5 @@
 // The usual fixtures, on one browser for a whole run. Each test's app has a new port, and so empty storage.
+// A test with `launch` options gets a browser of its own.
 import { test as base } from '.';
 import { Chromium } from './chromium';
 import { engineLog, keepRelayLocal, storedDownloads } from './inspect';
@@ -13,7 +14,8 @@ export const test = base.extend<object, { sharedChromium: Chromium }>({
     },
     { scope: 'worker' },
   ],
-  async chromium({ sharedChromium: chromium, appHost }, use) {
+  async chromium({ sharedChromium: chromium, appHost, launch, own }, use) {
+    if (Object.keys(launch).length) return use(await own(Chromium.launch(launch)));
     await use(chromium);
     const [blank, ...tabs] = chromium.context.pages();
     const tab = tabs.at(-1);

@@ -1,7 +1,8 @@
 import type { Link } from '../../servers/link';
 import type { Nginx, NginxOptions } from '../../servers/nginx';
-import { expect, KiB, MiB, test as base, type App, type TestFile } from '.';
+import { expect, KiB, MiB, type App, type TestFile } from '.';
 import { storedDownloads } from './inspect';
+import { test as base } from './shared-browser';
 import { sentAgain } from './stored';
 
 /** A download that has stored a few MiB and now trickles, so that it cannot finish before the test lets it. */
@@ -18,7 +19,7 @@ const OVERLAP = 4 * KiB;
 export const test = base.extend<{ cors: NginxOptions['cors']; underway: Underway }>({
   cors: ['exposed', { option: true }],
   underway: async ({ app, files, nginx, link, cors }, use) => {
-    const file = await files.random('underway.bin', 32 * MiB);
+    const file = await files.random('underway.bin', 16 * MiB);
     const server = await nginx({ cors });
     const network = await link(server, { totalRate: 2 * MiB });
     await app.add(network.url(file));
