@@ -92,9 +92,7 @@ class Firefox {
 
 export const test = base.extend<{ firefox: Firefox }>({
   firefox: async ({ appHost, own }, use) => {
-    const confined = Object.values(networkInterfaces()).every((all) =>
-      all?.every(({ internal }) => internal),
-    );
+    const confined = Object.keys(networkInterfaces()).every((name) => ['lo', 'dead-end'].includes(name));
     base.skip(!confined, 'Firefox runs only under tests/loopback-only, which needs network namespaces');
     await use(await (await own(new Firefox(appHost.url))).start());
   },
