@@ -66,7 +66,8 @@ export class BareChromium {
 
   /** Opens the app in a new tab with a debugger attached for the length of `work`. The tab stays open. */
   async withApp<T>(url: string, work: (app: App) => Promise<T>) {
-    const browser = await chromium.connectOverCDP(this.endpoint);
+    // By default Playwright sends downloads, Background Fetch too, to a folder that it deletes on leaving.
+    const browser = await chromium.connectOverCDP(this.endpoint, { noDefaults: true });
     try {
       const page = await browser.contexts()[0]!.newPage();
       await page.addInitScript(replacePickers, 'opfs' as const);
