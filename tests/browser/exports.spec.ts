@@ -16,14 +16,10 @@ test('curl -C - finishes an exported partial file', async ({ app, files, link, n
   await app.row().until('paused');
   await app.row().press('Details');
   await app.row().press('Export partial file');
-  await expect
-    .poll(async () => Object.keys(await app.savedHashes().catch(() => ({}))))
-    .toEqual(['disk.img.part']);
+  const partial = await copyOut(app.page, 'disk.img.part', path.join(files.root, 'copy.part'));
   await app.row().until('paused');
 
-  const partial = await copyOut(app.page, 'disk.img.part', path.join(files.root, 'copy.part'));
   const { size } = statSync(partial);
-  expect(size).toBeGreaterThan(0);
   execFileSync(program('curl'), ['-sf', '--noproxy', '*', '-C', '-', '-o', partial, server.url(file)]);
   expect(await sha256OfFile(partial)).toBe(file.sha256);
   await expect

@@ -84,12 +84,10 @@ test('a file that fails shows why, and a ZIP without it asks first', async ({ ap
   await app.row().press('Save as ZIP');
   await expect(app.page.getByRole('alertdialog')).toContainText('Save 1 of 2 files?');
   await app.button('Save these').click();
-  await expect
-    .poll(async () => await app.savedHashes().catch(() => ({})))
-    .toEqual({ 'set.zip': expect.not.stringContaining(sha256('')) });
   expect(hashesIn(await copyOut(app.page, 'set.zip', path.join(files.root, 'set.zip')))).toEqual({
     'good.bin': good.sha256,
   });
+  await app.row().until('blocked');
   expect(await chunkBytes(app.page)).toBe(good.size);
 });
 

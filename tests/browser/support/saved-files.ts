@@ -1,9 +1,17 @@
 import { execFileSync } from 'node:child_process';
-import type { Page } from '@playwright/test';
+import { expect, type Page } from '@playwright/test';
 import { program } from '../../servers/programs';
 
-/** Copies a file that was saved through the picker out of the browser, for other programs to read. */
+/** Waits for a file to be saved through the picker, and copies it out of the browser for other programs to read. */
 export async function copyOut(page: Page, name: string, to: string) {
+  // The picker makes the file empty, and all its bytes appear at once when the save closes it.
+  await expect(async () => {
+    const size = await page.evaluate(async (name) => {
+      const saved = await (await navigator.storage.getDirectory()).getDirectoryHandle('saved');
+      return (await (await saved.getFileHandle(name)).getFile()).size;
+    }, name);
+    expect(size, `the size of ${name}`).toBeGreaterThan(0);
+  }).toPass({ timeout: 30_000 });
   const copying = page.waitForEvent('download', { timeout: 0 });
   await page.evaluate(async (name) => {
     const saved = await (await navigator.storage.getDirectory()).getDirectoryHandle('saved');
