@@ -83,9 +83,11 @@ test('crawl: one connection in six at 20 KiB/s, 256 MiB', async ({ appHost, file
 test('http2: 100 MiB/s in all, 1 GiB, against HTTP/1.1', async ({ appHost, files, nginx }) => {
   const file = await files.random('h2.bin', GiB);
   const network = { totalRate: 100 * MiB };
-  const { http1, http2 } = await interleaved({
+  const { http1, http1Tls, http2 } = await interleaved({
     http1: contenders(appHost.url, await nginx(), file, network).keepbytes,
+    http1Tls: contenders(appHost.url, await nginx({ tls: true }), file, network).keepbytes,
     http2: contenders(appHost.url, await nginx({ http2: true }), file, network).keepbytes,
   });
-  report('× HTTP/1.1', http1.seconds / http2.seconds, { atLeast: 0.95 });
+  report('× plain HTTP/1.1', http1.seconds / http2.seconds, { atLeast: 0.95 });
+  report('× HTTP/1.1 with TLS', http1Tls.seconds / http2.seconds, { atLeast: 0.95 });
 });

@@ -12,7 +12,9 @@ export interface NginxOptions {
   cors?: 'exposed' | 'hidden' | 'none';
   /** Bytes a second for each request. nginx sends the first second's worth at once; `link.ts` is exact. */
   rate?: number;
-  /** HTTPS and HTTP/2, with a self-signed certificate that the test browsers accept. */
+  /** HTTPS, with a self-signed certificate that the test browsers accept. */
+  tls?: boolean;
+  /** Browsers speak HTTP/2 only over TLS, so this turns that on too. */
   http2?: boolean;
   /** Any of 127.0.0.*, for a test that needs several host names. */
   host?: string;
@@ -62,8 +64,9 @@ export class Nginx {
     readonly host: string,
     readonly port: number,
   ) {
-    this.origin = `${options.http2 ? 'https' : 'http'}://${host}:${port}`;
-    if (options.http2) makeCertificate(this.folder);
+    const { http2, tls = http2 } = options;
+    this.origin = `${tls ? 'https' : 'http'}://${host}:${port}`;
+    if (tls) makeCertificate(this.folder);
   }
 
   static async start(options: NginxOptions) {
@@ -112,7 +115,7 @@ export class Nginx {
   }
 
   private configuration() {
-    const { root, cors = 'exposed', rate = 0, http2, server = '', http = '' } = this.options;
+    const { root, cors = 'exposed', rate = 0, http2, tls = http2, server = '', http = '' } = this.options;
     const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'];
     return `daemon off; master_process off; pid nginx.pid; error_log stderr;
       events { worker_connections 1024; }
@@ -126,8 +129,8 @@ export class Nginx {
         access_log access.log tabs;
         ${http}
         server {
-          listen ${this.host}:${this.port} ${http2 ? 'ssl http2' : ''};
-          ${http2 ? 'ssl_certificate cert.pem; ssl_certificate_key key.pem;' : ''}
+          listen ${this.host}:${this.port} ${tls ? 'ssl' : ''} ${http2 ? 'http2' : ''};
+          ${tls ? 'ssl_certificate cert.pem; ssl_certificate_key key.pem;' : ''}
           root ${JSON.stringify(root)};
           limit_rate ${Math.round(rate)};
           ${CORS[cors]}
