@@ -18,6 +18,7 @@ test('curl -C - finishes an exported partial file', async ({ app, files, link, n
   await app.row().press('Export partial file');
   const partial = await copyOut(app.page, 'disk.img.part', path.join(files.root, 'copy.part'));
   await app.row().until('paused');
+  expect(Object.keys(await app.savedHashes())).toEqual(['disk.img.part']);
 
   const { size } = statSync(partial);
   execFileSync(program('curl'), ['-sf', '--noproxy', '*', '-C', '-', '-o', partial, server.url(file)]);

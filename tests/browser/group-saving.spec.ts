@@ -88,6 +88,7 @@ test('a file that fails shows why, and a ZIP without it asks first', async ({ ap
     'good.bin': good.sha256,
   });
   await app.row().until('blocked');
+  expect(Object.keys(await app.savedHashes())).toEqual(['set.zip']);
   expect(await chunkBytes(app.page)).toBe(good.size);
 });
 

@@ -4,20 +4,22 @@ import { program } from '../../servers/programs';
 
 /** Waits for a file to be saved through the picker, and copies it out of the browser for other programs to read. */
 export async function copyOut(page: Page, name: string, to: string) {
+  const savedFile = () =>
+    page.evaluateHandle(async (name) => {
+      const saved = await (await navigator.storage.getDirectory()).getDirectoryHandle('saved');
+      return (await saved.getFileHandle(name)).getFile();
+    }, name);
   // The picker makes the file empty, and all its bytes appear at once when the save closes it.
   await expect(async () => {
-    const size = await page.evaluate(async (name) => {
-      const saved = await (await navigator.storage.getDirectory()).getDirectoryHandle('saved');
-      return (await (await saved.getFileHandle(name)).getFile()).size;
-    }, name);
+    const size = await (await savedFile()).evaluate((file) => file.size);
     expect(size, `the size of ${name}`).toBeGreaterThan(0);
   }).toPass({ timeout: 30_000 });
+  const file = await savedFile();
   const copying = page.waitForEvent('download', { timeout: 0 });
-  await page.evaluate(async (name) => {
-    const saved = await (await navigator.storage.getDirectory()).getDirectoryHandle('saved');
-    const href = URL.createObjectURL(await (await saved.getFileHandle(name)).getFile());
-    Object.assign(document.createElement('a'), { href, download: name }).click();
-  }, name);
+  await file.evaluate((file) => {
+    const href = URL.createObjectURL(file);
+    Object.assign(document.createElement('a'), { href, download: file.name }).click();
+  });
   await (await copying).saveAs(to);
   return to;
 }
