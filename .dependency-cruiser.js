@@ -1,4 +1,4 @@
-const ENGINE_INTERFACES = 'engine/ports\\.ts';
+const ENGINE_INTERFACES = 'engine/(ports|reply)\\.ts';
 
 /** What each folder of `src` may import, besides itself. */
 const MAY_IMPORT = {
@@ -6,6 +6,7 @@ const MAY_IMPORT = {
   formats: ['model/'],
   engine: ['model/', 'formats/'],
   handlers: ['model/', 'formats/', ENGINE_INTERFACES],
+  routes: ['model/', 'formats/', ENGINE_INTERFACES],
   reap: ['model/', 'formats/', ENGINE_INTERFACES],
   store: ['model/', ENGINE_INTERFACES],
   save: [
@@ -14,7 +15,7 @@ const MAY_IMPORT = {
     'store/(reads|reap-reads|database|schema|chunk-check|chunk-blob)\\.ts',
     'reap/',
   ],
-  worker: ['model/', 'formats/', 'engine/', 'handlers/', 'reap/', 'store/'],
+  worker: ['model/', 'formats/', 'engine/', 'routes/', 'handlers/', 'reap/', 'store/'],
   ui: ['model/', 'formats/', 'save/', 'store/(reads|reap-reads|database|schema)\\.ts'],
   server: ['model/'],
 };

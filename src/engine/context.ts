@@ -1,7 +1,7 @@
 import type { Settings } from '../model/settings';
-import type { Hosts } from './hosts';
+import type { Hosts } from './http/hosts';
 import type { Ports } from './ports';
-import type { Throttle } from './throttle';
+import type { Throttle } from './http/throttle';
 
 /** What every download shares. */
 export interface Context extends Required<Ports> {

@@ -4,19 +4,19 @@ import type { Live } from '../model/live';
 import { problemOf } from '../model/problem';
 import type { Range } from '../model/range';
 import { addingCommands } from './commands/adding';
-import { lendingCommands } from './commands/lending';
+import { lendingCommands } from './commands/background-fetch';
 import type { Parts } from './commands/parts';
 import { provingCommands } from './commands/proving';
 import { queueingCommands } from './commands/queueing';
 import { rescuingCommands } from './commands/rescuing';
 import { savingCommands } from './commands/saving';
 import type { Context } from './context';
-import { Hosts } from './hosts';
-import { ingest } from './ingest';
-import { Ledger, type Listener } from './ledger';
+import { Hosts } from './http/hosts';
+import { ingest } from './verify/ingest';
+import { Jobs, type Listener } from './queue/jobs';
 import type { Ports, Reply } from './ports';
-import { Scheduler } from './scheduler';
-import { Throttle } from './throttle';
+import { Scheduler } from './queue/scheduler';
+import { Throttle } from './http/throttle';
 import { DEFAULT_TUNING } from './tuning';
 
 export interface Engine extends Parts {
@@ -39,14 +39,14 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
     hosts: new Hosts(clock, () => settings),
     throttle: new Throttle(() => settings.totalSpeedLimit),
   };
-  const ledger = new Ledger(store, clock, listener);
+  const jobs = new Jobs(store, clock, listener);
   for (const download of await store.working()) {
     const wasRunning = download.state === 'running' || download.state === 'verifying';
-    ledger.queue.set(wasRunning ? { ...download, state: 'queued' } : download);
+    jobs.queue.set(wasRunning ? { ...download, state: 'queued' } : download);
   }
-  const scheduler = new Scheduler(context, ledger, listener);
-  ledger.onFree = scheduler.pump;
-  const parts = { context, ledger, scheduler };
+  const scheduler = new Scheduler(context, jobs, listener);
+  jobs.onFree = scheduler.pump;
+  const parts = { context, jobs, scheduler };
   const adding = addingCommands(parts);
 
   scheduler.wake();
@@ -61,24 +61,24 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
       ...rescuingCommands(parts, adding.add),
       ...lendingCommands(parts),
       changeSettings: ({ changes }) =>
-        ledger.command(async () => {
-          await ledger.commit({ settings: { ...settings, ...changes } });
+        jobs.command(async () => {
+          await jobs.commit({ settings: { ...settings, ...changes } });
           settings = { ...settings, ...changes };
           scheduler.wake();
         }),
       wake: async () => scheduler.wake(),
-      log: async ({ url }) => ledger.jobs.get(url)?.vault.entries ?? store.log(url),
+      log: async ({ url }) => jobs.running.get(url)?.stored.entries ?? store.log(url),
     },
     live: () => scheduler.live(),
     ingest: (url, generation, asked, reply) =>
-      ledger.errand(url, async (vault) => {
-        const { download } = vault;
+      jobs.exclusiveTask(url, async (stored) => {
+        const { download } = stored;
         if (download.generation !== generation || download.proof) return;
-        await ingest(context, vault, { asked, reply, source: Math.max(0, lendingSource(download)) }).catch(
+        await ingest(context, stored, { asked, reply, source: Math.max(0, lendingSource(download)) }).catch(
           (error: unknown) =>
-            vault.log(`A reply from the background was not taken: ${problemOf(error).kind}`),
+            stored.log(`A reply from the background was not taken: ${problemOf(error).kind}`),
         );
-        await vault.update({});
+        await stored.update({});
       }),
     stop: () => scheduler.stop(),
   };

@@ -1,18 +1,13 @@
+import type { Clock } from '../model/waiting';
 import type { Bytes } from '../model/bytes';
 import type { Algorithm, PieceHashes } from '../model/checksum';
-import type { Download, DownloadState, FileSpec, Manners, Route } from '../model/download';
+import type { Download, DownloadState, FileSpec, Politeness, Route } from '../model/download';
 import type { Group, Member } from '../model/group';
 import type { LogEntry } from '../model/live';
 import type { Range } from '../model/range';
 import type { Settings } from '../model/settings';
 
-export interface Clock {
-  now(): number;
-  /** Calls `action` once, after `ms`. Returns what cancels it. */
-  after(ms: number, action: () => void): () => void;
-  /** In `[0, 1)`. */
-  random(): number;
-}
+export type { Clock };
 
 export interface FileRequest {
   url: string;
@@ -43,6 +38,8 @@ export interface Reply {
   /** The next bytes, or undefined at a clean end. Rejects when the connection is cut or the signal aborts. */
   read(): Promise<Bytes | undefined>;
 }
+
+export type Send = (request: FileRequest) => Promise<Reply>;
 
 export interface Network {
   /**
@@ -147,19 +144,19 @@ export interface Ports {
 /** A request that a crawler makes itself, to learn what an address is. */
 export interface FirstRequest extends Omit<FileRequest, 'headers' | 'range'> {
   group: string;
-  manners: Manners;
+  manners: Politeness;
   /** Called when the request's turn has come. */
   headers(): Record<string, string>;
 }
 
-export interface GatheredFile extends FileSpec, Pick<Download, 'manners' | 'lenient'> {
+export interface CrawledFile extends FileSpec, Pick<Download, 'manners' | 'lenient'> {
   group: string;
   /** For a copy that was fetched in the past. */
   addedAt?: number;
 }
 
 /** What the engine offers a crawler, whose files are downloads in a group like any others. */
-export interface Gathering {
+export interface CrawlerApi {
   isWithinHours(): boolean;
   /** Runs `use` on the reply, under the host's limits. Rejects with a `ProblemError` for a status from 400 on. */
   request<T>(request: FirstRequest, use: (reply: Reply) => Promise<T>): Promise<T>;
@@ -167,9 +164,9 @@ export interface Gathering {
   /** A finished download's bytes; undefined where any are damaged. */
   read(download: Download): Promise<Bytes | undefined>;
   /** Stores a small reply as the finished file. An older version stays until this one has passed every check. */
-  keep(file: GatheredFile, reply: Reply): Promise<Download>;
+  keep(file: CrawledFile, reply: Reply): Promise<Download>;
   /** Leaves the file to the queue: on from what is stored, or `afresh`. */
-  enqueue(file: GatheredFile, how: { afresh: boolean }): Promise<void>;
+  enqueue(file: CrawledFile, how: { afresh: boolean }): Promise<void>;
   /** Stores as much of a large file as the reply gives, and leaves it paused. */
-  restore(file: GatheredFile, reply: Reply): Promise<void>;
+  restore(file: CrawledFile, reply: Reply): Promise<void>;
 }

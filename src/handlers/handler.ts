@@ -1,8 +1,8 @@
-import type { FileRequest, Reply } from '../engine/ports';
+import type { FileRequest, Reply, Send } from '../engine/ports';
 import type { Listing } from '../model/listing';
 import type { Settings } from '../model/settings';
 
-export type Send = (request: FileRequest) => Promise<Reply>;
+export type { Send };
 
 export interface HandlerContext {
   settings: Settings;
@@ -21,7 +21,7 @@ export interface Handler {
   matches?(url: URL, settings: Settings): boolean;
   /** Narrows `expand` further, where the link itself shows that it is a plain file. */
   expands?(url: URL): boolean;
-  /** Turns a link into the file or files that it stands for. */
+  /** Mutex a link into the file or files that it stands for. */
   expand?(url: URL, context: HandlerContext): Promise<Listing>;
   /** Performs a request itself, or calls `context.send` with steps before and after. */
   request?(request: FileRequest, context: HandlerContext): Promise<Reply>;

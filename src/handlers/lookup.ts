@@ -6,7 +6,7 @@ import type { Algorithm, Checksum } from '../model/checksum';
 import { hostOf } from '../model/link';
 import { ProblemError, type Problem } from '../model/problem';
 import type { Send } from './handler';
-import { readUpTo } from './reply';
+import { readUpTo } from '../engine/reply';
 
 // What handlers share to ask a host's API about a link.
 

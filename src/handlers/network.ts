@@ -10,10 +10,11 @@ import { sourceOf } from '../formats/source';
 import type { Handler, Send } from './handler';
 import { createPoliteSend } from './polite-send';
 import { createHandlers } from './registry';
-import { createSend } from './routes/send';
 
 export interface NetworkOptions {
   settings: () => Settings;
+  /** The routes. */
+  send: Send;
   handlers?: Handler[];
 }
 
@@ -22,8 +23,11 @@ export interface HandledNetwork extends Network {
 }
 
 /** Gives each link to its handler. */
-export function createNetwork({ settings, handlers = createHandlers() }: NetworkOptions): HandledNetwork {
-  const send = createSend(settings);
+export function createNetwork({
+  settings,
+  send,
+  handlers = createHandlers(),
+}: NetworkOptions): HandledNetwork {
   const sendPolitely = createPoliteSend(send, settings);
 
   function handlerFor(url: URL, hasStep: (handler: Handler) => unknown): Handler | undefined {

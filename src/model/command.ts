@@ -78,14 +78,14 @@ export type Performers<Set> = {
     : never;
 };
 
-/** Posted to the worker with a `MessagePort`, on which the `Answer` comes back. */
+/** Posted to the worker with a `MessagePort`, on which the `CommandResult` comes back. */
 export interface CommandMessage<Name extends CommandName = CommandName> {
   type: 'command';
   name: Name;
   input: CommandInput<Name>;
 }
 
-export type Answer<Output = unknown> = { output: Output } | { problem: Problem };
+export type CommandResult<Output = unknown> = { output: Output } | { problem: Problem };
 
 /** What changed since the last one; broadcast to every tab a few times a second, and never while idle. */
 export interface News {

@@ -81,7 +81,7 @@ export interface HashProgress {
 }
 
 /** Limits that everything reaped from one host keeps together, within that host's own. */
-export interface Manners {
+export interface Politeness {
   connections: number;
   delayMs: number;
 }
@@ -122,7 +122,7 @@ export interface Download {
   unknownLengthLimit?: number;
   /** One reply is taken at its word, with no request to check its end. For the many small files of a site. */
   trustLength?: boolean;
-  manners?: Manners;
+  manners?: Politeness;
   /** A reaped file's earlier version, whose chunks the store keeps until this one is whole. */
   previous?: Download;
 

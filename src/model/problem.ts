@@ -69,11 +69,11 @@ export type Problem =
   | { kind: 'handler-failed'; handler: string; detail: string }
   | { kind: 'internal'; detail: string };
 
-/** Carries a problem through code that throws. `passing` problems are retried; the others need the user. */
+/** Carries a problem through code that throws. `retryable` problems are retried; the others need the user. */
 export class ProblemError extends Error {
   constructor(
     readonly problem: Problem,
-    readonly passing = false,
+    readonly retryable = false,
     readonly retryAfterMs?: number,
   ) {
     super(problem.kind);

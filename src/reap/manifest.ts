@@ -7,7 +7,7 @@ import type { Edit } from './byte-edits';
 
 export interface ManifestFile extends ExportedFile {
   path: string;
-  /** Turns the adjusted file back into the server's. */
+  /** Mutex the adjusted file back into the server's. */
   undo?: Edit[];
 }
 

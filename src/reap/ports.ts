@@ -1,9 +1,9 @@
-import type { Clock, CreateHasher, Gathering } from '../engine/ports';
+import type { Clock, CreateHasher, CrawlerApi } from '../engine/ports';
 import type { ReapStore } from '../model/reap-store';
 
 export interface ReapPorts {
   clock: Clock;
   store: ReapStore;
-  engine: Gathering;
+  engine: CrawlerApi;
   createHasher: CreateHasher;
 }

@@ -1,6 +1,6 @@
 import { parseRobots, type Robots } from '../formats/robots';
 import { parseUrl } from '../formats/url';
-import type { Manners } from '../model/download';
+import type { Politeness } from '../model/download';
 import { keyOf } from '../model/link';
 import { ProblemError, type Problem } from '../model/problem';
 import { originOf, type Address, type Reap } from '../model/reap';
@@ -72,7 +72,7 @@ export class RobotsDesk {
   }
 }
 
-export function mannersOf({ options }: Reap, robots?: Robots): Manners {
+export function mannersOf({ options }: Reap, robots?: Robots): Politeness {
   const crawlDelayMs = options.obeyCrawlDelay ? (robots?.crawlDelayMs ?? 0) : 0;
   return { connections: options.connections, delayMs: Math.max(options.delayMs, crawlDelayMs) };
 }

@@ -29,7 +29,7 @@ export class ServerLine {
   private stale = true;
   private failures = 0;
   private holdUntil = 0;
-  private ring?: () => void;
+  private notify?: () => void;
 
   constructor(
     private readonly ports: ReapPorts,
@@ -41,7 +41,7 @@ export class ServerLine {
   /** The frontier has changed. */
   poke(): void {
     this.stale = true;
-    this.ring?.();
+    this.notify?.();
   }
 
   /** Tries at once, unless the server asked for the wait. */
@@ -54,7 +54,7 @@ export class ServerLine {
   async run(signal: AbortSignal, onEnd: () => void): Promise<void> {
     const { clock } = this.ports;
     while (!signal.aborted) {
-      const rung = new Promise<void>((resolve) => (this.ring = resolve));
+      const rung = new Promise<void>((resolve) => (this.notify = resolve));
       await this.fill(signal).catch((error: unknown) => this.hold(error));
       if (!this.stale && this.busy.size + this.later.size + this.batch.length === 0) break;
       const times = [this.holdUntil, ...[...this.later.values()].map(({ at }) => at)];

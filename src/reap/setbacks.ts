@@ -31,7 +31,7 @@ export interface Setback {
 export function remedyFor({ error, tries, serverFailures, isHome }: Setback): Remedy {
   const problem = problemOf(error);
   if (EVERYWHERE.includes(problem.kind)) return 'hold';
-  if (!(error instanceof ProblemError) || !error.passing) return 'fail';
+  if (!(error instanceof ProblemError) || !error.retryable) return 'fail';
   if (UNREACHED.includes(problem.kind)) return isHome || serverFailures < TRIES ? 'hold' : 'fail';
   // A gateway's error on one address after another is an outage, not so many broken pages.
   const isGateway = problem.kind === 'server-error' && problem.status >= 502 && problem.status <= 504;

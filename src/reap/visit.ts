@@ -1,5 +1,5 @@
-import type { GatheredFile } from '../engine/ports';
-import { isWhole, type Download, type Manners } from '../model/download';
+import type { CrawledFile } from '../engine/ports';
+import { isWhole, type Download, type Politeness } from '../model/download';
 import { hostOf, sameOrigin } from '../model/link';
 import { ProblemError } from '../model/problem';
 import { isReapId, MAX_PAGE_BYTES, type Address, type Reap } from '../model/reap';
@@ -17,7 +17,7 @@ const WHOLE_TRIES = 2;
 
 export interface Visit {
   address: Address;
-  manners: Manners;
+  manners: Politeness;
   /** How often it has failed. */
   tries: number;
   signal: AbortSignal;
@@ -40,7 +40,7 @@ export async function visit(ports: ReapPorts, frontier: Frontier, going: Visit):
   // A download that the user made is not the reap's to replace, and may have come from wherever its link redirects.
   const isUsers = held !== undefined && (held.listed || !held.groups.every(isReapId));
   let copy = isUsers ? undefined : held;
-  const file = (): GatheredFile => fileOf(frontier.reap, going, ports.clock.now());
+  const file = (): CrawledFile => fileOf(frontier.reap, going, ports.clock.now());
   const fresh = address.kept ? 'changed' : 'new';
 
   /** Undefined where the stored bytes turn out to be damaged. */
@@ -79,7 +79,7 @@ export async function visit(ports: ReapPorts, frontier: Frontier, going: Visit):
 
 interface Taking {
   going: Visit;
-  file: GatheredFile;
+  file: CrawledFile;
   held: Download | undefined;
   /** If it is stored, and differs from what was. */
   outcome: 'new' | 'changed';
@@ -171,7 +171,7 @@ export function fileOf(
   reap: Reap,
   { address, manners }: Pick<Visit, 'address' | 'manners'>,
   now: number,
-): GatheredFile {
+): CrawledFile {
   const { url, role } = address;
   // Wikis have pages named like images; but a page in place of an image that is to be shown is an error page.
   const lenient = role !== 'part' && role !== 'picked' && !/\.(t?gz|svgz)$/i.test(url);

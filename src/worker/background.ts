@@ -1,6 +1,6 @@
-import { trustedOf } from '../engine/coverage';
+import { trustedOf } from '../engine/verify/coverage';
 import type { Engine } from '../engine/engine';
-import { planRequests, repliesOf, type Errand } from '../handlers/routes/unattended';
+import { planRequests, repliesOf, type Errand } from '../routes/unattended';
 import {
   LENDING_LOCK,
   lendingSource,
@@ -51,13 +51,13 @@ export class Background {
   }
 
   private async plan(added: string): Promise<CommandOutput<'planJob'>> {
-    const { commands, context, ledger } = this.engine;
+    const { commands, context, jobs } = this.engine;
     const urls = new Set([...(await this.lent()).map(({ url }) => url), added]);
     await this.review(true);
     this.stranded = [];
     const loans: Loan[] = [];
     const names: string[] = [];
-    for (const download of await ledger.current([...urls])) {
+    for (const download of await jobs.current([...urls])) {
       const link = download && linkToLend(download, context.settings());
       if (!link) continue;
       const { url, sources, name, total = 0 } = download;
@@ -115,7 +115,7 @@ export class Background {
   }
 
   private async take(loan: Loan, response: Response): Promise<void> {
-    const [download] = await this.engine.ledger.current([loan.url]);
+    const [download] = await this.engine.jobs.current([loan.url]);
     if (!download || gapsIn(trustedOf(download), loan.range).length === 0) return;
     for (const { asked, reply } of await repliesOf(loan, response))
       await this.engine.ingest(loan.url, loan.generation, asked, reply);

@@ -1,16 +1,17 @@
 import { startEngine, type Engine } from '../engine/engine';
-import { createGathering } from '../engine/gathering';
+import { createCrawlerApi } from '../engine/commands/crawler-api';
 import { createNetwork } from '../handlers/network';
-import type { Answer, CommandMessage, Commands, Performers } from '../model/command';
+import type { CommandResult, CommandMessage, Commands, Performers } from '../model/command';
 import { problemOf } from '../model/problem';
-import { DEFAULT_SETTINGS } from '../model/settings';
+import { DEFAULT_SETTINGS, type Settings } from '../model/settings';
+import { createSend } from '../routes/send';
 import { startReaper } from '../reap/reaper';
 import { Database } from '../store/database';
 import { createStore } from '../store/engine-store';
 import { createReapStore } from '../store/reap-store';
 import { Background } from './background';
 import type { Lifetime } from './lifetime';
-import { Newsroom } from './newsroom';
+import { Broadcaster } from './broadcaster';
 import { Notifier } from './notifier';
 import { clock, createHasher } from './platform';
 
@@ -19,33 +20,34 @@ export interface Service {
   engine: Engine;
   /** A Background Fetch has succeeded, failed or been cancelled. */
   jobEnded(event: BackgroundFetchEvent): Promise<void>;
-  perform(message: CommandMessage): Promise<Answer>;
+  perform(message: CommandMessage): Promise<CommandResult>;
   stop(): Promise<void>;
 }
 
 export async function startService(lifetime: Lifetime, onOutdated: () => void): Promise<Service> {
   const started: { engine?: Engine } = {};
-  const newsroom = new Newsroom(() => started.engine?.live() ?? []);
+  const broadcaster = new Broadcaster(() => started.engine?.live() ?? []);
   const notifier = new Notifier(lifetime);
   const database = new Database(onOutdated);
-  const store = createStore(database, (groups) => newsroom.groupsChanged(groups));
-  const network = createNetwork({ settings: () => started.engine?.context.settings() ?? DEFAULT_SETTINGS });
+  const store = createStore(database, (groups) => broadcaster.groupsChanged(groups));
+  const settings = (): Settings => started.engine?.context.settings() ?? DEFAULT_SETTINGS;
+  const network = createNetwork({ settings, send: createSend(settings) });
   const engine = await startEngine(
     { clock, network, store, createHasher },
     {
       changed(download) {
-        newsroom.changed(download);
+        broadcaster.changed(download);
         notifier.changed(download);
       },
-      removed: (urls, groups) => newsroom.removed(urls, groups),
-      settingsChanged: (settings) => newsroom.settingsChanged(settings),
+      removed: (urls, groups) => broadcaster.removed(urls, groups),
+      settingsChanged: (settings) => broadcaster.settingsChanged(settings),
       busy: (busy) => lifetime.set('engine', busy),
     },
   );
   started.engine = engine;
-  const reapStore = createReapStore(database, (groups) => newsroom.groupsChanged(groups));
+  const reapStore = createReapStore(database, (groups) => broadcaster.groupsChanged(groups));
   const reaper = await startReaper(
-    { clock, store: reapStore, engine: createGathering(engine), createHasher },
+    { clock, store: reapStore, engine: createCrawlerApi(engine), createHasher },
     engine.commands,
     (busy) => lifetime.set('reaper', busy),
   );
@@ -71,13 +73,13 @@ export async function startService(lifetime: Lifetime, onOutdated: () => void): 
       } catch (error) {
         return { problem: problemOf(error) };
       } finally {
-        newsroom.flush();
+        broadcaster.flush();
       }
     },
     async stop() {
       await reaper.stop();
       await engine.stop();
-      newsroom.flush();
+      broadcaster.flush();
       lifetime.set('engine', false);
     },
   };

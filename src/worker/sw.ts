@@ -1,9 +1,9 @@
 import { cleanupOutdatedCaches, precacheAndRoute, type PrecacheEntry } from 'workbox-precaching';
-import { HEARTBEAT, type Answer, type CommandMessage } from '../model/command';
+import { HEARTBEAT, type CommandResult, type CommandMessage } from '../model/command';
 import { problemOf } from '../model/problem';
 import { Lifetime } from './lifetime';
 import { openApp } from './notifier';
-import { askForHandover, Tenure } from './tenure';
+import { askForHandover, LeaderLock } from './leader-lock';
 
 declare const self: ServiceWorkerGlobalScope & { __WB_MANIFEST: PrecacheEntry[] };
 
@@ -14,11 +14,11 @@ precacheAndRoute(self.__WB_MANIFEST, { ignoreURLParametersMatching: [/./] });
 cleanupOutdatedCaches();
 
 const lifetime = new Lifetime();
-const tenure = new Tenure(lifetime);
+const leader = new LeaderLock(lifetime);
 
 self.addEventListener('activate', (event) => {
   // Not held: pages wait for activation to end. The engine asks the tabs for an event of its own.
-  event.waitUntil(self.clients.claim().then(() => void tenure.current().catch(() => undefined)));
+  event.waitUntil(self.clients.claim().then(() => void leader.current().catch(() => undefined)));
 });
 
 self.addEventListener('message', (event) => {
@@ -27,14 +27,14 @@ self.addEventListener('message', (event) => {
     askForHandover();
     event.waitUntil(self.skipWaiting());
   } else if (message.type === 'command') lifetime.hold(event, answer(message, event.ports[0]));
-  else lifetime.hold(event, tenure.current());
+  else lifetime.hold(event, leader.current());
 });
 
 for (const end of ['backgroundfetchsuccess', 'backgroundfetchfail', 'backgroundfetchabort'] as const) {
   self.addEventListener(end, (event) =>
     lifetime.hold(
       event,
-      tenure.current().then((service) => service?.jobEnded(event)),
+      leader.current().then((service) => service?.jobEnded(event)),
     ),
   );
 }
@@ -47,7 +47,7 @@ self.addEventListener('notificationclick', (event) => {
 
 /** A worker that is handing over leaves a command unanswered; the page sends it again to the new one. */
 async function answer(message: CommandMessage, port: MessagePort | undefined): Promise<void> {
-  const result: Answer | undefined = await tenure.current().then(
+  const result: CommandResult | undefined = await leader.current().then(
     (service) => service?.perform(message),
     (error: unknown) => ({ problem: problemOf(error) }),
   );

@@ -74,7 +74,7 @@ test(`${RUNS} runs of overlapping commands and crashes all end in the right file
     await world.perform((commands) => commands.resume({ targets: 'all', only: 'paused' }));
     await world.time.runUntil(() => false, 120_000);
 
-    expect(world.engine!.ledger.queue.size + world.engine!.ledger.jobs.size, story.join('\n')).toBe(0);
+    expect(world.engine!.jobs.queue.size + world.engine!.jobs.running.size, story.join('\n')).toBe(0);
     for (const url of LINKS) {
       const why = `${story.join('\n')}\n${url}\n${world.logOf(url)}`;
       const download = disk.downloads.get(url);

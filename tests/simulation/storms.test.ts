@@ -24,12 +24,12 @@ const GUARDS: Record<string, Mutation> = {
     leave: ';',
   },
   'comparing validators': {
-    file: 'src/engine/judge/identity.ts',
+    file: 'src/engine/verify/classify/identity.ts',
     remove: 'if (download.checksum || download.hasPieces) return',
     leave: 'return',
   },
   'checking the end of the file': {
-    file: 'src/engine/closing.ts',
+    file: 'src/engine/transfer/final-checks.ts',
     remove: ' && !this.wantsEnd',
     leave: '',
   },

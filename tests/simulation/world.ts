@@ -56,8 +56,8 @@ export class World {
   crash(): void {
     this.crashes++;
     this.life.over = true;
-    for (const { vault } of this.engine?.ledger.jobs.values() ?? [])
-      this.lostLog.push(...vault.entries, { at: this.time.now, text: 'CRASH' });
+    for (const { stored } of this.engine?.jobs.running.values() ?? [])
+      this.lostLog.push(...stored.entries, { at: this.time.now, text: 'CRASH' });
     this.engine = undefined;
     for (const request of this.wire.requests) request.open = false;
     this.time.after(this.random.int(1, 3000), () => this.boot());
@@ -81,13 +81,13 @@ export class World {
   isSettled(url: string): boolean {
     const { state, retryAt } = this.disk.downloads.get(url) ?? {};
     const rests = state === 'complete' || state === 'saved' || (state === 'blocked' && !retryAt);
-    return rests && this.engine !== undefined && !this.engine.ledger.jobs.has(url);
+    return rests && this.engine !== undefined && !this.engine.jobs.running.has(url);
   }
 
   logOf(url: string): string {
     const entries = [
       ...this.lostLog,
-      ...(this.engine?.ledger.jobs.get(url)?.vault.entries ?? this.disk.logs.get(url) ?? []),
+      ...(this.engine?.jobs.running.get(url)?.stored.entries ?? this.disk.logs.get(url) ?? []),
     ];
     return [...new Set(entries)].map(({ at, text }) => `${(at - entries[0]!.at) / 1000} ${text}`).join('\n');
   }

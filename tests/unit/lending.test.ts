@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { newDownload } from '../../src/engine/new-download';
+import { newDownload } from '../../src/engine/commands/new-download';
 import { linkToLend } from '../../src/model/background';
 import { DEFAULT_SETTINGS } from '../../src/model/settings';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isLandmark } from '../../src/engine/landmark';
-import { fairSpan, nextRange } from '../../src/engine/planner';
+import { isDistinctive } from '../../src/engine/verify/distinctive-bytes';
+import { fairSpan, nextRange } from '../../src/engine/transfer/range-sizes';
 import { DEFAULT_TUNING } from '../../src/engine/tuning';
 import { GiB } from '../../src/model/bytes';
 import { addRange, gapsIn, subtractRanges, type Range, type RangeSet } from '../../src/model/range';
@@ -60,9 +60,9 @@ test('repeating fill is no landmark, and one odd byte makes it one', () => {
   fc.assert(
     fc.property(fc.uint8Array({ minLength: 1, maxLength: 16 }), fc.nat(255), (fill, odd) => {
       const bytes = Uint8Array.from({ length: 256 }, (_, index) => fill[index % fill.length]!);
-      expect(isLandmark(bytes)).toBe(false);
+      expect(isDistinctive(bytes)).toBe(false);
       bytes[odd]! ^= 1;
-      expect(isLandmark(bytes)).toBe(true);
+      expect(isDistinctive(bytes)).toBe(true);
     }),
     SEEDED,
   );

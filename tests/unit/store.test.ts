@@ -1,6 +1,6 @@
 import 'fake-indexeddb/auto';
 import { beforeEach, expect, test, vi } from 'vitest';
-import { newDownload } from '../../src/engine/new-download';
+import { newDownload } from '../../src/engine/commands/new-download';
 import { Database } from '../../src/store/database';
 import { createStore } from '../../src/store/engine-store';
 import { MIGRATIONS, type Migration } from '../../src/store/schema';

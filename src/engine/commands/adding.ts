@@ -3,24 +3,24 @@ import { isSavable, type Download, type FileSpec } from '../../model/download';
 import { isSigned, keyOf, unsignedOf } from '../../model/link';
 import { ProblemError, problemOf } from '../../model/problem';
 import { sourceOf } from '../../formats/source';
-import type { Edit } from '../ledger';
-import { checkForNewer } from '../newer-version';
-import { newDownload, startedOver, withMirrors } from '../new-download';
+import type { DownloadEdit } from '../queue/jobs';
+import { checkForNewer } from '../verify/same-file';
+import { newDownload, startedOver, withMirrors } from './new-download';
 import type { Batch, Write } from '../ports';
 import { withChecksum } from './proving';
 import { requeued } from './queueing';
 import type { Parts } from './parts';
 
 export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'add' | 'addGroup'>> {
-  const { context, ledger } = parts;
-  let lastOrder = ledger.queue.all().reduce((last, { order }) => Math.max(last, order), 0);
+  const { context, jobs } = parts;
+  let lastOrder = jobs.queue.all().reduce((last, { order }) => Math.max(last, order), 0);
   const nextOrder = (): number => (lastOrder = Math.max(Math.floor(lastOrder) + 1, context.clock.now()));
 
   return {
     add: ({ files, separately }) =>
-      ledger.command(async () => {
+      jobs.command(async () => {
         const outcomes = files.map((file) => admit(parts, file));
-        const known = await ledger.current(outcomes.map((outcome) => ('url' in outcome ? outcome.url : '')));
+        const known = await jobs.current(outcomes.map((outcome) => ('url' in outcome ? outcome.url : '')));
         const unfinishedTwin = twinFinder(parts);
         const writes = new Map<string, Write>();
         const again = new Map<string, FileSpec>();
@@ -54,14 +54,14 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
       }),
 
     addGroup: ({ id, name, files }) =>
-      ledger.command(async () => {
+      jobs.command(async () => {
         for (const file of files) {
           const outcome = admit(parts, file);
           if (outcome.kind === 'refused') throw new ProblemError(outcome.problem);
         }
         const specs = new Map(files.map((file) => [keyOf(file.url), file]));
         const urls = [...specs.keys()];
-        const known = await ledger.current(urls);
+        const known = await jobs.current(urls);
         const old = (await context.store.groups()).find((group) => group.id === id);
         const { order, addedAt } = old ?? { order: nextOrder(), addedAt: context.clock.now() };
         const writes = [...specs.values()].flatMap((file, rank) =>
@@ -72,7 +72,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
           url: keyOf(file.url),
           path: file.path ?? file.name ?? newDownload(file, PLACELESS).download.name,
         }));
-        await ledger.commit({ groups: [{ id, name, order, addedAt }], members, writes });
+        await jobs.commit({ groups: [{ id, name, order, addedAt }], members, writes });
         const again = new Map([...specs].filter((_, index) => known[index]));
         const place = ({ groups }: Download): Partial<Download> => ({
           groups: [...new Set([...groups, id])],
@@ -110,20 +110,20 @@ async function addAgain(
   { place, isWanted }: Joining,
   also?: Batch,
 ): Promise<void> {
-  const { context, ledger } = parts;
+  const { context, jobs } = parts;
   const urls = [...files.keys()];
   const fileOf = ({ url }: Download): FileSpec => files.get(url) as FileSpec;
   const current = async (): Promise<Download[]> =>
-    (await ledger.current(urls)).filter((download) => download !== undefined);
+    (await jobs.current(urls)).filter((download) => download !== undefined);
   const restarts = (download: Download): boolean =>
     Boolean(download.freed) && isWanted(download, fileOf(download));
-  await ledger.stop((await current()).filter(restarts).map(({ url }) => url));
-  const edit: Edit = (download) => {
+  await jobs.stop((await current()).filter(restarts).map(({ url }) => url));
+  const edit: DownloadEdit = (download) => {
     const fresh = restarts(download) ? startedOver(download) : undefined;
     const brought = merged({ ...download, ...fresh }, fileOf(download));
     return { ...fresh, ...place(download), ...brought, chunks: { ...fresh?.chunks, ...brought.chunks } };
   };
-  await ledger.amend(urls, edit, also);
+  await jobs.amend(urls, edit, also);
   context.hosts.forgive();
   // A checksum has said which version is wanted. Without one, the server is asked.
   void checkEach(
@@ -137,7 +137,7 @@ function expectsOtherBytes({ checksum, sha256 }: Download, file: FileSpec): bool
 }
 
 /** What adding a link again brings to its download: mirrors, a login, a checksum, piece hashes. */
-function merged(download: Download, file: FileSpec): NonNullable<ReturnType<Edit>> {
+function merged(download: Download, file: FileSpec): NonNullable<ReturnType<DownloadEdit>> {
   const { checksum, pieces } = file;
   const { url, headers } = sourceOf(file.url, file.headers);
   const sources = withMirrors(
@@ -160,7 +160,7 @@ function isFinished(download: Download): boolean {
 }
 
 /** Finds the unfinished download whose link differs only in its signature. Many links may share one path. */
-function twinFinder({ context, ledger }: Parts): (url: string) => Promise<Download | undefined> {
+function twinFinder({ context, jobs }: Parts): (url: string) => Promise<Download | undefined> {
   const paths = new Set<string>();
   const keysByUnsigned = new Map<string, string[]>();
   return async (url) => {
@@ -171,13 +171,15 @@ function twinFinder({ context, ledger }: Parts): (url: string) => Promise<Downlo
       keysByUnsigned.set(unsigned, [...(keysByUnsigned.get(unsigned) ?? []), key]);
     }
     paths.add(path);
-    const twins = await ledger.current(keysByUnsigned.get(unsignedOf(url)) ?? []);
+    const twins = await jobs.current(keysByUnsigned.get(unsignedOf(url)) ?? []);
     return twins.find((download) => download && !isFinished(download) && !isSavable(download));
   };
 }
 
-async function checkEach({ context, ledger }: Parts, downloads: Download[]): Promise<void> {
+async function checkEach({ context, jobs }: Parts, downloads: Download[]): Promise<void> {
   for (const { url } of downloads) {
-    await ledger.errand(url, (vault, signal) => checkForNewer(context, vault, signal)).catch(() => undefined);
+    await jobs
+      .exclusiveTask(url, (stored, signal) => checkForNewer(context, stored, signal))
+      .catch(() => undefined);
   }
 }

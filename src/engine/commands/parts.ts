@@ -1,12 +1,12 @@
 import type { Targets } from '../../model/command';
 import type { Context } from '../context';
-import type { Ledger } from '../ledger';
-import type { Scheduler } from '../scheduler';
+import type { Jobs } from '../queue/jobs';
+import type { Scheduler } from '../queue/scheduler';
 
 /** What commands work with. */
 export interface Parts {
   context: Context;
-  ledger: Ledger;
+  jobs: Jobs;
   scheduler: Scheduler;
 }
 

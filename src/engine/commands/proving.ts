@@ -3,9 +3,9 @@ import type { EngineCommands, Performers } from '../../model/command';
 import { isSavable, type Download } from '../../model/download';
 import { ProblemError } from '../../model/problem';
 import { sourceOf } from '../../formats/source';
-import { readText } from '../checksum-search';
-import { unlearned } from '../new-download';
-import { findBadPieces, planRepair } from '../repair';
+import { readText } from '../verify/checksum-search';
+import { unlearned } from './new-download';
+import { findBadPieces, planRepair } from '../verify/repair';
 import type { Parts } from './parts';
 import { requeued } from './queueing';
 
@@ -26,7 +26,7 @@ export function withChecksum(download: Download, checksum: Checksum): Partial<Do
 
 export function provingCommands({
   context,
-  ledger,
+  jobs,
   scheduler,
 }: Parts): Performers<Pick<EngineCommands, Names>> {
   return {
@@ -37,35 +37,35 @@ export function provingCommands({
     },
 
     setChecksum: ({ url, checksum }) =>
-      ledger.command(async () => {
-        const [download] = await ledger.current([url]);
+      jobs.command(async () => {
+        const [download] = await jobs.current([url]);
         if (download?.freed) expectSavedMatch(download, checksum);
-        if (download && isSavable(download)) await ledger.stop([url]);
-        await ledger.amend([url], (current) => withChecksum(current, checksum));
+        if (download && isSavable(download)) await jobs.stop([url]);
+        await jobs.amend([url], (current) => withChecksum(current, checksum));
       }),
 
     async repair({ url }) {
-      await ledger.errand(url, async (vault, signal) => {
-        const { problem } = vault.download;
+      await jobs.exclusiveTask(url, async (stored, signal) => {
+        const { problem } = stored.download;
         if (problem?.kind !== 'checksum-mismatch') return;
-        await vault.update({ triedAlone: [], state: 'verifying', problem: undefined });
-        const repair = await planRepair(vault, await findBadPieces(context, vault, signal), problem);
-        await vault.update({ ...repair, state: 'queued' });
+        await stored.update({ triedAlone: [], state: 'verifying', problem: undefined });
+        const repair = await planRepair(stored, await findBadPieces(context, stored, signal), problem);
+        await stored.update({ ...repair, state: 'queued' });
         scheduler.forget([url]);
       });
     },
 
     compare: ({ url }) =>
-      ledger.command(async () => {
-        await ledger.edit([url], (download) =>
+      jobs.command(async () => {
+        await jobs.edit([url], (download) =>
           download.freed ? undefined : { ...unlearned(download), suspect: download.stored },
         );
         scheduler.forget([url]);
       }),
 
     overrule: ({ url }) =>
-      ledger.command(async () => {
-        await ledger.edit([url], (download) => {
+      jobs.command(async () => {
+        await jobs.edit([url], (download) => {
           const { problem, name } = download;
           if (problem?.kind === 'newer-version') return { state: 'complete', problem: undefined };
           if (problem?.kind === 'endless')

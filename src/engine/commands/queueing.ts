@@ -1,7 +1,7 @@
 import type { EngineCommands, Performers } from '../../model/command';
 import { awaitsHash, isSavable, needsEngine, type Download } from '../../model/download';
-import { reinstated } from '../mirrors';
-import { startedOver } from '../new-download';
+import { reinstated } from '../verify/sources';
+import { startedOver } from './new-download';
 import { urlsOf, type Parts } from './parts';
 
 type Names = 'pause' | 'resume' | 'remove' | 'startNow' | 'reorder' | 'limitSpeed' | 'startOver';
@@ -11,23 +11,23 @@ export function requeued(download: Download): Partial<Download> {
 }
 
 export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, Names>> {
-  const { context, ledger, scheduler } = parts;
+  const { context, jobs, scheduler } = parts;
   /** Jobs are ended only for the downloads that will change. */
   const editWhere = async (
     urls: string[],
     applies: (download: Download) => boolean,
     changes: (download: Download) => Partial<Download>,
   ): Promise<string[]> => {
-    const chosen = (await ledger.current(urls)).flatMap((download) =>
+    const chosen = (await jobs.current(urls)).flatMap((download) =>
       download && applies(download) ? download.url : [],
     );
-    await ledger.edit(chosen, (download) => (applies(download) ? changes(download) : undefined));
+    await jobs.edit(chosen, (download) => (applies(download) ? changes(download) : undefined));
     return chosen;
   };
 
   return {
     pause: ({ targets }) =>
-      ledger.command(async () => {
+      jobs.command(async () => {
         const paused = {
           state: 'paused',
           problem: undefined,
@@ -39,25 +39,25 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
       }),
 
     resume: ({ targets, only }) =>
-      ledger.command(async () => {
+      jobs.command(async () => {
         const applies = (download: Download): boolean =>
           download.state === 'paused' ? only !== 'failing' : only !== 'paused' && isFailing(download);
         scheduler.forget(await editWhere(await urlsOf(parts, targets), applies, requeued));
       }),
 
     startNow: ({ url }) =>
-      ledger.command(async () => {
+      jobs.command(async () => {
         scheduler.forget(
           await editWhere([url], (download) => download.state === 'paused' || isFailing(download), requeued),
         );
-        await ledger.amend([url], (download) => (isUnderWay(download) ? { forced: true } : undefined));
+        await jobs.amend([url], (download) => (isUnderWay(download) ? { forced: true } : undefined));
       }),
 
     startOver: ({ url }) =>
-      ledger.command(async () => {
+      jobs.command(async () => {
         // A newer version cannot have the old one's checksum.
         const outdated = { checksum: undefined, hasPieces: false };
-        await ledger.edit([url], (download) => ({
+        await jobs.edit([url], (download) => ({
           ...startedOver(download),
           ...(download.problem?.kind === 'newer-version' && outdated),
         }));
@@ -66,30 +66,30 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
       }),
 
     reorder: ({ targets, order, step = 0 }) =>
-      ledger.command(async () => {
+      jobs.command(async () => {
         const moved = (await context.store.groups()).filter(
           ({ id }) => targets === 'all' || targets.groups?.includes(id),
         );
         const orders = new Map(
           (await urlsOf(parts, targets)).map((url, index) => [url, order + index * step]),
         );
-        await ledger.amend([...orders.keys()], ({ url }) => ({ order: orders.get(url) }), {
+        await jobs.amend([...orders.keys()], ({ url }) => ({ order: orders.get(url) }), {
           groups: moved.map((group) => ({ ...group, order })),
         });
       }),
 
     limitSpeed: ({ url, bytesPerSecond }) =>
-      ledger.command(() => ledger.amend([url], () => ({ speedLimit: bytesPerSecond }))),
+      jobs.command(() => jobs.amend([url], () => ({ speedLimit: bytesPerSecond }))),
 
     remove: ({ targets, onlySaved }) =>
-      ledger.command(async () => {
+      jobs.command(async () => {
         const removeGroups: string[] = [];
         const urls = new Set(targets === 'all' ? await context.store.keysFrom('') : targets.urls);
         const rows = new Set(urls);
         for (const { id } of await context.store.groups()) {
           if (targets !== 'all' && !targets.groups?.includes(id)) continue;
           const members = await urlsOf(parts, { groups: [id] });
-          if (onlySaved && (await ledger.current(members)).some((download) => download && !download.freed))
+          if (onlySaved && (await jobs.current(members)).some((download) => download && !download.freed))
             continue;
           removeGroups.push(id);
           for (const url of members) urls.add(url);
@@ -101,15 +101,15 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
         });
         const remove: string[] = [];
         const kept: string[] = [];
-        for (const download of await ledger.current([...urls])) {
+        for (const download of await jobs.current([...urls])) {
           if (!download) continue;
           const { listed, groups } = references(download);
           if (!listed && !groups.length) remove.push(download.url);
           else if (listed !== download.listed || groups.length < download.groups.length)
             kept.push(download.url);
         }
-        await ledger.stop(remove);
-        await ledger.amend(kept, references, { remove, removeGroups });
+        await jobs.stop(remove);
+        await jobs.amend(kept, references, { remove, removeGroups });
         scheduler.forget(remove);
         scheduler.roomFreed();
       }),

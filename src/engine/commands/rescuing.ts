@@ -2,24 +2,24 @@ import type { EngineCommands, Performers } from '../../model/command';
 import { isSavable } from '../../model/download';
 import { ProblemError } from '../../model/problem';
 import { sourceOf } from '../../formats/source';
-import { expectSameFile } from '../newer-version';
-import { takeInPartial } from '../partial-file';
+import { expectSameFile } from '../verify/same-file';
+import { takeInPartial } from '../verify/partial-file';
 import type { Parts } from './parts';
 
 export function rescuingCommands(
   parts: Parts,
   add: Performers<EngineCommands>['add'],
 ): Performers<Pick<EngineCommands, 'replaceLink' | 'continueFromFile'>> {
-  const { context, ledger, scheduler } = parts;
+  const { context, jobs, scheduler } = parts;
   return {
     async replaceLink({ url, link }) {
       if (!URL.canParse(link.url)) throw new ProblemError({ kind: 'not-a-link', text: link.url });
       context.network.admit(link.url);
       const source = sourceOf(link.url, link.headers);
-      await ledger.errand(url, async (vault, signal) => {
-        if (vault.download.version) await expectSameFile(context, vault, source, signal).catch(asOtherFile);
-        vault.log('The link was replaced');
-        await vault.update((download) => {
+      await jobs.exclusiveTask(url, async (stored, signal) => {
+        if (stored.download.version) await expectSameFile(context, stored, source, signal).catch(asOtherFile);
+        stored.log('The link was replaced');
+        await stored.update((download) => {
           // Mirrors that still work stay; the link that the user gave, and any that failed, make way.
           const sources = download.sources.map((old, index) =>
             index === 0 || old.replacement || old.dropped
@@ -40,12 +40,12 @@ export function rescuingCommands(
       // Both are asked for at once, so that the queue cannot start the download between them.
       const adding = add({ files: [file], separately: true });
       const url = URL.canParse(file.url) ? sourceOf(file.url).url : '';
-      const taking = ledger.errand(url, async (vault, signal) => {
+      const taking = jobs.exclusiveTask(url, async (stored, signal) => {
         const [outcome] = await adding;
-        await takeInPartial(context, vault, partial, signal).catch(async (error: unknown) => {
+        await takeInPartial(context, stored, partial, signal).catch(async (error: unknown) => {
           // The user asked to go on from their file, not to start from zero.
-          if (outcome?.kind === 'added' && !vault.download.stored.length)
-            await vault.update({ state: 'paused' });
+          if (outcome?.kind === 'added' && !stored.download.stored.length)
+            await stored.update({ state: 'paused' });
           asOtherFile(error);
         });
       });

@@ -5,14 +5,14 @@ import type { Parts } from './parts';
 import { requeued } from './queueing';
 
 export function savingCommands({
-  ledger,
+  jobs,
   scheduler,
 }: Parts): Performers<Pick<EngineCommands, 'saved' | 'damaged'>> {
   return {
     saved: ({ files, free }) =>
-      ledger.command(async () => {
+      jobs.command(async () => {
         const generations = new Map(files.map(({ url, generation }) => [url, generation]));
-        await ledger.amend([...generations.keys()], (download) => {
+        await jobs.amend([...generations.keys()], (download) => {
           if (download.generation !== generations.get(download.url) || !isSavable(download)) return undefined;
           // Saving a file in spite of its checksum proves nothing, and leaves the bytes for a repair.
           if (download.problem?.kind === 'checksum-mismatch') return undefined;
@@ -27,12 +27,12 @@ export function savingCommands({
       }),
 
     async damaged({ url, generation, offset }) {
-      await ledger.errand(url, async (vault) => {
-        const { download } = vault;
+      await jobs.exclusiveTask(url, async (stored) => {
+        const { download } = stored;
         if (download.generation !== generation || download.freed) return;
         const state = download.state === 'paused' ? {} : requeued(download);
-        await vault.exclusive((commit) =>
-          vault.forgetChunk(offset, (changes, chunks) => commit({ ...changes, ...state }, chunks)),
+        await stored.exclusive((commit) =>
+          stored.forgetChunk(offset, (changes, chunks) => commit({ ...changes, ...state }, chunks)),
         );
       });
     },

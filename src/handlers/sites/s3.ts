@@ -9,7 +9,7 @@ import { problemOf, ProblemError } from '../../model/problem';
 import type { S3Settings } from '../../model/settings';
 import type { Handler, HandlerContext } from '../handler';
 import { fetchText } from '../lookup';
-import { readUpTo } from '../reply';
+import { readUpTo } from '../../engine/reply';
 import { encodePath, lastSegment } from '../url-path';
 
 type Xml = Parameters<typeof DomUtils.getElementsByTagName>[1];

@@ -1,6 +1,6 @@
 import {
   ENGINE_LOCK,
-  type Answer,
+  type CommandResult,
   type CommandInput,
   type CommandMessage,
   type CommandName,
@@ -30,13 +30,16 @@ export async function send<Name extends CommandName>(
 }
 
 /** Undefined when the worker went away first. */
-async function ask<Output>(worker: ServiceWorker, message: unknown): Promise<Answer<Output> | undefined> {
+async function ask<Output>(
+  worker: ServiceWorker,
+  message: unknown,
+): Promise<CommandResult<Output> | undefined> {
   const { port1, port2 } = new MessageChannel();
   const asking = new AbortController();
   const { signal } = asking;
   try {
     return await new Promise((resolve, reject) => {
-      port1.onmessage = ({ data }: MessageEvent<Answer<Output>>) => resolve(data);
+      port1.onmessage = ({ data }: MessageEvent<CommandResult<Output>>) => resolve(data);
       worker.addEventListener('statechange', () => worker.state === 'redundant' && resolve(undefined), {
         signal,
       });

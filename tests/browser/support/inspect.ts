@@ -1,6 +1,6 @@
 // Looks behind the page, at what the worker has stored and logged.
 import type { Page } from '@playwright/test';
-import type { Answer, CommandInput, CommandName, CommandOutput } from '../../../src/model/command';
+import type { CommandResult, CommandInput, CommandName, CommandOutput } from '../../../src/model/command';
 import type { Download } from '../../../src/model/download';
 
 export async function command<Name extends CommandName>(page: Page, name: Name, input: CommandInput<Name>) {
@@ -8,7 +8,7 @@ export async function command<Name extends CommandName>(page: Page, name: Name, 
     async (message) => {
       const { port1, port2 } = new MessageChannel();
       (await navigator.serviceWorker.ready).active!.postMessage(message, [port2]);
-      return new Promise<Answer>((resolve) => (port1.onmessage = ({ data }) => resolve(data)));
+      return new Promise<CommandResult>((resolve) => (port1.onmessage = ({ data }) => resolve(data)));
     },
     { type: 'command', name, input: input as unknown },
   );

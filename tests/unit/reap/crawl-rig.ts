@@ -2,7 +2,7 @@ import 'fake-indexeddb/auto';
 import { IDBFactory } from 'fake-indexeddb';
 import { vi } from 'vitest';
 import { startEngine } from '../../../src/engine/engine';
-import { createGathering } from '../../../src/engine/gathering';
+import { createCrawlerApi } from '../../../src/engine/commands/crawler-api';
 import { needsEngine } from '../../../src/model/download';
 import { DEFAULT_REAP_OPTIONS } from '../../../src/model/reap';
 import { startReaper } from '../../../src/reap/reaper';
@@ -64,7 +64,7 @@ export async function startRig(serve) {
     clock,
     createHasher,
     store: createReapStore(database, ignore),
-    engine: createGathering(engine),
+    engine: createCrawlerApi(engine),
   };
   let reaper = await startReaper(ports, engine.commands, ignore);
   let id;

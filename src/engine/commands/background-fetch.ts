@@ -1,0 +1,61 @@
+import { lendingSource } from '../../model/background';
+import { MiB } from '../../model/bytes';
+import type { EngineCommands, Performers } from '../../model/command';
+import type { Download } from '../../model/download';
+import { ProblemError } from '../../model/problem';
+import { sizeOf, type Range } from '../../model/range';
+import { neededOf, trustedOf } from '../verify/coverage';
+import { rangeToAsk } from '../transfer/range-sizes';
+import type { Parts } from './parts';
+
+const MOST_RANGES = 200;
+const LEAST_RANGE = 4 * MiB;
+
+export function lendingCommands({
+  context,
+  jobs,
+}: Parts): Performers<Pick<EngineCommands, 'lend' | 'reclaim'>> {
+  return {
+    lend: ({ url }) =>
+      jobs.command(async () => {
+        const lendable = (download: Download): boolean =>
+          ['queued', 'running', 'waiting'].includes(download.state) &&
+          download.total !== undefined &&
+          lendingSource(download) >= 0;
+        const [before] = await jobs.current([url]);
+        if (before && lendable(before)) {
+          await jobs.edit([url], (download) =>
+            lendable(download)
+              ? { lent: true, state: 'running', problem: undefined, retryAt: undefined }
+              : undefined,
+          );
+        }
+        const [download] = await jobs.current([url]);
+        if (!download?.lent)
+          throw new ProblemError({
+            kind: 'unusable-entry',
+            detail: 'This download cannot go on in the background.',
+          });
+        return {
+          generation: download.generation,
+          ranges: rangesToLend(download, context.tuning.overlap),
+        };
+      }),
+
+    reclaim: ({ url }) =>
+      jobs.command(() =>
+        jobs.amend([url], ({ lent }) => (lent ? { lent: false, state: 'queued' } : undefined)),
+      ),
+  };
+}
+
+function rangesToLend(download: Download, overlap: number): Range[] {
+  const needed = neededOf(download);
+  const span = Math.max(LEAST_RANGE, Math.ceil(sizeOf(needed) / MOST_RANGES));
+  return needed.flatMap(({ start, end }) =>
+    Array.from({ length: Math.ceil((end - start) / span) }, (_, index) => {
+      const claim = { start: start + index * span, end: Math.min(end, start + (index + 1) * span) };
+      return rangeToAsk(claim, trustedOf(download), download.total, overlap);
+    }),
+  );
+}

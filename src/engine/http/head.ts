@@ -1,0 +1,48 @@
+import { parseContentRange } from '../../formats/http-range';
+import { mediaTypeOf, retryAfterOf } from '../../formats/reply-headers';
+import type { Bytes } from '../../model/bytes';
+import type { Route } from '../../model/download';
+import type { Range } from '../../model/range';
+import type { Reply } from '../ports';
+
+/** What can be seen of a reply before any of it is stored. */
+export interface Head {
+  status: number;
+  /** The address that answered, without its query. */
+  place: string;
+  route: Route;
+  showsAllHeaders: boolean;
+  length?: number;
+  /** From Content-Range. */
+  range?: Range;
+  total?: number;
+  etag?: string;
+  lastModified?: string;
+  type?: string;
+  charset?: string;
+  encoded: boolean;
+  retryAfter?: string;
+  date?: string;
+  /** The first bytes of the body. */
+  opening: Bytes;
+}
+
+export function headOf(reply: Reply, opening: Bytes): Head {
+  const { status, route, showsAllHeaders } = reply;
+  const value = (name: string): string => reply.header(name)?.trim() ?? '';
+  return {
+    status,
+    route,
+    showsAllHeaders,
+    opening,
+    place: reply.url.startsWith('data:') ? 'data:' : reply.url.replace(/\?.*/, ''),
+    length: /^\d+$/.test(value('content-length')) ? Number(value('content-length')) : undefined,
+    ...(value('content-range') ? parseContentRange(value('content-range')) : {}),
+    ...(value('content-type') ? mediaTypeOf(value('content-type')) : {}),
+    etag: value('etag') || undefined,
+    lastModified: value('last-modified') || undefined,
+    encoded: /gzip|deflate|br|zstd/i.test(value('content-encoding')),
+    retryAfter: retryAfterOf(value),
+    date: value('date') || undefined,
+  };
+}

@@ -1,0 +1,223 @@
+import type { Politeness } from '../../model/download';
+import { hostOf } from '../../model/link';
+import { ruleFor, type Settings } from '../../model/settings';
+import { PolitenessGate } from './politeness';
+import { backoffMs } from '../transfer/source-health';
+import { Meter } from './meter';
+import type { Clock } from '../ports';
+import { Signal } from '../../model/waiting';
+
+const FIRST_CONNECTIONS = 6;
+const TRIAL_MS = 4000;
+const LONGEST_REST_MS = 120_000;
+/** A download that has just left is most likely followed by another, which needs its connection. */
+const RECENT_MS = 1000;
+
+/** Whoever holds connections; it is rung when one comes free or is wanted back. */
+export type HostUser = Pick<Signal, 'notify'>;
+
+/** The connections to one host, shared by every download. */
+export class Host {
+  /** The host asked for quiet until then. */
+  holdUntil = 0;
+  /** It could not be reached, and no further download should try before then. */
+  downUntil = 0;
+  /** Connections on which a file is arriving. */
+  delivering = 0;
+  private failures = 0;
+  private allowed = FIRST_CONNECTIONS;
+  private lastRequestAt = -Infinity;
+  private readonly held = new Map<HostUser, number>();
+  private readonly wanting = new Set<HostUser>();
+  private crowd = { users: 0, at: 0 };
+  private readonly meter: Meter;
+  private readonly gate: PolitenessGate;
+  private trial: { at: number; restMs: number; speedBefore?: number };
+
+  constructor(
+    private readonly url: string,
+    private readonly clock: Clock,
+    private readonly settings: () => Settings,
+  ) {
+    this.meter = new Meter(clock.now());
+    this.gate = new PolitenessGate(clock);
+    this.trial = { at: clock.now() + TRIAL_MS, restMs: TRIAL_MS };
+  }
+
+  get limit(): number {
+    return Math.min(this.allowed, this.most);
+  }
+
+  /** When the next request may start. */
+  get readyAt(): number {
+    return Math.max(this.holdUntil, this.lastRequestAt + this.delayMs);
+  }
+
+  /** What a host rule puts between two requests. */
+  get delayMs(): number {
+    return ruleFor(this.settings(), this.url)?.delayMs ?? 0;
+  }
+
+  private get most(): number {
+    return ruleFor(this.settings(), this.url)?.connections || this.settings().connectionsPerHost;
+  }
+
+  private get active(): number {
+    let active = 0;
+    for (const count of this.held.values()) active += count;
+    return active;
+  }
+
+  /** Takes a connection if this user's turn has come; otherwise it is rung when that may have changed. */
+  open(user: HostUser, manners?: Politeness): boolean {
+    if (manners && !this.gate.admits(user, manners)) return false;
+    const now = this.clock.now();
+    const own = this.held.get(user) ?? 0;
+    const behind = [...this.wanting].some((other) => (this.held.get(other) ?? 0) < own);
+    const kept = now - this.crowd.at < RECENT_MS ? this.crowd.users - 1 : 0;
+    if (this.active >= this.limit || now < this.readyAt || behind || (own > 0 && own >= this.limit - kept)) {
+      const starts = !this.wanting.has(user);
+      this.wanting.add(user);
+      if (starts && own === 0) for (const holder of this.held.keys()) holder.notify();
+      return false;
+    }
+    this.wanting.delete(user);
+    this.held.set(user, own + 1);
+    this.lastRequestAt = now;
+    if (manners) this.gate.opened(user);
+    if (this.held.size > kept) this.crowd = { users: this.held.size, at: now };
+    return true;
+  }
+
+  close(user: HostUser): void {
+    this.gate.closed(user);
+    const own = (this.held.get(user) ?? 1) - 1;
+    if (own) this.held.set(user, own);
+    else this.held.delete(user);
+    for (const other of this.wanting) other.notify();
+  }
+
+  stopWanting(user: HostUser): void {
+    this.gate.left(user);
+    if (this.wanting.delete(user)) for (const other of this.wanting) other.notify();
+  }
+
+  /** The user holds the most connections, and there are too many, or another download has none. */
+  shouldGiveBack(user: HostUser): boolean {
+    if (this.gate.keepsOthersOut(user)) return true;
+    const own = this.held.get(user) ?? 0;
+    if (own < 2 || own < Math.max(...this.held.values())) return false;
+    const starving = [...this.wanting].some((other) => !this.held.has(other));
+    return this.active > this.most || (starving && this.active >= this.limit);
+  }
+
+  unreached(): void {
+    const now = this.clock.now();
+    if (now >= this.downUntil)
+      this.downUntil = now + backoffMs(++this.failures, 200, 15_000, this.clock.random());
+  }
+
+  reached(): void {
+    this.downUntil = this.failures = 0;
+  }
+
+  /** The host turned away a connection that is still counted as open. */
+  refused(): void {
+    this.allowed = Math.max(
+      1,
+      Math.min(this.limit, this.delivering ? this.active - 1 : Math.ceil(this.limit / 2)),
+    );
+    this.rest();
+  }
+
+  /** Counts bytes that arrived, and now and then tries whether one more connection brings more of them. */
+  received(bytes: number): void {
+    const now = this.clock.now();
+    this.meter.add(now, bytes);
+    if (now < this.trial.at) return;
+    const speed = this.meter.speed(now);
+    const { speedBefore } = this.trial;
+    if (speedBefore !== undefined && speed < speedBefore * (1 + 0.4 / (this.allowed - 1))) {
+      this.allowed--;
+      this.rest();
+    } else if (this.allowed < this.most && this.active >= this.limit) {
+      this.allowed++;
+      this.trial = {
+        at: now + TRIAL_MS,
+        restMs: speedBefore === undefined ? this.trial.restMs : TRIAL_MS,
+        speedBefore: speed,
+      };
+    } else this.trial = { at: now + TRIAL_MS, restMs: this.trial.restMs };
+  }
+
+  /** Forgets failures that were most likely this device's. A pause that the host asked for stays. */
+  forgive(): void {
+    this.reached();
+    if (!this.held.size && this.holdUntil < this.clock.now())
+      this.allowed = Math.max(this.allowed, FIRST_CONNECTIONS);
+  }
+
+  private rest(): void {
+    const { at, restMs, speedBefore } = this.trial;
+    const now = this.clock.now();
+    // Several refusals at once are one.
+    const longer = speedBefore !== undefined || at - now < restMs - TRIAL_MS / 2 ? 2 * restMs : restMs;
+    this.trial = { at: now + Math.min(longer, LONGEST_REST_MS), restMs: Math.min(longer, LONGEST_REST_MS) };
+  }
+}
+
+export class Hosts {
+  private readonly hosts = new Map<string, Host>();
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly settings: () => Settings,
+  ) {}
+
+  of(url: string): Host {
+    const name = hostOf(url);
+    const host =
+      this.hosts.get(name) ??
+      new Host(new URL(url).host ? new URL('/', url).href : 'data:,', this.clock, this.settings);
+    this.hosts.set(name, host);
+    return host;
+  }
+
+  forgive(): void {
+    for (const host of this.hosts.values()) host.forgive();
+  }
+
+  /**
+   * Runs one request on a connection of the URL's host. Its signal aborts when `work` is over or has taken
+   * `patienceMs`, and with `signal`.
+   */
+  async withConnection<T>(
+    url: string,
+    signal: AbortSignal,
+    work: (signal: AbortSignal) => Promise<T>,
+    { manners, patienceMs }: { manners?: Politeness; patienceMs?: number },
+  ): Promise<T> {
+    const host = this.of(url);
+    const wakeUp = new Signal(this.clock);
+    const request = new AbortController();
+    const abort = (): void => {
+      request.abort();
+      wakeUp.notify();
+    };
+    signal.addEventListener('abort', abort);
+    try {
+      for (signal.throwIfAborted(); !host.open(wakeUp, manners); signal.throwIfAborted()) {
+        await wakeUp.wait(host.readyAt > this.clock.now() ? host.readyAt - this.clock.now() : RECENT_MS);
+      }
+      const cancel = patienceMs === undefined ? undefined : this.clock.after(patienceMs, abort);
+      return await work(request.signal).finally(() => {
+        cancel?.();
+        host.close(wakeUp);
+      });
+    } finally {
+      host.stopWanting(wakeUp);
+      signal.removeEventListener('abort', abort);
+      request.abort();
+    }
+  }
+}

@@ -1,0 +1,69 @@
+import { awaitsHash, type Download } from '../../model/download';
+import { GROUP_BYTES } from '../../model/group';
+import type { Context } from '../context';
+import { byOrder, linksOf, type Queue } from './queue';
+
+/** How far down a line to look past files that must wait for their group. */
+const LOOK_AHEAD = 200;
+
+export interface Outlook {
+  /** It is within the hours to run in. */
+  open: boolean;
+  /** The downloads that take up a place now. */
+  placed: readonly { download: Download; line: string | undefined }[];
+  isDue(download: Download): boolean;
+  /** Is handed each finished download, met on the way, that only awaits its hash and so needs no place. */
+  hash(download: Download): void;
+}
+
+/** The next download to start: from the host with the fewest running, and among those the first in order. */
+export function nextInLine(context: Context, queue: Queue, outlook: Outlook): Download | undefined {
+  let best: { download: Download; running: number } | undefined;
+  for (const { name, earliest, downloads } of queue.eachLine()) {
+    if (best?.running === 0 && byOrder(best.download, earliest) <= 0) break;
+    const running = outlook.placed.filter(({ line }) => line === name).length;
+    const download = firstOf(context, queue, outlook, downloads.values(), running);
+    if (download && (!best || (running - best.running || byOrder(download, best.download)) < 0))
+      best = { download, running };
+  }
+  return best?.download;
+}
+
+function firstOf(
+  context: Context,
+  { withoutRoom }: Queue,
+  outlook: Outlook,
+  line: Iterable<Download>,
+  running: number,
+): Download | undefined {
+  const now = context.clock.now();
+  let passed = 0;
+  let isFirst = true;
+  for (const download of line) {
+    const showsWhy = isFirst && download.state === 'queued';
+    isFirst = false;
+    if (!outlook.isDue(download)) continue;
+    if (awaitsHash(download)) {
+      outlook.hash(download);
+      continue;
+    }
+    if (!outlook.open) return undefined;
+    if (withoutRoom.size && !withoutRoom.has(download.url)) continue;
+    const hosts = linksOf(download).map((url) => context.hosts.of(url));
+    const ready = hosts.filter((host) => Math.max(host.downUntil, host.holdUntil) <= now);
+    // The first of a line starts even so, to show why the line waits.
+    if (running >= ready.reduce((sum, { limit }) => sum + limit, 0) && (running || !showsWhy))
+      return undefined;
+    if (fitsBeside(download, outlook.placed)) return download;
+    if (++passed > LOOK_AHEAD) return undefined;
+  }
+  return undefined;
+}
+
+function fitsBeside(download: Download, placed: Outlook['placed']): boolean {
+  const siblings = placed.filter((other) =>
+    other.download.groups.some((group) => download.groups.includes(group)),
+  );
+  const bytes = siblings.reduce((sum, other) => sum + (other.download.total ?? 0), download.total ?? 0);
+  return !siblings.length || download.trustLength === true || bytes <= GROUP_BYTES;
+}

@@ -1,0 +1,108 @@
+import { needsEngine, type Download } from '../../model/download';
+import { hostOf } from '../../model/link';
+
+export function byOrder(a: Download, b: Download): number {
+  return a.order - b.order || (a.rank ?? 0) - (b.rank ?? 0);
+}
+
+interface Line {
+  name: string;
+  /** None of its downloads comes before this one, which may have left. */
+  earliest: Download;
+  downloads: Map<string, Download>;
+  last?: Download;
+  sorted: boolean;
+}
+
+/** The downloads that need the engine, in one line for each host, so that no host's line holds up another's. */
+export class Queue {
+  /** Those that the user said to start now, and those that wait for room. */
+  readonly forced = new Set<string>();
+  readonly withoutRoom = new Set<string>();
+  private lines = new Map<string, Line>();
+  private lastLine?: Line;
+  private linesSorted = true;
+  private readonly lineOf = new Map<string, string>();
+
+  get size(): number {
+    return this.lineOf.size;
+  }
+
+  get(url: string): Download | undefined {
+    return this.lines.get(this.lineOf.get(url) ?? '')?.downloads.get(url);
+  }
+
+  set(download: Download): void {
+    const { url } = download;
+    if (!needsEngine(download)) return this.delete(url);
+    const old = this.get(url);
+    const name = old && sameLinks(old, download) ? (this.lineOf.get(url) ?? '') : lineNameOf(download);
+    if (name !== this.lineOf.get(url)) this.delete(url);
+    const line = this.lines.get(name) ?? this.openLine(name, download);
+    if (byOrder(download, line.earliest) < 0) {
+      line.earliest = download;
+      this.linesSorted = false;
+    }
+    if (line.downloads.has(url)) line.sorted &&= !old || byOrder(old, download) === 0;
+    else if (line.last && byOrder(line.last, download) > 0) line.sorted = false;
+    else line.last = download;
+    line.downloads.set(url, download);
+    this.lineOf.set(url, name);
+    this.forced[download.forced ? 'add' : 'delete'](url);
+    this.withoutRoom[download.problem?.kind === 'storage-full' ? 'add' : 'delete'](url);
+  }
+
+  delete(url: string): void {
+    const name = this.lineOf.get(url) ?? '';
+    const line = this.lines.get(name);
+    line?.downloads.delete(url);
+    if (!line?.downloads.size) this.lines.delete(name);
+    for (const index of [this.lineOf, this.forced, this.withoutRoom]) index.delete(url);
+  }
+
+  all(): Download[] {
+    return [...this.lines.values()].flatMap(({ downloads }) => [...downloads.values()]);
+  }
+
+  /** The lines by their `earliest`, each with its downloads in order. */
+  *eachLine(): Generator<Readonly<Line>> {
+    if (!this.linesSorted) {
+      const sorted = [...this.lines.values()].sort((a, b) => byOrder(a.earliest, b.earliest));
+      this.lines = new Map(sorted.map((line) => [line.name, line]));
+      this.lastLine = sorted.at(-1);
+      this.linesSorted = true;
+    }
+    for (const line of this.lines.values()) {
+      if (!line.sorted) {
+        const sorted = [...line.downloads.values()].sort(byOrder);
+        line.downloads = new Map(sorted.map((download) => [download.url, download]));
+        line.last = sorted.at(-1);
+        line.sorted = true;
+      }
+      yield line;
+    }
+  }
+
+  lineName(url: string): string | undefined {
+    return this.lineOf.get(url);
+  }
+
+  private openLine(name: string, earliest: Download): Line {
+    const line = { name, earliest, downloads: new Map<string, Download>(), sorted: true };
+    if (this.lastLine && byOrder(earliest, this.lastLine.earliest) < 0) this.linesSorted = false;
+    this.lines.set(name, (this.lastLine = line));
+    return line;
+  }
+}
+
+export function linksOf({ sources }: Download): string[] {
+  return sources.filter(({ replaced }) => !replaced).map(({ url }) => url);
+}
+
+function lineNameOf(download: Download): string {
+  return linksOf(download).map(hostOf).join();
+}
+
+function sameLinks(a: Download, b: Download): boolean {
+  return a.sources.length === b.sources.length;
+}

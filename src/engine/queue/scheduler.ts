@@ -1,0 +1,223 @@
+import { awaitsHash, type Download } from '../../model/download';
+import type { Live } from '../../model/live';
+import { SourceHealth } from '../transfer/source-health';
+import type { Context } from '../context';
+import { withinHours } from './hours';
+import { finishHash } from '../verify/late-hash';
+import type { Jobs, Listener } from './jobs';
+import { nextInLine, type Outlook } from './next-in-line';
+import { byOrder } from './queue';
+import { Transfer } from '../transfer/transfer';
+import { SLEEP_MS } from '../../model/waiting';
+
+const TICK_MS = 500;
+/** A download that has heard nothing for this long leaves its place to another host. */
+const SILENT_MS = 4000;
+/** After this long, a host with several places gives one up to a host with none. */
+const TURN_MS = 3000;
+
+interface Running {
+  transfer?: Transfer;
+  line: string | undefined;
+  since: number;
+}
+
+type Placed = Running & { download: Download };
+
+/** Decides which downloads run. */
+export class Scheduler {
+  private readonly running = new Map<string, Running>();
+  private readonly health = new Map<string, SourceHealth[]>();
+  private hashing = false;
+  private retriedLast = false;
+  /** Waits that were set before this moment are over. */
+  private woken = new Set<string>();
+  private cancelTick?: () => void;
+  private wasWithinHours?: boolean;
+  private stopped = false;
+
+  constructor(
+    private readonly context: Context,
+    private readonly jobs: Jobs,
+    private readonly listener: Listener,
+  ) {}
+
+  live(): Live[] {
+    return [...this.running.values()].flatMap(({ transfer }) => transfer?.live() ?? []);
+  }
+
+  /** Whatever waits tries at once, unless its host asked for the wait. */
+  wake(): void {
+    this.context.hosts.forgive();
+    for (const each of this.health.values()) each.forEach((health) => health.forgive());
+    const waiting = this.jobs.queue
+      .all()
+      .filter(({ retryAt, problem }) => retryAt && problem?.kind !== 'rate-limited');
+    this.woken = new Set(waiting.map(({ url }) => url));
+    for (const { transfer } of this.running.values()) transfer?.nudge();
+    this.pump();
+  }
+
+  roomFreed(): void {
+    for (const url of this.jobs.queue.withoutRoom) this.woken.add(url);
+  }
+
+  /** The user has dealt with these: their past failures no longer count. */
+  forget(urls: readonly string[]): void {
+    for (const url of urls) this.health.delete(url);
+    this.context.hosts.forgive();
+  }
+
+  async stop(): Promise<void> {
+    this.stopped = true;
+    this.cancelTick?.();
+    await this.jobs.close();
+  }
+
+  readonly pump = (): void => {
+    if (this.stopped) return;
+    const { jobs } = this;
+    this.keepTicking(jobs.queue.size + jobs.running.size > 0);
+    if (jobs.locked) return;
+    for (const url of jobs.queue.forced) {
+      const download = jobs.queue.get(url);
+      if (download && this.isDue(download)) this.start(download);
+    }
+    const open = this.followHours();
+    if (jobs.locked) return;
+    const places = open ? this.context.settings().downloadsAtOnce : 0;
+    for (;;) {
+      const placed = this.placed();
+      const heard = placed.filter(({ transfer }) => (transfer?.silentMs ?? 0) < SILENT_MS);
+      const next = this.next(open, placed);
+      const isNewHost =
+        next !== undefined && !placed.some(({ line }) => line === jobs.queue.lineName(next.url));
+      if (!next || (isNewHost ? heard : placed).length >= places)
+        return this.makeRoom(heard, places, isNewHost);
+      this.retriedLast = next.retryAt !== undefined;
+      this.start(next);
+    }
+  };
+
+  /** The running downloads that take up a place, last in order first. */
+  private placed(): Placed[] {
+    return [...this.running]
+      .flatMap(([url, running]) => {
+        const download = this.jobs.running.get(url)?.stored.download;
+        return download && !download.forced ? [{ ...running, download }] : [];
+      })
+      .sort((a, b) => byOrder(b.download, a.download));
+  }
+
+  private makeRoom(placed: Placed[], places: number, forNewHost: boolean): void {
+    const now = this.context.clock.now();
+    // One that cannot resume would lose its progress, and a link that has yet to answer may work only once.
+    const resumable = placed.filter(
+      ({ download }) => download.version && download.sources.every(({ ranges }) => ranges !== 'whole'),
+    );
+    const sharesHost = (entry: Running): boolean =>
+      placed.some((other) => other !== entry && other.line === entry.line);
+    const yielding =
+      placed.length > places
+        ? resumable[0]
+        : resumable.find((entry) => forNewHost && sharesHost(entry) && now - entry.since > TURN_MS);
+    if (yielding) this.jobs.running.get(yielding.download.url)?.abort();
+  }
+
+  private next(open: boolean, placed: Placed[]): Download | undefined {
+    const { queue } = this.jobs;
+    const outlook: Outlook = {
+      open,
+      placed,
+      isDue: (download) => this.isDue(download),
+      hash: (download) => this.start(download),
+    };
+    // Retries take turns with first tries, or enough failing links would hold the places for ever.
+    const isUntried = (download: Download): boolean => download.retryAt === undefined && this.isDue(download);
+    const untried = this.retriedLast
+      ? nextInLine(this.context, queue, { ...outlook, isDue: isUntried })
+      : undefined;
+    return untried ?? nextInLine(this.context, queue, outlook);
+  }
+
+  private isDue({ url, retryAt = 0 }: Download): boolean {
+    return !this.jobs.running.has(url) && (retryAt <= this.context.clock.now() || this.woken.has(url));
+  }
+
+  private start(download: Download): void {
+    const { url } = download;
+    if (awaitsHash(download)) {
+      if (this.hashing) return;
+      this.hashing = true;
+      this.woken.delete(url);
+      void this.jobs.start(download, false, async (stored, signal) => {
+        await finishHash(this.context, stored, signal);
+        this.hashing = false;
+        this.roomFreed();
+      });
+      return;
+    }
+    this.woken.delete(url);
+    const health = this.health.get(url) ?? [];
+    this.health.set(url, health);
+    const running: Running = { line: this.jobs.queue.lineName(url), since: this.context.clock.now() };
+    this.running.set(url, running);
+    void this.jobs.start(download, false, async (stored, signal) => {
+      running.transfer = new Transfer(
+        this.context,
+        stored,
+        (source) => (health[source] ??= new SourceHealth()),
+      );
+      await running.transfer.run(signal);
+      this.running.delete(url);
+      if (stored.download.retryAt === undefined && stored.download.state !== 'queued')
+        this.health.delete(url);
+    });
+  }
+
+  /** Marks the queue as waiting when the hours to run in end, and unmarks it when they begin. */
+  private followHours(): boolean {
+    const { jobs } = this;
+    const open = withinHours(this.context.settings().hours, this.context.clock.now());
+    if (open && this.wasWithinHours) return true;
+    this.wasWithinHours = open;
+    const stale = (download: Download): boolean =>
+      !awaitsHash(download) && (download.problem?.kind === 'outside-hours') !== (!open && !download.forced);
+    const urls = jobs.queue
+      .all()
+      .flatMap((download) =>
+        stale(download) && !jobs.running.get(download.url)?.isTask ? download.url : [],
+      );
+    const changes = open
+      ? { state: 'queued' as const, problem: undefined }
+      : { state: 'waiting' as const, problem: { kind: 'outside-hours' as const } };
+    const mark = (): Promise<void> =>
+      jobs.edit(urls, (download) =>
+        jobs.queue.get(download.url) && stale(download) ? { ...changes, retryAt: undefined } : undefined,
+      );
+    // A store that fails is tried again at the next tick, not at once.
+    if (urls.length)
+      void jobs.command(() =>
+        mark().catch(() => new Promise<void>((resolve) => void this.context.clock.after(TICK_MS, resolve))),
+      );
+    return open;
+  }
+
+  private keepTicking(busy: boolean): void {
+    if (busy === Boolean(this.cancelTick)) return;
+    this.listener.busy(busy);
+    this.cancelTick?.();
+    this.cancelTick = undefined;
+    const { clock } = this.context;
+    const schedule = (): void => {
+      const due = clock.now() + TICK_MS;
+      this.cancelTick = clock.after(TICK_MS, () => {
+        schedule();
+        if (clock.now() - due < SLEEP_MS) return this.pump();
+        for (const { transfer } of this.running.values()) transfer?.reconnect();
+        this.wake();
+      });
+    };
+    if (busy) schedule();
+  }
+}

@@ -1,0 +1,213 @@
+import { KiB } from '../../model/bytes';
+import type { Source } from '../../model/download';
+import { hostOf } from '../../model/link';
+import type { Live } from '../../model/live';
+import { ProblemError } from '../../model/problem';
+import { sizeOf } from '../../model/range';
+import type { SourceHealth } from './source-health';
+import type { Context } from '../context';
+import { trustedOf } from '../verify/coverage';
+import type { Host } from '../http/hosts';
+import type { Take } from '../verify/classify/verdict';
+import { RangeRequest, type RequestOwner, type RequestPlan } from './range-request';
+import { Meter } from '../http/meter';
+import { Throttle } from '../http/throttle';
+import type { StoredDownload } from '../verify/stored-download';
+import type { Signal } from '../../model/waiting';
+
+const STALL_MS = 15_000;
+const LONGEST_STALL_MS = 300_000;
+/** Under a speed limit each request is for this much time at that speed. */
+const LIMITED_REQUEST_MS = 500;
+
+export interface Ending {
+  request: RangeRequest;
+  error?: unknown;
+}
+
+/** One download's open requests: their share of each host, their speed, and their endings. */
+export class Connections implements RequestOwner {
+  readonly requests = new Set<RangeRequest>();
+  /** Requests that have ended, for the transfer to learn from. */
+  readonly endings: Ending[] = [];
+  lastReadAt: number;
+  lastGainAt = 0;
+  private readonly meter: Meter;
+  private readonly throttle: Throttle;
+  private readonly running = new Set<Promise<void>>();
+  private waitedOn = new Set<Host>();
+  private limitInForce: number;
+
+  constructor(
+    private readonly context: Context,
+    private readonly stored: StoredDownload,
+    private readonly wakeUp: Signal,
+    readonly healthOf: (source: number) => SourceHealth,
+  ) {
+    this.lastReadAt = context.clock.now();
+    this.meter = new Meter(this.lastReadAt);
+    this.throttle = new Throttle(() => stored.download.speedLimit || context.settings().downloadSpeedLimit);
+    this.limitInForce = this.speedLimit;
+  }
+
+  get speed(): number {
+    return this.meter.speed(this.context.clock.now());
+  }
+
+  get speedLimit(): number {
+    return Math.min(this.throttle.rate() || Infinity, this.context.throttle.rate() || Infinity);
+  }
+
+  /** The most that one request to this source should ask for. */
+  longestSpan(source: number): number {
+    const paced = Math.max(4 * KiB, Math.round((this.speedLimit * LIMITED_REQUEST_MS) / 1000));
+    return Math.min(paced, this.healthOf(source).span);
+  }
+
+  hostOf(source: number): Host {
+    return this.context.hosts.of((this.stored.download.sources[source] as Source).url);
+  }
+
+  on(source: number): RangeRequest[] {
+    return [...this.requests].filter((request) => request.source === source);
+  }
+
+  /** Opens the request if its host has a connection to give. */
+  open(plan: RequestPlan, refused: Set<Host>): RangeRequest | undefined {
+    const host = this.hostOf(plan.source);
+    if (!host.open(this.wakeUp, this.stored.download.manners)) return void refused.add(host);
+    const request = new RangeRequest(this.context, this.stored, this, host, this.healthOf(plan.source), plan);
+    this.requests.add(request);
+    const run: Promise<void> = request
+      .run()
+      .then(
+        () => undefined,
+        (error: unknown) => error ?? new Error('A request failed without a reason'),
+      )
+      .then((error) => {
+        this.endings.push({ request, error: this.causeOf(request, error) });
+        this.running.delete(run);
+        this.wakeUp.notify();
+      });
+    this.running.add(run);
+    return request;
+  }
+
+  /** A request keeps its connection until its ending has been learned from. */
+  release(request: RangeRequest): void {
+    this.requests.delete(request);
+    request.host.close(this.wakeUp);
+  }
+
+  /** Stays in line at these hosts only. */
+  waitOn(hosts: Set<Host>): void {
+    for (const host of this.waitedOn) if (!hosts.has(host)) host.stopWanting(this.wakeUp);
+    this.waitedOn = hosts;
+  }
+
+  /** Ends requests that have stalled, that another download needs, or that began under another speed limit. */
+  prune(): void {
+    const now = this.context.clock.now();
+    const limitChanged = this.speedLimit !== this.limitInForce;
+    this.limitInForce = this.speedLimit;
+    const live = [...this.requests].filter((request) => !request.stopped);
+    for (const request of live) {
+      const patience = Math.min(LONGEST_STALL_MS, STALL_MS * 2 ** request.health.stalls);
+      if (now - (request.silentSince ?? now) > patience) request.stop('stalled');
+      else if (limitChanged && !request.take?.whole) request.stop('released');
+    }
+    if (live.length < this.requests.size) return;
+    const furthestFirst = live
+      .filter((request) => !request.take?.whole)
+      .sort((a, b) => b.position - a.position);
+    furthestFirst.find((request) => request.host.shouldGiveBack(this.wakeUp))?.stop('released');
+  }
+
+  stopAll(): void {
+    for (const request of this.requests) request.stop('released');
+  }
+
+  /** Resolves once whatever had arrived is stored. */
+  async close(): Promise<void> {
+    this.stopAll();
+    await Promise.all(this.running);
+    for (const request of this.requests) this.release(request);
+    this.endings.length = 0;
+    this.waitOn(new Set());
+  }
+
+  live(): Live {
+    const { url, groups, total = 0 } = this.stored.download;
+    const now = this.context.clock.now();
+    const connections = [...this.requests]
+      .filter(({ purpose }) => purpose === 'fetch')
+      .map(({ source, position, claim, meter }) => ({
+        source,
+        range: { start: position, end: Math.max(position, claim.end === Infinity ? total : claim.end) },
+        speed: meter.speed(now),
+      }));
+    return { url, groups, speed: this.speed, connections };
+  }
+
+  accept(request: RangeRequest, take: Take): boolean {
+    this.wakeUp.notify();
+    const { download } = this.stored;
+    const { health } = request;
+    if (request.purpose === 'probe') return false;
+    if (request.purpose === 'end-check')
+      return !take.whole || download.total !== request.claim.start || download.total === 0;
+    const others = [...this.requests].filter(
+      (other) => other !== request && other.delivering && !other.stopped,
+    );
+    const unvouched = !download.checksum && !download.hasPieces && download.doubts.includes('no-validator');
+    if (unvouched && others.some(({ source }) => source !== request.source)) {
+      health.standby = true;
+      return false;
+    }
+
+    if (!take.whole || request.purpose !== 'fetch') return true;
+    if (others.length) return false;
+    // Reading everything again is the last resort: a range may well work at the next try.
+    const costly =
+      sizeOf(trustedOf(download)) > 2 * this.context.tuning.minRange &&
+      download.sources[request.source]?.ceiling !== 'whole';
+    if (costly && (request.asked ? ++health.wholeOffers : ++health.plainSuccesses) < 3) return false;
+    request.claim = { start: 0, end: Infinity };
+    return true;
+  }
+
+  charge(bytes: number): number {
+    const now = this.context.clock.now();
+    return Math.max(this.throttle.charge(now, bytes), this.context.throttle.charge(now, bytes));
+  }
+
+  onRead(bytes: number): void {
+    this.lastReadAt = this.context.clock.now();
+    this.meter.add(this.lastReadAt, bytes);
+  }
+
+  onStored(request: RangeRequest, gained: number): void {
+    if (gained) {
+      this.lastGainAt = this.context.clock.now();
+      if (!request.take?.whole) request.health.wholeOffers = 0;
+      if (request.round === request.health.round) request.health.progressed();
+    }
+    const { state, problem } = this.stored.download;
+    const movesAgain = gained > 0 || (request.take?.whole && problem?.kind !== 'storage-full');
+    if (state !== 'running' && movesAgain)
+      this.stored.note({ state: 'running', problem: undefined, retryAt: undefined });
+    this.wakeUp.notify();
+  }
+
+  /** An abort of our own making is no failure of the host's. */
+  private causeOf(request: RangeRequest, error: unknown): unknown {
+    if (!request.stopped || error === undefined) return error;
+    const broughtAbout =
+      error instanceof ProblemError
+        ? error.retryable && !error.problem.kind.startsWith('storage-')
+        : (error as Error).name === 'AbortError';
+    if (!broughtAbout) return error;
+    const host = hostOf((this.stored.download.sources[request.source] as Source).url);
+    return request.stopped === 'stalled' ? new ProblemError({ kind: 'stalled', host }, true) : undefined;
+  }
+}

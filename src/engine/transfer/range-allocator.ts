@@ -1,0 +1,195 @@
+import type { Source } from '../../model/download';
+import { sizeOf, type Range } from '../../model/range';
+import type { Connections } from './connections';
+import type { Context } from '../context';
+import { neededOf, trustedOf } from '../verify/coverage';
+import type { Host } from '../http/hosts';
+import type { RangeRequest, RequestPlan } from './range-request';
+import { usableSources } from '../verify/sources';
+import { fairSpan, nextRange, rangeToAsk, takeOver, taperedSpan } from './range-sizes';
+import type { StoredDownload } from '../verify/stored-download';
+
+/** A connection's speed means little before it has run this long. */
+const SETTLED_MS = 1000;
+
+interface Assignment extends RequestPlan {
+  /** The request that gives up the end of its claim for this one. */
+  relieves?: RangeRequest;
+}
+
+/** Gives each source that may take another request its next one. */
+export class RangeAllocator {
+  /** Requests that claimed all that was left, before it was known that the file can be split. */
+  private readonly greedy = new WeakSet<RangeRequest>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly stored: StoredDownload,
+    private readonly connections: Connections,
+  ) {}
+
+  /** Sources that may be asked now, a standby only where there is no other. */
+  readySources(): number[] {
+    const now = this.context.clock.now();
+    const ready = usableSources(this.stored.download).filter(
+      (index) => this.connections.healthOf(index).notBefore <= now,
+    );
+    const regular = ready.filter((index) => !this.connections.healthOf(index).standby);
+    return regular.length || this.connections.requests.size ? regular : ready.slice(0, 1);
+  }
+
+  /** `spare` connections are left for other uses. */
+  allocate(refused: Set<Host>, spare: number): void {
+    const { connections } = this;
+    for (let opened = true; opened;) {
+      opened = false;
+      for (const source of this.readySources()) {
+        if (connections.on(source).length >= Math.max(1, connections.hostOf(source).limit - spare) && spare)
+          continue;
+        const plan = this.mayOpen(source) && this.assign(source);
+        const request = plan && connections.open(plan, refused);
+        if (!request) continue;
+        opened = true;
+        if (plan.purpose === 'probe') request.health.probed = true;
+        else if (!this.splits(source)) this.greedy.add(request);
+        if (plan.relieves) relieve(plan.relieves, plan.claim.start);
+      }
+    }
+  }
+
+  private mayOpen(source: number): boolean {
+    const { requests } = this.connections;
+    const { failures, mostConnections } = this.connections.healthOf(source);
+    const own = this.connections.on(source);
+    const { version, problem } = this.stored.download;
+    if (requests.size && (!version || problem?.kind === 'storage-full')) return false;
+    if ([...requests].some(({ paying }) => paying) || own.length >= mostConnections) return false;
+    // A source that is failing is tried one request at a time.
+    return !failures || own.every(({ delivering }) => delivering);
+  }
+
+  private assign(index: number): Assignment | undefined {
+    const { download } = this.stored;
+    const { tuning } = this.context;
+    const source = download.sources[index] as Source;
+    const health = this.connections.healthOf(index);
+    const needed = neededOf(download);
+    const [first] = needed;
+    if (!first) return undefined;
+    const alone = this.connections.requests.size === 0;
+    const fetch = (claim: Range): Assignment => {
+      const asked = rangeToAsk(claim, trustedOf(download), download.total, tuning.overlap);
+      return { purpose: 'fetch', source: index, claim, asked };
+    };
+
+    if (source.ceiling === 'whole' || (health.plainNext && alone)) {
+      return alone ? { purpose: 'fetch', source: index, claim: { start: 0, end: Infinity } } : undefined;
+    }
+    const longest = this.connections.longestSpan(index);
+    if (this.splits(index)) {
+      this.trimGreedy(longest);
+      const claims = [...this.connections.requests].map(({ claim }) => claim);
+      const claim = nextRange(needed, claims, (unclaimed) => Math.min(longest, this.span(unclaimed)), tuning);
+      if (claim) return fetch(claim);
+      const relief = longest === Infinity ? this.relief(index) : undefined;
+      return relief && { ...fetch(relief.claim), relieves: relief.request };
+    }
+    if (alone) {
+      // Only a request for "the rest" shows the length where Content-Range is hidden.
+      const seeksLength =
+        download.total === undefined &&
+        source.hidesPosition &&
+        !source.understates &&
+        health.span === Infinity;
+      const plan = fetch({
+        start: first.start,
+        end: seeksLength ? first.end : Math.min(first.end, first.start + longest),
+      });
+      // The plainest kind of range, for a server that gets others wrong.
+      return longest === Infinity && plan.asked ? { ...plan, asked: { ...plan.asked, end: Infinity } } : plan;
+    }
+    const { total } = download;
+    const worthProbing =
+      total !== undefined && !source.ceiling && !health.probed && sizeOf(needed) >= 2 * tuning.minRange;
+    if (!worthProbing || !source.ranges) return undefined;
+    return {
+      purpose: 'probe',
+      source: index,
+      claim: { start: total, end: total },
+      asked: { start: total - tuning.overlap, end: Infinity },
+    };
+  }
+
+  /** The file's length is sure enough, and the source's ranges are trusted enough, to fetch it in parts. */
+  private splits(index: number): boolean {
+    const { total, totalConfirmed, sources, version } = this.stored.download;
+    const { ranges = 'parallel' } = sources[index] as Source;
+    const lengthIsSure = totalConfirmed || !sources.some(({ hidesPosition }) => hidesPosition);
+    return version !== undefined && total !== undefined && ranges === 'parallel' && lengthIsSure;
+  }
+
+  private span(unclaimed: number, busy = this.connections.requests.size): number {
+    const hosts = new Set(usableSources(this.stored.download).map((index) => this.connections.hostOf(index)));
+    const connections = [...hosts].reduce((sum, { limit }) => sum + limit, 0);
+    const { tuning } = this.context;
+    const fair = fairSpan(unclaimed, connections, connections - busy, tuning);
+    const tapers = this.stored.download.checksum && ![...hosts].some(({ delayMs }) => delayMs);
+    return tapers ? Math.min(fair, taperedSpan(unclaimed, connections, tuning)) : fair;
+  }
+
+  private trimGreedy(longest: number): void {
+    const { total = Infinity } = this.stored.download;
+    for (const request of this.connections.requests) {
+      if (!request.delivering || !this.greedy.delete(request)) continue;
+      const { start } = request.claim;
+      const end = Math.min(total, request.claim.end);
+      const share = Math.max(request.position, start + Math.min(longest, this.span(end - start, 0)));
+      request.claim = {
+        start,
+        end: end - share < Math.min(longest, this.context.tuning.minRange) ? end : share,
+      };
+    }
+  }
+
+  private relief(index: number): { request: RangeRequest; claim: Range } | undefined {
+    const now = this.context.clock.now();
+    const health = this.connections.healthOf(index);
+    const { total = Infinity } = this.stored.download;
+    if (total < this.context.tuning.minRange) return undefined;
+    const settled = (request: RangeRequest): boolean =>
+      now - request.startedAt > SETTLED_MS + (request.delivering ? 1 : 4) * request.health.latencyMs;
+    const busy = [...this.connections.requests]
+      // Where nothing has arrived since a request began, a new one would fare no better: that is a stall.
+      .filter(
+        (request) =>
+          request.purpose === 'fetch' &&
+          !request.stopped &&
+          settled(request) &&
+          this.connections.lastGainAt > request.startedAt,
+      )
+      .map((request) => ({
+        request,
+        speed: request.meter.speed(now),
+        rest: {
+          start: Math.max(request.position, request.claim.start),
+          end: Math.min(total, request.claim.end),
+        },
+      }));
+    const speed = Math.max(
+      health.speed,
+      ...busy.filter(({ request }) => request.source === index).map((pace) => pace.speed),
+    );
+    const taken = takeOver(
+      busy,
+      speed || this.connections.speed,
+      health.latencyMs + 100,
+      this.context.tuning,
+    );
+    return taken && { request: taken.from.request, claim: { start: taken.at, end: taken.from.rest.end } };
+  }
+}
+
+function relieve(request: RangeRequest, at: number): void {
+  request.claim = { start: request.claim.start, end: at };
+  if (at <= Math.max(request.position, request.claim.start)) request.stop('released');
+}

@@ -1,0 +1,69 @@
+import { WHOLE_REPLY, type Download } from '../../../model/download';
+import { prefixOf } from '../../../model/range';
+import { auditOf, heldEndOf } from '../coverage';
+import type { Head } from '../../http/head';
+import type { Placement } from './position';
+import type { Exchange, Take } from './verdict';
+
+type Lesson = Pick<Take, 'learned' | 'learnedOfSource'>;
+
+/** What the reply shows of the file's length, or `changed` where it contradicts what is known. */
+export function classifyLength(exchange: Exchange, head: Head, placement: Placement): Lesson | 'changed' {
+  const { asked, download, source } = exchange;
+  const { total } = download;
+  const from = placement.whole && head.status === 200 ? WHOLE_REPLY : (asked?.start ?? 0);
+  // A source that has understated the length will do so again on every reply from the start.
+  const understatesAgain = source.understates && Boolean(asked && placement.end) && placement.whole;
+  const stated = head.total ?? (placement.whole && !understatesAgain ? placement.end : undefined);
+  // Without Content-Range, a reply to "the rest" may still be cut short by the server: it gives a least length.
+  const atLeast = stated ?? (asked?.end === Infinity || total === 0 ? placement.end : undefined);
+  const lesson = (learned: Partial<Download> = {}): Lesson => ({ learned, learnedOfSource: {} });
+  if (atLeast === undefined) return lesson();
+
+  if (total === undefined) {
+    const held = heldEndOf(download);
+    if (stated !== undefined && stated < held) return 'changed';
+    const believable = head.total !== undefined || (!source.understates && atLeast >= held);
+    return believable ? lesson({ total: atLeast, totalFrom: from, totalConfirmed: false }) : lesson();
+  }
+  if (atLeast === total) {
+    return from === download.totalFrom ||
+      (from <= 0 && download.totalFrom === WHOLE_REPLY) ||
+      download.totalConfirmed
+      ? lesson()
+      : lesson(confirmedLength(download));
+  }
+  if (atLeast < total) return stated === undefined ? lesson() : 'changed';
+  const longer = longerThanAnnounced(exchange);
+  return longer
+    ? { ...longer, learned: { ...longer.learned, total: head.total, totalFrom: from } }
+    : 'changed';
+}
+
+export function confirmedLength({ doubts }: Download): Partial<Download> {
+  return { totalConfirmed: true, doubts: doubts.filter((doubt) => doubt !== 'no-length') };
+}
+
+/** What to believe when there is more file than first announced; undefined where only a change explains that. */
+export function longerThanAnnounced({
+  download,
+  source,
+}: Pick<Exchange, 'download' | 'source'>): Lesson | undefined {
+  if (download.totalConfirmed) return undefined;
+  const ranOut = prefixOf(download.stored) === download.total;
+  const understated = ranOut && (!download.joined || download.doubts.includes('no-length'));
+  if (!understated && !source.hidesPosition) return undefined;
+  // Where a short reply cannot be told from a replaced file, the stored bytes are read again.
+  const ambiguous = !ranOut || download.doubts.includes('no-validator');
+  return {
+    learned: { total: undefined, ...(ambiguous && auditOf(download)) },
+    learnedOfSource: { understates: true },
+  };
+}
+
+/** An empty file has no first byte to ask for, so a server may refuse the range. */
+export function isEmptyFile({ download }: Exchange, head: Head): boolean {
+  return head.total === 0
+    ? !download.total && !heldEndOf(download)
+    : head.total === undefined && download.total === 0;
+}

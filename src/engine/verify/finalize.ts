@@ -1,0 +1,75 @@
+import type { Download, Proof } from '../../model/download';
+import type { Problem } from '../../model/problem';
+import { clipRanges } from '../../model/range';
+import type { Context } from '../context';
+import type { Digests } from './hashing';
+import { findBadPieces, planRepair } from './repair';
+import type { Changes, StoredDownload } from './stored-download';
+
+/** How far a file without a published checksum is proven. */
+export function proofOf({ joined, doubts }: Download): Proof {
+  const inDoubt = doubts.includes('no-length') || doubts.includes('from-file') || (joined && doubts.length);
+  return inDoubt ? 'unproven' : 'consistent';
+}
+
+export function matchesChecksum({ checksum }: Download, digests: Digests | undefined): boolean {
+  return checksum !== undefined && digests?.[checksum.algorithm] === checksum.hex;
+}
+
+/** How a download with every byte in hand ends; undefined where a repair has begun instead. */
+export async function finalize(
+  context: Context,
+  stored: StoredDownload,
+  digests: Digests | undefined,
+  signal: AbortSignal,
+): Promise<Changes | undefined> {
+  await trimToLength(stored);
+  const { checksum, hasPieces, sources } = stored.download;
+  const hashed = digests && { sha256: digests.sha256, hashing: undefined };
+  const complete = (proof: Proof): Changes => ({
+    state: 'complete',
+    proof,
+    suspect: [],
+    seams: [],
+    ...hashed,
+  });
+  if (matchesChecksum(stored.download, digests)) return complete('verified');
+  if (!checksum && !hasPieces) return complete(proofOf(stored.download));
+
+  const bad = await findBadPieces(context, stored, signal);
+  const problem: Problem | undefined = checksum
+    ? {
+        kind: 'checksum-mismatch',
+        algorithm: checksum.algorithm,
+        expected: checksum.hex,
+        actual: digests?.[checksum.algorithm] ?? '',
+      }
+    : bad[0]?.problem;
+  if (!problem) return complete('verified');
+  // A wrong checksum would cost the whole file again from each mirror, so that waits for the user's word.
+  const givers = new Set((await stored.chunks()).map(({ source }) => source));
+  const disputed = sources.some(({ dropped }) => dropped?.kind === 'changed');
+  const blamesMirror =
+    sources.length > 1 &&
+    (bad.length > 0 || givers.size > 1 || disputed || Boolean(stored.download.triedAlone?.length));
+  const repair = blamesMirror ? await planRepair(stored, bad, problem) : undefined;
+  if (!repair) return { state: 'blocked', problem, sha256: digests?.sha256 };
+  await stored.update({ ...repair, state: 'running' });
+  return undefined;
+}
+
+/** After a full comparison with a shorter version, chunks reach past its end. */
+function trimToLength(stored: StoredDownload): Promise<void> {
+  return stored.exclusive(async (commit) => {
+    const { total = 0, stored: held, suspect } = stored.download;
+    if ((held.at(-1)?.end ?? 0) <= total) return;
+    const beyond = await stored.chunks({ start: total, end: Infinity });
+    const across = beyond.find(({ start }) => start < total);
+    const put = across && [
+      { ...across, bytes: await stored.read({ start: across.start, end: total }, commit) },
+    ];
+    const file = { start: 0, end: total };
+    const drop = beyond.filter((chunk) => chunk !== across).map(({ start }) => start);
+    await commit({ stored: clipRanges(held, file), suspect: clipRanges(suspect, file) }, { put, drop });
+  });
+}

@@ -1,0 +1,32 @@
+import { fileNameOf } from '../../formats/file-name';
+import { digestsOf, duplicatesOf } from '../../formats/reply-headers';
+import { strongest } from '../../model/checksum';
+import type { Download } from '../../model/download';
+import type { Reply } from '../ports';
+
+const MOST_DUPLICATES = 8;
+
+/** What the first reply adds to a download: its name, and any checksum and mirrors that the host publishes. */
+export function learnFromFirstReply(download: Download, reply: Reply): Partial<Download> {
+  const learned: Partial<Download> = {};
+  if (!download.nameFixed) learned.name = nameOf(download, reply);
+  // A digest header describes the encoded bytes, which are not always the ones that arrive.
+  const digest = reply.header('content-encoding')
+    ? undefined
+    : strongest(digestsOf((name) => reply.header(name)));
+  if (digest && !download.checksum) learned.checksum = { ...digest, from: 'header' };
+  const duplicates = duplicatesOf(reply.header('link') ?? '', reply.url)
+    .filter((url) => /^(https?|ftp):/.test(url) && !download.sources.some((source) => source.url === url))
+    .slice(0, MOST_DUPLICATES);
+  if (duplicates.length) learned.sources = [...download.sources, ...duplicates.map((url) => ({ url }))];
+  return learned;
+}
+
+function nameOf({ url, name }: Download, reply: Reply): string {
+  const disposition = reply.header('content-disposition');
+  if (disposition) return fileNameOf(url, disposition);
+  // A link such as `/latest` or `/get.php` says less than the address that it leads to.
+  const isVague = (candidate: string): boolean => !/\.(?!php$|aspx?$|jsp$|cgi$)\w+$/i.test(candidate);
+  const redirected = fileNameOf(reply.url);
+  return isVague(name) && !isVague(redirected) ? redirected : name;
+}

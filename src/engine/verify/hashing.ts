@@ -1,0 +1,136 @@
+import type { Algorithm } from '../../model/checksum';
+import type { Download } from '../../model/download';
+import { prefixOf } from '../../model/range';
+import type { Context } from '../context';
+import type { CreateHasher, Hasher } from '../ports';
+import { ChunkLost, type StoredDownload } from './stored-download';
+
+/** A slice is this many chunks' worth; the state is saved after each. */
+const SLICE_CHUNKS = 8;
+
+export type Digests = Partial<Record<Algorithm, string>>;
+
+export async function startHasher(
+  createHasher: CreateHasher,
+  algorithm: Algorithm,
+  length: number,
+): Promise<Hasher> {
+  if (algorithm !== 'git-sha1') return createHasher(algorithm);
+  const hasher = await createHasher('sha1');
+  hasher.update(new TextEncoder().encode(`blob ${length}\0`));
+  return hasher;
+}
+
+/** Hashes the unbroken prefix as it grows, from the saved state on. */
+export class PrefixHash {
+  private hashers = new Map<Algorithm, Hasher>();
+  private offset = 0;
+  /** What the hashers rest on; they start again when it changes. */
+  private basis = '';
+  private finished?: Digests;
+
+  constructor(
+    private readonly context: Context,
+    private readonly stored: StoredDownload,
+  ) {}
+
+  /** Stored bytes that can be hashed and have not been. */
+  get behind(): number {
+    const { download } = this.stored;
+    if (download.checksum?.algorithm === 'git-sha1' && download.total === undefined) return 0;
+    const offset = this.basis === this.currentBasis ? this.offset : savedOffset(download);
+    return Math.min(prefixOf(download.stored), download.total ?? Infinity) - offset;
+  }
+
+  async advance(signal: AbortSignal): Promise<void> {
+    const basis = await this.prepare();
+    const { stored } = this;
+    const end = this.offset + Math.min(this.behind, SLICE_CHUNKS * this.context.tuning.chunk);
+    const step = this.context.tuning.chunk;
+    const chunks = await stored.chunks({ start: this.offset, end });
+    // The next chunk is read while this one is hashed.
+    const read = (index: number): Promise<Uint8Array<ArrayBuffer> | ChunkLost> | undefined => {
+      const chunk = chunks[index];
+      return chunk && stored.readChunk(chunk.start).catch((error: unknown) => error as ChunkLost);
+    };
+    let reading = read(0);
+    const from = this.offset;
+    for (const [index, chunk] of chunks.entries()) {
+      const bytes = await reading;
+      reading = undefined;
+      if (bytes instanceof Error) throw bytes;
+      if (!bytes || signal.aborted || basis !== this.currentBasis || chunk.start > this.offset) break;
+      reading = read(index + 1);
+      const part = bytes.subarray(
+        this.offset - chunk.start,
+        (stored.download.total ?? Infinity) - chunk.start,
+      );
+      for (const hasher of this.hashers.values()) hasher.update(part);
+      this.offset += part.length;
+    }
+    await reading;
+    if (basis !== this.currentBasis) return;
+    // No chunk holds the next byte, though the record counts it: reading it puts the record right.
+    if (this.offset === from && end > from && !signal.aborted)
+      await stored.read({ start: from, end: Math.min(end, from + step) });
+    const states = Object.fromEntries(
+      [...this.hashers].map(([algorithm, hasher]) => [algorithm, hasher.save()]),
+    );
+    stored.note({ hashing: { offset: this.offset, states } });
+  }
+
+  /** The digests of the whole file, once every byte of it has been hashed. */
+  async digests(): Promise<Digests | undefined> {
+    const { total, stored } = this.stored.download;
+    if (total === undefined || prefixOf(stored) < total || this.behind > 0) return undefined;
+    const basis = await this.prepare();
+    if (this.offset !== total || basis !== this.currentBasis) return undefined;
+    return (this.finished ??= Object.fromEntries(
+      [...this.hashers].map(([algorithm, hasher]) => [algorithm, hasher.digest()]),
+    ));
+  }
+
+  private get currentBasis(): string {
+    const { download, rewrites } = this.stored;
+    return `${rewrites} ${algorithmsOf(download).join()} ${download.total}`;
+  }
+
+  private async prepare(): Promise<string> {
+    const basis = this.currentBasis;
+    if (basis === this.basis) return basis;
+    const { download } = this.stored;
+    const { createHasher } = this.context;
+    const create = async (resume: boolean): Promise<PrefixHash['hashers']> => {
+      const hashers = new Map<Algorithm, Hasher>();
+      for (const algorithm of algorithmsOf(download)) {
+        const hasher = resume
+          ? await createHasher(
+              algorithm === 'git-sha1' ? 'sha1' : algorithm,
+              download.hashing?.states[algorithm],
+            )
+          : await startHasher(createHasher, algorithm, download.total ?? 0);
+        hashers.set(algorithm, hasher);
+      }
+      return hashers;
+    };
+    const resumed = savedOffset(download) ? await create(true).catch(() => undefined) : undefined;
+    this.hashers = resumed ?? (await create(false));
+    this.offset = resumed ? savedOffset(download) : 0;
+    this.finished = undefined;
+    this.basis = basis;
+    return basis;
+  }
+}
+
+function algorithmsOf({ checksum }: Download): Algorithm[] {
+  return [...new Set<Algorithm>(['sha256', checksum?.algorithm ?? 'sha256'])];
+}
+
+function savedOffset(download: Download): number {
+  const { hashing, total = Infinity } = download;
+  const fits =
+    hashing &&
+    hashing.offset <= total &&
+    algorithmsOf(download).every((algorithm) => hashing.states[algorithm]);
+  return fits ? hashing.offset : 0;
+}

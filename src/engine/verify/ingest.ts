@@ -1,0 +1,165 @@
+import type { Download, Source } from '../../model/download';
+import { hostOf } from '../../model/link';
+import { ProblemError } from '../../model/problem';
+import type { Range } from '../../model/range';
+import { writeChunk } from './write';
+import { Body } from '../http/body';
+import type { Context } from '../context';
+import { validate, takeOf } from './validate';
+import { learnFromFirstReply } from './first-reply';
+import type { Head } from '../http/head';
+import { classifyEnding } from './classify/ending';
+import { classify } from './classify/classify';
+import { longerThanAnnounced } from './classify/length';
+import type { Drift, Exchange, Take } from './classify/verdict';
+import { ChunkBuffer } from './chunk-buffer';
+import type { Reply } from '../ports';
+import { SeamEvidence } from './seams';
+import { withSource, type StoredDownload } from './stored-download';
+
+/** The index that stands for a file on disk, which is none of a download's sources. */
+export const FROM_DISK = -1;
+
+/** A reply, the request that it answers, and how its owner wants to steer it. */
+export interface Delivery {
+  asked?: Range;
+  source: number;
+  reply: Reply;
+  drift?: Drift;
+  /** Called once the reply is judged fit. Returning false leaves its body unread. */
+  accept?(take: Take): boolean;
+  /** Where to stop reading; it may move while the body arrives. */
+  stopAt?(): number;
+  onRead?(position: number, bytes: number): Promise<void> | undefined;
+  onStored?(gained: number): void;
+}
+
+/** The one way in for a download's bytes, from any source, in any order, late or twice. */
+export async function ingest(context: Context, stored: StoredDownload, delivery: Delivery): Promise<void> {
+  const { asked, reply, drift } = delivery;
+  const ask = (): Exchange => {
+    const { download } = stored;
+    const source = download.sources[delivery.source] ?? { url: download.url };
+    return { asked, download, source, drift, now: context.clock.now() };
+  };
+  const body = new Body(reply, hostOf(ask().source.url));
+  const { head, located } = await validate(stored, ask, reply, body, context.tuning);
+  // Another reply may have taught the download something meanwhile, so the verdict that counts is made in turn.
+  const take = await stored.exclusive(async () => {
+    const verdict = takeOf(classify({ ...ask(), located }, head), head);
+    learn(stored, delivery, verdict);
+    return verdict;
+  });
+  if (delivery.accept?.(take) === false) return;
+  const ending = await storeBody(context, stored, delivery, { ask, body, head, take });
+  // Where a file on disk ends says nothing of the server's file, and it is not one reply.
+  if (!ending || delivery.source === FROM_DISK) return;
+  await stored.exclusive(async () => {
+    const verdict = classifyEnding(ask(), head, take, ending);
+    if (verdict.kind === 'ended') stored.note(verdict.learned);
+    else takeOf(verdict, head);
+  });
+}
+
+type Learned = Pick<Take, 'learned' | 'learnedOfSource'>;
+
+/** Only noted: it is committed with the first bytes that rest on it. */
+function learn(stored: StoredDownload, delivery: Delivery, take: Learned): void {
+  stored.note(learnedFrom(stored.download, delivery, take));
+}
+
+/** What a reply that was taken changes in its download. */
+export function learnedFrom(
+  before: Download,
+  { reply, source }: Pick<Delivery, 'reply' | 'source'>,
+  take: Learned,
+): Partial<Download> {
+  const first = !before.version && take.learned.version ? learnFromFirstReply(before, reply) : {};
+  const learned: Partial<Download> = { ...first, ...take.learned };
+  return { ...learned, ...withSource({ ...before, ...learned }, source, take.learnedOfSource) };
+}
+
+interface Validated {
+  ask(): Exchange;
+  body: Body;
+  head: Head;
+  take: Take;
+}
+
+/** Returns where the body ended, or undefined if it was left before its end. */
+async function storeBody(
+  context: Context,
+  stored: StoredDownload,
+  delivery: Delivery,
+  validated: Validated,
+): Promise<{ position: number; gained: number } | undefined> {
+  const { body, head, take } = validated;
+  const { clock, tuning } = context;
+  if (head.status === 416) return { position: 0, gained: 0 };
+  const evidence = new SeamEvidence(take.offset, tuning.overlap);
+  let gained = 0;
+  const writer = new ChunkBuffer(clock, tuning.chunk, take.offset, async (start, bytes) => {
+    const gain = await writeChunk(stored, { start, bytes, source: delivery.source }, evidence);
+    gained += gain;
+    delivery.onStored?.(gain);
+  });
+  let position = take.offset;
+  try {
+    for (;;) {
+      const stopAt = Math.min(delivery.stopAt?.() ?? Infinity, head.range?.end ?? Infinity);
+      const { total = Infinity } = stored.download;
+      // A reply that is about to end is read to its end, which keeps its connection and shows an overrun.
+      const promisesMore = take.end !== undefined && take.offset + (head.length ?? 0) > position;
+      if (
+        position >= Math.min(stopAt, total) &&
+        (promisesMore || (position < total && position !== take.end))
+      )
+        return undefined;
+      const part = await body.next();
+      if (!part) break;
+      if (position >= stopAt && position < total) return undefined;
+      const room = await roomFor(context, stored, delivery, validated, position + part.length);
+      const bytes = part.subarray(
+        0,
+        Math.max(0, Math.min(room.end, stopAt < total ? stopAt : Infinity) - position),
+      );
+      position += bytes.length;
+      await writer.add(bytes);
+      if (room.problem && position >= room.end) throw room.problem;
+      await delivery.onRead?.(position, bytes.length);
+      if (bytes.length < part.length) return undefined;
+    }
+  } finally {
+    await writer.close();
+  }
+  return { position, gained };
+}
+
+/** How far the file may grow, and what it means that a body wants to go on to `wanted`. */
+async function roomFor(
+  context: Context,
+  stored: StoredDownload,
+  delivery: Delivery,
+  validated: Validated,
+  wanted: number,
+): Promise<{ end: number; problem?: ProblemError }> {
+  const { ask, head, take } = validated;
+  const { total, unknownLengthLimit = 0 } = stored.download;
+  if (total === undefined) {
+    const limit = Math.max(unknownLengthLimit, context.settings().unknownLengthLimit);
+    return wanted > limit
+      ? { end: limit, problem: new ProblemError({ kind: 'endless', limit }) }
+      : { end: limit };
+  }
+  // A bounded range that ends one byte too late is no sign of a longer file.
+  if (wanted <= total || (take.end ?? 0) > total) return { end: total };
+  // Only a body that the browser has decoded can pass its own Content-Length.
+  const decoded = head.length === total && !head.showsAllHeaders && take.offset === 0;
+  const learnedOfSource: Partial<Source> = { ceiling: 'whole', ranges: 'whole', understates: true };
+  const lesson = decoded
+    ? { learned: { total: undefined, totalConfirmed: false }, learnedOfSource }
+    : take.end === undefined && longerThanAnnounced(ask());
+  if (!lesson) return { end: total, problem: new ProblemError({ kind: 'overrun', announced: total }) };
+  await stored.exclusive(async () => learn(stored, delivery, lesson));
+  return roomFor(context, stored, delivery, validated, wanted);
+}

@@ -1,0 +1,50 @@
+import type { Download, Source } from '../../model/download';
+import type { Problem } from '../../model/problem';
+import { addRange, type RangeSet } from '../../model/range';
+import type { ChunkInfo } from '../ports';
+import { withSource, type StoredDownload } from './stored-download';
+
+export function isUsable({ dropped, replaced }: Source): boolean {
+  return !dropped && !replaced;
+}
+
+export function usableSources({ sources }: Download): number[] {
+  return sources.flatMap((source, index) => (isUsable(source) ? [index] : []));
+}
+
+/** Why nothing is left to fetch from. A mirror with another version offers a way on, so it comes first. */
+export function lastResortOf({ sources }: Download): Problem {
+  const problems = sources.flatMap(({ dropped, replaced }) => (dropped && !replaced ? [dropped] : []));
+  return (
+    problems.find(({ kind }) => kind === 'changed') ??
+    problems[0] ?? { kind: 'internal', detail: 'no source' }
+  );
+}
+
+/** Stops using a source. One that `lied` has what it gave fetched again from the others. */
+export function distrustSource(
+  stored: StoredDownload,
+  index: number,
+  dropped: Problem,
+  lied: boolean,
+): Promise<void> {
+  return stored.exclusive(async (commit) => {
+    const given = lied ? (await stored.chunks()).filter(({ source }) => source === index) : [];
+    await commit({
+      ...withSource(stored.download, index, { dropped }),
+      ...(lied && suspecting(stored.download, given)),
+    });
+  });
+}
+
+export function suspecting(
+  { suspect }: Download,
+  ranges: readonly Omit<ChunkInfo, 'source'>[],
+): Pick<Download, 'suspect' | 'firm'> {
+  return { suspect: ranges.reduce<RangeSet>(addRange, suspect), firm: 0 };
+}
+
+/** Gives every source a fresh start, as after the user has dealt with whatever stopped them. */
+export function reinstated({ sources }: Download): Source[] {
+  return sources.map((source) => ({ ...source, dropped: undefined }));
+}

@@ -1,0 +1,107 @@
+import { sameBytes, type Bytes } from '../../model/bytes';
+import { ProblemError } from '../../model/problem';
+import { clipRanges, type Range } from '../../model/range';
+import { Mismatch } from './write';
+import type { Body } from '../http/body';
+import { trustedOf } from './coverage';
+import { headOf, type Head } from '../http/head';
+import { classify } from './classify/classify';
+import type { Exchange, Take, Verdict } from './classify/verdict';
+import type { Reply, Tuning } from '../ports';
+import type { StoredDownload } from './stored-download';
+
+/** The classify did not take the reply. */
+export class Refusal extends ProblemError {
+  constructor(
+    readonly verdict: Extract<Verdict, { kind: 'wait' | 'ask' }>,
+    readonly head: Head,
+  ) {
+    super(verdict.problem, verdict.kind === 'wait', verdict.kind === 'wait' ? verdict.ms : undefined);
+  }
+}
+
+/** The reply cannot be placed for certain; a plainer request can. */
+export class Narrowed extends Error {
+  constructor(readonly ceiling: Extract<Verdict, { kind: 'narrow' }>['ceiling']) {
+    super(ceiling);
+  }
+}
+
+/** Judges a reply and holds its first bytes against the stored ones, storing nothing. Throws unless it is fit to take. */
+export async function validate(
+  stored: StoredDownload,
+  ask: () => Exchange,
+  reply: Reply,
+  body: Body,
+  tuning: Tuning,
+): Promise<{ head: Head; located?: number; take: Take }> {
+  const carriesFile = reply.status < 300;
+  const head = headOf(reply, carriesFile ? await body.peek(tuning.overlap) : new Uint8Array());
+  let located: number | undefined;
+  let verdict = classify(ask(), head);
+  if (verdict.kind === 'compare') {
+    located = await locate(stored, ask().asked?.start ?? 0, verdict, head, body, tuning);
+    verdict = classify({ ...ask(), located }, head);
+  }
+  const take = takeOf(verdict, head);
+  const anchor = await anchorAt(stored, take.offset, tuning);
+  if (carriesFile && anchor && !opensWith(head.opening, anchor))
+    throw new Mismatch(rangeOf(take.offset, anchor));
+  // What a reply says of the file is believed only once its overlap has matched.
+  const tooFew = head.opening.length < (anchor?.length ?? Math.min(1, take.offset));
+  if (tooFew && body.cut) throw body.cut;
+  return { head, located, take };
+}
+
+export function takeOf(verdict: Verdict, head: Head): Take {
+  if (verdict.kind === 'take') return verdict;
+  if (verdict.kind === 'wait' || verdict.kind === 'ask') throw new Refusal(verdict, head);
+  throw new Narrowed(verdict.kind === 'narrow' ? verdict.ceiling : 'sequential');
+}
+
+/** The one offset, of those that the verdict allows, at which the reply agrees with the stored bytes. */
+async function locate(
+  stored: StoredDownload,
+  start: number,
+  { early, orWhole, otherwise }: Extract<Verdict, { kind: 'compare' }>,
+  head: Head,
+  body: Body,
+  tuning: Tuning,
+): Promise<number> {
+  const anchor = await anchorAt(stored, start, tuning);
+  if (!anchor) throw new Narrowed('sequential');
+  const reach = Math.min(early, tuning.chunk);
+  const bytes = await body.peek(reach + anchor.length);
+  if (bytes.length < reach + anchor.length && body.cut) throw body.cut;
+  const offsets: number[] = [];
+  for (let shift = 0; shift <= reach && offsets.length < 2; shift++) {
+    if (bytes[shift] === anchor[0] && sameBytes(bytes.subarray(shift, shift + anchor.length), anchor))
+      offsets.push(start - shift);
+  }
+  const fileStart = orWhole ? await anchorAt(stored, 0, tuning) : undefined;
+  if (fileStart && !offsets.includes(0) && bytes.length && opensWith(bytes, fileStart)) offsets.push(0);
+  if (offsets.length > 1 || (!offsets.length && (reach < early || (orWhole && !fileStart))))
+    throw new Narrowed('whole');
+  if (offsets[0] !== undefined) return offsets[0];
+  throw otherwise
+    ? new Refusal({ kind: 'ask', problem: otherwise }, head)
+    : new Mismatch(rangeOf(start, anchor));
+}
+
+/** The trusted bytes that a reply starting at `offset` must open with, if there are any. */
+async function anchorAt(
+  stored: StoredDownload,
+  offset: number,
+  { overlap }: Tuning,
+): Promise<Bytes | undefined> {
+  const [held] = clipRanges(trustedOf(stored.download), { start: offset, end: offset + overlap });
+  return held?.start === offset && !stored.download.freed ? stored.read(held) : undefined;
+}
+
+function opensWith(opening: Bytes, anchor: Bytes): boolean {
+  return sameBytes(opening.subarray(0, anchor.length), anchor.subarray(0, opening.length));
+}
+
+function rangeOf(start: number, bytes: Bytes): Range {
+  return { start, end: start + bytes.length };
+}

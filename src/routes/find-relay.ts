@@ -1,0 +1,63 @@
+import * as v from 'valibot';
+import { HELLO_PATH } from '../model/relay';
+import type { Settings } from '../model/settings';
+
+/** `stopped` is a relay that served this app or has answered it; `absent` is one never heard from. */
+type RelayState = { address: string; lanes: string[] } | 'stopped' | 'absent';
+
+export interface RelayFinder {
+  /** Without `needed`, only the app's own server or a relay already in use is asked. */
+  find(needed: boolean): Promise<RelayState>;
+  /** A request to the relay failed: the next `find` asks again. */
+  forget(): void;
+}
+
+/** Lanes are ports that another program may take once the relay has stopped, so the answer is soon stale. */
+const FRESH_MS = 2000;
+const HELLO_TIMEOUT_MS = 10_000;
+const Hello = v.object({ lanes: v.array(v.pipe(v.string(), v.regex(/^http:\/\/127\.0\.0\.1:\d+$/))) });
+
+/** No cookie of the app's origin goes along. With `no-referrer` some browsers would send `Origin: null`. */
+export const TO_RELAY = {
+  method: 'POST',
+  cache: 'no-store',
+  credentials: 'omit',
+  redirect: 'error',
+  referrerPolicy: 'origin',
+} as const satisfies RequestInit;
+
+export function createRelayFinder(settings: () => Settings): RelayFinder {
+  const answers = new Map<string, { at: number; state: Promise<RelayState> }>();
+  const heardFrom = new Set<string>();
+  const mayBeOwn = /^http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:|$)/.test(location.origin);
+  let ownIsStatic = !mayBeOwn;
+
+  async function greet(address: string): Promise<RelayState> {
+    const isOwn = address === location.origin;
+    const signal = AbortSignal.timeout(HELLO_TIMEOUT_MS);
+    const response = await fetch(address + HELLO_PATH, { ...TO_RELAY, signal }).catch(() => undefined);
+    if (!response) return isOwn || heardFrom.has(address) ? 'stopped' : 'absent';
+    const hello = v.safeParse(Hello, await response.json().catch(() => undefined));
+    if (!hello.success) return 'absent';
+    heardFrom.add(address);
+    return { address, lanes: hello.output.lanes };
+  }
+
+  function stateOf(address: string): Promise<RelayState> {
+    let answer = answers.get(address);
+    if (!answer || Date.now() - answer.at > FRESH_MS)
+      answers.set(address, (answer = { at: Date.now(), state: greet(address) }));
+    return answer.state;
+  }
+
+  return {
+    async find(needed) {
+      const own = ownIsStatic ? 'absent' : await stateOf(location.origin);
+      if (own !== 'absent') return own;
+      ownIsStatic = true;
+      const { relayAddress } = settings();
+      return needed || heardFrom.has(relayAddress) ? stateOf(relayAddress) : 'absent';
+    },
+    forget: () => answers.clear(),
+  };
+}

@@ -1,0 +1,72 @@
+import type { FileRequest, Reply } from '../engine/ports';
+import type { Bytes } from '../model/bytes';
+import { hostOf } from '../model/link';
+import { ProblemError } from '../model/problem';
+import { HEAD_HEADER, type HostHead, type RelayFailure } from '../model/relay';
+import { readerOf } from '../engine/reply';
+
+const FORMATS: Record<string, string> = {
+  gzip: 'gzip',
+  'x-gzip': 'gzip',
+  deflate: 'deflate',
+  br: 'brotli',
+  zstd: 'zstd',
+};
+
+/** Rebuilds the host's reply from the relay's. */
+export function relayedReply(request: Omit<FileRequest, 'signal'>, response: Response): Reply {
+  const head = JSON.parse(decodeURIComponent(response.headers.get(HEAD_HEADER) ?? '')) as
+    HostHead | RelayFailure;
+  if ('failure' in head) throw problemFor(head, hostOf(request.url));
+
+  const headers = new Map(Object.entries(head.headers));
+  const bodiless = head.status === 204 || head.status === 304;
+  let read = readerOf(response.body);
+  if (!bodiless) read = insistOnLength(read, Number(headers.get('content-length')));
+
+  // As in a browser, an encoding that is no compression (`identity`, `UTF-8`) leaves the bytes as they are.
+  const encodings = headers.get('content-encoding')?.toLowerCase().split(',') ?? [];
+  const formats = encodings.flatMap((name) => FORMATS[name.trim()] ?? []);
+  if (formats.length > 0 && !bodiless && !request.range && !request.keepEncoding) {
+    read = formats.reduceRight(decompress, read);
+    headers.delete('content-encoding');
+    headers.delete('content-length');
+  }
+  return {
+    status: head.status,
+    url: request.url,
+    header: (name) => headers.get(name),
+    showsAllHeaders: true,
+    route: 'relay',
+    read,
+  };
+}
+
+function problemFor({ failure, detail }: RelayFailure, host: string): ProblemError {
+  if (failure === 'refused') return new ProblemError({ kind: 'relay-refused', host });
+  if (failure === 'other') return new ProblemError({ kind: 'relay-failed', host, detail }, true);
+  if (failure === 'cut') return new ProblemError({ kind: 'connection-cut', host }, true);
+  return new ProblemError(navigator.onLine ? { kind: 'host-down', host } : { kind: 'offline' }, true);
+}
+
+/** The relay ends a cut body cleanly, so that every byte of it arrives. The count reveals the cut. */
+function insistOnLength(read: Reply['read'], length: number): Reply['read'] {
+  let received = 0;
+  return async () => {
+    const bytes = await read();
+    received += bytes?.length ?? 0;
+    if (!bytes && received < length) throw new TypeError('The host closed the connection early');
+    return bytes;
+  };
+}
+
+function decompress(read: Reply['read'], format: string): Reply['read'] {
+  const encoded = new ReadableStream<Bytes>({
+    async pull(controller) {
+      const bytes = await read();
+      if (bytes) controller.enqueue(bytes);
+      else controller.close();
+    },
+  });
+  return readerOf(encoded.pipeThrough(new DecompressionStream(format as CompressionFormat)));
+}

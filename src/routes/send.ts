@@ -1,0 +1,81 @@
+import type { FileRequest, Reply, Send } from '../engine/ports';
+import { serviceLink, type HostRule } from '../model/host-rule';
+import { hostOf, keyOf, sameOrigin } from '../model/link';
+import { ProblemError } from '../model/problem';
+import { ruleFor, type Settings } from '../model/settings';
+import { createRouter } from './choose-route';
+import { rejectErrorPage } from './error-page';
+import { createRelayRoute } from './relay';
+import { forOtherOrigin, ruleHeaders, usableHeaders } from './rule-headers';
+
+const MAX_REDIRECTS = 20;
+const REDIRECTS = [301, 302, 303, 307, 308];
+
+/** The default way to make a request: each hop under its own host's rule, on the route that works for it. */
+export function createSend(settings: () => Settings): Send {
+  const route = createRouter(createRelayRoute(settings));
+
+  async function follow(first: FileRequest): Promise<Reply> {
+    let request = first;
+    let policy: HostRule['relay'];
+    for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
+      const rule = ruleFor(settings(), request.url);
+      const headers = { ...ruleHeaders(rule, request.url), ...request.headers };
+      const hop = new AbortController();
+      first.signal.throwIfAborted();
+      first.signal.addEventListener('abort', () => hop.abort(first.signal.reason), { once: true });
+      const reply = await route({ ...request, headers, signal: hop.signal }, rule?.relay ?? policy);
+      const next = redirected(request, reply) ?? withStoredLogin({ ...request, headers }, reply);
+      if (!next) return reply;
+      hop.abort();
+      request = next;
+      // A direct try that fails would use up a link that is good for one request.
+      if (reply.route === 'relay') policy = 'always';
+    }
+    throw new ProblemError({ kind: 'bad-redirect', host: hostOf(first.url) });
+  }
+
+  /** A rule's login gets its turn when the link's own failed, or when the browser followed a redirect without it. */
+  function withStoredLogin(sent: FileRequest, { status, url }: Reply): FileRequest | undefined {
+    if (status !== 401) return undefined;
+    const { authorization } = ruleHeaders(ruleFor(settings(), url), url);
+    const kept = sameOrigin(url, sent.url) ? sent.headers : {};
+    if (!authorization || authorization === kept?.authorization) return undefined;
+    return { ...sent, url, headers: { ...kept, authorization } };
+  }
+
+  /** The service sees the link and the range, and nothing that was meant for the host. */
+  async function viaService(request: FileRequest, template: string): Promise<Reply> {
+    const url = serviceLink(template, request.url);
+    const reply = await follow({ ...request, url, headers: {}, manualRedirect: false });
+    // The login that it asks for is the service's own.
+    if (reply.status === 401) return reply;
+    return { ...reply, url: request.url, route: 'service', showsAllHeaders: false, singleUse: true };
+  }
+
+  return async (given) => {
+    const request = { ...given, url: keyOf(given.url), headers: usableHeaders(given.headers) };
+    const rule = ruleFor(settings(), request.url);
+    const reply = await (rule?.service ? viaService(request, rule.service) : follow(request));
+    const errorPage = rule?.errorPage ?? ruleFor(settings(), reply.url)?.errorPage;
+    return errorPage ? rejectErrorPage(request, reply, errorPage) : reply;
+  };
+}
+
+/** The next request, if the reply is a redirect to follow. Secrets end for good where the origin does. */
+function redirected(request: FileRequest, reply: Reply): FileRequest | undefined {
+  const location = reply.header('location');
+  if (!REDIRECTS.includes(reply.status) || !location || request.manualRedirect) return undefined;
+  // Header bytes arrive as Latin-1. Escaping them keeps a UTF-8 path as the host wrote it.
+  const target = location.replace(
+    /[\x80-\xff]/g,
+    (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
+  const url = URL.canParse(target, reply.url) ? keyOf(new URL(target, reply.url).href) : '';
+  if (!/^(https?|ftp):/.test(url)) throw new ProblemError({ kind: 'bad-redirect', host: hostOf(reply.url) });
+  return {
+    ...request,
+    url,
+    headers: sameOrigin(url, request.url) ? request.headers : forOtherOrigin(request.headers),
+  };
+}

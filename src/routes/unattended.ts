@@ -1,0 +1,69 @@
+// Requests that the browser makes by itself, with no worker running, and the replies that it keeps for later.
+import type { Reply } from '../engine/ports';
+import { parseContentRange, rangeHeader } from '../formats/http-range';
+import type { PlannedRequest } from '../model/background';
+import type { Bytes } from '../model/bytes';
+import { ProblemError } from '../model/problem';
+import type { Range } from '../model/range';
+import { FETCH_PATH } from '../model/relay';
+import type { Settings } from '../model/settings';
+import { readerOf } from '../engine/reply';
+import { ANONYMOUS } from './direct';
+import { createRelayFinder, TO_RELAY } from './find-relay';
+import { describe } from './relay';
+import { relayedReply } from './relayed-reply';
+
+export interface Errand {
+  link: string;
+  range: Range;
+  relayed: boolean;
+}
+
+export async function planRequests(errands: Errand[], settings: Settings): Promise<PlannedRequest[]> {
+  const relay =
+    errands.some(({ relayed }) => relayed) && (await createRelayFinder(() => settings).find(true));
+  return errands.map(({ link, range, relayed }) => {
+    if (!relayed) return { url: link, init: { ...ANONYMOUS, headers: { range: rangeHeader(range) } } };
+    if (typeof relay !== 'object') throw new ProblemError({ kind: 'relay-down' });
+    const body = JSON.stringify(describe({ url: link, range }));
+    return { url: relay.address + FETCH_PATH, init: { ...TO_RELAY, body } };
+  });
+}
+
+/**
+ * Chromium resumes a cut range by itself, with no overlap, and keeps only the last head. Such a body comes back as
+ * the two replies that it is, so that the engine checks where they meet.
+ */
+export async function repliesOf(
+  { link, range, relayed }: Errand,
+  response: Response,
+): Promise<{ asked: Range; reply: Reply }[]> {
+  if (relayed) return [{ asked: range, reply: relayedReply({ url: link, range }, response) }];
+  const body = await response.blob();
+  const head: Omit<Reply, 'read'> = {
+    status: response.status,
+    url: response.url,
+    header: (name) => response.headers.get(name) ?? undefined,
+    showsAllHeaders: false,
+    route: 'direct',
+  };
+  const reading = (part: Blob): Reply['read'] => readerOf(part.stream() as ReadableStream<Bytes>);
+  const earlier = body.size - Number(head.header('content-length') ?? body.size);
+  if (response.status !== 206 || earlier <= 0)
+    return [{ asked: range, reply: { ...head, read: reading(body) } }];
+
+  const seam = range.start + earlier;
+  const stated = parseContentRange(head.header('content-range'));
+  const ofFirst: Record<string, string | undefined> = {
+    'content-length': String(earlier),
+    'content-range': stated && `${rangeHeader({ start: range.start, end: seam })}/${stated.total ?? '*'}`,
+  };
+  const header = (name: string): string | undefined => (name in ofFirst ? ofFirst[name] : head.header(name));
+  return [
+    {
+      asked: { start: range.start, end: seam },
+      reply: { ...head, header, read: reading(body.slice(0, earlier)) },
+    },
+    { asked: { start: seam, end: range.end }, reply: { ...head, read: reading(body.slice(earlier)) } },
+  ];
+}

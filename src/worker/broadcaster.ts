@@ -1,0 +1,80 @@
+import { NEWS_CHANNEL, type News } from '../model/command';
+import type { Download } from '../model/download';
+import type { Group } from '../model/group';
+import type { Live } from '../model/live';
+import type { Settings } from '../model/settings';
+
+const INTERVAL_MS = 250;
+
+/** Gathers changes and broadcasts them to the tabs a few times a second. */
+export class Broadcaster {
+  private readonly channel = new BroadcastChannel(NEWS_CHANNEL);
+  private downloads = new Map<string, Download | undefined>();
+  private groups = new Map<string, Group | undefined>();
+  private settings?: Settings;
+  private timer?: ReturnType<typeof setTimeout>;
+  private sentAt = 0;
+
+  constructor(private readonly live: () => Live[]) {}
+
+  changed(download: Download): void {
+    this.downloads.set(download.url, download);
+    this.schedule();
+  }
+
+  groupsChanged(groups: Group[]): void {
+    for (const group of groups) this.groups.set(group.id, group);
+    if (groups.length) this.schedule();
+  }
+
+  removed(urls: string[], groups: string[]): void {
+    for (const url of urls) this.downloads.set(url, undefined);
+    for (const id of groups) this.groups.set(id, undefined);
+    this.schedule();
+  }
+
+  settingsChanged(settings: Settings): void {
+    this.settings = settings;
+    this.schedule();
+  }
+
+  /** Sends what is gathered now, so that a tab sees a command's effect no later than its answer. */
+  flush(): void {
+    if (this.timer === undefined) return;
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.sentAt = Date.now();
+    const [downloads, removed] = split(this.downloads);
+    const [groups, removedGroups] = split(this.groups);
+    const news: News = {
+      downloads,
+      removed,
+      groups,
+      removedGroups,
+      settings: this.settings,
+      live: this.live(),
+    };
+    this.downloads = new Map();
+    this.groups = new Map();
+    this.settings = undefined;
+    this.channel.postMessage(news);
+    if (news.live.length) this.schedule();
+  }
+
+  private schedule(): void {
+    this.timer ??= setTimeout(
+      () => this.flush(),
+      // A delay is cut to 32 bits, so a hugely negative one can come out as weeks.
+      Math.max(0, Math.min(INTERVAL_MS, this.sentAt + INTERVAL_MS - Date.now())),
+    );
+  }
+}
+
+/** What is there, and the keys of what is gone. */
+function split<T>(changes: Map<string, T | undefined>): [T[], string[]] {
+  const entries = [...changes];
+  return [
+    entries.flatMap(([, value]) => (value ? [value] : [])),
+    entries.flatMap(([key, value]) => (value ? [] : [key])),
+  ];
+}
