@@ -11,6 +11,11 @@ export type { Clock };
 
 export interface FileRequest {
   url: string;
+  /** For look-ups, such as a PROPFIND. Absent: GET. */
+  method?: string;
+  body?: string;
+  /** A speed limit applies: take a route that can hold the host to it, if there is one. */
+  bytesPerSecond?: number;
   /** Absent: a plain GET, whose content encoding the network removes. `end: Infinity` asks for the rest. */
   range?: Range;
   /** For the origin of `url` alone, never for one that it redirects to. */
@@ -32,6 +37,8 @@ export interface Reply {
   header(name: string): string | undefined;
   /** False where CORS may have hidden some. */
   showsAllHeaders: boolean;
+  /** Its body goes on past a Content-Length that is too small, where a browser would cut it off. */
+  showsEnd?: boolean;
   route: Route;
   /** `url` is good for this request only. */
   singleUse?: boolean;
