@@ -1,6 +1,6 @@
-import { Parser } from 'htmlparser2';
 import { linksInProse } from './line-links';
 import type { LinkSet } from './link-set';
+import { scanMarkup } from './markup';
 import { typedLink } from './typed-link';
 import { parseUrl } from './url';
 
@@ -23,9 +23,9 @@ export function readHtmlList(html: string, found: LinkSet): void {
       if (URL.canParse(link)) found.add({ url: typedLink(link) });
     text = '';
   };
-  new Parser({
-    ontext: (part) => (text += part),
-    onopentag(tag, attributes) {
+  scanMarkup(html, 'html', {
+    onText: (part) => (text += part),
+    onStart(tag, attributes) {
       endText(true);
       if (tag === 'base') base ??= parseUrl(attributes.href ?? '')?.href;
       const link = attributes[LINK_ATTRIBUTES.get(tag) ?? '']?.trim();
@@ -36,7 +36,16 @@ export function readHtmlList(html: string, found: LinkSet): void {
       else if (url.host) found.add({ url: url.href });
     },
     // A link's own text is often a shortened form of it.
-    onclosetag: (tag) => endText(!['a', 'script', 'style'].includes(tag)),
-    onend: () => endText(true),
-  }).end(html);
+    onEnd: (tag) => endText(!['a', 'script', 'style'].includes(tag)),
+  });
+  endText(true);
+}
+
+/** The whole addresses that a piece of a page links to. */
+export function linksBehindWords(html: string): string[] {
+  const links: string[] = [];
+  scanMarkup(html, 'html', {
+    onStart: (tag, { href = '' }) => /^a(rea)?$/.test(tag) && /^(https?|ftp):/.test(href) && links.push(href),
+  });
+  return links;
 }

@@ -1,21 +1,22 @@
-import { DomUtils, parseDocument } from 'htmlparser2';
+import { DomUtils } from 'htmlparser2';
 import { strongest, type PieceHashes } from '../model/checksum';
 import type { FileSpec } from '../model/download';
 import { digestOf } from './checksum-text';
 import { unusable, type LinkSet } from './link-set';
+import { parseXml } from './markup';
 import { parseUrl } from './url';
 
 type Element = ReturnType<typeof DomUtils.findAll>[number];
 
 export const METALINK_MARK = /<(?:\w+:)?metalink[\s>]/i;
 
-/** Metalink 3 and 4. The parser expands no declared entity. */
+/** Metalink 3 and 4. */
 export function readMetalink(xml: string, found: LinkSet): void {
   if (!/<\/(?:\w+:)?metalink\s*>/i.test(xml))
     throw unusable('This Metalink is cut short. Download it again, then import it.');
   if (/<!ENTITY/.test(xml))
     throw unusable('This Metalink declares XML entities, which are not expanded. Write their values out.');
-  const { children } = parseDocument(xml, { xmlMode: true });
+  const { children } = parseXml(xml);
   for (const file of DomUtils.findAll((element) => nameOf(element) === 'file', children))
     readFile(file, found);
 }

@@ -1,4 +1,4 @@
-import { Parser } from 'htmlparser2';
+import { scanMarkup } from './markup';
 import { parseUrl } from './url';
 
 export interface Sitemap {
@@ -15,19 +15,17 @@ export function parseSitemap(xml: string): Sitemap {
   const found: Sitemap = { pages: [], sitemaps: [] };
   let list = found.pages;
   let text = '';
-  new Parser(
-    {
-      onopentagname(name) {
-        if (/(^|:)sitemapindex$/.test(name)) list = found.sitemaps;
-        text = '';
-      },
-      ontext: (part) => (text += part),
-      onclosetag(name) {
-        const url = /(^|:)loc$/.test(name) ? parseUrl(text.trim()) : undefined;
-        if (url && /^https?:$/.test(url.protocol)) list.push(url.href);
-      },
+  scanMarkup(xml, 'xml', {
+    onStart(tag) {
+      if (/(^|:)sitemapindex$/.test(tag)) list = found.sitemaps;
+      text = '';
     },
-    { xmlMode: true },
-  ).end(xml);
+    onText: (part) => (text += part),
+    onEnd(tag) {
+      const url = /(^|:)loc$/.test(tag) ? parseUrl(text.trim()) : undefined;
+      if (url && /^https?:$/.test(url.protocol)) list.push(url.href);
+      text = '';
+    },
+  });
   return found;
 }

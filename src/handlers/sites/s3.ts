@@ -1,7 +1,8 @@
 import { AwsV4Signer } from 'aws4fetch';
-import { DomUtils, parseDocument } from 'htmlparser2';
+import { DomUtils } from 'htmlparser2';
 import type { FileRequest, Reply } from '../../engine/ports';
 import { checkCount } from '../../formats/link-set';
+import { parseXml } from '../../formats/markup';
 import { percentDecoded } from '../../formats/percent';
 import { KiB } from '../../model/bytes';
 import type { Listing } from '../../model/listing';
@@ -133,10 +134,6 @@ function readListPage(text: string): Awaited<ReturnType<ListPage>> {
     };
   });
   return { objects, next };
-}
-
-function parseXml(text: string): Xml {
-  return parseDocument(text, { xmlMode: true });
 }
 
 function textOf(xml: Xml, tag: string): string {

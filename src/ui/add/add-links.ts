@@ -1,5 +1,6 @@
 import { readImportedFile } from '../../formats/imported-file';
 import type { ChecksumFile } from '../../formats/checksum-file';
+import { linksBehindWords } from '../../formats/html-list';
 import { parseLinkList, type LinkList, type Rejected } from '../../formats/link-list';
 import { unusable } from '../../formats/link-set';
 import type { Download, FileSpec } from '../../model/download';
@@ -33,6 +34,10 @@ export async function addDraft(): Promise<void> {
 export async function addText(text: string): Promise<void> {
   const list = parseLinkList(text);
   report(list, await addFiles(list.files));
+}
+
+export function linksIn(html: string): string {
+  return linksBehindWords(html).join('\n');
 }
 
 export async function importFile(file: File): Promise<void> {

@@ -46,27 +46,28 @@ function take(event: Event, data: DataTransfer | null): void {
   if (!data) return;
   event.preventDefault();
   if (document.querySelector('dialog[open]')) return;
-  const text = data.getData('text/uri-list') || linksBehindWords(data) || data.getData('text/plain');
+  const address = data.getData('text/uri-list');
+  const html = address ? '' : htmlWithLinks(data);
+  const text = address || data.getData('text/plain');
   // A dragged image comes as both a link and a file; a file from the desktop may come with its `file:` address.
-  const files = /^https?:/.test(text) ? [] : [...data.files];
-  if (files.length === 0 && !text.trim()) return;
+  const files = html || /^https?:/.test(text) ? [] : [...data.files];
+  if (files.length === 0 && !html && !text.trim()) return;
   view.tab = 'files';
-  void (files.length > 0 ? importFiles(files) : adding(({ addText }) => addText(text)));
+  if (files.length > 0) void importFiles(files);
+  else void adding(({ addText, linksIn }) => addText(linksIn(html) || text));
 }
 
 /** Links copied from a web page come as their words, with the addresses only in the HTML beside them. */
-function linksBehindWords(data: DataTransfer | null): string {
-  if (!data || data.getData('text/plain').includes('://')) return '';
-  const page = new DOMParser().parseFromString(data.getData('text/html'), 'text/html');
-  const links = Array.from(page.links, (link) => link.getAttribute('href') ?? '');
-  return links.filter((link) => /^(https?|ftp):/.test(link)).join('\n');
+function htmlWithLinks(data: DataTransfer | null): string {
+  const html = data && !data.getData('text/plain').includes('://') ? data.getData('text/html') : '';
+  return /<a(rea)?\s[^<>]*href="?(https?|ftp):/i.test(html) ? html : '';
 }
 
 export function onPasteIntoBox(event: ClipboardEvent): void {
-  const links = linksBehindWords(event.clipboardData);
-  if (!links) return;
+  const html = htmlWithLinks(event.clipboardData);
+  if (!html) return;
   event.preventDefault();
-  draft.append(links);
+  void import('./add-links').then(({ linksIn }) => draft.append(linksIn(html)));
 }
 
 function isTyping(target: EventTarget | null): boolean {
