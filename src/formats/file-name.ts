@@ -1,5 +1,6 @@
 import { parse } from 'content-disposition';
 import filenamify from 'filenamify/browser';
+import { withoutSecrets } from './link-secrets';
 import { bytesOfLatin1, percentDecoded } from './percent';
 
 /** Disks allow 255; the rest is room for a ` (2)` and the browser's `.crswap`. */
@@ -26,7 +27,7 @@ export function safeName(name: string): string {
 /** The name that the server gives the file, else the last part of its link. */
 export function fileNameOf(url: string, contentDisposition?: string): string {
   const given = contentDisposition && dispositionName(contentDisposition);
-  return safeName(given || linkName(new URL(url)));
+  return safeName(given || linkName(new URL(url.includes(';') ? withoutSecrets(url) : url)));
 }
 
 function legal(name: string): string {

@@ -16,29 +16,69 @@ export function sameOrigin(a: string, b: string): boolean {
   return first.protocol === second.protocol && first.host === second.host;
 }
 
-/** Query parameters that sign a link or date its signature, on S3, GCS, Azure, CloudFront, Akamai and others. */
-const SIGNATURE_PARAMETER =
-  /^(x-(amz|goog)-.*|.*(sig|signature|token|secret|password|credential|hmac)|awsaccesskeyid|googleaccessid|key-pair-id|policy|expires?|exp|jwt|auth|(api|access|auth)[-_]?key|hdnts|md5|s[etpvr]|spr|sk(oid|tid|[tesv]))$/i;
+/** Of a link's query, or of its path, as in `a.pdf;jsessionid=1`. Both as written; `?abc` is a value without a name. */
+export interface Parameter {
+  name: string;
+  value: string;
+}
 
-/** The key without its signature. Two links that agree in this most likely name one file. */
-export function unsignedOf(link: string): string {
+const MASK = '***';
+
+/** The key with each parameter's value as `change` gives it. `undefined` takes the parameter out. */
+export function withParameters(link: string, change: (parameter: Parameter) => string | undefined): string {
   const url = new URL(keyOf(link));
-  for (const name of [...url.searchParams.keys()])
-    if (SIGNATURE_PARAMETER.test(name)) url.searchParams.delete(name);
+  if (url.protocol === 'data:') return url.href;
+  const changed = (text: string): string[] => {
+    // The `=` that ends a long text is base64's padding.
+    const label = /^[^=]*=(?=[^=])|^[^=]{0,15}=/.exec(text)?.[0] ?? '';
+    const value = change({ name: label.slice(0, -1), value: text.slice(label.length) });
+    return value === undefined ? [] : [label + value];
+  };
+  url.pathname = url.pathname.replace(/;([\w.-]+=[^/;]*)/g, (_, text: string) =>
+    ['', ...changed(text)].join(';'),
+  );
+  url.search = url.search.slice(1).split('&').filter(Boolean).flatMap(changed).join('&');
   return url.href;
 }
 
-export function isSigned(link: string): boolean {
-  return [...new URL(link).searchParams.keys()].some((name) => SIGNATURE_PARAMETER.test(name));
+export function parametersOf(link: string): Parameter[] {
+  const parameters: Parameter[] = [];
+  withParameters(link, (parameter) => void parameters.push(parameter));
+  return parameters;
 }
 
-/** For logs. A secret can stand under any name, so every query value is masked. */
-export function maskedOf(link: string): string {
-  const url = new URL(keyOf(link));
-  if (url.protocol === 'data:') return 'data:…';
-  const query = url.search
-    .slice(1)
-    .replace(/[^&]+/g, (pair) => (pair.includes('=') ? `${pair.split('=')[0]}=***` : '***'));
-  url.search = query;
+/** Parameters that sign a link or date its signature, on S3, GCS, Azure, CloudFront, Akamai, SharePoint and others. */
+const SIGNATURE_PARAMETER =
+  /^(x-(amz|goog)-.*|.*(sig|signature|token|secret|password|credential|hmac|auth)|awsaccesskeyid|googleaccessid|key-pair-id|policy|expires?|exp|jwt|(api|access|auth)[-_]?key|hdnt[sl]|__(gda|token)__|md5|s[etpvr]|spr|sk(oid|tid|[tesv]))$/i;
+
+export function isSignature({ name }: Parameter): boolean {
+  return SIGNATURE_PARAMETER.test(name);
+}
+
+/** The key without its signature. Two links that agree in this most likely name one file. */
+export function unsignedOf(link: string): string {
+  return withParameters(link, (parameter) => (isSignature(parameter) ? undefined : parameter.value));
+}
+
+export function isSigned(link: string): boolean {
+  return parametersOf(link).some(isSignature);
+}
+
+/** Whether it holds a long run of letters and digits, as keys do and words do not. */
+export function looksRandom(text: string): boolean {
+  return (text.match(/[a-z\d]{16,}/gi) ?? []).some((run) => /\d/.test(run) && /[a-z]/i.test(run));
+}
+
+/** A secret can stand under any name or in a folder's place, so only the values that `isHarmless` are shown. */
+export function maskedOf(link: string, isHarmless: (parameter: Parameter) => boolean = () => false): string {
+  if (link.startsWith('data:')) return 'data:…';
+  const url = new URL(withParameters(link, (parameter) => (isHarmless(parameter) ? parameter.value : MASK)));
+  const folders = url.pathname.split('/');
+  const name = folders.pop();
+  // 40 hex digits name a commit.
+  const shown = folders.map((folder) =>
+    looksRandom(folder) && !/^[\da-f]{40}$/.test(folder) ? MASK : folder,
+  );
+  url.pathname = [...shown, name].join('/');
   return url.href;
 }

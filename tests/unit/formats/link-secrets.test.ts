@@ -1,0 +1,49 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { fileNameOf } from '../../../src/formats/file-name';
+import { linkToShare, textToShare, withoutSecrets } from '../../../src/formats/link-secrets';
+import { maskedOf } from '../../../src/model/link';
+
+const H = 'https://h.test';
+
+test.each([
+  ';jsessionid=hush',
+  ';JSESSIONID=hush.node1?PHPSESSID=hush',
+  '?tempauth=hush',
+  '?subscription-key=hush',
+  '?__gda__=hush',
+  '?next=https%3A%2F%2Fo.test%2F%3Ftoken%3Dhush',
+  '?anything=hush0a1b2c3d4e5f6g7h8',
+  '?hush0a1b2c3d4e5f6g7h8==',
+])('%s reaches no name, log or export', (secret) => {
+  const link = `https://me:hush@h.test/a.pdf${secret}#hush`;
+  expect(fileNameOf(link)).toBe('a.pdf');
+  expect(withoutSecrets(link)).toBe(`${H}/a.pdf`);
+  for (const text of [maskedOf(link), linkToShare(link), textToShare(`Found in ${link} today`)])
+    expect(text).toMatch(/^(?!.*hush).*h\.test\/a\.pdf/);
+});
+
+test('what is shared keeps only what is known to be harmless', () => {
+  const commit = 'ab12'.repeat(10);
+  expect(linkToShare(`${H}/(S(lit3py55t21z5v55vlm25s55))/${commit}/get?id=7&zz=abc&n=2&format=csv`)).toBe(
+    `${H}/***/${commit}/get?id=7&zz=***&n=2&format=csv`,
+  );
+  expect(linkToShare(`${H}/Meta-Llama-3-8B-Instruct/a.bin`)).toBe(`${H}/Meta-Llama-3-8B-Instruct/a.bin`);
+});
+
+test('a link without secrets is exported as it is written', () => {
+  const link = `${H}/a;year=2020.csv?station=K%20X&q=a+b&id=0a1b2c3d4e5f6g7h8i9j&flag&e=`;
+  expect(withoutSecrets(link)).toBe(link);
+  expect(withoutSecrets(`${link}&sig=1`)).toBe(link);
+});
+
+test('a log shows no value, under any name', () => {
+  fc.assert(
+    fc.property(
+      fc.stringMatching(/^[a-z_-]{1,12}$/),
+      fc.constantFrom('?', ';', '?a=1&'),
+      (name, mark) => !maskedOf(`${H}/a${mark}${name}=HUSH`).includes('HUSH'),
+    ),
+    { seed: 1 },
+  );
+});
