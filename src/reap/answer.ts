@@ -10,7 +10,7 @@ import { ProblemError } from '../model/problem';
 import { MAX_PAGE_BYTES, type Address, type ReapOptions, type SkipReason } from '../model/reap';
 import { readUpTo, skim } from './body';
 import { MAX_SITEMAP_BYTES, mayHoldLinks } from './discover';
-import { extensionOf, hasFileName, isChosenType, isSurelyFile } from './file-types';
+import { extensionOf, hasFileName, isChosenType, isSurelyFile } from '../formats/file-types';
 import { isSameByHead } from './freshness';
 import { reasonToDrop } from './scope';
 

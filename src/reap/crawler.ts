@@ -2,7 +2,7 @@ import { hostOf } from '../model/link';
 import { ProblemError, type Problem } from '../model/problem';
 import { originOf, type Address, type Crawl } from '../model/reap';
 import { addressesIn } from './discover';
-import { hasFileName } from './file-types';
+import { hasFileName } from '../formats/file-types';
 import type { Frontier } from './frontier';
 import type { ReapPorts } from './ports';
 import { mannersOf, RobotsDesk, sitemapsOf } from './robots-desk';

@@ -1,6 +1,6 @@
 import { percentDecoded } from '../formats/percent';
 import type { Address, Reap, ReapOptions, SkipReason } from '../model/reap';
-import { extensionOf, hasTypeFilter, isChosenType, isSurelyFile } from './file-types';
+import { extensionOf, hasTypeFilter, isChosenType, isSurelyFile } from '../formats/file-types';
 
 type Bounds = Pick<Reap, 'root' | 'options'>;
 type Candidate = Pick<Address, 'url' | 'role' | 'depth'>;

@@ -7,7 +7,7 @@ import { answerOf, followsRedirects, type Answer } from './answer';
 import { replayed } from './body';
 import { cookiesFor, withCookies } from './cookies';
 import { mayHoldLinks, type Document } from './discover';
-import { isSurelyFile } from './file-types';
+import { isSurelyFile } from '../formats/file-types';
 import { conditionalHeaders } from './freshness';
 import type { Frontier } from './frontier';
 import type { ReapPorts } from './ports';
