@@ -3,15 +3,19 @@ import { parseSrcset } from 'srcset';
 import type { Range } from '../model/range';
 import { cssLinkRanges } from './css-links';
 import { eachTag, type Tag } from './html-tags';
+import { importMapLinks, scriptLinks, type ScriptLink } from './script-links';
 
 /** `link` leads elsewhere, `part` is needed to show the page, `mention` is never followed, `base` is `<base href>`. */
-export type LinkRole = 'link' | 'part' | 'mention' | 'base';
+export type LinkRole = 'link' | 'part' | 'mention' | 'base' | ScriptLink['role'];
 
 /** Where a link stands in a page, and how it is escaped there. */
 export interface LinkPlace extends Range {
   role: LinkRole;
   inAttribute: boolean;
   inCss: boolean;
+  /** In a string of JavaScript or JSON. */
+  inScript?: boolean;
+  name?: string;
   /** Its element's `integrity` and `crossorigin` attributes, with which a browser refuses a local file. */
   guards?: Range[];
 }
@@ -32,12 +36,20 @@ const ROLES = new Map<string, LinkRole>([
 ]);
 const GUARDS = ['integrity', 'crossorigin'];
 const PART_RELATION = /\b(stylesheet|icon|preload|modulepreload|manifest)\b/i;
+/** Where lazy loaders keep an address until its element comes into view. */
+const LAZY = [
+  ...'src original lazy lazy-src lazyload echo url image img full-src hi-res-src src-retina'.split(' '),
+  ...'poster thumb bg background background-image'.split(' '),
+].map((name) => `data-${name}`);
+const SOURCE_SETS = 'srcset imagesrcset data-srcset data-lazy-srcset data-original-set data-bgset'.split(' ');
+const MEDIA_TAG = /^(img|source|video|audio|iframe)$/;
+const IMAGE_NAME = /\.(avif|gif|jpe?g|png|svg|webp)([?#]|$)/i;
 const REFRESH = /^(\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?)(?:(["'])(.*?)(?:\2|$)|(.+))/is;
 
 /** No other attribute can hold a link, or bear on one. */
 const ATTRIBUTES = new Set([
   ...[...ROLES.keys()].map((key) => key.split(' ')[1] ?? ''),
-  ...['style', 'srcset', 'imagesrcset', 'content', 'http-equiv', 'rel', ...GUARDS],
+  ...['style', 'content', 'http-equiv', 'rel', 'type', ...SOURCE_SETS, ...LAZY, ...GUARDS],
 ]);
 
 export function htmlLinkPlaces(html: string): LinkPlace[] {
@@ -53,8 +65,16 @@ export function htmlLinkPlaces(html: string): LinkPlace[] {
       for (const { start, end } of cssLinkRanges(css))
         places.push({ start: at + start, end: at + end, role: 'part', inAttribute: false, inCss: true });
     },
+    onScript(text, at, type) {
+      for (const link of (type === 'importmap' ? importMapLinks : scriptLinks)(text))
+        places.push(placeInScript(link, at));
+    },
   });
   return places;
+}
+
+export function placeInScript({ start, end, ...link }: ScriptLink, at = 0): LinkPlace {
+  return { ...link, start: at + start, end: at + end, inAttribute: false, inCss: false, inScript: true };
 }
 
 function placesIn({ name: tag, attributes }: Tag, name: string, raw: string, offset: number): LinkPlace[] {
@@ -67,7 +87,13 @@ function placesIn({ name: tag, attributes }: Tag, name: string, raw: string, off
       inCss: name === 'style',
     }));
   if (name === 'style') return raw.includes('(') ? at(throughEntities(raw, cssLinkRanges), 'part') : [];
-  if (name === 'srcset' || name === 'imagesrcset') return at(srcsetRanges(raw), 'part');
+  if (SOURCE_SETS.includes(name)) return at(srcsetRanges(raw), 'part');
+  if (LAZY.includes(name)) {
+    if (raw.startsWith('url(')) return at(throughEntities(raw, cssLinkRanges), 'part');
+    // Other scripts use these names for other things.
+    const isAddress = IMAGE_NAME.test(raw) || (MEDIA_TAG.test(tag) && /^\S*[./]\S*$/.test(raw));
+    return isAddress ? at([{ start: 0, end: raw.length }], 'part') : [];
+  }
   if (tag === 'meta' && name === 'content' && attributes.get('http-equiv')?.value.toLowerCase() === 'refresh')
     return at(throughEntities(raw, refreshRanges), 'link');
   const role =

@@ -16,6 +16,8 @@ export interface Tag {
 export interface TagListener {
   onTag(tag: Tag): void;
   onStyleSheet(css: string, at: number): void;
+  /** `type` is known only where it is a wanted attribute. */
+  onScript?(text: string, at: number, type: string): void;
 }
 
 /** Reports each start tag that has a `wanted` attribute. It builds no tree, so unclosed tags cost nothing. */
@@ -23,7 +25,7 @@ export function eachTag(html: string, wanted: ReadonlySet<string>, listener: Tag
   let name = '';
   let attributes: Tag['attributes'] | undefined;
   let attribute = { name: '', start: 0, at: -1 };
-  let inStyle = false;
+  let inside = { name: '', type: '' };
   let svgDepth = 0;
   const ignore = (): void => undefined;
   const endTag = (): void => {
@@ -45,14 +47,17 @@ export function eachTag(html: string, wanted: ReadonlySet<string>, listener: Tag
         (attributes ??= new Map()).set(attribute.name, { value: html.slice(at, valueEnd), at, whole });
       },
       onopentagend() {
+        inside = { name, type: attributes?.get('type')?.value.toLowerCase() ?? '' };
         endTag();
-        inStyle = name === 'style';
         if (name === 'svg') svgDepth++;
       },
       onselfclosingtag: endTag,
-      ontext: (start, end) => inStyle && listener.onStyleSheet(html.slice(start, end), start),
+      ontext(start, end) {
+        if (inside.name === 'style') listener.onStyleSheet(html.slice(start, end), start);
+        if (inside.name === 'script') listener.onScript?.(html.slice(start, end), start, inside.type);
+      },
       onclosetag(start, end) {
-        inStyle = false;
+        inside.name = '';
         if (svgDepth > 0 && html.slice(start, end).toLowerCase() === 'svg') svgDepth--;
       },
       // In SVG, `<title/>` and `<script/>` are empty, and do not swallow the rest of the page.

@@ -2,6 +2,7 @@ import robotsParser from 'robots-parser';
 
 /** The name under which a robots.txt can address this program. */
 const AGENT = 'KeepBytes';
+const GROUP_LINE = /^\s*(user-agent|allow|disallow|crawl-delay)\s*:/i;
 
 export interface Robots {
   allows(url: string): boolean;
@@ -12,10 +13,20 @@ export interface Robots {
 export function parseRobots(text: string, origin: string, agent = AGENT): Robots {
   // A byte order mark, even a broken one, is skipped at the start; anywhere else it spoils its line.
   const lines = text.replace(/^[\ufeff\ufffd]/, '').replaceAll('\ufeff', '\ufffd');
-  const robots = robotsParser(`${origin}/robots.txt`, lines);
+  // The parser would end a group of user agents at any other line. Only its rules do.
+  const groups = lines.split(/[\r\n]+/).filter((line) => GROUP_LINE.test(line));
+  const robots = robotsParser(`${origin}/robots.txt`, unreservedDecoded(groups.join('\n')));
   return {
-    allows: (url) => robots.isAllowed(url, agent) !== false,
+    allows: (url) => robots.isAllowed(unreservedDecoded(url), agent) !== false,
     crawlDelayMs: Math.max(0, robots.getCrawlDelay(agent) ?? 0) * 1000,
-    sitemaps: robots.getSitemaps(),
+    sitemaps: robotsParser(`${origin}/robots.txt`, lines).getSitemaps(),
   };
+}
+
+/** By RFC 9309, `%7E` and `~` are the same, while `%2F` and `/` are not. */
+function unreservedDecoded(text: string): string {
+  return text.replace(/%([2-7][\da-f])/gi, (escape, hex: string) => {
+    const character = String.fromCharCode(parseInt(hex, 16));
+    return /[\w.~-]/.test(character) ? character : escape;
+  });
 }

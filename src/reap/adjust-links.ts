@@ -1,5 +1,5 @@
-import { kindOfType, linksOf, type PageLink } from '../formats/page-links';
-import { encodingOf, PageText } from '../formats/page-text';
+import { kindOfFile, linksOf, textOf, type PageLink } from '../formats/page-links';
+import { encodingOf } from '../formats/page-text';
 import { percentDecoded } from '../formats/percent';
 import type { Bytes } from '../model/bytes';
 import { keyOf } from '../model/link';
@@ -13,21 +13,25 @@ export interface LocalPage {
   charset?: string;
 }
 
-/** The edits that make a page or stylesheet work from a disk. `pathOf` knows the files that were taken. */
+/** What these lead to is settled only when a script runs. */
+const UNSURE: PageLink['role'][] = ['guess', 'name', 'prefix'];
+
+/** The edits that make a page, stylesheet or script work from a disk. `pathOf` knows the files that were taken. */
 export function linkEdits(
   bytes: Bytes,
   page: LocalPage,
   pathOf: (url: string) => string | undefined,
 ): Edit[] {
-  const kind = kindOfType(page.type);
+  const kind = kindOfFile(page);
   if (!kind) return [];
-  const text = new PageText(bytes, encodingOf(bytes, kind, page.charset));
+  const text = textOf(bytes, kind, page.charset);
   const edits = new Map<number, Edit>();
   const replace = (start: number, end: number, ascii: string): void =>
     void edits.set(start, [start * text.unit, (end - start) * text.unit, text.encode(ascii)]);
   const localLinks = new Map<string, string | undefined>();
 
   for (const link of linksOf(text, kind, page.url)) {
+    if (UNSURE.includes(link.role)) continue;
     if (link.role === 'base') {
       replace(link.start, link.end, relativeLink(page.path, page.path));
       continue;
@@ -37,13 +41,16 @@ export function linkEdits(
       localLinks.set(link.url, path && relativeLink(page.path, path));
     }
     const local = localLinks.get(link.url);
-    if (local && !sameLink(link.written, local)) replace(link.start, link.end, local);
+    // Without a leading dot, an import is a name to look up in the import map.
+    if (local && !sameLink(link.written, local))
+      replace(link.start, link.end, link.inScript && !local.startsWith('../') ? `./${local}` : local);
     if (local) for (const { start, end } of link.guards ?? []) replace(start, end, '');
     else if (!/^(https?|ftp):\/\//i.test(link.written)) replace(link.start, link.end, absoluteLink(link));
   }
 
   // A disk sends no Content-Type. Browsers recognise UTF-8 there, but guess at anything else.
   if (
+    (kind === 'html' || kind === 'css') &&
     page.type !== 'application/xhtml+xml' &&
     text.encoding !== encodingOf(bytes, kind) &&
     /[^\0-\x7f]/.test(text.markup)
@@ -59,7 +66,8 @@ function sameLink(written: string, local: string): boolean {
   return !/[?:]|%2f/i.test(written) && percentDecoded(written.replace(/^\.\//, '')) === percentDecoded(local);
 }
 
-function absoluteLink({ url, inCss, inAttribute }: PageLink): string {
+function absoluteLink({ url, inCss, inScript, inAttribute }: PageLink): string {
+  if (inScript) return url.replace(/['"`\\]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
   const escaped = inCss ? url.replace(/['"()\\]/g, '\\$&') : url;
   return inAttribute
     ? escaped.replace(/[&'"]/g, (mark) => ({ '&': '&amp;', "'": '&#39;' })[mark] ?? '&quot;')

@@ -98,3 +98,35 @@ test.skipIf(!hasSamples)('directory listings give their entries, and no page for
   expect(rows).toContain('gchq-challenge/');
   expect(entries('apache', '/nick/pub/')).toEqual(rows);
 });
+
+test.each([
+  [
+    '<img data-src=a.png data-srcset="b.png 2x" data-original="/thumb/7"><div data-bg="url(c.jpg)" data-url="/api">',
+    ['part /d/a.png', 'part /d/b.png', 'part /thumb/7', 'part /d/c.jpg'],
+  ],
+  ['<span data-original="Some words."><img data-lazy="true">', []],
+  [
+    '<script type=importmap>{"imports":{"a":"\\/js\\/a.js","lib/":"./lib/"}}</script><script type=module>import "a"; import b from "./b.js"</script>',
+    ['part /js/a.js', 'prefix /d/lib/', 'name /d/a', 'part /d/b.js'],
+  ],
+  ['<script>Search.loadIndex("searchindex.js")</script>', ['guess /d/searchindex.js']],
+  [
+    '<a href="?sort=namedirfirst&order=desc"><a href="?sort=time&order=asc&limit=5"><a href="?layout=grid">',
+    ['link /d/page.html', 'link /d/page.html', 'link /d/page.html'],
+  ],
+  ['<a href="?sort=price&order=desc">', ['link /d/page.html?sort=price&order=desc']],
+])('today’s pages: %s', (html, expected) => expect(links(html)).toEqual(expected));
+
+test('a script names its static and literal imports, and a web manifest its icons', () => {
+  const script = `import a from './a.js'; export * from "/b.js?v=1"; // import './no.js'
+    const text = "import './no.js'"; import(\`../c.js\`); import('./' + name); import(\`./\${name}.js\`);
+    new URL('é.png', import.meta.url)`;
+  expect(links(script, { kind: 'script' })).toEqual([
+    'part /d/a.js',
+    'part /b.js?v=1',
+    'part /c.js',
+    'guess /d/%C3%A9.png',
+  ]);
+  expect(links('import { ( "', { kind: 'script' })).toEqual([]);
+  expect(links('{"icons":[{"src": "i/1.png"}]}', { kind: 'manifest' })).toEqual(['part /d/i/1.png']);
+});

@@ -40,3 +40,11 @@ test.skipIf(!hasSamples)('the standard cases of the robots.txt specification tes
   expect(wrong).toEqual([]);
   expect(cases).toBe(76);
 });
+
+test('an escaped letter or tilde is that character, and a Sitemap line ends no group', () => {
+  const text =
+    'User-agent: *\nSitemap: http://h.test/m.xml\nUser-agent: other\nDisallow: /~a\nDisallow: /%7eb\nDisallow: /c%2Fd';
+  const { allows } = parseRobots(text, 'http://h.test');
+  const paths = ['/~a', '/%7Ea', '/~b', '/%7E%62', '/c%2fd', '/c/d'];
+  expect(paths.filter((path) => allows(`http://h.test${path}`))).toEqual(['/c/d']);
+});
