@@ -55,6 +55,9 @@ export const DEFAULT_REAP_OPTIONS: ReapOptions = {
 /** A larger page is neither searched for links nor adjusted. */
 export const MAX_PAGE_BYTES = 16 * MiB;
 
+/** The name of the file in which an export describes itself. */
+export const MANIFEST_NAME = /^keepbytes-reap-.*\.json$/;
+
 /** Why an address was left out. */
 export type SkipReason =
   'scope' | 'depth' | 'robots' | 'type' | 'size' | 'pattern' | 'loop' | 'queries' | 'addresses' | 'giant';

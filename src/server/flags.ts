@@ -10,6 +10,7 @@ Serves the KeepBytes app on this machine, and relays for hosts that a web page c
   --no-open                 do not open the browser
   --allow-host HOST[:PORT]  let the relay reach this loopback or private host (repeatable)
   --allow-origin URL        let the KeepBytes app at this address use the relay (repeatable)
+  --browse FOLDER           in place of the app, serve an exported site, read-only, on a free port
   -h, --help                show this text
   -v, --version             show the version
 
@@ -20,6 +21,7 @@ export interface Flags {
   open: boolean;
   allowedHosts: AllowedHost[];
   allowedOrigins: string[];
+  browse?: string;
   help: boolean;
   version: boolean;
 }
@@ -29,7 +31,8 @@ export function parseFlags(args: string[]): Flags {
   const { values } = parseArgs({
     args,
     options: {
-      port: { type: 'string', default: String(DEFAULT_PORT) },
+      port: { type: 'string' },
+      browse: { type: 'string' },
       'no-open': { type: 'boolean', default: false },
       'allow-host': { type: 'string', multiple: true, default: [] },
       'allow-origin': { type: 'string', multiple: true, default: [] },
@@ -37,8 +40,15 @@ export function parseFlags(args: string[]): Flags {
       version: { type: 'boolean', short: 'v', default: false },
     },
   });
+  const { browse } = values;
+  const port = values.port === undefined ? (browse === undefined ? DEFAULT_PORT : 0) : readPort(values.port);
+  if (browse !== undefined && port === DEFAULT_PORT)
+    throw new Error(
+      `Port ${port} is the app's, where a site's scripts could read your downloads. Leave out --port.`,
+    );
   return {
-    port: readPort(values.port),
+    port,
+    browse,
     open: !values['no-open'],
     allowedHosts: values['allow-host'].map(readHost),
     allowedOrigins: values['allow-origin'].map(readOrigin),

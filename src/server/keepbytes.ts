@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import open from 'open';
 import { version } from '../../package.json';
+import { browse } from './browse';
 import { parseFlags, USAGE, type Flags } from './flags';
 import { startServer } from './server';
 
@@ -14,8 +15,11 @@ async function serve(flags: Flags): Promise<void> {
       throw explainListenError(error, flags.port);
     },
   );
-  const address = `http://localhost:${port}/`;
-  console.log(`KeepBytes is running at ${address}`);
+  await announce('KeepBytes is running at', `http://localhost:${port}/`, flags);
+}
+
+async function announce(words: string, address: string, flags: Flags): Promise<void> {
+  console.log(`${words} ${address}`);
   if (flags.open) await open(address).catch(() => console.log('Open that address in your browser.'));
 }
 
@@ -33,7 +37,10 @@ try {
   const flags = parseFlags(process.argv.slice(2));
   if (flags.help) console.log(USAGE);
   else if (flags.version) console.log(version);
-  else await serve(flags);
+  else if (flags.browse === undefined) await serve(flags);
+  else
+    for (const address of await browse(flags.browse, flags.port))
+      await announce('The site is served, read-only, at', address, flags);
 } catch (error) {
   console.error(`keepbytes: ${(error as Error).message}\nSee keepbytes --help.`);
   process.exit(1);

@@ -65,7 +65,7 @@ export async function startServer(options: ServerOptions): Promise<number> {
   return port;
 }
 
-async function listen(serve: RequestListener, address: string, port: number): Promise<number> {
+export async function listen(serve: RequestListener, address: string, port: number): Promise<number> {
   const server = createServer({ keepAliveTimeout: 60_000 }, (request, response) => {
     // Under any other name, a site that points its DNS at this machine would be its own origin here.
     const name = request.headers.host?.toLowerCase().replace(/:\d+$/, '') ?? '';
@@ -83,6 +83,6 @@ async function accepts(address: string, port: number): Promise<boolean> {
   return outcome.status === 'fulfilled';
 }
 
-function refuse(response: ServerResponse, status: number, reason: string): void {
+export function refuse(response: ServerResponse, status: number, reason: string): void {
   response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8' }).end(`${reason}\n`);
 }
