@@ -12,11 +12,11 @@ const MAY_IMPORT = {
   save: [
     'model/',
     'formats/',
-    'store/(reads|reap-reads|database|schema|chunk-check|chunk-blob)\\.ts',
-    'reap/',
+    'store/(reads|reap-reads|schema|chunk-check|chunk-blob)\\.ts',
+    'reap/(adjust-links|byte-edits|local-paths)\\.ts',
   ],
   worker: ['model/', 'formats/', 'engine/', 'routes/', 'handlers/', 'reap/', 'store/'],
-  ui: ['model/', 'formats/', 'save/', 'store/(reads|reap-reads|database|schema)\\.ts'],
+  ui: ['model/', 'formats/', 'save/', 'store/(reads|reap-reads)\\.ts'],
   server: ['model/'],
 };
 

@@ -26,6 +26,12 @@ export default ts.config(
     rules: { '@typescript-eslint/explicit-module-boundary-types': 'error' },
   },
   {
+    // Saving also runs where there is no page.
+    files: ['src/save/**'],
+    ignores: ['src/save/pickers.ts'],
+    rules: { 'no-restricted-globals': ['error', 'document', 'window'] },
+  },
+  {
     // These layers are handed a clock, a network and a store, so that they run in Node under a fake clock.
     files: ['src/{model,formats,engine,reap}/**'],
     rules: {

@@ -1,11 +1,9 @@
 import { hexOf } from '../formats/checksum-text';
 import { MAX_PAGE_BYTES } from '../model/reap';
 import { applyEdits } from '../reap/byte-edits';
-import { isManifestName, parseManifest, type Manifest, type ManifestFile } from '../reap/manifest';
+import { isManifestName, parseManifest, type Manifest, type ManifestFile } from '../formats/site-manifest';
 import { fileInFolder } from './folder';
 import { isInFolder } from './in-folder';
-
-export type { Manifest };
 
 export async function manifestsIn(root: FileSystemDirectoryHandle): Promise<Manifest[]> {
   const manifests: Manifest[] = [];

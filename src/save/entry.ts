@@ -1,17 +1,30 @@
-import { MiB, type Bytes } from '../model/bytes';
+import { MiB, sameBytes, type Bytes } from '../model/bytes';
+import type { Download } from '../model/download';
+
+/** A download as one row lists it: a group's, or without one its own. */
+export interface RowFile {
+  download: Download;
+  path: string;
+  group?: string;
+}
 
 /** A file to be written, wherever its bytes come from. */
 export interface Entry {
   /** `/`-separated. Whatever writes it makes it safe. */
   path: string;
-  size: number;
-  /** May be called again. Throws rather than yield a byte that is in doubt. */
+  /** Absent where it is known only at the end, as for a ZIP. */
+  size?: number;
+  /** Throws rather than end when a byte is in doubt. A folder that has a file of this name calls it twice. */
   read(): AsyncIterable<Bytes>;
   /** The same, checked alike, as Blobs: Chromium writes those to a file a third faster than bytes. */
   blobs?(): AsyncIterable<Blob>;
+  /** What counts as saved once it is written. */
+  holds?: readonly RowFile[];
+  /** For an entry that is of no use under another name: whether it may replace this file without asking. */
+  replaces?(existing: File): Promise<boolean>;
 }
 
-export type Entries<Kind extends Entry = Entry> = AsyncIterable<Kind> | Iterable<Kind>;
+export type Entries = AsyncIterable<Entry> | Iterable<Entry>;
 
 /** How a save is followed and cancelled. */
 export interface Watch {
@@ -19,9 +32,18 @@ export interface Watch {
   advance(bytes: number): void;
 }
 
+export const UNWATCHED: Watch = { signal: new AbortController().signal, advance: () => {} };
+
+/** A stored chunk is missing, unreadable or altered. */
+export class DamagedError extends Error {
+  constructor(readonly chunk: { url: string; generation: number; offset: number }) {
+    super(`The chunk at ${chunk.offset} is damaged`);
+  }
+}
+
 const SLICE = 4 * MiB;
 
-export function blobEntry(path: string, blob: Blob): Entry {
+export function blobEntry(path: string, blob: Blob): Entry & { size: number } {
   return {
     path,
     size: blob.size,
@@ -43,4 +65,54 @@ export async function* watched<Part extends Bytes | Blob>(
     yield part;
     watch.advance(length);
   }
+}
+
+/** What the file is to the entry. Only the same content counts as progress. */
+export async function compare(
+  entry: Entry,
+  file: Blob,
+  watch = UNWATCHED,
+): Promise<'same' | 'beginning' | 'other'> {
+  let offset = 0;
+  for await (const bytes of watched(entry.read(), watch)) {
+    const theirs = new Uint8Array(await file.slice(offset, offset + bytes.length).arrayBuffer());
+    if (!sameBytes(bytes, theirs)) {
+      watch.advance(-offset);
+      return sameBytes(bytes.subarray(0, theirs.length), theirs) ? 'beginning' : 'other';
+    }
+    offset += bytes.length;
+  }
+  return offset === file.size ? 'same' : 'other';
+}
+
+/** The whole entry, checked. It takes little memory: it refers to stored chunks, or the browser keeps it on disk. */
+export async function blobOf(entry: Entry, watch: Watch): Promise<Blob> {
+  if (entry.blobs) {
+    const parts: Blob[] = [];
+    for await (const blob of watched(entry.blobs(), watch)) parts.push(blob);
+    return new Blob(parts);
+  }
+  let failure: unknown;
+  const stream = streamOf(watched(entry.read(), watch), (error) => (failure = error));
+  // The browser reports a failed stream as a network error, which hides the cause.
+  return new Response(stream).blob().catch((error: unknown) => Promise.reject(failure ?? error));
+}
+
+/** Chromium has no `ReadableStream.from`. */
+export function streamOf(
+  parts: AsyncIterable<Bytes>,
+  onFailure?: (error: unknown) => void,
+): ReadableStream<Bytes> {
+  const source = parts[Symbol.asyncIterator]();
+  return new ReadableStream({
+    async pull(stream) {
+      const next = await source.next().catch((error: unknown) => {
+        onFailure?.(error);
+        throw error;
+      });
+      if (next.done) stream.close();
+      else stream.enqueue(next.value);
+    },
+    cancel: async () => void (await source.return?.()),
+  });
 }

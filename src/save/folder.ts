@@ -1,44 +1,48 @@
-import { sameBytes } from '../model/bytes';
-import { watched, type Entry, type Watch } from './entry';
+import { compare, type Entry, type Watch } from './entry';
+import { writeEntry } from './file';
 import { markBegun, wasBegun } from './folder-store';
 import { folded, numbered, segmentsOf } from './paths';
-import { writeEntry } from './write-file';
+import type { Destination } from './save';
 
 /** Thousands of files may share a name. Past the first few, the search for a free number goes on where it ended. */
 const ALWAYS_COMPARED = 8;
 const lastNumbers = new Map<string, number>();
 
-/** For an entry that is of no use under another name: whether it replaces the other content, or is left out. */
-export type Replaces = (existing: File) => Promise<boolean>;
-
 /** Never overwrites unasked: a file with the same content is left as the copy, and other content gets a new name. */
-export async function saveToFolder(
+export function folderDestination(root: FileSystemDirectoryHandle): Destination {
+  return { confirms: true, write: (entry, watch) => writeInFolder(root, entry, watch) };
+}
+
+async function writeInFolder(
   root: FileSystemDirectoryHandle,
   entry: Entry,
   watch: Watch,
-  replaces?: Replaces,
-): Promise<string> {
+): Promise<string | undefined> {
   const segments = segmentsOf(entry.path);
   const name = segments.pop() ?? '';
   let folder = root;
+  let prefix = '';
   for (const segment of segments) {
     const parent = folder;
     folder = await underSomeName(segment, (tried) => parent.getDirectoryHandle(tried, { create: true }));
+    prefix += `${folder.name}/`;
   }
   const placeOf = (file: string): string => folded([root.name, ...segments, file].join('/'));
-  return underSomeName(name, async (tried, number) => {
+  const { path } = await underSomeName(name, async (tried, number) => {
     if (number > ALWAYS_COMPARED && number < (lastNumbers.get(placeOf(name)) ?? 0)) return undefined;
     const place = placeOf(tried);
     // Between looking for a file and creating it, no other save may take the name.
     const saved = await navigator.locks.request(`keepbytes-file ${place}`, () =>
-      saveUnder(folder, tried, place, entry, watch, replaces),
+      saveUnder(folder, tried, place, entry, watch),
     );
     if (saved && number > ALWAYS_COMPARED) lastNumbers.set(placeOf(name), number);
-    return saved && tried;
+    if (saved) return { path: prefix + tried };
+    return entry.replaces && { path: undefined };
   });
+  return path;
 }
 
-/** The file that `saveToFolder` would have written first, if it is there. */
+/** The file that a save would have written first, if it is there. */
 export async function fileInFolder(root: FileSystemDirectoryHandle, path: string): Promise<File | undefined> {
   const segments = segmentsOf(path);
   const name = segments.pop() ?? '';
@@ -71,21 +75,21 @@ async function underSomeName<Result>(
   }
 }
 
-/** Undefined when other content has the name. */
+/** False when other content has the name. */
 async function saveUnder(
   folder: FileSystemDirectoryHandle,
   name: string,
   place: string,
   entry: Entry,
   watch: Watch,
-  replaces?: Replaces,
-): Promise<true | undefined> {
+): Promise<boolean> {
   const existing = await existingFile(folder, name);
   const leftover = existing?.size === 0 && (await wasBegun(place));
   if (existing && !leftover) {
-    if (await hasContent(existing, entry, watch)) return true;
-    if (!replaces) return undefined;
-    if (await replaces(existing)) await writeEntry(await folder.getFileHandle(name), entry, watch);
+    if (existing.size === (entry.size ?? existing.size) && (await compare(entry, existing, watch)) === 'same')
+      return true;
+    if (!(await entry.replaces?.(existing))) return false;
+    await writeEntry(await folder.getFileHandle(name), entry, watch);
     return true;
   }
   await markBegun(place, true);
@@ -110,18 +114,4 @@ async function existingFile(folder: FileSystemDirectoryHandle, name: string): Pr
     if (error instanceof DOMException && error.name === 'NotFoundError') return undefined;
     throw error;
   }
-}
-
-async function hasContent(file: File, entry: Entry, watch: Watch): Promise<boolean> {
-  if (file.size !== entry.size) return false;
-  let offset = 0;
-  for await (const bytes of watched(entry.read(), watch)) {
-    const theirs = new Uint8Array(await file.slice(offset, offset + bytes.length).arrayBuffer());
-    if (!sameBytes(bytes, theirs)) {
-      watch.advance(-offset);
-      return false;
-    }
-    offset += bytes.length;
-  }
-  return true;
 }

@@ -1,7 +1,7 @@
 import { createMD5, createSHA1, createSHA256, createSHA512 } from 'hash-wasm';
-import type { Digest } from '../model/checksum';
+import type { Algorithm } from '../model/checksum';
 import type { FileSpec } from '../model/download';
-import { blobEntry } from './entry';
+import { blobEntry, type Entry } from './entry';
 import { fileInFolder } from './folder';
 
 const HASHERS = {
@@ -20,12 +20,13 @@ export async function isInFolder(
 ): Promise<boolean> {
   if (!checksum) return false;
   const file = await fileInFolder(root, path);
-  return file !== undefined && file.size === (size ?? file.size) && (await matches(file, checksum));
+  if (!file || file.size !== (size ?? file.size)) return false;
+  return (await hashOf(blobEntry(path, file), checksum.algorithm)) === checksum.hex;
 }
 
-async function matches(file: File, { algorithm, hex }: Digest): Promise<boolean> {
+export async function hashOf(entry: Entry, algorithm: Algorithm = 'sha256'): Promise<string> {
   const hasher = await HASHERS[algorithm]();
-  if (algorithm === 'git-sha1') hasher.update(`blob ${file.size}\0`);
-  for await (const bytes of blobEntry(file.name, file).read()) hasher.update(bytes);
-  return hasher.digest() === hex;
+  if (algorithm === 'git-sha1') hasher.update(`blob ${entry.size}\0`);
+  for await (const bytes of entry.read()) hasher.update(bytes);
+  return hasher.digest();
 }

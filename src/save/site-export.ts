@@ -1,17 +1,17 @@
-import { createSHA256 } from 'hash-wasm';
 import { kindOfType } from '../formats/page-links';
 import { joinBytes, type Bytes } from '../model/bytes';
 import { MAX_PAGE_BYTES } from '../model/reap';
 import { linkEdits } from '../reap/adjust-links';
 import { applyEdits } from '../reap/byte-edits';
-import type { Manifest, ManifestFile } from '../reap/manifest';
+import type { Manifest, ManifestFile } from '../formats/site-manifest';
 import { secretsIn, withoutSecrets } from '../formats/link-secrets';
-import type { Database } from '../store/database';
+import type { Reader } from '../store/reads';
 import { blobEntry, type Entry } from './entry';
+import { hashOf } from './in-folder';
 import type { Site, StoredSiteFile } from './site';
 import { storedEntry } from './stored-file';
 
-export { manifestName } from '../reap/manifest';
+export { manifestName } from '../formats/site-manifest';
 
 /** How many files are read and adjusted while an earlier one is written. */
 const READ_AHEAD = 8;
@@ -23,7 +23,7 @@ export interface SiteExport {
   manifest(name: string): Entry;
 }
 
-export function exportOf(database: Database, site: Site, adjust: boolean): SiteExport {
+export function exportOf(database: Reader, site: Site, adjust: boolean): SiteExport {
   const records: (string | Blob)[] = [];
 
   async function* entries(): AsyncGenerator<Entry> {
@@ -66,7 +66,7 @@ export function exportOf(database: Database, site: Site, adjust: boolean): SiteE
 }
 
 async function prepare(
-  database: Database,
+  database: Reader,
   site: Site,
   { address, download, path, name }: StoredSiteFile,
   adjust: boolean,
@@ -74,6 +74,7 @@ async function prepare(
   const { url, role, depth } = address;
   const { type, charset, etag, lastModified } = download.version ?? {};
   const entry = storedEntry(database, download, path);
+  // A fast download's own hash may still be on its way.
   const sha256 = download.sha256 ?? (await hashOf(entry));
   const record = {
     url,
@@ -101,13 +102,6 @@ async function prepare(
     entry: blobEntry(path, new Blob([bytes])),
     record: undo.length > 0 ? { ...record, undo } : record,
   };
-}
-
-/** A fast download's own hash may still be on its way. */
-async function hashOf(entry: Entry): Promise<string> {
-  const hasher = await createSHA256();
-  for await (const bytes of entry.read()) hasher.update(bytes);
-  return hasher.digest();
 }
 
 /** A large site has millions of adjusted links, and the browser can keep a blob on disk. */

@@ -4,8 +4,7 @@ import { lastWholeOf, type Download } from '../model/download';
 import { ProblemError } from '../model/problem';
 import type { Address, Reap } from '../model/reap';
 import type { SiteFile } from '../reap/local-paths';
-import type { Database } from '../store/database';
-import { readDownloads } from '../store/reads';
+import { readDownloads, type Reader } from '../store/reads';
 import { readAddresses, readReap } from '../store/reap-reads';
 import { sitePaths } from './site-paths';
 
@@ -27,7 +26,7 @@ export interface Site {
   pathOf(url: string): string | undefined;
 }
 
-export async function readSite(database: Database, id: string): Promise<Site> {
+export async function readSite(database: Reader, id: string): Promise<Site> {
   const [reap, addresses] = await Promise.all([readReap(database, id), readAddresses(database, id)]);
   if (!reap) throw new ProblemError({ kind: 'unusable-entry', detail: 'This reap has been removed.' });
   const kept = addresses.filter((address) => address.kept);

@@ -2,11 +2,9 @@ import { joinBytes, MiB, type Bytes } from '../model/bytes';
 import { storedBytes, type Download } from '../model/download';
 import { releaseChunkBlobsSoon } from '../store/chunk-blob';
 import { checkedBytes } from '../store/chunk-check';
-import type { Database } from '../store/database';
-import { readChunks } from '../store/reads';
+import { readChunks, type Reader } from '../store/reads';
 import type { ChunkRecord } from '../store/schema';
-import { DamagedError } from './damaged-error';
-import { watched, type Entry, type Watch } from './entry';
+import { DamagedError, type Entry, type RowFile } from './entry';
 
 /** A slow link leaves many small chunks. Each read and write has a fixed cost, so they are handled in runs. */
 const RUN_BYTES = 4 * MiB;
@@ -16,11 +14,11 @@ const READ_AHEAD = 2;
 
 /** A download's first `size` bytes. Reading throws a `DamagedError` at a chunk that fails its check. */
 export function storedEntry(
-  database: Database,
+  database: Reader,
   download: Download,
   path = download.name,
   size = lengthOf(download),
-): Entry {
+): Entry & { size: number } {
   return {
     path,
     size,
@@ -28,24 +26,15 @@ export function storedEntry(
       for await (const { parts, blob } of checkedRuns(database, download, size))
         yield joinBytes(parts).subarray(0, blob.size);
     },
-    blobs: () => checkedBlobs(database, download, size),
+    async *blobs() {
+      for await (const { blob } of checkedRuns(database, download, size)) yield blob;
+    },
   };
 }
 
-/** The same bytes as one Blob that refers to the stored chunks, and so takes no memory. */
-export async function storedBlob(
-  database: Database,
-  download: Download,
-  watch: Watch,
-  size = lengthOf(download),
-): Promise<Blob> {
-  const parts: Blob[] = [];
-  for await (const blob of watched(checkedBlobs(database, download, size), watch)) parts.push(blob);
-  return new Blob(parts);
-}
-
-async function* checkedBlobs(database: Database, download: Download, size: number): AsyncGenerator<Blob> {
-  for await (const { blob } of checkedRuns(database, download, size)) yield blob;
+/** The whole download, which counts as saved for that row once it is written. */
+export function entryOf(database: Reader, file: RowFile): Entry {
+  return { ...storedEntry(database, file.download, file.path), holds: [file] };
 }
 
 function lengthOf(download: Download): number {
@@ -58,11 +47,7 @@ interface CheckedRun {
   blob: Blob;
 }
 
-async function* checkedRuns(
-  database: Database,
-  download: Download,
-  size: number,
-): AsyncGenerator<CheckedRun> {
+async function* checkedRuns(database: Reader, download: Download, size: number): AsyncGenerator<CheckedRun> {
   const { url, generation } = download;
   const runs = runsOf(await readChunks(database, download, { start: 0, end: size }));
   const checks = runs.slice(0, READ_AHEAD).map(checkedRun);

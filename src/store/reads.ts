@@ -1,19 +1,30 @@
+import type { IDBPTransaction, StoreNames } from 'idb';
 import type { Download } from '../model/download';
 import type { Group, Member } from '../model/group';
 import type { Range } from '../model/range';
 import { withDefaults, type Settings } from '../model/settings';
-import type { Database } from './database';
-import { keysUnder, type ChunkRecord } from './schema';
+import { Database, type Connection } from './database';
+import { keysUnder, type ChunkRecord, type Schema } from './schema';
+
+type ReadOnlyConnection = Pick<Connection, Extract<keyof Connection, `${'get' | 'count'}${string}`>> & {
+  transaction<Name extends StoreNames<Schema>>(name: Name): IDBPTransaction<Schema, [Name]>;
+};
+
+/** The database as the page and saving hold it: only the engine writes. */
+export interface Reader {
+  use<T>(work: (db: ReadOnlyConnection) => Promise<T>): Promise<T>;
+}
+
+export function openReader(onOutdated: () => void): Reader {
+  return new Database(onOutdated);
+}
 
 /** The downloads that have a row of their own, in no order. */
-export function readListed(database: Database): Promise<Download[]> {
+export function readListed(database: Reader): Promise<Download[]> {
   return database.use((db) => db.getAllFromIndex('downloads', 'row'));
 }
 
-export function readDownloads(
-  database: Database,
-  urls: readonly string[],
-): Promise<(Download | undefined)[]> {
+export function readDownloads(database: Reader, urls: readonly string[]): Promise<(Download | undefined)[]> {
   return database.use((db) => {
     const { store } = db.transaction('downloads');
     return Promise.all(urls.map((url) => store.get(url)));
@@ -22,7 +33,7 @@ export function readDownloads(
 
 /** Listed or not. */
 export async function readInStates(
-  database: Database,
+  database: Reader,
   states: readonly Download['state'][],
 ): Promise<Download[]> {
   const lists = await database.use((db) => {
@@ -32,18 +43,18 @@ export async function readInStates(
   return lists.flat();
 }
 
-export function readGroups(database: Database): Promise<Group[]> {
+export function readGroups(database: Reader): Promise<Group[]> {
   return database.use((db) => db.getAll('groups'));
 }
 
 /** All of a group's members, or with `url` the places of one download in it. */
-export function readMembers(database: Database, group: string, url?: string): Promise<Member[]> {
+export function readMembers(database: Reader, group: string, url?: string): Promise<Member[]> {
   return database.use((db) =>
     db.getAll('members', url === undefined ? keysUnder(group) : keysUnder(group, url)),
   );
 }
 
-export async function readSettings(database: Database): Promise<Settings> {
+export async function readSettings(database: Reader): Promise<Settings> {
   const stored = await database.use((db) => db.get('settings', 'settings'));
   return withDefaults(stored);
 }
@@ -53,7 +64,7 @@ export async function readSettings(database: Database): Promise<Settings> {
  * `checkedBytes` before trusting it, and see that each starts where the last one ended.
  */
 export function readChunks(
-  database: Database,
+  database: Reader,
   { url, generation }: Pick<Download, 'url' | 'generation'>,
   range: Range = { start: 0, end: Infinity },
 ): Promise<ChunkRecord[]> {

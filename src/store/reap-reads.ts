@@ -1,18 +1,18 @@
 import type { Address, Outcome, Reap } from '../model/reap';
-import type { Database } from './database';
+import type { Reader } from './reads';
 import { keysUnder } from './schema';
 
-export function readReap(database: Database, id: string): Promise<Reap | undefined> {
+export function readReap(database: Reader, id: string): Promise<Reap | undefined> {
   return database.use((db) => db.get('reaps', id));
 }
 
 /** In the order of their URLs. */
-export function readAddresses(database: Database, id: string): Promise<Address[]> {
+export function readAddresses(database: Reader, id: string): Promise<Address[]> {
   return database.use((db) => db.getAll('addresses', keysUnder(id)));
 }
 
 export function readByOutcome(
-  database: Database,
+  database: Reader,
   id: string,
   outcome: Outcome,
   most?: number,

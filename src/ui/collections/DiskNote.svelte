@@ -1,7 +1,7 @@
 <!-- @component The disk that a group needs at its peak, and the offer of a folder. -->
 <script lang="ts">
   import type { Collection, ListedFile } from '../../model/listing';
-  import { canPickFolder } from '../../save/destination';
+  import { canPickFolder } from '../../save/pickers';
   import { folders } from '../saving/folders.svelte';
   import { counted, formatSize } from '../words/units';
   import { diskNeed } from './disk-need';

@@ -4,7 +4,8 @@
   import { maskedOf } from '../../model/link';
   import DownloadProblem from '../list/DownloadProblem.svelte';
   import ReplaceLink from '../list/ReplaceLink.svelte';
-  import { filesOf, type GroupFile } from '../saving/save-group';
+  import type { RowFile } from '../../save/entry';
+  import { filesOf } from '../saving/save-group';
   import { library } from '../state/library.svelte';
   import { rowOfGroup } from '../state/row';
   import { view } from '../state/view.svelte';
@@ -18,16 +19,16 @@
 
   const { group }: { group: Group } = $props();
   const id = $derived(group.id);
-  let files: GroupFile[] = $state.raw([]);
+  let files: RowFile[] = $state.raw([]);
   let shown = $state(PAGE);
   let opened = $state<string>();
 
-  const needsUser = ({ download }: GroupFile): number =>
+  const needsUser = ({ download }: RowFile): number =>
     Number(download.state === 'blocked') * 2 + Number(download.state === 'waiting');
 
   $effect(() => {
     const latest: Record<string, Download> = {};
-    const update = (list: GroupFile[]): GroupFile[] =>
+    const update = (list: RowFile[]): RowFile[] =>
       list
         .map((file) => {
           const download = latest[file.download.url];

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Group } from '../../model/group';
-  import { canPickFolder } from '../../save/destination';
+  import { canPickFolder } from '../../save/pickers';
   import { folders } from '../saving/folders.svelte';
   import { saveGroupAsZip, saveGroupToFolder } from '../saving/save-group';
   import { saves } from '../saving/saves.svelte';

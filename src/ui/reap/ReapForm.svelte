@@ -1,6 +1,6 @@
 <script lang="ts">
   import { problemOf, type Problem } from '../../model/problem';
-  import { canPickFolder, pickFolder } from '../../save/destination';
+  import { canPickFolder, pickFolder } from '../../save/pickers';
   import ProblemNote from '../list/ProblemNote.svelte';
   import { fields } from './draft.svelte';
   import { changedExtras, optionsOf } from './form-fields';

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { WORKING_STATES } from '../../model/download';
   import type { Group } from '../../model/group';
-  import { canPickFolder } from '../../save/destination';
+  import { canPickFolder } from '../../save/pickers';
   import { send } from '../client/send';
   import ByteMap from '../list/ByteMap.svelte';
   import ProblemNote from '../list/ProblemNote.svelte';

@@ -1,12 +1,12 @@
 import { unusable } from '../../formats/link-set';
 import { MiB } from '../../model/bytes';
-import { manifestsIn, remainsIn, type Manifest } from '../../save/earlier-export';
+import { batchesOf } from '../../save/batches';
+import { manifestsIn, remainsIn } from '../../save/earlier-export';
 import { send } from '../client/send';
 import { saves } from '../saving/saves.svelte';
 import { rowKey } from '../state/row';
 
-const BATCH_FILES = 64;
-const BATCH_BYTES = 32 * MiB;
+const BATCH = { files: 64, bytes: 32 * MiB };
 
 /** Takes in each export in the folder, then has the server asked only for what the folder lacks or has outdated. */
 export async function rescan(root: FileSystemDirectoryHandle, fast: boolean): Promise<void> {
@@ -20,7 +20,7 @@ export async function rescan(root: FileSystemDirectoryHandle, fast: boolean): Pr
     const total = files.reduce((sum, { size }) => sum + size, 0);
     const isDone = await saves.run(rowKey('group', id), total, async ({ signal, advance }) => {
       let storing: Promise<void> | undefined;
-      for (const batch of batchesOf(files)) {
+      for (const batch of batchesOf(files, ({ size }) => size, BATCH)) {
         // A batch is read, all its files at once, while the one before it is stored.
         const reading = batch.map(async (file) => ({ file, content: await remainsIn(root, file) }));
         const [read] = await Promise.all([Promise.all(reading), storing]);
@@ -33,17 +33,4 @@ export async function rescan(root: FileSystemDirectoryHandle, fast: boolean): Pr
     });
     if (isDone) await send('resume', { targets: { groups: [id] } });
   }
-}
-
-function* batchesOf(files: Manifest['files']): Generator<Manifest['files']> {
-  const batch: Manifest['files'] = [];
-  let bytes = 0;
-  for (const file of files) {
-    batch.push(file);
-    bytes += file.size;
-    if (batch.length < BATCH_FILES && bytes < BATCH_BYTES) continue;
-    bytes = 0;
-    yield batch.splice(0);
-  }
-  yield batch;
 }

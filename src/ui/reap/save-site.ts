@@ -1,15 +1,14 @@
 import { safeName } from '../../formats/file-name';
 import type { Group } from '../../model/group';
-import { pickFolder } from '../../save/destination';
 import type { Entry } from '../../save/entry';
+import { folderDestination } from '../../save/folder';
+import { pickFolder } from '../../save/pickers';
 import { readSite, type Site } from '../../save/site';
 import { exportOf, manifestName } from '../../save/site-export';
-import { saveSiteToFolder } from '../../save/site-folder';
-import { saveZip } from '../../save/zip';
+import { overEarlierExport } from '../../save/site-folder';
+import { zipEntry } from '../../save/zip';
 import { send } from '../client/send';
-import { reportSaveFailure } from '../saving/failure';
-import { saveAs } from '../saving/save-as';
-import { saves } from '../saving/saves.svelte';
+import { saveRow } from '../saving/save-row';
 import { database } from '../state/database';
 import { notices } from '../state/notices.svelte';
 import { question } from '../state/question.svelte';
@@ -19,18 +18,18 @@ import { counted } from '../words/units';
 export async function saveSiteAsZip(group: Group, adjust: boolean): Promise<void> {
   if (!(await isWorthSaving(group))) return;
   const name = `${safeName(group.name)}.zip`;
-  await saveAs({
+  await saveRow({
     key: rowKey('group', group.id),
     name,
     size: group.tally.stored,
-    async write(destination, watch) {
+    async run(write) {
       const site = await readSite(database, group.id);
       const { entries, manifest } = exportOf(database, site, adjust);
       async function* all(): AsyncGenerator<Entry> {
         yield* entries;
         yield manifest(manifestName(group.name));
       }
-      await saveZip(destination, name, all(), watch);
+      await write([zipEntry(name, all())]);
       await conclude(site, adjust);
     },
   });
@@ -38,28 +37,22 @@ export async function saveSiteAsZip(group: Group, adjust: boolean): Promise<void
 
 export async function saveSiteAsFolder(group: Group, adjust: boolean): Promise<void> {
   if (!(await isWorthSaving(group))) return;
-  let signal: AbortSignal | undefined;
-  try {
-    const root = await pickFolder();
-    if (!root) return;
-    await saves.run(rowKey('group', group.id), group.tally.stored, async (watch) => {
-      signal = watch.signal;
+  let root: FileSystemDirectoryHandle | undefined;
+  await saveRow({
+    key: rowKey('group', group.id),
+    name: group.name,
+    size: group.tally.stored,
+    pick: async () => (root = await pickFolder()) && folderDestination(root),
+    async run(write) {
       const site = await readSite(database, group.id);
-      const files = exportOf(database, site, adjust);
-      const { leftAlone } = await saveSiteToFolder(
-        root,
-        files,
-        manifestName(group.name),
-        watch,
-        askToReplace,
-      );
+      const { entries, manifest } = exportOf(database, site, adjust);
+      const name = manifestName(group.name);
+      const leftAlone = await write(overEarlierExport(root!, entries, name));
+      await write([{ ...manifest(name), replaces: async () => true }]);
       if (leftAlone === 0) return conclude(site, adjust);
       notices.show({ text: `Saved, but for the ${counted(leftAlone, 'file')} that you kept as they were.` });
-    });
-  } catch (error) {
-    const again = { label: 'Try again', run: () => saveSiteAsFolder(group, adjust) };
-    if (!signal?.aborted) await reportSaveFailure(group.name, error, again);
-  }
+    },
+  });
 }
 
 async function isWorthSaving(group: Group): Promise<boolean> {
@@ -76,14 +69,6 @@ async function isWorthSaving(group: Group): Promise<boolean> {
       yes: 'Save these',
     })
   );
-}
-
-function askToReplace(paths: string[]): Promise<boolean> {
-  return question.ask({
-    title: `Replace ${counted(paths.length, 'file')} in the folder?`,
-    text: `${paths[0]}${paths.length > 1 ? ' and others differ' : ' differs'} from the site’s, and from what an earlier export wrote. Any changes made there will be lost.`,
-    yes: 'Replace',
-  });
 }
 
 async function conclude({ reap, unfinished, pathOf }: Site, adjusted: boolean): Promise<void> {

@@ -1,9 +1,11 @@
 import { MiB } from '../../model/bytes';
 import { isSavable, storedBytes, type Download } from '../../model/download';
-import { DamagedError } from '../../save/damaged-error';
-import type { Watch } from '../../save/entry';
-import { saveToFolder } from '../../save/folder';
+import { batchesOf } from '../../save/batches';
+import { DamagedError, UNWATCHED, type Watch } from '../../save/entry';
+import { folderDestination } from '../../save/folder';
 import { segmentsOf } from '../../save/paths';
+import { rowFilesOf } from '../../save/places';
+import { recordSaved, type Copy } from '../../save/save';
 import { storedEntry } from '../../save/stored-file';
 import { readDownloads, readInStates } from '../../store/reads';
 import { send } from '../client/send';
@@ -13,12 +15,11 @@ import { notices } from '../state/notices.svelte';
 import { rowKey } from '../state/row';
 import { reportSaveFailure, wasOvertaken } from './failure';
 import { folders } from './folders.svelte';
-import { placesOf } from './places';
+import { prefixIn } from './group-paths';
 import { saves } from './saves.svelte';
 
 /** Small files are written side by side and reported together; a large one is freed before the next begins. */
 const BATCH = { files: 32, bytes: 16 * MiB };
-const UNWATCHED: Watch = { signal: new AbortController().signal, advance: () => {} };
 const keyOf = ({ url }: Pick<Download, 'url'>): string => rowKey('download', url);
 
 /** Saves each finished file to its folder, in the order of the queue, and has its storage freed. */
@@ -54,7 +55,7 @@ class AutoSave {
         );
         this.#due.clear();
         // One tab at a time; the next then reads that these files are saved.
-        for (const batch of batchesOf(due))
+        for (const batch of batchesOf(due, storedBytes, BATCH))
           await navigator.locks.request('keepbytes-auto-save', () => this.#saveBatch(batch));
       }
     } finally {
@@ -85,41 +86,40 @@ class AutoSave {
           isSavable(download) &&
           !saves.held.has(keyOf(download)),
       );
-      const outcomes = await Promise.all(wanted.map((download) => this.#write(download)));
-      for (const outcome of ['free', 'keep']) {
-        const files = wanted
-          .filter((_, index) => outcomes[index] === outcome)
-          .map(({ url, generation }) => ({ url, generation }));
-        if (files.length > 0) await send('saved', { files, free: outcome === 'free' });
-      }
+      const copies = await Promise.all(wanted.map((download) => this.#write(download)));
+      await recordSaved({ database, saved: (input) => send('saved', input) }, copies.flat());
     } catch (error) {
       for (const download of due) await this.#fail(download, error);
     }
   }
 
-  /** Says what becomes of its storage, or nothing if it was not saved. */
-  async #write(download: Download): Promise<'free' | 'keep' | undefined> {
-    const { places, everywhere } = await placesOf(download);
-    if (places.length === 0) return undefined;
+  async #write(download: Download): Promise<Copy[]> {
+    const places = (await rowFilesOf(database, download, library.groups)).flatMap((file) => {
+      const folder = folders.of(file.group);
+      const group = library.groups.get(file.group ?? '');
+      if (!folder?.granted) return [];
+      return { file, root: folder.handle, path: (group ? prefixIn(folder, group) : '') + file.path };
+    });
+    if (places.length === 0) return [];
     let cancelled: AbortSignal | undefined;
     const write = async (watch: Watch): Promise<void> => {
       cancelled = watch.signal;
       for (const { root, path } of places) {
-        const given = await saveToFolder(root, storedEntry(database, download, path), watch);
-        if (given !== segmentsOf(path).at(-1))
+        const given = await folderDestination(root).write(storedEntry(database, download, path), watch);
+        if (given !== segmentsOf(path).join('/'))
           notices.show({ text: `${download.name} was saved as “${given}”: its name was taken, or refused.` });
       }
     };
     try {
       await (download.listed ? saves.show(keyOf(download), storedBytes(download), write) : write(UNWATCHED));
-      return everywhere ? 'free' : 'keep';
+      return places.map(({ file }) => ({ ...file, confirmed: true }));
     } catch (error) {
-      if (cancelled?.aborted) return undefined;
+      if (cancelled?.aborted) return [];
       // A lapsed permission has its own banner, and allowing it takes the file up again.
       const refused = error instanceof DOMException && /NotAllowed|Security/.test(error.name);
       if (!refused || !(await folders.lapsed(places.map(({ root }) => root))))
         await this.#fail(download, error);
-      return undefined;
+      return [];
     }
   }
 
@@ -131,22 +131,6 @@ class AutoSave {
     }
     await reportSaveFailure(download.name, error, { label: 'Try again', run: () => this.sweep() });
   }
-}
-
-function* batchesOf(downloads: readonly Download[]): Generator<Download[]> {
-  let batch: Download[] = [];
-  let bytes = 0;
-  for (const download of downloads) {
-    const size = storedBytes(download);
-    if (batch.length === BATCH.files || (batch.length > 0 && bytes + size > BATCH.bytes)) {
-      yield batch;
-      batch = [];
-      bytes = 0;
-    }
-    batch.push(download);
-    bytes += size;
-  }
-  yield batch;
 }
 
 export const autoSave = new AutoSave();

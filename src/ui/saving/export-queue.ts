@@ -1,5 +1,5 @@
 import { isReapId } from '../../model/reap';
-import { handToBrowser } from '../../save/destination';
+import { handToBrowser } from '../../save/pickers';
 import { segmentsOf } from '../../save/paths';
 import { queueList } from '../../save/queue-list';
 import { library } from '../state/library.svelte';

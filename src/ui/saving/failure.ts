@@ -1,6 +1,6 @@
 import type { Download } from '../../model/download';
 import { ProblemError } from '../../model/problem';
-import { DamagedError } from '../../save/damaged-error';
+import { DamagedError } from '../../save/entry';
 import { readDownloads } from '../../store/reads';
 import { send } from '../client/send';
 import { database } from '../state/database';

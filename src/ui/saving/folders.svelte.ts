@@ -1,4 +1,4 @@
-import { pickFolder } from '../../save/destination';
+import { pickFolder } from '../../save/pickers';
 import { EVERYTHING, readFolders, storeFolder } from '../../save/folder-store';
 import { library } from '../state/library.svelte';
 

@@ -1,19 +1,10 @@
 import { safeName } from '../../formats/file-name';
 import type { FileSpec } from '../../model/download';
-import type { Group, Member } from '../../model/group';
+import type { Group } from '../../model/group';
 import { EVERYTHING } from '../../save/folder-store';
 import { isInFolder } from '../../save/in-folder';
-import { DistinctPaths } from '../../save/paths';
+import { pathsOf } from '../../save/places';
 import { folders, type Folder } from './folders.svelte';
-
-/** Each download's safe and distinct paths inside its group. The same members always get the same paths. */
-export function pathsOf(members: readonly Pick<Member, 'url' | 'path'>[]): Map<string, string[]> {
-  const distinct = new DistinctPaths();
-  const paths = new Map<string, string[]>();
-  for (const { url, path } of members.toSorted((a, b) => Number(a.path > b.path) - Number(a.path < b.path)))
-    paths.set(url, [...(paths.get(url) ?? []), distinct.claim(path)]);
-  return paths;
-}
 
 /** In the folder for everything, a group gets a subfolder; in its own, it needs none. */
 export function prefixIn(folder: Folder, group: Pick<Group, 'name'>): string {

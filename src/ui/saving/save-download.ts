@@ -1,28 +1,12 @@
 import { isSavable, storedBytes, type Download } from '../../model/download';
 import { prefixOf, subtractRanges } from '../../model/range';
-import { handToBrowser, type Destination } from '../../save/destination';
-import type { Watch } from '../../save/entry';
-import { writeEntry } from '../../save/write-file';
+import { ownFile } from '../../save/places';
 import { database } from '../state/database';
 import { rowKey } from '../state/row';
-import { markSaved, saveAs } from './save-as';
+import { saveRow } from './save-row';
 
 export async function saveDownload(download: Download): Promise<void> {
-  if (!isSavable(download)) return;
-  const { url, generation, name, state, groups } = download;
-  const size = download.total ?? storedBytes(download);
-  await saveAs({
-    key: rowKey('download', url),
-    name,
-    size,
-    reads: download,
-    async write(destination, watch) {
-      await writeLeadingBytes(download, size, name, destination, watch);
-      // A file that failed its checksum may yet be repaired, and a group has yet to save its own copy.
-      const free = destination !== 'browser' && state !== 'blocked' && groups.length === 0;
-      await markSaved([{ url, generation }], free);
-    },
-  });
+  if (isSavable(download)) await saveLeadingBytes(download, download.name);
 }
 
 /** How many leading bytes are proven to belong together, so that another program can go on from them. */
@@ -31,25 +15,20 @@ export function partialSizeOf({ stored, suspect, seams }: Download): number {
 }
 
 export function exportPartial(download: Download): Promise<void> {
-  const name = `${download.name}.part`;
-  const size = partialSizeOf(download);
-  return saveAs({
-    key: rowKey('download', download.url),
-    name,
-    size,
-    reads: download,
-    write: (destination, watch) => writeLeadingBytes(download, size, name, destination, watch),
-  });
+  return saveLeadingBytes(download, `${download.name}.part`, partialSizeOf(download));
 }
 
-async function writeLeadingBytes(
-  download: Download,
-  size: number,
-  name: string,
-  destination: Destination,
-  watch: Watch,
-): Promise<void> {
-  const { storedBlob, storedEntry } = await import('../../save/stored-file');
-  if (destination === 'browser') handToBrowser(await storedBlob(database, download, watch, size), name);
-  else await writeEntry(destination, storedEntry(database, download, name, size), watch);
+/** Without `size`, the whole file. */
+function saveLeadingBytes(download: Download, name: string, size?: number): Promise<void> {
+  return saveRow({
+    key: rowKey('download', download.url),
+    name,
+    size: size ?? storedBytes(download),
+    reads: download,
+    async run(write) {
+      const { storedEntry } = await import('../../save/stored-file');
+      const holds = size === undefined ? [ownFile(download)] : [];
+      await write([{ ...storedEntry(database, download, name, size), holds }]);
+    },
+  });
 }

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { canPickFolder } from '../../save/destination';
+  import { canPickFolder } from '../../save/pickers';
   import { EVERYTHING } from '../../save/folder-store';
   import { folders } from '../saving/folders.svelte';
   import { storage } from '../state/storage.svelte';

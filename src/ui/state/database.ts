@@ -1,5 +1,4 @@
-import { Database } from '../../store/database';
+import { openReader } from '../../store/reads';
 import { registration } from '../client/registration.svelte';
 
-/** The page only reads it. */
-export const database = new Database(() => (registration.update = 'applied'));
+export const database = openReader(() => (registration.update = 'applied'));

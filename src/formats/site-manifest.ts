@@ -1,14 +1,13 @@
 import * as v from 'valibot';
-import { safeName } from '../formats/file-name';
-import { unusable } from '../formats/link-set';
+import { safeName } from './file-name';
+import { unusable } from './link-set';
 import { keyOf } from '../model/link';
 import { DEFAULT_REAP_OPTIONS, FILE_TYPES, ROLES, type ExportedFile, type ReapOptions } from '../model/reap';
-import type { Edit } from './byte-edits';
 
 export interface ManifestFile extends ExportedFile {
   path: string;
-  /** Mutex the adjusted file back into the server's. */
-  undo?: Edit[];
+  /** Turns the adjusted file back into the server's. */
+  undo?: [offset: number, length: number, text: string][];
 }
 
 /** What an export says of itself, so that a browser with empty storage can refresh it. It holds no login or cookie. */

@@ -1,0 +1,55 @@
+import type { Download } from '../model/download';
+import type { Group, Member } from '../model/group';
+import { readDownloads, readMembers, type Reader } from '../store/reads';
+import type { RowFile } from './entry';
+import { DistinctPaths } from './paths';
+
+/** Each download's safe and distinct paths inside its group. The same members always get the same paths. */
+export function pathsOf(members: readonly Pick<Member, 'url' | 'path'>[]): Map<string, string[]> {
+  const distinct = new DistinctPaths();
+  const paths = new Map<string, string[]>();
+  for (const { url, path } of members.toSorted((a, b) => Number(a.path > b.path) - Number(a.path < b.path)))
+    paths.set(url, [...(paths.get(url) ?? []), distinct.claim(path)]);
+  return paths;
+}
+
+export async function filesIn(database: Reader, group: string): Promise<RowFile[]> {
+  const members = await readMembers(database, group);
+  const downloads = await readDownloads(
+    database,
+    members.map(({ url }) => url),
+  );
+  return members.flatMap(({ path }, index) =>
+    downloads[index] ? { download: downloads[index], path, group } : [],
+  );
+}
+
+export function ownFile(download: Download): RowFile {
+  return { download, path: download.path ?? download.name };
+}
+
+/** Every place where a row lists the download. A reaped site has none, since it is exported as a whole. */
+export async function rowFilesOf(
+  database: Reader,
+  download: Download,
+  groups: ReadonlyMap<string, Group>,
+): Promise<RowFile[]> {
+  const files = download.listed ? [ownFile(download)] : [];
+  for (const group of download.groups.flatMap((id) => groups.get(id) ?? []))
+    for (const path of group.crawl ? [] : ((await pathsIn(database, group)).get(download.url) ?? []))
+      files.push({ download, path, group: group.id });
+  return files;
+}
+
+/** Working out a group's paths reads all its members, so it is done once for all its files. */
+const knownPaths = new Map<string, { stamp: string; paths: Promise<Map<string, string[]>> }>();
+
+function pathsIn(database: Reader, { id, addedAt, tally }: Group): Promise<Map<string, string[]>> {
+  const stamp = `${addedAt} ${tally.files}`;
+  const known = knownPaths.get(id);
+  if (known?.stamp === stamp) return known.paths;
+  const paths = readMembers(database, id).then(pathsOf);
+  knownPaths.set(id, { stamp, paths });
+  paths.catch(() => knownPaths.delete(id));
+  return paths;
+}

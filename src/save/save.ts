@@ -1,0 +1,90 @@
+import type { CommandInput } from '../model/command';
+import type { Download } from '../model/download';
+import { readDownloads, type Reader } from '../store/reads';
+import type { Entries, Entry, RowFile, Watch } from './entry';
+
+/** Where entries go: a picked file, a folder, or the browser's downloads. */
+export interface Destination {
+  /** When `write` returns, the file is known to be whole on disk. */
+  confirms: boolean;
+  /** Returns the path that the entry was given, or nothing if it left alone a file that the entry may not replace. */
+  write(entry: Entry, watch: Watch): Promise<string | undefined>;
+  /** Cleans up after a save that failed. */
+  abandon?(): Promise<void>;
+}
+
+/** What saving needs of the page or worker that it runs in. */
+export interface Host {
+  database: Reader;
+  /** Carries out the engine's command of that name. */
+  saved(input: CommandInput<'saved'>): Promise<void>;
+  /** Asks the user about files that are in the way. Without it they are left alone. */
+  mayReplace?(paths: string[]): Promise<boolean>;
+}
+
+/** A row's file that has been written. */
+export interface Copy extends RowFile {
+  confirmed: boolean;
+}
+
+const AT_ONCE = 8;
+
+/** Writes the entries, and records what they hold as saved. Returns those that were left out for a file in the way. */
+export async function save(
+  host: Host,
+  entries: Entries,
+  destination: Destination,
+  watch: Watch,
+): Promise<Entry[]> {
+  const copies: Copy[] = [];
+  const inTheWay: Entry[] = [];
+  const write = async (entry: Entry): Promise<void> => {
+    if ((await destination.write(entry, watch)) === undefined) inTheWay.push(entry);
+    else for (const file of entry.holds ?? []) copies.push({ ...file, confirmed: destination.confirms });
+  };
+  await forEach(entries, write);
+  if (inTheWay.length > 0 && (await host.mayReplace?.(inTheWay.map(({ path }) => path))))
+    await forEach(inTheWay.splice(0), (entry) => write({ ...entry, replaces: async () => true }));
+  await recordSaved(host, copies);
+  return inTheWay;
+}
+
+export async function recordSaved({ database, saved }: Host, copies: readonly Copy[]): Promise<void> {
+  const byUrl = new Map<string, Copy[]>();
+  for (const copy of copies) byUrl.set(copy.download.url, [...(byUrl.get(copy.download.url) ?? []), copy]);
+  // A row may have taken up a download while it was being written.
+  const current = await readDownloads(database, [...byUrl.keys()]);
+  const outcomes = [...byUrl.values()].flatMap((own, index) => {
+    const { url, generation } = own[0]!.download;
+    return current[index] ? { url, generation, free: mayFree(current[index], own) } : [];
+  });
+  for (const free of [true, false]) {
+    const files = outcomes.filter((outcome) => outcome.free === free);
+    if (files.length > 0) await saved({ files, free });
+  }
+}
+
+/**
+ * The one rule for dropping stored bytes after a save: the file passed its checks, and every row that lists it has
+ * a copy that is known to be on disk. A reaped site's export holds adjusted pages and no copies, so its originals stay.
+ */
+function mayFree({ state, listed, groups }: Download, copies: readonly Copy[]): boolean {
+  const rows = listed ? [undefined, ...groups] : groups;
+  return (
+    state !== 'blocked' &&
+    rows.every((row) => copies.some(({ group, confirmed }) => confirmed && group === row))
+  );
+}
+
+/** Several at once. After a failure no more are begun, and it is thrown once the others have ended. */
+async function forEach(entries: Entries, work: (entry: Entry) => Promise<void>): Promise<void> {
+  const shared = (async function* () {
+    yield* entries;
+  })();
+  const failures: unknown[] = [];
+  const worker = async (): Promise<void> => {
+    for await (const entry of shared) await work(entry);
+  };
+  await Promise.all(Array.from({ length: AT_ONCE }, () => worker().catch((error) => failures.push(error))));
+  if (failures.length > 0) throw failures[0];
+}
