@@ -14,9 +14,12 @@ export interface RelayHello {
   lanes: string[];
 }
 
-/** One GET. The relay follows no redirect: each hop is a request of its own, and is judged afresh. */
+/** One request. The relay follows no redirect: each hop is a request of its own, and is judged afresh. */
 export interface RelayRequest {
   url: string;
+  /** Absent: GET. */
+  method?: string;
+  body?: string;
   headers: Record<string, string>;
   /** For FTP, which has no Range header. Without `end`, the rest of the file. */
   slice?: Pick<Range, 'start'> & Partial<Range>;

@@ -1,4 +1,4 @@
-import type { FileRequest, Reply } from '../engine/ports';
+import type { FileRequest, Reply, Send } from '../engine/ports';
 import type { HostRule } from '../model/host-rule';
 import { hostOf } from '../model/link';
 import { ProblemError, type Problem } from '../model/problem';
@@ -6,80 +6,127 @@ import { isMixedContent, requestDirectly } from './direct';
 import type { RequestViaRelay } from './relay';
 import { createRouteMemory } from './route-memory';
 
-export type Router = (request: FileRequest, policy: HostRule['relay']) => Promise<Reply>;
+/** A host rule's word on the relay. Under `public-only`, a host that the relay refuses is not tried directly. */
+export type RoutePolicy = HostRule['relay'] | 'public-only';
 
-/** Tries a host directly, and turns to the relay where that cannot work or has not. */
-export function createRouter(viaRelay: RequestViaRelay): Router {
-  const memory = createRouteMemory();
+/** Makes one hop of a request. A route that cannot show a redirect follows it, and says so in `Reply.url`. */
+export type Router = (request: FileRequest, policy: RoutePolicy) => Promise<Reply>;
 
-  async function directly(request: FileRequest): Promise<Reply> {
-    const reply = await requestDirectly(request);
-    memory.directWorked(request);
-    return reply;
+/** What a browser opens to one host. The relay has no such limit. */
+const BROWSER_CONNECTIONS = 6;
+const AVOID_RELAY_MS = 120_000;
+/** How hosts turn away a client that does not look like a browser. */
+const BOT_REFUSALS = [403, 406];
+
+/** Takes the relay when it is at hand, unless a page sees as much of the host. Each route stands in for the other. */
+export function createRouter(viaRelay: RequestViaRelay, directly: Send = requestDirectly): Router {
+  const memory = createRouteMemory(location.origin);
+
+  function prefersRelay(request: FileRequest): boolean {
+    const { url, headers = {}, wantsAllHeaders, manualRedirect, bytesPerSecond } = request;
+    const origin = memory.of(url);
+    if (performance.now() < origin.avoidRelayUntil) return false;
+    // Headers bring a preflight, of which a relayed reply tells nothing.
+    const needsMore = wantsAllHeaders || manualRedirect || bytesPerSecond || Object.keys(headers).length > 0;
+    return Boolean(needsMore) || !memory.isExposed(url) || origin.directRequests >= BROWSER_CONNECTIONS;
   }
 
-  /** For when the direct route remains, so that no fault of the relay's is worth reporting. */
-  function relayIfHandy(request: FileRequest): Promise<Reply | undefined> {
-    return viaRelay(request, false).catch(() => void request.signal.throwIfAborted());
+  /** Undefined where there is no relay. */
+  async function tryRelay(request: FileRequest, needed: boolean): Promise<Reply | ProblemError | undefined> {
+    const outcome = await viaRelay(request, needed).catch(asProblem);
+    if (isReply(outcome)) memory.relayed(outcome);
+    // From a host that has worked, a bad certificate or reply is most likely a Wi-Fi portal's.
+    else if (outcome?.problem.kind === 'relay-failed' && memory.of(request.url).relayWorked)
+      return new ProblemError(outcome.problem, true);
+    return outcome;
   }
 
-  async function relayOrFail(request: FileRequest, without: Problem): Promise<Reply> {
-    const reply = await viaRelay(request, true);
-    if (!reply) throw new ProblemError(without, true);
-    return reply;
+  async function tryDirect(request: FileRequest): Promise<Reply | ProblemError> {
+    const origin = memory.of(request.url);
+    request.signal.throwIfAborted();
+    origin.directRequests++;
+    request.signal.addEventListener('abort', () => origin.directRequests--, { once: true });
+    const outcome = await directly(request).catch(asProblem);
+    if (isReply(outcome)) origin.directWorked = true;
+    if (!isReply(outcome) || (outcome.status >= 400 && outcome.status !== 416))
+      memory.directFailed(request.url);
+    return outcome;
   }
 
-  async function afterUnreadable(request: FileRequest): Promise<Reply> {
-    const relayed = await viaRelay(request, true).catch((error: unknown) => {
-      if (isProblem(error, 'relay-down', 'relay-refused')) return error;
-      throw error;
-    });
-    if (relayed && !(relayed instanceof ProblemError)) {
-      memory.relayRescued(request, relayed);
+  async function relayFirst(request: FileRequest, policy: RoutePolicy): Promise<Reply> {
+    const relayed = await tryRelay(request, false);
+    if (!relayed) return directFirst(request);
+    const origin = memory.of(request.url);
+    const isCut = isProblem(relayed, 'connection-cut');
+    if (isReply(relayed)) {
+      if (origin.relayWorked || !BOT_REFUSALS.includes(relayed.status)) return relayed;
+    } else if (isCut ? origin.relayWorked : policy === 'public-only' && isProblem(relayed, 'relay-refused')) {
+      throw relayed;
+    }
+
+    const direct = await tryDirect(request);
+    if (isReply(direct) && direct.status < 400) {
+      if (!isCut && !isProblem(relayed, 'relay-down'))
+        origin.avoidRelayUntil = performance.now() + AVOID_RELAY_MS;
+      return direct;
+    }
+    if (isReply(relayed)) return relayed;
+    if (isReply(direct)) return direct;
+    throw causeOf(request, direct, relayed);
+  }
+
+  async function directFirst(request: FileRequest): Promise<Reply> {
+    let direct = await tryDirect(request);
+    if (isReply(direct)) return direct;
+    // A live host also looks down when it forbids embedding, redirects to http or ftp, or needs a proxy.
+    const relayed = await tryRelay(request, isProblem(direct, 'unreadable', 'needs-relay'));
+    const origin = memory.of(request.url);
+    if (isReply(relayed)) {
+      origin.avoidRelayUntil = 0;
       return relayed;
     }
-    const workedBefore = memory.everReadable(request);
-    if (!workedBefore) {
-      // One dropped connection is no proof of missing CORS.
-      const reply = await directly(request).catch((error: unknown) => {
-        if (!isProblem(error, 'unreadable')) throw error;
-      });
-      if (reply) return reply;
-      if (relayed?.problem.kind === 'relay-down') throw relayed;
-    }
-    const relay = relayed?.problem.kind === 'relay-refused' ? 'refused' : undefined;
-    throw new ProblemError({ kind: 'unreadable', host: hostOf(request.url), workedBefore, relay }, true);
+    // One dropped connection is no proof of missing CORS.
+    if (isProblem(direct, 'unreadable') && !origin.directWorked) direct = await tryDirect(request);
+    if (isReply(direct)) return direct;
+    throw causeOf(request, direct, relayed);
+  }
+
+  /** Of the two routes' failures, the one that tells the user what to do. */
+  function causeOf({ url }: FileRequest, direct: ProblemError, relayed?: ProblemError): ProblemError {
+    const { directWorked: workedBefore, relayWorked } = memory.of(url);
+    const [stopped, refused] = [isProblem(relayed, 'relay-down'), isProblem(relayed, 'relay-refused')];
+    if (isProblem(direct, 'offline')) return direct;
+    if (relayed && !stopped && !refused) return relayed;
+    if (isProblem(direct, 'needs-relay')) return relayed ?? new ProblemError(direct.problem, true);
+    if (direct.problem.kind !== 'unreadable')
+      return stopped && relayWorked && !workedBefore ? relayed! : direct;
+    if (stopped && !workedBefore) return relayed!;
+    return new ProblemError(
+      { ...direct.problem, workedBefore, relay: refused ? 'refused' : undefined },
+      true,
+    );
   }
 
   return async (request, policy) => {
-    if (request.url.startsWith('data:')) return requestDirectly(request);
+    if (request.url.startsWith('data:')) return directly(request);
     const obstacle = obstacleToDirect(request, policy);
-    if (policy === 'never') return withoutRelay(request, obstacle);
-    if (obstacle) return relayOrFail(request, obstacle);
-
-    if (request.wantsAllHeaders || request.manualRedirect || memory.prefersRelay(request)) {
-      const reply = await relayIfHandy(request);
-      if (reply) return reply;
-    }
-    try {
-      return await directly(request);
-    } catch (error) {
-      if (isProblem(error, 'needs-relay')) return relayOrFail(request, error.problem);
-      if (isProblem(error, 'unreadable')) return afterUnreadable(request);
-      // A live host also looks down when it forbids embedding, redirects to http or ftp, or needs a proxy.
-      const reply = isProblem(error, 'host-down') && (await relayIfHandy(request));
-      if (!reply) throw error;
-      memory.relayRescued(request, reply);
-      return reply;
-    }
+    if (policy === 'never') return withoutRelay(request, obstacle, directly);
+    if (!obstacle) return prefersRelay(request) ? relayFirst(request, policy) : directFirst(request);
+    const relayed = await tryRelay(request, true);
+    if (isReply(relayed)) return relayed;
+    throw relayed ?? new ProblemError(obstacle, true);
   };
 }
 
-async function withoutRelay(request: FileRequest, obstacle: Problem | undefined): Promise<Reply> {
+async function withoutRelay(
+  request: FileRequest,
+  obstacle: Problem | undefined,
+  directly: Send,
+): Promise<Reply> {
   const host = hostOf(request.url);
   const forbidden = new ProblemError({ kind: 'relay-forbidden', host });
   if (obstacle) throw forbidden;
-  return requestDirectly(request).catch((error: unknown) => {
+  return directly(request).catch((error: unknown) => {
     if (isProblem(error, 'unreadable'))
       throw new ProblemError({ kind: 'unreadable', host, relay: 'forbidden' }, true);
     throw isProblem(error, 'needs-relay') ? forbidden : error;
@@ -87,10 +134,7 @@ async function withoutRelay(request: FileRequest, obstacle: Problem | undefined)
 }
 
 /** What rules the direct route out, as the problem to report if there is no relay. */
-function obstacleToDirect(
-  { url, headers = {} }: FileRequest,
-  policy: HostRule['relay'],
-): Problem | undefined {
+function obstacleToDirect({ url, headers = {} }: FileRequest, policy: RoutePolicy): Problem | undefined {
   const host = hostOf(url);
   if (!url.startsWith('http')) return { kind: 'needs-relay', host, reason: 'protocol' };
   if (isMixedContent(url)) return { kind: 'insecure-link', host };
@@ -101,6 +145,15 @@ function obstacleToDirect(
   return policy === 'always' ? { kind: 'needs-relay', host, reason: 'rule' } : undefined;
 }
 
-function isProblem(error: unknown, ...kinds: Problem['kind'][]): error is ProblemError {
+function isReply(outcome: Reply | ProblemError | undefined): outcome is Reply {
+  return outcome !== undefined && !(outcome instanceof ProblemError);
+}
+
+function isProblem(error: unknown, ...kinds: Problem['kind'][]): boolean {
   return error instanceof ProblemError && kinds.includes(error.problem.kind);
+}
+
+function asProblem(error: unknown): ProblemError {
+  if (error instanceof ProblemError) return error;
+  throw error;
 }

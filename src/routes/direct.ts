@@ -12,14 +12,17 @@ export const ANONYMOUS = {
 } as const satisfies RequestInit;
 
 /** Headers that may meet a redirect: they hold no secret, or (Authorization) the browser drops them itself. */
-const SAFE_ON_REDIRECT = /^(authorization|accept|accept-language|if-none-match|if-modified-since)$/i;
+const SAFE_ON_REDIRECT =
+  /^(authorization|accept|accept-language|if-none-match|if-modified-since|content-type|depth)$/i;
 
 /** Fetches as a page may. Rejects with `offline`, `host-down`, `unreadable` or `needs-relay`. */
 export async function requestDirectly(request: FileRequest): Promise<Reply> {
-  const { url, range, headers = {}, signal } = request;
+  const { url, method, body, range, headers = {}, signal } = request;
   const mayFollow = Object.keys(headers).every((name) => SAFE_ON_REDIRECT.test(name));
   const response = await fetch(url, {
     ...ANONYMOUS,
+    method,
+    body,
     headers: { ...headers, ...(range && { range: rangeHeader(range) }) },
     redirect: mayFollow ? 'follow' : 'manual',
     signal,

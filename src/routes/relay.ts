@@ -52,13 +52,15 @@ export function createRelayRoute(settings: () => Settings): RequestViaRelay {
   };
 }
 
-export function describe({ url, range, headers }: Omit<FileRequest, 'signal'>): RelayRequest {
+export function describe({ url, method, body, range, headers }: Omit<FileRequest, 'signal'>): RelayRequest {
   if (url.startsWith('ftp:')) {
     const slice = range && { start: range.start, end: range.end === Infinity ? undefined : range.end };
     return { url, headers: { ...headers }, slice };
   }
   return {
     url,
+    method,
+    body,
     headers: { ...headers, 'accept-encoding': 'identity', ...(range && { range: rangeHeader(range) }) },
   };
 }

@@ -1,9 +1,9 @@
 import type { FileRequest, Reply, Send } from '../engine/ports';
-import { serviceLink, type HostRule } from '../model/host-rule';
+import { serviceLink } from '../model/host-rule';
 import { hostOf, keyOf, sameOrigin } from '../model/link';
 import { ProblemError } from '../model/problem';
 import { ruleFor, type Settings } from '../model/settings';
-import { createRouter } from './choose-route';
+import { createRouter, type RoutePolicy, type Router } from './choose-route';
 import { rejectErrorPage } from './error-page';
 import { createRelayRoute } from './relay';
 import { forOtherOrigin, ruleHeaders, usableHeaders } from './rule-headers';
@@ -11,13 +11,19 @@ import { forOtherOrigin, ruleHeaders, usableHeaders } from './rule-headers';
 const MAX_REDIRECTS = 20;
 const REDIRECTS = [301, 302, 303, 307, 308];
 
-/** The default way to make a request: each hop under its own host's rule, on the route that works for it. */
-export function createSend(settings: () => Settings): Send {
-  const route = createRouter(createRelayRoute(settings));
+export interface SendOptions {
+  /** Absent: directly or through the relay, whichever serves the host. */
+  route?: Router;
+}
 
+/** The default way to make a request: each hop under its own host's rule, on the route that works for it. */
+export function createSend(
+  settings: () => Settings,
+  { route = createRouter(createRelayRoute(settings)) }: SendOptions = {},
+): Send {
   async function follow(first: FileRequest): Promise<Reply> {
     let request = first;
-    let policy: HostRule['relay'];
+    let policy: RoutePolicy;
     for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
       const rule = ruleFor(settings(), request.url);
       const headers = { ...ruleHeaders(rule, request.url), ...request.headers };
@@ -29,8 +35,10 @@ export function createSend(settings: () => Settings): Send {
       if (!next) return reply;
       hop.abort();
       request = next;
-      // A direct try that fails would use up a link that is good for one request.
-      if (reply.route === 'relay') policy = 'always';
+      if (rule?.relay === 'always') policy = 'always';
+      // A redirect that a page could not have followed must not lead the browser into the user's network.
+      else if (reply.route === 'relay' && !reply.header('access-control-allow-origin'))
+        policy ??= 'public-only';
     }
     throw new ProblemError({ kind: 'bad-redirect', host: hostOf(first.url) });
   }
@@ -73,8 +81,10 @@ function redirected(request: FileRequest, reply: Reply): FileRequest | undefined
   );
   const url = URL.canParse(target, reply.url) ? keyOf(new URL(target, reply.url).href) : '';
   if (!/^(https?|ftp):/.test(url)) throw new ProblemError({ kind: 'bad-redirect', host: hostOf(reply.url) });
+  const becomesGet = reply.status === 303 || (reply.status < 303 && request.method === 'POST');
   return {
     ...request,
+    ...(becomesGet && { method: undefined, body: undefined }),
     url,
     headers: sameOrigin(url, request.url) ? request.headers : forOtherOrigin(request.headers),
   };

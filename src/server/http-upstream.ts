@@ -48,7 +48,13 @@ export function createHttpUpstream(allowed: readonly AllowedHost[], userAgent: s
     await new Promise<void>((resolve, reject) => {
       let body: Writable | undefined;
       agent.dispatch(
-        { origin: url.origin, path: url.pathname + url.search, method: 'GET', headers },
+        {
+          origin: url.origin,
+          path: url.pathname + url.search,
+          method: request.method ?? 'GET',
+          body: request.body,
+          headers,
+        },
         {
           onRequestStart(controller) {
             if (signal.aborted) controller.abort(signal.reason);

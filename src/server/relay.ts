@@ -21,6 +21,8 @@ const FIXED_HEADERS = {
 const Offset = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const RequestShape: v.GenericSchema<RelayRequest> = v.object({
   url: v.pipe(v.string(), v.url()),
+  method: v.optional(v.pipe(v.string(), v.regex(/^(?!CONNECT$)[A-Z]+$/))),
+  body: v.optional(v.string()),
   headers: v.record(v.string(), v.string()),
   slice: v.optional(v.object({ start: Offset, end: v.optional(Offset) })),
 });

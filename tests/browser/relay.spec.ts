@@ -11,7 +11,7 @@ const BYTES = seededBytes(200 * KiB);
 test.describe('served by the keepbytes command', () => {
   test.use({ keepbytes: RELAY_TO_LOOPBACK });
 
-  test('relays a host without CORS and no other, and waits by name while the relay is stopped', async ({
+  test('relays a host without CORS, leaves one that exposes its headers, and waits by name while the relay is stopped', async ({
     app,
     appHost,
     files,
@@ -19,7 +19,7 @@ test.describe('served by the keepbytes command', () => {
   }) => {
     const [relayed, direct] = [
       await files.random('relayed.bin', 24 * MiB),
-      await files.random('direct.bin', MiB),
+      await files.random('direct.bin', 8 * MiB),
     ];
     const closed = await nginx({ cors: 'none', rate: MiB });
     await app.add([closed.url(relayed), (await nginx()).url(direct), closed.url('missing.bin')]);
@@ -31,13 +31,10 @@ test.describe('served by the keepbytes command', () => {
     await appHost.restart();
     expect(await app.row(relayed).save()).toBe(relayed.sha256);
     expect(await app.row(relayed).proof()).toBe('consistent');
-    for (const [file, route] of [
-      [relayed, /through the relay/i],
-      [direct, /direct(?!\.bin)/i],
-    ] as const) {
-      await app.row(file).press('Details');
-      await expect(app.row(file).item).toContainText(route);
-    }
+    await app.row(relayed).press('Details');
+    await expect(app.row(relayed).item).toContainText(/through the relay/i);
+    await app.row(direct).press('Details');
+    await expect(app.row(direct).item).toContainText(/direct(?!\.bin)/i);
   });
 
   test('no header or content of a host acts on the app', async ({ app, chromium, own }) => {
@@ -117,24 +114,16 @@ test.describe('served by the keepbytes command', () => {
     await expect(app.row().item).toContainText(/no CORS.*404.*--allow-host 127\.0\.0\.3:/s);
   });
 
-  test('dropped connections do not take a CORS host off the direct route', async ({ app, own }) => {
-    let dropping = true;
+  test('a link that works once arrives, under the name that CORS hides', async ({ app, own }) => {
     const host = await own(
-      startScripted(
-        (request, response) => {
-          if (dropping && request.method === 'GET' && request.headers.origin) return request.socket.destroy();
-          sendBytes(request, response, BYTES);
-          dropping &&= request.method === 'HEAD';
-        },
-        { cors: true },
-      ),
+      startScripted((_, response) => {
+        response.setHeader('access-control-allow-origin', '*');
+        if (host.requests.length > 1) return response.writeHead(410).end();
+        response.setHeader('content-disposition', 'attachment; filename="report.bin"').end(BYTES);
+      }),
     );
-    await app.add(`${host.origin}/first.bin`);
-    expect(await app.row('first.bin').save()).toBe(sha256(BYTES));
-    host.requests.length = 0;
-    await app.add(`${host.origin}/second.bin`);
-    await app.row('second.bin').until('complete');
-    expect(host.requests.filter(({ headers }) => !headers.origin)).toEqual([]);
+    await app.add(`${host.origin}/download.php`);
+    expect(await app.row('report.bin').save()).toBe(sha256(BYTES));
   });
 
   test('an FTP download resumes after the server restarts', async ({ app, files, own }) => {
