@@ -31,6 +31,8 @@ export interface FileSpec {
   mirrors?: string[];
   /** Sent only to the origin of `url`. They may hold credentials. */
   headers?: Record<string, string>;
+  /** The user's own link, where a page, a listing or a playlist named this file. Empty for an imported Metalink. */
+  suppliedBy?: string;
 }
 
 /** One place that the bytes come from. Chunks name it by index, so sources are only ever appended. */

@@ -52,13 +52,13 @@ class Background {
   /** Reviews the job now and then, and takes back one that has stalled. Returns what ends the watch. */
   watch(): () => void {
     let watching = true;
-    let [downloaded, movedAt] = [-1, Date.now()];
+    let [downloaded, movedAt] = [-1, performance.now()];
     const look = async (): Promise<void> => {
       if (!watching) return;
       await this.review().catch(console.warn);
       if (this.progress?.downloaded !== downloaded)
-        [downloaded, movedAt] = [this.progress?.downloaded ?? -1, Date.now()];
-      if (Date.now() - movedAt < STALL_MS) return void setTimeout(look, REVIEW_MS);
+        [downloaded, movedAt] = [this.progress?.downloaded ?? -1, performance.now()];
+      if (performance.now() - movedAt < STALL_MS) return void setTimeout(look, REVIEW_MS);
       notices.show({
         text: 'The browser made no progress, so KeepBytes took the download back. Keep this tab open.',
         failure: true,

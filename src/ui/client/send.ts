@@ -1,12 +1,12 @@
 import {
   ENGINE_LOCK,
-  type CommandResult,
   type CommandInput,
   type CommandMessage,
   type CommandName,
   type CommandOutput,
 } from '../../model/command';
 import { ProblemError } from '../../model/problem';
+import { host } from './host';
 
 const LOOK_EVERY_MS = 100;
 const START_WITHIN_MS = 10_000;
@@ -21,34 +21,13 @@ export async function send<Name extends CommandName>(
 ): Promise<CommandOutput<Name>> {
   const message: CommandMessage<Name> = { type: 'command', name, input };
   for (;;) {
-    const { active } = await navigator.serviceWorker.ready;
-    if (!active) throw new ProblemError({ kind: 'internal', detail: 'the service worker was removed' });
-    const answer = await ask<CommandOutput<Name>>(active, message);
+    const post = await host.connect();
+    const asking = new AbortController();
+    const answer = await Promise.race([post(message, asking.signal), engineGone(asking.signal)]).finally(() =>
+      asking.abort(),
+    );
     if (answer && 'problem' in answer) throw new ProblemError(answer.problem);
-    if (answer) return answer.output;
-  }
-}
-
-/** Undefined when the worker went away first. */
-async function ask<Output>(
-  worker: ServiceWorker,
-  message: unknown,
-): Promise<CommandResult<Output> | undefined> {
-  const { port1, port2 } = new MessageChannel();
-  const asking = new AbortController();
-  const { signal } = asking;
-  try {
-    return await new Promise((resolve, reject) => {
-      port1.onmessage = ({ data }: MessageEvent<CommandResult<Output>>) => resolve(data);
-      worker.addEventListener('statechange', () => worker.state === 'redundant' && resolve(undefined), {
-        signal,
-      });
-      worker.postMessage(message, [port2]);
-      engineGone(signal).then(() => resolve(undefined), reject);
-    });
-  } finally {
-    asking.abort();
-    port1.close();
+    if (answer) return answer.output as CommandOutput<Name>;
   }
 }
 
@@ -64,4 +43,9 @@ async function engineGone(signal: AbortSignal): Promise<void> {
 export async function engineIsRunning(): Promise<boolean> {
   const { held = [] } = await navigator.locks.query();
   return held.some(({ name, mode }) => name === ENGINE_LOCK && mode === 'exclusive');
+}
+
+/** Has whatever waits try again now. What keeps the engine from waking shows on the downloads, or on the next command. */
+export function wake(): void {
+  send('wake', {}).catch(console.warn);
 }

@@ -7,7 +7,7 @@
   import { library } from '../state/library.svelte';
   import { isFinished, rowOfGroup } from '../state/row';
   import { view } from '../state/view.svelte';
-  import { LARGE, PAUSES_WITHOUT_TAB, secondCopyWords } from '../words/outlook';
+  import { LARGE, withoutTabWords, secondCopyWords } from '../words/outlook';
   import { progressWords } from '../words/status';
   import { counted, formatCount, formatSize } from '../words/units';
   import ByteMap from './ByteMap.svelte';
@@ -72,7 +72,7 @@
       </div>
     {/if}
     {#if row.state === 'running' && total >= LARGE}
-      <p class="hint">{folder ? '' : secondCopyWords(total)} {PAUSES_WITHOUT_TAB}</p>
+      <p class="hint">{folder ? '' : secondCopyWords(total)} {withoutTabWords()}</p>
     {/if}
     {#if folder && row.state !== 'saved'}
       <p class="hint">

@@ -3,8 +3,9 @@
   import { linkToLend } from '../../model/background';
   import { storedBytes, type Download } from '../../model/download';
   import { background } from '../client/background.svelte';
+  import { host } from '../client/host';
   import { library } from '../state/library.svelte';
-  import { LARGE, PAUSES_WITHOUT_TAB } from '../words/outlook';
+  import { LARGE, withoutTabWords } from '../words/outlook';
   import { formatSize } from '../words/units';
 
   /** A download that has this long to go may outlast the worker. */
@@ -38,9 +39,9 @@
     </p>
     <button onclick={() => background.review(true)}>Take back</button>
   </div>
-{:else if matters && download.state !== 'paused'}
+{:else if host.needsTab && matters && download.state !== 'paused'}
   <p class="hint">
-    {PAUSES_WITHOUT_TAB}
+    {withoutTabWords()}
     {#if lendable}
       <button class="link" disabled={background.starting} onclick={() => background.lend(url)}>
         Keep going with tabs closed

@@ -9,7 +9,7 @@
   import { saves } from '../saving/saves.svelte';
   import { isFinished, rowOfGroup } from '../state/row';
   import { toggle, view } from '../state/view.svelte';
-  import { PAUSES_WITHOUT_TAB } from '../words/outlook';
+  import { withoutTabWords } from '../words/outlook';
   import { counted, formatDuration, formatSize } from '../words/units';
   import { unadjusted } from './export-choice.svelte';
   import { refreshReap } from './start-reap';
@@ -76,7 +76,7 @@
         {#if crawl.state === 'waiting'}<button onclick={retry}>Try now</button>{/if}
       </ProblemNote>
     {/if}
-    {#if crawl.state === 'running'}<p class="hint">{PAUSES_WITHOUT_TAB}</p>{/if}
+    {#if crawl.state === 'running'}<p class="hint">{withoutTabWords()}</p>{/if}
     {#if crawl.state === 'running' && crawl.crawlDelayMs && crawl.crawlDelayMs >= 1000}
       <p class="hint">
         The site’s robots.txt asks for {formatDuration(crawl.crawlDelayMs)} between requests.

@@ -7,10 +7,13 @@
 </script>
 
 <h3>Links in and out</h3>
-<p>
-  Drag <a href={bookmarklet} onclick={(event) => event.preventDefault()}>Send to KeepBytes</a> to your bookmarks
-  bar. On any page, it brings that page’s address, or the selected text, into the box.
-</p>
+<!-- No page can open an address of any other scheme. -->
+{#if location.protocol.startsWith('http')}
+  <p>
+    Drag <a href={bookmarklet} onclick={(event) => event.preventDefault()}>Send to KeepBytes</a> to your bookmarks
+    bar. On any page, it brings that page’s address, or the selected text, into the box.
+  </p>
+{/if}
 <div class="buttons">
   <button disabled={library.rows.length === 0} onclick={exportQueue}>Export queue</button>
   <span class="hint">A list for Import or aria2, without logins, headers or signatures.</span>

@@ -1,5 +1,6 @@
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
+  import { host } from '../client/host';
   import HostSettings from '../hosts/HostSettings.svelte';
   import Modal from '../shell/Modal.svelte';
   import { view } from '../state/view.svelte';
@@ -7,7 +8,13 @@
   import QueueSettings from './QueueSettings.svelte';
   import StorageSettings from './StorageSettings.svelte';
 
-  const SECTIONS = [QueueSettings, StorageSettings, HostSettings, LinkSettings];
+  const SECTIONS = [
+    ...(host.Settings ? [host.Settings] : []),
+    QueueSettings,
+    StorageSettings,
+    HostSettings,
+    LinkSettings,
+  ];
 
   const close = (): void => void (view.settingsOpen = false);
 </script>

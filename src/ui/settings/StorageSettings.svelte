@@ -1,6 +1,7 @@
 <script lang="ts">
   import { canPickFolder } from '../../save/pickers';
   import { EVERYTHING } from '../../save/folder-store';
+  import { host } from '../client/host';
   import { folders } from '../saving/folders.svelte';
   import { storage } from '../state/storage.svelte';
   import { formatSize } from '../words/units';
@@ -10,7 +11,9 @@
 </script>
 
 <h3>Saving and storage</h3>
-{#if canPickFolder()}
+{#if host.savesItself}
+  <p>Each finished file is saved to the browser’s download folder, and its storage is freed.</p>
+{:else if canPickFolder()}
   <p>
     {#if folder}
       Each finished file is saved to “{folder.handle.name}”, and its storage is freed.

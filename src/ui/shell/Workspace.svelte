@@ -2,7 +2,8 @@
 <script lang="ts">
   import { onDrop, onPaste, takeLinksFromOutside } from '../add/ways-in';
   import { background } from '../client/background.svelte';
-  import { keepWorkerRunning, watchForSilence } from '../client/keep-running';
+  import { host } from '../client/host';
+  import { wake } from '../client/send';
   import { picking } from '../collections/picking.svelte';
   import Queue from '../list/Queue.svelte';
   import { folders } from '../saving/folders.svelte';
@@ -20,7 +21,7 @@
   void library.open();
   void folders.refresh();
   storage.follow();
-  keepWorkerRunning();
+  wake();
   takeLinksFromOutside();
 
   const unfinished = $derived(library.rows.some(({ state }) => state !== 'paused' && !isFinished(state)));
@@ -30,7 +31,7 @@
   );
 
   $effect(() => (anyLent ? background.watch() : undefined));
-  $effect(() => (unfinished ? watchForSilence() : undefined));
+  $effect(() => (unfinished ? host.watchWorker?.() : undefined));
 
   $effect(() => {
     if (library.loaded && folders.all.some(({ granted }) => granted))
@@ -38,7 +39,9 @@
   });
 </script>
 
+<svelte:document onvisibilitychange={() => document.hidden || wake()} />
 <svelte:window
+  ononline={wake}
   onpaste={onPaste}
   ondrop={onDrop}
   ondragover={(event) => event.preventDefault()}
@@ -49,6 +52,7 @@
 
 <Banners />
 <Tabs />
+<host.Panel />
 {#if library.loaded && library.rows.length === 0}<Welcome />{/if}
 <Queue />
 {#if view.settingsOpen}

@@ -54,7 +54,7 @@ class Library {
   }
 
   #hear(news: News): void {
-    this.heardAt = Date.now();
+    this.heardAt = performance.now();
     this.#apply(news);
     for (const listener of this.#listeners) listener(news);
   }

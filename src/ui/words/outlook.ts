@@ -1,5 +1,6 @@
 import { expiryOf } from '../../formats/link-expiry';
 import type { Download } from '../../model/download';
+import { host } from '../client/host';
 import { formatMoment, formatSize } from './units';
 
 /** Below this a download is over before the user could act on what is said of it. */
@@ -23,4 +24,6 @@ export function secondCopyWords(total?: number): string {
   return `Saving needs room for a second copy${total ? ` (${formatSize(total)})` : ''}.`;
 }
 
-export const PAUSES_WITHOUT_TAB = 'Pauses soon after the last tab closes, until you return.';
+export function withoutTabWords(): string {
+  return host.needsTab ? 'Pauses soon after the last tab closes, until you return.' : '';
+}

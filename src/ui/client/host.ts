@@ -1,0 +1,28 @@
+import type { Component } from 'svelte';
+import type { CommandMessage, CommandResult } from '../../model/command';
+
+/** Resolves with the worker's answer, or with undefined where that worker was replaced. */
+export type Post = (message: CommandMessage, signal: AbortSignal) => Promise<CommandResult | undefined>;
+
+/** What the page needs from the program around it: the web app, or the extension. */
+export interface Host {
+  /** Resolves once there is a worker to send to. */
+  connect(): Promise<Post>;
+  /** Runs while there is work, where only a page can restart a worker. Returns what ends the watch. */
+  watchWorker?(): () => void;
+  /** Downloads pause soon after the last tab closes. */
+  needsTab: boolean;
+  /** The worker saves each finished file, so there is no folder to choose. */
+  savesItself: boolean;
+  /** Its own part of the settings. */
+  Settings?: Component;
+  /** What it shows above the list. */
+  Panel?: Component;
+}
+
+export let host: Host;
+
+/** Before anything is drawn. */
+export function setHost(given: Host): void {
+  host = given;
+}

@@ -1,0 +1,14 @@
+import { mount, type Component } from 'svelte';
+import './app.css';
+import { setHost, type Host } from './client/host';
+import { notices } from './state/notices.svelte';
+
+export function start(host: Host, Page: Component): void {
+  setHost(host);
+  // Buttons send their commands without catching, and no refusal may pass in silence.
+  addEventListener('unhandledrejection', ({ reason }) => notices.fail(reason));
+  // Nor may a part of the page that failed to draw. A `ResizeObserver` that was merely put off has no `error`.
+  addEventListener('error', ({ error }) => error && notices.fail(error));
+
+  mount(Page, { target: document.body });
+}
