@@ -16,3 +16,24 @@ export function* batchesOf<File>(
   }
   yield batch;
 }
+
+/** Makes one call of all those that come while the one before is under way, as a transaction has a fixed cost. */
+export function together<Input, Output>(
+  run: (inputs: Input[]) => Promise<readonly Output[] | void>,
+): (input: Input) => Promise<Output | undefined> {
+  let next: { inputs: Input[]; outputs: ReturnType<typeof run> } | undefined;
+  let last: Promise<unknown> = Promise.resolve();
+  return async (input) => {
+    if (!next) {
+      const inputs: Input[] = [];
+      const outputs = last.then(() => {
+        next = undefined;
+        return run(inputs);
+      });
+      last = outputs.catch(() => undefined);
+      next = { inputs, outputs };
+    }
+    const index = next.inputs.push(input) - 1;
+    return (await next.outputs)?.[index];
+  };
+}

@@ -28,14 +28,14 @@ export function ownFile(download: Download): RowFile {
   return { download, path: download.path ?? download.name };
 }
 
-/** Every place where a row lists the download. A reaped site has none, since it is exported as a whole. */
+/** Every path under which its own row and these groups list the download. A reaped site has none, since it is exported as a whole. */
 export async function rowFilesOf(
   database: Reader,
   download: Download,
-  groups: ReadonlyMap<string, Group>,
+  groups: readonly Group[],
 ): Promise<RowFile[]> {
   const files = download.listed ? [ownFile(download)] : [];
-  for (const group of download.groups.flatMap((id) => groups.get(id) ?? []))
+  for (const group of groups)
     for (const path of group.crawl ? [] : ((await pathsIn(database, group)).get(download.url) ?? []))
       files.push({ download, path, group: group.id });
   return files;

@@ -32,12 +32,14 @@ class Folders {
     this.all = await readWithPermissions();
   }
 
-  /** Whether the permission for one of these has lapsed, which then shows. */
-  async lapsed(roots: FileSystemDirectoryHandle[]): Promise<boolean> {
-    const states = await Promise.all(roots.map((root) => root.queryPermission(WRITING)));
-    if (states.every((state) => state === 'granted')) return false;
-    await this.refresh();
-    return true;
+  /** Whether the permission has lapsed for one of these groups, which then shows. */
+  async lapsed(groups: (string | undefined)[]): Promise<boolean> {
+    const now = await readWithPermissions();
+    const hasLapsed = now.some(
+      ({ key, granted }) => !granted && groups.some((id) => this.of(id)?.key === key),
+    );
+    if (hasLapsed) this.all = now;
+    return hasLapsed;
   }
 
   /** Call it on a click. False when the user cancels. */

@@ -17,7 +17,7 @@ export async function saveGroupToFolder({ id }: Group): Promise<void> {
   if (!(await folders.choose(id))) return;
   const { autoSave } = await import('./auto-save');
   const files = await filesOf(id);
-  autoSave.enqueue(files.map(({ download }) => download).filter(isWhole));
+  void autoSave.enqueue(files.map(({ download }) => download).filter(isWhole));
   const freed = files.filter(({ download }) => download.freed).length;
   if (freed > 0)
     notices.show({ text: `${counted(freed, 'file')} had been saved before, and stay where they are.` });

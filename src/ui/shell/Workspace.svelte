@@ -35,7 +35,7 @@
 
   $effect(() => {
     if (library.loaded && folders.all.some(({ granted }) => granted))
-      void import('../saving/auto-save').then(({ autoSave }) => autoSave.sweep());
+      void import('../saving/auto-save').then(({ saveFinished }) => saveFinished());
   });
 </script>
 

@@ -1,0 +1,74 @@
+import { MiB } from '../model/bytes';
+import { isSavable, storedBytes, type Download } from '../model/download';
+import type { Group } from '../model/group';
+import { readDownloads, readGroups } from '../store/reads';
+import { batchesOf, together } from './batches';
+import { UNWATCHED, type Watch } from './entry';
+import { rowFilesOf } from './places';
+import { recordSaved, type Copy, type Destination, type Host } from './save';
+import { storedEntry } from './stored-file';
+
+/** Where a row's files go. `prefix` is empty, or a subfolder with its `/`. */
+export interface Place {
+  destination: Destination;
+  prefix: string;
+}
+
+export interface AutoSaveHost extends Host {
+  /** For a group, or without one for single files. Nothing where they must wait. */
+  placeOf(group?: Group): Promise<Place | undefined>;
+  failed(download: Download, error: unknown): Promise<void>;
+  /** Runs the save of one download, up to its being recorded. It may lock it, show it, or leave it out. */
+  around?(download: Download, work: (watch: Watch) => Promise<void>): Promise<void>;
+}
+
+/** Small files are written side by side; a large one is freed before the next begins. */
+const BATCH = { files: 32, bytes: 16 * MiB };
+
+/** Saves finished files to their places, in the order of the queue, and has their storage freed. */
+export class AutoSave {
+  readonly #due = new Map<string, Download>();
+  #draining?: Promise<void>;
+
+  constructor(private readonly host: AutoSaveHost) {}
+
+  /** Resolves when nothing is left to save. */
+  enqueue(downloads: readonly Download[]): Promise<void> {
+    for (const download of downloads) this.#due.set(download.url, download);
+    return (this.#draining ??= this.#drain());
+  }
+
+  async #drain(): Promise<void> {
+    do {
+      const due = [...this.#due.values()].sort((a, b) => a.order - b.order || (a.rank ?? 0) - (b.rank ?? 0));
+      this.#due.clear();
+      // One tab at a time; the next then reads that these files are saved.
+      for (const batch of batchesOf(due, storedBytes, BATCH))
+        await navigator.locks.request('keepbytes-auto-save', () => this.#saveBatch(batch));
+    } while (this.#due.size > 0);
+    this.#draining = undefined;
+  }
+
+  async #saveBatch(batch: Download[]): Promise<void> {
+    const { database, failed, around = (_, work) => work(UNWATCHED) } = this.host;
+    const read = together((urls: string[]) => readDownloads(database, urls));
+    const record = together((copies: Copy[][]) => recordSaved(this.host, copies.flat()));
+    let groups: Promise<Group[]> | undefined;
+    const saveOne = async (due: Download, watch: Watch): Promise<void> => {
+      const download = await read(due.url);
+      if (download?.state !== due.state || !isSavable(download)) return;
+      const its = (await (groups ??= readGroups(database))).filter(({ id }) => download.groups.includes(id));
+      const copies: Copy[] = [];
+      for (const file of await rowFilesOf(database, download, its)) {
+        const place = await this.host.placeOf(its.find(({ id }) => id === file.group));
+        if (!place) continue;
+        await place.destination.write(storedEntry(database, download, place.prefix + file.path), watch);
+        copies.push({ ...file, confirmed: place.destination.confirms });
+      }
+      if (copies.length > 0) await record(copies);
+    };
+    await Promise.all(
+      batch.map((due) => around(due, (watch) => saveOne(due, watch)).catch((error) => failed(due, error))),
+    );
+  }
+}
