@@ -15,10 +15,13 @@ const MAY_IMPORT = {
     'store/(reads|reap-reads|schema|chunk-check|chunk-blob)\\.ts',
     'reap/(adjust-links|byte-edits|local-paths)\\.ts',
   ],
-  worker: ['model/', 'formats/', 'engine/', 'routes/', 'handlers/', 'reap/', 'store/'],
   ui: ['model/', 'formats/', 'save/', 'store/(reads|reap-reads)\\.ts'],
+  worker: ['model/', 'formats/', 'engine/[^/]+$', 'routes/', 'handlers/', 'reap/', 'store/'],
   server: ['model/'],
 };
+
+/** The engine's folders. Each may import those after it, and the interfaces at the root. */
+const ENGINE_PARTS = ['commands', 'queue', 'transfer', 'verify', 'http'];
 
 export default {
   forbidden: [
@@ -27,6 +30,12 @@ export default {
       severity: 'error',
       from: { path: `^src/${folder}/` },
       to: { path: '^(src|tests)/', pathNot: [`${folder}/`, ...allowed].map((path) => `^src/${path}`) },
+    })),
+    ...ENGINE_PARTS.slice(1).map((part, index) => ({
+      name: `engine-${part}-imports`,
+      severity: 'error',
+      from: { path: `^src/engine/${part}/` },
+      to: { path: `^src/engine/(engine\\.ts|${ENGINE_PARTS.slice(0, index + 1).join('|')})` },
     })),
     { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
     {

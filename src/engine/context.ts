@@ -1,12 +1,9 @@
 import type { Settings } from '../model/settings';
-import type { Hosts } from './http/hosts';
+import type { HttpClient } from './http/client';
 import type { Ports } from './ports';
-import type { Throttle } from './http/throttle';
 
 /** What every download shares. */
-export interface Context extends Required<Ports> {
+export interface Context extends Omit<Required<Ports>, 'network'> {
   settings(): Settings;
-  hosts: Hosts;
-  /** The limit on all downloads together. */
-  throttle: Throttle;
+  http: HttpClient;
 }

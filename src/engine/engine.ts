@@ -1,28 +1,42 @@
 import { lendingSource } from '../model/background';
 import type { EngineCommands, Performers } from '../model/command';
+import { changed, type Download } from '../model/download';
 import type { Live } from '../model/live';
 import { problemOf } from '../model/problem';
-import type { Range } from '../model/range';
+import { gapsIn, type Range } from '../model/range';
+import type { Settings } from '../model/settings';
+import { isWithBrowser } from '../model/status';
 import { addingCommands } from './commands/adding';
 import { lendingCommands } from './commands/background-fetch';
-import type { Parts } from './commands/parts';
+import { createCrawlerApi } from './commands/crawler-api';
 import { provingCommands } from './commands/proving';
 import { queueingCommands } from './commands/queueing';
 import { rescuingCommands } from './commands/rescuing';
 import { savingCommands } from './commands/saving';
 import type { Context } from './context';
-import { Hosts } from './http/hosts';
-import { ingest } from './verify/ingest';
-import { Jobs, type Listener } from './queue/jobs';
-import type { Ports, Reply } from './ports';
+import { HttpClient } from './http/client';
+import { POLICIES } from './http/policies';
+import type { CrawlerApi, FileRequest, Listener, Ports, Reply, Send } from './ports';
+import { Jobs } from './queue/jobs';
 import { Scheduler } from './queue/scheduler';
-import { Throttle } from './http/throttle';
 import { DEFAULT_TUNING } from './tuning';
+import { trustedOf } from './verify/coverage';
+import { ingest } from './verify/ingest';
 
-export interface Engine extends Parts {
+/** All that the rest of the program sees of the engine. */
+export interface Engine {
+  crawlerApi: CrawlerApi;
+  settings(): Settings;
+  /** In the order of `urls`. */
+  downloads(urls: readonly string[]): Promise<(Download | undefined)[]>;
+  /** The downloads that a Background Fetch is running. */
+  withBrowser(): Promise<Download[]>;
+  /** Sends a handler's look-up through `via`, within its host's limits. */
+  lookUp(request: FileRequest, via: Send): Promise<Reply>;
+
   commands: Performers<EngineCommands>;
   live(): Live[];
-  /** Takes a reply that something else fetched for a lent download. What fails the checks is fetched again later. */
+  /** Takes a reply that something else fetched for a download. What fails the checks is fetched again later. */
   ingest(url: string, generation: number, asked: Range, reply: Reply): Promise<void>;
   /** Commits what has arrived, and starts nothing more. */
   stop(): Promise<void>;
@@ -30,29 +44,31 @@ export interface Engine extends Parts {
 
 /** Loads what is unfinished and carries on with it. Only one engine may run on a store at a time. */
 export async function startEngine(ports: Ports, listener: Listener): Promise<Engine> {
-  const { clock, store } = ports;
+  const { clock, store, network } = ports;
   let settings = await store.settings();
   const context: Context = {
     tuning: DEFAULT_TUNING,
     ...ports,
     settings: () => settings,
-    hosts: new Hosts(clock, () => settings),
-    throttle: new Throttle(() => settings.totalSpeedLimit),
+    http: new HttpClient(clock, network, () => settings),
   };
-  const jobs = new Jobs(store, clock, listener);
-  for (const download of await store.working()) {
-    const wasRunning = download.state === 'running' || download.state === 'verifying';
-    jobs.queue.set(wasRunning ? { ...download, state: 'queued' } : download);
-  }
-  const scheduler = new Scheduler(context, jobs, listener);
-  jobs.onFree = scheduler.pump;
+  const jobs = new Jobs(store, clock, listener, () => scheduler.pump());
+  const scheduler: Scheduler = new Scheduler(context, jobs, listener);
+  for (const download of await store.working())
+    jobs.queue.set(changed(download, { event: { type: 'interrupt' } }));
   const parts = { context, jobs, scheduler };
   const adding = addingCommands(parts);
 
   scheduler.wake();
 
   return {
-    ...parts,
+    crawlerApi: createCrawlerApi(parts),
+    settings: () => settings,
+    downloads: (urls) => jobs.current(urls),
+    withBrowser: async () =>
+      (await store.downloadsIn(['running'])).filter(({ status }) => isWithBrowser(status)),
+    lookUp: (request, via) => context.http.send(request, POLICIES.lookUp, { via }),
+
     commands: {
       ...adding,
       ...queueingCommands(parts),
@@ -61,8 +77,8 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
       ...rescuingCommands(parts, adding.add),
       ...lendingCommands(parts),
       changeSettings: ({ changes }) =>
-        jobs.command(async () => {
-          await jobs.commit({ settings: { ...settings, ...changes } });
+        jobs.command(async ({ commit }) => {
+          await commit({ settings: { ...settings, ...changes } });
           settings = { ...settings, ...changes };
           scheduler.wake();
         }),
@@ -74,6 +90,7 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
       jobs.exclusiveTask(url, async (stored) => {
         const { download } = stored;
         if (download.generation !== generation || download.proof) return;
+        if (!gapsIn(trustedOf(download), asked).length) return;
         await ingest(context, stored, { asked, reply, source: Math.max(0, lendingSource(download)) }).catch(
           (error: unknown) =>
             stored.log(`A reply from the background was not taken: ${problemOf(error).kind}`),

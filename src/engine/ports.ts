@@ -1,11 +1,11 @@
-import type { Clock } from '../model/waiting';
 import type { Bytes } from '../model/bytes';
 import type { Algorithm, PieceHashes } from '../model/checksum';
-import type { Download, DownloadState, FileSpec, Politeness, Route } from '../model/download';
+import type { Download, DownloadState, FileSpec, Given, Politeness, Route } from '../model/download';
 import type { Group, Member } from '../model/group';
 import type { LogEntry } from '../model/live';
 import type { Range } from '../model/range';
 import type { Settings } from '../model/settings';
+import type { Clock } from '../model/waiting';
 
 export type { Clock };
 
@@ -150,15 +150,24 @@ export interface Ports {
   tuning?: Tuning;
 }
 
+/** Hears of every change, for the tabs. */
+export interface Listener {
+  changed(download: Download): void;
+  removed(urls: string[], groups: string[]): void;
+  settingsChanged(settings: Settings): void;
+  /** The engine has got work, or has none left. */
+  busy(busy: boolean): void;
+}
+
 /** A request that a crawler makes itself, to learn what an address is. */
 export interface FirstRequest extends Omit<FileRequest, 'headers' | 'range'> {
   group: string;
-  manners: Politeness;
+  politeness: Politeness;
   /** Called when the request's turn has come. */
   headers(): Record<string, string>;
 }
 
-export interface CrawledFile extends FileSpec, Pick<Download, 'manners' | 'lenient'> {
+export interface CrawledFile extends FileSpec, Pick<Download, 'politeness'>, Pick<Given, 'lenient'> {
   group: string;
   /** For a copy that was fetched in the past. */
   addedAt?: number;

@@ -1,6 +1,9 @@
-import type { Reply } from './ports';
-import { joinBytes, KiB, type Bytes } from '../model/bytes';
+import { KiB, type Bytes } from '../model/bytes';
 import type { Route } from '../model/download';
+import type { ProblemError } from '../model/problem';
+import { headOf } from './http/head';
+import { refusalOf } from './http/status';
+import type { Reply } from './ports';
 
 const READ_AHEAD = 256 * KiB;
 
@@ -57,14 +60,9 @@ export function replyOf(response: Response, asked = response.url, route: Route =
   };
 }
 
-/** Reads until the body ends or has passed `limit` bytes. */
-export async function readUpTo(reply: Reply, limit: number): Promise<{ bytes: Bytes; ended: boolean }> {
-  const parts: Bytes[] = [];
-  for (let size = 0; size <= limit;) {
-    const part = await reply.read();
-    if (!part) return { bytes: joinBytes(parts), ended: true };
-    parts.push(part);
-    size += part.length;
-  }
-  return { bytes: joinBytes(parts), ended: false };
+export { readUpTo } from './http/body';
+
+/** What an unsuccessful status means, by the table that downloads use too. */
+export function refusalIn(reply: Reply): ProblemError {
+  return refusalOf(headOf(reply), reply.url, Date.parse(reply.header('date') ?? '') || 0);
 }

@@ -1,20 +1,21 @@
-import type { Network } from '../engine/ports';
+import type { FileRequest, Network, Reply } from '../engine/ports';
 import { checkCount } from '../formats/link-set';
+import { sourceOf } from '../formats/source';
 import type { Performers } from '../model/command';
 import type { FileSpec } from '../model/download';
 import { sameOrigin } from '../model/link';
 import type { HandlerCommands, Listing } from '../model/listing';
 import { ProblemError } from '../model/problem';
 import type { Settings } from '../model/settings';
-import { sourceOf } from '../formats/source';
 import type { Handler, Send } from './handler';
-import { createPoliteSend } from './polite-send';
 import { createHandlers } from './registry';
 
 export interface NetworkOptions {
   settings: () => Settings;
   /** The routes. */
   send: Send;
+  /** The engine's client, which keeps a look-up within its host's limits. */
+  lookUp(request: FileRequest, via: Send): Promise<Reply>;
   handlers?: Handler[];
 }
 
@@ -26,10 +27,9 @@ export interface HandledNetwork extends Network {
 export function createNetwork({
   settings,
   send,
+  lookUp,
   handlers = createHandlers(),
 }: NetworkOptions): HandledNetwork {
-  const sendPolitely = createPoliteSend(send, settings);
-
   function handlerFor(url: URL, hasStep: (handler: Handler) => unknown): Handler | undefined {
     return handlers.find((handler) => {
       try {
@@ -62,7 +62,7 @@ export function createNetwork({
       link.headers && sameOrigin(item.url, link.url)
         ? { ...item, headers: { ...link.headers, ...item.headers } }
         : item;
-    const sendAsLink: Send = (request) => sendPolitely(inherit(request));
+    const sendAsLink: Send = (request) => lookUp(inherit(request), send);
     try {
       const listing = await handler.expand(url, { settings: settings(), send: sendAsLink });
       if ('file' in listing) return { file: withUsersWord(inherit(listing.file), link) };

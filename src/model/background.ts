@@ -46,7 +46,7 @@ export function linkToLend(download: Download, settings: Settings): string | und
 }
 
 /** The pinned mirror keeps one date, but a signed one expires. The relay follows no redirect. */
-function lastingLink({ url, pinned, neverPin, route }: Source): string | undefined {
-  if (pinned && !isSigned(pinned)) return pinned;
-  return route === 'relay' && (pinned || neverPin) ? undefined : url;
+function lastingLink({ url, resolvedUrl, resolvesAnew, route }: Source): string | undefined {
+  if (resolvedUrl && !isSigned(resolvedUrl)) return resolvedUrl;
+  return route === 'relay' && (resolvedUrl || resolvesAnew) ? undefined : url;
 }

@@ -2,13 +2,9 @@ import type { Bytes } from './bytes';
 import type { Algorithm, Checksum, PieceHashes } from './checksum';
 import type { Problem } from './problem';
 import { sizeOf, type RangeSet } from './range';
+import { isFinished, isUnderWay, isWithBrowser, transition, type Status, type StatusEvent } from './status';
 
-/** What the store holds. The page shows `saving` on top of these while it writes a file. */
-export type DownloadState =
-  'queued' | 'running' | 'waiting' | 'paused' | 'blocked' | 'verifying' | 'complete' | 'saved';
-
-/** The states in which the engine carries on without being asked. */
-export const WORKING_STATES: readonly DownloadState[] = ['queued', 'running', 'waiting', 'verifying'];
+export { WORKING_STATES, type DownloadState } from './status';
 
 export type Proof = 'verified' | 'consistent' | 'unproven';
 
@@ -40,9 +36,9 @@ export interface Source {
   url: string;
   headers?: Record<string, string>;
   /** Where the link redirected to; later requests go straight there, so that one mirror serves them all. */
-  pinned?: string;
+  resolvedUrl?: string;
   /** Its redirects are good for one request only. */
-  neverPin?: boolean;
+  resolvesAnew?: boolean;
   /**
    * How its ranges work, as of its last reply: `parallel` anywhere, `sequential` only where they continue stored
    * bytes, `whole` not at all.
@@ -91,16 +87,26 @@ export interface Politeness {
 /** As `totalFrom`: the length is that of a reply that held the whole file. */
 export const WHOLE_REPLY = -1;
 
-export interface Download {
-  /** The key: the URL first added, without credentials or fragment. */
-  url: string;
-  generation: number;
-  /** Safe on every OS. */
-  name: string;
-  /** The name was given, so no reply changes it. */
-  nameFixed?: boolean;
+/** What came with the link, or the user chose later. No reply changes it, and Start over keeps it. */
+export interface Given {
+  name?: string;
   /** Where it goes in the chosen folder, when that is more than its name. */
   path?: string;
+  checksum?: Checksum;
+  /** Piece hashes are stored apart, to keep this record small. */
+  hasPieces?: boolean;
+  /** Bytes a second. */
+  speedLimit?: number;
+  /** "Start now": it runs beyond the queue's limit and hours. */
+  forced?: boolean;
+  /** A web page, or an unpacked `.gz`, is accepted as the file. */
+  lenient?: boolean;
+  /** Raises the setting of the same name for this download. */
+  unknownLengthLimit?: number;
+}
+
+/** Where it is shown, and when its turn comes. */
+export interface Placement {
   /** Shown as its own row. A file that only groups refer to is not. */
   listed: boolean;
   groups: string[];
@@ -109,25 +115,12 @@ export interface Download {
   /** Its place among the files of a group, which share one `order`. */
   rank?: number;
   addedAt: number;
-  state: DownloadState;
-  problem?: Problem;
-  /** When it is tried again unasked. A blocked download has this where the cause may pass. */
-  retryAt?: number;
-  elapsedMs: number;
-  /** Bytes a second. */
-  speedLimit?: number;
-  /** The user said "start now": it runs beyond the queue's limit and hours. */
-  forced?: boolean;
-  /** The user accepted a web page, or an unpacked `.gz`, as the file. */
-  lenient?: boolean;
-  /** Raises the setting of the same name for this download. */
-  unknownLengthLimit?: number;
-  /** One reply is taken at its word, with no request to check its end. For the many small files of a site. */
-  trustLength?: boolean;
-  manners?: Politeness;
-  /** A reaped file's earlier version, whose chunks the store keeps until this one is whole. */
-  previous?: Download;
+}
 
+/** What servers have said. */
+export interface Learned {
+  /** The given name, or else the server's. Safe on every OS. */
+  name: string;
   sources: Source[];
   version?: Version;
   total?: number;
@@ -135,46 +128,86 @@ export interface Download {
   totalFrom?: number;
   /** A second reply, or a published size, agreed with `total`. */
   totalConfirmed?: boolean;
+  /** From a header, or a checksum file beside the link. */
+  publishedChecksum?: Checksum;
+  /** Checksum files beside the link have been looked for. */
+  checksumSought?: boolean;
+}
+
+export interface Progress {
+  /** Counts the times that it began again; chunks are keyed by it. */
+  generation: number;
+  /** Once the bytes are freed, this describes the saved file. */
   stored: RangeSet;
-  /** Stored bytes that must be fetched again and replaced where they differ. */
+  elapsedMs: number;
+  hashing?: HashProgress;
+}
+
+/** What speaks for and against the stored bytes. */
+export interface Evidence {
+  /** Stored bytes that must be fetched again, and replaced where they differ. */
   suspect: RangeSet;
   /** Below this offset a suspect byte that differs means a changed file, and is not replaced unasked. */
-  firm: number;
+  verifiedUpTo: number;
   /** Offsets where the bytes of two replies meet and no reply has yet matched both sides. */
   seams: readonly number[];
   /** Bytes of more than one reply are stored. */
   joined?: boolean;
   doubts: readonly Doubt[];
-  /** Ranges that the browser is fetching by itself, with every tab closed. */
-  lent?: boolean;
-
-  checksum?: Checksum;
-  /** The download has piece hashes, which are stored apart to keep this record small. */
-  hasPieces?: boolean;
-  /** Checksum files beside the link have been looked for. */
-  checksumSought?: boolean;
   /** Sources that have been tried alone after a checksum mismatch. */
   triedAlone?: readonly number[];
-  hashing?: HashProgress;
   sha256?: string;
   proof?: Proof;
-  /** Its chunks are gone, after a save. `stored` still describes the file. */
-  freed?: boolean;
-  /** It was freed before its SHA-256 was known, so its chunks stay until it is. */
-  keptForHash?: boolean;
 }
 
-/** Every byte is in hand or saved, and only the SHA-256 remains to be worked out. */
-export function awaitsHash({ state, sha256, freed, keptForHash }: Download): boolean {
-  return (state === 'complete' || state === 'saved') && !sha256 && (!freed || Boolean(keptForHash));
+export interface Download extends Placement, Learned, Progress, Evidence {
+  /** The key: the URL first added, without credentials or fragment. */
+  url: string;
+  status: Status;
+  given: Given;
+  /** One reply is taken at its word, with no request to check its end. For the many small files of a site. */
+  trustLength?: boolean;
+  politeness?: Politeness;
+  /** A reaped file's earlier version, whose chunks the store keeps until this one is whole. */
+  previous?: Download;
+}
+
+/** What a transfer may change. */
+export type Changes = Partial<Learned & Progress & Evidence> & { event?: StatusEvent };
+
+/** What a command may change. */
+export type UserChanges = Changes & Partial<Placement & Pick<Download, 'politeness'>> & { given?: Given };
+
+export function changed(download: Download, { event, given, ...facts }: UserChanges): Download {
+  return {
+    ...download,
+    ...facts,
+    status: event ? transition(download.status, event) : download.status,
+    given: given ? { ...download.given, ...given } : download.given,
+  };
+}
+
+export function checksumOf({ given, publishedChecksum }: Download): Checksum | undefined {
+  return given.checksum ?? publishedChecksum;
+}
+
+/** A checksum or piece hashes will have the last word on its bytes. */
+export function hasHashes(download: Download): boolean {
+  return Boolean(checksumOf(download) ?? download.given.hasPieces);
+}
+
+/** It is saved, and its stored bytes are gone or about to go. */
+export function isFreed({ status }: Download): boolean {
+  return status.state === 'saved' && status.bytes !== 'kept';
+}
+
+/** Every byte is in hand, and only the SHA-256 remains to be worked out. */
+export function awaitsHash({ status, sha256 }: Download): boolean {
+  return !sha256 && (status.state === 'complete' || (status.state === 'saved' && status.bytes !== 'freed'));
 }
 
 export function needsEngine(download: Download): boolean {
-  const { state, retryAt, lent } = download;
-  if (lent) return false;
-  return (
-    WORKING_STATES.includes(state) || (state === 'blocked' && retryAt !== undefined) || awaitsHash(download)
-  );
+  return (isUnderWay(download.status) && !isWithBrowser(download.status)) || awaitsHash(download);
 }
 
 export function storedBytes(download: Download): number {
@@ -183,14 +216,13 @@ export function storedBytes(download: Download): number {
 
 /** Every byte is in the store, so the file can be saved, whatever its state says of it. */
 export function isSavable(download: Download): boolean {
-  const { state, problem, freed } = download;
-  const heldBack = problem?.kind === 'checksum-mismatch' || problem?.kind === 'newer-version';
-  return !freed && (state === 'complete' || state === 'saved' || (state === 'blocked' && heldBack));
+  const kind = download.status.problem?.kind;
+  return isWhole(download) || kind === 'checksum-mismatch' || kind === 'newer-version';
 }
 
 /** It is finished, and its bytes are still in the store. */
-export function isWhole({ state, freed }: Download): boolean {
-  return !freed && (state === 'complete' || state === 'saved');
+export function isWhole(download: Download): boolean {
+  return isFinished(download.status.state) && !isFreed(download);
 }
 
 export function lastWholeOf(download: Download): Download | undefined {

@@ -22,16 +22,19 @@ export function addRange(set: RangeSet, added: Range): RangeSet {
 }
 
 export function subtractRanges(set: RangeSet, removed: readonly Range[]): RangeSet {
-  return removed.filter(hasBytes).reduce<RangeSet>(
-    (rest, cut) =>
-      rest
-        .flatMap(({ start, end }) => [
-          { start, end: Math.min(end, cut.start) },
-          { start: Math.max(start, cut.end), end },
-        ])
-        .filter(hasBytes),
-    set,
-  );
+  const cuts = removed.filter(hasBytes).sort((a, b) => a.start - b.start);
+  if (!cuts.length) return set;
+  const rest: Range[] = [];
+  let next = 0;
+  let cutTo = 0;
+  for (const range of set) {
+    for (let cut; (cut = cuts[next]) && cut.start < range.end; next++) {
+      rest.push({ start: Math.max(range.start, cutTo), end: cut.start });
+      cutTo = Math.max(cutTo, cut.end);
+    }
+    rest.push({ start: Math.max(range.start, cutTo), end: range.end });
+  }
+  return rest.filter(hasBytes);
 }
 
 /** The parts of the set that lie inside `window`. */

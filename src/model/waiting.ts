@@ -1,13 +1,13 @@
 export interface Clock {
+  /** For durations: it never jumps. */
   now(): number;
+  /** The time of day, which the user or the system may set. */
+  date(): number;
   /** Calls `action` once, after `ms`. Returns what cancels it. */
   after(ms: number, action: () => void): () => void;
   /** In `[0, 1)`. */
   random(): number;
 }
-
-/** A timer that is this late means that the device slept. */
-export const SLEEP_MS = 4000;
 
 /** Resolves after `ms`, or at once when the signal aborts. */
 export function sleep(clock: Clock, ms: number, signal: AbortSignal): Promise<void> {
@@ -23,29 +23,29 @@ export function sleep(clock: Clock, ms: number, signal: AbortSignal): Promise<vo
   });
 }
 
-/** Wakes one waiting loop. A ring while nobody waits is kept for the next wait. */
+/** Wakes one waiting loop. A call of `notify` while nobody waits is kept for the next wait. */
 export class Signal {
-  private rung = false;
+  private notified = false;
   private wake?: () => void;
 
   constructor(private readonly clock: Clock) {}
 
   readonly notify = (): void => {
-    this.rung = true;
+    this.notified = true;
     this.wake?.();
   };
 
   async wait(atMostMs = Infinity): Promise<void> {
-    if (!this.rung) {
+    if (!this.notified) {
       const cancel = atMostMs < Infinity ? this.clock.after(atMostMs, this.notify) : undefined;
       await new Promise<void>((resolve) => (this.wake = resolve));
       cancel?.();
     }
-    this.rung = false;
+    this.notified = false;
   }
 }
 
-/** Runs work one piece at a time, in the order given. */
+/** Runs one function at a time, in the order given. */
 export class Mutex {
   private last: Promise<unknown> = Promise.resolve();
 

@@ -1,16 +1,16 @@
 import type { CreateHasher, Reply } from '../engine/ports';
 import { fileNameOf } from '../formats/file-name';
+import { extensionOf, hasFileName, isChosenType, isSurelyFile } from '../formats/file-types';
 import { kindOfType } from '../formats/page-links';
 import { mediaTypeOf } from '../formats/reply-headers';
 import { parseUrl } from '../formats/url';
 import { joinBytes, MiB, type Bytes } from '../model/bytes';
-import { isWhole, type Download } from '../model/download';
+import { checksumOf, isWhole, type Download } from '../model/download';
 import { hostOf, keyOf } from '../model/link';
 import { ProblemError } from '../model/problem';
 import { MAX_PAGE_BYTES, type Address, type ReapOptions, type SkipReason } from '../model/reap';
 import { readUpTo, skim } from './body';
 import { MAX_SITEMAP_BYTES, mayHoldLinks } from './discover';
-import { extensionOf, hasFileName, isChosenType, isSurelyFile } from '../formats/file-types';
 import { isSameByHead } from './freshness';
 import { reasonToDrop } from './scope';
 
@@ -82,9 +82,10 @@ export async function answerOf(asking: Asking, reply: Reply): Promise<Answer> {
     if (unwanted) return { kind: 'unwanted', reason: unwanted };
 
     const same = copy && isSameByHead(copy, reply, length);
-    const sha256 = copy?.sha256 ?? (copy?.checksum?.algorithm === 'sha256' ? copy.checksum.hex : undefined);
+    const checksum = copy && checksumOf(copy);
+    const sha256 = copy?.sha256 ?? (checksum?.algorithm === 'sha256' ? checksum.hex : undefined);
     // Of a partial file, the queue's overlaps are the better judge.
-    const goesOn = copy && !sha256 && !isWhole(copy) && copy.problem?.kind !== 'changed';
+    const goesOn = copy && !sha256 && !isWhole(copy) && copy.status.problem?.kind !== 'changed';
     if (same ?? goesOn) return { kind: 'same' };
     const hasher = same === undefined && sha256 ? await asking.createHasher('sha256') : undefined;
     const toCompare = hasher ? (copy?.total ?? 0) : 0;

@@ -1,8 +1,8 @@
+import { hasFileName } from '../formats/file-types';
 import { hostOf } from '../model/link';
 import { ProblemError, type Problem } from '../model/problem';
 import { originOf, type Address, type Crawl } from '../model/reap';
 import { addressesIn } from './discover';
-import { hasFileName } from '../formats/file-types';
 import type { Frontier } from './frontier';
 import type { ReapPorts } from './ports';
 import { mannersOf, RobotsDesk, sitemapsOf } from './robots-desk';
@@ -97,7 +97,7 @@ export class Crawler {
     const { signal } = this.stopping;
     const { result, document } = await visit(this.ports, frontier, {
       address,
-      manners: mannersOf(frontier.reap, robots),
+      politeness: mannersOf(frontier.reap, robots),
       tries,
       signal,
     });

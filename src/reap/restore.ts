@@ -1,7 +1,7 @@
 import type { Reply } from '../engine/ports';
 import { kindOfType } from '../formats/page-links';
 import { MiB } from '../model/bytes';
-import { isWhole } from '../model/download';
+import { isFreed, isWhole } from '../model/download';
 import type { Address, ExportedFile } from '../model/reap';
 import { SMALL_FILE_BYTES } from './answer';
 import type { Frontier } from './frontier';
@@ -22,12 +22,12 @@ export async function restoreFile(
   const { url, role, depth, size, sha256, type } = exported;
   const address: Address = { reap: reap.id, url, role, depth };
   const stored = await engine.copyOf(url);
-  const isHeld = stored && !stored.freed && (isWhole(stored) || stored.listed);
+  const isHeld = stored && !isFreed(stored) && (isWhole(stored) || stored.listed);
   const isSmall = size <= SMALL_FILE_BYTES || Boolean(kindOfType(type));
   const usable = isSmall && content?.size !== size ? undefined : content;
   if (usable && !isHeld) {
     const file = {
-      ...fileOf(reap, { address, manners: mannersOf(reap) }, clock.now()),
+      ...fileOf(reap, { address, politeness: mannersOf(reap) }, clock.now()),
       name: exported.name,
       addedAt: 0,
     };

@@ -54,7 +54,7 @@ export class RobotsDesk {
     try {
       const { result, document } = await visit(ports, frontier, {
         address,
-        manners: mannersOf(frontier.reap),
+        politeness: mannersOf(frontier.reap),
         tries,
         signal,
       });

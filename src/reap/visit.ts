@@ -1,5 +1,6 @@
 import type { CrawledFile } from '../engine/ports';
-import { isWhole, type Download, type Politeness } from '../model/download';
+import { isSurelyFile } from '../formats/file-types';
+import { isFreed, isWhole, type Download, type Politeness } from '../model/download';
 import { hostOf, sameOrigin } from '../model/link';
 import { ProblemError } from '../model/problem';
 import { isReapId, MAX_PAGE_BYTES, type Address, type Reap } from '../model/reap';
@@ -7,7 +8,6 @@ import { answerOf, followsRedirects, type Answer } from './answer';
 import { replayed } from './body';
 import { cookiesFor, withCookies } from './cookies';
 import { mayHoldLinks, type Document } from './discover';
-import { isSurelyFile } from '../formats/file-types';
 import { conditionalHeaders } from './freshness';
 import type { Frontier } from './frontier';
 import type { ReapPorts } from './ports';
@@ -17,7 +17,7 @@ const WHOLE_TRIES = 2;
 
 export interface Visit {
   address: Address;
-  manners: Politeness;
+  politeness: Politeness;
   /** How often it has failed. */
   tries: number;
   signal: AbortSignal;
@@ -36,7 +36,7 @@ export async function visit(ports: ReapPorts, frontier: Frontier, going: Visit):
   const { engine } = ports;
   const { address } = going;
   const stored = await engine.copyOf(address.url);
-  const held = stored?.freed ? undefined : stored;
+  const held = stored && isFreed(stored) ? undefined : stored;
   // A download that the user made is not the reap's to replace, and may have come from wherever its link redirects.
   const isUsers = held !== undefined && (held.listed || !held.groups.every(isReapId));
   let copy = isUsers ? undefined : held;
@@ -45,7 +45,11 @@ export async function visit(ports: ReapPorts, frontier: Frontier, going: Visit):
 
   /** Undefined where the stored bytes turn out to be damaged. */
   async function fromCopy(download: Download, outcome: Address['outcome']): Promise<Visited | undefined> {
-    const { version, state, problem, total = 0 } = download;
+    const {
+      version,
+      status: { state, problem },
+      total = 0,
+    } = download;
     const isDocument = version ? mayHoldLinks(address.role, version.type) : !isSurelyFile(download.name);
     if (state === 'blocked' && problem && isDocument && going.tries > 0) throw new ProblemError(problem);
     if (['paused', 'blocked'].includes(state) || !download.groups.includes(address.reap))
@@ -142,14 +146,14 @@ function ask(
   copy: Download | undefined,
 ): Promise<Answer> {
   const { clock, engine, createHasher } = ports;
-  const { address, manners, signal } = going;
+  const { address, politeness, signal } = going;
   const { url } = address;
   // A failure may have been that of the preflight which these need without the relay.
   const conditions = copy && going.tries === 0 ? conditionalHeaders(copy) : {};
   const request = {
     url,
     group: address.reap,
-    manners,
+    politeness,
     signal,
     // Asked for when the request's turn comes, since the replies before it may set cookies.
     headers: () => ({
@@ -169,13 +173,13 @@ function ask(
 
 export function fileOf(
   reap: Reap,
-  { address, manners }: Pick<Visit, 'address' | 'manners'>,
+  { address, politeness }: Pick<Visit, 'address' | 'politeness'>,
   now: number,
 ): CrawledFile {
   const { url, role } = address;
   // Wikis have pages named like images; but a page in place of an image that is to be shown is an error page.
   const lenient = role !== 'part' && role !== 'picked' && !/\.(t?gz|svgz)$/i.test(url);
-  return { url, group: reap.id, headers: headersFor(reap, url, now), manners, lenient };
+  return { url, group: reap.id, headers: headersFor(reap, url, now), politeness, lenient };
 }
 
 function headersFor({ start, headers, cookies }: Reap, url: string, now: number): Record<string, string> {

@@ -56,7 +56,7 @@ export class AutoSave {
     let groups: Promise<Group[]> | undefined;
     const saveOne = async (due: Download, watch: Watch): Promise<void> => {
       const download = await read(due.url);
-      if (download?.state !== due.state || !isSavable(download)) return;
+      if (download?.status.state !== due.status.state || !isSavable(download)) return;
       const its = (await (groups ??= readGroups(database))).filter(({ id }) => download.groups.includes(id));
       const copies: Copy[] = [];
       for (const file of await rowFilesOf(database, download, its)) {

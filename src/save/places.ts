@@ -25,7 +25,7 @@ export async function filesIn(database: Reader, group: string): Promise<RowFile[
 }
 
 export function ownFile(download: Download): RowFile {
-  return { download, path: download.path ?? download.name };
+  return { download, path: download.given.path ?? download.name };
 }
 
 /** Every path under which its own row and these groups list the download. A reaped site has none, since it is exported as a whole. */

@@ -1,21 +1,23 @@
 import { secretsIn, withoutSecrets } from '../formats/link-secrets';
-import type { Download } from '../model/download';
+import { checksumOf, type Download } from '../model/download';
 
 /**
  * Downloads as an aria2 input file, which Import and aria2 both read. Headers, logins and link signatures are
  * left out.
  */
 export function queueList(files: readonly { download: Download; path?: string }[]): string {
-  return files.map(({ download, path }) => entryOf(download, path ?? download.path)).join('');
+  return files.map(({ download, path }) => entryOf(download, path ?? download.given.path)).join('');
 }
 
-function entryOf({ url, sources, name, nameFixed, version, checksum }: Download, path?: string): string {
+function entryOf(download: Download, path?: string): string {
+  const { url, sources, name, given, version } = download;
+  const checksum = checksumOf(download);
   const inUse = sources.filter(({ replaced }) => !replaced).map((source) => source.url);
   const links = inUse.length > 0 ? inUse : [url];
   const line = [...new Set(links.map(withoutSecrets))].join('\t');
   const leftOut = [...new Set(links.flatMap(secretsIn))].map(encodeURIComponent).join(', ');
   // Before the first reply the server may yet name the file. A name also keeps mirrors and brackets as they are.
-  const named = nameFixed || version || /[\t[]/.test(line);
+  const named = given.name || version || /[\t[]/.test(line);
   const out = path ?? (named ? name : undefined);
   const options = [
     out && `out=${out.replace(/[\p{Control}\u2028\u2029]/gu, '_')}`,

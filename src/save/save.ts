@@ -68,10 +68,10 @@ export async function recordSaved({ database, saved }: Host, copies: readonly Co
  * The one rule for dropping stored bytes after a save: the file passed its checks, and every row that lists it has
  * a copy that is known to be on disk. A reaped site's export holds adjusted pages and no copies, so its originals stay.
  */
-function mayFree({ state, listed, groups }: Download, copies: readonly Copy[]): boolean {
+function mayFree({ status, listed, groups }: Download, copies: readonly Copy[]): boolean {
   const rows = listed ? [undefined, ...groups] : groups;
   return (
-    state !== 'blocked' &&
+    status.state !== 'blocked' &&
     rows.every((row) => copies.some(({ group, confirmed }) => confirmed && group === row))
   );
 }

@@ -1,5 +1,5 @@
 import type { IDBPTransaction, StoreNames } from 'idb';
-import type { Download } from '../model/download';
+import type { Download, DownloadState } from '../model/download';
 import type { Group, Member } from '../model/group';
 import type { Range } from '../model/range';
 import { withDefaults, type Settings } from '../model/settings';
@@ -32,10 +32,7 @@ export function readDownloads(database: Reader, urls: readonly string[]): Promis
 }
 
 /** Listed or not. */
-export async function readInStates(
-  database: Reader,
-  states: readonly Download['state'][],
-): Promise<Download[]> {
+export async function readInStates(database: Reader, states: readonly DownloadState[]): Promise<Download[]> {
   const lists = await database.use((db) => {
     const index = db.transaction('downloads').store.index('state');
     return Promise.all(states.map((state) => index.getAll(state)));

@@ -5,6 +5,7 @@ import type { Group, Member } from '../model/group';
 import type { LogEntry } from '../model/live';
 import type { Address, Reap } from '../model/reap';
 import type { Settings } from '../model/settings';
+import { fromVersion1 } from './version-1';
 
 export type ChunkKey = [url: string, generation: number, offset: number];
 
@@ -47,6 +48,13 @@ export type Migration = (
 
 export const DATABASE_NAME = 'keepbytes';
 
+const toVersion2: Migration = async (_db, transaction) => {
+  const downloads = transaction.objectStore('downloads');
+  downloads.deleteIndex('state');
+  downloads.createIndex('state', 'status.state');
+  for await (const cursor of downloads) await cursor.update(fromVersion1(cursor.value));
+};
+
 /** Step `n` takes the schema from version `n` to `n + 1`. A released step never changes. */
 export const MIGRATIONS: readonly Migration[] = [
   (db: IDBPDatabase<Schema>): void => {
@@ -65,6 +73,7 @@ export const MIGRATIONS: readonly Migration[] = [
     addresses.createIndex('outcome', ['reap', 'outcome']);
     db.createObjectStore('settings');
   },
+  toVersion2,
 ];
 
 /** Every array key that begins with `head`. An array sorts after any number or string. */

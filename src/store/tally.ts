@@ -3,7 +3,10 @@ import type { Tally } from '../model/group';
 
 /** The tally with a download counted in (`1`) or out (`-1`). */
 export function counted(tally: Tally, download: Download, sign: 1 | -1): Tally {
-  const { state, proof } = download;
+  const {
+    proof,
+    status: { state },
+  } = download;
   return {
     files: tally.files + sign,
     stored: tally.stored + sign * storedBytes(download),

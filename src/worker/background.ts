@@ -1,6 +1,4 @@
-import { trustedOf } from '../engine/verify/coverage';
 import type { Engine } from '../engine/engine';
-import { planRequests, repliesOf, type Errand } from '../routes/unattended';
 import {
   LENDING_LOCK,
   lendingSource,
@@ -10,7 +8,8 @@ import {
 } from '../model/background';
 import type { CommandOutput, Performers } from '../model/command';
 import type { Download } from '../model/download';
-import { gapsIn, sizeOf } from '../model/range';
+import { sizeOf } from '../model/range';
+import { planRequests, repliesOf, type Errand } from '../routes/unattended';
 
 declare const self: ServiceWorkerGlobalScope;
 
@@ -51,14 +50,14 @@ export class Background {
   }
 
   private async plan(added: string): Promise<CommandOutput<'planJob'>> {
-    const { commands, context, jobs } = this.engine;
+    const { commands, settings } = this.engine;
     const urls = new Set([...(await this.lent()).map(({ url }) => url), added]);
     await this.review(true);
     this.stranded = [];
     const loans: Loan[] = [];
     const names: string[] = [];
-    for (const download of await jobs.current([...urls])) {
-      const link = download && linkToLend(download, context.settings());
+    for (const download of await this.engine.downloads([...urls])) {
+      const link = download && linkToLend(download, settings());
       if (!link) continue;
       const { url, sources, name, total = 0 } = download;
       // One that was lent before may have finished just now.
@@ -72,7 +71,7 @@ export class Background {
         loans.push({ url, generation, link, relayed, range: { start, end: Math.min(end, total) } });
       names.push(name);
     }
-    const planned = await planRequests(loans, context.settings());
+    const planned = await planRequests(loans, settings());
     return {
       title: names.join(', '),
       total: sizeOf(loans.map(({ range }) => range)),
@@ -115,14 +114,12 @@ export class Background {
   }
 
   private async take(loan: Loan, response: Response): Promise<void> {
-    const [download] = await this.engine.jobs.current([loan.url]);
-    if (!download || gapsIn(trustedOf(download), loan.range).length === 0) return;
     for (const { asked, reply } of await repliesOf(loan, response))
       await this.engine.ingest(loan.url, loan.generation, asked, reply);
   }
 
   private async lent(): Promise<Download[]> {
-    return (await this.engine.context.store.downloadsIn(['running'])).filter(({ lent }) => lent);
+    return this.engine.withBrowser();
   }
 
   private async reclaim(): Promise<Download[]> {

@@ -23,7 +23,11 @@ export class Notifier {
   constructor(private readonly lifetime: Lifetime) {}
 
   changed(download: Download): void {
-    const { url, state, listed } = download;
+    const {
+      url,
+      status: { state },
+      listed,
+    } = download;
     if (!listed) return;
     if (WORKING_STATES.includes(state)) this.working.add(url);
     else if (this.working.delete(url) && (state === 'complete' || state === 'blocked'))

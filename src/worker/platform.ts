@@ -3,7 +3,8 @@ import type { Clock, CreateHasher } from '../engine/ports';
 import type { Bytes } from '../model/bytes';
 
 export const clock: Clock = {
-  now: () => Date.now(),
+  now: () => performance.timeOrigin + performance.now(),
+  date: () => Date.now(),
   random: () => Math.random(),
   after(ms, action) {
     const timer = setTimeout(action, ms);

@@ -1,17 +1,16 @@
 import { startEngine, type Engine } from '../engine/engine';
-import { createCrawlerApi } from '../engine/commands/crawler-api';
 import { createNetwork } from '../handlers/network';
-import type { CommandResult, CommandMessage, Commands, Performers } from '../model/command';
+import type { CommandMessage, CommandResult, Commands, Performers } from '../model/command';
 import { problemOf } from '../model/problem';
 import { DEFAULT_SETTINGS, type Settings } from '../model/settings';
-import { createSend } from '../routes/send';
 import { startReaper } from '../reap/reaper';
+import { createSend } from '../routes/send';
 import { Database } from '../store/database';
 import { createStore } from '../store/engine-store';
 import { createReapStore } from '../store/reap-store';
 import { Background } from './background';
-import type { Lifetime } from './lifetime';
 import { Broadcaster } from './broadcaster';
+import type { Lifetime } from './lifetime';
 import { Notifier } from './notifier';
 import { clock, createHasher } from './platform';
 
@@ -30,9 +29,13 @@ export async function startService(lifetime: Lifetime, onOutdated: () => void): 
   const notifier = new Notifier(lifetime);
   const database = new Database(onOutdated);
   const store = createStore(database, (groups) => broadcaster.groupsChanged(groups));
-  const settings = (): Settings => started.engine?.context.settings() ?? DEFAULT_SETTINGS;
-  const network = createNetwork({ settings, send: createSend(settings) });
-  const engine = await startEngine(
+  const settings = (): Settings => started.engine?.settings() ?? DEFAULT_SETTINGS;
+  const network = createNetwork({
+    settings,
+    send: createSend(settings),
+    lookUp: (request, via) => engine.lookUp(request, via),
+  });
+  const engine: Engine = await startEngine(
     { clock, network, store, createHasher },
     {
       changed(download) {
@@ -47,7 +50,7 @@ export async function startService(lifetime: Lifetime, onOutdated: () => void): 
   started.engine = engine;
   const reapStore = createReapStore(database, (groups) => broadcaster.groupsChanged(groups));
   const reaper = await startReaper(
-    { clock, store: reapStore, engine: createCrawlerApi(engine), createHasher },
+    { clock, store: reapStore, engine: engine.crawlerApi, createHasher },
     engine.commands,
     (busy) => lifetime.set('reaper', busy),
   );

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { cutAfter, honest, withoutRanges, type Behaviour } from '../servers/faults-behaviour';
 import { noise } from '../servers/faults-content';
+import { isFreed } from '../../src/model/download';
 import { sha256 } from '../servers/files';
 import { World } from './world';
 
@@ -74,13 +75,13 @@ test(`${RUNS} runs of overlapping commands and crashes all end in the right file
     await world.perform((commands) => commands.resume({ targets: 'all', only: 'paused' }));
     await world.time.runUntil(() => false, 120_000);
 
-    expect(world.engine!.jobs.queue.size + world.engine!.jobs.running.size, story.join('\n')).toBe(0);
+    expect(world.busy, story.join('\n')).toBe(false);
     for (const url of LINKS) {
       const why = `${story.join('\n')}\n${url}\n${world.logOf(url)}`;
       const download = disk.downloads.get(url);
       if (download) expect(download, why).toMatchObject({ proof: expect.any(String), sha256: checksum.hex });
-      if (download) expect(['complete', 'saved'], why).toContain(download.state);
-      const held = download && !download.freed ? FILE : Buffer.alloc(0);
+      if (download) expect(['complete', 'saved'], why).toContain(download.status.state);
+      const held = download && !isFreed(download) ? FILE : Buffer.alloc(0);
       expect(disk.fileOf(url).equals(held), why).toBe(true);
     }
   }

@@ -95,7 +95,7 @@ test('a store that cannot read back what it wrote is reported, not fed for ever'
   world.disk.onWrite = () => world.disk.chunksOf(LINK).forEach((chunk) => (chunk.damaged = true));
   await add({ url: LINK });
   await pass(20_000);
-  expect(world.disk.downloads.get(LINK)?.problem?.kind).toBe('storage-failed');
+  expect(world.disk.downloads.get(LINK)?.status.problem?.kind).toBe('storage-failed');
   expect(read()).toBeLessThan(30 * SMALL.length);
   world.disk.onWrite = () => {};
   expect((await world.settle(LINK)).state).toBe('complete');
@@ -221,7 +221,7 @@ test.each([
   await world.perform((commands) => commands.saved({ files: [{ url: LINK, generation: 0 }], free: true }));
   servers.a = honest(served, NEW_VERSION);
   await add({ url: LINK, checksum });
-  expect(await world.settle(LINK)).toMatchObject({ checksum, proof, sha256: sha256(served) });
+  expect(await world.settle(LINK)).toMatchObject({ given: { checksum }, proof, sha256: sha256(served) });
 });
 
 test('a collection that is added again does not pass off a stale file as current', async () => {

@@ -76,7 +76,7 @@ export function storeOn(disk: Disk, pause: (writes: boolean) => Promise<void> | 
     commit: (batch) => access(() => disk.apply(batch), true),
     settings: () => access(() => disk.settings),
     downloads: (urls) => access(() => urls.map((url) => disk.downloads.get(url))),
-    downloadsIn: (states) => access(() => all().filter(({ state }) => states.includes(state))),
+    downloadsIn: (states) => access(() => all().filter(({ status }) => states.includes(status.state))),
     working: () => access(() => all().filter(needsEngine)),
     keysFrom: (prefix) => access(() => [...disk.downloads.keys()].filter((url) => url.startsWith(prefix))),
     groups: () => access(() => [...disk.groups.values()]),

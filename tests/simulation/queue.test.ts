@@ -81,7 +81,7 @@ test('a dead host is not asked once for each file that waits on it', async () =>
   await add(...links('bad', 500));
   await pass(120_000);
   expect(world.wire.requests.length).toBeLessThan(100);
-  expect(world.shown.get('http://bad/0.bin')).toMatchObject({
+  expect(world.shown.get('http://bad/0.bin')?.status).toMatchObject({
     state: 'waiting',
     problem: { kind: 'host-down' },
   });
@@ -128,7 +128,7 @@ test('outside its hours the queue waits and says so, but for what is started now
   await add(...links('a', 2));
   await pass(60_000);
   expect(world.wire.requests).toEqual([]);
-  expect(world.shown.get('http://a/0.bin')?.problem).toEqual({ kind: 'outside-hours' });
+  expect(world.shown.get('http://a/0.bin')?.status.problem).toEqual({ kind: 'outside-hours' });
   await world.perform((commands) => commands.startNow({ url: 'http://a/1.bin' }));
   expect(await timeTo('http://a/1.bin')).toBeLessThan(1000);
   expect((await timeTo('http://a/0.bin')) / 60_000).toBeCloseTo(9, 0);

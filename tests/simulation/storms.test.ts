@@ -25,7 +25,7 @@ const GUARDS: Record<string, Mutation> = {
   },
   'comparing validators': {
     file: 'src/engine/verify/classify/identity.ts',
-    remove: 'if (download.checksum || download.hasPieces) return',
+    remove: 'if (hasHashes(download)) return',
     leave: 'return',
   },
   'checking the end of the file': {

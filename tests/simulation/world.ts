@@ -3,7 +3,6 @@ import { startEngine, type Engine } from '../../src/engine/engine';
 import type { CreateHasher, Tuning } from '../../src/engine/ports';
 import { DEFAULT_TUNING } from '../../src/engine/tuning';
 import type { Download } from '../../src/model/download';
-import type { LogEntry } from '../../src/model/live';
 import { ProblemError } from '../../src/model/problem';
 import { networkOn, type Wire } from './fake-network';
 import { FakeTime } from './fake-time';
@@ -27,7 +26,10 @@ export class World {
   storeFailureChance = 0;
   crashes = 0;
   hashedBytes = 0;
-  private readonly lostLog: LogEntry[] = [];
+  busy = false;
+  /** How far the time of day is off. */
+  dateOffset = 0;
+
   private life = { over: true };
   private readonly hashStates: ReturnType<typeof createHash>[] = [];
 
@@ -56,8 +58,8 @@ export class World {
   crash(): void {
     this.crashes++;
     this.life.over = true;
-    for (const { stored } of this.engine?.jobs.running.values() ?? [])
-      this.lostLog.push(...stored.entries, { at: this.time.now, text: 'CRASH' });
+    this.shown.clear();
+    this.busy = false;
     this.engine = undefined;
     for (const request of this.wire.requests) request.open = false;
     this.time.after(this.random.int(1, 3000), () => this.boot());
@@ -72,24 +74,22 @@ export class World {
     return answer;
   }
 
-  /** Runs until the download is complete or needs the user, and returns it as stored. */
-  async settle(url: string, ms = 3_600_000): Promise<Download> {
+  /** Runs until the download is complete or needs the user, and returns it as stored, with its status spread in. */
+  async settle(url: string, ms = 3_600_000) {
     await this.time.runUntil(() => this.isSettled(url), ms);
-    return this.disk.downloads.get(url)!;
+    const download = this.disk.downloads.get(url)!;
+    return { ...download, ...download.status };
   }
 
   isSettled(url: string): boolean {
-    const { state, retryAt } = this.disk.downloads.get(url) ?? {};
+    const { state, retryAt } = this.disk.downloads.get(url)?.status ?? {};
     const rests = state === 'complete' || state === 'saved' || (state === 'blocked' && !retryAt);
-    return rests && this.engine !== undefined && !this.engine.jobs.running.has(url);
+    return rests && this.engine !== undefined && (this.shown.get(url)?.status.state ?? state) === state;
   }
 
   logOf(url: string): string {
-    const entries = [
-      ...this.lostLog,
-      ...(this.engine?.jobs.running.get(url)?.stored.entries ?? this.disk.logs.get(url) ?? []),
-    ];
-    return [...new Set(entries)].map(({ at, text }) => `${(at - entries[0]!.at) / 1000} ${text}`).join('\n');
+    const entries = this.disk.logs.get(url) ?? [];
+    return entries.map(({ at, text }) => `${(at - entries[0]!.at) / 1000} ${text}`).join('\n');
   }
 
   private boot(): void {
@@ -107,6 +107,7 @@ export class World {
     });
     const clock = {
       now: () => time.now,
+      date: () => time.now + this.dateOffset,
       random: random.next,
       after: (ms, action) => time.after(ms, () => life.over || action()),
     };
@@ -121,7 +122,7 @@ export class World {
       changed: (download) => void (life.over || this.shown.set(download.url, download)),
       removed: (urls) => urls.forEach((url) => this.shown.delete(url)),
       settingsChanged() {},
-      busy() {},
+      busy: (busy) => void (life.over || (this.busy = busy)),
     };
     void startEngine(ports, listener).then((engine) => life.over || (this.engine = engine));
   }

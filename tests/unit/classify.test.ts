@@ -82,7 +82,11 @@ const CASES: [string, Parameters<typeof verdictOn>, object][] = [
   ],
   ['another total', [{ total: 1001 }], ask('changed', 'length')],
   ['another date', [{ lastModified: dateAt(NOW - 1e8) }], ask('changed', 'date')],
-  ['another date under a checksum', [{ lastModified: dateAt(NOW - 1e8) }, { hasPieces: true }], take(300)],
+  [
+    'another date under a checksum',
+    [{ lastModified: dateAt(NOW - 1e8) }, { given: { hasPieces: true } }],
+    take(300),
+  ],
   ['another tag with the same date', [{ etag: '"b"' }], take(300, { learned: { doubts: ['several-tags'] } })],
   ['another tag and no date', [{ etag: '"b"', lastModified: undefined }], ask('changed', 'tag')],
   ['the tag weakened for gzip', [{ etag: 'W/"a-gzip"', lastModified: undefined }], take(300)],

@@ -7,13 +7,13 @@ const url = 'https://a.test/f';
 const [MIRROR, SIGNED] = ['https://b.test/f', 'https://b.test/f?jwt=1'];
 
 test.each([
-  [{ route: 'direct', pinned: MIRROR }, MIRROR],
-  [{ route: 'direct', pinned: SIGNED }, url],
-  [{ route: 'direct', neverPin: true }, url],
+  [{ route: 'direct', resolvedUrl: MIRROR }, MIRROR],
+  [{ route: 'direct', resolvedUrl: SIGNED }, url],
+  [{ route: 'direct', resolvesAnew: true }, url],
   [{ route: 'relay' }, url],
-  [{ route: 'relay', pinned: MIRROR }, MIRROR],
-  [{ route: 'relay', pinned: SIGNED }, undefined],
-  [{ route: 'relay', neverPin: true }, undefined],
+  [{ route: 'relay', resolvedUrl: MIRROR }, MIRROR],
+  [{ route: 'relay', resolvedUrl: SIGNED }, undefined],
+  [{ route: 'relay', resolvesAnew: true }, undefined],
 ] as const)('only a link that will last is lent to the browser: %j', (source, link) => {
   const { download } = newDownload({ url, size: 9 }, { listed: true, groups: [], order: 0, addedAt: 0 });
   const sources = [{ url, ranges: 'parallel' as const, ...source }];

@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import type { FileRequest } from '../../src/engine/ports';
 import { retryAfterOf } from '../../src/formats/reply-headers';
-import { createPoliteSend } from '../../src/handlers/polite-send';
+import { HttpClient } from '../../src/engine/http/client';
+import { POLICIES } from '../../src/engine/http/policies';
+import { clock } from '../../src/worker/platform';
 import { replyOf } from '../../src/engine/reply';
 import { forOtherOrigin } from '../../src/routes/rule-headers';
 import { gitHub } from '../../src/handlers/sites/github';
@@ -45,18 +47,21 @@ test('direct links to the files of one Hugging Face folder share two look-ups', 
 });
 
 test('look-ups keep a rule’s delay, and sit out a brief refusal but not a long one', async () => {
-  const refusals = ['0.01', undefined, '3600'];
+  const refusals = ['0', undefined, '3600'];
   const times: number[] = [];
-  const send = createPoliteSend(
-    async ({ url }) => {
-      const after = refusals[times.push(Date.now()) - 1];
-      return replyOf(
-        new Response(null, after ? { status: 429, headers: { 'retry-after': after } } : {}),
-        url,
-      );
-    },
-    () => ({ ...DEFAULT_SETTINGS, hostRules: [{ host: 'a.test', delayMs: 100 }] }),
-  );
+  const answer = async ({ url }) => {
+    const after = refusals[times.push(Date.now()) - 1];
+    return replyOf(new Response(null, after ? { status: 429, headers: { 'retry-after': after } } : {}), url);
+  };
+  const client = new HttpClient(clock, { request: answer, admit() {} }, () => ({
+    ...DEFAULT_SETTINGS,
+    hostRules: [{ host: 'a.test', delayMs: 100 }],
+  }));
+  const send = async (request) => {
+    const reply = await client.send(request, POLICIES.lookUp);
+    await reply.read();
+    return reply;
+  };
   const request = { url: 'https://a.test/', signal: new AbortController().signal };
   const start = Date.now();
   expect([(await send(request)).status, (await send(request)).status]).toEqual([200, 429]);

@@ -70,7 +70,7 @@ test('an altered chunk does not read', async () => {
 test('a tally follows its downloads, and removing one leaves no chunk', async () => {
   const { database, store } = await filled();
   await store.commit({
-    writes: [{ download: { ...download, state: 'paused', stored: [{ start: 0, end: 7 }] } }],
+    writes: [{ download: { ...download, status: { state: 'paused' }, stored: [{ start: 0, end: 7 }] } }],
   });
   expect(await store.groups()).toMatchObject([
     { tally: { files: 1, stored: 7, total: 10, states: { queued: 0, paused: 1 } } },

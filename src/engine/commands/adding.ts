@@ -1,24 +1,34 @@
+import { sourceOf } from '../../formats/source';
 import type { AddOutcome, EngineCommands, Performers } from '../../model/command';
-import { isSavable, type Download, type FileSpec } from '../../model/download';
+import {
+  changed,
+  checksumOf,
+  isFreed,
+  isSavable,
+  type Download,
+  type FileSpec,
+  type UserChanges,
+} from '../../model/download';
 import { isSigned, keyOf, unsignedOf } from '../../model/link';
 import { ProblemError, problemOf } from '../../model/problem';
-import { sourceOf } from '../../formats/source';
-import type { DownloadEdit } from '../queue/jobs';
-import { checkForNewer } from '../verify/same-file';
-import { newDownload, startedOver, withMirrors } from './new-download';
+import { isFinished } from '../../model/status';
 import type { Batch, Write } from '../ports';
+import type { DownloadEdit, Editor } from '../queue/jobs';
+import { hasNewerVersion } from '../verify/same-file';
+import type { StoredDownload } from '../verify/stored-download';
+import { newDownload, startedOver, withMirrors, withoutListedHashes } from './new-download';
+import type { Parts } from './parts';
 import { withChecksum } from './proving';
 import { requeued } from './queueing';
-import type { Parts } from './parts';
 
 export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'add' | 'addGroup'>> {
   const { context, jobs } = parts;
   let lastOrder = jobs.queue.all().reduce((last, { order }) => Math.max(last, order), 0);
-  const nextOrder = (): number => (lastOrder = Math.max(Math.floor(lastOrder) + 1, context.clock.now()));
+  const nextOrder = (): number => (lastOrder = Math.max(Math.floor(lastOrder) + 1, context.clock.date()));
 
   return {
     add: ({ files, separately }) =>
-      jobs.command(async () => {
+      jobs.command(async (editor) => {
         const outcomes = files.map((file) => admit(parts, file));
         const known = await jobs.current(outcomes.map((outcome) => ('url' in outcome ? outcome.url : '')));
         const unfinishedTwin = twinFinder(parts);
@@ -39,13 +49,14 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
                 listed: true,
                 groups: [],
                 order: nextOrder(),
-                addedAt: context.clock.now(),
+                addedAt: context.clock.date(),
               }),
             );
         }
-        const place = (): Partial<Download> => ({ listed: true });
+        const place = (): UserChanges => ({ listed: true });
         await addAgain(
           parts,
+          editor,
           again,
           { place, isWanted: expectsOtherBytes },
           { writes: [...writes.values()] },
@@ -54,7 +65,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
       }),
 
     addGroup: ({ id, name, files }) =>
-      jobs.command(async () => {
+      jobs.command(async (editor) => {
         for (const file of files) {
           const outcome = admit(parts, file);
           if (outcome.kind === 'refused') throw new ProblemError(outcome.problem);
@@ -63,7 +74,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
         const urls = [...specs.keys()];
         const known = await jobs.current(urls);
         const old = (await context.store.groups()).find((group) => group.id === id);
-        const { order, addedAt } = old ?? { order: nextOrder(), addedAt: context.clock.now() };
+        const { order, addedAt } = old ?? { order: nextOrder(), addedAt: context.clock.date() };
         const writes = [...specs.values()].flatMap((file, rank) =>
           known[rank] ? [] : newDownload(file, { listed: false, groups: [id], order, rank, addedAt }),
         );
@@ -72,13 +83,13 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
           url: keyOf(file.url),
           path: file.path ?? file.name ?? newDownload(file, PLACELESS).download.name,
         }));
-        await jobs.commit({ groups: [{ id, name, order, addedAt }], members, writes });
+        await editor.commit({ groups: [{ id, name, order, addedAt }], members, writes });
         const again = new Map([...specs].filter((_, index) => known[index]));
-        const place = ({ groups }: Download): Partial<Download> => ({
+        const place = ({ groups }: Download): UserChanges => ({
           groups: [...new Set([...groups, id])],
         });
         // A group saves all its files, so it needs the bytes of one that was freed.
-        await addAgain(parts, again, { place, isWanted: () => true });
+        await addAgain(parts, editor, again, { place, isWanted: () => true });
       }),
   };
 }
@@ -87,10 +98,7 @@ const PLACELESS = { listed: false, groups: [], order: 0, addedAt: 0 };
 
 function admit({ context }: Parts, { url, mirrors = [] }: FileSpec): AddOutcome {
   try {
-    for (const link of [url, ...mirrors]) {
-      if (!URL.canParse(link)) throw new ProblemError({ kind: 'not-a-link', text: link });
-      context.network.admit(link);
-    }
+    for (const link of [url, ...mirrors]) context.http.admit(link);
     return { kind: 'added', url: keyOf(url) };
   } catch (error) {
     return { kind: 'refused', problem: problemOf(error) };
@@ -98,14 +106,15 @@ function admit({ context }: Parts, { url, mirrors = [] }: FileSpec): AddOutcome 
 }
 
 interface Joining {
-  place(download: Download): Partial<Download>;
+  place(download: Download): UserChanges;
   /** Whether a download that was saved and freed is to be fetched again. */
   isWanted(download: Download, file: FileSpec): boolean;
 }
 
-/** Inside a command, for links that have a download already. */
+/** For links that have a download already. */
 async function addAgain(
   parts: Parts,
+  editor: Editor,
   files: Map<string, FileSpec>,
   { place, isWanted }: Joining,
   also?: Batch,
@@ -115,25 +124,26 @@ async function addAgain(
   const fileOf = ({ url }: Download): FileSpec => files.get(url) as FileSpec;
   const current = async (): Promise<Download[]> =>
     (await jobs.current(urls)).filter((download) => download !== undefined);
-  const restarts = (download: Download): boolean =>
-    Boolean(download.freed) && isWanted(download, fileOf(download));
-  await jobs.stop((await current()).filter(restarts).map(({ url }) => url));
+  const restarts = (download: Download): boolean => isFreed(download) && isWanted(download, fileOf(download));
+  await editor.stop((await current()).filter(restarts).map(({ url }) => url));
   const edit: DownloadEdit = (download) => {
     const fresh = restarts(download) ? startedOver(download) : undefined;
-    const brought = merged({ ...download, ...fresh }, fileOf(download));
+    const brought = merged(changed(download, fresh ?? {}), fileOf(download));
     return { ...fresh, ...place(download), ...brought, chunks: { ...fresh?.chunks, ...brought.chunks } };
   };
-  await jobs.amend(urls, edit, also);
-  context.hosts.forgive();
+  await editor.amend(urls, edit, also);
+  context.http.hosts.forgive();
   // A checksum has said which version is wanted. Without one, the server is asked.
   void checkEach(
     parts,
-    (await current()).filter((download) => isFinished(download) && !fileOf(download).checksum),
+    (await current()).filter((download) => isFinished(download.status.state) && !fileOf(download).checksum),
   );
 }
 
-function expectsOtherBytes({ checksum, sha256 }: Download, file: FileSpec): boolean {
-  return file.checksum !== undefined && ![sha256, checksum?.hex].includes(file.checksum.hex);
+function expectsOtherBytes(download: Download, file: FileSpec): boolean {
+  return (
+    file.checksum !== undefined && ![download.sha256, checksumOf(download)?.hex].includes(file.checksum.hex)
+  );
 }
 
 /** What adding a link again brings to its download: mirrors, a login, a checksum, piece hashes. */
@@ -145,18 +155,17 @@ function merged(download: Download, file: FileSpec): NonNullable<ReturnType<Down
     file,
   );
   const hasNewWay = headers !== undefined || sources.length > download.sources.length;
-  const goesOn = hasNewWay && download.state === 'blocked' && !isSavable(download);
+  const goesOn = hasNewWay && download.status.state === 'blocked' && !isSavable(download);
   const known = { ...download, sources };
+  const checked =
+    checksum && checksum.hex !== download.given.checksum?.hex ? withChecksum(known, checksum) : {};
+  const takesPieces = pieces && !isFinished(download.status.state);
   return {
     sources,
     ...(goesOn && requeued(known)),
-    ...(checksum && checksum.hex !== download.checksum?.hex && withChecksum(known, checksum)),
-    ...(pieces && !isFinished(download) && { hasPieces: true, chunks: { pieces } }),
+    ...checked,
+    ...(takesPieces && { given: { ...checked.given, hasPieces: true }, chunks: { pieces } }),
   };
-}
-
-function isFinished(download: Download): boolean {
-  return download.state === 'complete' || download.state === 'saved';
 }
 
 /** Finds the unfinished download whose link differs only in its signature. Many links may share one path. */
@@ -172,14 +181,22 @@ function twinFinder({ context, jobs }: Parts): (url: string) => Promise<Download
     }
     paths.add(path);
     const twins = await jobs.current(keysByUnsigned.get(unsignedOf(url)) ?? []);
-    return twins.find((download) => download && !isFinished(download) && !isSavable(download));
+    return twins.find((download) => download && !isFinished(download.status.state) && !isSavable(download));
   };
 }
 
+/** A file that is still stored waits for the user's word. One that was saved and freed is fetched anew. */
 async function checkEach({ context, jobs }: Parts, downloads: Download[]): Promise<void> {
-  for (const { url } of downloads) {
-    await jobs
-      .exclusiveTask(url, (stored, signal) => checkForNewer(context, stored, signal))
-      .catch(() => undefined);
-  }
+  const check = async (stored: StoredDownload, signal: AbortSignal): Promise<void> => {
+    if (!isFinished(stored.download.status.state)) return;
+    const isNewer = await hasNewerVersion(context, stored, signal);
+    await stored.exclusive(({ download, commit }) => {
+      // Without a proof, the check has found a stored chunk damaged.
+      if (!isNewer) return commit(download.proof ? {} : { event: { type: 'requeue' } });
+      if (!isFreed(download)) return commit({ event: { type: 'block', problem: { kind: 'newer-version' } } });
+      const { chunks, ...changes } = startedOver(download);
+      return commit({ ...changes, ...withoutListedHashes(download) }, chunks);
+    });
+  };
+  for (const { url } of downloads) await jobs.exclusiveTask(url, check).catch(() => undefined);
 }

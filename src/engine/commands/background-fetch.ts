@@ -4,8 +4,9 @@ import type { EngineCommands, Performers } from '../../model/command';
 import type { Download } from '../../model/download';
 import { ProblemError } from '../../model/problem';
 import { sizeOf, type Range } from '../../model/range';
-import { neededOf, trustedOf } from '../verify/coverage';
+import { isWithBrowser } from '../../model/status';
 import { rangeToAsk } from '../transfer/range-sizes';
+import { neededOf, trustedOf } from '../verify/coverage';
 import type { Parts } from './parts';
 
 const MOST_RANGES = 200;
@@ -17,21 +18,19 @@ export function lendingCommands({
 }: Parts): Performers<Pick<EngineCommands, 'lend' | 'reclaim'>> {
   return {
     lend: ({ url }) =>
-      jobs.command(async () => {
+      jobs.command(async (editor) => {
         const lendable = (download: Download): boolean =>
-          ['queued', 'running', 'waiting'].includes(download.state) &&
+          ['queued', 'running', 'waiting'].includes(download.status.state) &&
           download.total !== undefined &&
           lendingSource(download) >= 0;
         const [before] = await jobs.current([url]);
         if (before && lendable(before)) {
-          await jobs.edit([url], (download) =>
-            lendable(download)
-              ? { lent: true, state: 'running', problem: undefined, retryAt: undefined }
-              : undefined,
+          await editor.edit([url], (download) =>
+            lendable(download) ? { event: { type: 'hand-to-browser' } } : undefined,
           );
         }
         const [download] = await jobs.current([url]);
-        if (!download?.lent)
+        if (!download || !isWithBrowser(download.status))
           throw new ProblemError({
             kind: 'unusable-entry',
             detail: 'This download cannot go on in the background.',
@@ -43,8 +42,10 @@ export function lendingCommands({
       }),
 
     reclaim: ({ url }) =>
-      jobs.command(() =>
-        jobs.amend([url], ({ lent }) => (lent ? { lent: false, state: 'queued' } : undefined)),
+      jobs.command((editor) =>
+        editor.amend([url], ({ status }) =>
+          isWithBrowser(status) ? { event: { type: 'take-back' } } : undefined,
+        ),
       ),
   };
 }

@@ -1,15 +1,16 @@
 import { joinBytes, type Bytes } from '../../model/bytes';
-import { lastWholeOf, type Download } from '../../model/download';
+import { changed, isFreed, lastWholeOf, type Download, type UserChanges } from '../../model/download';
 import type { Member } from '../../model/group';
+import { POLICIES } from '../http/policies';
+import { Throttle } from '../http/throttle';
+import type { CrawledFile, CrawlerApi, Write } from '../ports';
+import { withinHours } from '../queue/hours';
+import type { Editor } from '../queue/jobs';
+import { ingest } from '../verify/ingest';
+import { completedFrom } from '../verify/whole-reply';
+import { newDownload } from './new-download';
 import type { Parts } from './parts';
 import { requeued } from './queueing';
-import { withinHours } from '../queue/hours';
-import { ingest } from '../verify/ingest';
-import { newDownload } from './new-download';
-import type { CrawledFile, CrawlerApi, Write } from '../ports';
-import { requestOnce } from '../http/client';
-import { Throttle } from '../http/throttle';
-import { completedFrom } from '../verify/whole-reply';
 
 interface Joining {
   file: CrawledFile;
@@ -27,7 +28,7 @@ export function createCrawlerApi({ context, jobs, scheduler }: Parts): CrawlerAp
   function join(file: CrawledFile, write: Write): Promise<void> {
     if (!next) {
       const joinings: Joining[] = [];
-      const done = last.then(() => jobs.command(() => commit(joinings)));
+      const done = last.then(() => jobs.command((editor) => commit(editor, joinings)));
       last = done.catch(() => undefined);
       next = { joinings, done };
     }
@@ -35,10 +36,10 @@ export function createCrawlerApi({ context, jobs, scheduler }: Parts): CrawlerAp
     return next.done;
   }
 
-  async function commit(joinings: Joining[]): Promise<void> {
+  async function commit(editor: Editor, joinings: Joining[]): Promise<void> {
     next = undefined;
     const urls = joinings.map(({ file }) => file.url);
-    await jobs.stop(urls);
+    await editor.stop(urls);
     const [groups, stored] = await Promise.all([store.groups(), jobs.current(urls)]);
     const writes = new Map<string, Write>();
     const members: Member[] = [];
@@ -57,23 +58,28 @@ export function createCrawlerApi({ context, jobs, scheduler }: Parts): CrawlerAp
       if (!old?.groups.includes(group.id)) members.push(memberOf(file, download));
       writes.set(file.url, { download, put: write.put, clear: Boolean(old) });
     }
-    await jobs.commit({ writes: [...writes.values()], members });
+    await editor.commit({ writes: [...writes.values()], members });
   }
 
-  function freshOf({ manners, lenient, addedAt = clock.now(), ...file }: CrawledFile): Download {
+  function freshOf({ politeness, lenient, addedAt = clock.date(), ...file }: CrawledFile): Download {
     const { download } = newDownload(file, { listed: false, groups: [], order: 0, addedAt });
     // Looking beside each large file for its checksum would be requests that the reap's rules never allowed.
-    return { ...download, manners, lenient, trustLength: true, checksumSought: true };
+    return {
+      ...changed(download, { given: { lenient } }),
+      politeness,
+      trustLength: true,
+      checksumSought: true,
+    };
   }
 
   return {
-    isWithinHours: () => withinHours(context.settings().hours, clock.now()),
+    isWithinHours: () => withinHours(context.settings().hours, clock.date()),
 
     request(request, use) {
-      const { group } = request;
+      const { group, politeness, headers, ...asked } = request;
       const throttle = throttles.get(group) ?? new Throttle(() => context.settings().downloadSpeedLimit);
       throttles.set(group, throttle);
-      return requestOnce(context, request, throttle, use);
+      return context.http.request(asked, POLICIES.crawl, use, { politeness, headers, throttle });
     },
 
     copyOf: async (url) => (await jobs.current([url]))[0],
@@ -93,18 +99,18 @@ export function createCrawlerApi({ context, jobs, scheduler }: Parts): CrawlerAp
 
     async enqueue(file, { afresh }) {
       const [old] = await jobs.current([file.url]);
-      if (afresh || !old || old.freed) await join(file, { download: freshOf(file) });
+      if (afresh || !old || isFreed(old)) await join(file, { download: freshOf(file) });
       else {
         const members = old.groups.includes(file.group) ? [] : [memberOf(file, old)];
-        await jobs.command(() =>
-          jobs.amend([file.url], (download) => carriedOn(download, file), { members }),
+        await jobs.command((editor) =>
+          editor.amend([file.url], (download) => carriedOn(download, file), { members }),
         );
       }
       scheduler.forget([file.url]);
     },
 
     async restore(file, reply) {
-      await join(file, { download: { ...freshOf(file), state: 'paused' } });
+      await join(file, { download: changed(freshOf(file), { event: { type: 'pause' } }) });
       await jobs.exclusiveTask(file.url, async (stored) => {
         // What the disk lacks, or gives wrongly, is fetched like any other missing bytes.
         await ingest(context, stored, { source: 0, reply }).catch(() => undefined);
@@ -119,11 +125,11 @@ function memberOf({ group, url }: CrawledFile, { name }: Download): Member {
 }
 
 /** A download that has a row of its own stays as the user left it. */
-function carriedOn(download: Download, { group, headers, manners }: CrawledFile): Partial<Download> {
+function carriedOn(download: Download, { group, headers, politeness }: CrawledFile): UserChanges {
   const groups = [...new Set([...download.groups, group])];
-  if (download.listed || !['paused', 'blocked'].includes(download.state)) return { groups };
+  if (download.listed || !['paused', 'blocked'].includes(download.status.state)) return { groups };
   const sources = download.sources.map((source) =>
     source.url === download.url ? { ...source, headers } : source,
   );
-  return { ...requeued({ ...download, sources }), groups, manners };
+  return { ...requeued({ ...download, sources }), groups, politeness };
 }

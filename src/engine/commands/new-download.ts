@@ -1,7 +1,8 @@
 import { fileNameOf, safeName } from '../../formats/file-name';
-import type { Download, FileSpec, Source } from '../../model/download';
-import { keyOf } from '../../model/link';
 import { sourceOf } from '../../formats/source';
+import type { Changes, Download, FileSpec, Placement, Source, UserChanges } from '../../model/download';
+import { keyOf } from '../../model/link';
+import { QUEUED } from '../../model/status';
 import type { Write } from '../ports';
 
 /** The download's sources with the spec's mirrors added. */
@@ -13,42 +14,37 @@ export function withMirrors(sources: Source[], { mirrors = [] }: FileSpec): Sour
   return [...sources, ...added];
 }
 
-export function newDownload(
-  file: FileSpec,
-  place: Pick<Download, 'listed' | 'groups' | 'order' | 'rank' | 'addedAt'>,
-): Write {
-  const given = file.name ?? file.path?.split('/').at(-1);
+export function newDownload(file: FileSpec, place: Placement): Write {
+  const name = file.name ?? file.path?.split('/').at(-1);
   const download: Download = {
     url: keyOf(file.url),
     generation: 0,
-    name: given ? safeName(given) : fileNameOf(file.url),
-    nameFixed: Boolean(given),
-    path: file.path,
+    name: name ? safeName(name) : fileNameOf(file.url),
+    given: {
+      name: name || undefined,
+      path: file.path,
+      checksum: file.checksum,
+      hasPieces: Boolean(file.pieces),
+    },
     ...place,
-    state: 'queued',
+    status: QUEUED,
     elapsedMs: 0,
     sources: withMirrors([sourceOf(file.url, file.headers)], file),
     total: file.size,
     totalConfirmed: file.size !== undefined,
     stored: [],
     suspect: [],
-    firm: 0,
+    verifiedUpTo: 0,
     seams: [],
     doubts: [],
-    checksum: file.checksum,
-    hasPieces: Boolean(file.pieces),
   };
   return { download, pieces: file.pieces };
 }
 
 /** Forgets what the server said of the file and what was proven of it, and queues it. */
-export function unlearned({ sources, checksum }: Download): Partial<Download> {
-  const published = checksum?.from === 'header' || checksum?.from === 'checksum-file';
+export function unlearned({ sources }: Download): Changes {
   return {
-    state: 'queued',
-    problem: undefined,
-    retryAt: undefined,
-    lent: false,
+    event: { type: 'start-over' },
     sources: sources.map(({ url, headers, replaced, replacement }) => ({
       url,
       headers,
@@ -59,12 +55,12 @@ export function unlearned({ sources, checksum }: Download): Partial<Download> {
     total: undefined,
     totalFrom: undefined,
     totalConfirmed: false,
-    firm: 0,
+    verifiedUpTo: 0,
     seams: [],
     joined: false,
     doubts: [],
     // What the host published was for the old version, and is looked up again.
-    checksum: published ? undefined : checksum,
+    publishedChecksum: undefined,
     checksumSought: false,
     triedAlone: [],
     hashing: undefined,
@@ -74,7 +70,13 @@ export function unlearned({ sources, checksum }: Download): Partial<Download> {
 }
 
 /** A new generation with nothing stored. */
-export function startedOver(download: Download): Partial<Download> & { chunks: { clear: true } } {
-  const nothing = { stored: [], suspect: [], elapsedMs: 0, freed: false, keptForHash: false };
+export function startedOver(download: Download): Changes & { chunks: { clear: true } } {
+  const nothing = { stored: [], suspect: [], elapsedMs: 0 };
   return { ...unlearned(download), ...nothing, generation: download.generation + 1, chunks: { clear: true } };
+}
+
+/** What a host listed for one version cannot hold for a newer one. The user's own checksum stays. */
+export function withoutListedHashes({ given: { checksum } }: Download): UserChanges {
+  const isUsers = checksum?.from === 'user' || checksum?.from === 'checksum-file';
+  return { given: { checksum: isUsers ? checksum : undefined, hasPieces: false } };
 }

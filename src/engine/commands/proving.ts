@@ -1,27 +1,23 @@
+import { sourceOf } from '../../formats/source';
 import type { Checksum } from '../../model/checksum';
 import type { EngineCommands, Performers } from '../../model/command';
-import { isSavable, type Download } from '../../model/download';
+import { isFreed, isSavable, type Download, type UserChanges } from '../../model/download';
 import { ProblemError } from '../../model/problem';
-import { sourceOf } from '../../formats/source';
 import { readText } from '../verify/checksum-search';
-import { unlearned } from './new-download';
 import { findBadPieces, planRepair } from '../verify/repair';
+import { unlearned } from './new-download';
 import type { Parts } from './parts';
 import { requeued } from './queueing';
 
 type Names = 'readChecksumFile' | 'setChecksum' | 'repair' | 'compare' | 'overrule';
 
 /** A finished file goes back into the queue to be checked, unless its known SHA-256 settles it. */
-export function withChecksum(download: Download, checksum: Checksum): Partial<Download> {
-  if (!isSavable(download) && !download.freed) return { checksum };
+export function withChecksum(download: Download, checksum: Checksum): UserChanges {
+  const given = { checksum };
+  if (!isSavable(download) && !isFreed(download)) return { given };
   if (checksum.algorithm !== 'sha256' || checksum.hex !== download.sha256)
-    return { checksum, ...requeued(download), proof: undefined };
-  return {
-    checksum,
-    proof: 'verified',
-    problem: undefined,
-    state: download.state === 'saved' ? 'saved' : 'complete',
-  };
+    return { given, ...requeued(download), proof: undefined };
+  return { given, proof: 'verified', event: { type: 'complete' } };
 }
 
 export function provingCommands({
@@ -32,51 +28,51 @@ export function provingCommands({
   return {
     async readChecksumFile({ link }) {
       const { url, headers } = sourceOf(link.url, link.headers);
-      context.network.admit(url);
+      context.http.admit(url);
       return readText(context, url, headers, new AbortController().signal);
     },
 
     setChecksum: ({ url, checksum }) =>
-      jobs.command(async () => {
+      jobs.command(async (editor) => {
         const [download] = await jobs.current([url]);
-        if (download?.freed) expectSavedMatch(download, checksum);
-        if (download && isSavable(download)) await jobs.stop([url]);
-        await jobs.amend([url], (current) => withChecksum(current, checksum));
+        if (download && isFreed(download)) expectSavedMatch(download, checksum);
+        if (download && isSavable(download)) await editor.stop([url]);
+        await editor.amend([url], (current) => withChecksum(current, checksum));
       }),
 
     async repair({ url }) {
       await jobs.exclusiveTask(url, async (stored, signal) => {
-        const { problem } = stored.download;
+        const { problem } = stored.download.status;
         if (problem?.kind !== 'checksum-mismatch') return;
-        await stored.update({ triedAlone: [], state: 'verifying', problem: undefined });
+        await stored.update({ triedAlone: [], event: { type: 'verify' } });
         const repair = await planRepair(stored, await findBadPieces(context, stored, signal), problem);
-        await stored.update({ ...repair, state: 'queued' });
+        await stored.update({ ...repair, event: { type: 'requeue' } });
         scheduler.forget([url]);
       });
     },
 
     compare: ({ url }) =>
-      jobs.command(async () => {
-        await jobs.edit([url], (download) =>
-          download.freed ? undefined : { ...unlearned(download), suspect: download.stored },
+      jobs.command(async (editor) => {
+        await editor.edit([url], (download) =>
+          isFreed(download) ? undefined : { ...unlearned(download), suspect: download.stored },
         );
         scheduler.forget([url]);
       }),
 
     overrule: ({ url }) =>
-      jobs.command(async () => {
-        await jobs.edit([url], (download) => {
-          const { problem, name } = download;
-          if (problem?.kind === 'newer-version') return { state: 'complete', problem: undefined };
+      jobs.command(async (editor) => {
+        await editor.edit([url], (download) => {
+          const { problem } = download.status;
+          if (problem?.kind === 'newer-version') return { event: { type: 'complete' } };
           if (problem?.kind === 'endless')
-            return { ...requeued(download), unknownLengthLimit: 4 * problem.limit };
-          if (problem?.kind === 'page-instead') return { ...requeued(download), lenient: true };
+            return { ...requeued(download), given: { unknownLengthLimit: 4 * problem.limit } };
+          if (problem?.kind === 'page-instead') return { ...requeued(download), given: { lenient: true } };
           if (problem?.kind !== 'unpacked') return undefined;
-          const unpackedName = name
+          const name = download.name
             .replace(/\.tgz$/i, '.tar')
             .replace(/\.svgz$/i, '.svg')
             .replace(/\.gz$/i, '');
-          return { ...requeued(download), lenient: true, name: unpackedName, nameFixed: true };
+          return { ...requeued(download), name, given: { lenient: true, name } };
         });
         scheduler.forget([url]);
       }),

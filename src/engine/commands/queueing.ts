@@ -1,102 +1,109 @@
 import type { EngineCommands, Performers } from '../../model/command';
-import { awaitsHash, isSavable, needsEngine, type Download } from '../../model/download';
+import { isFreed, isSavable, type Download, type UserChanges } from '../../model/download';
+import { isUnderWay } from '../../model/status';
+import type { Editor } from '../queue/jobs';
 import { reinstated } from '../verify/sources';
-import { startedOver } from './new-download';
+import { startedOver, withoutListedHashes } from './new-download';
 import { urlsOf, type Parts } from './parts';
 
 type Names = 'pause' | 'resume' | 'remove' | 'startNow' | 'reorder' | 'limitSpeed' | 'startOver';
 
-export function requeued(download: Download): Partial<Download> {
-  return { state: 'queued', problem: undefined, retryAt: undefined, sources: reinstated(download) };
+export function requeued(download: Download): UserChanges {
+  return { event: { type: 'requeue' }, sources: reinstated(download) };
 }
 
 export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, Names>> {
   const { context, jobs, scheduler } = parts;
   /** Jobs are ended only for the downloads that will change. */
   const editWhere = async (
+    editor: Editor,
     urls: string[],
     applies: (download: Download) => boolean,
-    changes: (download: Download) => Partial<Download>,
+    changes: (download: Download) => UserChanges,
   ): Promise<string[]> => {
     const chosen = (await jobs.current(urls)).flatMap((download) =>
       download && applies(download) ? download.url : [],
     );
-    await jobs.edit(chosen, (download) => (applies(download) ? changes(download) : undefined));
+    await editor.edit(chosen, (download) => (applies(download) ? changes(download) : undefined));
     return chosen;
   };
 
   return {
     pause: ({ targets }) =>
-      jobs.command(async () => {
-        const paused = {
-          state: 'paused',
-          problem: undefined,
-          retryAt: undefined,
-          forced: false,
-          lent: false,
-        } as const;
-        await editWhere(await urlsOf(parts, targets), isUnderWay, () => paused);
+      jobs.command(async (editor) => {
+        const paused = { event: { type: 'pause' }, given: { forced: false } } as const;
+        await editWhere(
+          editor,
+          await urlsOf(parts, targets),
+          ({ status }) => isUnderWay(status),
+          () => paused,
+        );
       }),
 
     resume: ({ targets, only }) =>
-      jobs.command(async () => {
+      jobs.command(async (editor) => {
         const applies = (download: Download): boolean =>
-          download.state === 'paused' ? only !== 'failing' : only !== 'paused' && isFailing(download);
-        scheduler.forget(await editWhere(await urlsOf(parts, targets), applies, requeued));
+          download.status.state === 'paused' ? only !== 'failing' : only !== 'paused' && isFailing(download);
+        scheduler.forget(await editWhere(editor, await urlsOf(parts, targets), applies, requeued));
       }),
 
     startNow: ({ url }) =>
-      jobs.command(async () => {
+      jobs.command(async (editor) => {
         scheduler.forget(
-          await editWhere([url], (download) => download.state === 'paused' || isFailing(download), requeued),
+          await editWhere(
+            editor,
+            [url],
+            (download) => download.status.state === 'paused' || isFailing(download),
+            requeued,
+          ),
         );
-        await jobs.amend([url], (download) => (isUnderWay(download) ? { forced: true } : undefined));
+        await editor.amend([url], (download) =>
+          isUnderWay(download.status) ? { given: { forced: true } } : undefined,
+        );
       }),
 
     startOver: ({ url }) =>
-      jobs.command(async () => {
-        // A newer version cannot have the old one's checksum.
-        const outdated = { checksum: undefined, hasPieces: false };
-        await jobs.edit([url], (download) => ({
+      jobs.command(async (editor) => {
+        await editor.edit([url], (download) => ({
           ...startedOver(download),
-          ...(download.problem?.kind === 'newer-version' && outdated),
+          ...(download.status.problem?.kind === 'newer-version' && withoutListedHashes(download)),
         }));
         scheduler.forget([url]);
         scheduler.roomFreed();
       }),
 
     reorder: ({ targets, order, step = 0 }) =>
-      jobs.command(async () => {
+      jobs.command(async (editor) => {
         const moved = (await context.store.groups()).filter(
           ({ id }) => targets === 'all' || targets.groups?.includes(id),
         );
         const orders = new Map(
           (await urlsOf(parts, targets)).map((url, index) => [url, order + index * step]),
         );
-        await jobs.amend([...orders.keys()], ({ url }) => ({ order: orders.get(url) }), {
+        await editor.amend([...orders.keys()], ({ url }) => ({ order: orders.get(url) }), {
           groups: moved.map((group) => ({ ...group, order })),
         });
       }),
 
     limitSpeed: ({ url, bytesPerSecond }) =>
-      jobs.command(() => jobs.amend([url], () => ({ speedLimit: bytesPerSecond }))),
+      jobs.command((editor) => editor.amend([url], () => ({ given: { speedLimit: bytesPerSecond } }))),
 
     remove: ({ targets, onlySaved }) =>
-      jobs.command(async () => {
+      jobs.command(async (editor) => {
         const removeGroups: string[] = [];
         const urls = new Set(targets === 'all' ? await context.store.keysFrom('') : targets.urls);
         const rows = new Set(urls);
         for (const { id } of await context.store.groups()) {
           if (targets !== 'all' && !targets.groups?.includes(id)) continue;
           const members = await urlsOf(parts, { groups: [id] });
-          if (onlySaved && (await jobs.current(members)).some((download) => download && !download.freed))
+          if (onlySaved && (await jobs.current(members)).some((download) => download && !isFreed(download)))
             continue;
           removeGroups.push(id);
           for (const url of members) urls.add(url);
         }
         // A download stays while a row or a group still refers to it.
         const references = (download: Download): Pick<Download, 'listed' | 'groups'> => ({
-          listed: download.listed && !(rows.has(download.url) && (!onlySaved || download.freed)),
+          listed: download.listed && !(rows.has(download.url) && (!onlySaved || isFreed(download))),
           groups: download.groups.filter((id) => !removeGroups.includes(id)),
         });
         const remove: string[] = [];
@@ -108,19 +115,15 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
           else if (listed !== download.listed || groups.length < download.groups.length)
             kept.push(download.url);
         }
-        await jobs.stop(remove);
-        await jobs.amend(kept, references, { remove, removeGroups });
+        await editor.stop(remove);
+        await editor.amend(kept, references, { remove, removeGroups });
         scheduler.forget(remove);
         scheduler.roomFreed();
       }),
   };
 }
 
-function isUnderWay(download: Download): boolean {
-  return Boolean(download.lent) || (needsEngine(download) && !awaitsHash(download));
-}
-
 /** Trying again cannot help a file that is whole and held back for the user's decision. */
 function isFailing(download: Download): boolean {
-  return download.state === 'waiting' || (download.state === 'blocked' && !isSavable(download));
+  return download.status.state === 'waiting' || (download.status.state === 'blocked' && !isSavable(download));
 }

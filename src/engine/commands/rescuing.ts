@@ -1,9 +1,9 @@
-import type { EngineCommands, Performers } from '../../model/command';
-import { isSavable } from '../../model/download';
-import { ProblemError } from '../../model/problem';
 import { sourceOf } from '../../formats/source';
-import { expectSameFile } from '../verify/same-file';
+import type { EngineCommands, Performers } from '../../model/command';
+import { isFreed, isSavable } from '../../model/download';
+import { ProblemError } from '../../model/problem';
 import { takeInPartial } from '../verify/partial-file';
+import { expectSameFile } from '../verify/same-file';
 import type { Parts } from './parts';
 
 export function rescuingCommands(
@@ -13,8 +13,7 @@ export function rescuingCommands(
   const { context, jobs, scheduler } = parts;
   return {
     async replaceLink({ url, link }) {
-      if (!URL.canParse(link.url)) throw new ProblemError({ kind: 'not-a-link', text: link.url });
-      context.network.admit(link.url);
+      context.http.admit(link.url);
       const source = sourceOf(link.url, link.headers);
       await jobs.exclusiveTask(url, async (stored, signal) => {
         if (stored.download.version) await expectSameFile(context, stored, source, signal).catch(asOtherFile);
@@ -26,10 +25,10 @@ export function rescuingCommands(
               ? { ...old, replaced: true, headers: undefined }
               : old,
           );
-          const goesOn = !download.freed && !isSavable(download);
+          const goesOn = !isFreed(download) && !isSavable(download);
           return {
             sources: [...sources, { ...source, replacement: true }],
-            ...(goesOn && { state: 'queued', problem: undefined, retryAt: undefined, lent: false }),
+            ...(goesOn && { event: { type: 'requeue' } }),
           };
         });
         scheduler.forget([url]);
@@ -45,7 +44,7 @@ export function rescuingCommands(
         await takeInPartial(context, stored, partial, signal).catch(async (error: unknown) => {
           // The user asked to go on from their file, not to start from zero.
           if (outcome?.kind === 'added' && !stored.download.stored.length)
-            await stored.update({ state: 'paused' });
+            await stored.update({ event: { type: 'pause' } });
           asOtherFile(error);
         });
       });

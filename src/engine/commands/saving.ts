@@ -1,6 +1,5 @@
 import type { EngineCommands, Performers } from '../../model/command';
-import { isSavable } from '../../model/download';
-import { isReapId } from '../../model/reap';
+import { isFreed, isSavable } from '../../model/download';
 import type { Parts } from './parts';
 import { requeued } from './queueing';
 
@@ -10,18 +9,17 @@ export function savingCommands({
 }: Parts): Performers<Pick<EngineCommands, 'saved' | 'damaged'>> {
   return {
     saved: ({ files, free }) =>
-      jobs.command(async () => {
+      jobs.command(async (editor) => {
         const generations = new Map(files.map(({ url, generation }) => [url, generation]));
-        await jobs.amend([...generations.keys()], (download) => {
+        await editor.amend([...generations.keys()], (download) => {
           if (download.generation !== generations.get(download.url) || !isSavable(download)) return undefined;
           // Saving a file in spite of its checksum proves nothing, and leaves the bytes for a repair.
-          if (download.problem?.kind === 'checksum-mismatch') return undefined;
-          const saved = { state: 'saved', problem: undefined } as const;
-          // A reaped site needs its originals for the next refresh.
-          if (!free || download.groups.some(isReapId)) return saved;
+          if (download.status.problem?.kind === 'checksum-mismatch') return undefined;
+
+          if (!free) return { event: { type: 'save', bytes: 'kept' } };
           return download.sha256
-            ? { ...saved, freed: true, chunks: { clear: true } }
-            : { ...saved, freed: true, keptForHash: true };
+            ? { event: { type: 'save', bytes: 'freed' }, chunks: { clear: true } }
+            : { event: { type: 'save', bytes: 'kept-for-hash' } };
         });
         scheduler.roomFreed();
       }),
@@ -29,11 +27,8 @@ export function savingCommands({
     async damaged({ url, generation, offset }) {
       await jobs.exclusiveTask(url, async (stored) => {
         const { download } = stored;
-        if (download.generation !== generation || download.freed) return;
-        const state = download.state === 'paused' ? {} : requeued(download);
-        await stored.exclusive((commit) =>
-          stored.forgetChunk(offset, (changes, chunks) => commit({ ...changes, ...state }, chunks)),
-        );
+        if (download.generation !== generation || isFreed(download)) return;
+        await stored.dropChunk(offset, download.status.state === 'paused' ? {} : requeued(download));
       });
     },
   };

@@ -1,16 +1,12 @@
 import { joinBytes, type Bytes } from '../../model/bytes';
-import { ProblemError } from '../../model/problem';
 import type { Reply } from '../ports';
 
 /** A reply's body that can be looked into before it is read. */
 export class Body {
   private ahead: Bytes[] = [];
-  private outcome?: 'ended' | ProblemError;
+  private outcome?: 'ended' | { cut: unknown };
 
-  constructor(
-    private readonly reply: Pick<Reply, 'read'>,
-    private readonly host: string,
-  ) {}
+  constructor(private readonly reply: Pick<Reply, 'read'>) {}
 
   /** At least `size` bytes, unless the body ends or is cut sooner. A cut is reported by `next`, after them. */
   async peek(size: number): Promise<Bytes> {
@@ -21,8 +17,8 @@ export class Body {
     return bytes;
   }
 
-  get cut(): ProblemError | undefined {
-    return this.outcome === 'ended' ? undefined : this.outcome;
+  get cut(): unknown {
+    return this.outcome === 'ended' ? undefined : this.outcome?.cut;
   }
 
   async next(): Promise<Bytes | undefined> {
@@ -38,11 +34,16 @@ export class Body {
       else if (part.length) this.ahead.push(part);
       return part?.length ?? 0;
     } catch (error) {
-      this.outcome =
-        error instanceof ProblemError
-          ? error
-          : new ProblemError({ kind: 'connection-cut', host: this.host }, true);
+      this.outcome = { cut: error };
       return 0;
     }
   }
+}
+
+/** Reads until the body ends or has passed `limit` bytes. */
+export async function readUpTo(reply: Reply, limit: number): Promise<{ bytes: Bytes; ended: boolean }> {
+  const body = new Body(reply);
+  const bytes = await body.peek(limit + 1);
+  if (body.cut) throw body.cut;
+  return { bytes, ended: bytes.length <= limit };
 }

@@ -1,59 +1,160 @@
+import type { Politeness } from '../../model/download';
 import { hostOf } from '../../model/link';
 import { ProblemError } from '../../model/problem';
-import type { Context } from '../context';
-import { headOf } from './head';
-import { classifyStatus } from './status';
-import type { FirstRequest, Reply } from '../ports';
-import type { Throttle } from './throttle';
+import type { Settings } from '../../model/settings';
 import { sleep } from '../../model/waiting';
+import type { Clock, FileRequest, Network, Reply, Send } from '../ports';
+import { headOf } from './head';
+import { Hosts } from './hosts';
+import { backoffMs, BACKOFFS, type Policy } from './policies';
+import { refusalOf } from './status';
+import { Throttle } from './throttle';
 
-const STALL_MS = 30_000;
-const RATE_LIMIT_MS = 5000;
-
-/** One request that belongs to no download, under the same host limits, speed limits and verdicts on a status. */
-export function requestOnce<T>(
-  context: Context,
-  request: FirstRequest,
-  throttle: Throttle,
-  use: (reply: Reply) => Promise<T>,
-): Promise<T> {
-  const { clock, hosts, network } = context;
-  const { manners, headers, ...asked } = request;
-  const host = hostOf(asked.url);
-
-  async function work(signal: AbortSignal): Promise<T> {
-    const unlessSilent = <Result>(pending: Promise<Result>): Promise<Result> =>
-      new Promise((resolve, reject) => {
-        const cancel = clock.after(STALL_MS, () => reject(new ProblemError({ kind: 'stalled', host }, true)));
-        pending.then(resolve, reject).finally(cancel);
-      });
-    const reply = await unlessSilent(network.request({ ...asked, headers: headers(), signal }));
-    if (reply.status >= 400) throw refusalOf(context, asked.url, reply);
-    const read = async (): ReturnType<Reply['read']> => {
-      const bytes = await unlessSilent(reply.read()).catch((error: unknown) => {
-        throw error instanceof ProblemError
-          ? error
-          : new ProblemError({ kind: 'connection-cut', host }, true);
-      });
-      const waits = [context.throttle, throttle].map((limit) =>
-        limit.charge(clock.now(), bytes?.length ?? 0),
-      );
-      if (bytes) await sleep(clock, Math.max(...waits), signal);
-      return bytes;
-    };
-    return use({ ...reply, header: (name) => reply.header(name), read });
-  }
-
-  return hosts.withConnection(asked.url, asked.signal, work, { manners });
+export interface SendOptions {
+  politeness?: Politeness;
+  /** A speed limit beside the one on all downloads together. */
+  throttle?: Throttle;
+  /** Headers that are known only when the request's turn has come. */
+  headers?(): Record<string, string>;
+  /** In place of the network, for a handler's own look-ups. */
+  via?: Send;
 }
 
-function refusalOf({ clock, hosts }: Context, url: string, reply: Reply): ProblemError {
-  const verdict = classifyStatus({ source: { url }, now: clock.now() }, headOf(reply, new Uint8Array()));
-  if (verdict.kind === 'ask') return new ProblemError(verdict.problem);
-  if (verdict.problem.kind === 'rate-limited') {
-    const host = hosts.of(url);
-    host.holdUntil = Math.max(host.holdUntil, clock.now() + (verdict.ms ?? RATE_LIMIT_MS));
-    host.refused();
+/** The one way out. Every request gets its host's limits, a policy's timeout, and a problem for each failure. */
+export class HttpClient {
+  readonly hosts: Hosts;
+  /** The limit on all downloads together. */
+  readonly throttle: Throttle;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly network: Network,
+    settings: () => Settings,
+  ) {
+    this.hosts = new Hosts(clock, settings);
+    this.throttle = new Throttle(() => settings().totalSpeedLimit);
   }
-  return new ProblemError(verdict.problem, true, verdict.ms);
+
+  /** Throws a `ProblemError` for a link that can never be fetched from here. */
+  admit(link: string): void {
+    if (!URL.canParse(link)) throw new ProblemError({ kind: 'not-a-link', text: link });
+    this.network.admit(link);
+  }
+
+  /** Runs `use` on the reply, and again as the policy allows. A status from 400 on is thrown as its problem. */
+  request<T>(
+    request: FileRequest,
+    policy: Policy,
+    use: (reply: Reply) => Promise<T>,
+    options?: SendOptions,
+  ): Promise<T> {
+    return this.retrying(request, policy, async (own, hangUp) => {
+      const reply = await this.sendInTurn(own, policy, options);
+      // A 416 may be the right answer, which only the caller can tell.
+      if (reply.status >= 400 && !(reply.status === 416 && request.range)) throw this.refusal(own, reply);
+      return use(reply).finally(hangUp);
+    });
+  }
+
+  /** Resolves on any status, once the policy allows no further try. The reply lasts until the signal aborts. */
+  send(request: FileRequest, policy: Policy, options?: SendOptions): Promise<Reply> {
+    return this.retrying(request, policy, async (own, _hangUp, mayRetry) => {
+      const reply = await this.sendInTurn(own, policy, options);
+      const refusal = reply.status >= 400 && refusalOf(headOf(reply), own.url, this.clock.date());
+      if (refusal && mayRetry(refusal)) throw this.refusal(own, reply);
+      return reply;
+    });
+  }
+
+  /** Sends on a connection that the caller holds, and ends the request when the host falls silent. */
+  async sendNow(request: FileRequest, { silenceMs }: Policy, via?: Send): Promise<Reply> {
+    const { clock } = this;
+    const host = hostOf(request.url);
+    const stall = new AbortController();
+    const signal = AbortSignal.any([request.signal, stall.signal]);
+    signal.throwIfAborted();
+    let silentSince: number | undefined;
+    // One timer for the whole reply: one for each read would cost more than the read.
+    const watch = (): void => {
+      const leftMs = silenceMs - (silentSince === undefined ? 0 : clock.now() - silentSince);
+      if (leftMs > 0) cancel = clock.after(leftMs, watch);
+      else stall.abort();
+    };
+    let cancel = clock.after(silenceMs, watch);
+    signal.addEventListener('abort', () => cancel());
+    const unlessSilent = async <T>(pending: Promise<T>): Promise<T> => {
+      silentSince = clock.now();
+      try {
+        return await pending;
+      } catch (error) {
+        throw stall.signal.aborted ? new ProblemError({ kind: 'stalled', host }, true) : error;
+      } finally {
+        silentSince = undefined;
+      }
+    };
+    const sent = { ...request, signal };
+    const reply = await unlessSilent(via ? via(sent) : this.network.request(sent));
+    const cut = (error: unknown): never => {
+      throw error instanceof ProblemError ? error : new ProblemError({ kind: 'connection-cut', host }, true);
+    };
+    return withRead(reply, () => unlessSilent(reply.read()).catch(cut));
+  }
+
+  private async sendInTurn(request: FileRequest, policy: Policy, options: SendOptions = {}): Promise<Reply> {
+    const { signal } = request;
+    const { throttle } = options;
+    const release = await this.hosts.connect(request.url, signal, options.politeness);
+    signal.addEventListener('abort', release);
+    if (signal.aborted) release();
+    const headers = options.headers?.() ?? request.headers;
+    const reply = await this.sendNow({ ...request, headers }, policy, options.via);
+    return withRead(reply, async () => {
+      const bytes = await reply.read();
+      if (!bytes) release();
+      else if (throttle) await sleep(this.clock, this.charge(throttle, bytes.length), signal);
+      return bytes;
+    });
+  }
+
+  /** Pays for bytes under both speed limits, and returns how long to wait. */
+  charge(own: Throttle, bytes: number): number {
+    const now = this.clock.now();
+    return Math.max(own.charge(now, bytes), this.throttle.charge(now, bytes));
+  }
+
+  private async retrying<T>(
+    request: FileRequest,
+    { tries, longestWaitMs }: Policy,
+    attempt: (own: FileRequest, hangUp: () => void, mayRetry: (error: unknown) => boolean) => Promise<T>,
+  ): Promise<T> {
+    for (let failures = 1; ; failures++) {
+      const connection = new AbortController();
+      const signal = AbortSignal.any([request.signal, connection.signal]);
+      const mayRetry = (error: unknown): error is ProblemError =>
+        error instanceof ProblemError &&
+        error.retryable &&
+        failures < tries &&
+        (error.retryAfterMs ?? 0) <= longestWaitMs;
+      try {
+        return await attempt({ ...request, signal }, () => connection.abort(), mayRetry);
+      } catch (error) {
+        connection.abort();
+        request.signal.throwIfAborted();
+        if (!mayRetry(error)) throw error;
+        const waitMs = error.retryAfterMs ?? backoffMs(BACKOFFS.failure, failures, this.clock.random());
+        await sleep(this.clock, waitMs, request.signal);
+      }
+    }
+  }
+
+  private refusal({ url }: FileRequest, reply: Reply): ProblemError {
+    const error = refusalOf(headOf(reply), url, this.clock.date());
+    if (error.problem.kind === 'rate-limited')
+      this.hosts.of(url).askedForQuiet(error.retryAfterMs ?? BACKOFFS.rateLimit.firstMs);
+    return error;
+  }
+}
+
+function withRead(reply: Reply, read: Reply['read']): Reply {
+  return { ...reply, header: (name) => reply.header(name), read };
 }

@@ -27,7 +27,7 @@ export interface Head {
   opening: Bytes;
 }
 
-export function headOf(reply: Reply, opening: Bytes): Head {
+export function headOf(reply: Reply, opening: Bytes = new Uint8Array()): Head {
   const { status, route, showsAllHeaders } = reply;
   const value = (name: string): string => reply.header(name)?.trim() ?? '';
   return {

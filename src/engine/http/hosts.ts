@@ -1,29 +1,28 @@
 import type { Politeness } from '../../model/download';
 import { hostOf } from '../../model/link';
 import { ruleFor, type Settings } from '../../model/settings';
-import { PolitenessGate } from './politeness';
-import { backoffMs } from '../transfer/source-health';
-import { Meter } from './meter';
-import type { Clock } from '../ports';
 import { Signal } from '../../model/waiting';
+import type { Clock } from '../ports';
+import { Meter } from './meter';
+import { backoffMs, BACKOFFS } from './policies';
+import { PolitenessGate } from './politeness';
 
 const FIRST_CONNECTIONS = 6;
 const TRIAL_MS = 4000;
-const LONGEST_REST_MS = 120_000;
+const LONGEST_PAUSE_MS = 120_000;
 /** A download that has just left is most likely followed by another, which needs its connection. */
 const RECENT_MS = 1000;
 
-/** Whoever holds connections; it is rung when one comes free or is wanted back. */
+/** Whoever holds connections; it is notified when one comes free or is wanted back. */
 export type HostUser = Pick<Signal, 'notify'>;
 
 /** The connections to one host, shared by every download. */
 export class Host {
   /** The host asked for quiet until then. */
-  holdUntil = 0;
+  private quietUntil = 0;
   /** It could not be reached, and no further download should try before then. */
-  downUntil = 0;
-  /** Connections on which a file is arriving. */
-  delivering = 0;
+  private downUntil = 0;
+  private arriving = 0;
   private failures = 0;
   private allowed = FIRST_CONNECTIONS;
   private lastRequestAt = -Infinity;
@@ -32,7 +31,7 @@ export class Host {
   private crowd = { users: 0, at: 0 };
   private readonly meter: Meter;
   private readonly gate: PolitenessGate;
-  private trial: { at: number; restMs: number; speedBefore?: number };
+  private trial: { at: number; pauseMs: number; speedBefore?: number };
 
   constructor(
     private readonly url: string,
@@ -41,7 +40,21 @@ export class Host {
   ) {
     this.meter = new Meter(clock.now());
     this.gate = new PolitenessGate(clock);
-    this.trial = { at: clock.now() + TRIAL_MS, restMs: TRIAL_MS };
+    this.trial = { at: clock.now() + TRIAL_MS, pauseMs: TRIAL_MS };
+  }
+
+  get holdUntil(): number {
+    return this.quietUntil;
+  }
+
+  /** It is neither down nor asking for quiet. */
+  get isAvailable(): boolean {
+    return Math.max(this.downUntil, this.quietUntil) <= this.clock.now();
+  }
+
+  /** Connections on which a file is arriving. */
+  get delivering(): number {
+    return this.arriving;
   }
 
   get limit(): number {
@@ -68,9 +81,9 @@ export class Host {
     return active;
   }
 
-  /** Takes a connection if this user's turn has come; otherwise it is rung when that may have changed. */
-  open(user: HostUser, manners?: Politeness): boolean {
-    if (manners && !this.gate.admits(user, manners)) return false;
+  /** Takes a connection if this user's turn has come; otherwise it is notified when that may have changed. */
+  open(user: HostUser, politeness?: Politeness): boolean {
+    if (politeness && !this.gate.admits(user, politeness)) return false;
     const now = this.clock.now();
     const own = this.held.get(user) ?? 0;
     const behind = [...this.wanting].some((other) => (this.held.get(other) ?? 0) < own);
@@ -84,14 +97,15 @@ export class Host {
     this.wanting.delete(user);
     this.held.set(user, own + 1);
     this.lastRequestAt = now;
-    if (manners) this.gate.opened(user);
+    if (politeness) this.gate.opened(user);
     if (this.held.size > kept) this.crowd = { users: this.held.size, at: now };
     return true;
   }
 
   close(user: HostUser): void {
     this.gate.closed(user);
-    const own = (this.held.get(user) ?? 1) - 1;
+    const own = (this.held.get(user) ?? 0) - 1;
+    if (own < 0) return;
     if (own) this.held.set(user, own);
     else this.held.delete(user);
     for (const other of this.wanting) other.notify();
@@ -114,11 +128,20 @@ export class Host {
   unreached(): void {
     const now = this.clock.now();
     if (now >= this.downUntil)
-      this.downUntil = now + backoffMs(++this.failures, 200, 15_000, this.clock.random());
+      this.downUntil = now + backoffMs(BACKOFFS.unreachedHost, ++this.failures, this.clock.random());
   }
 
   reached(): void {
     this.downUntil = this.failures = 0;
+  }
+
+  countDelivery(change: 1 | -1): void {
+    this.arriving += change;
+  }
+
+  askedForQuiet(ms: number): void {
+    this.quietUntil = Math.max(this.quietUntil, this.clock.now() + ms);
+    this.refused();
   }
 
   /** The host turned away a connection that is still counted as open. */
@@ -127,7 +150,7 @@ export class Host {
       1,
       Math.min(this.limit, this.delivering ? this.active - 1 : Math.ceil(this.limit / 2)),
     );
-    this.rest();
+    this.postponeTrial();
   }
 
   /** Counts bytes that arrived, and now and then tries whether one more connection brings more of them. */
@@ -139,15 +162,15 @@ export class Host {
     const { speedBefore } = this.trial;
     if (speedBefore !== undefined && speed < speedBefore * (1 + 0.4 / (this.allowed - 1))) {
       this.allowed--;
-      this.rest();
+      this.postponeTrial();
     } else if (this.allowed < this.most && this.active >= this.limit) {
       this.allowed++;
       this.trial = {
         at: now + TRIAL_MS,
-        restMs: speedBefore === undefined ? this.trial.restMs : TRIAL_MS,
+        pauseMs: speedBefore === undefined ? this.trial.pauseMs : TRIAL_MS,
         speedBefore: speed,
       };
-    } else this.trial = { at: now + TRIAL_MS, restMs: this.trial.restMs };
+    } else this.trial = { at: now + TRIAL_MS, pauseMs: this.trial.pauseMs };
   }
 
   /** Forgets failures that were most likely this device's. A pause that the host asked for stays. */
@@ -157,12 +180,15 @@ export class Host {
       this.allowed = Math.max(this.allowed, FIRST_CONNECTIONS);
   }
 
-  private rest(): void {
-    const { at, restMs, speedBefore } = this.trial;
+  private postponeTrial(): void {
+    const { at, pauseMs, speedBefore } = this.trial;
     const now = this.clock.now();
     // Several refusals at once are one.
-    const longer = speedBefore !== undefined || at - now < restMs - TRIAL_MS / 2 ? 2 * restMs : restMs;
-    this.trial = { at: now + Math.min(longer, LONGEST_REST_MS), restMs: Math.min(longer, LONGEST_REST_MS) };
+    const longer = speedBefore !== undefined || at - now < pauseMs - TRIAL_MS / 2 ? 2 * pauseMs : pauseMs;
+    this.trial = {
+      at: now + Math.min(longer, LONGEST_PAUSE_MS),
+      pauseMs: Math.min(longer, LONGEST_PAUSE_MS),
+    };
   }
 }
 
@@ -187,37 +213,18 @@ export class Hosts {
     for (const host of this.hosts.values()) host.forgive();
   }
 
-  /**
-   * Runs one request on a connection of the URL's host. Its signal aborts when `work` is over or has taken
-   * `patienceMs`, and with `signal`.
-   */
-  async withConnection<T>(
-    url: string,
-    signal: AbortSignal,
-    work: (signal: AbortSignal) => Promise<T>,
-    { manners, patienceMs }: { manners?: Politeness; patienceMs?: number },
-  ): Promise<T> {
+  /** Waits for a connection to the URL's host, and returns what gives it back. */
+  async connect(url: string, signal: AbortSignal, politeness?: Politeness): Promise<() => void> {
     const host = this.of(url);
-    const wakeUp = new Signal(this.clock);
-    const request = new AbortController();
-    const abort = (): void => {
-      request.abort();
-      wakeUp.notify();
-    };
-    signal.addEventListener('abort', abort);
+    const user = new Signal(this.clock);
+    signal.addEventListener('abort', user.notify);
     try {
-      for (signal.throwIfAborted(); !host.open(wakeUp, manners); signal.throwIfAborted()) {
-        await wakeUp.wait(host.readyAt > this.clock.now() ? host.readyAt - this.clock.now() : RECENT_MS);
-      }
-      const cancel = patienceMs === undefined ? undefined : this.clock.after(patienceMs, abort);
-      return await work(request.signal).finally(() => {
-        cancel?.();
-        host.close(wakeUp);
-      });
+      for (signal.throwIfAborted(); !host.open(user, politeness); signal.throwIfAborted())
+        await user.wait(host.readyAt > this.clock.now() ? host.readyAt - this.clock.now() : RECENT_MS);
     } finally {
-      host.stopWanting(wakeUp);
-      signal.removeEventListener('abort', abort);
-      request.abort();
+      host.stopWanting(user);
+      signal.removeEventListener('abort', user.notify);
     }
+    return () => host.close(user);
   }
 }

@@ -5,25 +5,25 @@ interface User {
   notify(): void;
 }
 
-/** Holds a host's reaping, pages and large files together, to its manners. Other downloads do not count. */
+/** Holds a crawler's requests and large files together to their limits on one host. Other downloads do not count. */
 export class PolitenessGate {
   private readonly held = new Map<User, number>();
   /** First come, first served, or a stream of pages would keep a large file waiting for ever. */
   private readonly line = new Set<User>();
   private active = 0;
   private lastAt = -Infinity;
-  private cancelRing?: () => void;
+  private cancelTimer?: () => void;
 
   constructor(private readonly clock: Clock) {}
 
-  /** If not, the user is rung when that may have changed. */
+  /** If not, the user is notified when that may have changed. */
   admits(user: User, { connections, delayMs }: Politeness): boolean {
     this.line.add(user);
     if (this.first !== user || this.active >= connections) return false;
     const wait = this.lastAt + delayMs - this.clock.now();
     if (wait <= 0) return true;
-    this.cancelRing?.();
-    this.cancelRing = this.clock.after(wait, () => this.first?.notify());
+    this.cancelTimer?.();
+    this.cancelTimer = this.clock.after(wait, () => this.first?.notify());
     return false;
   }
 

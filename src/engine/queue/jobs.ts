@@ -1,27 +1,17 @@
-import type { Download } from '../../model/download';
+import { changed, type Download, type UserChanges } from '../../model/download';
 import type { LogEntry } from '../../model/live';
 import { ProblemError } from '../../model/problem';
-import type { Settings } from '../../model/settings';
-import { rememberingOnlyChunk } from '../verify/only-chunk';
-import type { Batch, Clock, Store, Write } from '../ports';
-import { Queue } from './queue';
-import { StoredDownload, type Changes, type ChunkChanges } from '../verify/stored-download';
 import { Mutex } from '../../model/waiting';
-
-/** Hears of every change, for the tabs. */
-export interface Listener {
-  changed(download: Download): void;
-  removed(urls: string[], groups: string[]): void;
-  settingsChanged(settings: Settings): void;
-  /** The engine has got work, or has none left. */
-  busy(busy: boolean): void;
-}
+import type { Batch, Clock, Listener, Store, Write } from '../ports';
+import { rememberingOnlyChunk } from '../verify/only-chunk';
+import { StoredDownload, type ChunkChanges } from '../verify/stored-download';
+import { Queue } from './queue';
 
 export interface Job {
   stored: StoredDownload;
   done: Promise<unknown>;
   abort(): void;
-  /** A command's job, which another command's job waits for instead of ending it. */
+  /** Long work that a command began. The next such task waits for it, where it would end a transfer. */
   isTask: boolean;
 }
 
@@ -30,33 +20,58 @@ const INTERRUPTED = new ProblemError({
   detail: 'The download was paused or changed while this was being checked. Nothing was lost; try again.',
 });
 
-export type DownloadEdit = (download: Download) => (Changes & { chunks?: ChunkChanges }) | undefined;
+export type DownloadEdit = (download: Download) => (UserChanges & { chunks?: ChunkChanges }) | undefined;
+
+/** What a command may do while it has its turn. */
+export interface Editor {
+  /** For downloads that no job holds. */
+  commit(batch: Batch): Promise<void>;
+  stop(urls: readonly string[]): Promise<void>;
+  /** Ends the downloads' jobs, then changes them all in one transaction. */
+  edit(urls: readonly string[], edit: DownloadEdit, also?: Batch): Promise<void>;
+  /** Like `edit`, for changes that a running job can live with: a file without ranges would start from zero. */
+  amend(urls: readonly string[], edit: DownloadEdit, also?: Batch): Promise<void>;
+}
+
+type Work<T> = (stored: StoredDownload, signal: AbortSignal) => Promise<T>;
 
 /** Who may change a download: one job at a time, or else one command at a time. */
 export class Jobs {
-  readonly queue = new Queue();
-  readonly running = new Map<string, Job>();
-  /** Called when a job or a command has ended. */
-  onFree = (): void => undefined;
+  readonly queue: Queue;
+  private readonly jobs = new Map<string, Job>();
   private readonly mutex = new Mutex();
   private commands = 0;
   private closed = false;
+  private readonly editor: Editor = {
+    commit: (batch) => this.commit(batch),
+    stop: (urls) => this.stop(urls),
+    edit: (urls, edit, also) => this.edit(urls, edit, also),
+    amend: (urls, edit, also) => this.amend(urls, edit, also),
+  };
 
+  /** `onFree` is called when a job or a command has ended. */
   constructor(
     private readonly store: Store,
     private readonly clock: Clock,
     private readonly listener: Listener,
-  ) {}
+    private readonly onFree: () => void,
+  ) {
+    this.queue = new Queue(clock);
+  }
+
+  get running(): ReadonlyMap<string, Job> {
+    return this.jobs;
+  }
 
   /** No job may start: a command is between reading records and writing them. */
   get locked(): boolean {
     return this.commands > 0;
   }
 
-  command<T>(work: () => Promise<T>): Promise<T> {
+  command<T>(work: (editor: Editor) => Promise<T>): Promise<T> {
     this.commands++;
     const inTurn = (): Promise<T> =>
-      this.closed ? Promise.reject(new Error('The engine has stopped')) : work();
+      this.closed ? Promise.reject(new Error('The engine has stopped')) : work(this.editor);
     return this.mutex.run(inTurn).finally(() => {
       this.commands--;
       this.onFree();
@@ -67,79 +82,30 @@ export class Jobs {
   close(): Promise<void> {
     return this.mutex.run(() => {
       this.closed = true;
-      return this.stop([...this.running.keys()]);
+      return this.stop([...this.jobs.keys()]);
     });
   }
 
   async current(urls: readonly string[]): Promise<(Download | undefined)[]> {
-    const known = (url: string): Download | undefined =>
-      this.running.get(url)?.stored.download ?? this.queue.get(url);
-    const held = urls.map(known);
+    const held = urls.map((url) => this.jobs.get(url)?.stored.download ?? this.queue.get(url));
     const unknown = urls.filter((_, index) => !held[index]);
     const stored = (unknown.length ? await this.store.downloads(unknown) : []).values();
     return held.map((download) => download ?? stored.next().value);
   }
 
-  /** Inside a command, for downloads that no job holds. */
-  async commit(batch: Batch): Promise<void> {
-    await this.store.commit(batch);
-    for (const { download } of batch.writes ?? []) this.publish(download);
-    for (const url of batch.remove ?? []) this.queue.delete(url);
-    if (batch.remove || batch.removeGroups)
-      this.listener.removed(batch.remove ?? [], batch.removeGroups ?? []);
-    if (batch.settings) this.listener.settingsChanged(batch.settings);
-  }
-
-  /** Inside a command: ends the downloads' jobs, then changes them all in one transaction. */
-  async edit(urls: readonly string[], edit: DownloadEdit, also?: Batch): Promise<void> {
-    await this.stop(urls);
-    const writes = (await this.current(urls)).flatMap((download): Write[] => {
-      const { chunks, ...changes } = (download && edit(download)) ?? {};
-      return download && Object.keys(changes).length
-        ? [{ download: { ...download, ...changes }, ...chunks }]
-        : [];
-    });
-    if (writes.length || also) await this.commit({ ...also, writes: [...writes, ...(also?.writes ?? [])] });
-  }
-
-  /** Like `edit`, for changes that a running job can live with: a file without ranges would start from zero. */
-  async amend(urls: readonly string[], edit: DownloadEdit, also?: Batch): Promise<void> {
-    const idle: string[] = [];
-    for (const url of urls) {
-      const stored = this.running.get(url)?.stored;
-      const applied = await stored?.exclusive(async (commit) => {
-        const { chunks, ...changes } = edit(stored.download) ?? {};
-        if (Object.keys(changes).length) await commit(changes, chunks);
-        return true;
-      });
-      if (!applied) idle.push(url);
-    }
-    await this.edit(idle, edit, also);
-  }
-
-  async stop(urls: readonly string[]): Promise<void> {
-    const jobs = urls.flatMap((url) => this.running.get(url) ?? []);
-    for (const job of jobs) job.abort();
-    await Promise.allSettled(jobs.map(({ done }) => done));
-  }
-
-  start<T>(
-    download: Download,
-    isTask: boolean,
-    work: (stored: StoredDownload, signal: AbortSignal) => Promise<T>,
-  ): Promise<T> {
+  start<T>(download: Download, work: Work<T>, isTask = false): Promise<T> {
     const { url } = download;
     const controller = new AbortController();
     const store = rememberingOnlyChunk(this.store);
-    const stored = new StoredDownload(download, [], store, this.clock, (changed) => this.publish(changed));
+    const stored = new StoredDownload(download, store, this.clock, (changed) => this.publish(changed));
     const done = stored
-      .exclusive(async () => void (stored.entries = await this.logOf(download)))
+      .loadLog(this.logOf(download))
       .then(() => work(stored, controller.signal))
       .finally(async () => {
-        await stored.exclusive(async () => void this.running.delete(url));
+        await stored.exclusive(async () => void this.jobs.delete(url));
         this.onFree();
       });
-    this.running.set(url, {
+    this.jobs.set(url, {
       stored,
       done,
       isTask,
@@ -149,21 +115,57 @@ export class Jobs {
   }
 
   /** Takes the download from the queue for work that may be long, without holding up other commands. */
-  async exclusiveTask<T>(
-    url: string,
-    work: (stored: StoredDownload, signal: AbortSignal) => Promise<T>,
-  ): Promise<T | undefined> {
+  async exclusiveTask<T>(url: string, work: Work<T>): Promise<T | undefined> {
     for (;;) {
       const turn = await this.command(async () => {
-        const job = this.running.get(url);
+        const job = this.jobs.get(url);
         if (job?.isTask) return { after: job.done };
         await this.stop([url]);
         const [download] = await this.current([url]);
-        return { result: download && this.start(download, true, work) };
+        return { result: download && this.start(download, work, true) };
       });
       if (!turn.after) return turn.result;
       await turn.after.catch(() => undefined);
     }
+  }
+
+  private async commit(batch: Batch): Promise<void> {
+    await this.store.commit(batch);
+    for (const { download } of batch.writes ?? []) this.publish(download);
+    for (const url of batch.remove ?? []) this.queue.delete(url);
+    if (batch.remove || batch.removeGroups)
+      this.listener.removed(batch.remove ?? [], batch.removeGroups ?? []);
+    if (batch.settings) this.listener.settingsChanged(batch.settings);
+  }
+
+  private async edit(urls: readonly string[], edit: DownloadEdit, also?: Batch): Promise<void> {
+    await this.stop(urls);
+    const writes = (await this.current(urls)).flatMap((download): Write[] => {
+      const { chunks, ...changes } = (download && edit(download)) ?? {};
+      return download && Object.keys(changes).length
+        ? [{ download: changed(download, changes), ...chunks }]
+        : [];
+    });
+    if (writes.length || also) await this.commit({ ...also, writes: [...writes, ...(also?.writes ?? [])] });
+  }
+
+  private async amend(urls: readonly string[], edit: DownloadEdit, also?: Batch): Promise<void> {
+    const idle: string[] = [];
+    for (const url of urls) {
+      const applied = await this.jobs.get(url)?.stored.exclusive(async ({ download, commit }) => {
+        const { chunks, ...changes } = edit(download) ?? {};
+        if (Object.keys(changes).length) await commit(changes, chunks);
+        return true;
+      });
+      if (!applied) idle.push(url);
+    }
+    await this.edit(idle, edit, also);
+  }
+
+  private async stop(urls: readonly string[]): Promise<void> {
+    const jobs = urls.flatMap((url) => this.jobs.get(url) ?? []);
+    for (const job of jobs) job.abort();
+    await Promise.allSettled(jobs.map(({ done }) => done));
   }
 
   private async logOf({ url, generation, version, elapsedMs }: Download): Promise<LogEntry[]> {

@@ -36,11 +36,10 @@ function firstOf(
   line: Iterable<Download>,
   running: number,
 ): Download | undefined {
-  const now = context.clock.now();
   let passed = 0;
   let isFirst = true;
   for (const download of line) {
-    const showsWhy = isFirst && download.state === 'queued';
+    const showsWhy = isFirst && download.status.state === 'queued';
     isFirst = false;
     if (!outlook.isDue(download)) continue;
     if (awaitsHash(download)) {
@@ -49,8 +48,8 @@ function firstOf(
     }
     if (!outlook.open) return undefined;
     if (withoutRoom.size && !withoutRoom.has(download.url)) continue;
-    const hosts = linksOf(download).map((url) => context.hosts.of(url));
-    const ready = hosts.filter((host) => Math.max(host.downUntil, host.holdUntil) <= now);
+    const hosts = linksOf(download).map((url) => context.http.hosts.of(url));
+    const ready = hosts.filter((host) => host.isAvailable);
     // The first of a line starts even so, to show why the line waits.
     if (running >= ready.reduce((sum, { limit }) => sum + limit, 0) && (running || !showsWhy))
       return undefined;

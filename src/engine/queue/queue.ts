@@ -1,5 +1,6 @@
 import { needsEngine, type Download } from '../../model/download';
 import { hostOf } from '../../model/link';
+import type { Clock } from '../ports';
 
 export function byOrder(a: Download, b: Download): number {
   return a.order - b.order || (a.rank ?? 0) - (b.rank ?? 0);
@@ -23,6 +24,19 @@ export class Queue {
   private lastLine?: Line;
   private linesSorted = true;
   private readonly lineOf = new Map<string, string>();
+  /** When each wait ends, on the clock that cannot be set. */
+  private readonly waits = new Map<string, number>();
+
+  constructor(private readonly clock: Clock) {}
+
+  isWaiting(url: string): boolean {
+    return (this.waits.get(url) ?? 0) > this.clock.now();
+  }
+
+  /** A wait of no length ends one that is running. */
+  wait(url: string, ms: number): void {
+    if (this.lineOf.has(url)) this.waits.set(url, this.clock.now() + ms);
+  }
 
   get size(): number {
     return this.lineOf.size;
@@ -48,8 +62,13 @@ export class Queue {
     else line.last = download;
     line.downloads.set(url, download);
     this.lineOf.set(url, name);
-    this.forced[download.forced ? 'add' : 'delete'](url);
-    this.withoutRoom[download.problem?.kind === 'storage-full' ? 'add' : 'delete'](url);
+    const { status, given } = download;
+    if (status.retryAt === undefined) {
+      if (old?.status.retryAt !== undefined) this.waits.delete(url);
+    } else if (status.retryAt !== old?.status.retryAt)
+      this.wait(url, Math.min(status.waitMs ?? 0, status.retryAt - this.clock.date()));
+    this.forced[given.forced ? 'add' : 'delete'](url);
+    this.withoutRoom[status.problem?.kind === 'storage-full' ? 'add' : 'delete'](url);
   }
 
   delete(url: string): void {
@@ -57,7 +76,7 @@ export class Queue {
     const line = this.lines.get(name);
     line?.downloads.delete(url);
     if (!line?.downloads.size) this.lines.delete(name);
-    for (const index of [this.lineOf, this.forced, this.withoutRoom]) index.delete(url);
+    for (const index of [this.lineOf, this.waits, this.forced, this.withoutRoom]) index.delete(url);
   }
 
   all(): Download[] {

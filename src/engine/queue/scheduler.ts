@@ -1,20 +1,24 @@
 import { awaitsHash, type Download } from '../../model/download';
 import type { Live } from '../../model/live';
-import { SourceHealth } from '../transfer/source-health';
+import { isUnderWay, type StatusEvent } from '../../model/status';
+import { Signal } from '../../model/waiting';
 import type { Context } from '../context';
+import { SLEEP_MS } from '../http/policies';
+import type { Listener } from '../ports';
+import { SourceHealth } from '../transfer/source-health';
+import { Transfer } from '../transfer/transfer';
+import { finishHash } from '../verify/hashing';
 import { withinHours } from './hours';
-import { finishHash } from '../verify/late-hash';
-import type { Jobs, Listener } from './jobs';
+import type { DownloadEdit, Jobs } from './jobs';
 import { nextInLine, type Outlook } from './next-in-line';
 import { byOrder } from './queue';
-import { Transfer } from '../transfer/transfer';
-import { SLEEP_MS } from '../../model/waiting';
 
 const TICK_MS = 500;
 /** A download that has heard nothing for this long leaves its place to another host. */
 const SILENT_MS = 4000;
 /** After this long, a host with several places gives one up to a host with none. */
 const TURN_MS = 3000;
+const HASH_RETRY_MS = 30_000;
 
 interface Running {
   transfer?: Transfer;
@@ -30,8 +34,7 @@ export class Scheduler {
   private readonly health = new Map<string, SourceHealth[]>();
   private hashing = false;
   private retriedLast = false;
-  /** Waits that were set before this moment are over. */
-  private woken = new Set<string>();
+
   private cancelTick?: () => void;
   private wasWithinHours?: boolean;
   private stopped = false;
@@ -48,24 +51,23 @@ export class Scheduler {
 
   /** Whatever waits tries at once, unless its host asked for the wait. */
   wake(): void {
-    this.context.hosts.forgive();
+    this.context.http.hosts.forgive();
     for (const each of this.health.values()) each.forEach((health) => health.forgive());
-    const waiting = this.jobs.queue
-      .all()
-      .filter(({ retryAt, problem }) => retryAt && problem?.kind !== 'rate-limited');
-    this.woken = new Set(waiting.map(({ url }) => url));
+    const { queue } = this.jobs;
+    for (const { url, status } of queue.all())
+      if (status.problem && status.problem.kind !== 'rate-limited') queue.wait(url, 0);
     for (const { transfer } of this.running.values()) transfer?.nudge();
     this.pump();
   }
 
   roomFreed(): void {
-    for (const url of this.jobs.queue.withoutRoom) this.woken.add(url);
+    for (const url of this.jobs.queue.withoutRoom) this.jobs.queue.wait(url, 0);
   }
 
   /** The user has dealt with these: their past failures no longer count. */
   forget(urls: readonly string[]): void {
     for (const url of urls) this.health.delete(url);
-    this.context.hosts.forgive();
+    this.context.http.hosts.forgive();
   }
 
   async stop(): Promise<void> {
@@ -94,7 +96,7 @@ export class Scheduler {
         next !== undefined && !placed.some(({ line }) => line === jobs.queue.lineName(next.url));
       if (!next || (isNewHost ? heard : placed).length >= places)
         return this.makeRoom(heard, places, isNewHost);
-      this.retriedLast = next.retryAt !== undefined;
+      this.retriedLast = next.status.retryAt !== undefined;
       this.start(next);
     }
   };
@@ -104,7 +106,7 @@ export class Scheduler {
     return [...this.running]
       .flatMap(([url, running]) => {
         const download = this.jobs.running.get(url)?.stored.download;
-        return download && !download.forced ? [{ ...running, download }] : [];
+        return download && !download.given.forced ? [{ ...running, download }] : [];
       })
       .sort((a, b) => byOrder(b.download, a.download));
   }
@@ -133,15 +135,16 @@ export class Scheduler {
       hash: (download) => this.start(download),
     };
     // Retries take turns with first tries, or enough failing links would hold the places for ever.
-    const isUntried = (download: Download): boolean => download.retryAt === undefined && this.isDue(download);
+    const isUntried = (download: Download): boolean =>
+      download.status.retryAt === undefined && this.isDue(download);
     const untried = this.retriedLast
       ? nextInLine(this.context, queue, { ...outlook, isDue: isUntried })
       : undefined;
     return untried ?? nextInLine(this.context, queue, outlook);
   }
 
-  private isDue({ url, retryAt = 0 }: Download): boolean {
-    return !this.jobs.running.has(url) && (retryAt <= this.context.clock.now() || this.woken.has(url));
+  private isDue({ url }: Download): boolean {
+    return !this.jobs.running.has(url) && !this.jobs.queue.isWaiting(url);
   }
 
   private start(download: Download): void {
@@ -149,20 +152,19 @@ export class Scheduler {
     if (awaitsHash(download)) {
       if (this.hashing) return;
       this.hashing = true;
-      this.woken.delete(url);
-      void this.jobs.start(download, false, async (stored, signal) => {
-        await finishHash(this.context, stored, signal);
+      void this.jobs.start(download, async (stored, signal) => {
+        await finishHash(this.context, stored, signal).catch(() => this.jobs.queue.wait(url, HASH_RETRY_MS));
         this.hashing = false;
         this.roomFreed();
       });
       return;
     }
-    this.woken.delete(url);
+
     const health = this.health.get(url) ?? [];
     this.health.set(url, health);
     const running: Running = { line: this.jobs.queue.lineName(url), since: this.context.clock.now() };
     this.running.set(url, running);
-    void this.jobs.start(download, false, async (stored, signal) => {
+    void this.jobs.start(download, async (stored, signal) => {
       running.transfer = new Transfer(
         this.context,
         stored,
@@ -170,35 +172,33 @@ export class Scheduler {
       );
       await running.transfer.run(signal);
       this.running.delete(url);
-      if (stored.download.retryAt === undefined && stored.download.state !== 'queued')
-        this.health.delete(url);
+      if (!isUnderWay(stored.download.status)) this.health.delete(url);
     });
   }
 
   /** Marks the queue as waiting when the hours to run in end, and unmarks it when they begin. */
   private followHours(): boolean {
     const { jobs } = this;
-    const open = withinHours(this.context.settings().hours, this.context.clock.now());
+    const open = withinHours(this.context.settings().hours, this.context.clock.date());
     if (open && this.wasWithinHours) return true;
     this.wasWithinHours = open;
     const stale = (download: Download): boolean =>
-      !awaitsHash(download) && (download.problem?.kind === 'outside-hours') !== (!open && !download.forced);
+      !awaitsHash(download) &&
+      (download.status.problem?.kind === 'outside-hours') !== (!open && !download.given.forced);
     const urls = jobs.queue
       .all()
       .flatMap((download) =>
         stale(download) && !jobs.running.get(download.url)?.isTask ? download.url : [],
       );
-    const changes = open
-      ? { state: 'queued' as const, problem: undefined }
-      : { state: 'waiting' as const, problem: { kind: 'outside-hours' as const } };
-    const mark = (): Promise<void> =>
-      jobs.edit(urls, (download) =>
-        jobs.queue.get(download.url) && stale(download) ? { ...changes, retryAt: undefined } : undefined,
-      );
+    const event: StatusEvent = open
+      ? { type: 'requeue' }
+      : { type: 'wait', problem: { kind: 'outside-hours' } };
+    const mark: DownloadEdit = (download) =>
+      jobs.queue.get(download.url) && stale(download) ? { event } : undefined;
     // A store that fails is tried again at the next tick, not at once.
     if (urls.length)
-      void jobs.command(() =>
-        mark().catch(() => new Promise<void>((resolve) => void this.context.clock.after(TICK_MS, resolve))),
+      void jobs.command(({ edit }) =>
+        edit(urls, mark).catch(() => new Signal(this.context.clock).wait(TICK_MS)),
       );
     return open;
   }
@@ -210,10 +210,11 @@ export class Scheduler {
     this.cancelTick = undefined;
     const { clock } = this.context;
     const schedule = (): void => {
-      const due = clock.now() + TICK_MS;
+      // Only the time of day is sure to go on while the device sleeps.
+      const due = clock.date() + TICK_MS;
       this.cancelTick = clock.after(TICK_MS, () => {
         schedule();
-        if (clock.now() - due < SLEEP_MS) return this.pump();
+        if (clock.date() - due < SLEEP_MS) return this.pump();
         for (const { transfer } of this.running.values()) transfer?.reconnect();
         this.wake();
       });

@@ -1,22 +1,19 @@
 import { KiB } from '../../model/bytes';
-import type { Source } from '../../model/download';
-import { hostOf } from '../../model/link';
+import { hasHashes, type Source } from '../../model/download';
 import type { Live } from '../../model/live';
 import { ProblemError } from '../../model/problem';
 import { sizeOf } from '../../model/range';
-import type { SourceHealth } from './source-health';
+import type { Signal } from '../../model/waiting';
 import type { Context } from '../context';
-import { trustedOf } from '../verify/coverage';
 import type { Host } from '../http/hosts';
-import type { Take } from '../verify/classify/verdict';
-import { RangeRequest, type RequestOwner, type RequestPlan } from './range-request';
 import { Meter } from '../http/meter';
 import { Throttle } from '../http/throttle';
+import type { Take } from '../verify/classify/verdict';
+import { trustedOf } from '../verify/coverage';
 import type { StoredDownload } from '../verify/stored-download';
-import type { Signal } from '../../model/waiting';
+import { RangeRequest, type RequestOwner, type RequestPlan } from './range-request';
+import type { SourceHealth } from './source-health';
 
-const STALL_MS = 15_000;
-const LONGEST_STALL_MS = 300_000;
 /** Under a speed limit each request is for this much time at that speed. */
 const LIMITED_REQUEST_MS = 500;
 
@@ -46,7 +43,9 @@ export class Connections implements RequestOwner {
   ) {
     this.lastReadAt = context.clock.now();
     this.meter = new Meter(this.lastReadAt);
-    this.throttle = new Throttle(() => stored.download.speedLimit || context.settings().downloadSpeedLimit);
+    this.throttle = new Throttle(
+      () => stored.download.given.speedLimit || context.settings().downloadSpeedLimit,
+    );
     this.limitInForce = this.speedLimit;
   }
 
@@ -55,7 +54,7 @@ export class Connections implements RequestOwner {
   }
 
   get speedLimit(): number {
-    return Math.min(this.throttle.rate() || Infinity, this.context.throttle.rate() || Infinity);
+    return Math.min(this.throttle.rate() || Infinity, this.context.http.throttle.rate() || Infinity);
   }
 
   /** The most that one request to this source should ask for. */
@@ -65,7 +64,7 @@ export class Connections implements RequestOwner {
   }
 
   hostOf(source: number): Host {
-    return this.context.hosts.of((this.stored.download.sources[source] as Source).url);
+    return this.context.http.hosts.of((this.stored.download.sources[source] as Source).url);
   }
 
   on(source: number): RangeRequest[] {
@@ -75,7 +74,7 @@ export class Connections implements RequestOwner {
   /** Opens the request if its host has a connection to give. */
   open(plan: RequestPlan, refused: Set<Host>): RangeRequest | undefined {
     const host = this.hostOf(plan.source);
-    if (!host.open(this.wakeUp, this.stored.download.manners)) return void refused.add(host);
+    if (!host.open(this.wakeUp, this.stored.download.politeness)) return void refused.add(host);
     const request = new RangeRequest(this.context, this.stored, this, host, this.healthOf(plan.source), plan);
     this.requests.add(request);
     const run: Promise<void> = request
@@ -105,26 +104,21 @@ export class Connections implements RequestOwner {
     this.waitedOn = hosts;
   }
 
-  /** Ends requests that have stalled, that another download needs, or that began under another speed limit. */
+  /** Ends requests that another download needs, or that began under another speed limit. */
   prune(): void {
-    const now = this.context.clock.now();
     const limitChanged = this.speedLimit !== this.limitInForce;
     this.limitInForce = this.speedLimit;
     const live = [...this.requests].filter((request) => !request.stopped);
-    for (const request of live) {
-      const patience = Math.min(LONGEST_STALL_MS, STALL_MS * 2 ** request.health.stalls);
-      if (now - (request.silentSince ?? now) > patience) request.stop('stalled');
-      else if (limitChanged && !request.take?.whole) request.stop('released');
-    }
+    for (const request of live) if (limitChanged && !request.take?.whole) request.stop();
     if (live.length < this.requests.size) return;
     const furthestFirst = live
       .filter((request) => !request.take?.whole)
       .sort((a, b) => b.position - a.position);
-    furthestFirst.find((request) => request.host.shouldGiveBack(this.wakeUp))?.stop('released');
+    furthestFirst.find((request) => request.host.shouldGiveBack(this.wakeUp))?.stop();
   }
 
   stopAll(): void {
-    for (const request of this.requests) request.stop('released');
+    for (const request of this.requests) request.stop();
   }
 
   /** Resolves once whatever had arrived is stored. */
@@ -159,7 +153,7 @@ export class Connections implements RequestOwner {
     const others = [...this.requests].filter(
       (other) => other !== request && other.delivering && !other.stopped,
     );
-    const unvouched = !download.checksum && !download.hasPieces && download.doubts.includes('no-validator');
+    const unvouched = !hasHashes(download) && download.doubts.includes('no-validator');
     if (unvouched && others.some(({ source }) => source !== request.source)) {
       health.standby = true;
       return false;
@@ -177,8 +171,7 @@ export class Connections implements RequestOwner {
   }
 
   charge(bytes: number): number {
-    const now = this.context.clock.now();
-    return Math.max(this.throttle.charge(now, bytes), this.context.throttle.charge(now, bytes));
+    return this.context.http.charge(this.throttle, bytes);
   }
 
   onRead(bytes: number): void {
@@ -192,10 +185,9 @@ export class Connections implements RequestOwner {
       if (!request.take?.whole) request.health.wholeOffers = 0;
       if (request.round === request.health.round) request.health.progressed();
     }
-    const { state, problem } = this.stored.download;
+    const { state, problem } = this.stored.download.status;
     const movesAgain = gained > 0 || (request.take?.whole && problem?.kind !== 'storage-full');
-    if (state !== 'running' && movesAgain)
-      this.stored.note({ state: 'running', problem: undefined, retryAt: undefined });
+    if (state !== 'running' && movesAgain) this.stored.note({ event: { type: 'run' } });
     this.wakeUp.notify();
   }
 
@@ -206,8 +198,6 @@ export class Connections implements RequestOwner {
       error instanceof ProblemError
         ? error.retryable && !error.problem.kind.startsWith('storage-')
         : (error as Error).name === 'AbortError';
-    if (!broughtAbout) return error;
-    const host = hostOf((this.stored.download.sources[request.source] as Source).url);
-    return request.stopped === 'stalled' ? new ProblemError({ kind: 'stalled', host }, true) : undefined;
+    return broughtAbout ? undefined : error;
   }
 }

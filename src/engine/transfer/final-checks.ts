@@ -1,13 +1,13 @@
 import { WHOLE_REPLY, type Download, type Source } from '../../model/download';
 import { ProblemError } from '../../model/problem';
-import { Mismatch } from '../verify/write';
-import type { SourceHealth } from './source-health';
-import type { Ending } from './connections';
 import type { Context } from '../context';
-import { Narrowed } from '../verify/validate';
-import type { RangeRequest, RequestPlan } from './range-request';
 import { bridgeOver, withDoubt } from '../verify/seams';
 import type { StoredDownload } from '../verify/stored-download';
+import { Narrowed } from '../verify/validate';
+import { Mismatch } from '../verify/write';
+import type { Ending } from './connections';
+import type { RangeRequest, RequestPlan } from './range-request';
+import type { SourceHealth } from './source-health';
 
 /** An end check that is not essential is given up after this many failures. */
 const END_CHECKS = 3;
@@ -55,7 +55,7 @@ export class FinalChecks {
 
   /** Returns whether the ending is dealt with, and so no setback. */
   async learn({ request, error }: Ending): Promise<boolean> {
-    if (request.stopped === 'released') return false;
+    if (request.stopped) return false;
     if (request.purpose === 'seam-check') {
       if (error === undefined) await this.settleSeam();
       return error === undefined;
@@ -93,7 +93,8 @@ export class FinalChecks {
     const mayHaveShrunk = request.status !== 416 || download.doubts.includes('no-validator');
     const telling = kind === 'changed' || kind === 'overrun' || (kind === 'odd-reply' && mayHaveShrunk);
     return (this.endSeen =
-      !telling && ((!error.retryable && !request.usedPin) || ++request.health.failedEndChecks >= END_CHECKS));
+      !telling &&
+      ((!error.retryable && !request.usedResolvedUrl) || ++request.health.failedEndChecks >= END_CHECKS));
   }
 
   /** A seam that its check has not closed stays in doubt. */

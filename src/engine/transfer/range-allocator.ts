@@ -1,13 +1,13 @@
-import type { Source } from '../../model/download';
+import { checksumOf, type Source } from '../../model/download';
 import { sizeOf, type Range } from '../../model/range';
-import type { Connections } from './connections';
 import type { Context } from '../context';
-import { neededOf, trustedOf } from '../verify/coverage';
 import type { Host } from '../http/hosts';
-import type { RangeRequest, RequestPlan } from './range-request';
+import { neededOf, trustedOf } from '../verify/coverage';
 import { usableSources } from '../verify/sources';
-import { fairSpan, nextRange, rangeToAsk, takeOver, taperedSpan } from './range-sizes';
 import type { StoredDownload } from '../verify/stored-download';
+import type { Connections } from './connections';
+import type { RangeRequest, RequestPlan } from './range-request';
+import { fairSpan, nextRange, rangeToAsk, takeOver, taperedSpan } from './range-sizes';
 
 /** A connection's speed means little before it has run this long. */
 const SETTLED_MS = 1000;
@@ -61,8 +61,8 @@ export class RangeAllocator {
     const { requests } = this.connections;
     const { failures, mostConnections } = this.connections.healthOf(source);
     const own = this.connections.on(source);
-    const { version, problem } = this.stored.download;
-    if (requests.size && (!version || problem?.kind === 'storage-full')) return false;
+    const { version, status } = this.stored.download;
+    if (requests.size && (!version || status.problem?.kind === 'storage-full')) return false;
     if ([...requests].some(({ paying }) => paying) || own.length >= mostConnections) return false;
     // A source that is failing is tried one request at a time.
     return !failures || own.every(({ delivering }) => delivering);
@@ -133,7 +133,7 @@ export class RangeAllocator {
     const connections = [...hosts].reduce((sum, { limit }) => sum + limit, 0);
     const { tuning } = this.context;
     const fair = fairSpan(unclaimed, connections, connections - busy, tuning);
-    const tapers = this.stored.download.checksum && ![...hosts].some(({ delayMs }) => delayMs);
+    const tapers = checksumOf(this.stored.download) && ![...hosts].some(({ delayMs }) => delayMs);
     return tapers ? Math.min(fair, taperedSpan(unclaimed, connections, tuning)) : fair;
   }
 
@@ -191,5 +191,5 @@ export class RangeAllocator {
 
 function relieve(request: RangeRequest, at: number): void {
   request.claim = { start: request.claim.start, end: at };
-  if (at <= Math.max(request.position, request.claim.start)) request.stop('released');
+  if (at <= Math.max(request.position, request.claim.start)) request.stop();
 }

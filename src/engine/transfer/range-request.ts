@@ -1,16 +1,19 @@
-import { hostOf, maskedOf, sameOrigin } from '../../model/link';
+import type { Source } from '../../model/download';
+import { hostOf, maskedOf } from '../../model/link';
 import type { Range } from '../../model/range';
-import type { SourceHealth } from './source-health';
+import { sleep } from '../../model/waiting';
 import type { Context } from '../context';
 import type { Host } from '../http/hosts';
-import { ingest } from '../verify/ingest';
-import { isGzipName } from '../verify/classify/content';
-import type { Take } from '../verify/classify/verdict';
 import { Meter } from '../http/meter';
-import type { FileRequest, Reply } from '../ports';
-import type { Download, Source } from '../../model/download';
+import { POLICIES } from '../http/policies';
+import type { Reply } from '../ports';
+import type { Take } from '../verify/classify/verdict';
+import { ingest } from '../verify/ingest';
+import { requestFor } from '../verify/sources';
 import { withSource, type StoredDownload } from '../verify/stored-download';
-import { sleep } from '../../model/waiting';
+import type { SourceHealth } from './source-health';
+
+const LONGEST_SILENCE_MS = 300_000;
 
 export type Purpose =
   /** Bytes that are needed. */
@@ -53,13 +56,11 @@ export class RangeRequest {
   take?: Take;
   /** Its reply was accepted and is being read. */
   delivering = false;
-  usedPin = false;
+  usedResolvedUrl = false;
   /** It waits for its turn under a speed limit. */
   paying = false;
-  /** Since when it has been waiting on the network, if it is. */
-  silentSince?: number;
-  /** Why it was ended from outside. */
-  stopped?: 'released' | 'stalled';
+  /** It was ended from outside. */
+  stopped = false;
   private prepaid = 0;
   private readonly controller = new AbortController();
 
@@ -81,8 +82,8 @@ export class RangeRequest {
     this.meter = new Meter(this.startedAt);
   }
 
-  stop(reason: 'released' | 'stalled'): void {
-    this.stopped ??= reason;
+  stop(): void {
+    this.stopped = true;
     this.controller.abort();
   }
 
@@ -91,7 +92,7 @@ export class RangeRequest {
       await this.prepay();
       await this.receive(await this.request());
     } finally {
-      if (this.delivering) this.host.delivering--;
+      if (this.delivering) this.host.countDelivery(-1);
       this.controller.abort();
     }
   }
@@ -112,22 +113,22 @@ export class RangeRequest {
   }
 
   private async request(): Promise<Reply> {
-    const { clock, network } = this.context;
+    const { clock, http } = this.context;
     const { download } = this.stored;
     const source = download.sources[this.source] as Source;
-    const url = (!this.health.viaLink && source.pinned) || source.url;
-    this.usedPin = url !== source.url;
-    this.silentSince = this.startedAt = clock.now();
+    const url = (!this.health.viaLink && source.resolvedUrl) || source.url;
+    this.usedResolvedUrl = url !== source.url;
+    this.startedAt = clock.now();
     const wanted = this.asked
       ? `bytes ${this.asked.start} to ${this.asked.end === Infinity ? 'the end' : this.asked.end}`
       : 'all';
     // An address that a redirect gave may be signed in its path.
     this.stored.log(
-      `Asking for ${wanted} of ${maskedOf(source.url)}${this.usedPin ? ` at ${hostOf(url)}` : ''}`,
+      `Asking for ${wanted} of ${maskedOf(source.url)}${this.usedResolvedUrl ? ` at ${hostOf(url)}` : ''}`,
     );
-    const reply = await network.request(
-      requestFor(download, source, url, this.asked, this.controller.signal),
-    );
+    const silenceMs = Math.min(LONGEST_SILENCE_MS, POLICIES.range.silenceMs * 2 ** this.health.stalls);
+    const request = requestFor(download, source, url, this.asked, this.controller.signal);
+    const reply = await http.sendNow(request, { ...POLICIES.range, silenceMs });
     this.status = reply.status;
     this.host.reached();
     this.health.latencyMs = clock.now() - this.startedAt;
@@ -137,15 +138,12 @@ export class RangeRequest {
 
   private receive(reply: Reply): Promise<void> {
     const { clock, tuning } = this.context;
-    const read = async (): ReturnType<Reply['read']> => {
-      this.silentSince = clock.now();
-      return reply.read().finally(() => (this.silentSince = undefined));
-    };
+
     return ingest(this.context, this.stored, {
       asked: this.asked,
       source: this.source,
       drift: this.health.drift,
-      reply: { ...reply, header: (name) => reply.header(name), read },
+      reply,
       accept: (take) => {
         this.take = take;
         this.pin(reply);
@@ -153,7 +151,7 @@ export class RangeRequest {
         this.position = take.offset;
         this.meter = new Meter(clock.now());
         this.delivering = true;
-        this.host.delivering++;
+        this.host.countDelivery(1);
         return true;
       },
       stopAt: () => this.claim.end + tuning.overlap,
@@ -169,12 +167,12 @@ export class RangeRequest {
     const { download } = this.stored;
     const source = download.sources[this.source] as Source;
     this.health.viaLink = false;
-    if (this.usedPin) this.health.pinWorked = true;
-    const pinned =
-      url === source.url || singleUse || source.neverPin || url.startsWith('data:') ? undefined : url;
-    const neverPin = source.neverPin || (singleUse && url !== source.url) || undefined;
-    if (pinned !== source.pinned || neverPin !== source.neverPin)
-      this.stored.note(withSource(download, this.source, { pinned, neverPin }));
+    if (this.usedResolvedUrl) this.health.pinWorked = true;
+    const resolvedUrl =
+      url === source.url || singleUse || source.resolvesAnew || url.startsWith('data:') ? undefined : url;
+    const resolvesAnew = source.resolvesAnew || (singleUse && url !== source.url) || undefined;
+    if (resolvedUrl !== source.resolvedUrl || resolvesAnew !== source.resolvesAnew)
+      this.stored.note(withSource(download, this.source, { resolvedUrl, resolvesAnew }));
   }
 
   private count(position: number, bytes: number): Promise<void> | undefined {
@@ -188,23 +186,6 @@ export class RangeRequest {
     const wait = unpaid && this.owner.charge(unpaid);
     return wait > 0 ? sleep(clock, wait, this.controller.signal) : undefined;
   }
-}
-
-export function requestFor(
-  download: Download,
-  source: Source,
-  url: string,
-  range: Range | undefined,
-  signal: AbortSignal,
-): FileRequest {
-  return {
-    url,
-    range,
-    signal,
-    headers: url === source.url || sameOrigin(url, source.url) ? source.headers : undefined,
-    keepEncoding: isGzipName(download.name),
-    wantsAllHeaders: source.needsHeaders,
-  };
 }
 
 function describeHeaders(reply: Reply): string {

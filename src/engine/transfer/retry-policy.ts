@@ -2,14 +2,14 @@ import { KiB } from '../../model/bytes';
 import type { Source } from '../../model/download';
 import { hostOf } from '../../model/link';
 import { ProblemError, type Problem } from '../../model/problem';
-import { Mismatch } from '../verify/write';
-import { backoffMs } from './source-health';
 import type { Context } from '../context';
+import { backoffMs, BACKOFFS } from '../http/policies';
 import { auditOf } from '../verify/coverage';
-import { Narrowed, Refusal } from '../verify/validate';
-import type { RangeRequest } from './range-request';
 import { distrustSource } from '../verify/sources';
 import { ChunkLost, withSource, type StoredDownload } from '../verify/stored-download';
+import { Narrowed, Refusal } from '../verify/validate';
+import { Mismatch } from '../verify/write';
+import type { RangeRequest } from './range-request';
 
 const MISMATCHES_BELIEVED = 3;
 /** Glitches that are hours apart do not add up to reading everything again. */
@@ -109,13 +109,13 @@ async function disagree(
   const now = context.clock.now();
   health.mismatchesAt = [...health.mismatchesAt.filter((at) => now - at < MISMATCH_MEMORY_MS), now];
   if (health.mismatchesAt.length < MISMATCHES_BELIEVED) {
-    health.notBefore = now + backoffMs(health.mismatchesAt.length, 200, 1000, context.clock.random());
+    health.notBefore = now + backoffMs(BACKOFFS.mismatch, health.mismatchesAt.length, context.clock.random());
     health.problem = { kind: 'odd-reply', host: hostOf(sourceOf(stored, request).url) };
     return;
   }
   health.mismatchesAt = [];
-  const { firm } = auditOf(stored.download);
-  if (!request.asked?.start && range.start < firm) {
+  const { verifiedUpTo } = auditOf(stored.download);
+  if (!request.asked?.start && range.start < verifiedUpTo) {
     return distrustSource(stored, request.source, { kind: 'changed', evidence: 'bytes' }, false);
   }
   const ceiling = sourceOf(stored, request).ceiling ? 'whole' : 'sequential';
@@ -139,18 +139,18 @@ async function findsAnotherWay(
     await stored.updateSource(request.source, { needsHeaders: true });
     return true;
   }
-  if (!request.take) health.viaLink = request.usedPin;
-  if (request.usedPin && !request.take && (!error.retryable || kind === 'unreadable')) {
+  if (!request.take) health.viaLink = request.usedResolvedUrl;
+  if (request.usedResolvedUrl && !request.take && (!error.retryable || kind === 'unreadable')) {
     // The address has expired, or was signed for one range; the link itself redirects afresh.
     if (!health.pinWorked && ++health.pinFailures > 1)
-      await stored.updateSource(request.source, { neverPin: true, pinned: undefined });
+      await stored.updateSource(request.source, { resolvesAnew: true, resolvedUrl: undefined });
     return true;
   }
   const place = stored.download.version?.place;
   const strayed =
     kind === 'changed' &&
     error instanceof Refusal &&
-    source.pinned !== undefined &&
+    source.resolvedUrl !== undefined &&
     error.head.place !== place;
   return strayed && ++health.strays < STRAYS_BELIEVED;
 }
@@ -172,7 +172,7 @@ function retryLater(
   const limited = problem.kind === 'rate-limited';
   const busy = problem.kind === 'server-error' && problem.status === 503;
   const crowded = host.delivering > 0 && (busy || REFUSALS.includes(problem.kind));
-  if (limited || crowded) host.refused();
+  if (crowded) host.refused();
   const counts = request.round === health.round;
   if (counts) {
     health.round++;
@@ -190,16 +190,15 @@ function retryLater(
   const hopeless = problem.kind === 'unreadable' && !sourceOf(stored, request).ranges;
   const guesses = limited && retryAfterMs === undefined;
   const backoff = backoffMs(
+    BACKOFFS[guesses ? 'rateLimit' : hopeless ? 'hopeless' : 'failure'],
     Math.max(1, health.failures),
-    guesses ? 5000 : 200,
-    guesses ? 60_000 : hopeless ? 600_000 : 20_000,
     clock.random(),
   );
   const wished = retryAfterMs === undefined ? 0 : retryAfterMs + 100 + 400 * clock.random();
   const until = now + Math.max(backoff, wished);
   if (counts || limited) health.notBefore = Math.max(health.notBefore, until);
   health.problem = problem;
-  if (limited) host.holdUntil = Math.max(host.holdUntil, until);
+  if (limited) host.askedForQuiet(until - now);
   if (UNREACHED.includes(problem.kind) && !host.delivering) host.unreached();
 }
 

@@ -46,8 +46,3 @@ export class SourceHealth {
     if (this.problem?.kind !== 'rate-limited') this.failures = this.stalls = this.notBefore = 0;
   }
 }
-
-/** Doubles up to a ceiling; jittered, so that many downloads do not return together. */
-export function backoffMs(failures: number, firstMs: number, mostMs: number, random: number): number {
-  return Math.min(mostMs, firstMs * 2 ** (failures - 1)) * (1 + random / 2);
-}

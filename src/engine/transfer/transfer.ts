@@ -1,26 +1,34 @@
 import { MiB } from '../../model/bytes';
 import type { Checksum } from '../../model/checksum';
-import type { Download, Source } from '../../model/download';
+import {
+  changed,
+  checksumOf,
+  hasHashes,
+  type Changes,
+  type Download,
+  type Source,
+} from '../../model/download';
 import { hostOf } from '../../model/link';
 import type { Live } from '../../model/live';
 import { ProblemError, problemOf } from '../../model/problem';
 import { prefixOf } from '../../model/range';
-import type { SourceHealth } from './source-health';
-import { searchChecksum, wantsChecksumSearch } from '../verify/checksum-search';
-import { FinalChecks } from './final-checks';
-import { finalize, matchesChecksum } from '../verify/finalize';
-import { Connections, type Ending } from './connections';
+import { Signal } from '../../model/waiting';
 import type { Context } from '../context';
-import { neededOf } from '../verify/coverage';
-import { RangeAllocator } from './range-allocator';
-import { PrefixHash } from '../verify/hashing';
 import type { Host } from '../http/hosts';
-import { lastResortOf, usableSources } from '../verify/sources';
+import { SLEEP_MS } from '../http/policies';
+import { searchChecksum, wantsChecksumSearch } from '../verify/checksum-search';
+import { neededOf } from '../verify/coverage';
+import { finalize, matchesChecksum } from '../verify/finalize';
+import { PrefixHash } from '../verify/hashing';
 import { passTurn } from '../verify/repair';
-import { restAfterFailure, restForSource } from './wait';
+import { lastResortOf, usableSources } from '../verify/sources';
+import { ChunkLost, type StoredDownload } from '../verify/stored-download';
+import { Connections, type Ending } from './connections';
+import { FinalChecks } from './final-checks';
+import { RangeAllocator } from './range-allocator';
 import { absorbSetback } from './retry-policy';
-import { ChunkLost, type Changes, type StoredDownload } from '../verify/stored-download';
-import { Signal, SLEEP_MS } from '../../model/waiting';
+import type { SourceHealth } from './source-health';
+import { eventOf, waitAfterFailure, waitForSource } from './wait';
 
 const TICK_MS = 250;
 /** A shorter wait is sat out; for a longer one the download gives up its place in the queue. */
@@ -40,7 +48,7 @@ export class Transfer {
   private readonly chores = new Map<'hash' | 'search', Promise<void>>();
   private readonly over = new AbortController();
   private failure?: { error: unknown };
-  private concludedWith?: Checksum;
+  private finalizedWith?: Checksum;
   private readonly startedAt: number;
   private tickedAt: number;
   private uncountedMs = 0;
@@ -69,7 +77,7 @@ export class Transfer {
   /** After a sleep, connections are most likely dead without a sign of it. */
   reconnect(): void {
     this.stored.log('The device slept; reconnecting');
-    for (const request of this.connections.requests) if (!request.take?.whole) request.stop('released');
+    for (const request of this.connections.requests) if (!request.take?.whole) request.stop();
   }
 
   nudge(): void {
@@ -83,8 +91,7 @@ export class Transfer {
       this.wakeUp.notify();
     };
     signal.addEventListener('abort', stop);
-    if (stored.download.state === 'queued')
-      stored.note({ state: 'running', problem: undefined, retryAt: undefined });
+    stored.note({ event: { type: 'start' } });
     let outcome: Changes | undefined;
     while (!signal.aborted && !outcome) {
       outcome = await this.step().catch((error: unknown) =>
@@ -94,24 +101,22 @@ export class Transfer {
     }
     stop();
     await Promise.all([this.connections.close(), ...this.chores.values()]);
-    const interrupted = ['running', 'verifying'].includes(stored.download.state)
-      ? ({ state: 'queued' } as const)
-      : {};
+
     const elapsedMs = stored.download.elapsedMs + this.uncountedMs;
-    const changes = {
-      elapsedMs,
-      ...(outcome ? { problem: undefined, retryAt: undefined, ...outcome } : interrupted),
-    };
-    if (outcome) stored.log(`Now ${outcome.state}${outcome.problem ? `: ${outcome.problem.kind}` : ''}`);
+    const changes: Changes = { elapsedMs, event: { type: 'interrupt' }, ...outcome };
+    const { state, problem } = changed(stored.download, changes).status;
+    if (outcome) stored.log(`Now ${state}${problem ? `: ${problem.kind}` : ''}`);
     // Where not even the record can be stored, the user must still hear why.
     await stored
-      .update((download) => (this.missedChecksum(download, outcome) ? { state: 'queued' } : changes))
+      .update((download) =>
+        this.missedChecksum(download, outcome) ? { event: { type: 'requeue' } } : changes,
+      )
       .catch((error: unknown) => stored.note({ ...this.outcomeOf(error), elapsedMs }));
   }
 
   /** The user gave a checksum in the moment between the last check and its record. */
-  private missedChecksum({ checksum }: Download, outcome?: Changes): boolean {
-    return outcome?.state === 'complete' && checksum !== this.concludedWith;
+  private missedChecksum(download: Download, outcome?: Changes): boolean {
+    return outcome?.event?.type === 'complete' && checksumOf(download) !== this.finalizedWith;
   }
 
   private async step(): Promise<Changes | undefined> {
@@ -121,7 +126,7 @@ export class Transfer {
     if (this.failure) throw this.failure.error;
     connections.prune();
     for (const request of connections.requests)
-      if (stored.download.sources[request.source]?.dropped) request.stop('released');
+      if (stored.download.sources[request.source]?.dropped) request.stop();
 
     const refused = new Set<Host>();
     const inHand = neededOf(stored.download).length === 0;
@@ -143,7 +148,7 @@ export class Transfer {
     const passed = failing && passTurn(stored.download);
     if (passed) return void (await stored.update(passed));
     if (!sources.length && !connections.requests.size)
-      return { state: 'blocked', problem: lastResortOf(stored.download) };
+      return { event: { type: 'block', problem: lastResortOf(stored.download) } };
     if (!inHand) this.allocator.allocate(refused, this.chores.has('search') ? 1 : 0);
     else if (!connections.requests.size) await this.openCheck(refused);
     connections.waitOn(refused);
@@ -156,15 +161,15 @@ export class Transfer {
   }
 
   private get checksumDecides(): boolean {
-    const { checksum, hasPieces, totalConfirmed } = this.stored.download;
-    return Boolean((checksum || hasPieces) && totalConfirmed);
+    const { download } = this.stored;
+    return hasHashes(download) && Boolean(download.totalConfirmed);
   }
 
   private keepTime(): void {
     const now = this.context.clock.now();
     const gap = now - this.tickedAt;
     this.tickedAt = now;
-    if (gap <= SLEEP_MS && this.stored.download.state === 'running') this.uncountedMs += gap;
+    if (gap <= SLEEP_MS && this.stored.download.status.state === 'running') this.uncountedMs += gap;
     if (this.uncountedMs < 1000) return;
     this.stored.note({ elapsedMs: this.stored.download.elapsedMs + this.uncountedMs });
     this.uncountedMs = 0;
@@ -215,7 +220,7 @@ export class Transfer {
     if (wantsChecksumSearch(this.context, download))
       this.chore('search', () => searchChecksum(this.context, this.stored, this.over.signal));
     const worthIt =
-      download.checksum || (inHand ? behind <= HASH_NOW_BYTES : this.connections.speed < HASH_LATER_SPEED);
+      checksumOf(download) || (inHand ? behind <= HASH_NOW_BYTES : this.connections.speed < HASH_LATER_SPEED);
     if (behind > 0 && worthIt) this.chore('hash', () => this.hash.advance(this.over.signal));
   }
 
@@ -242,16 +247,15 @@ export class Transfer {
   private async finish(digests: Awaited<ReturnType<PrefixHash['digests']>>): Promise<Changes | undefined> {
     const { stored } = this;
     this.connections.waitOn(new Set());
-    const pending = this.chores.size > 0 || (stored.download.checksum && !digests);
-    if (pending || stored.download.hasPieces) {
-      if (stored.download.state !== 'verifying')
-        stored.note({ state: 'verifying', problem: undefined, retryAt: undefined });
+    const pending = this.chores.size > 0 || (checksumOf(stored.download) && !digests);
+    if (pending || stored.download.given.hasPieces) {
+      if (stored.download.status.state !== 'verifying') stored.note({ event: { type: 'verify' } });
       if (pending) return undefined;
     }
     // Hashing may have found a damaged chunk since the caller looked.
     if (prefixOf(stored.download.stored) < (stored.download.total ?? Infinity))
       return void this.wakeUp.notify();
-    this.concludedWith = stored.download.checksum;
+    this.finalizedWith = checksumOf(stored.download);
     const outcome = await finalize(this.context, stored, digests, this.over.signal);
     this.wakeUp.notify();
     return outcome;
@@ -264,13 +268,15 @@ export class Transfer {
       Math.max(this.healthOf(index).notBefore, this.connections.hostOf(index).holdUntil);
     const [soonest] = sources.toSorted((a, b) => readyAt(a) - readyAt(b));
     if (soonest === undefined || readyAt(soonest) - now < SHORT_WAIT_MS) return undefined;
-    return restForSource(this.sourceAt(soonest), this.healthOf(soonest), readyAt(soonest));
+    const wait = waitForSource(this.sourceAt(soonest), this.healthOf(soonest), readyAt(soonest) - now);
+    return { event: eventOf(wait, this.context.clock.date()) };
   }
 
   private outcomeOf(error: unknown): Changes | undefined {
     if (error instanceof ChunkLost) return void this.wakeUp.notify();
-    const now = this.context.clock.now();
-    return restAfterFailure(this.stored.download, problemOf(error), now, now - this.startedAt);
+    const { clock } = this.context;
+    const wait = waitAfterFailure(this.stored.download, problemOf(error), clock.now() - this.startedAt);
+    return { event: eventOf(wait, clock.date()) };
   }
 
   private sourceAt(index: number): Source {

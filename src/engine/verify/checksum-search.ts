@@ -2,26 +2,26 @@ import { checksumFor } from '../../formats/checksum-file';
 import { percentDecoded } from '../../formats/percent';
 import { MiB } from '../../model/bytes';
 import type { Checksum } from '../../model/checksum';
-import type { Download } from '../../model/download';
+import { hasHashes, type Download } from '../../model/download';
 import { ProblemError } from '../../model/problem';
-import { Body } from '../http/body';
 import type { Context } from '../context';
+import { readUpTo } from '../http/body';
+import { POLICIES } from '../http/policies';
+import type { Reply } from '../ports';
 import type { StoredDownload } from './stored-download';
 
 const LEAST_FILE = 100 * MiB;
 const LARGEST_LIST = 4 * MiB;
-const PATIENCE_MS = 10_000;
 
 export function wantsChecksumSearch(context: Context, download: Download): boolean {
-  const { url, total = 0, checksum, checksumSought, hasPieces, version } = download;
+  const { url, total = 0, checksumSought, version } = download;
   const plainLink = /^(https?|ftp):[^?]*[^/?]$/.test(url);
   return (
     context.settings().findChecksums &&
     plainLink &&
     total > LEAST_FILE &&
     Boolean(version) &&
-    !checksum &&
-    !hasPieces &&
+    !hasHashes(download) &&
     !checksumSought
   );
 }
@@ -43,8 +43,7 @@ export async function searchChecksum(
     stored.log(`Found its checksum in ${candidate}`);
     break;
   }
-  if (!signal.aborted)
-    await stored.update((download) => ({ checksumSought: true, checksum: download.checksum ?? checksum }));
+  if (!signal.aborted) await stored.update({ checksumSought: true, publishedChecksum: checksum });
 }
 
 /** Undefined where there is no such file to read. */
@@ -54,17 +53,14 @@ export async function readText(
   headers: Record<string, string> | undefined,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  async function read(connection: AbortSignal): Promise<string | undefined> {
-    const reply = await context.network.request({ url, headers, signal: connection });
+  const read = async (reply: Reply): Promise<string | undefined> => {
     if (reply.status !== 200 || Number(reply.header('content-length')) > LARGEST_LIST) return undefined;
-    const body = new Body(reply, '');
-    const bytes = await body.peek(LARGEST_LIST);
-    return body.cut ? undefined : new TextDecoder().decode(bytes);
-  }
-  return context.hosts
-    .withConnection(url, signal, read, { patienceMs: PATIENCE_MS })
+    return new TextDecoder().decode((await readUpTo(reply, LARGEST_LIST)).bytes);
+  };
+  return context.http
+    .request({ url, headers, signal }, POLICIES.checksumFile, read)
     .catch((error: unknown) => {
-      if (error instanceof ProblemError || (error as Error).name === 'AbortError') return undefined;
+      if (error instanceof ProblemError || signal.aborted) return undefined;
       throw error;
     });
 }

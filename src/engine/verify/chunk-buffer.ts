@@ -5,7 +5,7 @@ import type { Clock } from '../ports';
 const FLUSH_MS = 1000;
 
 /**
- * Gathers a body's small reads into pieces, and stores one piece while the next is being read. A piece's memory is
+ * Gathers a body's small reads into chunks, and stores one chunk while the next is being read. A chunk's memory is
  * used again once `write` has settled, since touching fresh memory costs more than the copy into it.
  */
 export class ChunkBuffer {
@@ -18,7 +18,7 @@ export class ChunkBuffer {
 
   constructor(
     private readonly clock: Clock,
-    private readonly pieceSize: number,
+    private readonly chunkSize: number,
     private offset: number,
     private readonly write: (offset: number, bytes: Bytes) => Promise<void>,
   ) {}
@@ -26,11 +26,11 @@ export class ChunkBuffer {
   async add(bytes: Bytes): Promise<void> {
     if (this.failure) throw this.failure.error;
     for (let rest = bytes; rest.length;) {
-      const part = rest.subarray(0, this.pieceSize - this.size);
+      const part = rest.subarray(0, this.chunkSize - this.size);
       rest = rest.subarray(part.length);
       this.append(part);
       this.cancelTimer ??= this.clock.after(FLUSH_MS, () => this.flush());
-      if (this.size < this.pieceSize) continue;
+      if (this.size < this.chunkSize) continue;
       await this.writing;
       this.flush();
     }
@@ -45,7 +45,7 @@ export class ChunkBuffer {
   private append(part: Bytes): void {
     const size = this.size + part.length;
     if (size > this.buffer.length) {
-      const larger = new Uint8Array(Math.min(this.pieceSize, 4 * size));
+      const larger = new Uint8Array(Math.min(this.chunkSize, 4 * size));
       larger.set(this.buffer.subarray(0, this.size));
       this.buffer = larger;
     }

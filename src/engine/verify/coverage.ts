@@ -13,11 +13,11 @@ export function neededOf(download: Download): RangeSet {
 
 /** How long the file must at least be. Only on the user's word may suspect bytes turn out to lie past its end. */
 export function heldEndOf(download: Download): number {
-  return (download.firm ? download.stored : trustedOf(download)).at(-1)?.end ?? 0;
+  return (download.verifiedUpTo ? download.stored : trustedOf(download)).at(-1)?.end ?? 0;
 }
 
 /** Has every stored byte read again from the start. Those that are proven to follow it may not be replaced. */
-export function auditOf(download: Download): Pick<Download, 'suspect' | 'firm'> {
+export function auditOf(download: Download): Pick<Download, 'suspect' | 'verifiedUpTo'> {
   const proven = Math.min(prefixOf(trustedOf(download)), ...download.seams);
-  return { suspect: download.stored, firm: Math.max(1, download.firm, proven) };
+  return { suspect: download.stored, verifiedUpTo: Math.max(1, download.verifiedUpTo, proven) };
 }

@@ -14,7 +14,7 @@ export function isDistinctive(bytes: Bytes): boolean {
   return true;
 }
 
-/** The offset of the first or last stretch of `size` bytes that is a landmark. */
+/** The offset of the first or last stretch of `size` bytes that is distinctive. */
 export function findDistinctive(bytes: Bytes, size: number, which: 'first' | 'last'): number | undefined {
   const furthest = Math.max(0, bytes.length - size);
   // Stretches overlap, so that the border between two kinds of fill falls inside one.

@@ -1,10 +1,10 @@
-import type { Download, Proof } from '../../model/download';
+import { checksumOf, hasHashes, type Changes, type Download, type Proof } from '../../model/download';
 import type { Problem } from '../../model/problem';
 import { clipRanges } from '../../model/range';
 import type { Context } from '../context';
 import type { Digests } from './hashing';
 import { findBadPieces, planRepair } from './repair';
-import type { Changes, StoredDownload } from './stored-download';
+import type { StoredDownload } from './stored-download';
 
 /** How far a file without a published checksum is proven. */
 export function proofOf({ joined, doubts }: Download): Proof {
@@ -12,7 +12,8 @@ export function proofOf({ joined, doubts }: Download): Proof {
   return inDoubt ? 'unproven' : 'consistent';
 }
 
-export function matchesChecksum({ checksum }: Download, digests: Digests | undefined): boolean {
+export function matchesChecksum(download: Download, digests: Digests | undefined): boolean {
+  const checksum = checksumOf(download);
   return checksum !== undefined && digests?.[checksum.algorithm] === checksum.hex;
 }
 
@@ -24,17 +25,18 @@ export async function finalize(
   signal: AbortSignal,
 ): Promise<Changes | undefined> {
   await trimToLength(stored);
-  const { checksum, hasPieces, sources } = stored.download;
+  const { sources } = stored.download;
+  const checksum = checksumOf(stored.download);
   const hashed = digests && { sha256: digests.sha256, hashing: undefined };
   const complete = (proof: Proof): Changes => ({
-    state: 'complete',
+    event: { type: 'complete' },
     proof,
     suspect: [],
     seams: [],
     ...hashed,
   });
   if (matchesChecksum(stored.download, digests)) return complete('verified');
-  if (!checksum && !hasPieces) return complete(proofOf(stored.download));
+  if (!hasHashes(stored.download)) return complete(proofOf(stored.download));
 
   const bad = await findBadPieces(context, stored, signal);
   const problem: Problem | undefined = checksum
@@ -53,21 +55,19 @@ export async function finalize(
     sources.length > 1 &&
     (bad.length > 0 || givers.size > 1 || disputed || Boolean(stored.download.triedAlone?.length));
   const repair = blamesMirror ? await planRepair(stored, bad, problem) : undefined;
-  if (!repair) return { state: 'blocked', problem, sha256: digests?.sha256 };
-  await stored.update({ ...repair, state: 'running' });
+  if (!repair) return { event: { type: 'block', problem }, sha256: digests?.sha256 };
+  await stored.update({ ...repair, event: { type: 'run' } });
   return undefined;
 }
 
 /** After a full comparison with a shorter version, chunks reach past its end. */
 function trimToLength(stored: StoredDownload): Promise<void> {
-  return stored.exclusive(async (commit) => {
+  return stored.exclusive(async ({ commit, read }) => {
     const { total = 0, stored: held, suspect } = stored.download;
     if ((held.at(-1)?.end ?? 0) <= total) return;
     const beyond = await stored.chunks({ start: total, end: Infinity });
     const across = beyond.find(({ start }) => start < total);
-    const put = across && [
-      { ...across, bytes: await stored.read({ start: across.start, end: total }, commit) },
-    ];
+    const put = across && [{ ...across, bytes: await read({ start: across.start, end: total }) }];
     const file = { start: 0, end: total };
     const drop = beyond.filter((chunk) => chunk !== across).map(({ start }) => start);
     await commit({ stored: clipRanges(held, file), suspect: clipRanges(suspect, file) }, { put, drop });

@@ -1,20 +1,20 @@
 import { fileNameOf } from '../../formats/file-name';
 import { digestsOf, duplicatesOf } from '../../formats/reply-headers';
 import { strongest } from '../../model/checksum';
-import type { Download } from '../../model/download';
+import type { Changes, Download } from '../../model/download';
 import type { Reply } from '../ports';
 
 const MOST_DUPLICATES = 8;
 
 /** What the first reply adds to a download: its name, and any checksum and mirrors that the host publishes. */
-export function learnFromFirstReply(download: Download, reply: Reply): Partial<Download> {
-  const learned: Partial<Download> = {};
-  if (!download.nameFixed) learned.name = nameOf(download, reply);
+export function learnFromFirstReply(download: Download, reply: Reply): Changes {
+  const learned: Changes = {};
+  if (!download.given.name) learned.name = nameOf(download, reply);
   // A digest header describes the encoded bytes, which are not always the ones that arrive.
   const digest = reply.header('content-encoding')
     ? undefined
     : strongest(digestsOf((name) => reply.header(name)));
-  if (digest && !download.checksum) learned.checksum = { ...digest, from: 'header' };
+  if (digest) learned.publishedChecksum = { ...digest, from: 'header' };
   const duplicates = duplicatesOf(reply.header('link') ?? '', reply.url)
     .filter((url) => /^(https?|ftp):/.test(url) && !download.sources.some((source) => source.url === url))
     .slice(0, MOST_DUPLICATES);

@@ -1,5 +1,5 @@
 import type { Algorithm } from '../../model/checksum';
-import type { Download } from '../../model/download';
+import { checksumOf, isFreed, type Download } from '../../model/download';
 import { prefixOf } from '../../model/range';
 import type { Context } from '../context';
 import type { CreateHasher, Hasher } from '../ports';
@@ -37,7 +37,7 @@ export class PrefixHash {
   /** Stored bytes that can be hashed and have not been. */
   get behind(): number {
     const { download } = this.stored;
-    if (download.checksum?.algorithm === 'git-sha1' && download.total === undefined) return 0;
+    if (checksumOf(download)?.algorithm === 'git-sha1' && download.total === undefined) return 0;
     const offset = this.basis === this.currentBasis ? this.offset : savedOffset(download);
     return Math.min(prefixOf(download.stored), download.total ?? Infinity) - offset;
   }
@@ -122,8 +122,8 @@ export class PrefixHash {
   }
 }
 
-function algorithmsOf({ checksum }: Download): Algorithm[] {
-  return [...new Set<Algorithm>(['sha256', checksum?.algorithm ?? 'sha256'])];
+function algorithmsOf(download: Download): Algorithm[] {
+  return [...new Set<Algorithm>(['sha256', checksumOf(download)?.algorithm ?? 'sha256'])];
 }
 
 function savedOffset(download: Download): number {
@@ -133,4 +133,31 @@ function savedOffset(download: Download): number {
     hashing.offset <= total &&
     algorithmsOf(download).every((algorithm) => hashing.states[algorithm]);
   return fits ? hashing.offset : 0;
+}
+
+/** Works out the SHA-256 of a file that came in faster than it could be hashed. */
+export async function finishHash(
+  context: Context,
+  stored: StoredDownload,
+  signal: AbortSignal,
+): Promise<void> {
+  const hash = new PrefixHash(context, stored);
+  let sha256: string | undefined;
+  try {
+    while (hash.behind > 0) {
+      await hash.advance(signal);
+      await stored.update({});
+      if (signal.aborted) return;
+    }
+    sha256 = (await hash.digests())?.sha256;
+  } catch (error) {
+    if (!(error instanceof ChunkLost)) throw error;
+  }
+  await stored.exclusive(({ download, commit }) => {
+    const clear = isFreed(download);
+    return commit(
+      { event: { type: sha256 || clear ? 'hashed' : 'requeue' }, sha256, hashing: undefined },
+      { clear },
+    );
+  });
 }

@@ -1,21 +1,20 @@
-import type { Download, Source } from '../../model/download';
-import { hostOf } from '../../model/link';
+import { changed, type Changes, type Download, type Source } from '../../model/download';
 import { ProblemError } from '../../model/problem';
 import type { Range } from '../../model/range';
-import { writeChunk } from './write';
-import { Body } from '../http/body';
 import type { Context } from '../context';
-import { validate, takeOf } from './validate';
-import { learnFromFirstReply } from './first-reply';
+import { Body } from '../http/body';
 import type { Head } from '../http/head';
-import { classifyEnding } from './classify/ending';
-import { classify } from './classify/classify';
-import { longerThanAnnounced } from './classify/length';
-import type { Drift, Exchange, Take } from './classify/verdict';
-import { ChunkBuffer } from './chunk-buffer';
 import type { Reply } from '../ports';
+import { ChunkBuffer } from './chunk-buffer';
+import { classify } from './classify/classify';
+import { classifyEnding } from './classify/ending';
+import { longerThanAnnounced, type LearnedFacts } from './classify/length';
+import type { Drift, Exchange, Take } from './classify/verdict';
+import { learnFromFirstReply } from './first-reply';
 import { SeamEvidence } from './seams';
 import { withSource, type StoredDownload } from './stored-download';
+import { takeOf, validate } from './validate';
+import { writeChunk } from './write';
 
 /** The index that stands for a file on disk, which is none of a download's sources. */
 export const FROM_DISK = -1;
@@ -26,7 +25,7 @@ export interface Delivery {
   source: number;
   reply: Reply;
   drift?: Drift;
-  /** Called once the reply is judged fit. Returning false leaves its body unread. */
+  /** Called once the reply is found fit. Returning false leaves its body unread. */
   accept?(take: Take): boolean;
   /** Where to stop reading; it may move while the body arrives. */
   stopAt?(): number;
@@ -40,9 +39,9 @@ export async function ingest(context: Context, stored: StoredDownload, delivery:
   const ask = (): Exchange => {
     const { download } = stored;
     const source = download.sources[delivery.source] ?? { url: download.url };
-    return { asked, download, source, drift, now: context.clock.now() };
+    return { asked, download, source, drift, now: context.clock.date() };
   };
-  const body = new Body(reply, hostOf(ask().source.url));
+  const body = new Body(reply);
   const { head, located } = await validate(stored, ask, reply, body, context.tuning);
   // Another reply may have taught the download something meanwhile, so the verdict that counts is made in turn.
   const take = await stored.exclusive(async () => {
@@ -61,10 +60,8 @@ export async function ingest(context: Context, stored: StoredDownload, delivery:
   });
 }
 
-type Learned = Pick<Take, 'learned' | 'learnedOfSource'>;
-
 /** Only noted: it is committed with the first bytes that rest on it. */
-function learn(stored: StoredDownload, delivery: Delivery, take: Learned): void {
+function learn(stored: StoredDownload, delivery: Delivery, take: LearnedFacts): void {
   stored.note(learnedFrom(stored.download, delivery, take));
 }
 
@@ -72,11 +69,11 @@ function learn(stored: StoredDownload, delivery: Delivery, take: Learned): void 
 export function learnedFrom(
   before: Download,
   { reply, source }: Pick<Delivery, 'reply' | 'source'>,
-  take: Learned,
-): Partial<Download> {
+  take: LearnedFacts,
+): Changes {
   const first = !before.version && take.learned.version ? learnFromFirstReply(before, reply) : {};
-  const learned: Partial<Download> = { ...first, ...take.learned };
-  return { ...learned, ...withSource({ ...before, ...learned }, source, take.learnedOfSource) };
+  const learned: Changes = { ...first, ...take.learned };
+  return { ...learned, ...withSource(changed(before, learned), source, take.learnedOfSource) };
 }
 
 interface Validated {
@@ -144,9 +141,9 @@ async function roomFor(
   wanted: number,
 ): Promise<{ end: number; problem?: ProblemError }> {
   const { ask, head, take } = validated;
-  const { total, unknownLengthLimit = 0 } = stored.download;
+  const { total, given } = stored.download;
   if (total === undefined) {
-    const limit = Math.max(unknownLengthLimit, context.settings().unknownLengthLimit);
+    const limit = Math.max(given.unknownLengthLimit ?? 0, context.settings().unknownLengthLimit);
     return wanted > limit
       ? { end: limit, problem: new ProblemError({ kind: 'endless', limit }) }
       : { end: limit };
@@ -156,10 +153,10 @@ async function roomFor(
   // Only a body that the browser has decoded can pass its own Content-Length.
   const decoded = head.length === total && !head.showsAllHeaders && take.offset === 0;
   const learnedOfSource: Partial<Source> = { ceiling: 'whole', ranges: 'whole', understates: true };
-  const lesson = decoded
+  const facts = decoded
     ? { learned: { total: undefined, totalConfirmed: false }, learnedOfSource }
     : take.end === undefined && longerThanAnnounced(ask());
-  if (!lesson) return { end: total, problem: new ProblemError({ kind: 'overrun', announced: total }) };
-  await stored.exclusive(async () => learn(stored, delivery, lesson));
+  if (!facts) return { end: total, problem: new ProblemError({ kind: 'overrun', announced: total }) };
+  await stored.exclusive(async () => learn(stored, delivery, facts));
   return roomFor(context, stored, delivery, validated, wanted);
 }

@@ -1,17 +1,17 @@
 import { sameBytes, type Bytes } from '../../model/bytes';
 import type { PartialFile } from '../../model/command';
-import { isSavable, type Download, type Source } from '../../model/download';
+import { isFreed, isSavable, type Download, type Source } from '../../model/download';
 import { ProblemError } from '../../model/problem';
 import { clipRanges, type Range } from '../../model/range';
-import { Mismatch } from './write';
 import type { Context } from '../context';
-import { FROM_DISK, ingest, learnedFrom, type Delivery } from './ingest';
-import type { Take } from './classify/verdict';
-import { isUsable } from './sources';
 import type { Reply, Tuning } from '../ports';
+import type { Take } from './classify/verdict';
+import { FROM_DISK, ingest, learnedFrom, type Delivery } from './ingest';
 import { sample, samplePlaces } from './sample';
 import { withDoubt } from './seams';
+import { isUsable } from './sources';
 import type { StoredDownload } from './stored-download';
+import { Mismatch } from './write';
 
 /** Zeros from this many on are taken for a place that another program had not yet written. */
 const HOLE_BYTES = 4096;
@@ -25,9 +25,9 @@ export async function takeInPartial(
   file: PartialFile,
   signal: AbortSignal,
 ): Promise<void> {
-  if (stored.download.freed || isSavable(stored.download)) return;
-  const { state } = stored.download;
-  stored.note({ state: 'verifying', problem: undefined, retryAt: undefined });
+  if (isFreed(stored.download) || isSavable(stored.download)) return;
+  const { state } = stored.download.status;
+  stored.note({ event: { type: 'verify' } });
   try {
     const runs = await runsOfData(file, context.tuning, signal);
     const lessons = await checkAgainstServer(context, stored.download, file, runs, signal);
@@ -44,10 +44,10 @@ export async function takeInPartial(
         reply: replyOf(file, asked, context.tuning, signal),
       });
   } catch (error) {
-    stored.note({ state: state === 'paused' ? state : 'queued' });
+    stored.note({ event: { type: state === 'paused' ? 'pause' : 'requeue' } });
     throw error instanceof Mismatch ? new ProblemError({ kind: 'changed', evidence: 'bytes' }) : error;
   }
-  await stored.update({ state: 'queued', lent: false });
+  await stored.update({ event: { type: 'requeue' } });
 }
 
 type Lesson = Pick<Delivery, 'reply' | 'source'> & { take: Take };

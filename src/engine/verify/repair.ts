@@ -1,4 +1,4 @@
-import type { Download } from '../../model/download';
+import type { Changes, Download } from '../../model/download';
 import type { Problem } from '../../model/problem';
 import { clipRanges, prefixOf, type Range } from '../../model/range';
 import type { Context } from '../context';
@@ -16,8 +16,8 @@ export async function findBadPieces(
   stored: StoredDownload,
   signal: AbortSignal,
 ): Promise<BadPiece[]> {
-  const { url, total = 0, hasPieces } = stored.download;
-  const pieces = hasPieces ? await context.store.pieces(url) : undefined;
+  const { url, total = 0, given } = stored.download;
+  const pieces = given.hasPieces ? await context.store.pieces(url) : undefined;
   if (!pieces) return [];
   const { algorithm, length, hashes } = pieces;
   const bad: BadPiece[] = [];
@@ -44,7 +44,7 @@ export async function planRepair(
   stored: StoredDownload,
   bad: readonly BadPiece[],
   problem: Problem,
-): Promise<Partial<Download> | undefined> {
+): Promise<Changes | undefined> {
   const { download } = stored;
   const { triedAlone = [] } = download;
   const chunks = await stored.chunks();
@@ -81,7 +81,7 @@ const DEAD: Problem['kind'][] = ['not-found', 'gone', 'forbidden', 'link-expired
  * Ends the turn of a source that cannot deliver, so that the checksum fails again: the next mirror is then tried,
  * or the file can be saved as it is.
  */
-export function passTurn(download: Download): Partial<Download> | undefined {
+export function passTurn(download: Download): Changes | undefined {
   const { sources, triedAlone, stored, suspect, total } = download;
   const length = total ?? prefixOf(stored);
   const hasOtherWay =

@@ -1,12 +1,11 @@
 import { sameBytes } from '../../model/bytes';
+import { isFreed, type Download, type Source } from '../../model/download';
 import { ProblemError, problemOf } from '../../model/problem';
 import type { Context } from '../context';
-import { isUsable } from './sources';
-import { startedOver } from '../commands/new-download';
-import { sample, samplePlaces } from './sample';
-import type { StoredDownload } from './stored-download';
-import type { Download, Source } from '../../model/download';
 import { trustedOf } from './coverage';
+import { sample, samplePlaces } from './sample';
+import { isUsable } from './sources';
+import type { StoredDownload } from './stored-download';
 
 /** Throws `changed` unless the source's length, validators and samples agree with the stored file. */
 export async function expectSameFile(
@@ -17,10 +16,10 @@ export async function expectSameFile(
   assumed?: Partial<Download>,
 ): Promise<void> {
   const { tuning } = context;
-  const { total, freed } = stored.download;
+  const { total } = stored.download;
   // A length that the first link gave counts as sure here: another one is another file.
   const download: Download = { ...stored.download, totalConfirmed: total !== undefined, ...assumed };
-  const held = freed ? [] : samplePlaces(trustedOf(download), tuning);
+  const held = isFreed(download) ? [] : samplePlaces(trustedOf(download), tuning);
   let lengthSeen = false;
   for (const range of held.length ? held : [{ start: 0, end: tuning.overlap }]) {
     const { bytes, reply, take } = await sample(context, download, source, range, signal);
@@ -40,31 +39,29 @@ export async function expectSameFile(
   if ((take.end ?? total) !== total) throw new ProblemError({ kind: 'changed', evidence: 'length' });
 }
 
-/** Asks the server whether a finished download is still its current version. */
-export async function checkForNewer(
+/** Whether the server has another version of a finished download by now. */
+export async function hasNewerVersion(
   context: Context,
   stored: StoredDownload,
   signal: AbortSignal,
-): Promise<void> {
-  const source = stored.download.sources.find((each) => isUsable(each) && each.ranges);
-  if (!source || !['complete', 'saved'].includes(stored.download.state)) return;
-  // With a checksum the classify would overlook a new date, which is the very thing asked about.
-  const unchecked = { checksum: undefined, hasPieces: false };
+): Promise<boolean> {
+  const { sources, given } = stored.download;
+  const source = sources.find((each) => isUsable(each) && each.ranges);
+  if (!source) return false;
+  // With a checksum a new date would be overlooked, which is the very thing asked about.
+  const unchecked = {
+    given: { ...given, checksum: undefined, hasPieces: false },
+    publishedChecksum: undefined,
+  };
   try {
     await expectSameFile(context, stored, source, signal, unchecked);
     stored.log('The server has no newer version');
-    await stored.update({});
+    return false;
   } catch (error) {
-    const problem = problemOf(error);
+    const { kind } = problemOf(error);
     stored.log(
-      problem.kind === 'changed'
-        ? 'The server has a newer version'
-        : `Could not ask for a newer version: ${problem.kind}`,
+      kind === 'changed' ? 'The server has a newer version' : `Could not ask for a newer version: ${kind}`,
     );
-    if (problem.kind !== 'changed') return stored.update(({ proof }) => (proof ? {} : { state: 'queued' }));
-    if (!stored.download.freed)
-      return stored.update({ state: 'blocked', problem: { kind: 'newer-version' } });
-    const { chunks, ...changes } = startedOver(stored.download);
-    await stored.update({ ...changes, ...unchecked }, chunks);
+    return kind === 'changed';
   }
 }

@@ -1,20 +1,15 @@
 import type { Bytes } from '../../model/bytes';
 import type { Download, Source } from '../../model/download';
-import { hostOf } from '../../model/link';
-import { ProblemError } from '../../model/problem';
 import type { Range } from '../../model/range';
-import { Body } from '../http/body';
 import type { Context } from '../context';
-import { Refusal, takeOf } from './validate';
+import { Body } from '../http/body';
 import { headOf } from '../http/head';
-import { classify } from './classify/classify';
-import type { Drift, Take } from './classify/verdict';
-import { requestFor } from '../transfer/range-request';
+import { POLICIES } from '../http/policies';
 import type { Reply } from '../ports';
-import { sleep } from '../../model/waiting';
-
-const TRIES = 4;
-const PATIENCE_MS = 20_000;
+import { classify } from './classify/classify';
+import type { Drift, Exchange, Take } from './classify/verdict';
+import { requestFor } from './sources';
+import { Refusal, takeOf } from './validate';
 
 export interface Sample {
   take: Take;
@@ -23,7 +18,7 @@ export interface Sample {
   bytes?: Bytes;
 }
 
-/** Asks a source for a few bytes and has the reply judged against `download`, storing nothing. */
+/** Asks a source for a few bytes and has the reply classified against `download`, storing nothing. */
 export async function sample(
   context: Context,
   download: Download,
@@ -32,36 +27,25 @@ export async function sample(
   signal: AbortSignal,
 ): Promise<Sample> {
   let drift: Drift | undefined;
-  for (let attempt = 1; ; attempt++) {
-    try {
-      const ask = (connection: AbortSignal): Promise<Sample> =>
-        sampleOnce(context, download, source, range, drift, connection);
-      return await context.hosts.withConnection(source.url, signal, ask, { patienceMs: PATIENCE_MS });
-    } catch (error) {
-      signal.throwIfAborted();
-      const failure =
-        error instanceof ProblemError
-          ? error
-          : new ProblemError({ kind: 'stalled', host: hostOf(source.url) }, true);
-      if (!failure.retryable || attempt === TRIES) throw failure;
-      if (failure instanceof Refusal && failure.verdict.kind === 'wait') drift = failure.verdict.drift;
-      await sleep(context.clock, Math.min(PATIENCE_MS, failure.retryAfterMs ?? 200 * attempt), signal);
-    }
-  }
+  const use = (reply: Reply): Promise<Sample> =>
+    sampleOf(context, { asked: range, download, source, drift, now: context.clock.date() }, reply).catch(
+      (error: unknown) => {
+        if (error instanceof Refusal && error.verdict.kind === 'wait') drift = error.verdict.drift;
+        throw error;
+      },
+    );
+  return context.http.request(requestFor(download, source, source.url, range, signal), POLICIES.sample, use);
 }
 
-async function sampleOnce(
-  { network, clock, tuning }: Context,
-  download: Download,
-  source: Source,
-  asked: Range,
-  drift: Drift | undefined,
-  signal: AbortSignal,
+async function sampleOf(
+  { tuning }: Context,
+  exchange: Exchange & { asked: Range },
+  reply: Reply,
 ): Promise<Sample> {
-  const reply = await network.request(requestFor(download, source, source.url, asked, signal));
-  const body = new Body(reply, hostOf(source.url));
+  const { asked } = exchange;
+  const body = new Body(reply);
   const head = headOf(reply, reply.status < 300 ? await body.peek(tuning.overlap) : new Uint8Array());
-  const exchange = { asked, download, source, drift, now: clock.now() };
+
   let verdict = classify(exchange, head);
   // There may be no stored bytes to place it by. The caller compares the sample, which settles it.
   if (verdict.kind === 'compare')

@@ -1,15 +1,15 @@
 import type { Bytes } from '../../model/bytes';
 import type { Doubt, Download } from '../../model/download';
 import { holdsByte, type Range, type RangeSet } from '../../model/range';
-import { findDistinctive, LEAST_EVIDENCE } from './distinctive-bytes';
 import type { Tuning } from '../ports';
+import { findDistinctive, LEAST_EVIDENCE } from './distinctive-bytes';
 import type { StoredDownload } from './stored-download';
 
 const MOST_SEAMS = 256;
 
 /**
  * What one reply has shown about where it lies. A seam is proven once a reply has written one side of it and
- * matched a landmark on the other, or has matched landmarks on both.
+ * matched distinctive bytes on the other, or has matched such bytes on both.
  */
 export class SeamEvidence {
   private firstDistinctive: number;
@@ -79,7 +79,7 @@ export function withDoubt({ doubts }: Download, doubt: Doubt): readonly Doubt[] 
   return doubts.includes(doubt) ? doubts : [...doubts, doubt];
 }
 
-/** The range that one reply must match to prove a seam: from a landmark before it to a landmark after it. */
+/** The range that one reply must match to prove a seam: from distinctive bytes before it to distinctive bytes after it. */
 export async function bridgeOver(
   stored: StoredDownload,
   seam: number,

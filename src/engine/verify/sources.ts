@@ -1,7 +1,9 @@
 import type { Download, Source } from '../../model/download';
+import { sameOrigin } from '../../model/link';
 import type { Problem } from '../../model/problem';
-import { addRange, type RangeSet } from '../../model/range';
-import type { ChunkInfo } from '../ports';
+import { addRange, type Range, type RangeSet } from '../../model/range';
+import type { ChunkInfo, FileRequest } from '../ports';
+import { isGzipName } from './classify/content';
 import { withSource, type StoredDownload } from './stored-download';
 
 export function isUsable({ dropped, replaced }: Source): boolean {
@@ -28,7 +30,7 @@ export function distrustSource(
   dropped: Problem,
   lied: boolean,
 ): Promise<void> {
-  return stored.exclusive(async (commit) => {
+  return stored.exclusive(async ({ commit }) => {
     const given = lied ? (await stored.chunks()).filter(({ source }) => source === index) : [];
     await commit({
       ...withSource(stored.download, index, { dropped }),
@@ -40,11 +42,28 @@ export function distrustSource(
 export function suspecting(
   { suspect }: Download,
   ranges: readonly Omit<ChunkInfo, 'source'>[],
-): Pick<Download, 'suspect' | 'firm'> {
-  return { suspect: ranges.reduce<RangeSet>(addRange, suspect), firm: 0 };
+): Pick<Download, 'suspect' | 'verifiedUpTo'> {
+  return { suspect: ranges.reduce<RangeSet>(addRange, suspect), verifiedUpTo: 0 };
 }
 
 /** Gives every source a fresh start, as after the user has dealt with whatever stopped them. */
 export function reinstated({ sources }: Download): Source[] {
   return sources.map((source) => ({ ...source, dropped: undefined }));
+}
+
+export function requestFor(
+  download: Download,
+  source: Source,
+  url: string,
+  range: Range | undefined,
+  signal: AbortSignal,
+): FileRequest {
+  return {
+    url,
+    range,
+    signal,
+    headers: url === source.url || sameOrigin(url, source.url) ? source.headers : undefined,
+    keepEncoding: isGzipName(download.name),
+    wantsAllHeaders: source.needsHeaders,
+  };
 }

@@ -1,5 +1,12 @@
 import { joinBytes, type Bytes } from '../../model/bytes';
-import type { Download, Source } from '../../model/download';
+import {
+  changed,
+  isFreed,
+  type Changes,
+  type Download,
+  type Source,
+  type UserChanges,
+} from '../../model/download';
 import type { LogEntry } from '../../model/live';
 import { ProblemError } from '../../model/problem';
 import {
@@ -10,9 +17,9 @@ import {
   type Range,
   type RangeSet,
 } from '../../model/range';
-import { trustedOf } from './coverage';
-import type { ChunkInfo, Clock, Store, Write } from '../ports';
 import { Mutex } from '../../model/waiting';
+import type { ChunkInfo, Clock, Store, Write } from '../ports';
+import { trustedOf } from './coverage';
 
 const LOG_ENTRIES = 200;
 const LOG_SAVE_MS = 5000;
@@ -21,38 +28,77 @@ const LOG_SAVE_MS = 5000;
 export class ChunkLost extends Error {}
 
 export type ChunkStore = Pick<Store, 'commit' | 'chunks' | 'readChunk'>;
-export type Changes = Partial<Download>;
-export type ChunkChanges = Omit<Write, 'download' | 'log'>;
-export type Commit = (changes: Changes, chunks?: ChunkChanges) => Promise<void>;
+
+export interface ChunkChanges extends Omit<Write, 'download' | 'log'> {
+  /** Stored bytes are replaced or lost, so what was hashed of them no longer holds. */
+  rewrites?: boolean;
+}
+
+/** What may be done with a download while nothing else can change it. */
+export interface Locked {
+  readonly download: Download;
+  commit(changes: UserChanges, chunks?: ChunkChanges): Promise<void>;
+  chunks(range?: Range): Promise<ChunkInfo[]>;
+  read(range: Range): Promise<Bytes>;
+  readChunk(start: number): Promise<Bytes>;
+}
+
+type Lose = (start: number | undefined) => Promise<never>;
 
 /** One download's record and chunks, for the one job that holds it. */
 export class StoredDownload {
-  /** Counts the times that stored bytes were replaced or lost, for whoever has read the old ones. */
-  rewrites = 0;
+  private record: Download;
+  private logEntries: LogEntry[] = [];
+  private rewriteCount = 0;
   private readonly mutex = new Mutex();
-  private noted: Changes = {};
+  /** What was noted while a commit was on its way. */
+  private noted: Changes[] = [];
   private lost: RangeSet = [];
   private logSavedAt: number;
   private lastRead?: { start: number; bytes: Bytes; rewrites: number };
+  private readonly loseInTurn: Lose = (start) => this.mutex.run(() => this.lose(start));
 
   constructor(
-    public download: Download,
-    public entries: LogEntry[],
+    download: Download,
     private readonly store: ChunkStore,
     private readonly clock: Clock,
     private readonly onChange: (download: Download) => void,
   ) {
+    this.record = download;
     this.logSavedAt = clock.now();
   }
 
-  /** Runs `work` while nothing else can change the download. */
-  exclusive<T>(work: (commit: Commit) => Promise<T>): Promise<T> {
-    return this.mutex.run(() => work((changes, chunks) => this.commit(changes, chunks)));
+  get download(): Download {
+    return this.record;
+  }
+
+  get entries(): LogEntry[] {
+    return this.logEntries;
+  }
+
+  /** Counts the times that stored bytes were replaced or lost, for whoever has read the old ones. */
+  get rewrites(): number {
+    return this.rewriteCount;
+  }
+
+  exclusive<T>(work: (locked: Locked) => Promise<T>): Promise<T> {
+    const lose: Lose = (start) => this.lose(start);
+    const current = (): Download => this.record;
+    const locked: Locked = {
+      get download() {
+        return current();
+      },
+      commit: (changes, chunks) => this.commit(changes, chunks),
+      chunks: (range) => this.chunks(range),
+      read: (range) => this.readRange(range, lose),
+      readChunk: (start) => this.readOne(start, lose),
+    };
+    return this.mutex.run(() => work(locked));
   }
 
   update(change: Changes | ((download: Download) => Changes), chunks?: ChunkChanges): Promise<void> {
-    return this.exclusive((commit) =>
-      commit(typeof change === 'function' ? change(this.download) : change, chunks),
+    return this.mutex.run(() =>
+      this.commit(typeof change === 'function' ? change(this.record) : change, chunks),
     );
   }
 
@@ -62,62 +108,73 @@ export class StoredDownload {
 
   /** Changes that take effect now and are stored with the next commit; a crash may lose them. */
   note(changes: Changes): void {
-    this.noted = { ...this.noted, ...changes };
-    this.download = { ...this.download, ...changes };
-    this.onChange(this.download);
+    this.noted.push(changes);
+    this.record = changed(this.record, changes);
+    this.onChange(this.record);
+  }
+
+  loadLog(loading: Promise<LogEntry[]>): Promise<void> {
+    return this.mutex.run(async () => void (this.logEntries = await loading));
   }
 
   log(text: string): void {
-    this.entries = [...this.entries.slice(1 - LOG_ENTRIES), { at: this.clock.now(), text }];
+    this.logEntries = [...this.logEntries.slice(1 - LOG_ENTRIES), { at: this.clock.date(), text }];
   }
 
   chunks(range: Range = { start: 0, end: Infinity }): Promise<ChunkInfo[]> {
-    return this.store.chunks(this.download, range);
+    return this.store.chunks(this.record, range);
   }
 
-  /** Stored bytes, checked. Pass `commit` when calling from inside `exclusive`. */
-  async read(range: Range, commit?: Commit): Promise<Bytes> {
+  /** Stored bytes, checked. */
+  read(range: Range): Promise<Bytes> {
+    return this.readRange(range, this.loseInTurn);
+  }
+
+  readChunk(start: number): Promise<Bytes> {
+    return this.readOne(start, this.loseInTurn);
+  }
+
+  /** Drops a chunk that someone else found damaged. */
+  dropChunk(start: number, also: Changes): Promise<void> {
+    return this.mutex.run(() => this.forget(start, also));
+  }
+
+  private async readRange(range: Range, lose: Lose): Promise<Bytes> {
     const parts: Bytes[] = [];
     let position = range.start;
     for (const chunk of await this.chunks(range)) {
       if (chunk.start > position) break;
-      const bytes = await this.readChunk(chunk.start, commit);
+      const bytes = await this.readOne(chunk.start, lose);
       parts.push(bytes.subarray(position - chunk.start, range.end - chunk.start));
       position = chunk.end;
     }
-    if (position < range.end) return this.lose(undefined, commit);
-    return joinBytes(parts);
+    return position < range.end ? lose(undefined) : joinBytes(parts);
   }
 
-  async readChunk(start: number, commit?: Commit): Promise<Bytes> {
+  private async readOne(start: number, lose: Lose): Promise<Bytes> {
     const { rewrites, lastRead } = this;
     if (lastRead?.start === start && lastRead.rewrites === rewrites) return lastRead.bytes;
-    const bytes = (await this.store.readChunk(this.download, start)) ?? (await this.lose(start, commit));
+    const bytes = (await this.store.readChunk(this.record, start)) ?? (await lose(start));
     this.lastRead = { start, bytes, rewrites };
     return bytes;
   }
 
   /** Drops the chunk at `start`, and counts as stored only what the remaining chunks hold. */
-  async forgetChunk(start: number | undefined, commit: Commit): Promise<void> {
+  private async forget(start: number | undefined, also?: Changes): Promise<void> {
     // A save may free the chunks under a reader. The record then describes the saved file, and stays.
-    if (this.download.freed) return;
+    if (isFreed(this.record)) return;
     const kept = (await this.chunks()).filter((chunk) => chunk.start !== start);
     const stored = kept.reduce<RangeSet>(addRange, []);
-    const lost = subtractRanges(this.download.stored, stored);
+    const suspect = subtractRanges(this.record.suspect, subtractRanges(this.record.stored, stored));
     this.log('Stored bytes are damaged or gone; fetching them again');
-    const changes = {
-      stored,
-      suspect: subtractRanges(this.download.suspect, lost),
-      proof: undefined,
-      ...UNHASHED,
-    };
-    await commit(changes, { drop: start === undefined ? [] : [start] });
+    const drop = start === undefined ? [] : [start];
+    await this.commit({ stored, suspect, proof: undefined, ...also }, { drop, rewrites: true });
   }
 
-  private async lose(start: number | undefined, commit?: Commit): Promise<never> {
-    const { stored } = this.download;
-    await (commit ? this.forgetChunk(start, commit) : this.exclusive((own) => this.forgetChunk(start, own)));
-    const lost = subtractRanges(stored, this.download.stored);
+  private async lose(start: number | undefined): Promise<never> {
+    const { stored } = this.record;
+    await this.forget(start);
+    const lost = subtractRanges(stored, this.record.stored);
     const again = lost.some((range) => clipRanges(this.lost, range).length > 0);
     this.lost = lost.reduce(addRange, this.lost);
     // Bytes that were only just stored anew are gone too, so fetching them once more would be in vain.
@@ -126,23 +183,19 @@ export class StoredDownload {
     throw new ChunkLost();
   }
 
-  private async commit(changes: Changes, chunks: ChunkChanges = {}): Promise<void> {
-    const download = withLiveSeams({ ...this.download, ...changes });
+  private async commit(changes: UserChanges, { rewrites, ...chunks }: ChunkChanges = {}): Promise<void> {
+    const unhashed = rewrites ? { hashing: undefined, sha256: undefined } : {};
+    const download = withLiveSeams(changed(this.record, { ...changes, ...unhashed }));
     const now = this.clock.now();
-    const savesLog = download.state !== 'running' || now - this.logSavedAt >= LOG_SAVE_MS;
-    const { rewrites } = this;
-    const rewriting = 'sha256' in changes && changes.sha256 === undefined;
-    this.noted = {};
+    const savesLog = download.status.state !== 'running' || now - this.logSavedAt >= LOG_SAVE_MS;
+    this.noted = [];
     await this.store.commit({ writes: [{ download, ...chunks, log: savesLog ? this.entries : undefined }] });
     if (savesLog) this.logSavedAt = now;
-    if (rewriting) this.rewrites = rewrites + 1;
-    this.download = { ...download, ...this.noted, ...(rewriting && UNHASHED) };
-    this.onChange(this.download);
+    if (rewrites) this.rewriteCount++;
+    this.record = [...this.noted, unhashed].reduce(changed, download);
+    this.onChange(this.record);
   }
 }
-
-/** Goes with every change that replaces or loses stored bytes. */
-export const UNHASHED = { hashing: undefined, sha256: undefined } as const;
 
 export function withSource(
   { sources }: Download,

@@ -1,16 +1,17 @@
 import { sameBytes, type Bytes } from '../../model/bytes';
+import { isFreed } from '../../model/download';
 import { ProblemError } from '../../model/problem';
 import { clipRanges, type Range } from '../../model/range';
-import { Mismatch } from './write';
 import type { Body } from '../http/body';
-import { trustedOf } from './coverage';
 import { headOf, type Head } from '../http/head';
+import type { Reply, Tuning } from '../ports';
 import { classify } from './classify/classify';
 import type { Exchange, Take, Verdict } from './classify/verdict';
-import type { Reply, Tuning } from '../ports';
+import { trustedOf } from './coverage';
 import type { StoredDownload } from './stored-download';
+import { Mismatch } from './write';
 
-/** The classify did not take the reply. */
+/** The reply was not taken. */
 export class Refusal extends ProblemError {
   constructor(
     readonly verdict: Extract<Verdict, { kind: 'wait' | 'ask' }>,
@@ -27,7 +28,7 @@ export class Narrowed extends Error {
   }
 }
 
-/** Judges a reply and holds its first bytes against the stored ones, storing nothing. Throws unless it is fit to take. */
+/** Classifies a reply and holds its first bytes against the stored ones, storing nothing. Throws unless it is fit to take. */
 export async function validate(
   stored: StoredDownload,
   ask: () => Exchange,
@@ -95,7 +96,7 @@ async function anchorAt(
   { overlap }: Tuning,
 ): Promise<Bytes | undefined> {
   const [held] = clipRanges(trustedOf(stored.download), { start: offset, end: offset + overlap });
-  return held?.start === offset && !stored.download.freed ? stored.read(held) : undefined;
+  return held?.start === offset && !isFreed(stored.download) ? stored.read(held) : undefined;
 }
 
 function opensWith(opening: Bytes, anchor: Bytes): boolean {

@@ -1,11 +1,11 @@
-import type { Download } from '../../model/download';
+import { changed, isWhole, type Download } from '../../model/download';
 import { hostOf } from '../../model/link';
 import { ProblemError } from '../../model/problem';
-import { finalize } from './finalize';
 import type { Context } from '../context';
+import type { Chunk, Reply, Write } from '../ports';
+import { finalize } from './finalize';
 import { PrefixHash } from './hashing';
 import { ingest } from './ingest';
-import type { Chunk, Reply, Write } from '../ports';
 import { StoredDownload, type ChunkStore } from './stored-download';
 
 /**
@@ -14,16 +14,17 @@ import { StoredDownload, type ChunkStore } from './stored-download';
  */
 export async function completedFrom(context: Context, fresh: Download, reply: Reply): Promise<Write> {
   const chunks = new Map<number, Chunk>();
-  const stored = new StoredDownload(fresh, [], inMemory(chunks), context.clock, () => undefined);
+  const stored = new StoredDownload(fresh, inMemory(chunks), context.clock, () => undefined);
   const { signal } = new AbortController();
   await ingest(context, stored, { source: 0, reply });
   const hash = new PrefixHash(context, stored);
   while (hash.behind > 0) await hash.advance(signal);
   const digests = await hash.digests();
   const outcome = digests && (await finalize(context, stored, digests, signal));
-  if (outcome?.state !== 'complete')
-    throw new ProblemError(outcome?.problem ?? { kind: 'odd-reply', host: hostOf(fresh.url) }, true);
-  return { download: { ...stored.download, ...outcome }, put: [...chunks.values()] };
+  const download = changed(stored.download, outcome ?? {});
+  if (!isWhole(download))
+    throw new ProblemError(download.status.problem ?? { kind: 'odd-reply', host: hostOf(fresh.url) }, true);
+  return { download, put: [...chunks.values()] };
 }
 
 function inMemory(chunks: Map<number, Chunk>): ChunkStore {

@@ -3,7 +3,7 @@ import type { ChecksumFile } from '../../formats/checksum-file';
 import { linksBehindWords } from '../../formats/html-list';
 import { parseLinkList, type LinkList, type Rejected } from '../../formats/link-list';
 import { unusable } from '../../formats/link-set';
-import type { Download, FileSpec } from '../../model/download';
+import { checksumOf, isFreed, type Download, type FileSpec } from '../../model/download';
 import { keyOf } from '../../model/link';
 import { send } from '../client/send';
 import { lookUpAndAdd } from '../collections/look-up';
@@ -103,7 +103,7 @@ async function applyChecksums(file: ChecksumFile, fileName: string): Promise<voi
     ...library.downloads,
   ]);
   const named = [...all.values()].flatMap((download) => {
-    const checksum = lookUp(download.path ?? download.name);
+    const checksum = lookUp(download.given.path ?? download.name);
     return checksum ? { download, checksum } : [];
   });
   const matches = named.filter(({ download }) => takesImportedChecksum(download));
@@ -122,6 +122,7 @@ async function applyChecksums(file: ChecksumFile, fileName: string): Promise<voi
 }
 
 /** A name alone does not outrank a checksum that came with the link, unless that one has failed. */
-function takesImportedChecksum({ freed, checksum, problem }: Download): boolean {
+function takesImportedChecksum(download: Download): boolean {
+  const [freed, checksum, { problem }] = [isFreed(download), checksumOf(download), download.status];
   return !freed && (!checksum || problem?.kind === 'checksum-mismatch');
 }

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { storedBytes, type Download } from '../../model/download';
+  import { isFreed, storedBytes, type Download } from '../../model/download';
   import type { Live } from '../../model/live';
   import { send } from '../client/send';
   import { STEPS } from '../list/steps';
@@ -25,7 +25,10 @@
   }
 
   const { download, live, offered }: Props = $props();
-  const { url, name, state, sources, sha256, freed, addedAt, speedLimit } = $derived(download);
+  const { url, name, sources, sha256, addedAt } = $derived(download);
+  const { state } = $derived(download.status);
+  const { speedLimit } = $derived(download.given);
+  const freed = $derived(isFreed(download));
   const finished = $derived(isFinished(state));
   const steps = $derived(
     (['start-now', 'replace-link'] as const).filter(

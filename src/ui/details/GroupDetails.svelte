@@ -24,7 +24,7 @@
   let opened = $state<string>();
 
   const needsUser = ({ download }: RowFile): number =>
-    Number(download.state === 'blocked') * 2 + Number(download.state === 'waiting');
+    Number(download.status.state === 'blocked') * 2 + Number(download.status.state === 'waiting');
 
   $effect(() => {
     const latest: Record<string, Download> = {};
@@ -51,7 +51,7 @@
       <div class="file">
         <bdi>{path}</bdi>
         <span class="hint">{formatSize(download.total ?? storedBytes(download))}</span>
-        <span class="hint state">{STATE_LABELS[download.state]}</span>
+        <span class="hint state">{STATE_LABELS[download.status.state]}</span>
         <button
           class="link"
           aria-label="Details of {path}"
@@ -65,11 +65,11 @@
         <DownloadDetails
           {download}
           live={library.live.find(({ url }) => url === opened)}
-          offered={(download.problem && explain(download.problem).steps) ?? []}
+          offered={(download.status.problem && explain(download.status.problem).steps) ?? []}
         />
       {/if}
-      {#if download.problem && download.state !== 'paused'}
-        <DownloadProblem {download} problem={download.problem} />
+      {#if download.status.problem}
+        <DownloadProblem {download} problem={download.status.problem} />
       {/if}
       {#if view.replacing === download.url}<ReplaceLink url={download.url} />{/if}
     {/each}

@@ -1,7 +1,7 @@
 <!-- @component How far a download is proven, and a box to give it a checksum. -->
 <script lang="ts">
   import type { Checksum } from '../../model/checksum';
-  import type { Download } from '../../model/download';
+  import { checksumOf, isFreed, type Download } from '../../model/download';
   import { checksumTextOf, checksumTyped } from '../add/checksums';
   import { send } from '../client/send';
   import { isFinished } from '../state/row';
@@ -16,7 +16,10 @@
   };
 
   const { download }: { download: Download } = $props();
-  const { url, name, state: stage, proof, doubts, checksum, freed } = $derived(download);
+  const { url, name, proof, doubts } = $derived(download);
+  const stage = $derived(download.status.state);
+  const checksum = $derived(checksumOf(download));
+  const freed = $derived(isFreed(download));
   let typed = $state('');
 
   async function check(event: SubmitEvent): Promise<void> {

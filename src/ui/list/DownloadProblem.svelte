@@ -13,7 +13,8 @@
 
   const { download, problem }: { download: Download; problem: Problem } = $props();
   const { steps = [], final } = $derived(explain(problem));
-  const { url, state, retryAt } = $derived(download);
+  const { url } = $derived(download);
+  const { state, retryAt } = $derived(download.status);
 </script>
 
 <ProblemNote {problem} retry={() => retryAlike(download)} calm={state !== 'blocked'}>

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { isSavable, storedBytes, type Download } from '../../model/download';
+  import { isFreed, isSavable, storedBytes, type Download } from '../../model/download';
   import { saveDownload } from '../saving/save-download';
   import { saves } from '../saving/saves.svelte';
   import { library } from '../state/library.svelte';
@@ -17,11 +17,12 @@
   import TabsClosed from './TabsClosed.svelte';
 
   const { download, position, count }: { download: Download; position: number; count: number } = $props();
-  const { url, name, state, total, stored, elapsedMs, proof, freed } = $derived(download);
+  const { url, name, total, stored, elapsedMs, proof } = $derived(download);
+  const { state, problem } = $derived(download.status);
   const row = $derived(rowOfDownload(download));
   const live = $derived(state === 'running' ? library.live.find((other) => other.url === url) : undefined);
   const finished = $derived(isFinished(state));
-  const problem = $derived(finished || state === 'paused' ? undefined : download.problem);
+
   const explanation = $derived(problem && explain(problem));
   const offered: Step[] = $derived(explanation?.steps ?? (state === 'paused' ? ['replace-link'] : []));
   const outlook = $derived(finished || problem ? '' : outlookOf(download).join(' '));
@@ -63,7 +64,7 @@
     {#if view.replacing === url}<ReplaceLink {url} />{/if}
     {#if outlook}<p class="hint">{outlook}</p>{/if}
     {#if !finished && !problem}<TabsClosed {download} />{/if}
-    {#if state === 'saved' && !freed}
+    {#if state === 'saved' && !isFreed(download)}
       <p class="hint">The stored copy stays until you remove it. Check the saved file first.</p>
     {/if}
   {/snippet}

@@ -1,5 +1,6 @@
 <!-- @component Says beforehand what closing every tab does to a long download, and offers to lend it to the browser. -->
 <script lang="ts">
+  import { isWithBrowser } from '../../model/status';
   import { linkToLend } from '../../model/background';
   import { storedBytes, type Download } from '../../model/download';
   import { background } from '../client/background.svelte';
@@ -12,7 +13,8 @@
   const LONG_MS = 60_000;
 
   const { download }: { download: Download } = $props();
-  const { url, total, lent, elapsedMs } = $derived(download);
+  const { url, total, elapsedMs } = $derived(download);
+  const lent = $derived(isWithBrowser(download.status));
   const lendable = $derived(background.supported && linkToLend(download, library.settings) !== undefined);
   const { progress } = $derived(background);
   // Once said, it stays, so that the button does not come and go with the speed.
@@ -39,7 +41,7 @@
     </p>
     <button onclick={() => background.review(true)}>Take back</button>
   </div>
-{:else if host.needsTab && matters && download.state !== 'paused'}
+{:else if host.needsTab && matters && download.status.state !== 'paused'}
   <p class="hint">
     {withoutTabWords()}
     {#if lendable}

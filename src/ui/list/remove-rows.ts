@@ -1,4 +1,4 @@
-import { storedBytes } from '../../model/download';
+import { isFreed, storedBytes } from '../../model/download';
 import { send } from '../client/send';
 import { filesOf } from '../saving/save-group';
 import { saves } from '../saving/saves.svelte';
@@ -45,13 +45,14 @@ export async function clearSaved(): Promise<void> {
 }
 
 async function keepsCopy({ kind, id }: Row): Promise<boolean> {
-  if (kind === 'download') return !library.downloads.get(id)?.freed;
-  return (await filesOf(id)).some(({ download }) => !download.freed);
+  const own = library.downloads.get(id);
+  if (kind === 'download') return !own || !isFreed(own);
+  return (await filesOf(id)).some(({ download }) => !isFreed(download));
 }
 
 function unsavedBytes({ kind, id, state }: Row): number {
   if (state === 'saved') return 0;
   if (kind === 'group') return library.groups.get(id)?.tally.stored ?? 0;
   const download = library.downloads.get(id);
-  return download && !download.freed ? storedBytes(download) : 0;
+  return download && !isFreed(download) ? storedBytes(download) : 0;
 }

@@ -41,7 +41,7 @@
   {#if report}
     {#each report.troubled.slice(0, TROUBLED_SHOWN) as download (download.url)}
       <bdi>{download.name}</bdi>
-      {#if download.problem}<DownloadProblem {download} problem={download.problem} />{/if}
+      {#if download.status.problem}<DownloadProblem {download} problem={download.status.problem} />{/if}
       {#if view.replacing === download.url}<ReplaceLink url={download.url} />{/if}
     {/each}
     {#if report.files.length > 0}<FileTree files={report.files} />{/if}

@@ -53,7 +53,7 @@ export const autoSave = new AutoSave({
 
 library.onNews(({ downloads, removed }) => {
   for (const url of removed) saves.held.delete(keyOf({ url }));
-  const complete = downloads.filter(({ state }) => state === 'complete');
+  const complete = downloads.filter(({ status }) => status.state === 'complete');
   if (folders.all.length > 0 && complete.length > 0) void autoSave.enqueue(complete);
 });
 

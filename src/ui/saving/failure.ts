@@ -1,4 +1,4 @@
-import type { Download } from '../../model/download';
+import { isFreed, type Download } from '../../model/download';
 import { ProblemError } from '../../model/problem';
 import { DamagedError } from '../../save/entry';
 import { readDownloads } from '../../store/reads';
@@ -44,7 +44,7 @@ export async function isStillStored({
   generation,
 }: Pick<Download, 'url' | 'generation'>): Promise<boolean> {
   const [now] = await readDownloads(database, [url]);
-  return now?.generation === generation && !now.freed;
+  return now?.generation === generation && !isFreed(now);
 }
 
 function causeOf(error: unknown): string {

@@ -1,4 +1,4 @@
-import { isWhole, storedBytes } from '../../model/download';
+import { isFreed, isWhole, storedBytes } from '../../model/download';
 import type { Group } from '../../model/group';
 import type { RowFile } from '../../save/entry';
 import { filesIn } from '../../save/places';
@@ -18,7 +18,7 @@ export async function saveGroupToFolder({ id }: Group): Promise<void> {
   const { autoSave } = await import('./auto-save');
   const files = await filesOf(id);
   void autoSave.enqueue(files.map(({ download }) => download).filter(isWhole));
-  const freed = files.filter(({ download }) => download.freed).length;
+  const freed = files.filter(({ download }) => isFreed(download)).length;
   if (freed > 0)
     notices.show({ text: `${counted(freed, 'file')} had been saved before, and stay where they are.` });
 }

@@ -53,7 +53,9 @@ const page: Host = {
   async saved(input) {
     let stop = (): void => {};
     const heard = new Promise<void>((resolve) => {
-      stop = library.onNews(({ downloads }) => downloads.some(({ state }) => state === 'saved') && resolve());
+      stop = library.onNews(
+        ({ downloads }) => downloads.some(({ status }) => status.state === 'saved') && resolve(),
+      );
     });
     try {
       await send('saved', input);

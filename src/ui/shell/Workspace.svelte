@@ -1,5 +1,6 @@
 <!-- @component The app proper, which needs the worker and the store. -->
 <script lang="ts">
+  import { isWithBrowser, QUEUED } from '../../model/status';
   import { onDrop, onPaste, takeLinksFromOutside } from '../add/ways-in';
   import { background } from '../client/background.svelte';
   import { host } from '../client/host';
@@ -27,7 +28,9 @@
   const unfinished = $derived(library.rows.some(({ state }) => state !== 'paused' && !isFinished(state)));
 
   const anyLent = $derived(
-    library.rows.some(({ state, id }) => state === 'running' && library.downloads.get(id)?.lent),
+    library.rows.some(
+      ({ state, id }) => state === 'running' && isWithBrowser(library.downloads.get(id)?.status ?? QUEUED),
+    ),
   );
 
   $effect(() => (anyLent ? background.watch() : undefined));

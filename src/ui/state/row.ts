@@ -1,3 +1,4 @@
+import { isFinished } from '../../model/status';
 import type { Targets } from '../../model/command';
 import type { Download, DownloadState } from '../../model/download';
 import type { Group, Tally } from '../../model/group';
@@ -19,7 +20,7 @@ export function rowKey(kind: Row['kind'], id: string): string {
   return `${kind} ${id}`;
 }
 
-export function rowOfDownload({ url, name, order, state }: Download): Row {
+export function rowOfDownload({ url, name, order, status: { state } }: Download): Row {
   return { key: rowKey('download', url), kind: 'download', id: url, name, order, state };
 }
 
@@ -52,9 +53,7 @@ function stateOfReap({ state }: Crawl, tally: Tally): DownloadState {
   return state === 'saved' ? 'saved' : 'complete';
 }
 
-export function isFinished(state: DownloadState): boolean {
-  return state === 'complete' || state === 'saved';
-}
+export { isFinished };
 
 export function targetsOf(rows: readonly Row[]): Targets {
   const ids = (wanted: Row['kind']): string[] =>

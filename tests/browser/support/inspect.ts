@@ -33,8 +33,11 @@ export const everything = (store: string) => `new Promise((resolve, reject) => {
   };
 })`;
 
-export function storedDownloads(page: Page): Promise<Download[]> {
-  return page.evaluate(`${everything('downloads')}.then((all) => all.map(({ value }) => value))`);
+/** Each with its status spread in. */
+export function storedDownloads(page: Page): Promise<(Download & Download['status'])[]> {
+  return page.evaluate(
+    `${everything('downloads')}.then((all) => all.map(({ value }) => ({ ...value, ...value.status })))`,
+  );
 }
 
 export interface StoredChunk {

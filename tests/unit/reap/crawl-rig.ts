@@ -2,7 +2,6 @@ import 'fake-indexeddb/auto';
 import { IDBFactory } from 'fake-indexeddb';
 import { vi } from 'vitest';
 import { startEngine } from '../../../src/engine/engine';
-import { createCrawlerApi } from '../../../src/engine/commands/crawler-api';
 import { needsEngine } from '../../../src/model/download';
 import { DEFAULT_REAP_OPTIONS } from '../../../src/model/reap';
 import { startReaper } from '../../../src/reap/reaper';
@@ -64,7 +63,7 @@ export async function startRig(serve) {
     clock,
     createHasher,
     store: createReapStore(database, ignore),
-    engine: createCrawlerApi(engine),
+    engine: engine.crawlerApi,
   };
   let reaper = await startReaper(ports, engine.commands, ignore);
   let id;
@@ -72,6 +71,7 @@ export async function startRig(serve) {
   return {
     engine,
     requested,
+    working: () => store.working(),
     chunks: () => database.use((db) => db.count('chunks')),
     async begin(path, options = {}) {
       const all = { ...DEFAULT_REAP_OPTIONS, sitemaps: false, ...options };

@@ -85,7 +85,7 @@ test('a download that the user already has is shared, and neither replaced nor t
   };
   const rig = await startRig((path) => site[path]);
   await rig.engine.commands.add({ files: [{ url: `${H}/docs` }, { url: `${H}/docs/a.txt` }] });
-  await expect.poll(() => rig.engine.jobs.queue.size, { timeout: 30_000 }).toBe(0);
+  await expect.poll(() => rig.working(), { timeout: 30_000 }).toEqual([]);
   site['/docs/a.txt'].body = 'new';
   await rig.begin('/docs');
   expect((await rig.result()).contents).toEqual({ '/docs/': site['/docs/'].body, '/docs/a.txt': 'old' });

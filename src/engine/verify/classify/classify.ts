@@ -1,11 +1,11 @@
 import type { Source } from '../../../model/download';
 import { hostOf } from '../../../model/link';
 import type { Head } from '../../http/head';
+import { refusalOf } from '../../http/status';
 import { classifyContent } from './content';
 import { classifyIdentity } from './identity';
-import { isEmptyFile, classifyLength } from './length';
-import { classifyPosition, type Placement } from './position';
-import { classifyStatus } from '../../http/status';
+import { classifyLength, isEmptyFile } from './length';
+import { classifyPosition, type Position } from './position';
 import type { Exchange, Verdict } from './verdict';
 
 const CHANGED_LENGTH: Verdict = { kind: 'ask', problem: { kind: 'changed', evidence: 'length' } };
@@ -13,24 +13,27 @@ const CHANGED_LENGTH: Verdict = { kind: 'ask', problem: { kind: 'changed', evide
 /** What a reply means. Each step can end the matter; a reply that passes them all is taken. */
 export function classify(exchange: Exchange, head: Head): Verdict {
   if (head.status === 416) return classifyRefusedRange(exchange, head);
-  if (![200, 203, 206].includes(head.status)) return classifyStatus(exchange, head);
+  if (![200, 203, 206].includes(head.status)) {
+    const { problem, retryable, retryAfterMs } = refusalOf(head, exchange.source.url, exchange.now);
+    return retryable ? { kind: 'wait', problem, ms: retryAfterMs } : { kind: 'ask', problem };
+  }
   const refusal = classifyContent(exchange, head);
   if (refusal) return refusal;
   const identity = classifyIdentity(exchange, head);
   if (identity.kind !== 'same') return identity;
-  const placement = classifyPosition(exchange, head);
-  if (placement.kind !== 'placed') return placement;
+  const position = classifyPosition(exchange, head);
+  if (position.kind !== 'placed') return position;
   const length = classifyLength(
     { ...exchange, download: { ...exchange.download, ...identity.learned } },
     head,
-    placement,
+    position,
   );
   if (length === 'changed') return CHANGED_LENGTH;
   return {
-    ...placement,
+    ...position,
     kind: 'take',
     learned: { ...identity.learned, ...length.learned },
-    learnedOfSource: { ...rangeSupport(exchange, placement), route: head.route, ...length.learnedOfSource },
+    learnedOfSource: { ...rangeSupport(exchange, position), route: head.route, ...length.learnedOfSource },
   };
 }
 
@@ -45,7 +48,7 @@ function classifyRefusedRange(exchange: Exchange, head: Head): Verdict {
   return { kind: 'wait', problem: { kind: 'odd-reply', host: hostOf(source.url) } };
 }
 
-function rangeSupport({ asked, source }: Exchange, { whole, assumed }: Placement): Partial<Source> {
+function rangeSupport({ asked, source }: Exchange, { whole, assumed }: Position): Partial<Source> {
   if (whole) return asked || !source.ranges || source.ceiling === 'whole' ? { ranges: 'whole' } : {};
   return { ranges: source.ceiling ?? 'parallel', ...(assumed && { hidesPosition: true }) };
 }

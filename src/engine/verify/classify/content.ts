@@ -19,7 +19,7 @@ export function classifyContent(exchange: Exchange, head: Head): Verdict | undef
     // Ranges of an encoded reply count the encoded bytes, which are not the file's.
     return head.encoded && asked ? { kind: 'narrow', ceiling: 'whole' } : undefined;
   }
-  if (head.route === 'relay' || download.lenient) return undefined;
+  if (head.route === 'relay' || download.given.lenient) return undefined;
   const [first, second] = head.opening;
   const lacksMagic = !asked?.start && second !== undefined && !(first === 0x1f && second === 0x8b);
   if (lacksMagic && (head.encoded || !head.showsAllHeaders))
@@ -35,7 +35,7 @@ function isIntruder({ asked, download }: Exchange, head: Head): boolean {
   if (!version) {
     // A body that was cut before it showed itself cannot be told from a page.
     const mayBePage = opensAsPage || (head.type === 'text/html' && !head.opening.length && head.length !== 0);
-    return mayBePage && !download.lenient && NOT_A_PAGE.test(download.name);
+    return mayBePage && !download.given.lenient && NOT_A_PAGE.test(download.name);
   }
   if (head.type === 'text/html' && version.type !== 'text/html' && (opensAsPage || head.status === 200))
     return true;
@@ -47,6 +47,6 @@ function isIntruder({ asked, download }: Exchange, head: Head): boolean {
   return (
     lostValidator ||
     (head.type !== version.type && !hasValidator) ||
-    (opensAsPage && NOT_A_PAGE.test(download.name) && !download.lenient)
+    (opensAsPage && NOT_A_PAGE.test(download.name) && !download.given.lenient)
   );
 }

@@ -1,14 +1,14 @@
-import { WHOLE_REPLY, type Download } from '../../../model/download';
+import { WHOLE_REPLY, type Changes } from '../../../model/download';
 import { hostOf } from '../../../model/link';
-import { heldEndOf, trustedOf } from '../coverage';
 import type { Head } from '../../http/head';
+import { heldEndOf, trustedOf } from '../coverage';
 import { withDoubt } from '../seams';
 import { confirmedLength } from './length';
 import type { Exchange, Take, Verdict } from './verdict';
 
 interface Ended {
   kind: 'ended';
-  learned: Partial<Download>;
+  learned: Changes;
 }
 
 /** What it means that a body ended cleanly at `position`, having added `gained` bytes. */
@@ -19,7 +19,7 @@ export function classifyEnding(
   { position, gained }: { position: number; gained: number },
 ): Ended | Verdict {
   const { total } = download;
-  const ended = (learned: Partial<Download> = {}): Ended => ({ kind: 'ended', learned });
+  const ended = (learned: Changes = {}): Ended => ({ kind: 'ended', learned });
   const cut: Verdict = { kind: 'wait', problem: { kind: 'connection-cut', host: hostOf(source.url) } };
   const atHeldEnd = position === heldEndOf(download);
   const announced = head.length === position;

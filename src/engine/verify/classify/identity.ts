@@ -1,4 +1,4 @@
-import type { Doubt, Download, Version } from '../../../model/download';
+import { hasHashes, type Changes, type Doubt, type Download, type Version } from '../../../model/download';
 import { hostOf } from '../../../model/link';
 import type { Head } from '../../http/head';
 import type { Exchange, Verdict } from './verdict';
@@ -10,7 +10,7 @@ const RECHECK_MS = 1500;
 
 export interface SameFile {
   kind: 'same';
-  learned: Partial<Download>;
+  learned: Changes;
 }
 
 /** Holds the reply's validators against those first seen. */
@@ -27,7 +27,7 @@ export function classifyIdentity(exchange: Exchange, head: Head): SameFile | Ver
     : compare(version.lastModified, lastModified, dateOf);
   const tags = compare(version.etag, etag, bareTag);
   // A published checksum decides in the end, and mirrors have their own dates.
-  if (download.checksum || download.hasPieces) return same(download, []);
+  if (hasHashes(download)) return same(download, []);
   if (tags === 'differ' && dates !== 'agree') return changed(dates === 'differ' ? 'date' : 'tag');
   if (dates === 'differ') return classifyMovedDate(exchange, version, lastModified ?? '');
   if (tags === 'differ') return same(download, ['several-tags']);

@@ -1,46 +1,46 @@
-import { WHOLE_REPLY, type Download } from '../../../model/download';
+import { WHOLE_REPLY, type Changes, type Download } from '../../../model/download';
 import { prefixOf } from '../../../model/range';
-import { auditOf, heldEndOf } from '../coverage';
 import type { Head } from '../../http/head';
-import type { Placement } from './position';
+import { auditOf, heldEndOf } from '../coverage';
+import type { Position } from './position';
 import type { Exchange, Take } from './verdict';
 
-type Lesson = Pick<Take, 'learned' | 'learnedOfSource'>;
+export type LearnedFacts = Pick<Take, 'learned' | 'learnedOfSource'>;
 
 /** What the reply shows of the file's length, or `changed` where it contradicts what is known. */
-export function classifyLength(exchange: Exchange, head: Head, placement: Placement): Lesson | 'changed' {
+export function classifyLength(exchange: Exchange, head: Head, position: Position): LearnedFacts | 'changed' {
   const { asked, download, source } = exchange;
   const { total } = download;
-  const from = placement.whole && head.status === 200 ? WHOLE_REPLY : (asked?.start ?? 0);
+  const from = position.whole && head.status === 200 ? WHOLE_REPLY : (asked?.start ?? 0);
   // A source that has understated the length will do so again on every reply from the start.
-  const understatesAgain = source.understates && Boolean(asked && placement.end) && placement.whole;
-  const stated = head.total ?? (placement.whole && !understatesAgain ? placement.end : undefined);
+  const understatesAgain = source.understates && Boolean(asked && position.end) && position.whole;
+  const stated = head.total ?? (position.whole && !understatesAgain ? position.end : undefined);
   // Without Content-Range, a reply to "the rest" may still be cut short by the server: it gives a least length.
-  const atLeast = stated ?? (asked?.end === Infinity || total === 0 ? placement.end : undefined);
-  const lesson = (learned: Partial<Download> = {}): Lesson => ({ learned, learnedOfSource: {} });
-  if (atLeast === undefined) return lesson();
+  const atLeast = stated ?? (asked?.end === Infinity || total === 0 ? position.end : undefined);
+  const facts = (learned: Changes = {}): LearnedFacts => ({ learned, learnedOfSource: {} });
+  if (atLeast === undefined) return facts();
 
   if (total === undefined) {
     const held = heldEndOf(download);
     if (stated !== undefined && stated < held) return 'changed';
     const believable = head.total !== undefined || (!source.understates && atLeast >= held);
-    return believable ? lesson({ total: atLeast, totalFrom: from, totalConfirmed: false }) : lesson();
+    return believable ? facts({ total: atLeast, totalFrom: from, totalConfirmed: false }) : facts();
   }
   if (atLeast === total) {
     return from === download.totalFrom ||
       (from <= 0 && download.totalFrom === WHOLE_REPLY) ||
       download.totalConfirmed
-      ? lesson()
-      : lesson(confirmedLength(download));
+      ? facts()
+      : facts(confirmedLength(download));
   }
-  if (atLeast < total) return stated === undefined ? lesson() : 'changed';
+  if (atLeast < total) return stated === undefined ? facts() : 'changed';
   const longer = longerThanAnnounced(exchange);
   return longer
     ? { ...longer, learned: { ...longer.learned, total: head.total, totalFrom: from } }
     : 'changed';
 }
 
-export function confirmedLength({ doubts }: Download): Partial<Download> {
+export function confirmedLength({ doubts }: Download): Changes {
   return { totalConfirmed: true, doubts: doubts.filter((doubt) => doubt !== 'no-length') };
 }
 
@@ -48,7 +48,7 @@ export function confirmedLength({ doubts }: Download): Partial<Download> {
 export function longerThanAnnounced({
   download,
   source,
-}: Pick<Exchange, 'download' | 'source'>): Lesson | undefined {
+}: Pick<Exchange, 'download' | 'source'>): LearnedFacts | undefined {
   if (download.totalConfirmed) return undefined;
   const ranOut = prefixOf(download.stored) === download.total;
   const understated = ranOut && (!download.joined || download.doubts.includes('no-length'));

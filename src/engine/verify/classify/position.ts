@@ -2,16 +2,16 @@ import { hostOf } from '../../../model/link';
 import type { Head } from '../../http/head';
 import type { Exchange, Take, Verdict } from './verdict';
 
-export type Placement = Pick<Take, 'offset' | 'end' | 'whole' | 'assumed'> & { kind: 'placed' };
+export type Position = Pick<Take, 'offset' | 'end' | 'whole' | 'assumed'> & { kind: 'placed' };
 
 /** Where in the file the reply's first byte belongs. */
-export function classifyPosition(exchange: Exchange, head: Head): Placement | Verdict {
+export function classifyPosition(exchange: Exchange, head: Head): Position | Verdict {
   const { asked, download, source, located } = exchange;
   const { total } = download;
   // The browser undoes a content encoding, so the length that it shows may not be the body's.
   const mayBeDecoded = head.route !== 'relay' && (head.encoded || (!asked && !head.showsAllHeaders));
   const length = mayBeDecoded ? undefined : head.length;
-  const at = (offset: number, how: 'whole' | 'assumed'): Placement => ({
+  const at = (offset: number, how: 'whole' | 'assumed'): Position => ({
     kind: 'placed',
     offset,
     end: length === undefined ? undefined : offset + length,

@@ -1,4 +1,4 @@
-import type { Download, Source } from '../../../model/download';
+import type { Changes, Download, Source } from '../../../model/download';
 import type { Problem } from '../../../model/problem';
 import type { Range } from '../../../model/range';
 
@@ -30,7 +30,7 @@ export interface Take {
   whole: boolean;
   /** Its position is assumed: only an overlap can prove it. */
   assumed: boolean;
-  learned: Partial<Download>;
+  learned: Changes;
   learnedOfSource: Partial<Source>;
 }
 
