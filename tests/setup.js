@@ -24,6 +24,7 @@ const PACKAGES = {
   wget: ['wget'],
   unzip: ['unzip'],
   vsftpd: ['vsftpd'],
+  microsocks: ['microsocks'],
   'tinyproxy-bin': ['tinyproxy'],
   'python3-doc': ['/usr/share/doc/python3/html/index.html'],
   'apache2-doc': ['/usr/share/doc/apache2-doc/manual/index.html'],

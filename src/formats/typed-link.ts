@@ -4,7 +4,7 @@ import { parseUrl } from './url';
 
 /** The schemes of handlers, besides the web's, whose links are also picked out of prose and tables. */
 export const HANDLER_SCHEMES = 's3|hf';
-export const LINK_START = `(?:https?|ftp|${HANDLER_SCHEMES})://`;
+export const LINK_START = `(?:https?|ftps?|${HANDLER_SCHEMES})://`;
 
 const WITH_SCHEME = /^([a-z][a-z\d+.-]+:\/\/|(https?|ftp):[/\\]|data:[^,\s]*,)/i;
 const LOCAL_HOST = /^(localhost|\d{1,3}(\.\d{1,3}){3}|\[[\da-f:]+\])(:\d+)?(\/|$)|^[\w-]+:\d+\//i;

@@ -1,4 +1,5 @@
 import type { Algorithm } from './checksum';
+import type { FailureReason } from './relay';
 
 /** Why a download waits or is blocked, or a command was refused. The UI has one sentence for each kind. */
 export type Problem =
@@ -25,7 +26,7 @@ export type Problem =
   /** Only the relay could make this request, and the host's rule says never to use it. */
   | { kind: 'relay-forbidden'; host: string }
   /** A bad certificate, a proxy's refusal, a reply that is not HTTP. */
-  | { kind: 'relay-failed'; host: string; detail: string }
+  | { kind: 'relay-failed'; host: string; reason?: FailureReason }
   // What the host said
   | { kind: 'login-needed'; host: string; origin: string }
   | { kind: 'keys-needed'; bucket: string }

@@ -1,6 +1,6 @@
 import type { Range } from './range';
 
-// What the app and the relay say to each other. Both calls are POSTs of plain text, which always carry an
+// What the app and the relay say to each other. All calls are POSTs of plain text, which always carry an
 // Origin and need no preflight.
 
 export const DEFAULT_PORT = 8627;
@@ -8,9 +8,10 @@ export const DEFAULT_PORT = 8627;
 /** The number changes when an older app could no longer use the relay. */
 export const HELLO_PATH = '/relay/1/hello';
 export const FETCH_PATH = '/relay/1/fetch';
+export const ALLOW_PATH = '/relay/1/allow';
 
 export interface RelayHello {
-  /** More addresses of this relay. A browser opens six connections to each. */
+  /** The relay's spare addresses, under the name that released apps read. A browser opens six connections to each. */
   lanes: string[];
 }
 
@@ -23,16 +24,38 @@ export interface RelayRequest {
   headers: Record<string, string>;
   /** For FTP, which has no Range header. Without `end`, the rest of the file. */
   slice?: Pick<Range, 'start'> & Partial<Range>;
+  /** Absent: the body is sent as fast as the browser takes it, which is much faster than the app may read. */
+  allowance?: Allowance;
+}
+
+/** How much of one reply's body the relay may send. The app raises it as it reads. */
+export interface Allowance {
+  id: string;
+  upTo: number;
 }
 
 export interface HostHead {
   status: number;
-  /** By lower-case name. Several Set-Cookie values are joined by newlines, all others by commas. */
+  /** By lower-case name. Several Set-Cookie values are joined by newlines, other lists by commas. */
   headers: Record<string, string>;
+  /** The body will go on past a Content-Length that is too small. */
+  showsEnd?: boolean;
 }
+
+export type FailureReason =
+  | `certificate-${'date' | 'name' | 'chain' | 'untrusted'}`
+  | `proxy-${'setting' | 'down' | 'login' | 'refused'}`
+  | 'handshake'
+  | 'no-tls'
+  | 'placeholder-address'
+  | 'malformed-reply'
+  | 'two-lengths'
+  | 'bad-request';
 
 export interface RelayFailure {
   failure: 'refused' | 'unreachable' | 'cut' | 'other';
+  reason?: FailureReason;
+  /** What released apps show. */
   detail: string;
 }
 
@@ -44,6 +67,9 @@ export const FOLDER_TYPE = 'application/x-keepbytes-folder+json';
 
 export interface FolderEntry {
   name: string;
+  /** The name as it stands in a link, where the server does not hold it in UTF-8. */
+  segment?: string;
   type: 'file' | 'folder' | 'link';
+  /** 0 where the listing gives none. */
   size: number;
 }

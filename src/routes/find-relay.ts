@@ -3,7 +3,7 @@ import { HELLO_PATH } from '../model/relay';
 import type { Settings } from '../model/settings';
 
 /** `stopped` is a relay that served this app or has answered it; `absent` is one never heard from. */
-type RelayState = { address: string; lanes: string[] } | 'stopped' | 'absent';
+type RelayState = { address: string; spares: string[] } | 'stopped' | 'absent';
 
 export interface RelayFinder {
   /** Without `needed`, only the app's own server or a relay already in use is asked. */
@@ -12,7 +12,7 @@ export interface RelayFinder {
   forget(): void;
 }
 
-/** Lanes are ports that another program may take once the relay has stopped, so the answer is soon stale. */
+/** Another program may take a spare port once the relay has stopped, so the answer is soon stale. */
 const FRESH_MS = 2000;
 const HELLO_TIMEOUT_MS = 10_000;
 const Hello = v.object({ lanes: v.array(v.pipe(v.string(), v.regex(/^http:\/\/127\.0\.0\.1:\d+$/))) });
@@ -40,13 +40,13 @@ export function createRelayFinder(settings: () => Settings): RelayFinder {
     const hello = v.safeParse(Hello, await response.json().catch(() => undefined));
     if (!hello.success) return 'absent';
     heardFrom.add(address);
-    return { address, lanes: hello.output.lanes };
+    return { address, spares: hello.output.lanes };
   }
 
   function stateOf(address: string): Promise<RelayState> {
     let answer = answers.get(address);
-    if (!answer || Date.now() - answer.at > FRESH_MS)
-      answers.set(address, (answer = { at: Date.now(), state: greet(address) }));
+    if (!answer || performance.now() - answer.at > FRESH_MS)
+      answers.set(address, (answer = { at: performance.now(), state: greet(address) }));
     return answer.state;
   }
 

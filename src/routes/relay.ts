@@ -4,6 +4,7 @@ import { ProblemError } from '../model/problem';
 import { FETCH_PATH, HEAD_HEADER, type RelayRequest } from '../model/relay';
 import type { Settings } from '../model/settings';
 import { createRelayFinder, TO_RELAY } from './find-relay';
+import { createPace } from './pace';
 import { relayedReply } from './relayed-reply';
 
 /**
@@ -12,28 +13,35 @@ import { relayedReply } from './relayed-reply';
  */
 export type RequestViaRelay = (request: FileRequest, needed: boolean) => Promise<Reply | undefined>;
 
+/** A browser opens six connections to an address. The others are left for allowances. */
+const PER_ADDRESS = 4;
+
 export function createRelayRoute(settings: () => Settings): RequestViaRelay {
   const finder = createRelayFinder(settings);
   const busy = new Map<string, number>();
-  /** Lanes that a forwarded port (a container, an SSH tunnel) leaves out of reach. */
+  /** Spare addresses that a forwarded port (a container, an SSH tunnel) leaves out of reach. */
   const closed = new Set<string>();
 
-  /** The first lane with a connection to spare, so that a few requests reuse a few connections. */
-  function pickLane(lanes: string[]): string | undefined {
-    const load = (lane: string): number => Math.floor((busy.get(lane) ?? 0) / 4);
-    return lanes.filter((lane) => !closed.has(lane)).sort((a, b) => load(a) - load(b))[0];
+  /** The first with a connection free, so that a few requests reuse a few connections. */
+  function pickSpare(spares: string[]): string | undefined {
+    const load = (address: string): number => Math.floor((busy.get(address) ?? 0) / PER_ADDRESS);
+    return spares.filter((address) => !closed.has(address)).sort((a, b) => load(a) - load(b))[0];
   }
 
-  async function post(address: string, request: FileRequest): Promise<Response | undefined> {
+  async function post(address: string, request: FileRequest): Promise<(() => Reply) | undefined> {
     const { signal } = request;
     signal.throwIfAborted();
-    const count = (change: number): unknown => busy.set(address, (busy.get(address) ?? 0) + change);
-    count(1);
-    signal.addEventListener('abort', () => count(-1), { once: true });
-    const body = JSON.stringify(describe(request));
+    const others = busy.get(address) ?? 0;
+    busy.set(address, others + 1);
+    signal.addEventListener('abort', () => busy.set(address, busy.get(address)! - 1), { once: true });
+    // With every connection waiting for an allowance, none could carry it.
+    const pace = others <= PER_ADDRESS ? createPace(address, request.bytesPerSecond) : undefined;
+    const body = JSON.stringify({ ...describe(request), allowance: pace?.first });
     const response = await fetch(address + FETCH_PATH, { ...TO_RELAY, body, signal }).catch(() => undefined);
     signal.throwIfAborted();
-    return response?.headers.has(HEAD_HEADER) ? response : undefined;
+    return response?.headers.has(HEAD_HEADER)
+      ? () => relayedReply(request, response, pace?.onRead)
+      : undefined;
   }
 
   return async (request, needed) => {
@@ -41,11 +49,11 @@ export function createRelayRoute(settings: () => Settings): RequestViaRelay {
       const relay = await finder.find(needed);
       if (relay === 'absent') return undefined;
       if (relay === 'stopped') break;
-      // After a restart the lanes are new, so they get a second try before the main address does.
-      const address = (attempt < 2 && pickLane(relay.lanes)) || relay.address;
-      const response = await post(address, request);
-      if (response && attempt === 2) for (const lane of relay.lanes) closed.add(lane);
-      if (response) return relayedReply(request, response);
+      // After a restart the spare addresses are new, so they get a second try before the main one does.
+      const address = (attempt < 2 && pickSpare(relay.spares)) || relay.address;
+      const answer = await post(address, request);
+      if (answer && attempt === 2) for (const spare of relay.spares) closed.add(spare);
+      if (answer) return answer();
       finder.forget();
     }
     throw new ProblemError({ kind: 'relay-down' }, true);
@@ -53,7 +61,7 @@ export function createRelayRoute(settings: () => Settings): RequestViaRelay {
 }
 
 export function describe({ url, method, body, range, headers }: Omit<FileRequest, 'signal'>): RelayRequest {
-  if (url.startsWith('ftp:')) {
+  if (url.startsWith('ftp')) {
     const slice = range && { start: range.start, end: range.end === Infinity ? undefined : range.end };
     return { url, headers: { ...headers }, slice };
   }

@@ -2,7 +2,7 @@ import type { FileRequest, Reply } from '../engine/ports';
 import type { Bytes } from '../model/bytes';
 import { hostOf } from '../model/link';
 import { ProblemError } from '../model/problem';
-import { HEAD_HEADER, type HostHead, type RelayFailure } from '../model/relay';
+import { HEAD_HEADER, type FailureReason, type HostHead, type RelayFailure } from '../model/relay';
 import { readerOf } from '../engine/reply';
 
 const FORMATS: Record<string, string> = {
@@ -13,16 +13,23 @@ const FORMATS: Record<string, string> = {
   zstd: 'zstd',
 };
 
+/** A Wi-Fi portal gives a certificate for its own name. The rest is mended by restarting the proxy or the relay. */
+const RETRYABLE: FailureReason[] = ['certificate-name', 'placeholder-address', 'proxy-down', 'proxy-setting'];
+
 /** Rebuilds the host's reply from the relay's. */
-export function relayedReply(request: Omit<FileRequest, 'signal'>, response: Response): Reply {
+export function relayedReply(
+  request: Omit<FileRequest, 'signal'>,
+  response: Response,
+  onRead?: (received: number) => void,
+): Reply {
   const head = JSON.parse(decodeURIComponent(response.headers.get(HEAD_HEADER) ?? '')) as
     HostHead | RelayFailure;
   if ('failure' in head) throw problemFor(head, hostOf(request.url));
 
   const headers = new Map(Object.entries(head.headers));
-  const bodiless = head.status === 204 || head.status === 304;
-  let read = readerOf(response.body);
-  if (!bodiless) read = insistOnLength(read, Number(headers.get('content-length')));
+  const bodiless = request.method === 'HEAD' || head.status === 204 || head.status === 304;
+  const length = bodiless ? 0 : Number(headers.get('content-length'));
+  let read = counted(readerOf(response.body), length, onRead);
 
   // As in a browser, an encoding that is no compression (`identity`, `UTF-8`) leaves the bytes as they are.
   const encodings = headers.get('content-encoding')?.toLowerCase().split(',') ?? [];
@@ -37,24 +44,31 @@ export function relayedReply(request: Omit<FileRequest, 'signal'>, response: Res
     url: request.url,
     header: (name) => headers.get(name),
     showsAllHeaders: true,
+    showsEnd: head.showsEnd,
     route: 'relay',
     read,
   };
 }
 
-function problemFor({ failure, detail }: RelayFailure, host: string): ProblemError {
+function problemFor({ failure, reason }: RelayFailure, host: string): ProblemError {
   if (failure === 'refused') return new ProblemError({ kind: 'relay-refused', host });
-  if (failure === 'other') return new ProblemError({ kind: 'relay-failed', host, detail }, true);
+  if (failure === 'other')
+    return new ProblemError({ kind: 'relay-failed', host, reason }, !reason || RETRYABLE.includes(reason));
   if (failure === 'cut') return new ProblemError({ kind: 'connection-cut', host }, true);
   return new ProblemError(navigator.onLine ? { kind: 'host-down', host } : { kind: 'offline' }, true);
 }
 
 /** The relay ends a cut body cleanly, so that every byte of it arrives. The count reveals the cut. */
-function insistOnLength(read: Reply['read'], length: number): Reply['read'] {
+function counted(read: Reply['read'], length: number, onRead?: (received: number) => void): Reply['read'] {
   let received = 0;
   return async () => {
-    const bytes = await read();
+    const bytes = await read().catch((error: unknown) => {
+      // Past the announced length, only a clean end shows how long the file is.
+      const isOverrun = received > length && error instanceof TypeError;
+      throw isOverrun ? new ProblemError({ kind: 'overrun', announced: length }) : error;
+    });
     received += bytes?.length ?? 0;
+    if (bytes) onRead?.(received);
     if (!bytes && received < length) throw new TypeError('The host closed the connection early');
     return bytes;
   };

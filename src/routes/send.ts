@@ -80,7 +80,8 @@ function redirected(request: FileRequest, reply: Reply): FileRequest | undefined
     (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`,
   );
   const url = URL.canParse(target, reply.url) ? keyOf(new URL(target, reply.url).href) : '';
-  if (!/^(https?|ftp):/.test(url)) throw new ProblemError({ kind: 'bad-redirect', host: hostOf(reply.url) });
+  if (!/^(https?|ftps?):/.test(url))
+    throw new ProblemError({ kind: 'bad-redirect', host: hostOf(reply.url) });
   const becomesGet = reply.status === 303 || (reply.status < 303 && request.method === 'POST');
   return {
     ...request,

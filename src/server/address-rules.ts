@@ -6,13 +6,18 @@ export interface AllowedHost {
   port?: number;
 }
 
+export interface AddressRules {
+  allowedHosts: readonly AllowedHost[];
+  allowPlaceholders: boolean;
+}
+
 export interface Target {
   /** A name or an address, without brackets. */
   hostname: string;
   port: number;
 }
 
-const DEFAULT_PORTS: Record<string, number> = { 'http:': 80, 'https:': 443, 'ftp:': 21 };
+const DEFAULT_PORTS: Record<string, number> = { 'http:': 80, 'https:': 443, 'ftp:': 21, 'ftps:': 990 };
 const GLOBAL_IPV6 = ipaddr.IPv6.parseCIDR('2000::/3');
 
 export function targetOf(url: URL): Target {
@@ -39,6 +44,11 @@ export function isPublicAddress(address: string): boolean {
   if (parsed.range() === 'rfc6052' && parsed.parts[2] === 0)
     return isPublicAddress(parsed.toByteArray().slice(12).join('.'));
   return parsed.range() === 'unicast' && parsed.match(GLOBAL_IPV6);
+}
+
+/** Proxies such as Clash and Surge answer every name with one of these (198.18.0.0/15), and map it back themselves. */
+export function isPlaceholder(address: string): boolean {
+  return /^198\.1[89]\./.test(ipaddr.process(address).toString());
 }
 
 /** Whether the relay may connect to `address`, which is what the target's name resolved to. */

@@ -11,15 +11,17 @@ Serves the KeepBytes app on this machine, and relays for hosts that a web page c
   --allow-host HOST[:PORT]  let the relay reach this loopback or private host (repeatable)
   --allow-origin URL        let the KeepBytes app at this address use the relay (repeatable)
   --browse FOLDER           in place of the app, serve an exported site, read-only, on a free port
+  --allow-placeholder-dns   behind a proxy whose DNS answers with 198.18.0.0/15, connect to those addresses
   -h, --help                show this text
   -v, --version             show the version
 
-The relay honours HTTPS_PROXY, HTTP_PROXY and NO_PROXY.`;
+The relay honours HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY.`;
 
 export interface Flags {
   port: number;
   open: boolean;
   allowedHosts: AllowedHost[];
+  allowPlaceholders: boolean;
   allowedOrigins: string[];
   browse?: string;
   help: boolean;
@@ -36,6 +38,7 @@ export function parseFlags(args: string[]): Flags {
       'no-open': { type: 'boolean', default: false },
       'allow-host': { type: 'string', multiple: true, default: [] },
       'allow-origin': { type: 'string', multiple: true, default: [] },
+      'allow-placeholder-dns': { type: 'boolean', default: false },
       help: { type: 'boolean', short: 'h', default: false },
       version: { type: 'boolean', short: 'v', default: false },
     },
@@ -52,6 +55,7 @@ export function parseFlags(args: string[]): Flags {
     open: !values['no-open'],
     allowedHosts: values['allow-host'].map(readHost),
     allowedOrigins: values['allow-origin'].map(readOrigin),
+    allowPlaceholders: values['allow-placeholder-dns'],
     help: values.help,
     version: values.version,
   };
@@ -69,6 +73,9 @@ function readHost(text: string): AllowedHost {
 }
 
 function readOrigin(text: string): string {
+  // `URL.origin` is "null" for these.
+  const extension = /^\s*((chrome|moz)-extension:\/\/[\w-]+)(\/|\s*$)/.exec(text)?.[1];
+  if (extension) return extension;
   if (/^\s*https?:\/\/[^*,]+$/i.test(text) && URL.canParse(text)) return new URL(text).origin;
   throw new Error(`--allow-origin needs one address, such as https://downloads.example.com, not "${text}".`);
 }

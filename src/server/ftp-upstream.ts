@@ -1,64 +1,79 @@
-import { unescape } from 'node:querystring';
+import { isUtf8 } from 'node:buffer';
 import { Writable } from 'node:stream';
-import { Client, FTPError, type FileInfo } from 'basic-ftp';
-import { FOLDER_TYPE, type FolderEntry, type HostHead, type RelayRequest } from '../model/relay';
-import { targetOf, type AllowedHost } from './address-rules';
-import { resolveAllowed } from './resolve';
-import type { Upstream } from './upstream';
-
-type Open = (head: HostHead) => Writable;
+import { FileInfo, FTPError, parseList, type Client } from 'basic-ftp';
+import { FOLDER_TYPE, type FolderEntry, type RelayRequest } from '../model/relay';
+import { reasonOf, RelayError } from './failure';
+import { connect, createClient, demandsTls, type FtpOptions, type Security } from './ftp-session';
+import type { Write } from './http-message';
+import type { Open, Upstream } from './upstream';
 
 /** Answers for an FTP server as an HTTP server would, so that the app needs no second kind of transfer. */
-export function createFtpUpstream(allowed: readonly AllowedHost[]): Upstream {
-  return async (request, open, signal) => {
+export function createFtpUpstream(options: FtpOptions): Upstream {
+  async function fetchWith(
+    security: Security,
+    ...[request, open, signal]: Parameters<Upstream>
+  ): Promise<void> {
     const url = new URL(request.url);
     // Relative to the login's folder, as RFC 1738 has it; `%2F` starts from the root.
-    const path = unescape(url.pathname.slice(1).replace(/;type=[aid]$/i, ''));
+    const path = url.pathname
+      .slice(1)
+      .replace(/;type=[aid]$/i, '')
+      .replace(/%([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));
     const { user, password } = loginOf(request);
-    if (/[\r\n\0]/.test(path + user + password)) throw new Error('An FTP path or login holds a line break');
+    if (/[\r\n\0]/.test(path + user + password)) throw new RelayError('bad-request');
 
-    // No timeout: the app decides when a host has stalled. Data connections go only to the control's address.
-    const client = new Client(0, { allowSeparateTransferHost: false });
+    const client = createClient();
     signal.addEventListener('abort', () => client.close());
-    let opened = false;
-    const openOnce: Open = (head) => ((opened = true), open(head));
     try {
-      await connect(client, url, allowed, signal);
+      await connect(client, url, security, options, signal);
       await client.login(user, password);
       await client.useDefaultSettings();
-      if (path === '' || path.endsWith('/')) await sendFolder(client, path, openOnce);
-      else await sendFile(client, path, request, openOnce);
-    } catch (error) {
-      if (opened || !(error instanceof FTPError)) throw error;
-      open({ status: statusFor(error), headers: {} });
+      if (path === '' || path.endsWith('/')) await sendFolder(client, path, open);
+      else await sendFile(client, await spellingOf(client, path), request, open);
     } finally {
       client.close();
+    }
+  }
+
+  return async (request, open, signal) => {
+    let opened = false;
+    const openOnce: Open = (head) => ((opened = true), open(head));
+    const [first, second] = securitiesFor(request);
+    try {
+      await fetchWith(first, request, openOnce, signal).catch(async (error: unknown) => {
+        if (opened || !callsForOther(first, error)) throw error;
+        await fetchWith(second, request, openOnce, signal).catch((later: unknown) => {
+          throw second === 'plain' && demandsTls(later) ? error : later;
+        });
+      });
+    } catch (error) {
+      if (opened || !(error instanceof FTPError)) throw reasonOf(error) ? error : new RelayError('cut');
+      open({ status: statusFor(error), headers: {} });
     }
   };
 }
 
-async function connect(
-  client: Client,
-  url: URL,
-  allowed: readonly AllowedHost[],
-  signal: AbortSignal,
-): Promise<void> {
-  const target = targetOf(url);
-  const addresses = await resolveAllowed(target, allowed);
-  for (const [index, { address }] of addresses.entries()) {
-    signal.throwIfAborted();
-    try {
-      return void (await client.connect(address, target.port));
-    } catch (error) {
-      if (error instanceof FTPError || index === addresses.length - 1) throw error;
-    }
-  }
+/** An `ftps:` link never goes in the clear. For `ftp:`, a password prefers TLS, and a server may demand it. */
+function securitiesFor({ url, headers }: RelayRequest): [Security, Security] {
+  const { protocol, port } = new URL(url);
+  // Where TLS is expected at once, a client that waits for a greeting would wait for ever.
+  if (protocol === 'ftps:' || port === '990') return ['implicit', 'explicit'];
+  return headers.authorization ? ['explicit', 'plain'] : ['plain', 'explicit'];
+}
+
+function callsForOther(tried: Security, error: unknown): boolean {
+  if (tried === 'plain') return demandsTls(error);
+  if (error instanceof FTPError) return false;
+  // Implicit TLS has a port of its own. A certificate shows that it is spoken there.
+  return tried === 'implicit'
+    ? !reasonOf(error)?.startsWith('certificate')
+    : reasonOf(error) !== 'unreachable';
 }
 
 function loginOf({ headers }: RelayRequest): { user: string; password: string } {
   const basic = /^basic (.+)$/i.exec(headers.authorization ?? '')?.[1];
   if (!basic) return { user: 'anonymous', password: 'keepbytes@' };
-  const [user = '', ...rest] = Buffer.from(basic, 'base64').toString().split(':');
+  const [user = '', ...rest] = Buffer.from(basic, 'base64').toString('latin1').split(':');
   return { user, password: rest.join(':') };
 }
 
@@ -70,21 +85,67 @@ function statusFor({ code, message }: FTPError): number {
   return 400;
 }
 
+/** A typed link spells a name in UTF-8, where an old server may hold it in Latin-1. */
+async function spellingOf(client: Client, path: string): Promise<string> {
+  const latin1 = Buffer.from(path, 'latin1').toString();
+  if (latin1 === path || /[^\0-\xff]/.test(latin1)) return path;
+  return (await sizeOf(client, path)) === undefined && (await sizeOf(client, latin1)) !== undefined
+    ? latin1
+    : path;
+}
+
+function sizeOf(client: Client, path: string): Promise<number | undefined> {
+  return client.size(path).catch(unlessRefused);
+}
+
 async function sendFolder(client: Client, path: string, open: Open): Promise<void> {
   if (path) await client.cd(path);
-  const typeOf = (entry: FileInfo): FolderEntry['type'] =>
-    entry.isDirectory ? 'folder' : entry.isSymbolicLink ? 'link' : 'file';
-  const entries = (await client.list()).map((entry): FolderEntry => ({
-    name: entry.name,
-    size: entry.size,
-    type: typeOf(entry),
-  }));
-  open({ status: 200, headers: { 'content-type': FOLDER_TYPE } }).write(JSON.stringify(entries));
+  const entries: FolderEntry[] = [];
+  for (const entry of await list(client)) {
+    const bytes = Buffer.from(entry.name, 'latin1');
+    entries.push({
+      name: isUtf8(bytes) ? bytes.toString() : entry.name,
+      segment: isUtf8(bytes) ? undefined : escape(entry.name),
+      size: entry.size || 0,
+      type: await typeOf(client, entry),
+    });
+  }
+  await open({ status: 200, headers: { 'content-type': FOLDER_TYPE } })(Buffer.from(JSON.stringify(entries)));
+}
+
+/** LIST has no fixed form. Where a line of it cannot be read, NLST gives the bare names. */
+async function list(client: Client): Promise<FileInfo[]> {
+  const linesOf = (text: string): string[] => text.split(/\r?\n/).filter(Boolean);
+  let isUnderstood = false;
+  client.parseList = (text) => {
+    try {
+      const entries = parseList(text);
+      const named = linesOf(text).filter((line) => !/^total\b|\s\.\.?$|type=[cp]dir/i.test(line));
+      isUnderstood = entries.length >= named.length;
+      return entries;
+    } catch {
+      return [];
+    }
+  };
+  const entries = await client.list();
+  if (isUnderstood) return entries;
+  client.availableListCommands = ['NLST'];
+  client.parseList = (text) => linesOf(text).map((line) => new FileInfo(line.replace(/^\.\/|\/$/g, '')));
+  return client.list();
+}
+
+async function typeOf(client: Client, entry: FileInfo): Promise<FolderEntry['type']> {
+  if (entry.isSymbolicLink) return 'link';
+  if (entry.isFile || entry.isDirectory) return entry.isFile ? 'file' : 'folder';
+  const here = await client.pwd();
+  if (!(await client.cd(entry.name).catch(unlessRefused))) return 'file';
+  await client.cd(here);
+  return 'folder';
 }
 
 async function sendFile(client: Client, path: string, { slice }: RelayRequest, open: Open): Promise<void> {
   // SIZE, MDTM and REST are extensions. A server without them still gives the whole file.
-  const total = await client.size(path).catch(unlessRefused);
+  const total = await sizeOf(client, path);
   const modified = await client.lastMod(path).catch(unlessRefused);
   const ranged = slice && total !== undefined && (await client.send('REST 0').catch(unlessRefused));
   const start = ranged ? slice.start : 0;
@@ -92,16 +153,20 @@ async function sendFile(client: Client, path: string, { slice }: RelayRequest, o
   if (ranged && start >= total)
     return void open({ status: 416, headers: { 'content-range': `bytes */${total}` } });
 
+  const name = path.slice(path.lastIndexOf('/') + 1);
   const head = {
     status: ranged ? 206 : 200,
     headers: {
       ...(total !== undefined && { 'content-length': String(end - start) }),
       ...(ranged && { 'content-range': `bytes ${start}-${end - 1}/${total}` }),
+      ...(!isUtf8(Buffer.from(name, 'latin1')) && {
+        'content-disposition': `inline; filename*=ISO-8859-1''${escape(name)}`,
+      }),
       ...(modified && { 'last-modified': modified.toUTCString() }),
     },
   };
   // The head waits for the first byte, because only RETR tells whether the file can be read.
-  let body: Writable | undefined;
+  let body: Write | undefined;
   let left = end - start;
   const sink = new Writable({
     write(bytes: Buffer, _encoding, done) {
@@ -109,7 +174,7 @@ async function sendFile(client: Client, path: string, { slice }: RelayRequest, o
       const wanted = bytes.subarray(0, left);
       left -= wanted.length;
       // FTP has no end of a range: the transfer is broken off there.
-      body.write(wanted, () => (left === 0 ? client.close() : done()));
+      Promise.resolve(body(wanted)).then(() => (left === 0 ? client.close() : done()), done);
     },
   });
   await client.downloadTo(sink, path, start).catch((error: unknown) => {

@@ -1,94 +1,136 @@
-import type { IncomingHttpHeaders } from 'node:http';
-import type { Writable } from 'node:stream';
-import { buildConnector, EnvHttpProxyAgent } from 'undici';
+import type { Socket } from 'node:net';
+import QuickLRU from 'quick-lru';
 import { KiB } from '../model/bytes';
-import { targetOf, type AllowedHost } from './address-rules';
-import { connectOnlyTo, RefusedTarget, resolveAllowed } from './resolve';
+import type { RelayRequest } from '../model/relay';
+import { targetOf, type AddressRules } from './address-rules';
+import { connectToAny, resolveAllowed } from './connect';
+import { ConnectionPool } from './connection-pool';
+import { RelayError } from './failure';
+import { readBody, readHead, requestBytes, type ReplyHead } from './http-message';
+import { connectToProxy, forwards, proxyFor, proxyHeaders, tunnel } from './proxy';
+import { SocketReader } from './socket-reader';
+import { LINGER_MS, reachesEnd, readSurplus } from './surplus';
+import type { Secure } from './tls';
 import type { Upstream } from './upstream';
-
-const CONNECT_TIMEOUT_MS = 30_000;
 
 /** These describe the relay's own connection, whatever a pasted cURL command says. */
 const CONNECTION_HEADER =
   /^(host|connection|keep-alive|upgrade|te|expect|transfer-encoding|content-length|proxy-.*)$/i;
 
-export function createHttpUpstream(allowed: readonly AllowedHost[], userAgent: string): Upstream {
-  const httpProxy = proxyFrom('http_proxy');
-  const httpsProxy = proxyFrom('https_proxy');
-  const agent = new EnvHttpProxyAgent({
-    httpProxy,
-    httpsProxy,
-    // Most proxies allow CONNECT only to port 443.
-    proxyTunnel: false,
-    // The app decides when a host has stalled, and a speed limit can hold a body back for long.
-    headersTimeout: 0,
-    bodyTimeout: 0,
-    maxHeaderSize: 64 * KiB,
-    connect(options, done) {
-      const target = targetOf(new URL(`${options.protocol}//${options.host}`));
-      resolveAllowed(target, allowed)
-        .then((addresses) =>
-          buildConnector({ ...connectOnlyTo(addresses), timeout: CONNECT_TIMEOUT_MS })(options, done),
-        )
-        .catch((error: Error) => done(error, null));
-    },
-  });
+export interface HttpOptions extends AddressRules {
+  userAgent: string;
+  env: NodeJS.ProcessEnv;
+  secure: Secure;
+}
+
+/** Sets no timeout on a reply: the app decides when a host has stalled, and a speed limit can hold a body for long. */
+export function createHttpUpstream(options: HttpOptions): Upstream {
+  const pool = new ConnectionPool();
+  /** By origin, whether the last request for a range got one. */
+  const servesRanges = new QuickLRU<string, boolean>({ maxSize: 1000 });
+
+  async function connect(url: URL, proxy: URL | undefined, signal: AbortSignal): Promise<Socket> {
+    const target = targetOf(url);
+    const addresses = await resolveAllowed(target, options).catch((error: unknown) => {
+      // A name that only the proxy can resolve is left to its rules.
+      if (!proxy || error instanceof RelayError) throw error;
+      return [];
+    });
+    async function open(): Promise<Socket> {
+      if (!proxy) return connectToAny(addresses, target.port, signal);
+      const socket = await connectToProxy(proxy, options.secure, signal);
+      if (forwards(proxy, url)) return socket;
+      return holding(socket, signal, () => tunnel(socket, proxy, target, addresses));
+    }
+    return url.protocol === 'https:' ? options.secure(target.hostname, open, signal) : open();
+  }
+
+  async function ask(
+    request: RelayRequest,
+    closes: boolean,
+    signal: AbortSignal,
+  ): Promise<[SocketReader, ReplyHead]> {
+    const { method = 'GET', body } = request;
+    const url = new URL(request.url);
+    const proxy = proxyFor(url, options.env);
+    const forwarder = proxy && forwards(proxy, url) ? proxy : undefined;
+    const given = Object.entries(request.headers).filter(([name]) => !CONNECTION_HEADER.test(name));
+    const headers = {
+      host: url.host,
+      'user-agent': options.userAgent,
+      accept: '*/*',
+      ...Object.fromEntries(given),
+      ...(forwarder && proxyHeaders(forwarder)),
+      ...((body !== undefined || method === 'POST') && {
+        'content-length': String(Buffer.byteLength(body ?? '')),
+      }),
+      connection: closes ? 'close' : 'keep-alive',
+    };
+    const bytes = requestBytes(
+      method,
+      (forwarder ? url.origin : '') + url.pathname + url.search,
+      headers,
+      body,
+    );
+
+    const askOn = (reader: SocketReader): Promise<[SocketReader, ReplyHead]> =>
+      holding(reader.socket, signal, async () => {
+        reader.socket.write(bytes);
+        const head = await readHead(reader, method);
+        if (forwarder && head.status === 407) throw new RelayError('proxy-login');
+        return [reader, head];
+      });
+    // The host may have closed a kept connection just now.
+    const kept = pool.take(url.origin);
+    const answer = kept && (await askOn(kept).catch(() => signal.throwIfAborted()));
+    return answer ?? askOn(new SocketReader(await connect(url, proxy, signal)));
+  }
 
   return async (request, open, signal) => {
-    const url = new URL(request.url);
-    // A proxy connects in the relay's place. A name that only the proxy can resolve is left to its rules.
-    if (httpProxy || httpsProxy)
-      await resolveAllowed(targetOf(url), allowed).catch((error: unknown) => {
-        if (error instanceof RefusedTarget) throw error;
-      });
-    const given = Object.entries(request.headers).filter(([name]) => !CONNECTION_HEADER.test(name));
-    const headers = { 'user-agent': userAgent, accept: '*/*', ...Object.fromEntries(given) };
+    const { origin } = new URL(request.url);
+    const asksRange = 'range' in request.headers;
+    // A host without ranges runs a script, which may announce too little. Hanging up shows its true end at no wait.
+    const closes = !(servesRanges.get(origin) ?? !asksRange);
+    const [reader, head] = await ask(request, closes, signal);
+    const { status, headers } = head;
+    if (asksRange && (status === 200 || status === 206)) servesRanges.set(origin, status === 206);
 
-    // Not `request()`: its stream drops the bytes that it holds when the host cuts the connection.
-    await new Promise<void>((resolve, reject) => {
-      let body: Writable | undefined;
-      agent.dispatch(
-        {
-          origin: url.origin,
-          path: url.pathname + url.search,
-          method: request.method ?? 'GET',
-          body: request.body,
-          headers,
-        },
-        {
-          onRequestStart(controller) {
-            if (signal.aborted) controller.abort(signal.reason);
-            signal.addEventListener('abort', () => controller.abort(signal.reason));
-          },
-          onResponseStart(controller, status, received) {
-            if (status < 200) return;
-            body = open({ status, headers: joinRepeated(received) }).on('drain', () => controller.resume());
-          },
-          onResponseData(controller, bytes) {
-            if (!body?.write(bytes)) controller.pause();
-          },
-          onResponseEnd: () => resolve(),
-          onResponseError: (_controller, error) => reject(error),
-        },
-      );
+    const watchesEnd = request.method !== 'HEAD' && reachesEnd(head);
+    const lingers = status === 200 && (closes || asksRange || !head.keepsAlive);
+    const showsEnd = head.framing === 'chunked' || (watchesEnd && (lingers || status === 206));
+    await holding(reader.socket, signal, async () => {
+      const write = open({ status, headers, showsEnd });
+      await readBody(reader, head, write);
+      if (watchesEnd) await readSurplus(reader, lingers ? LINGER_MS : 0, write);
     });
+    if (head.keepsAlive && !closes && !reader.isReady) pool.put(origin, reader);
+    else reader.socket.destroy();
   };
 }
 
-function joinRepeated(headers: IncomingHttpHeaders): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(headers).map(([name, value = '']) => [
-      name,
-      [value].flat().join(name === 'set-cookie' ? '\n' : ', '),
-    ]),
-  );
+/** Closes the socket if `work` fails, or if the signal aborts meanwhile. */
+async function holding<T>(socket: Socket, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  const close = (): void => void socket.destroy();
+  signal.addEventListener('abort', close);
+  try {
+    signal.throwIfAborted();
+    return await work();
+  } catch (error) {
+    close();
+    throw error;
+  } finally {
+    signal.removeEventListener('abort', close);
+  }
 }
 
-/** As curl reads it: either letter case, and `http://` may be left out. */
-function proxyFrom(variable: string): string {
-  const value = (process.env[variable] || process.env[variable.toUpperCase()] || '').trim();
-  const url = !value || value.includes('://') ? value : `http://${value}`;
-  if (url && !URL.canParse(url))
-    throw new Error(`${variable.toUpperCase()} is not a proxy address such as http://proxy.example:3128.`);
-  return url;
+/** A certificate that another one links to. */
+export async function fetchIssuer(http: Upstream, url: string, signal: AbortSignal): Promise<Buffer> {
+  const parts: Buffer[] = [];
+  let size = 0;
+  function keep(bytes: Buffer): void {
+    if ((size += bytes.length) > 64 * KiB) throw new RelayError('certificate-chain');
+    parts.push(bytes);
+  }
+  await http({ url, headers: {} }, () => keep, signal);
+  return Buffer.concat(parts);
 }

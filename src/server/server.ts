@@ -2,28 +2,31 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from 'node:http';
 import { connect, type AddressInfo } from 'node:net';
 import sirv from 'sirv';
-import { FETCH_PATH, HELLO_PATH, type RelayHello } from '../model/relay';
-import type { AllowedHost } from './address-rules';
+import { ALLOW_PATH, FETCH_PATH, HELLO_PATH, type RelayHello } from '../model/relay';
+import type { AddressRules } from './address-rules';
 import { createFtpUpstream } from './ftp-upstream';
-import { createHttpUpstream } from './http-upstream';
-import { relay } from './relay';
+import { createHttpUpstream, fetchIssuer } from './http-upstream';
+import { createRelay } from './relay';
+import { createTrust, type Trust } from './tls';
 
-export interface ServerOptions {
+export interface ServerOptions extends AddressRules {
   port: number;
   appFolder: string;
-  allowedHosts: AllowedHost[];
   allowedOrigins: string[];
   userAgent: string;
 }
 
 /** A browser opens six connections to one port. Relayed requests spread over these, and leave the app's free. */
-const LANES = 16;
+const SPARE_PORTS = 16;
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]'];
 
 /** Serves the app and the relay on loopback. Resolves to the port. */
 export async function startServer(options: ServerOptions): Promise<number> {
-  const http = createHttpUpstream(options.allowedHosts, options.userAgent);
-  const upstreams = { 'http:': http, 'https:': http, 'ftp:': createFtpUpstream(options.allowedHosts) };
+  const { env } = process;
+  const trust: Trust = createTrust(env, (link, signal) => fetchIssuer(http, link, signal));
+  const http = createHttpUpstream({ ...options, env, secure: trust.secure });
+  const ftp = createFtpUpstream({ ...options, trust });
+  const relay = createRelay({ 'http:': http, 'https:': http, 'ftp:': ftp, 'ftps:': ftp });
   const origins = new Set(options.allowedOrigins);
   const hello: RelayHello = { lanes: [] };
   // `dev` looks each file up when asked, so that a new build is served without a restart.
@@ -41,7 +44,8 @@ export async function startServer(options: ServerOptions): Promise<number> {
     if (request.method === 'OPTIONS')
       response.writeHead(204, { 'access-control-allow-private-network': 'true' }).end();
     else if (request.method !== 'POST') refuse(response, 405, 'The relay takes only POST.');
-    else if (request.url === FETCH_PATH) void relay(request, response, upstreams);
+    else if (request.url === FETCH_PATH) void relay.fetch(request, response);
+    else if (request.url === ALLOW_PATH) void relay.allow(request, response);
     else if (request.url === HELLO_PATH)
       response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(hello));
     else refuse(response, 404, 'Not found.');
@@ -60,7 +64,7 @@ export async function startServer(options: ServerOptions): Promise<number> {
     // A browser tries ::1 first for `localhost`. Only another server there matters, not an outgoing connection.
     if (error.code === 'EADDRINUSE' && (await accepts('::1', port))) throw error;
   });
-  for (let lane = 0; lane < LANES; lane++)
+  for (let count = 0; count < SPARE_PORTS; count++)
     hello.lanes.push(`http://127.0.0.1:${await listen(serveRelay, '127.0.0.1', 0)}`);
   return port;
 }

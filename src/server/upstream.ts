@@ -1,12 +1,8 @@
-import type { Writable } from 'node:stream';
 import type { HostHead, RelayRequest } from '../model/relay';
+import type { Write } from './http-message';
 
-/**
- * Fetches one request from a host: calls `open` with the head, then writes the body to what that returns,
- * leaving it open. Resolves at the body's clean end.
- */
-export type Upstream = (
-  request: RelayRequest,
-  open: (head: HostHead) => Writable,
-  signal: AbortSignal,
-) => Promise<void>;
+/** Takes the head, and gives the function that takes the body. That holds the host back for as long as it waits. */
+export type Open = (head: HostHead) => Write;
+
+/** Fetches one request from a host. Resolves at the body's clean end. */
+export type Upstream = (request: RelayRequest, open: Open, signal: AbortSignal) => Promise<void>;

@@ -6,8 +6,9 @@ import net from 'node:net';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
-import { FETCH_PATH, HEAD_HEADER, HELLO_PATH, type RelayRequest } from '../../src/model/relay';
+import { ALLOW_PATH, FETCH_PATH, HEAD_HEADER, HELLO_PATH, type RelayRequest } from '../../src/model/relay';
 import { serveKeepbytes, type AppHost } from '../servers/app';
+import { makeCertificate } from '../servers/certificates';
 import { startFtp } from '../servers/ftp';
 import { listen } from '../servers/ports';
 import { ROOT } from '../servers/programs';
@@ -140,11 +141,11 @@ test('delivers every byte of a body that the host ends by closing, and tells a c
 
 test('names a certificate that it does not trust, and survives bad requests', async ({ own, nginx }) => {
   const server = await nginx({ http2: true });
-  const relay = await own(serveKeepbytes(LOOPBACK));
+  const relay = await own(serveKeepbytes(LOOPBACK, { NODE_TLS_REJECT_UNAUTHORIZED: '0' }));
   expect((await ask(relay, 'no link')).head.failure).toBe('other');
-  expect((await ask(relay, 'file:///no/such/file')).head.detail).toContain('does not speak file:');
-  expect((await ask(relay, server.url(), { headers: { a: 'b\r\nc: d' } })).head.detail).toContain('header');
-  expect((await ask(relay, server.url())).head.detail).toContain('certificate');
+  expect((await ask(relay, 'file:///no/such/file')).head.reason).toBe('bad-request');
+  expect((await ask(relay, server.url(), { headers: { a: 'b\r\nc: d' } })).head.reason).toBe('bad-request');
+  expect((await ask(relay, server.url())).head.reason).toBe('certificate-untrusted');
 });
 
 test('honours HTTP_PROXY, HTTPS_PROXY and NO_PROXY, and its address rules with them', async ({
@@ -153,7 +154,8 @@ test('honours HTTP_PROXY, HTTPS_PROXY and NO_PROXY, and its address rules with t
   nginx,
 }) => {
   const file = await files.random('a.bin', 300 * KiB);
-  const [plain, exempt, secure] = [await nginx(), await nginx(), await nginx({ http2: true })];
+  const certificate = makeCertificate(files.root, 'leaf', { address: '127.0.0.1' });
+  const [plain, exempt, secure] = [await nginx(), await nginx(), await nginx({ http2: true, certificate })];
   const unnamed = await nginx({ host: '127.0.0.2' });
   const [httpProxy, httpsProxy] = [await own(startProxy()), await own(startProxy())];
   const relay = await own(
@@ -161,7 +163,7 @@ test('honours HTTP_PROXY, HTTPS_PROXY and NO_PROXY, and its address rules with t
       HTTP_PROXY: httpProxy.url.replace('http://', ''),
       HTTPS_PROXY: httpsProxy.url,
       NO_PROXY: `example.test, 127.0.0.1:${exempt.port}`,
-      NODE_TLS_REJECT_UNAUTHORIZED: '0',
+      NODE_EXTRA_CA_CERTS: certificate.certFile,
     }),
   );
   for (const server of [exempt, plain, secure])
@@ -191,7 +193,39 @@ test('answers for an FTP server as an HTTP server would', async ({ own, files })
   expect((await ask(relay, link, { slice: { start: bytes.length } })).head.status).toBe(416);
   expect((await ask(relay, ftp.url('empty'))).head).toMatchObject({ status: 200 });
   expect((await ask(relay, ftp.url('missing'))).head.status).toBe(404);
-  expect((await ask(relay, ftp.url('a\r\nNOOP'))).head.detail).toContain('line break');
+  expect((await ask(relay, ftp.url('a\r\nNOOP'))).head.reason).toBe('bad-request');
+});
+
+test('starts whatever the proxy setting holds', async ({ own }) => {
+  const host = await own(startScripted((_, response) => response.end('content')));
+  const relay = await own(serveKeepbytes(LOOPBACK, { HTTP_PROXY: 'gopher://[' }));
+  expect((await ask(relay, host.origin)).head.reason).toBe('proxy-setting');
+  expect(host.requests).toEqual([]);
+});
+
+test('sends no more than it is allowed, and goes on when that is raised', async ({ own }) => {
+  const bytes = seededBytes(4 * MiB);
+  const host = await own(startScripted((_, response) => response.end(bytes)));
+  const relay = await own(serveKeepbytes(LOOPBACK));
+  const id = crypto.randomUUID();
+  const { response } = await ask(relay, host.origin, { allowance: { id, upTo: 100 * KiB } });
+  const parts: Buffer[] = [];
+  const received = () => Buffer.concat(parts).length;
+  const ended = once(
+    response.on('data', (part) => parts.push(part)),
+    'end',
+  );
+  await expect.poll(received).toBeGreaterThan(100 * KiB);
+  await buffer((await ask(relay, host.origin)).response);
+  expect(received()).toBeLessThanOrEqual(164 * KiB);
+  const headers = { origin: new URL(relay.url).origin };
+  await call(
+    new URL(ALLOW_PATH, relay.url),
+    { method: 'POST', headers },
+    JSON.stringify({ id, upTo: 4 * MiB }),
+  );
+  await ended;
+  expect(sha256(Buffer.concat(parts))).toBe(sha256(bytes));
 });
 
 test('says that its port is taken, and stops', async ({ own }) => {

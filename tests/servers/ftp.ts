@@ -9,14 +9,16 @@ export interface FtpOptions {
   rate?: number;
   /** The user `ftp` must then give this password. */
   password?: string;
+  /** More lines of vsftpd.conf. */
+  lines?: string[];
 }
 
 /** A real vsftpd, which needs no account and no root. */
-export async function startFtp(root: string, { rate = 0, password }: FtpOptions = {}) {
+export async function startFtp(root: string, { rate = 0, password, lines = [] }: FtpOptions = {}) {
   const folder = scratchFolder('ftp');
   const port = await freePort();
   const log = path.join(folder, 'log');
-  const lines = `listen=YES
+  const configuration = `listen=YES
     listen_address=127.0.0.1
     listen_port=${port}
     run_as_launching_user=YES
@@ -32,7 +34,10 @@ export async function startFtp(root: string, { rate = 0, password }: FtpOptions 
     xferlog_enable=YES
     log_ftp_protocol=YES
     vsftpd_log_file=${log}`;
-  writeFileSync(path.join(folder, 'vsftpd.conf'), lines.replace(/^ +/gm, '') + '\n');
+  writeFileSync(
+    path.join(folder, 'vsftpd.conf'),
+    [configuration.replace(/^ +/gm, ''), ...lines, ''].join('\n'),
+  );
   writeFileSync(path.join(folder, 'passwords'), `${password}\n`);
 
   let server: Program | undefined;

@@ -10,6 +10,8 @@ export interface NginxOptions {
   root: string;
   /** `hidden` sends only `Access-Control-Allow-Origin: *`, so a page cannot see Content-Range or ETag. */
   cors?: 'exposed' | 'hidden' | 'none';
+  /** For TLS. Absent: one that nobody trusts. */
+  certificate?: { certFile: string; keyFile: string };
   /** Bytes a second for each request. nginx sends the first second's worth at once; `link.ts` is exact. */
   rate?: number;
   /** HTTPS, with a self-signed certificate that the test browsers accept. */
@@ -116,6 +118,7 @@ export class Nginx {
 
   private configuration() {
     const { root, cors = 'exposed', rate = 0, http2, tls = http2, server = '', http = '' } = this.options;
+    const { certFile = 'cert.pem', keyFile = 'key.pem' } = this.options.certificate ?? {};
     const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'];
     return `daemon off; master_process off; pid nginx.pid; error_log stderr;
       events { worker_connections 1024; }
@@ -130,7 +133,7 @@ export class Nginx {
         ${http}
         server {
           listen ${this.host}:${this.port} ${tls ? 'ssl' : ''} ${http2 ? 'http2' : ''};
-          ${tls ? 'ssl_certificate cert.pem; ssl_certificate_key key.pem;' : ''}
+          ${tls ? `ssl_certificate ${certFile}; ssl_certificate_key ${keyFile};` : ''}
           root ${JSON.stringify(root)};
           limit_rate ${Math.round(rate)};
           ${CORS[cors]}

@@ -22,3 +22,11 @@ export async function startProxy() {
     },
   };
 }
+
+/** A real SOCKS 5 proxy, microsocks, with the same login. */
+export async function startSocks() {
+  const port = await freePort();
+  const server = startProgram(program('microsocks'), `-i 127.0.0.1 -p ${port} -u worker -P pass`.split(' '));
+  await untilListening(server, port);
+  return { host: `127.0.0.1:${port}`, close: () => server.stop() };
+}

@@ -79,7 +79,7 @@ export function loginOf({ kind, user, password, token }: LoginFields): Login | u
 }
 
 function hostIn(text: string): Pick<HostRule, 'host' | 'scheme'> {
-  const hasScheme = /^(https?|ftp):\/\//i.test(text);
+  const hasScheme = /^(https?|ftps?):\/\//i.test(text);
   const url =
     /[*,\s]/.test(text) || hasScheme !== text.includes('://')
       ? undefined

@@ -1,5 +1,6 @@
 import type { Problem } from '../../model/problem';
 import { allowHostFlag, relayCommand } from '../hosts/relay-command';
+import { relayFailureText } from './relay-failures';
 import { algorithmName } from './status';
 import { formatCount, formatSize } from './units';
 
@@ -118,8 +119,9 @@ const TABLE: Table = {
     text: `Only the relay can make this request to ${host}, and your rule for that host says never to use it. Change the rule.`,
     steps: ['settings'],
   }),
-  'relay-failed': ({ host, detail }) => ({
-    text: `The relay could not fetch from ${host} (${detail}). Check the link, and the proxy if you use one.`,
+  'relay-failed': ({ host, reason }) => ({
+    text: relayFailureText(host, reason),
+    code: reason === 'placeholder-address' ? '--allow-placeholder-dns' : undefined,
     steps: ['open-link', 'replace-link'],
   }),
   'login-needed': ({ host }) => ({
