@@ -7,6 +7,7 @@ import type { Live, LogEntry } from './live';
 import type { Problem } from './problem';
 import type { Range } from './range';
 import type { ReapCommands } from './reap';
+import type { Removal, RemovalCommands } from './removal';
 import type { Settings } from './settings';
 
 /** Downloads by key and groups by id; a group stands for its files. */
@@ -65,7 +66,7 @@ export interface EngineCommands {
 }
 
 /** The worker's commands: the engine's, and those of the parts beside it. */
-export type Commands = EngineCommands & HandlerCommands & ReapCommands & BackgroundCommands;
+export type Commands = EngineCommands & HandlerCommands & ReapCommands & BackgroundCommands & RemovalCommands;
 
 export type CommandName = keyof Commands;
 export type CommandInput<Name extends CommandName> = Parameters<Commands[Name]>[0];
@@ -94,6 +95,7 @@ export interface News {
   groups: Group[];
   removedGroups: string[];
   settings?: Settings;
+  removals?: Removal[];
   /** Every download that is running now. */
   live: Live[];
 }

@@ -2,6 +2,7 @@ import type { IDBPTransaction, StoreNames } from 'idb';
 import type { Download, DownloadState } from '../model/download';
 import type { Group, Member } from '../model/group';
 import type { Range } from '../model/range';
+import type { Removal } from '../model/removal';
 import { withDefaults, type Settings } from '../model/settings';
 import { Database, type Connection } from './database';
 import { keysUnder, type ChunkRecord, type Schema } from './schema';
@@ -77,4 +78,18 @@ export function readChunks(
     const reachesIn = before && before.value.start + before.value.blob.size > range.start;
     return reachesIn ? [before.value, ...within] : within;
   });
+}
+
+export function readRemovals(database: Reader): Promise<Removal[]> {
+  return database.use((db) => db.getAll('removals'));
+}
+
+/** The downloads of these rows and groups, each once. */
+export async function readTargets(
+  database: Reader,
+  { urls, groups }: Pick<Removal, 'urls' | 'groups'>,
+): Promise<Download[]> {
+  const members = await Promise.all(groups.map((id) => readMembers(database, id)));
+  const keys = new Set([...urls, ...members.flat().map(({ url }) => url)]);
+  return (await readDownloads(database, [...keys])).filter((download) => download !== undefined);
 }

@@ -4,6 +4,7 @@ import type { Download, DownloadState } from '../model/download';
 import type { Group, Member } from '../model/group';
 import type { LogEntry } from '../model/live';
 import type { Address, Reap } from '../model/reap';
+import type { Removal } from '../model/removal';
 import type { Settings } from '../model/settings';
 import { fromVersion1 } from './version-1';
 
@@ -38,6 +39,7 @@ export interface Schema extends DBSchema {
       outcome: [reap: string, outcome: string];
     };
   };
+  removals: { key: string; value: Removal };
   settings: { key: 'settings'; value: Partial<Settings> };
 }
 

@@ -1,6 +1,7 @@
 import { mount, type Component } from 'svelte';
 import './app.css';
 import { setHost, type Host } from './client/host';
+import { pressControlsOnce } from './shell/single-click';
 import { notices } from './state/notices.svelte';
 
 export function start(host: Host, Page: Component): void {
@@ -10,5 +11,6 @@ export function start(host: Host, Page: Component): void {
   // Nor may a part of the page that failed to draw. A `ResizeObserver` that was merely put off has no `error`.
   addEventListener('error', ({ error }) => error && notices.fail(error));
 
+  pressControlsOnce();
   mount(Page, { target: document.body });
 }

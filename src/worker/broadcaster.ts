@@ -2,6 +2,7 @@ import { NEWS_CHANNEL, type News } from '../model/command';
 import type { Download } from '../model/download';
 import type { Group } from '../model/group';
 import type { Live } from '../model/live';
+import type { Removal } from '../model/removal';
 import type { Settings } from '../model/settings';
 
 const INTERVAL_MS = 250;
@@ -12,6 +13,7 @@ export class Broadcaster {
   private downloads = new Map<string, Download | undefined>();
   private groups = new Map<string, Group | undefined>();
   private settings?: Settings;
+  private removals?: Removal[];
   private timer?: ReturnType<typeof setTimeout>;
   private sentAt = 0;
 
@@ -38,6 +40,11 @@ export class Broadcaster {
     this.schedule();
   }
 
+  removalsChanged(removals: Removal[]): void {
+    this.removals = removals;
+    this.schedule();
+  }
+
   /** Sends what is gathered now, so that a tab sees a command's effect no later than its answer. */
   flush(): void {
     if (this.timer === undefined) return;
@@ -52,11 +59,13 @@ export class Broadcaster {
       groups,
       removedGroups,
       settings: this.settings,
+      removals: this.removals,
       live: this.live(),
     };
     this.downloads = new Map();
     this.groups = new Map();
     this.settings = undefined;
+    this.removals = undefined;
     this.channel.postMessage(news);
     if (news.live.length) this.schedule();
   }

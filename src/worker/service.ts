@@ -1,6 +1,6 @@
 import { startEngine, type Engine } from '../engine/engine';
 import { createNetwork } from '../handlers/network';
-import type { CommandMessage, CommandResult, Commands, Performers } from '../model/command';
+import type { CommandResult, CommandMessage } from '../model/command';
 import { problemOf } from '../model/problem';
 import { DEFAULT_SETTINGS, type Settings } from '../model/settings';
 import { startReaper } from '../reap/reaper';
@@ -13,6 +13,7 @@ import { Broadcaster } from './broadcaster';
 import type { Lifetime } from './lifetime';
 import { Notifier } from './notifier';
 import { clock, createHasher } from './platform';
+import { withRemovals } from './removals';
 
 /** The engine with everything wired to it. */
 export interface Service {
@@ -55,12 +56,13 @@ export async function startService(lifetime: Lifetime, onOutdated: () => void): 
     (busy) => lifetime.set('reaper', busy),
   );
   const background = new Background(engine);
-  const performers: Performers<Commands> = {
+  const commands = {
     ...background.commands,
     ...engine.commands,
     ...network.commands,
     ...reaper.commands,
   };
+  const performers = await withRemovals(commands, database, (all) => broadcaster.removalsChanged(all));
 
   return {
     engine,

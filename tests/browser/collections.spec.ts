@@ -65,7 +65,7 @@ test('adding a repository again fetches only what the folder lacks or has otherw
   expect(hub.takeFetched()).toEqual(['model-2.safetensors']);
 
   await app.row('tiny').until('saved');
-  await app.row('tiny').press('Remove');
+  await app.row('tiny').remove();
   await expect(app.rows).toHaveCount(0);
   const changed = seededBytes(2_000_000, 'same size');
   hub.commit({ ...MODEL, 'model-1.safetensors': changed });

@@ -27,8 +27,7 @@ test('removing unsaved bytes asks first', async ({ app, underway }) => {
   await app.row().press('Remove');
   await app.confirm('Cancel');
   expect(await chunkBytes(app.page)).toBeGreaterThanOrEqual(MiB);
-  await app.row().press('Remove');
-  await app.confirm('Remove');
+  await app.row().remove();
   await expect(app.rows).toHaveCount(0);
   await expect.poll(() => underway.network.connections).toBe(0);
   expect(await chunkBytes(app.page)).toBe(0);
@@ -72,7 +71,7 @@ test.describe('without the File System Access API', () => {
     expect(await app.row().download()).toMatchObject({ name: file.name, sha256: file.sha256 });
     await app.row().until('saved');
     expect(await chunkBytes(app.page)).toBe(file.size);
-    await app.row().press('Remove');
+    await app.row().remove();
     await expect.poll(() => chunkBytes(app.page)).toBe(0);
   });
 });

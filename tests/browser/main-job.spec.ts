@@ -150,6 +150,6 @@ test('a finished link added again finds a newer version', async ({ app, files, n
   await app.add(server.url(newer));
   await expect(row.item).toContainText('newer version');
   expect(await chunkBytes(app.page)).toBe(old.size);
-  await row.press('Start over');
+  await row.startOver();
   expect(await row.save()).toBe(newer.sha256);
 });

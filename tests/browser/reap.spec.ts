@@ -83,7 +83,7 @@ test('a reap that is killed, paused and cut off ends with the whole site, and no
   await keepExact(app);
   expect(await siteInFolder(app)).toEqual(hashesIn(files.root));
 
-  await app.row().press('Remove');
+  await app.row().remove();
   await expect(app.rows).toHaveCount(0);
   expect(await chunkBytes(app.page)).toBe(0);
 });
@@ -192,7 +192,7 @@ test('with empty storage, an adjusted export is rescanned, and only what is miss
   await row.until('complete');
   const exported = await siteInFolder(app);
   expect(exported['p/1.html']).not.toBe(hashesIn(files.root)['p/1.html']);
-  await row.press('Remove');
+  await row.remove();
   await expect(app.rows).toHaveCount(0);
 
   await app.page.evaluate(async (host) => {
@@ -245,7 +245,7 @@ test('collect takes every ZIP under a folder of listings, and depth 0 offers one
   await row.until('complete');
   expect(await siteInFolder(app)).toEqual(Object.fromEntries(zips.map(({ name, sha256 }) => [name, sha256])));
   expect(server.requests(manual)).toEqual([]);
-  await row.press('Remove');
+  await row.remove();
 
   server.clearLog();
   await reap(app, server.url('pub/'), { Depth: 0, 'Other extensions': '' });
@@ -468,7 +468,7 @@ test.describe('on a static host', () => {
     await row.until('complete');
     await keepExact(app);
     expect(await siteInFolder(app)).toEqual(hashesIn(files.root));
-    await row.press('Remove');
+    await row.remove();
 
     await reap(app, (await nginx({ cors: 'none' })).url());
     await row.until('blocked');

@@ -99,7 +99,7 @@ for (const cors of ['exposed', 'hidden'] as const) {
       await app.row().press('Resume');
       await app.row().until('blocked');
       expect(await chunkBytes(app.page)).toBe(stored);
-      await app.row().press('Start over');
+      await app.row().startOver();
       expect(await app.row().save()).toBe(newer.sha256);
     });
   });

@@ -181,6 +181,7 @@ for (const crash of [false, true])
     const remove = async ({ page, row }: { page: Page; row: ReturnType<typeof app.row> }) => {
       await row.press('Remove');
       await page.getByRole('alertdialog').getByRole('button', { name: 'Remove' }).click();
+      await page.getByRole('button', { name: 'Dismiss' }).click();
     };
 
     if (crash) {
@@ -200,11 +201,9 @@ for (const crash of [false, true])
       await chromium.kill();
       await chromium.relaunch();
       app = await openApp();
-      await app.row().until('complete');
-    }
-    await remove({ page: app.page, row: app.row() });
+    } else await remove({ page: app.page, row: app.row() });
     await expect(app.rows).toHaveCount(0);
-    expect(await storedChunks(app.page, url)).toEqual([]);
+    await expect.poll(() => storedChunks(app.page, url), { timeout: 30_000 }).toEqual([]);
     // A chunk's file lasts while the worker holds a handle to it, at the most until the idle worker is ended.
     await chromium.stopWorkers();
     await expect.poll(() => diskUsed(chromium), { timeout: 90_000 }).toBeLessThan(file.length / 10);
@@ -265,7 +264,7 @@ for (const step of ['Start over', 'Compare'])
     await row.until('blocked');
     await expect(row.item).toContainText('has changed on the server');
     const [before] = await storedDownloads(app.page);
-    await row.press(step);
+    await (step === 'Start over' ? row.startOver() : row.press(step));
     await row.until('complete');
     const [after] = await storedDownloads(app.page);
     expect(after!.generation > before!.generation).toBe(step === 'Start over');

@@ -1,15 +1,15 @@
 <script lang="ts">
-  import { isFreed, storedBytes, type Download } from '../../model/download';
+  import { isFreed, type Download } from '../../model/download';
   import type { Live } from '../../model/live';
   import { send } from '../client/send';
+  import { startOver } from '../list/discard';
   import { STEPS } from '../list/steps';
   import { exportPartial, partialSizeOf } from '../saving/save-download';
   import SpeedField from '../settings/SpeedField.svelte';
-  import { question } from '../state/question.svelte';
   import { isFinished, rowOfDownload } from '../state/row';
   import { outlookOf } from '../words/outlook';
   import type { Step } from '../words/problems';
-  import { formatMoment, formatSize } from '../words/units';
+  import { formatMoment } from '../words/units';
   import CopyButton from './CopyButton.svelte';
   import Log from './Log.svelte';
   import ProofFacts from './ProofFacts.svelte';
@@ -25,7 +25,7 @@
   }
 
   const { download, live, offered }: Props = $props();
-  const { url, name, sources, sha256, addedAt } = $derived(download);
+  const { url, sources, sha256, addedAt } = $derived(download);
   const { state } = $derived(download.status);
   const { speedLimit } = $derived(download.given);
   const freed = $derived(isFreed(download));
@@ -35,13 +35,6 @@
       (step) => !finished && !offered.includes(step) && (step !== 'start-now' || state === 'queued'),
     ),
   );
-
-  async function startOver(): Promise<void> {
-    const bytes = freed ? 0 : storedBytes(download);
-    const text = `The ${formatSize(bytes)} that are stored will be discarded and fetched again.`;
-    if (bytes === 0 || (await question.ask({ title: `Start ${name} over?`, text, yes: 'Start over' })))
-      await send('startOver', { url });
-  }
 </script>
 
 <div class="details stack">
@@ -91,7 +84,9 @@
     {#if !finished && partialSizeOf(download) > 0}
       <button onclick={() => exportPartial(download)}>Export partial file</button>
     {/if}
-    {#if !offered.includes('start-over')}<button onclick={startOver}>Start over</button>{/if}
+    {#if !offered.includes('start-over')}<button onclick={() => startOver([download])}>
+        Start over
+      </button>{/if}
   </div>
 </div>
 

@@ -1,5 +1,6 @@
 <!-- @component The list of downloads, with its summary, filter and buttons for many at once. -->
 <script lang="ts">
+  import { keepFocus } from '../shell/keep-focus';
   import { library } from '../state/library.svelte';
   import { view } from '../state/view.svelte';
   import { filter } from './filter.svelte';
@@ -26,7 +27,13 @@
   });
 </script>
 
-<section id="queue" class={{ card: library.rows.length > 0 }} aria-labelledby="queue-title" tabindex="-1">
+<section
+  id="queue"
+  class={{ card: library.rows.length > 0 }}
+  aria-labelledby="queue-title"
+  tabindex="-1"
+  {@attach keepFocus}
+>
   <h2 id="queue-title" class="visually-hidden">Queue</h2>
   {#if library.rows.length > 0}<SummaryLine />{/if}
   {#if library.rows.length > 1 || filter.active}<Toolbar />{/if}

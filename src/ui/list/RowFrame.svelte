@@ -13,7 +13,7 @@
   import { toggle, view } from '../state/view.svelte';
   import { PROOFS, STATE_LABELS } from '../words/status';
   import { formatPercent } from '../words/units';
-  import { removeRows } from './remove-rows';
+  import { removeRows } from './discard';
 
   interface Props {
     row: Row;
@@ -44,6 +44,7 @@
 
 <div
   role="listitem"
+  tabindex="-1"
   class={['row', { selected: view.selected.has(row.key) }]}
   aria-posinset={position}
   aria-setsize={count}
@@ -128,6 +129,7 @@
     gap: 0.45rem 0.35rem;
     padding: 0.65rem 1rem 0.8rem;
     border-top: 1px solid var(--line);
+    outline-offset: -2px;
   }
 
   .selected {

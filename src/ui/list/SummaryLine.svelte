@@ -2,12 +2,13 @@
 <script lang="ts">
   import { send } from '../client/send';
   import { library } from '../state/library.svelte';
+  import { targetsOf } from '../state/row';
   import { storage } from '../state/storage.svelte';
   import { summary } from '../state/summary.svelte';
   import { view } from '../state/view.svelte';
   import { paceWords } from '../words/status';
   import { counted, formatCount, formatSize } from '../words/units';
-  import { clearSaved } from './remove-rows';
+  import { removeRows } from './discard';
 
   const states = $derived(new Set(library.rows.map(({ state }) => state)));
   const pace = $derived(paceWords(summary.bytes.total - summary.bytes.stored, summary.speed));
@@ -33,12 +34,15 @@
     {/if}
   </p>
   {#if library.rows.length > 1}
-    <div class="all">
+    <div class="all" tabindex="-1">
       {#if summary.working}
         <button class="quiet" onclick={() => send('pause', { targets: 'all' })}>Pause all</button>
       {/if}
       {#if states.has('paused')}
-        <button class="quiet" onclick={() => send('resume', { targets: 'all', only: 'paused' })}>
+        <button
+          class="quiet"
+          onclick={() => send('resume', { targets: targetsOf(library.rows), only: 'paused' })}
+        >
           Resume all
         </button>
       {/if}
@@ -47,7 +51,12 @@
           Retry all
         </button>
       {/if}
-      {#if states.has('saved')}<button class="quiet" onclick={clearSaved}>Clear saved</button>{/if}
+      {#if states.has('saved')}<button
+          class="quiet"
+          onclick={() => removeRows(library.rows.filter(({ state }) => state === 'saved'))}
+        >
+          Clear saved
+        </button>{/if}
     </div>
   {/if}
 </div>

@@ -6,7 +6,7 @@
   import { formatCount } from '../words/units';
   import { filter, SHOWS } from './filter.svelte';
   import { moveRows } from './move-rows';
-  import { removeRows } from './remove-rows';
+  import { removeRows } from './discard';
 
   // Only rows that are shown, so that a filter never hides what a button is about to act on.
   const selected = $derived(

@@ -5,11 +5,12 @@ import { saveDownload } from '../saving/save-download';
 import { view } from '../state/view.svelte';
 import { APP_STEPS } from '../shell/app-steps';
 import type { Step } from '../words/problems';
+import { startOver } from './discard';
 
 /** The button for each next step that a problem can name. */
 export const STEPS: Record<Step, { label: string; run(download: Download): unknown }> = {
   'replace-link': { label: 'Replace link', run: ({ url }) => (view.replacing = url) },
-  'start-over': { label: 'Start over', run: ({ url }) => send('startOver', { url }) },
+  'start-over': { label: 'Start over', run: (download) => startOver([download]) },
   compare: { label: 'Compare', run: ({ url }) => send('compare', { url }) },
   repair: { label: 'Repair', run: ({ url }) => send('repair', { url }) },
   accept: { label: 'Take it as it is', run: ({ url }) => send('overrule', { url }) },

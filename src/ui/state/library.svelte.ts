@@ -2,10 +2,11 @@ import { NEWS_CHANNEL, type News } from '../../model/command';
 import type { Download } from '../../model/download';
 import type { Group } from '../../model/group';
 import type { Live } from '../../model/live';
+import type { Removal } from '../../model/removal';
 import { DEFAULT_SETTINGS, type Settings } from '../../model/settings';
-import { readGroups, readListed, readSettings } from '../../store/reads';
+import { readGroups, readListed, readRemovals, readSettings } from '../../store/reads';
 import { database } from './database';
-import { rowOfDownload, rowOfGroup, type Row } from './row';
+import { rowOfDownload, rowOfGroup, rowKey, type Row } from './row';
 
 /** The page's copy of what the store holds, kept current by the worker's news. */
 class Library {
@@ -13,23 +14,28 @@ class Library {
   settings: Settings = $state.raw(DEFAULT_SETTINGS);
   /** In the order of the queue. Replaced when a row comes, goes, moves or changes state, but not on progress. */
   rows: Row[] = $state.raw([]);
+  removals: Removal[] = $state.raw([]);
+  /** The rows that `removals` hide. */
+  removedRows: Row[] = $state.raw([]);
   live: Live[] = $state.raw([]);
   heardAt = 0;
 
   // One signal for all records, since a signal for each of 10,000 would slow the opening.
   #revision = $state(0);
   #records = { downloads: new Map<string, Download>(), groups: new Map<string, Group>() };
+  /** The records without those of removed rows. */
+  #shown = this.#records;
   #listeners: ((news: News) => void)[] = [];
 
   /** Only those with a row of their own. */
   get downloads(): ReadonlyMap<string, Download> {
     void this.#revision;
-    return this.#records.downloads;
+    return this.#shown.downloads;
   }
 
   get groups(): ReadonlyMap<string, Group> {
     void this.#revision;
-    return this.#records.groups;
+    return this.#shown.groups;
   }
 
   /** Listens before it reads, so that nothing falls between the two. */
@@ -37,12 +43,13 @@ class Library {
     const channel = new BroadcastChannel(NEWS_CHANNEL);
     const early: News[] = [];
     channel.onmessage = ({ data }: MessageEvent<News>) => (this.loaded ? this.#hear(data) : early.push(data));
-    const [downloads, groups, settings] = await Promise.all([
+    const [downloads, groups, settings, removals] = await Promise.all([
       readListed(database),
       readGroups(database),
       readSettings(database),
+      readRemovals(database),
     ]);
-    this.#apply({ downloads, groups, settings, removed: [], removedGroups: [], live: [] });
+    this.#apply({ downloads, groups, settings, removals, removed: [], removedGroups: [], live: [] });
     for (const news of early) this.#hear(news);
     this.loaded = true;
   }
@@ -61,7 +68,8 @@ class Library {
 
   #apply(news: News): void {
     const { downloads, groups } = this.#records;
-    let rowsChanged = false;
+    let rowsChanged = news.removals !== undefined;
+    this.removals = news.removals ?? this.removals;
     for (const url of news.removed) rowsChanged = downloads.delete(url) || rowsChanged;
     for (const id of news.removedGroups) rowsChanged = groups.delete(id) || rowsChanged;
     for (const download of news.downloads) {
@@ -83,12 +91,27 @@ class Library {
         ...Array.from(downloads.values(), rowOfDownload),
         ...Array.from(groups.values(), rowOfGroup),
       ];
-      this.rows = rows.sort((a, b) => a.order - b.order);
+      const hidden = keysOf(this.removals);
+      this.rows = rows.filter(({ key }) => !hidden.has(key)).sort((a, b) => a.order - b.order);
+      this.removedRows = rows.filter(({ key }) => hidden.has(key));
     }
+    const removed = new Set(this.removedRows.map(({ key }) => key));
+    const without = <T>(kind: Row['kind'], records: Map<string, T>): Map<string, T> =>
+      removed.size ? new Map([...records].filter(([id]) => !removed.has(rowKey(kind, id)))) : records;
+    this.#shown = { downloads: without('download', downloads), groups: without('group', groups) };
     if (news.settings) this.settings = news.settings;
     this.live = news.live;
     this.#revision++;
   }
+}
+
+function keysOf(removals: Removal[]): ReadonlySet<string> {
+  return new Set(
+    removals.flatMap(({ urls, groups }) => [
+      ...urls.map((url) => rowKey('download', url)),
+      ...groups.map((id) => rowKey('group', id)),
+    ]),
+  );
 }
 
 function differ(a: Row, b: Row): boolean {

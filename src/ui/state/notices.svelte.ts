@@ -4,31 +4,57 @@ import { sentenceOf } from '../words/problems';
 
 export interface Notice {
   text: string;
-  /** A failure stays until it is dismissed. */
+  /** Notices of one kind merge: the latest is shown, with a count of the others. The text, if not given. */
+  kind?: string;
+  /** A failure stays until it is dismissed, or its cause has gone. */
   failure?: boolean;
+  /** Whether its cause is still there. It must read reactive state. */
+  while?(): boolean;
   action?: Action;
 }
 
 const SHOWN_MS = 8000;
-const MOST_SHOWN = 3;
+const kindOf = ({ kind, text }: Notice): string => kind ?? text;
 
 /** Short messages that belong to no row. */
 class Notices {
-  shown: Notice[] = $state.raw([]);
+  #all: Notice[] = $state.raw([]);
+
+  /** One for each kind, with how many others it stands for. */
+  readonly shown = $derived.by(() => {
+    const kinds: Record<string, { kind: string; notice: Notice; others: number }> = Object.create(null);
+    for (const notice of this.#all) {
+      const kind = kindOf(notice);
+      if (notice.while?.() !== false) kinds[kind] = { kind, notice, others: (kinds[kind]?.others ?? -1) + 1 };
+    }
+    return Object.values(kinds);
+  });
 
   show(notice: Notice): void {
-    this.shown = [...this.shown.filter(({ text }) => text !== notice.text), notice].slice(-MOST_SHOWN);
-    if (!notice.failure && !notice.action) setTimeout(() => this.dismiss(notice), SHOWN_MS);
+    this.#drop(({ text }) => text === notice.text);
+    this.#all = [...this.#all, notice];
+    if (!notice.failure && !notice.action)
+      setTimeout(() => this.#drop((other) => other === notice), SHOWN_MS);
   }
 
   dismiss(notice: Notice): void {
-    this.shown = this.shown.filter((other) => other !== notice);
+    this.#drop((other) => kindOf(other) === kindOf(notice));
+  }
+
+  /** Forgets those whose cause has gone, so that they do not return with the next one. */
+  prune(): void {
+    this.#drop((notice) => notice.while?.() === false);
   }
 
   /** Takes whatever was thrown. */
   fail(error: unknown): void {
     const problem = problemOf(error);
-    this.show({ text: sentenceOf(problem), failure: true, action: appStepsFor(problem)[0] });
+    const [action] = appStepsFor(problem);
+    this.show({ text: sentenceOf(problem), kind: problem.kind, failure: true, action });
+  }
+
+  #drop(gone: (notice: Notice) => boolean): void {
+    if (this.#all.some(gone)) this.#all = this.#all.filter((notice) => !gone(notice));
   }
 }
 

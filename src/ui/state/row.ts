@@ -1,5 +1,4 @@
 import { isFinished } from '../../model/status';
-import type { Targets } from '../../model/command';
 import type { Download, DownloadState } from '../../model/download';
 import type { Group, Tally } from '../../model/group';
 import type { Crawl } from '../../model/reap';
@@ -55,7 +54,7 @@ function stateOfReap({ state }: Crawl, tally: Tally): DownloadState {
 
 export { isFinished };
 
-export function targetsOf(rows: readonly Row[]): Targets {
+export function targetsOf(rows: readonly Row[]): { urls: string[]; groups: string[] } {
   const ids = (wanted: Row['kind']): string[] =>
     rows.filter(({ kind }) => kind === wanted).map(({ id }) => id);
   return { urls: ids('download'), groups: ids('group') };

@@ -58,6 +58,11 @@ export function counted(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+export function nameOrCount(downloads: readonly { name: string }[]): string {
+  const [first] = downloads;
+  return first && downloads.length === 1 ? first.name : counted(downloads.length, 'download');
+}
+
 /** The time of day, with the date unless that is today. */
 export function formatMoment(at: number): string {
   const today = new Date(at).toDateString() === new Date().toDateString();

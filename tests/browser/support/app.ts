@@ -76,6 +76,24 @@ export class Row {
     return this.button(name).click();
   }
 
+  /** Removes the row, agrees if the app asks, and gives up the Undo, so that the bytes go now. */
+  async remove() {
+    const page = this.item.page();
+    const agree = page.getByRole('alertdialog').getByRole('button', { name: 'Remove' });
+    const notice = page.getByRole('status').filter({ has: page.getByRole('button', { name: 'Undo' }) });
+    await this.press('Remove');
+    await agree.or(notice).first().waitFor();
+    if (await agree.isVisible()) await agree.click();
+    await notice.getByRole('button', { name: 'Dismiss' }).click();
+    await notice.waitFor({ state: 'detached' });
+  }
+
+  /** Presses Start over, and agrees to lose what is stored. */
+  async startOver() {
+    await this.press('Start over');
+    await this.item.page().getByRole('alertdialog').getByRole('button', { name: 'Start over' }).click();
+  }
+
   state() {
     return this.item.getAttribute('data-state');
   }

@@ -1,0 +1,38 @@
+import { isFreed, storedBytes, type Download } from './download';
+
+/** Rows that the user has removed. They are paused and hidden, and keep their bytes until `UNDO_MS` have passed. */
+export interface Removal {
+  id: string;
+  at: number;
+  urls: string[];
+  groups: string[];
+  /** What Undo resumes. */
+  paused: { urls: string[]; groups: string[] };
+}
+
+export const UNDO_MS = 8000;
+
+export interface RemovalCommands {
+  /** Like `remove`, but it can be undone for a while. With storage full, the room is freed at once. */
+  removeSoon(input: { urls: string[]; groups: string[] }): void;
+  undoRemovals(input: { ids: string[] }): void;
+  finishRemovals(input: { ids: string[] }): void;
+}
+
+/** Those of the downloads that no row or group refers to, once these rows and groups are gone. */
+export function orphansOf(
+  downloads: readonly Download[],
+  gone: readonly Pick<Removal, 'urls' | 'groups'>[],
+): Download[] {
+  const rows = new Set(gone.flatMap(({ urls }) => urls));
+  const groups = new Set(gone.flatMap((removal) => removal.groups));
+  return downloads.filter(
+    (download) =>
+      (!download.listed || rows.has(download.url)) && download.groups.every((id) => groups.has(id)),
+  );
+}
+
+/** The stored bytes that may be the only copy. A save that was seen to succeed has freed them. */
+export function bytesAtRisk(download: Download): number {
+  return isFreed(download) ? 0 : storedBytes(download);
+}

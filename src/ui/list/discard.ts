@@ -1,0 +1,40 @@
+// Every control that discards stored bytes goes through this file.
+import type { Download } from '../../model/download';
+import { bytesAtRisk, orphansOf } from '../../model/removal';
+import { readTargets } from '../../store/reads';
+import { send } from '../client/send';
+import { saves } from '../saving/saves.svelte';
+import { database } from '../state/database';
+import { library } from '../state/library.svelte';
+import { question } from '../state/question.svelte';
+import { targetsOf, type Row } from '../state/row';
+import { view } from '../state/view.svelte';
+import { formatSize, nameOrCount } from '../words/units';
+
+export async function removeRows(rows: readonly Row[]): Promise<void> {
+  const targets = targetsOf(rows);
+  const doomed = orphansOf(await readTargets(database, targets), [...library.removals, targets]);
+  if (!(await mayDiscard(doomed, `Remove ${nameOrCount(rows)}?`, 'Remove'))) return;
+  for (const { key } of rows) {
+    if (saves.progress.has(key)) saves.cancel(key);
+    view.selected.delete(key);
+    view.detailed.delete(key);
+  }
+  await send('removeSoon', targets);
+}
+
+export async function startOver(downloads: readonly Download[]): Promise<void> {
+  if (!(await mayDiscard(downloads, `Start ${nameOrCount(downloads)} over?`, 'Start over'))) return;
+  for (const { url } of downloads) await send('startOver', { url });
+}
+
+/** Asks whenever the bytes may be the only copy. */
+async function mayDiscard(downloads: readonly Download[], title: string, yes: string): Promise<boolean> {
+  const atRisk = downloads.filter((download) => bytesAtRisk(download) > 0);
+  if (atRisk.length === 0) return true;
+  const size = formatSize(atRisk.reduce((sum, download) => sum + bytesAtRisk(download), 0));
+  const caution = atRisk.some(({ status }) => status.state === 'saved')
+    ? 'That may be the only copy, so check first that what you saved is on your disk.'
+    : 'None of it has been saved.';
+  return question.ask({ title, text: `This discards what is stored (${size}). ${caution}`, yes });
+}
