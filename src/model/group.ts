@@ -8,6 +8,8 @@ export interface Tally {
   stored: number;
   /** Of the files whose length is known. */
   total: number;
+  /** How many files have no known length. */
+  unsized?: number;
   states: Partial<Record<DownloadState, number>>;
   proofs: Partial<Record<Proof, number>>;
 }

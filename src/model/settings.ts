@@ -21,6 +21,8 @@ export interface Settings {
   downloadSpeedLimit: number;
   /** Minutes after local midnight; `from` above `to` runs through the night. */
   hours: { from: number; to: number } | null;
+  /** What `hours` return to when they are switched on. */
+  lastHours: { from: number; to: number };
   /** A file of unknown length asks before it grows past this many bytes. */
   unknownLengthLimit: number;
   findChecksums: boolean;
@@ -39,6 +41,7 @@ export const DEFAULT_SETTINGS: Settings = {
   totalSpeedLimit: 0,
   downloadSpeedLimit: 0,
   hours: null,
+  lastHours: { from: 22 * 60, to: 6 * 60 },
   unknownLengthLimit: 4 * GiB,
   findChecksums: true,
   keepAwake: true,

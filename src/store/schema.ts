@@ -50,7 +50,8 @@ export type Migration = (
 
 export const DATABASE_NAME = 'keepbytes';
 
-const toVersion2: Migration = async (_db, transaction) => {
+const toVersion2: Migration = async (db, transaction) => {
+  db.createObjectStore('removals', { keyPath: 'id' });
   const downloads = transaction.objectStore('downloads');
   downloads.deleteIndex('state');
   downloads.createIndex('state', 'status.state');

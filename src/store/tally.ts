@@ -11,6 +11,7 @@ export function counted(tally: Tally, download: Download, sign: 1 | -1): Tally {
     files: tally.files + sign,
     stored: tally.stored + sign * storedBytes(download),
     total: tally.total + sign * (download.total ?? 0),
+    unsized: (tally.unsized ?? 0) + (download.total === undefined ? sign : 0),
     states: { ...tally.states, [state]: (tally.states[state] ?? 0) + sign },
     proofs: proof ? { ...tally.proofs, [proof]: (tally.proofs[proof] ?? 0) + sign } : tally.proofs,
   };

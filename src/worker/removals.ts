@@ -26,7 +26,9 @@ export async function withRemovals(
   async function storageIsFull(): Promise<boolean> {
     const crawls = (await readGroups(database)).map(({ crawl }) => crawl);
     const downloads = await readInStates(database, ['blocked', 'waiting']);
-    return [...crawls, ...downloads.map(({ status }) => status)].some((each) => each?.problem?.kind === 'storage-full');
+    return [...crawls, ...downloads.map(({ status }) => status)].some(
+      (each) => each?.problem?.kind === 'storage-full',
+    );
   }
 
   /** Returns what it paused. A file that another row or group still needs goes on. */

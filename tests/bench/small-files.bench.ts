@@ -20,7 +20,7 @@ test('small files: 2,000 of 20 KB', async ({ appHost, files, nginx }) => {
         const done = app.page.getByText('2,000 downloads', { exact: true });
         const seconds = await secondsOf(async () => {
           await app.button('Download').click();
-          await app.page.getByText('of 2,000 active').waitFor();
+          await app.page.getByText('2,000 files:').waitFor();
           await done.waitFor({ timeout: 600_000 });
         });
         const stored = await storedDownloads(app.page);

@@ -23,7 +23,7 @@ const LEND = 'Keep going with tabs closed';
 async function lend(app: App, server: FaultServer, name = 'big.bin') {
   await app.add(`${server.origin}/${name}`);
   const row = app.row(name);
-  await expect(row.item).toContainText('Pauses soon after the last tab closes');
+  await expect(row.item.page().getByText('pause soon after the last tab closes')).toBeVisible();
   await row.press(LEND);
   await expect(row.item).toContainText(/The browser is fetching this \(/);
   return row;
@@ -201,6 +201,6 @@ test('a job that makes no progress is taken back', async ({ app, own }) => {
 test('a download that the browser cannot take says that it will pause', async ({ app, own }) => {
   const server = await own(startFaultServer(honest(file), CRAWL));
   await app.add(`http://user:secret@${server.host}/big.bin`);
-  await expect(app.row().item).toContainText('Pauses soon after the last tab closes');
+  await expect(app.row().item.page().getByText('pause soon after the last tab closes')).toBeVisible();
   await expect(app.row().button(LEND)).toHaveCount(0);
 });

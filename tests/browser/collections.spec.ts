@@ -26,9 +26,14 @@ test.describe(() => {
     const { dialog, filter, box, start } = picker(app);
     await expect(dialog).toContainText('5 of 5 files, 3.50 MB');
     await expect(dialog).toContainText('Needs up to 7.00 MB of disk');
+    await dialog.getByRole('radio', { name: /^Safetensors 3.00\sMB/ }).check();
+    await expect(dialog).toContainText('4 of 5 files, 3.00 MB');
+    await box('onnx/model.onnx').check();
     await box('onnx/config.json').uncheck();
     await expect(box('onnx/')).toBeChecked({ indeterminate: true });
     await filter('*.SafeTensors, *.json !model-2*');
+    await expect(dialog).toContainText('4 of 5 files, 3.50 MB');
+    await app.button('Untick those').click();
     await expect(dialog).toContainText('2 of 5 files, 2.00 MB');
     expect(hub.takeFetched()).toEqual([]);
     await start();

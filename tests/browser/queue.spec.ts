@@ -90,6 +90,7 @@ test('outside the set hours a download waits, and says so', async ({ app, files,
   });
   await app.add(server.url(file));
   await expect(app.row().item).toContainText('hours that you chose');
+  await expect(app.row().item).toContainText(/starts at \d/);
   expect(server.requests()).toEqual([]);
   await app.row().press('Start now');
   await app.row().until('complete');

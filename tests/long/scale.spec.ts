@@ -72,7 +72,7 @@ test('10,000 rows open fast, scroll smoothly and cost nothing at rest', async ({
   await app.add(network.url(file));
   await app.row(file).press('Pause');
   await app.add(server.url('row/[00001-10000].bin'));
-  await app.page.getByText('of 10,001 active').waitFor();
+  await app.page.getByText('10,001 files:').waitFor();
   await app.page.getByText('10,001 downloads').waitFor({ timeout: 900_000 });
 
   await app.page.addInitScript(() => {

@@ -1,10 +1,10 @@
 import { joinBytes, type Bytes } from '../../model/bytes';
+import { withinHours } from '../../model/hours';
 import { changed, isFreed, lastWholeOf, type Download, type UserChanges } from '../../model/download';
 import type { Member } from '../../model/group';
 import { POLICIES } from '../http/policies';
 import { Throttle } from '../http/throttle';
 import type { CrawledFile, CrawlerApi, Write } from '../ports';
-import { withinHours } from '../queue/hours';
 import type { Editor } from '../queue/jobs';
 import { ingest } from '../verify/ingest';
 import { completedFrom } from '../verify/whole-reply';

@@ -1,4 +1,5 @@
 import { awaitsHash, type Download } from '../../model/download';
+import { withinHours } from '../../model/hours';
 import type { Live } from '../../model/live';
 import { isUnderWay, type StatusEvent } from '../../model/status';
 import { Signal } from '../../model/waiting';
@@ -8,7 +9,6 @@ import type { Listener } from '../ports';
 import { SourceHealth } from '../transfer/source-health';
 import { Transfer } from '../transfer/transfer';
 import { finishHash } from '../verify/hashing';
-import { withinHours } from './hours';
 import type { DownloadEdit, Jobs } from './jobs';
 import { nextInLine, type Outlook } from './next-in-line';
 import { byOrder } from './queue';

@@ -14,11 +14,11 @@
   interface Props {
     /** In the order of `byPath`. */
     files: ListedFile[];
-    unticked?: ReadonlySet<ListedFile>;
+    ticked?: ReadonlySet<ListedFile>;
     ontick?(files: ListedFile[], ticked: boolean): void;
   }
 
-  const { files, unticked, ontick }: Props = $props();
+  const { files, ticked, ontick }: Props = $props();
   const folded = new SvelteSet<string>();
   const tree = $derived(treeOf(files));
   const rows = $derived(unfolded(tree, folded));
@@ -29,7 +29,7 @@
 <div class="tree" role="group" aria-label="Files" style:height="min({rows.length * ROW_PX + 2}px, 38dvh)">
   <VList data={rows} itemSize={ROW_PX} getKey={({ start, depth }) => `${start} ${depth}`}>
     {#snippet children(row)}
-      {const left = $derived(filesIn(row).filter((file) => unticked?.has(file)).length)}
+      {const left = $derived(filesIn(row).filter((file) => !ticked?.has(file)).length)}
       <div
         class="row"
         style:height="{ROW_PX}px"

@@ -7,7 +7,6 @@
   import { exportPartial, partialSizeOf } from '../saving/save-download';
   import SpeedField from '../settings/SpeedField.svelte';
   import { isFinished, rowOfDownload } from '../state/row';
-  import { outlookOf } from '../words/outlook';
   import type { Step } from '../words/problems';
   import { formatMoment } from '../words/units';
   import CopyButton from './CopyButton.svelte';
@@ -47,10 +46,6 @@
     <dd><Sources {sources} {live} /></dd>
     <dt>Added</dt>
     <dd>{formatMoment(addedAt)}</dd>
-    {#if !finished && outlookOf(download).length < outlookOf(download, true).length}
-      <dt>Outlook</dt>
-      <dd>{outlookOf(download, true).join(' ')}</dd>
-    {/if}
     <dt>Proof</dt>
     <dd><ProofFacts {download} /></dd>
     {#if sha256 || (finished && !freed)}

@@ -3,7 +3,7 @@
   import type { Route, Source } from '../../model/download';
   import { maskedOf } from '../../model/link';
   import type { Live } from '../../model/live';
-  import { explain } from '../words/problems';
+  import { causeOf } from '../words/problems';
   import { counted, formatSpeed } from '../words/units';
 
   const ROUTES: Record<Route, string> = {
@@ -14,14 +14,13 @@
 
   const { sources, live }: { sources: Source[]; live?: Live } = $props();
 
-  function wordsOf({ route, replaced, dropped }: Source, index: number): string {
+  function wordsOf({ route, ranges, replaced, dropped }: Source, index: number): string {
     if (replaced) return 'Replaced by another link.';
-    // Only the cause: what would be done about it no longer applies.
-    if (dropped) return `No longer used. ${explain(dropped).text.split(/(?<=\.) /)[0]}`;
+    if (dropped) return `No longer used. ${causeOf(dropped)}`;
     const open = live?.connections.filter(({ source }) => source === index) ?? [];
     const speed = open.reduce((sum, connection) => sum + connection.speed, 0);
     const load = open.length > 0 ? `: ${counted(open.length, 'connection')}, ${formatSpeed(speed)}` : '';
-    return `${route ? ROUTES[route] : 'Has not answered yet'}${load}.`;
+    return `${route ? ROUTES[route] : 'Has not answered yet'}${load}.${ranges && ranges !== 'whole' ? ' Can resume after any break.' : ''}`;
   }
 </script>
 

@@ -67,6 +67,6 @@
   }
 
   .in-flight {
-    opacity: 0.25;
+    opacity: 0.12;
   }
 </style>

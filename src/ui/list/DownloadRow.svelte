@@ -5,12 +5,13 @@
   import { library } from '../state/library.svelte';
   import { isFinished, rowOfDownload } from '../state/row';
   import { view } from '../state/view.svelte';
-  import { outlookOf } from '../words/outlook';
-  import { explain, type Step } from '../words/problems';
+  import { outlookOf, startWords } from '../words/outlook';
+  import { causeOf, explain, type Step } from '../words/problems';
   import { progressWords } from '../words/status';
   import { formatDuration, formatSize } from '../words/units';
   import ByteMap from './ByteMap.svelte';
   import DownloadProblem from './DownloadProblem.svelte';
+  import { failures } from './failures.svelte';
   import ReplaceLink from './ReplaceLink.svelte';
   import RowFrame from './RowFrame.svelte';
   import { STEPS } from './steps';
@@ -31,7 +32,12 @@
     const bytes = Math.min(storedBytes(download), total ?? Infinity);
     const elapsed = elapsedMs && (bytes || state === 'running') ? [formatDuration(elapsedMs)] : [];
     if (finished) return [formatSize(bytes), ...elapsed.map((time) => `took ${time}`)];
-    return [...progressWords(bytes, total, live?.speed), ...elapsed.map((time) => `${time} elapsed`)];
+    const start = problem?.kind === 'outside-hours' ? startWords(library.settings.hours) : [];
+    return [
+      ...start,
+      ...progressWords(bytes, total, live?.speed),
+      ...elapsed.map((time) => `${time} elapsed`),
+    ];
   });
 </script>
 
@@ -60,7 +66,16 @@
     {/if}
   {/snippet}
   {#snippet notes()}
-    {#if problem}<DownloadProblem {download} {problem} />{/if}
+    {#if problem && failures.foldedCause(url) && !view.detailed.has(row.key)}
+      <p class="hint brief">
+        {causeOf(problem)}
+        {#each offered as step (step)}
+          <button class="link" onclick={() => STEPS[step].run(download)}>{STEPS[step].label}</button>
+        {/each}
+      </p>
+    {:else if problem}
+      <DownloadProblem {download} {problem} />
+    {/if}
     {#if view.replacing === url}<ReplaceLink {url} />{/if}
     {#if outlook}<p class="hint">{outlook}</p>{/if}
     {#if !finished && !problem}<TabsClosed {download} />{/if}
@@ -74,3 +89,13 @@
     {/await}
   {/snippet}
 </RowFrame>
+
+<style>
+  .brief {
+    display: flex;
+    flex-wrap: wrap;
+    align-items: center;
+    gap: 0 0.9rem;
+    overflow-wrap: anywhere;
+  }
+</style>

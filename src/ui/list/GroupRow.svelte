@@ -4,17 +4,18 @@
   import { folders } from '../saving/folders.svelte';
   import { saveGroupAsZip, saveGroupToFolder } from '../saving/save-group';
   import { saves } from '../saving/saves.svelte';
+  import { proofOfGroup } from '../state/counts';
   import { library } from '../state/library.svelte';
   import { isFinished, rowOfGroup } from '../state/row';
   import { view } from '../state/view.svelte';
-  import { LARGE, withoutTabWords, secondCopyWords } from '../words/outlook';
+  import { startWords } from '../words/outlook';
   import { progressWords } from '../words/status';
   import { counted, formatCount, formatSize } from '../words/units';
   import ByteMap from './ByteMap.svelte';
   import RowFrame from './RowFrame.svelte';
 
   const { group, position, count }: { group: Group; position: number; count: number } = $props();
-  const { files, stored, states, proofs } = $derived(group.tally);
+  const { files, stored, states } = $derived(group.tally);
   const { complete = 0, saved = 0, blocked = 0, waiting = 0 } = $derived(states);
   const total = $derived(Math.max(group.tally.total, stored));
   const row = $derived(rowOfGroup(group));
@@ -22,11 +23,11 @@
   const speed = $derived(
     library.live.reduce((sum, live) => sum + (live.groups.includes(group.id) ? live.speed : 0), 0),
   );
-  /** A group is as proven as its least proven file. */
-  const proof = $derived((['unproven', 'consistent', 'verified'] as const).find((kind) => proofs[kind]));
+  const proof = $derived(proofOfGroup(group));
   const autoSaving = $derived(row.state === 'complete' && folder?.granted && !folders.stuck);
 
   const words = $derived([
+    ...(row.state === 'waiting' ? startWords(library.settings.hours) : []),
     ...(isFinished(row.state)
       ? [counted(files, 'file'), formatSize(stored)]
       : [
@@ -70,9 +71,6 @@
           <button onclick={() => view.detailed.add(row.key)}>Show why</button>
         </div>
       </div>
-    {/if}
-    {#if row.state === 'running' && total >= LARGE}
-      <p class="hint">{folder ? '' : secondCopyWords(total)} {withoutTabWords()}</p>
     {/if}
     {#if folder && row.state !== 'saved'}
       <p class="hint">

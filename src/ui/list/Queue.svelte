@@ -3,9 +3,11 @@
   import { keepFocus } from '../shell/keep-focus';
   import { library } from '../state/library.svelte';
   import { view } from '../state/view.svelte';
+  import { failures } from './failures.svelte';
   import { filter } from './filter.svelte';
   import ListRow from './ListRow.svelte';
   import type LongListComponent from './LongList.svelte';
+  import QueueNote from './QueueNote.svelte';
   import SummaryLine from './SummaryLine.svelte';
   import Toolbar from './Toolbar.svelte';
 
@@ -16,6 +18,10 @@
   const long = $derived(rows.length > PLAIN_ROWS);
   let list: HTMLElement | undefined = $state();
   let longList: LongListComponent | undefined = $state();
+
+  $effect(() => {
+    if (!failures.folds.some(({ cause }) => cause === filter.cause)) filter.cause = undefined;
+  });
 
   $effect(() => {
     if (!view.sought) return;
@@ -35,7 +41,10 @@
   {@attach keepFocus}
 >
   <h2 id="queue-title" class="visually-hidden">Queue</h2>
-  {#if library.rows.length > 0}<SummaryLine />{/if}
+  {#if library.rows.length > 0}<SummaryLine /><QueueNote />{/if}
+  {#if failures.folds.length > 0}
+    {#await import('./FailureFolds.svelte') then { default: FailureFolds }}<FailureFolds />{/await}
+  {/if}
   {#if library.rows.length > 1 || filter.active}<Toolbar />{/if}
   <div role="list" aria-label="Downloads" aria-busy={!library.loaded} bind:this={list}>
     {#if long}

@@ -14,6 +14,7 @@
   import { PROOFS, STATE_LABELS } from '../words/status';
   import { formatPercent } from '../words/units';
   import { removeRows } from './discard';
+  import RowName from './RowName.svelte';
 
   interface Props {
     row: Row;
@@ -61,7 +62,7 @@
         onchange={() => toggle(view.selected, row.key)}
       />
     {/if}
-    <h3 {id} title={row.name}><bdi>{row.name}</bdi></h3>
+    <RowName {id} name={row.name} />
   </div>
   <div class="offers">
     {#if saving}
@@ -107,6 +108,9 @@
     {@render map()}
     <p class="status">
       <strong>{STATE_LABELS[state]}</strong>
+      {#if library.differences.has(row.key)}<span class="origin">
+          {`${library.differences.get(row.key)} `}
+        </span>{/if}
       {#each saving ? [formatPercent(saving.done, saving.total)] : words as word, index (index)}
         <span>{`${word} `}</span>
       {/each}
@@ -164,10 +168,9 @@
     gap: 0.65rem;
   }
 
-  h3 {
-    overflow: hidden;
-    text-overflow: ellipsis;
-    white-space: nowrap;
+  .origin {
+    color: var(--text);
+    overflow-wrap: anywhere;
   }
 
   .offers {

@@ -1,6 +1,7 @@
 <!-- @component The whole queue in one line, and the buttons that act on all of it. -->
 <script lang="ts">
   import { send } from '../client/send';
+  import { CATEGORY_NAMES, countIn } from '../state/counts';
   import { library } from '../state/library.svelte';
   import { targetsOf } from '../state/row';
   import { storage } from '../state/storage.svelte';
@@ -11,16 +12,25 @@
   import { removeRows } from './discard';
 
   const states = $derived(new Set(library.rows.map(({ state }) => state)));
-  const pace = $derived(paceWords(summary.bytes.total - summary.bytes.stored, summary.speed));
+  const { counts, progress } = $derived(summary);
+  const pace = $derived(summary.running ? paceWords(progress.bytesLeft ?? 0, progress.pace) : []);
+  // A finished file is counted once, under its proof.
+  const outcomes = $derived(
+    CATEGORY_NAMES.filter((category) => category !== 'Complete' && countIn(counts, category) > 0),
+  );
 </script>
 
 <div class="summary">
   <p>
-    <strong>
-      {summary.working
-        ? `${formatCount(summary.working)} of ${formatCount(library.rows.length)} active`
-        : counted(library.rows.length, 'download')}
-    </strong>
+    <span class="counts">
+      <strong>{counted(counts.files, 'file')}{counts.files ? ':' : ''}</strong>
+      {#each outcomes as category, index (category)}
+        <span class={{ failed: category === 'Failed' }}>
+          {formatCount(countIn(counts, category))}
+          {category.toLowerCase()}{index < outcomes.length - 1 ? ', ' : ' '}
+        </span>
+      {/each}
+    </span>
     {#each pace as word, index (index)}<span>{`${word} `}</span>{/each}
     {#if storage.usage !== undefined}<span>{formatSize(storage.usage)} in storage</span>{/if}
     {#if storage.persistent === false}
@@ -46,7 +56,7 @@
           Resume all
         </button>
       {/if}
-      {#if states.has('blocked') || states.has('waiting')}
+      {#if counts.states.blocked || counts.states.waiting}
         <button class="quiet" onclick={() => send('resume', { targets: 'all', only: 'failing' })}>
           Retry all
         </button>
@@ -73,6 +83,7 @@
   }
 
   p {
+    flex: 1 1 20rem;
     display: flex;
     flex-wrap: wrap;
     align-items: center;
@@ -82,8 +93,18 @@
     font-variant-numeric: tabular-nums;
   }
 
-  strong {
+  .counts {
+    flex-basis: 100%;
     color: var(--text);
+    font-size: 0.875rem;
+  }
+
+  .failed {
+    color: var(--warning);
+  }
+
+  strong,
+  .failed {
     font-weight: 600;
   }
 

@@ -1,4 +1,4 @@
-<!-- @component Says beforehand what closing every tab does to a long download, and offers to lend it to the browser. -->
+<!-- @component Offers to hand a long download to the browser, which needs no open tab. -->
 <script lang="ts">
   import { isWithBrowser } from '../../model/status';
   import { linkToLend } from '../../model/background';
@@ -6,11 +6,8 @@
   import { background } from '../client/background.svelte';
   import { host } from '../client/host';
   import { library } from '../state/library.svelte';
-  import { LARGE, withoutTabWords } from '../words/outlook';
+  import { LARGE, LONG_MS } from '../words/outlook';
   import { formatSize } from '../words/units';
-
-  /** A download that has this long to go may outlast the worker. */
-  const LONG_MS = 60_000;
 
   const { download }: { download: Download } = $props();
   const { url, total, elapsedMs } = $derived(download);
@@ -41,14 +38,11 @@
     </p>
     <button onclick={() => background.review(true)}>Take back</button>
   </div>
-{:else if host.needsTab && matters && download.status.state !== 'paused'}
+{:else if host.needsTab && matters && lendable && download.status.state !== 'paused'}
   <p class="hint">
-    {withoutTabWords()}
-    {#if lendable}
-      <button class="link" disabled={background.starting} onclick={() => background.lend(url)}>
-        Keep going with tabs closed
-      </button>
-    {/if}
+    <button class="link" disabled={background.starting} onclick={() => background.lend(url)}>
+      Keep going with tabs closed
+    </button>
   </p>
 {/if}
 

@@ -1,10 +1,12 @@
 <!-- @component Search and filter; or, while rows are selected, what can be done to them. -->
 <script lang="ts">
   import { send } from '../client/send';
+  import { CATEGORY_NAMES, countIn } from '../state/counts';
   import { targetsOf } from '../state/row';
+  import { summary } from '../state/summary.svelte';
   import { view } from '../state/view.svelte';
   import { formatCount } from '../words/units';
-  import { filter, SHOWS } from './filter.svelte';
+  import { filter } from './filter.svelte';
   import { moveRows } from './move-rows';
   import { removeRows } from './discard';
 
@@ -20,7 +22,7 @@
   }
 </script>
 
-<div class="toolbar buttons">
+<div class="toolbar buttons" tabindex="-1">
   <input
     type="checkbox"
     aria-label="Select all"
@@ -40,7 +42,10 @@
   {:else}
     <input type="search" aria-label="Search" placeholder="Search" bind:value={filter.search} />
     <select aria-label="Show" bind:value={filter.show}>
-      {#each Object.keys(SHOWS) as show (show)}<option>{show}</option>{/each}
+      <option value="All">All ({formatCount(summary.counts.files)})</option>
+      {#each CATEGORY_NAMES as category (category)}
+        <option value={category}>{category} ({formatCount(countIn(summary.counts, category))})</option>
+      {/each}
     </select>
   {/if}
 </div>
@@ -59,6 +64,11 @@
   input[type='search'],
   select {
     border-color: var(--line);
+  }
+
+  select {
+    width: 9rem;
+    text-overflow: ellipsis;
   }
 
   .count {

@@ -1,34 +1,35 @@
-import { WORKING_STATES, type DownloadState } from '../../model/download';
+import { countIn, countsOf, type Category } from '../state/counts';
 import { library } from '../state/library.svelte';
-
-export const SHOWS = {
-  All: undefined,
-  Active: WORKING_STATES,
-  Paused: ['paused'],
-  'Needs you': ['blocked'],
-  Complete: ['complete'],
-  Saved: ['saved'],
-} satisfies Record<string, readonly DownloadState[] | undefined>;
+import type { Row } from '../state/row';
+import { failures } from './failures.svelte';
 
 /** Which rows the list shows. */
 class Filter {
   search = $state('');
-  show: keyof typeof SHOWS = $state('All');
-  readonly active = $derived(this.search !== '' || this.show !== 'All');
+  show: Category | 'All' = $state('All');
+  /** Narrows the list to the failures of one cause. */
+  cause = $state<string>();
+  readonly active = $derived(this.search !== '' || this.show !== 'All' || this.cause !== undefined);
 
   readonly rows = $derived.by(() => {
     if (!this.active) return library.rows;
-    const states: readonly DownloadState[] | undefined = SHOWS[this.show];
     const terms = this.search.toLowerCase().split(/\s+/);
-    return library.rows.filter(({ name, id, state }) => {
-      const text = `${name} ${id}`.toLowerCase();
-      return (states?.includes(state) ?? true) && terms.every((term) => text.includes(term));
+    return library.rows.filter((row) => {
+      const text = `${row.name} ${row.id}`.toLowerCase();
+      return terms.every((term) => text.includes(term)) && this.#fits(row);
     });
   });
 
   clear(): void {
     this.search = '';
     this.show = 'All';
+    this.cause = undefined;
+  }
+
+  #fits(row: Row): boolean {
+    const { show, cause } = this;
+    if (cause && failures.foldedCause(row.id) !== cause) return false;
+    return show === 'All' || library.recordsOf([row]).some((record) => countIn(countsOf(record), show) > 0);
   }
 }
 

@@ -1,19 +1,21 @@
 import { send } from '../client/send';
 import { library } from '../state/library.svelte';
 import { targetsOf, type Row } from '../state/row';
+import { filter } from './filter.svelte';
 
 export type Move = 'top' | 'up' | 'down' | 'bottom';
 
 /** A new download's order is the time in milliseconds, so even many rows moved to the bottom stay before it. */
 const STEP = 1 / 256;
 
-/** Moves rows, which must be in the order of the queue, and keeps that order. `up` and `down` take one row. */
+/** Moves rows, which must be in the order of the queue, and keeps that order. `up` and `down` take one row past its neighbour in the filter. */
 export async function moveRows(rows: readonly Row[], move: Move): Promise<void> {
   const queue = library.rows;
   if (move === 'top') return place(rows, (queue[0]?.order ?? 0) - rows.length * STEP);
   if (move === 'bottom') return place(rows, (queue.at(-1)?.order ?? 0) + STEP);
-  const at = queue.findIndex(({ key }) => key === rows[0]?.key);
-  const [row, neighbour] = [queue[at], queue[move === 'up' ? at - 1 : at + 1]];
+  const shown = filter.rows;
+  const at = shown.findIndex(({ key }) => key === rows[0]?.key);
+  const [row, neighbour] = [shown[at], shown[move === 'up' ? at - 1 : at + 1]];
   if (row && neighbour) await Promise.all([place([row], neighbour.order), place([neighbour], row.order)]);
 }
 

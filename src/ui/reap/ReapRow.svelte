@@ -7,9 +7,9 @@
   import ProblemNote from '../list/ProblemNote.svelte';
   import RowFrame from '../list/RowFrame.svelte';
   import { saves } from '../saving/saves.svelte';
+  import { proofOfGroup } from '../state/counts';
   import { isFinished, rowOfGroup } from '../state/row';
   import { toggle, view } from '../state/view.svelte';
-  import { withoutTabWords } from '../words/outlook';
   import { counted, formatDuration, formatSize } from '../words/units';
   import { unadjusted } from './export-choice.svelte';
   import { refreshReap } from './start-reap';
@@ -32,9 +32,7 @@
     Math.max(tally.total, tally.stored) +
       (crawl.run > 1 ? 0 : Math.ceil((waiting * tally.stored) / (tally.files || 1))),
   );
-  const proof = $derived(
-    (['unproven', 'consistent', 'verified'] as const).find((kind) => tally.proofs[kind]),
-  );
+  const proof = $derived(proofOfGroup(group));
   const adjust = $derived(crawl.purpose === 'mirror' && !unadjusted.has(id));
   const troubled = $derived((tally.states.blocked ?? 0) + (tally.states.waiting ?? 0));
   let picking = $state(false);
@@ -76,7 +74,6 @@
         {#if crawl.state === 'waiting'}<button onclick={retry}>Try now</button>{/if}
       </ProblemNote>
     {/if}
-    {#if crawl.state === 'running'}<p class="hint">{withoutTabWords()}</p>{/if}
     {#if crawl.state === 'running' && crawl.crawlDelayMs && crawl.crawlDelayMs >= 1000}
       <p class="hint">
         The site’s robots.txt asks for {formatDuration(crawl.crawlDelayMs)} between requests.

@@ -2,7 +2,6 @@
   import { library } from '../state/library.svelte';
   import { change } from './change';
 
-  const NIGHT = { from: 22 * 60, to: 6 * 60 };
   const MINUTE_MS = 60_000;
   const EDGES = [
     ['from', 'From'],
@@ -23,7 +22,7 @@
   <input
     type="checkbox"
     checked={hours !== null}
-    onchange={({ currentTarget }) => change({ hours: currentTarget.checked ? NIGHT : null })}
+    onchange={() => change(hours ? { hours: null, lastHours: hours } : { hours: library.settings.lastHours })}
   />
   Run only during set hours
 </label>

@@ -1,10 +1,14 @@
 <script lang="ts">
   import { library } from '../state/library.svelte';
   import { change } from './change';
-  import CountField from './CountField.svelte';
   import HoursField from './HoursField.svelte';
+  import NumberField from './NumberField.svelte';
   import SpeedField from './SpeedField.svelte';
 
+  const COUNTS = [
+    ['downloadsAtOnce', 'Downloads at once', 32],
+    ['connectionsPerHost', 'Connections per host', 16],
+  ] as const;
   const SWITCHES = [
     ['findChecksums', 'Look for a checksum file beside large files'],
     ['keepAwake', 'Keep the screen awake while downloading'],
@@ -15,18 +19,15 @@
 
 <h3>Queue</h3>
 <div class="pairs">
-  <CountField
-    label="Downloads at once"
-    value={settings.downloadsAtOnce}
-    max={32}
-    onchange={(downloadsAtOnce) => change({ downloadsAtOnce })}
-  />
-  <CountField
-    label="Connections per host"
-    value={settings.connectionsPerHost}
-    max={16}
-    onchange={(connectionsPerHost) => change({ connectionsPerHost })}
-  />
+  {#each COUNTS as [name, label, most] (name)}
+    <NumberField
+      {label}
+      text={String(settings[name])}
+      advice="Type a whole number from 1 to {most}."
+      parse={(text) => (/^ *\d+ *$/.test(text) && +text >= 1 && +text <= most ? +text : undefined)}
+      onchange={(count) => change({ [name]: count })}
+    />
+  {/each}
   <SpeedField
     label="Total speed limit"
     bytesPerSecond={settings.totalSpeedLimit}

@@ -1,5 +1,4 @@
 <script lang="ts">
-  import X from '@lucide/svelte/icons/x';
   import { host } from '../client/host';
   import HostSettings from '../hosts/HostSettings.svelte';
   import Modal from '../shell/Modal.svelte';
@@ -15,14 +14,9 @@
     HostSettings,
     LinkSettings,
   ];
-
-  const close = (): void => void (view.settingsOpen = false);
 </script>
 
-<Modal title="Settings" onclose={close}>
-  {#snippet corner()}
-    <button class="quiet icon" aria-label="Close" onclick={close}><X /></button>
-  {/snippet}
+<Modal title="Settings" closable onclose={() => (view.settingsOpen = false)}>
   {#each SECTIONS as Section (Section)}
     <section class="stack"><Section /></section>
   {/each}

@@ -1,6 +1,7 @@
-<!-- @component A speed limit, typed in MB/s. Empty is no limit. -->
+<!-- @component A speed limit. Empty is no limit. -->
 <script lang="ts">
-  const MB = 1_000_000;
+  import { parseSpeed } from '../../formats/speed';
+  import NumberField from './NumberField.svelte';
 
   interface Props {
     label: string;
@@ -11,14 +12,11 @@
   const { label, bytesPerSecond, onchange }: Props = $props();
 </script>
 
-<label class="field">
-  {label} (MB/s)
-  <input
-    type="number"
-    min="0"
-    step="any"
-    placeholder="No limit"
-    value={bytesPerSecond ? bytesPerSecond / MB : ''}
-    onchange={({ currentTarget: box }) => box.reportValidity() && onchange(Math.ceil(Number(box.value) * MB))}
-  />
-</label>
+<NumberField
+  label="{label} (MB/s)"
+  text={bytesPerSecond ? String(bytesPerSecond / 1e6) : ''}
+  placeholder="No limit"
+  advice="Type a speed such as 2, 0.5 or 500k."
+  parse={parseSpeed}
+  {onchange}
+/>

@@ -3,7 +3,7 @@
   import { library } from '../state/library.svelte';
   import type { Row } from '../state/row';
   import { summary } from '../state/summary.svelte';
-  import { counted, formatPercent } from '../words/units';
+  import { formatPercent, nameOrCount } from '../words/units';
 
   const AT_MOST_EVERY_MS = 5000;
   const TOLD = { complete: 'Complete', saved: 'Saved', blocked: 'Needs you' };
@@ -13,14 +13,12 @@
   let changed: Row[] = [];
   let toldQuarter = 0;
   let resting: ReturnType<typeof setTimeout> | undefined;
-  const quarter = $derived(
-    summary.bytes.total ? Math.floor((4 * summary.bytes.stored) / summary.bytes.total) % 4 : 0,
-  );
+  const quarter = $derived(Math.floor(4 * (summary.progress.share ?? 0)) % 4);
 
   function speak(): void {
     const sentences = Object.entries(TOLD).flatMap(([state, label]) => {
       const rows = changed.filter((row) => row.state === state);
-      return rows[0] ? `${label}: ${rows.length > 1 ? counted(rows.length, 'download') : rows[0].name}.` : [];
+      return rows[0] ? `${label}: ${nameOrCount(rows)}.` : [];
     });
     if (quarter > toldQuarter) sentences.push(`The queue is at ${formatPercent(quarter, 4)}.`);
     toldQuarter = quarter;

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import CircleQuestionMark from '@lucide/svelte/icons/circle-question-mark';
   import SettingsIcon from '@lucide/svelte/icons/settings';
   import { registration } from '../client/registration.svelte';
   import { view } from '../state/view.svelte';
@@ -26,6 +27,9 @@
   <h1>KeepBytes</h1>
   {#if offer}<button class="quiet" onclick={install}>Install</button>{/if}
   {#if !registration.failure}
+    <button class="quiet icon" aria-label="Help" title="Help" onclick={() => (view.helpOpen = true)}>
+      <CircleQuestionMark />
+    </button>
     <button
       class="quiet icon"
       aria-label="Settings"

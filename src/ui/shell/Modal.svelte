@@ -1,17 +1,19 @@
 <!-- @component A modal dialog, open for as long as it is mounted. -->
 <script lang="ts">
+  import X from '@lucide/svelte/icons/x';
   import type { Snippet } from 'svelte';
 
   interface Props {
     title: string;
     role?: 'alertdialog';
     onclose(): void;
-    /** Beside the title. */
-    corner?: Snippet;
+    /** Shows a Close button. */
+    closable?: boolean;
+    wide?: boolean;
     children: Snippet;
   }
 
-  const { title, role, onclose, corner, children }: Props = $props();
+  const { title, role, onclose, closable, wide, children }: Props = $props();
   const id = $props.id();
 
   function show(dialog: HTMLDialogElement): () => void {
@@ -24,17 +26,21 @@
   }
 </script>
 
-<dialog {role} aria-labelledby={id} {onclose} {@attach show}>
+<dialog class={{ wide }} {role} aria-labelledby={id} {onclose} {@attach show}>
   <div class="stack">
     <div class="top">
       <h2 {id}>{title}</h2>
-      {@render corner?.()}
+      {#if closable}<button class="quiet icon" aria-label="Close" onclick={onclose}><X /></button>{/if}
     </div>
     {@render children()}
   </div>
 </dialog>
 
 <style>
+  .wide {
+    width: min(52rem, 100vw - 1.5rem);
+  }
+
   .top {
     display: flex;
     align-items: center;

@@ -8,8 +8,8 @@
   const awake = $derived(summary.running && library.settings.keepAwake && visibilityState === 'visible');
   const blocked = $derived(library.rows.some(({ state }) => state === 'blocked'));
   const status = $derived.by(() => {
-    const { stored, total } = summary.bytes;
-    if (summary.working) return total ? formatPercent(stored, total) : 'Working';
+    const { share } = summary.progress;
+    if (summary.working) return share === undefined ? 'Working' : formatPercent(share, 1);
     return blocked ? 'Needs you' : '';
   });
 

@@ -58,6 +58,9 @@
 <host.Panel />
 {#if library.loaded && library.rows.length === 0}<Welcome />{/if}
 <Queue />
+{#if view.helpOpen}
+  {#await import('../help/HelpDialog.svelte') then { default: HelpDialog }}<HelpDialog />{/await}
+{/if}
 {#if view.settingsOpen}
   {#await import('../settings/SettingsDialog.svelte') then { default: SettingsDialog }}
     <SettingsDialog />

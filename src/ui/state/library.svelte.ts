@@ -6,6 +6,7 @@ import type { Removal } from '../../model/removal';
 import { DEFAULT_SETTINGS, type Settings } from '../../model/settings';
 import { readGroups, readListed, readRemovals, readSettings } from '../../store/reads';
 import { database } from './database';
+import { differencesOf } from './namesakes';
 import { rowOfDownload, rowOfGroup, rowKey, type Row } from './row';
 
 /** The page's copy of what the store holds, kept current by the worker's news. */
@@ -14,6 +15,7 @@ class Library {
   settings: Settings = $state.raw(DEFAULT_SETTINGS);
   /** In the order of the queue. Replaced when a row comes, goes, moves or changes state, but not on progress. */
   rows: Row[] = $state.raw([]);
+  readonly differences = $derived(differencesOf(this.rows));
   removals: Removal[] = $state.raw([]);
   /** The rows that `removals` hide. */
   removedRows: Row[] = $state.raw([]);
@@ -36,6 +38,11 @@ class Library {
   get groups(): ReadonlyMap<string, Group> {
     void this.#revision;
     return this.#shown.groups;
+  }
+
+  recordsOf(rows: readonly Row[]): (Download | Group)[] {
+    const { downloads, groups } = this;
+    return rows.flatMap(({ kind, id }) => (kind === 'group' ? groups : downloads).get(id) ?? []);
   }
 
   /** Listens before it reads, so that nothing falls between the two. */

@@ -1,5 +1,11 @@
-import { storedBytes, WORKING_STATES } from '../../model/download';
+import { WORKING_STATES } from '../../model/download';
+import { countsOf, sumOf } from './counts';
 import { library } from './library.svelte';
+import { Pace, partOf, progressOf } from './progress';
+import { isFinished } from './row';
+
+/** The links of one paste or import are added within this time. */
+const TOGETHER_MS = 1000;
 
 /** The whole queue in a few numbers. */
 class Summary {
@@ -9,22 +15,27 @@ class Summary {
     library.live.length > 0 || this.#workingRows.some(({ state }) => state === 'running'),
   );
   readonly speed = $derived(library.live.reduce((sum, { speed }) => sum + speed, 0));
+  readonly counts = $derived(sumOf(library.recordsOf(library.rows).map(countsOf)));
 
-  /** Of the working rows whose length is known. */
-  readonly bytes = $derived.by(() => {
-    const { downloads, groups } = library;
-    const sum = { stored: 0, total: 0 };
-    for (const { kind, id } of this.#workingRows) {
-      const download = kind === 'download' ? downloads.get(id) : undefined;
-      const group = kind === 'group' ? groups.get(id) : undefined;
-      // A site's size is unknown until all of it has been found.
-      const tally = group?.crawl?.counts.waiting ? undefined : group?.tally;
-      const total = download?.total ?? tally?.total;
-      if (!total) continue;
-      sum.total += total;
-      sum.stored += Math.min(total, download ? storedBytes(download) : (tally?.stored ?? 0));
-    }
-    return sum;
+  /** When the oldest row was added that has been at work since the queue was last idle. */
+  #since = Infinity;
+  #pace = new Pace();
+  #paceOf = 0;
+
+  /** Of the rows at work, and of those that finished in the same stretch of work. */
+  readonly progress = $derived.by(() => {
+    const working = library.recordsOf(this.#workingRows);
+    this.#since = working.length
+      ? working.reduce((since, { addedAt }) => Math.min(since, addedAt), this.#since)
+      : Infinity;
+    const finished = library
+      .recordsOf(library.rows.filter(({ state }) => isFinished(state)))
+      .filter(({ addedAt }) => addedAt > this.#since - TOGETHER_MS);
+    const parts = [...working, ...finished].map(partOf);
+    // A row that joins brings its stored bytes along, which are no speed.
+    if (parts.length !== this.#paceOf) [this.#pace, this.#paceOf] = [new Pace(), parts.length];
+    const progress = progressOf(parts);
+    return { ...progress, pace: this.#pace.measure(performance.now(), progress.stored) || this.speed };
   });
 }
 

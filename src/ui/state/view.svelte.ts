@@ -4,6 +4,7 @@ import { SvelteSet } from 'svelte/reactivity';
 class View {
   tab = $state('files');
   settingsOpen = $state(false);
+  helpOpen = $state(false);
   /** By row key. */
   readonly detailed = new SvelteSet<string>();
   readonly selected = new SvelteSet<string>();

@@ -1,29 +1,30 @@
 import { expiryOf } from '../../formats/link-expiry';
 import type { Download } from '../../model/download';
-import { host } from '../client/host';
-import { formatMoment, formatSize } from './units';
+import { withinHours } from '../../model/hours';
+import type { Settings } from '../../model/settings';
+import { formatMoment } from './units';
 
 /** Below this a download is over before the user could act on what is said of it. */
 export const LARGE = 100_000_000;
 
-/** What the user should know of an unfinished download before hours are spent on it. */
-export function outlookOf({ sources, total, version }: Download, always = false): string[] {
+/** A download that has this long to go may outlast the worker. */
+export const LONG_MS = 60_000;
+
+/** What sets an unfinished download apart, which the user should know before hours are spent on it. */
+export function outlookOf({ sources, total, version }: Download): string[] {
   const source = sources.find(({ dropped, replaced }) => !dropped && !replaced);
   const expiry = source && expiryOf(source.url);
-  const large = version && (always || total === undefined || total >= LARGE);
   return [
     source?.ranges === 'whole' && 'This server cannot resume: after a break, it sends from the start again.',
-    large && source?.ranges && source.ranges !== 'whole' && 'Can resume after any break.',
     expiry && `The link ${expiry > Date.now() ? 'expires' : 'expired'}: ${formatMoment(expiry)}.`,
-    large && total === undefined && 'The server gives no size.',
-    large && secondCopyWords(total),
+    version && total === undefined && 'The server gives no size.',
   ].filter((sentence) => typeof sentence === 'string');
 }
 
-export function secondCopyWords(total?: number): string {
-  return `Saving needs room for a second copy${total ? ` (${formatSize(total)})` : ''}.`;
-}
-
-export function withoutTabWords(): string {
-  return host.needsTab ? 'Pauses soon after the last tab closes, until you return.' : '';
+/** Outside the hours that the user chose, when they next begin. */
+export function startWords(hours: Settings['hours']): string[] {
+  if (!hours || withinHours(hours, Date.now())) return [];
+  const start = new Date();
+  if (start.setHours(0, hours.from, 0, 0) < Date.now()) start.setDate(start.getDate() + 1);
+  return [`starts at ${start.toLocaleTimeString(undefined, { timeStyle: 'short' })}`];
 }

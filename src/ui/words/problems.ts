@@ -254,6 +254,11 @@ export function explain(problem: Problem): Explanation {
   return (TABLE[problem.kind] as (problem: Problem) => Explanation)(problem);
 }
 
+/** Without the next step. */
+export function causeOf(problem: Problem): string {
+  return explain(problem).text.replace(/(?<=\.) .*/s, '');
+}
+
 /** For places that have room for one string only. */
 export function sentenceOf(problem: Problem): string {
   const { text, code } = explain(problem);

@@ -22,7 +22,7 @@ export const PROOFS: Record<Proof, { label: string; text: string }> = {
     text: 'It matches its published checksum, so it is exactly the file that was published.',
   },
   consistent: {
-    label: 'Arrived whole',
+    label: 'No checksum checked',
     text: 'Every part came from one version of the file, and the parts fit. No published checksum was there to compare it with.',
   },
   unproven: {

@@ -1,4 +1,4 @@
-import type { Settings } from '../../model/settings';
+import type { Settings } from './settings';
 
 export function withinHours(hours: Settings['hours'], now: number): boolean {
   if (!hours || hours.from === hours.to) return true;

@@ -1,0 +1,37 @@
+<!-- @component What holds for every long download, said once for the queue. -->
+<script lang="ts">
+  import { host } from '../client/host';
+  import { folders } from '../saving/folders.svelte';
+  import { library } from '../state/library.svelte';
+  import { summary } from '../state/summary.svelte';
+  import { LARGE, LONG_MS } from '../words/outlook';
+  import { formatSize } from '../words/units';
+
+  const { stored, bytesLeft, pace } = $derived(summary.progress);
+  const total = $derived(stored + (bytesLeft ?? 0));
+  const reaping = $derived([...library.groups.values()].some(({ crawl }) => crawl?.state === 'running'));
+  // Once said, it stays while there is work, so that the list does not jump with the speed.
+  let long = $state(false);
+
+  $effect(() => {
+    if (!summary.working) long = false;
+    else
+      long ||=
+        total >= LARGE ||
+        (stored > 0 && pace > 0 && (1000 * (bytesLeft ?? Infinity)) / pace > LONG_MS) ||
+        reaping;
+  });
+</script>
+
+{#if long && (host.needsTab || total >= LARGE)}
+  <p class="hint">
+    {#if host.needsTab}Downloads pause soon after the last tab closes, until you return.{/if}
+    {#if total >= LARGE && !folders.of()}Saving needs room for a second copy ({formatSize(total)}).{/if}
+  </p>
+{/if}
+
+<style>
+  p {
+    padding: 0 1rem 0.65rem;
+  }
+</style>

@@ -1,0 +1,56 @@
+import type { Download, DownloadState, Proof } from '../../model/download';
+import type { Group, Tally } from '../../model/group';
+import { isFinished, rowOfGroup } from './row';
+
+/** A row's files, by state and, once finished, by proof. */
+export type Counts = Pick<Tally, 'files' | 'states' | 'proofs'>;
+
+/** What the summary counts and the filter shows, failures first. A finished file is under its proof, saved or not. */
+const CATEGORIES = {
+  Failed: ['blocked'],
+  Waiting: ['waiting'],
+  Running: ['running', 'verifying'],
+  Queued: ['queued'],
+  Paused: ['paused'],
+  Verified: ['verified'],
+  'Complete without checksum': ['consistent'],
+  Unproven: ['unproven'],
+  Complete: ['complete'],
+  Saved: ['saved'],
+} satisfies Record<string, (DownloadState | Proof)[]>;
+
+export type Category = keyof typeof CATEGORIES;
+export const CATEGORY_NAMES = Object.keys(CATEGORIES) as Category[];
+
+export function countIn({ states, proofs }: Counts, category: Category): number {
+  const all = { ...states, ...proofs };
+  return CATEGORIES[category].reduce((sum, key) => sum + (all[key] ?? 0), 0);
+}
+
+/** A reaped site counts as one, since its files are not a list that the user gave. */
+export function countsOf(record: Download | Group): Counts {
+  if (!('tally' in record)) return one(record.status.state, record.proof);
+  return record.crawl ? one(rowOfGroup(record).state, proofOfGroup(record)) : record.tally;
+}
+
+export function sumOf(all: readonly Counts[]): Counts {
+  const sum: Counts = { files: 0, states: {}, proofs: {} };
+  const add = (into: Record<string, number>, counts: Record<string, number>): void => {
+    for (const key in counts) into[key] = (into[key] ?? 0) + (counts[key] ?? 0);
+  };
+  for (const { files, states, proofs } of all) {
+    sum.files += files;
+    add(sum.states, states);
+    add(sum.proofs, proofs);
+  }
+  return sum;
+}
+
+/** A group is as proven as its least proven file. */
+export function proofOfGroup({ tally }: Group): Proof | undefined {
+  return (['unproven', 'consistent', 'verified'] as const).find((proof) => tally.proofs[proof]);
+}
+
+function one(state: DownloadState, proof?: Proof): Counts {
+  return { files: 1, states: { [state]: 1 }, proofs: proof && isFinished(state) ? { [proof]: 1 } : {} };
+}
