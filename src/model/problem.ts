@@ -33,6 +33,15 @@ export type Problem =
   /** A repository whose terms must be accepted, by the account of a token. */
   | { kind: 'gated'; host: string; origin: string }
   | { kind: 'unseen-repository'; host: string; origin: string }
+  | { kind: 'token-refused'; host: string; origin: string }
+  /** An object in cold storage, such as S3 Glacier. */
+  | { kind: 'archived'; bucket: string }
+  | { kind: 'withdrawn'; host: string }
+  /** An API's own error, in a successful reply. */
+  | { kind: 'host-says'; host: string; text: string }
+  /** The file has been downloaded too often, by anyone. */
+  | { kind: 'quota-spent'; host: string }
+  | { kind: 'no-linked-files' }
   | { kind: 'bad-redirect'; host: string }
   | { kind: 'no-release'; name: string; host: string }
   | { kind: 'no-files'; name: string }
@@ -49,7 +58,7 @@ export type Problem =
   | { kind: 'robots-forbid'; host: string; unreadable?: boolean }
   // What the host sent
   /** A web page (a login, a hotel's portal) came in place of the file. */
-  | { kind: 'page-instead'; host: string }
+  | { kind: 'page-instead'; host: string; page?: 'login' | 'folder' }
   /** The browser unpacked a `.gz` file on the way in. */
   | { kind: 'unpacked'; host: string }
   /** A reply that does not fit the request or the stored bytes; it is discarded and asked for again. */

@@ -1,7 +1,10 @@
 import LinkHeader from 'http-link-header';
 import * as v from 'valibot';
+import type { Reply } from '../../engine/ports';
+import { readUpTo } from '../../engine/reply';
 import { checkCount } from '../../formats/link-set';
 import { percentDecoded } from '../../formats/percent';
+import { KiB } from '../../model/bytes';
 import { hostOf } from '../../model/link';
 import type { ListedFile, Listing } from '../../model/listing';
 import { ProblemError, type Problem } from '../../model/problem';
@@ -24,15 +27,20 @@ interface Hub {
   ask: typeof fetchJson;
 }
 
-const TYPE = '(?:(?<type>models|datasets|spaces)/)?';
+const TYPE = '(?:(?<type>models|datasets|spaces|kernels)/)?';
 const REVISION = String.raw`(?<revision>refs/pr/\d+|refs/convert/[\w.-]+|[^/]+)`;
 const URI = new RegExp(`^hf://${TYPE}(?<repo>[^/@]+(?:/[^/@]+)?)(?:@${REVISION})?(?:/(?<path>.*))?$`);
 const PAGE = new RegExp(
   `^/${TYPE}(?<repo>[^/]+(?:/[^/]+)??)(?:/(?<view>tree|blob|resolve)/${REVISION}(?:/(?<path>.*))?)?/?$`,
 );
+/** A bucket has no revisions. */
+const BUCKET_URI = /^hf:\/\/(?<type>buckets)\/(?<repo>[^/]+\/[^/]+)(?:\/(?<path>.*))?$/;
+const BUCKET_PAGE =
+  /^\/(?<type>buckets)\/(?<repo>[^/]+\/[^/]+)(?:\/(?<view>tree|resolve)(?:\/(?<path>.*))?)?\/?$/;
 const SITE = /^https?:\/\/(www\.)?(huggingface|hf)\.co(?=\/)/;
 const NOT_A_REPO =
   /^\/((api|docs|blog|papers|collections|settings|front|avatars)(\/|$)|[^/]+\.(txt|xml|ico)$)/;
+const BAD_TOKEN = 'Invalid credentials in Authorization header';
 const SHARE_MS = 20_000;
 /** How a mirror answers that serves the files and no lists. Any other failure must not cost a file its checksum. */
 const WITHOUT_LISTS: Problem['kind'][] = ['not-found', 'refused', 'forbidden', 'unreadable'];
@@ -73,6 +81,8 @@ export function createHuggingFace(): Handler {
       if (!place) throw new ProblemError({ kind: 'not-a-link', text: url.href });
       const isDirect = place.view === 'resolve';
       const hub = { endpoint, send: namingRefusals(send), ask: isDirect ? fetchShared : fetchJson };
+      if (place.type === 'buckets')
+        return isDirect ? { file: { url: fileLink(endpoint, place) } } : listBucket(place, hub);
       if (!isDirect) return list(place, hub);
       // A direct link needs no list, which only adds its checksum. It keeps its address, and so its stored bytes.
       const listing = await list(place, hub).catch((error: unknown) => {
@@ -97,13 +107,21 @@ export function createHuggingFace(): Handler {
 function namingRefusals(send: Send): Send {
   return async (request) => {
     const reply = await send(request);
+    if (reply.status === 401 && (await saysBadToken(reply))) throw refusal('token-refused', reply.url);
     if (reply.header('x-error-code') === 'GatedRepo') throw refusal('gated', reply.url);
     if (reply.status === 401) throw refusal('unseen-repository', reply.url);
     return reply;
   };
 }
 
-function refusal(kind: 'gated' | 'unseen-repository', link: string): ProblemError {
+/** The body says it too, where CORS or a mirror drops the header. */
+async function saysBadToken(reply: Reply): Promise<boolean> {
+  const message =
+    reply.header('x-error-message') ?? new TextDecoder().decode((await readUpTo(reply, KiB)).bytes);
+  return message.includes(BAD_TOKEN);
+}
+
+function refusal(kind: 'gated' | 'unseen-repository' | 'token-refused', link: string): ProblemError {
   return new ProblemError({ kind, host: hostOf(link), origin: new URL(link).origin });
 }
 
@@ -112,7 +130,11 @@ function placeOf(url: URL, endpoint: string): Place | undefined {
   const site = address.startsWith(`${endpoint}/`) ? endpoint : SITE.exec(address)?.[0];
   const page = site ? address.slice(site.length) : '';
   if (NOT_A_REPO.test(page)) return undefined;
-  const parts = (url.protocol === 'hf:' ? URI.exec(url.href) : PAGE.exec(page))?.groups;
+  const parts = (
+    url.protocol === 'hf:'
+      ? (BUCKET_URI.exec(url.href) ?? URI.exec(url.href))
+      : (BUCKET_PAGE.exec(page) ?? PAGE.exec(page))
+  )?.groups;
   if (!parts?.repo) return undefined;
   const { type = 'models', repo, revision = 'main', path = '', view } = parts;
   return {
@@ -129,7 +151,11 @@ function repoLink(endpoint: string, { type, repo }: Place): string {
 }
 
 function fileLink(endpoint: string, place: Place): string {
-  return `${repoLink(endpoint, place)}/resolve/${encodeURIComponent(place.revision)}/${encodePath(place.path)}`;
+  const inside =
+    place.type === 'buckets'
+      ? encodeURIComponent(place.path)
+      : `${encodeURIComponent(place.revision)}/${encodePath(place.path)}`;
+  return `${repoLink(endpoint, place)}/resolve/${inside}`;
 }
 
 async function list(asked: Place, hub: Hub): Promise<Listing> {
@@ -152,12 +178,25 @@ async function list(asked: Place, hub: Hub): Promise<Listing> {
   };
 }
 
+/** A bucket is listed by prefix, which also matches longer names. It states no hash that can be checked here. */
+async function listBucket(place: Place, hub: Hub): Promise<Listing> {
+  const { path } = place;
+  const files = await listTree(place, true, hub);
+  const found = files.find((file) => file.path === path);
+  if (found) return { file: { ...found, path: undefined, name: lastSegment(path) } };
+  return {
+    id: `${repoLink(hub.endpoint, place)}/tree/${encodePath(path)}`,
+    name: lastSegment(place.repo),
+    files: files.filter((file) => !path || file.path.startsWith(`${path}/`)),
+  };
+}
+
 async function listTree(place: Place, recursive: boolean, hub: Hub): Promise<ListedFile[]> {
   const { endpoint, send, ask } = hub;
-  const folder = place.path && `/${encodePath(place.path)}`;
-  const pages = new Set([
-    `${endpoint}/api/${place.type}/${place.repo}/tree/${place.revision}${folder}?recursive=${recursive}`,
-  ]);
+  const inside =
+    place.type === 'buckets' ? [encodeURIComponent(place.path)] : [place.revision, encodePath(place.path)];
+  const tree = [endpoint, 'api', place.type, place.repo, 'tree', ...inside].filter(Boolean).join('/');
+  const pages = new Set([`${tree}?recursive=${recursive}`]);
   const files: ListedFile[] = [];
   for (const page of pages) {
     const { value, reply } = await ask(send, page, Tree);

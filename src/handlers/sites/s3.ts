@@ -37,6 +37,8 @@ export function createS3(): Handler {
     if (![301, 400, 401, 403].includes(reply.status)) return { ...reply, url: asked.url, singleUse: true };
 
     const error = parseXml(new TextDecoder().decode((await readUpTo(reply, 64 * KiB)).bytes));
+    if (textOf(error, 'Code') === 'InvalidObjectState')
+      throw new ProblemError({ kind: 'archived', bucket: link.host });
     const home = reply.header('x-amz-bucket-region') ?? textOf(error, 'Region');
     if (mayMove && /^[a-z\d-]+$/.test(home) && home !== region) {
       regions.set(link.host, home);
