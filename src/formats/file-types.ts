@@ -27,6 +27,13 @@ export function extensionOf(name: string): string {
   return /\.([a-z\d]+)$/i.exec(name)?.[1]?.toLowerCase() ?? '';
 }
 
+export function typeOfName(name: string): FileType | undefined {
+  const extension = extensionOf(name);
+  return (Object.keys(TYPES) as FileType[]).find((type) =>
+    TYPES[type].extensions.split(' ').includes(extension),
+  );
+}
+
 /** Its name alone says that it is no page. */
 export function isSurelyFile(name: string): boolean {
   return NEVER_PAGES.has(extensionOf(name));

@@ -118,6 +118,12 @@ function srcsetRanges(srcset: string): Range[] {
   });
 }
 
+/** Reads a `Refresh` header, or the `content` of a meta refresh. Undefined where it only reloads the page. */
+export function refreshOf(content: string): { seconds: number; link: string } | undefined {
+  const [range] = refreshRanges(content);
+  return range && { seconds: parseFloat(content), link: content.slice(range.start, range.end) };
+}
+
 function refreshRanges(content: string): Range[] {
   const [, before = '', quote = '', quoted, bare] = REFRESH.exec(content) ?? [];
   const link = quoted ?? bare;

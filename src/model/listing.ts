@@ -1,6 +1,12 @@
 import type { FileSpec } from './download';
 
-export type ListedFile = FileSpec & { path: string };
+export interface ListedFile extends FileSpec {
+  path: string;
+  /** What the picker shows it under. Files with one heading stand together. */
+  heading?: string;
+  /** The picker starts with it unticked. */
+  unlikely?: boolean;
+}
 
 /** The files behind one link: a repository, a release, a folder. */
 export interface Collection {
@@ -8,6 +14,8 @@ export interface Collection {
   id: string;
   name: string;
   files: ListedFile[];
+  /** Links that were found on a page, likeliest first. Each is added like a pasted link, and no group is made. */
+  loose?: boolean;
   /** What the host lists but will not give, each with the reason. */
   leftOut?: { path: string; reason: string }[];
 }
@@ -18,5 +26,6 @@ export type Listing = { file: FileSpec } | Collection;
 export interface HandlerCommands {
   /** The positions of the links that a handler must look up before they can be added. Makes no request. */
   needExpanding(input: { urls: string[] }): number[];
-  expand(input: { link: FileSpec }): Listing;
+  /** With `asPage`, gives the files that the link's page leads to, whichever handler the link has. */
+  expand(input: { link: FileSpec; asPage?: boolean }): Listing;
 }

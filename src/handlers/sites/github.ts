@@ -5,9 +5,21 @@ import { ProblemError, problemOf } from '../../model/problem';
 import { ruleFor } from '../../model/settings';
 import type { Handler } from '../handler';
 import { fetchJson, listedChecksum } from '../lookup';
+import type { Share } from '../pages/share';
 import { isOnSite } from '../url-path';
 
 const RELEASE_PAGE = /^\/(?<owner>[^/]+)\/(?<repo>[^/]+)\/releases(?:\/latest|\/tag\/(?<tag>.+?))?\/?$/;
+
+const FILE_PAGE = /^(\/[^/]+\/[^/]+)\/blob(\/[^/]+\/.+)$/;
+
+/** `/raw/` redirects to the file's bytes, also for Git LFS, where raw.githubusercontent.com gives only a pointer. */
+export const gitHubFiles: Share = {
+  hosts: /^(www\.)?github\.com$/,
+  fileLink({ origin, pathname }) {
+    const [, repo, rest] = FILE_PAGE.exec(pathname) ?? [];
+    return rest ? new URL(`${origin}${repo}/raw${rest}`) : undefined;
+  },
+};
 
 const Release = v.object({
   tag_name: v.string(),

@@ -1,7 +1,57 @@
-import type { Handler } from '../handler';
+import type { FileRequest, Reply } from '../../engine/ports';
+import { MiB } from '../../model/bytes';
+import { hostOf } from '../../model/link';
+import { ProblemError } from '../../model/problem';
+import { isFolder } from '../folders/web-folder';
+import type { Handler, Send } from '../handler';
+import { followPages, onOwnHost } from '../pages/follow';
+import { listPage } from '../pages/list-page';
+
+/** A download's request waits while a page is read, so a longer one is not looked into. */
+const MAX_PAGE = MiB;
 
 export const web: Handler = {
   name: 'Web',
   schemes: ['http', 'https', 'data'],
-  request: (request, { send }) => send(request),
+  expands: ({ protocol, pathname, search }) => protocol !== 'data:' && pathname.endsWith('/') && !search,
+
+  /** A folder opens the picker. Anything else becomes a row, which names whatever is wrong and can retry. */
+  async expand({ href }, { send }) {
+    const connection = new AbortController();
+    // A GET would use up a link that is good for one download.
+    const head = await send({ url: href, method: 'HEAD', signal: connection.signal }).catch(() => undefined);
+    connection.abort();
+    const mayBeFolder = head && (head.status >= 400 || /html/.test(head.header('content-type') ?? ''));
+    const found = mayBeFolder ? await listPage(href, send).catch(unlessTooMany) : undefined;
+    return found && !found.loose ? found : { file: { url: href } };
+  },
+
+  request(request, { send }) {
+    if (request.url.startsWith('data:') || request.manualRedirect) return send(request);
+    if ('followsPages' in request && request.followsPages) return requestFile(request, send);
+    // A shared file may itself be a page, which the service's page about it is not.
+    return send({ ...request, url: (request.range && onOwnHost(request.url)) || request.url });
+  },
 };
+
+/** The reply's `url` is where the pages led. The engine asks there until that fails, and then here again. */
+async function requestFile(request: FileRequest, send: Send): Promise<Reply> {
+  const { reply, page } = await followPages(request, send, MAX_PAGE);
+  const host = hostOf(page?.url ?? reply.url);
+  const sendAlike: Send = (other) =>
+    send({
+      ...other,
+      headers: { ...(host === hostOf(request.url) && request.headers), ...other.headers },
+      signal: AbortSignal.any([request.signal, other.signal]),
+    });
+  if (!request.range?.start && (await isFolder(reply, page, sendAlike)))
+    throw new ProblemError({ kind: 'page-instead', host, page: 'folder' });
+  if (page?.asksForPassword) throw new ProblemError({ kind: 'page-instead', host, page: 'login' }, true);
+  // The engine would take this for a file that has become shorter.
+  if (page && reply.status === 416) throw new ProblemError({ kind: 'page-instead', host }, true);
+  return reply;
+}
+
+function unlessTooMany(error: unknown): undefined {
+  if (error instanceof ProblemError && error.problem.kind === 'too-many-links') throw error;
+}

@@ -36,6 +36,10 @@ export async function addText(text: string): Promise<void> {
   report(list, await addFiles(list.files));
 }
 
+export async function addLinks(files: FileSpec[]): Promise<void> {
+  report(parseLinkList(''), await addFiles(files));
+}
+
 export function linksIn(html: string): string {
   return linksBehindWords(html).join('\n');
 }

@@ -20,10 +20,10 @@
   /** Until the user first ticks something, the filter picks. After that it only hides. */
   let ticked = $state.raw<ReadonlySet<ListedFile>>();
 
-  const all = $derived(byPath(files));
+  const all = $derived(files[0]?.heading ? files : byPath(files));
   const fits = $derived(fileFilter(filter));
   const shown = $derived(all.filter(({ path }) => fits(path)));
-  const chosen = $derived(ticked ?? new Set(shown));
+  const chosen = $derived(ticked ?? new Set(filter ? shown : all.filter(({ unlikely }) => !unlikely)));
   const picked = $derived(all.filter((file) => chosen.has(file)));
   const pickedShown = $derived(shown.filter((file) => chosen.has(file)));
   const size = $derived(picked.reduce((sum, { size = 0 }) => sum + size, 0));

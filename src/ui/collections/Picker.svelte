@@ -1,4 +1,4 @@
-<!-- @component Lets the user pick from a collection, and starts it as one group. -->
+<!-- @component Lets the user pick from a collection, and starts what is picked. -->
 <script lang="ts">
   import type { Collection, ListedFile } from '../../model/listing';
   import { problemOf, type Problem } from '../../model/problem';
@@ -7,6 +7,7 @@
   import { counted, formatCount } from '../words/units';
   import DiskNote from './DiskNote.svelte';
   import FileChoice from './FileChoice.svelte';
+  import { addLoose } from './add-loose';
   import { picking } from './picking.svelte';
   import { startGroup } from './start-group';
 
@@ -27,7 +28,8 @@
   async function start(picked: ListedFile[]): Promise<void> {
     starting = true;
     try {
-      await startGroup(collection, picked, closing.signal);
+      await (collection.loose ? addLoose(picked) : startGroup(collection, picked, closing.signal));
+      if (!closing.signal.aborted) await picking.started(collection);
       if (!closing.signal.aborted) close();
     } catch (error) {
       refusal = problemOf(error);
@@ -48,7 +50,7 @@
             .join(', ')}{leftOut.length > LEFT_OUT_SHOWN ? ', …' : '.'}
         </p>
       {/if}
-      {#if picked.length > 0}<DiskNote {collection} files={picked} />{/if}
+      {#if picked.length > 0 && !collection.loose}<DiskNote {collection} files={picked} />{/if}
       {#if refusal}<div role="alert"><ProblemNote problem={refusal} /></div>{/if}
       <div class="buttons">
         <button class="primary" disabled={starting || picked.length === 0} onclick={() => start(picked)}>

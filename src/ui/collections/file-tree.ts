@@ -17,16 +17,16 @@ export function byPath(files: readonly ListedFile[]): ListedFile[] {
   return files.toSorted((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
 }
 
-/** `files` are in the order of `byPath`. Each folder comes before what it holds. */
+/** `files` are in the order of `byPath`, or of their headings. Each folder comes before what it holds. */
 export function treeOf(files: readonly ListedFile[]): TreeRow[] {
   const rows: TreeRow[] = [];
   const folders = new Map<string, TreeRow>();
   for (const [start, file] of files.entries()) {
-    const names = file.path.split('/');
+    const names = [...(file.heading ? [file.heading] : []), ...file.path.split('/')];
     let path = '';
     for (const [depth, name] of names.entries()) {
       const isFolder = depth < names.length - 1;
-      path += isFolder ? `${name}/` : name;
+      path = isFolder ? `${path}${name}/` : file.path;
       let row = isFolder ? folders.get(path) : undefined;
       if (!row) rows.push((row = { path, name, depth, isFolder, start, end: start, size: 0 }));
       if (isFolder) folders.set(path, row);

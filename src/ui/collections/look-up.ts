@@ -3,6 +3,7 @@ import type { FileSpec } from '../../model/download';
 import type { Listing } from '../../model/listing';
 import { problemOf, type Problem } from '../../model/problem';
 import { send } from '../client/send';
+import { openFoldersAmong } from './open-folders';
 import { picking } from './picking.svelte';
 
 const AT_ONCE = 4;
@@ -29,6 +30,7 @@ export async function lookUpAndAdd(
   links: FileSpec[],
   add: (files: FileSpec[]) => Promise<Rejected[]>,
 ): Promise<Rejected[]> {
+  openFoldersAmong(links);
   const unclear = new Set(await send('needExpanding', { urls: links.map(({ url }) => url) }));
   const refused = await add(links.filter((_, index) => !unclear.has(index)));
   const pending = links.filter((_, index) => unclear.has(index));

@@ -4,12 +4,20 @@ import type { Collection } from '../../model/listing';
 class Picking {
   #waiting: Collection[] = $state.raw([]);
 
+  readonly #onStart = new WeakMap<Collection, () => Promise<unknown>>();
+
   get current(): Collection | undefined {
     return this.#waiting[0];
   }
 
-  offer(collection: Collection): void {
+  /** `onStart` runs once some of its files have been started. */
+  offer(collection: Collection, onStart?: () => Promise<unknown>): void {
+    if (onStart) this.#onStart.set(collection, onStart);
     if (this.#waiting.every(({ id }) => id !== collection.id)) this.#waiting = [...this.#waiting, collection];
+  }
+
+  async started(collection: Collection): Promise<void> {
+    await this.#onStart.get(collection)?.();
   }
 
   close(collection: Collection): void {

@@ -15,13 +15,17 @@
   }
 
   const { problem, calm, retry, children }: Props = $props();
-  const { text, code } = $derived(explain(problem));
+  const { text, code, onComputer } = $derived(explain(problem));
 </script>
+
+{#snippet remedy()}
+  {#if code}<code>{code}</code>{/if}
+  {#if retry}<Remedy {problem} {retry} />{/if}
+{/snippet}
 
 <div class={['callout', { calm }]}>
   <p>{text}</p>
-  {#if code}<code>{code}</code>{/if}
-  {#if retry}<Remedy {problem} {retry} />{/if}
+  {#if !onComputer}{@render remedy()}{/if}
   <div class="buttons">
     {#if children}
       {@render children()}
@@ -31,11 +35,28 @@
         </button>{/each}
     {/if}
   </div>
+  {#if onComputer}
+    <details open={!matchMedia('(pointer: coarse), (width < 30rem)').matches}>
+      <summary>Full support, on a computer</summary>
+      <div class="stack">
+        <p>{onComputer}</p>
+        {@render remedy()}
+      </div>
+    </details>
+  {/if}
 </div>
 
 <style>
   code {
     white-space: pre-wrap;
+  }
+
+  summary {
+    cursor: pointer;
+  }
+
+  details .stack {
+    margin-top: 0.5rem;
   }
 
   .buttons:not(:has(> :global(*))) {

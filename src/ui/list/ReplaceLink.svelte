@@ -10,8 +10,8 @@
   let checking = $state(false);
   let refusal = $state.raw<Problem>();
 
-  async function replace(event: SubmitEvent): Promise<void> {
-    event.preventDefault();
+  async function replace(event?: SubmitEvent): Promise<void> {
+    event?.preventDefault();
     refusal = undefined;
     checking = true;
     try {
@@ -41,8 +41,8 @@
     <button type="button" class="quiet" onclick={() => (view.replacing = undefined)}>Cancel</button>
   </div>
   {#if checking}<p class="hint" role="status">Checking the link against what is stored…</p>{/if}
-  {#if refusal}<div role="alert"><ProblemNote problem={refusal} /></div>{/if}
 </form>
+{#if refusal}<div role="alert"><ProblemNote problem={refusal} retry={() => replace()} /></div>{/if}
 
 <style>
   .buttons {

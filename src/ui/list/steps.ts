@@ -1,7 +1,8 @@
 import type { Download } from '../../model/download';
-import { keyOf } from '../../model/link';
+import { currentLink } from './current-link';
 import { send } from '../client/send';
 import { saveDownload } from '../saving/save-download';
+import { notices } from '../state/notices.svelte';
 import { view } from '../state/view.svelte';
 import { APP_STEPS } from '../shell/app-steps';
 import type { Step } from '../words/problems';
@@ -18,11 +19,24 @@ export const STEPS: Record<Step, { label: string; run(download: Download): unkno
   'keep-stored': { label: 'Keep this version', run: ({ url }) => send('overrule', { url }) },
   'save-anyway': { label: 'Save anyway', run: saveDownload },
   'open-link': { label: 'Open link', run: openLink },
+  'browser-download': { label: 'Let the browser download it', run: leaveToBrowser },
+  'pick-files': {
+    label: 'Pick files',
+    run: async (download) => (await import('../collections/pick-from-page')).pickFromRow(download),
+  },
   'start-now': { label: 'Start now', run: ({ url }) => send('startNow', { url }) },
   ...APP_STEPS,
 };
 
-function openLink({ url, sources }: Download): void {
-  const link = keyOf(sources.find(({ replaced }) => !replaced)?.url ?? url);
-  if (/^(https?|ftp):/.test(link)) open(link, '_blank', 'noopener,noreferrer');
+function openLink(download: Download): void {
+  const { url } = currentLink(download);
+  if (/^(https?|ftp):/.test(url)) open(url, '_blank', 'noopener,noreferrer');
+}
+
+/** A page cannot make the browser save another site's file, but the browser saves whatever it cannot show. */
+function leaveToBrowser(download: Download): void {
+  openLink(download);
+  notices.show({
+    text: 'The link is open in a new tab. If the file is shown there, save it from the browser’s menu.',
+  });
 }

@@ -15,6 +15,8 @@ export type Step =
   | 'keep-stored'
   | 'save-anyway'
   | 'open-link'
+  | 'pick-files'
+  | 'browser-download'
   | 'start-now'
   | 'settings'
   | 'reload';
@@ -24,6 +26,8 @@ export interface Explanation {
   text: string;
   /** To be copied or compared, so set apart from the sentence. */
   code?: string;
+  /** Shown after the buttons, with the code and the form, which need a computer. */
+  onComputer?: string;
   /** Besides Resume, which a download that waits or is blocked has anyway. */
   steps?: Step[];
   /** Trying again cannot help, so Resume is left out. */
@@ -47,6 +51,9 @@ const RELAY_REASON = {
   rule: 'has a host rule that says to use the relay',
 };
 
+const BY_BROWSER = 'Your browser can download this file by itself, without KeepBytes’ resuming and checks.';
+const FULL_SUPPORT = 'Install the KeepBytes browser extension, or run the relay:';
+
 const TABLE: Table = {
   'not-a-link': ({ text }) => ({
     text: `“${text.length > 80 ? `${text.slice(0, 80)}…` : text}” is not a link. Paste a full address, such as https://example.org/file.zip.`,
@@ -56,10 +63,11 @@ const TABLE: Table = {
     steps: ['replace-link'],
   }),
   'insecure-link': ({ host }) => ({
-    text: `The link to ${host} is plain http, which the browser forbids on an https page. Use its https link, or run the relay on this computer:`,
+    text: `${BY_BROWSER} KeepBytes cannot, because the link to ${host} is plain http, which is forbidden on an https page. Its https link may work.`,
+    onComputer: FULL_SUPPORT,
     code: relayCommand(host),
     form: 'relay',
-    steps: ['replace-link'],
+    steps: ['browser-download', 'replace-link'],
   }),
   'too-many-links': ({ limit }) => ({
     text: `That is more than ${formatCount(limit)} links, the most for one go. Split the list, or narrow the range.`,
@@ -97,10 +105,11 @@ const TABLE: Table = {
         steps,
       };
     return {
-      text: `${cause} Then run the relay on this computer:`,
+      text: `${BY_BROWSER} ${cause}`,
+      onComputer: FULL_SUPPORT,
       code: relayCommand(host),
       form: 'relay',
-      steps,
+      steps: ['browser-download', 'replace-link'],
     };
   },
   'needs-relay': ({ host, reason }) => ({
@@ -139,6 +148,27 @@ const TABLE: Table = {
   'unseen-repository': ({ host }) => ({
     text: `This repository does not exist on ${host}, or is private. Check the link, or give an access token.`,
     form: 'login',
+  }),
+  'token-refused': ({ host }) => ({
+    text: `${host} does not accept your access token: it was revoked, has expired or is mistyped. Give a new one. For a public repository, you can also delete it in Settings.`,
+    form: 'login',
+    steps: ['settings'],
+  }),
+  archived: ({ bucket }) => ({
+    text: `This object in ${bucket} is archived in cold storage, where nobody can read it. Its owner has to restore it first, which takes hours. Then resume.`,
+  }),
+  withdrawn: ({ host }) => ({
+    text: `This item exists, but ${host} has withdrawn it from public access (it is “dark”). Look for a copy elsewhere.`,
+  }),
+  'host-says': ({ host, text }) => ({
+    text: `${host} could not list this item just now. It says: “${text}”. Try again later.`,
+  }),
+  'quota-spent': ({ host }) => ({
+    text: `This file’s download quota on ${host} is spent, because too many people have fetched it. That can last 24 hours. KeepBytes waits, and tries again by itself.`,
+    steps: ['open-link', 'replace-link'],
+  }),
+  'no-linked-files': () => ({
+    text: 'No files were found on this page. It may need a login, or make its links with a script. Open it, start the download there, and paste that link.',
   }),
   'bad-redirect': ({ host }) => ({
     text: `${host} redirects in a circle, or to something that is no web address. Open the link to see what it wants, or give another.`,
@@ -185,10 +215,22 @@ const TABLE: Table = {
     text: `${host} sent a page that says “${text}”, which your rule for it marks as an error.`,
     steps: ['open-link', 'settings'],
   }),
-  'page-instead': ({ host }) => ({
-    text: `${host} sent a web page in place of the file, perhaps a login or a Wi-Fi portal. Open the link to see what it wants.`,
-    steps: ['open-link', 'replace-link', 'accept'],
-  }),
+  'page-instead': ({ host, page }) => {
+    if (page === 'folder')
+      return {
+        text: 'This link is a folder. Pick the files that you want from it.',
+        steps: ['pick-files', 'accept'],
+      };
+    if (page === 'login')
+      return {
+        text: `${host} sent a web page that asks for a login, in place of the file. To bring your session here: open the link and sign in, press F12 and choose Network, start the download, right-click its request and choose Copy as cURL. Paste that into the Links box, or under Replace link.`,
+        steps: ['open-link', 'replace-link', 'pick-files', 'accept'],
+      };
+    return {
+      text: `${host} sent a web page in place of the file. Pick from the files that it links to, or open it to see what it wants: it may be a Wi-Fi portal.`,
+      steps: ['pick-files', 'open-link', 'replace-link', 'accept'],
+    };
+  },
   unpacked: ({ host }) => ({
     text: `${host} labels this file so that the browser unpacks it, and it would no longer be the published file. Take it unpacked, or run the relay for the original:`,
     code: relayCommand(host),
@@ -261,6 +303,6 @@ export function causeOf(problem: Problem): string {
 
 /** For places that have room for one string only. */
 export function sentenceOf(problem: Problem): string {
-  const { text, code } = explain(problem);
-  return code ? `${text} ${code}` : text;
+  const { text, onComputer, code } = explain(problem);
+  return [text, onComputer, code].filter(Boolean).join(' ');
 }

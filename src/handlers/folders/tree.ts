@@ -1,0 +1,75 @@
+import { checkCount } from '../../formats/link-set';
+import { percentDecoded } from '../../formats/percent';
+import type { Collection, ListedFile } from '../../model/listing';
+import { problemOf } from '../../model/problem';
+import { lastSegment } from '../url-path';
+
+export interface Entry {
+  name: string;
+  /** A file's link, or what `open` takes for a folder. */
+  url: string;
+  isFolder: boolean;
+  size?: number;
+}
+
+export type Tree = Required<Pick<Collection, 'files' | 'leftOut'>>;
+
+/** Some servers show a link to a parent as a folder, which never ends. */
+const MAX_DEPTH = 32;
+/** The root of a mirror has far more folders than anyone will wait for. */
+const MAX_FOLDERS = 1000;
+const AT_ONCE = 4;
+const CLOSED = ['forbidden', 'not-found', 'login-needed'];
+
+/** Walks down from a folder's entries, level by level. `open` gives undefined for a folder that has no list. */
+export async function walkTree(
+  top: Entry[],
+  open: (url: string) => Promise<Entry[] | undefined>,
+): Promise<Tree> {
+  const files: ListedFile[] = [];
+  const leftOut: Tree['leftOut'] = [];
+  const folders: { url: string; path: string }[] = [];
+
+  function take(parent: string, entries: Entry[]): void {
+    for (const { name, url, isFolder, size } of entries) {
+      const path = parent + name.replaceAll('/', '_');
+      if (!isFolder) files.push({ url, path, size });
+      else if (path.split('/').length > MAX_DEPTH) leftOut.push({ path, reason: 'nested too deep' });
+      else if (folders.length === MAX_FOLDERS)
+        leftOut.push({ path, reason: 'too many folders; paste its own link' });
+      else folders.push({ url, path: `${path}/` });
+    }
+    checkCount(files.length);
+  }
+
+  take('', top);
+  for (let done = 0; done < folders.length;) {
+    const batch = folders.slice(done, done + AT_ONCE);
+    const listings = await Promise.all(batch.map(({ url }) => open(url).catch(unlessClosed)));
+    for (const [index, { path }] of batch.entries()) {
+      const entries = listings[index];
+      if (entries) take(path, entries);
+      else leftOut.push({ path, reason: 'the server does not list this folder' });
+    }
+    done += batch.length;
+  }
+  return { files, leftOut };
+}
+
+function unlessClosed(error: unknown): undefined {
+  if (!CLOSED.includes(problemOf(error).kind)) throw error;
+}
+
+export function folderName(link: string): string {
+  const { pathname, hostname } = new URL(link);
+  return percentDecoded(lastSegment(pathname)) || hostname;
+}
+
+/** The name of what `link` names, if that lies directly in `folder`. Servers differ in what they escape. */
+export function childName(folder: string, link: string): string | undefined {
+  const segments = (url: string): string[] =>
+    new URL(url).pathname.split('/').filter(Boolean).map(percentDecoded);
+  const [above, own] = [segments(folder), segments(link)];
+  const isChild = own.length === above.length + 1 && above.every((name, index) => name === own[index]);
+  return isChild ? own.at(-1) : undefined;
+}

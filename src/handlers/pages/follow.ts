@@ -1,0 +1,62 @@
+import type { FileRequest } from '../../engine/ports';
+import type { WebPage } from '../../formats/web-page';
+import { keyOf, sameOrigin } from '../../model/link';
+import type { Send } from '../handler';
+import { dropbox } from '../sites/dropbox';
+import { gitHubFiles } from '../sites/github';
+import { gitLab } from '../sites/gitlab';
+import { googleDriveFiles } from '../sites/google-drive';
+import { nextcloudFiles } from '../sites/nextcloud';
+import { sourceForge } from '../sites/sourceforge';
+import { visit, type Visit } from './read-page';
+import type { Share } from './share';
+
+const SHARES: Share[] = [googleDriveFiles, dropbox, sourceForge, gitLab, gitHubFiles, nextcloudFiles];
+const MAX_PAGES = 8;
+
+export interface Trail extends Visit {
+  /** Every page on the way, the last one included. */
+  pages: WebPage[];
+}
+
+/** Goes from a link through share pages and pages that forward, to the file or to the page where that ends. */
+export async function followPages(request: FileRequest, send: Send, limit: number): Promise<Trail> {
+  const pages: WebPage[] = [];
+  const asked = new Set<string>();
+  const go = (link: string): Promise<Visit> => {
+    const url = onOwnHost(link) ?? link;
+    asked.add(keyOf(link)).add(keyOf(url));
+    return visit(
+      { ...request, url, headers: sameOrigin(url, request.url) ? request.headers : {} },
+      send,
+      limit,
+    );
+  };
+
+  let here = await go(request.url);
+  while (here.page) {
+    const { page } = here;
+    pages.push(page);
+    asked.add(keyOf(page.url));
+    if (page.asksForPassword || pages.length === MAX_PAGES) break;
+    const isNew = (link?: string): link is string => link !== undefined && !asked.has(keyOf(link));
+    const stated = [...SHARES.map((share) => share.linkOn?.(page)), page.forwardsTo].find(isNew);
+    const link = stated ?? SHARES.map((share) => share.fileLink(new URL(page.url))?.href).find(isNew);
+    if (!link) break;
+    const next = await go(link);
+    // The link only looked like a service's.
+    if (!stated && [400, 403, 404, 405].includes(next.reply.status)) {
+      next.close();
+      break;
+    }
+    here.close();
+    here = next;
+  }
+  return { ...here, pages };
+}
+
+/** The file's own address, for a share link on its service's host. */
+export function onOwnHost(link: string): string | undefined {
+  const url = new URL(link);
+  return SHARES.find(({ hosts }) => hosts?.test(url.hostname))?.fileLink(url)?.href;
+}

@@ -1,0 +1,24 @@
+import { filesAmong } from '../../formats/linked-files';
+import { MiB } from '../../model/bytes';
+import type { Collection } from '../../model/listing';
+import { ProblemError } from '../../model/problem';
+import { listFolder } from '../folders/web-folder';
+import type { Send } from '../handler';
+import { followPages } from './follow';
+
+const MAX_PAGE = 20 * MiB;
+
+/** The tree of a folder, or the files that a page links to or embeds. */
+export async function listPage(url: string, send: Send): Promise<Collection> {
+  const connection = new AbortController();
+  const trail = followPages({ url, signal: connection.signal }, send, MAX_PAGE);
+  const { reply, page, pages } = await trail.finally(() => connection.abort());
+  const folder = await listFolder(reply, page, send);
+  if (folder) return folder;
+  const found = filesAmong(
+    { url, title: page?.title },
+    pages.flatMap((each) => each.links()),
+  );
+  if (found.files.length === 0) throw new ProblemError({ kind: 'no-linked-files' });
+  return found;
+}

@@ -1,0 +1,19 @@
+import type { FileSpec } from '../../model/download';
+import { keyOf } from '../../model/link';
+import { library } from '../state/library.svelte';
+
+/** Later than this, a picker would come out of the blue. The row still offers it. */
+const PATIENCE_MS = 120_000;
+
+/** Opens the picker for each of these new links that turns out to be a folder only once it has a row. */
+export function openFoldersAmong(links: readonly FileSpec[]): void {
+  const urls = new Set(links.flatMap(({ url }) => (URL.canParse(url) ? keyOf(url) : [])));
+  const stop = library.onNews(({ downloads }) => {
+    for (const download of downloads) {
+      const { problem, url } = download;
+      if (problem?.kind === 'page-instead' && problem.page === 'folder' && urls.delete(url))
+        void import('./pick-from-page').then(({ pickFromRow }) => pickFromRow(download));
+    }
+  });
+  setTimeout(stop, PATIENCE_MS);
+}

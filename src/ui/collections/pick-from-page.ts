@@ -1,0 +1,31 @@
+import { filesAmong, type FoundLink } from '../../formats/linked-files';
+import { storedBytes, type Download } from '../../model/download';
+import { ProblemError } from '../../model/problem';
+import { send } from '../client/send';
+import { currentLink } from '../list/current-link';
+import { library } from '../state/library.svelte';
+import { notices } from '../state/notices.svelte';
+import { picking } from './picking.svelte';
+
+/** @public Opens the picker with the files among the links of a page that has been read in a tab. */
+export function pickFromLinks(page: { url: string; title?: string }, links: readonly FoundLink[]): void {
+  const found = filesAmong(page, links);
+  if (found.files.length > 0) picking.offer(found);
+  else notices.fail(new ProblemError({ kind: 'no-linked-files' }));
+}
+
+/** For a row whose link is a page or a folder. The files that are picked take its place. */
+export async function pickFromRow(download: Download): Promise<void> {
+  const { url } = download;
+  try {
+    const found = await send('expand', { link: currentLink(download), asPage: true });
+    if ('file' in found) return;
+    picking.offer(found, async () => {
+      const now = library.downloads.get(url);
+      const isIdle = now && now.problem?.kind === 'page-instead' && storedBytes(now) === 0;
+      if (isIdle) await send('remove', { targets: { urls: [url] } });
+    });
+  } catch (error) {
+    notices.fail(error);
+  }
+}
