@@ -26,6 +26,8 @@ export interface FileRequest {
   wantsAllHeaders?: boolean;
   /** Return a 3xx reply as it is, where the route can, instead of following it. */
   manualRedirect?: boolean;
+  /** A web page is not what is wanted, so one that leads to a file is followed. */
+  followsPages?: boolean;
   /** As in `FileSpec`. Absent where the user gave the address. */
   suppliedBy?: string;
   signal: AbortSignal;

@@ -8,6 +8,7 @@ import type { HandlerCommands, Listing } from '../model/listing';
 import { ProblemError } from '../model/problem';
 import type { Settings } from '../model/settings';
 import type { Handler, Send } from './handler';
+import { pageFiles } from './pages/list-page';
 import { createHandlers } from './registry';
 
 export interface NetworkOptions {
@@ -52,23 +53,29 @@ export function createNetwork({
     return handler;
   }
 
-  async function expand(given: FileSpec): Promise<Listing> {
+  async function expand(given: FileSpec, asPage?: boolean): Promise<Listing> {
     const link: FileSpec = { ...given, ...sourceOf(given.url, given.headers) };
     const url = new URL(given.url);
     url.username = url.password = '';
-    const handler = expanderFor(url);
+    const handler = asPage ? pageFiles : expanderFor(url);
     if (!handler?.expand) return { file: link };
     const inherit = <T extends Pick<FileSpec, 'url' | 'headers'>>(item: T): T =>
       link.headers && sameOrigin(item.url, link.url)
         ? { ...item, headers: { ...link.headers, ...item.headers } }
         : item;
+    // An endpoint is the user's own choice, wherever the link points.
+    const isChosen = (address: string): boolean =>
+      address === link.url ||
+      Object.values(settings().endpoints).some((endpoint) => sameOrigin(endpoint, address));
+    const listed = <T extends FileSpec>(file: T): T =>
+      inherit(isChosen(file.url) ? file : { ...file, suppliedBy: link.suppliedBy ?? link.url });
     const sendAsLink: Send = (request) => lookUp(inherit(request), send);
     try {
       const listing = await handler.expand(url, { settings: settings(), send: sendAsLink });
-      if ('file' in listing) return { file: withUsersWord(inherit(listing.file), link) };
+      if ('file' in listing) return { file: withUsersWord(listed(listing.file), link) };
       checkCount(listing.files.length);
       if (listing.files.length === 0) throw new ProblemError({ kind: 'no-files', name: listing.name });
-      return { ...listing, files: listing.files.map(inherit) };
+      return { ...listing, files: listing.files.map(listed) };
     } catch (error) {
       throw blame(handler, error);
     }
@@ -96,7 +103,7 @@ export function createNetwork({
     },
     commands: {
       needExpanding: async ({ urls }) => urls.flatMap((url, index) => (needsExpanding(url) ? [index] : [])),
-      expand: ({ link }) => expand(link),
+      expand: ({ link, asPage }) => expand(link, asPage),
     },
   };
 }

@@ -19,7 +19,7 @@ import type { StoredDownload } from '../verify/stored-download';
 import { newDownload, startedOver, withMirrors, withoutListedHashes } from './new-download';
 import type { Parts } from './parts';
 import { withChecksum } from './proving';
-import { requeued } from './queueing';
+import { isFailing, requeued } from './queueing';
 
 export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'add' | 'addGroup'>> {
   const { context, jobs } = parts;
@@ -119,19 +119,23 @@ async function addAgain(
   { place, isWanted }: Joining,
   also?: Batch,
 ): Promise<void> {
-  const { context, jobs } = parts;
+  const { context, jobs, scheduler } = parts;
   const urls = [...files.keys()];
   const fileOf = ({ url }: Download): FileSpec => files.get(url) as FileSpec;
   const current = async (): Promise<Download[]> =>
     (await jobs.current(urls)).filter((download) => download !== undefined);
   const restarts = (download: Download): boolean => isFreed(download) && isWanted(download, fileOf(download));
-  await editor.stop((await current()).filter(restarts).map(({ url }) => url));
+  const retries = (download: Download): boolean =>
+    isFailing(download) && bringsNewWay(download, fileOf(download));
+  const halted = (await current()).filter((each) => restarts(each) || retries(each)).map(({ url }) => url);
+  await editor.stop(halted);
   const edit: DownloadEdit = (download) => {
     const fresh = restarts(download) ? startedOver(download) : undefined;
     const brought = merged(changed(download, fresh ?? {}), fileOf(download));
     return { ...fresh, ...place(download), ...brought, chunks: { ...fresh?.chunks, ...brought.chunks } };
   };
   await editor.amend(urls, edit, also);
+  scheduler.forget(halted);
   context.http.hosts.forgive();
   // A checksum has said which version is wanted. Without one, the server is asked.
   void checkEach(
@@ -146,6 +150,12 @@ function expectsOtherBytes(download: Download, file: FileSpec): boolean {
   );
 }
 
+function bringsNewWay({ sources }: Download, file: FileSpec): boolean {
+  return (
+    Boolean(sourceOf(file.url, file.headers).headers) || withMirrors(sources, file).length > sources.length
+  );
+}
+
 /** What adding a link again brings to its download: mirrors, a login, a checksum, piece hashes. */
 function merged(download: Download, file: FileSpec): NonNullable<ReturnType<DownloadEdit>> {
   const { checksum, pieces } = file;
@@ -154,8 +164,7 @@ function merged(download: Download, file: FileSpec): NonNullable<ReturnType<Down
     download.sources.map((source) => (headers && source.url === url ? { ...source, headers } : source)),
     file,
   );
-  const hasNewWay = headers !== undefined || sources.length > download.sources.length;
-  const goesOn = hasNewWay && download.status.state === 'blocked' && !isSavable(download);
+  const goesOn = isFailing(download) && bringsNewWay(download, file);
   const known = { ...download, sources };
   const checked =
     checksum && checksum.hex !== download.given.checksum?.hex ? withChecksum(known, checksum) : {};

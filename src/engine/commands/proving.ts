@@ -29,7 +29,7 @@ export function provingCommands({
     async readChecksumFile({ link }) {
       const { url, headers } = sourceOf(link.url, link.headers);
       context.http.admit(url);
-      return readText(context, url, headers, new AbortController().signal);
+      return readText(context, url, headers, new AbortController().signal, true);
     },
 
     setChecksum: ({ url, checksum }) =>

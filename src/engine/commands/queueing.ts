@@ -1,5 +1,6 @@
 import type { EngineCommands, Performers } from '../../model/command';
 import { isFreed, isSavable, type Download, type UserChanges } from '../../model/download';
+import { lockedSource } from '../../model/sources';
 import { isUnderWay } from '../../model/status';
 import type { Editor } from '../queue/jobs';
 import { reinstated } from '../verify/sources';
@@ -43,7 +44,10 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
     resume: ({ targets, only }) =>
       jobs.command(async (editor) => {
         const applies = (download: Download): boolean =>
-          download.status.state === 'paused' ? only !== 'failing' : only !== 'paused' && isFailing(download);
+          download.status.state === 'paused'
+            ? only !== 'failing'
+            : only !== 'paused' &&
+              (isFailing(download) || (isUnderWay(download.status) && Boolean(lockedSource(download))));
         scheduler.forget(await editWhere(editor, await urlsOf(parts, targets), applies, requeued));
       }),
 
@@ -124,6 +128,6 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
 }
 
 /** Trying again cannot help a file that is whole and held back for the user's decision. */
-function isFailing(download: Download): boolean {
+export function isFailing(download: Download): boolean {
   return download.status.state === 'waiting' || (download.status.state === 'blocked' && !isSavable(download));
 }

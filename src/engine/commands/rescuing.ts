@@ -1,3 +1,4 @@
+import { fileNameOf, safeName } from '../../formats/file-name';
 import { sourceOf } from '../../formats/source';
 import type { EngineCommands, Performers } from '../../model/command';
 import { isFreed, isSavable } from '../../model/download';
@@ -26,7 +27,10 @@ export function rescuingCommands(
               : old,
           );
           const goesOn = !isFreed(download) && !isSavable(download);
+          // Stored bytes are known by their name. With none, the link may be another file's, or a corrected one.
+          const isRenamed = goesOn && download.stored.length === 0 && !download.given.name;
           return {
+            ...(isRenamed && { name: link.name ? safeName(link.name) : fileNameOf(source.url) }),
             sources: [...sources, { ...source, replacement: true }],
             ...(goesOn && { event: { type: 'requeue' } }),
           };

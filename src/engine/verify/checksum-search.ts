@@ -3,7 +3,7 @@ import { percentDecoded } from '../../formats/percent';
 import { MiB } from '../../model/bytes';
 import type { Checksum } from '../../model/checksum';
 import { hasHashes, type Download } from '../../model/download';
-import { ProblemError } from '../../model/problem';
+import { ProblemError, problemOf } from '../../model/problem';
 import type { Context } from '../context';
 import { readUpTo } from '../http/body';
 import { POLICIES } from '../http/policies';
@@ -46,20 +46,22 @@ export async function searchChecksum(
   if (!signal.aborted) await stored.update({ checksumSought: true, publishedChecksum: checksum });
 }
 
-/** Undefined where there is no such file to read. */
+/** Undefined where there is no such file to read. One that the user `linked` may ask for a login, or be a share link. */
 export async function readText(
   context: Context,
   url: string,
   headers: Record<string, string> | undefined,
   signal: AbortSignal,
+  linked = false,
 ): Promise<string | undefined> {
   const read = async (reply: Reply): Promise<string | undefined> => {
     if (reply.status !== 200 || Number(reply.header('content-length')) > LARGEST_LIST) return undefined;
     return new TextDecoder().decode((await readUpTo(reply, LARGEST_LIST)).bytes);
   };
   return context.http
-    .request({ url, headers, signal }, POLICIES.checksumFile, read)
+    .request({ url, headers, signal, followsPages: linked }, POLICIES.checksumFile, read)
     .catch((error: unknown) => {
+      if (linked && 'origin' in problemOf(error)) throw error;
       if (error instanceof ProblemError || signal.aborted) return undefined;
       throw error;
     });

@@ -1,6 +1,7 @@
 import { fileNameOf } from '../../formats/file-name';
 import { digestsOf, duplicatesOf } from '../../formats/reply-headers';
 import { strongest } from '../../model/checksum';
+import { currentLink } from '../../model/sources';
 import type { Changes, Download } from '../../model/download';
 import type { Reply } from '../ports';
 
@@ -22,11 +23,13 @@ export function learnFromFirstReply(download: Download, reply: Reply): Changes {
   return learned;
 }
 
-function nameOf({ url, name }: Download, reply: Reply): string {
+function nameOf(download: Download, reply: Reply): string {
+  const { name } = download;
   const disposition = reply.header('content-disposition');
-  if (disposition) return fileNameOf(url, disposition);
+  if (disposition) return fileNameOf(currentLink(download).url, disposition);
   // A link such as `/latest` or `/get.php` says less than the address that it leads to.
-  const isVague = (candidate: string): boolean => !/\.(?!php$|aspx?$|jsp$|cgi$)\w+$/i.test(candidate);
+  const isVague = (candidate: string): boolean =>
+    !/\.(?!php$|aspx?$|jsp$|cgi$|do$|\d\d?$)\w+$/i.test(candidate);
   const redirected = fileNameOf(reply.url);
   return isVague(name) && !isVague(redirected) ? redirected : name;
 }

@@ -26,11 +26,8 @@ export async function followPages(request: FileRequest, send: Send, limit: numbe
   const go = (link: string): Promise<Visit> => {
     const url = onOwnHost(link) ?? link;
     asked.add(keyOf(link)).add(keyOf(url));
-    return visit(
-      { ...request, url, headers: sameOrigin(url, request.url) ? request.headers : {} },
-      send,
-      limit,
-    );
+    const elsewhere = { headers: {}, suppliedBy: request.suppliedBy ?? request.url };
+    return visit({ ...request, url, ...(!sameOrigin(url, request.url) && elsewhere) }, send, limit);
   };
 
   let here = await go(request.url);

@@ -3,10 +3,17 @@ import { MiB } from '../../model/bytes';
 import type { Collection } from '../../model/listing';
 import { ProblemError } from '../../model/problem';
 import { listFolder } from '../folders/web-folder';
-import type { Send } from '../handler';
+import type { Handler, Send } from '../handler';
 import { followPages } from './follow';
 
 const MAX_PAGE = 20 * MiB;
+
+/** What Pick files asks, in place of the link's own handler. */
+export const pageFiles: Handler = {
+  name: 'Web',
+  schemes: ['http', 'https'],
+  expand: (url, { send }) => listPage(url.href, send),
+};
 
 /** The tree of a folder, or the files that a page links to or embeds. */
 export async function listPage(url: string, send: Send): Promise<Collection> {

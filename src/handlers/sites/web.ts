@@ -28,7 +28,7 @@ export const web: Handler = {
 
   request(request, { send }) {
     if (request.url.startsWith('data:') || request.manualRedirect) return send(request);
-    if ('followsPages' in request && request.followsPages) return requestFile(request, send);
+    if (request.followsPages) return requestFile(request, send);
     // A shared file may itself be a page, which the service's page about it is not.
     return send({ ...request, url: (request.range && onOwnHost(request.url)) || request.url });
   },

@@ -3,6 +3,6 @@ import { adding } from '../add/adding';
 
 /** Adds links from a page as if they were pasted, so that each gets its handler and the name that its server gives. */
 export function addLoose(picked: ListedFile[]): Promise<void> {
-  const links = picked.map(({ url, headers }) => ({ url, headers }));
+  const links = picked.map(({ url, headers, suppliedBy }) => ({ url, headers, suppliedBy }));
   return adding(({ addLinks }) => addLinks(links));
 }

@@ -10,8 +10,8 @@ export function openFoldersAmong(links: readonly FileSpec[]): void {
   const urls = new Set(links.flatMap(({ url }) => (URL.canParse(url) ? keyOf(url) : [])));
   const stop = library.onNews(({ downloads }) => {
     for (const download of downloads) {
-      const { problem, url } = download;
-      if (problem?.kind === 'page-instead' && problem.page === 'folder' && urls.delete(url))
+      const { problem } = download.status;
+      if (problem?.kind === 'page-instead' && problem.page === 'folder' && urls.delete(download.url))
         void import('./pick-from-page').then(({ pickFromRow }) => pickFromRow(download));
     }
   });

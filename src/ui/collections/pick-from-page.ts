@@ -2,7 +2,7 @@ import { filesAmong, type FoundLink } from '../../formats/linked-files';
 import { storedBytes, type Download } from '../../model/download';
 import { ProblemError } from '../../model/problem';
 import { send } from '../client/send';
-import { currentLink } from '../list/current-link';
+import { currentLink } from '../../model/sources';
 import { library } from '../state/library.svelte';
 import { notices } from '../state/notices.svelte';
 import { picking } from './picking.svelte';
@@ -22,7 +22,7 @@ export async function pickFromRow(download: Download): Promise<void> {
     if ('file' in found) return;
     picking.offer(found, async () => {
       const now = library.downloads.get(url);
-      const isIdle = now && now.problem?.kind === 'page-instead' && storedBytes(now) === 0;
+      const isIdle = now && now.status.problem?.kind === 'page-instead' && storedBytes(now) === 0;
       if (isIdle) await send('remove', { targets: { urls: [url] } });
     });
   } catch (error) {

@@ -2,8 +2,10 @@
 <script lang="ts">
   import type { Checksum } from '../../model/checksum';
   import { checksumOf, isFreed, type Download } from '../../model/download';
+  import { problemOf, type Problem } from '../../model/problem';
   import { checksumTextOf, checksumTyped } from '../add/checksums';
   import { send } from '../client/send';
+  import ProblemNote from '../list/ProblemNote.svelte';
   import { isFinished } from '../state/row';
   import { algorithmName, DOUBTS, PROOFS } from '../words/status';
 
@@ -21,11 +23,19 @@
   const checksum = $derived(checksumOf(download));
   const freed = $derived(isFreed(download));
   let typed = $state('');
+  /** A linked checksum file asks for it. */
+  let login = $state.raw<Problem>();
 
-  async function check(event: SubmitEvent): Promise<void> {
-    event.preventDefault();
-    await send('setChecksum', { url, checksum: checksumTyped(await checksumTextOf(typed), name) });
-    typed = '';
+  async function check(event?: SubmitEvent): Promise<void> {
+    event?.preventDefault();
+    login = undefined;
+    try {
+      await send('setChecksum', { url, checksum: checksumTyped(await checksumTextOf(typed), name) });
+      typed = '';
+    } catch (error) {
+      if (!('origin' in problemOf(error))) throw error;
+      login = problemOf(error);
+    }
   }
 </script>
 
@@ -51,6 +61,7 @@
     ></textarea>
     <button>Check</button>
   </form>
+  {#if login}<div role="alert"><ProblemNote problem={login} retry={() => check()} /></div>{/if}
 {/if}
 
 <style>

@@ -12,6 +12,7 @@
   import ByteMap from './ByteMap.svelte';
   import DownloadProblem from './DownloadProblem.svelte';
   import { failures } from './failures.svelte';
+  import MirrorLogin from './MirrorLogin.svelte';
   import ReplaceLink from './ReplaceLink.svelte';
   import RowFrame from './RowFrame.svelte';
   import { STEPS } from './steps';
@@ -76,6 +77,7 @@
     {:else if problem}
       <DownloadProblem {download} {problem} />
     {/if}
+    <MirrorLogin {download} />
     {#if view.replacing === url}<ReplaceLink {url} />{/if}
     {#if outlook}<p class="hint">{outlook}</p>{/if}
     {#if !finished && !problem}<TabsClosed {download} />{/if}

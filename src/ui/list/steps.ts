@@ -1,5 +1,5 @@
 import type { Download } from '../../model/download';
-import { currentLink } from './current-link';
+import { currentLink } from '../../model/sources';
 import { send } from '../client/send';
 import { saveDownload } from '../saving/save-download';
 import { notices } from '../state/notices.svelte';
