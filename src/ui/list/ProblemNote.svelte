@@ -15,7 +15,7 @@
   }
 
   const { problem, calm, retry, children }: Props = $props();
-  const { text, code, onComputer } = $derived(explain(problem));
+  const { lead, text, code, onComputer } = $derived(explain(problem));
 </script>
 
 {#snippet remedy()}
@@ -24,6 +24,7 @@
 {/snippet}
 
 <div class={['callout', { calm }]}>
+  {#if lead}<p>{lead}</p>{/if}
   <p>{text}</p>
   {#if !onComputer}{@render remedy()}{/if}
   <div class="buttons">

@@ -22,6 +22,8 @@ export type Step =
   | 'reload';
 
 export interface Explanation {
+  /** What the user can do at once, where that matters more than the cause. */
+  lead?: string;
   /** The cause, then the next step. */
   text: string;
   /** To be copied or compared, so set apart from the sentence. */
@@ -63,7 +65,8 @@ const TABLE: Table = {
     steps: ['replace-link'],
   }),
   'insecure-link': ({ host }) => ({
-    text: `${BY_BROWSER} KeepBytes cannot, because the link to ${host} is plain http, which is forbidden on an https page. Its https link may work.`,
+    lead: BY_BROWSER,
+    text: `The link to ${host} is plain http, which an https page may not read. Its https link may work.`,
     onComputer: FULL_SUPPORT,
     code: relayCommand(host),
     form: 'relay',
@@ -105,7 +108,8 @@ const TABLE: Table = {
         steps,
       };
     return {
-      text: `${BY_BROWSER} ${cause}`,
+      lead: BY_BROWSER,
+      text: cause,
       onComputer: FULL_SUPPORT,
       code: relayCommand(host),
       form: 'relay',
