@@ -1,4 +1,4 @@
-import { lendingSource } from '../model/background';
+import { parallelSource } from '../model/background-fetch';
 import type { EngineCommands, Performers } from '../model/command';
 import { changed, type Download } from '../model/download';
 import type { Live } from '../model/live';
@@ -7,7 +7,7 @@ import { gapsIn, type Range } from '../model/range';
 import type { Settings } from '../model/settings';
 import { isWithBrowser } from '../model/status';
 import { addingCommands } from './commands/adding';
-import { lendingCommands } from './commands/background-fetch';
+import { backgroundFetchCommands } from './commands/background-fetch';
 import { createCrawlerApi } from './commands/crawler-api';
 import { provingCommands } from './commands/proving';
 import { queueingCommands } from './commands/queueing';
@@ -75,7 +75,7 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
       ...provingCommands(parts),
       ...savingCommands(parts),
       ...rescuingCommands(parts, adding.add),
-      ...lendingCommands(parts),
+      ...backgroundFetchCommands(parts),
       changeSettings: ({ changes }) =>
         jobs.command(async ({ commit }) => {
           await commit({ settings: { ...settings, ...changes } });
@@ -91,7 +91,7 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
         const { download } = stored;
         if (download.generation !== generation || download.proof) return;
         if (!gapsIn(trustedOf(download), asked).length) return;
-        await ingest(context, stored, { asked, reply, source: Math.max(0, lendingSource(download)) }).catch(
+        await ingest(context, stored, { asked, reply, source: Math.max(0, parallelSource(download)) }).catch(
           (error: unknown) =>
             stored.log(`A reply from the background was not taken: ${problemOf(error).kind}`),
         );

@@ -1,4 +1,4 @@
-import type { BackgroundCommands } from './background';
+import type { BackgroundFetchCommands } from './background-fetch';
 import type { Checksum } from './checksum';
 import type { Download, FileSpec } from './download';
 import type { Group } from './group';
@@ -61,12 +61,16 @@ export interface EngineCommands {
   wake(input: object): void;
   log(input: { url: string }): LogEntry[];
   /** Stops the engine's own requests and returns those that the browser should make in its place. */
-  lend(input: { url: string }): { generation: number; ranges: Range[] };
-  reclaim(input: { url: string }): void;
+  handToBrowser(input: { url: string }): { generation: number; ranges: Range[] };
+  takeBack(input: { url: string }): void;
 }
 
 /** The worker's commands: the engine's, and those of the parts beside it. */
-export type Commands = EngineCommands & HandlerCommands & ReapCommands & BackgroundCommands & RemovalCommands;
+export type Commands = EngineCommands &
+  HandlerCommands &
+  ReapCommands &
+  BackgroundFetchCommands &
+  RemovalCommands;
 
 export type CommandName = keyof Commands;
 export type CommandInput<Name extends CommandName> = Parameters<Commands[Name]>[0];

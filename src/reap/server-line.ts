@@ -35,7 +35,7 @@ export class ServerLine {
     private readonly ports: ReapPorts,
     private readonly frontier: Frontier,
     private readonly origin: string,
-    private readonly errands: Errands,
+    private readonly ranges: Errands,
   ) {}
 
   /** The frontier has changed. */
@@ -97,7 +97,7 @@ export class ServerLine {
     const tries = this.later.get(address.url)?.tries ?? 0;
     this.later.delete(address.url);
     try {
-      await this.errands.process(address, tries);
+      await this.ranges.process(address, tries);
       this.failures = 0;
       this.show(undefined);
     } catch (error) {
@@ -121,7 +121,7 @@ export class ServerLine {
         at: clock.now() + pauseMs(error, tries, clock.random()),
         tries: tries + 1,
       });
-    } else await this.errands.giveUp(address, problemOf(error));
+    } else await this.ranges.giveUp(address, problemOf(error));
     this.show(undefined);
   }
 
@@ -137,6 +137,6 @@ export class ServerLine {
   private show(problem: Problem | undefined): void {
     if (problem?.kind === this.problem?.kind) return;
     this.problem = problem;
-    this.errands.changed();
+    this.ranges.changed();
   }
 }

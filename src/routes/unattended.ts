@@ -1,7 +1,7 @@
 // Requests that the browser makes by itself, with no worker running, and the replies that it keeps for later.
 import type { Reply } from '../engine/ports';
 import { parseContentRange, rangeHeader } from '../formats/http-range';
-import type { PlannedRequest } from '../model/background';
+import type { PlannedRequest } from '../model/background-fetch';
 import type { Bytes } from '../model/bytes';
 import { ProblemError } from '../model/problem';
 import type { Range } from '../model/range';
@@ -13,16 +13,15 @@ import { createRelayFinder, TO_RELAY } from './find-relay';
 import { describe } from './relay';
 import { relayedReply } from './relayed-reply';
 
-export interface Errand {
+export interface BackgroundRange {
   link: string;
   range: Range;
   relayed: boolean;
 }
 
-export async function planRequests(errands: Errand[], settings: Settings): Promise<PlannedRequest[]> {
-  const relay =
-    errands.some(({ relayed }) => relayed) && (await createRelayFinder(() => settings).find(true));
-  return errands.map(({ link, range, relayed }) => {
+export async function planRequests(ranges: BackgroundRange[], settings: Settings): Promise<PlannedRequest[]> {
+  const relay = ranges.some(({ relayed }) => relayed) && (await createRelayFinder(() => settings).find(true));
+  return ranges.map(({ link, range, relayed }) => {
     if (!relayed) return { url: link, init: { ...ANONYMOUS, headers: { range: rangeHeader(range) } } };
     if (typeof relay !== 'object') throw new ProblemError({ kind: 'relay-down' });
     const body = JSON.stringify(describe({ url: link, range }));
@@ -35,7 +34,7 @@ export async function planRequests(errands: Errand[], settings: Settings): Promi
  * the two replies that it is, so that the engine checks where they meet.
  */
 export async function repliesOf(
-  { link, range, relayed }: Errand,
+  { link, range, relayed }: BackgroundRange,
   response: Response,
 ): Promise<{ asked: Range; reply: Reply }[]> {
   if (relayed) return [{ asked: range, reply: relayedReply({ url: link, range }, response) }];

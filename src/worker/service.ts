@@ -8,7 +8,7 @@ import { createSend } from '../routes/send';
 import { Database } from '../store/database';
 import { createStore } from '../store/engine-store';
 import { createReapStore } from '../store/reap-store';
-import { Background } from './background';
+import { Background } from './background-fetch';
 import { Broadcaster } from './broadcaster';
 import type { Lifetime } from './lifetime';
 import { Notifier } from './notifier';

@@ -1,4 +1,4 @@
-import { lendingSource } from '../../model/background';
+import { parallelSource } from '../../model/background-fetch';
 import { MiB } from '../../model/bytes';
 import type { EngineCommands, Performers } from '../../model/command';
 import type { Download } from '../../model/download';
@@ -12,21 +12,21 @@ import type { Parts } from './parts';
 const MOST_RANGES = 200;
 const LEAST_RANGE = 4 * MiB;
 
-export function lendingCommands({
+export function backgroundFetchCommands({
   context,
   jobs,
-}: Parts): Performers<Pick<EngineCommands, 'lend' | 'reclaim'>> {
+}: Parts): Performers<Pick<EngineCommands, 'handToBrowser' | 'takeBack'>> {
   return {
-    lend: ({ url }) =>
+    handToBrowser: ({ url }) =>
       jobs.command(async (editor) => {
-        const lendable = (download: Download): boolean =>
+        const eligible = (download: Download): boolean =>
           ['queued', 'running', 'waiting'].includes(download.status.state) &&
           download.total !== undefined &&
-          lendingSource(download) >= 0;
+          parallelSource(download) >= 0;
         const [before] = await jobs.current([url]);
-        if (before && lendable(before)) {
+        if (before && eligible(before)) {
           await editor.edit([url], (download) =>
-            lendable(download) ? { event: { type: 'hand-to-browser' } } : undefined,
+            eligible(download) ? { event: { type: 'hand-to-browser' } } : undefined,
           );
         }
         const [download] = await jobs.current([url]);
@@ -37,11 +37,11 @@ export function lendingCommands({
           });
         return {
           generation: download.generation,
-          ranges: rangesToLend(download, context.tuning.overlap),
+          ranges: rangesForBrowser(download, context.tuning.overlap),
         };
       }),
 
-    reclaim: ({ url }) =>
+    takeBack: ({ url }) =>
       jobs.command((editor) =>
         editor.amend([url], ({ status }) =>
           isWithBrowser(status) ? { event: { type: 'take-back' } } : undefined,
@@ -50,7 +50,7 @@ export function lendingCommands({
   };
 }
 
-function rangesToLend(download: Download, overlap: number): Range[] {
+function rangesForBrowser(download: Download, overlap: number): Range[] {
   const needed = neededOf(download);
   const span = Math.max(LEAST_RANGE, Math.ceil(sizeOf(needed) / MOST_RANGES));
   return needed.flatMap(({ start, end }) =>

@@ -1,9 +1,9 @@
 <!-- @component Offers to hand a long download to the browser, which needs no open tab. -->
 <script lang="ts">
   import { isWithBrowser } from '../../model/status';
-  import { linkToLend } from '../../model/background';
+  import { backgroundLinkOf } from '../../model/background-fetch';
   import { storedBytes, type Download } from '../../model/download';
-  import { background } from '../client/background.svelte';
+  import { background } from '../client/background-fetch.svelte';
   import { host } from '../client/host';
   import { library } from '../state/library.svelte';
   import { LARGE, LONG_MS } from '../words/outlook';
@@ -11,8 +11,10 @@
 
   const { download }: { download: Download } = $props();
   const { url, total, elapsedMs } = $derived(download);
-  const lent = $derived(isWithBrowser(download.status));
-  const lendable = $derived(background.supported && linkToLend(download, library.settings) !== undefined);
+  const withBrowser = $derived(isWithBrowser(download.status));
+  const eligible = $derived(
+    background.supported && backgroundLinkOf(download, library.settings) !== undefined,
+  );
   const { progress } = $derived(background);
   // Once said, it stays, so that the button does not come and go with the speed.
   let matters = $state(false);
@@ -24,10 +26,10 @@
   });
 </script>
 
-{#if lent}
+{#if withBrowser}
   <div class="buttons">
     <p class="hint">
-      <!-- Chromium may never begin a job whose last tab closes before its first request. -->
+      <!-- Chromium may never begin a fetch whose last tab closes before its first request. -->
       {#if progress?.downloaded}
         The browser is fetching this ({formatSize(progress.downloaded)} of {formatSize(progress.total)} so far).
         You can close every tab, but not the browser. It uses two connections, ignores your speed limits and hours,
@@ -38,9 +40,9 @@
     </p>
     <button onclick={() => background.review(true)}>Take back</button>
   </div>
-{:else if host.needsTab && matters && lendable && download.status.state !== 'paused'}
+{:else if host.needsTab && matters && eligible && download.status.state !== 'paused'}
   <p class="hint">
-    <button class="link" disabled={background.starting} onclick={() => background.lend(url)}>
+    <button class="link" disabled={background.starting} onclick={() => background.handToBrowser(url)}>
       Keep going with tabs closed
     </button>
   </p>

@@ -2,7 +2,7 @@
 <script lang="ts">
   import { isWithBrowser, QUEUED } from '../../model/status';
   import { onDrop, onPaste, takeLinksFromOutside } from '../add/ways-in';
-  import { background } from '../client/background.svelte';
+  import { background } from '../client/background-fetch.svelte';
   import { host } from '../client/host';
   import { wake } from '../client/send';
   import { picking } from '../collections/picking.svelte';
@@ -27,13 +27,13 @@
 
   const unfinished = $derived(library.rows.some(({ state }) => state !== 'paused' && !isFinished(state)));
 
-  const anyLent = $derived(
+  const anyWithBrowser = $derived(
     library.rows.some(
       ({ state, id }) => state === 'running' && isWithBrowser(library.downloads.get(id)?.status ?? QUEUED),
     ),
   );
 
-  $effect(() => (anyLent ? background.watch() : undefined));
+  $effect(() => (anyWithBrowser ? background.watch() : undefined));
   $effect(() => (unfinished ? host.watchWorker?.() : undefined));
 
   $effect(() => {

@@ -1,4 +1,4 @@
-import { LENDING_LOCK, type JobProgress } from '../../model/background';
+import { BACKGROUND_FETCH_LOCK, type BackgroundFetchProgress } from '../../model/background-fetch';
 import { ProblemError } from '../../model/problem';
 import { notices } from '../state/notices.svelte';
 import { send } from './send';
@@ -17,18 +17,18 @@ const REVIEW_MS = 2000;
 /** Chromium waits 20 seconds before it tries a failed range again. */
 const STALL_MS = 45_000;
 
-/** The page's side of lending downloads to the browser, which goes on fetching with every tab closed. */
-class Background {
+/** The page's side of Background Fetch, which goes on fetching with every tab closed. */
+class BackgroundFetches {
   readonly supported = 'BackgroundFetchManager' in window;
-  progress = $state.raw<JobProgress>();
+  progress = $state.raw<BackgroundFetchProgress>();
   starting = $state(false);
 
   /** Must follow a click. */
-  async lend(url: string): Promise<void> {
+  async handToBrowser(url: string): Promise<void> {
     this.starting = true;
     try {
-      await navigator.locks.request(LENDING_LOCK, async () => {
-        const { title, total, requests } = await send('planJob', { url });
+      await navigator.locks.request(BACKGROUND_FETCH_LOCK, async () => {
+        const { title, total, requests } = await send('planBackgroundFetch', { url });
         const { backgroundFetch } = (await navigator.serviceWorker.ready) as WithBackgroundFetch;
         const made = requests.map((request) => new Request(request.url, request.init));
         // The total makes the browser stop a server that sends more than was asked for.
@@ -46,10 +46,10 @@ class Background {
   }
 
   async review(takeBack = false): Promise<void> {
-    this.progress = await send('reviewJob', { takeBack });
+    this.progress = await send('reviewBackgroundFetch', { takeBack });
   }
 
-  /** Reviews the job now and then, and takes back one that has stalled. Returns what ends the watch. */
+  /** Reviews the fetch now and then, and takes back one that has stalled. Returns what ends the watch. */
   watch(): () => void {
     let watching = true;
     let [downloaded, movedAt] = [-1, performance.now()];
@@ -81,4 +81,4 @@ function refusalOf({ name }: Error): string {
   return `${cause}, or keep this tab open: the download goes on here.`;
 }
 
-export const background = new Background();
+export const background = new BackgroundFetches();

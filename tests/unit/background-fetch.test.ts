@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { newDownload } from '../../src/engine/commands/new-download';
-import { linkToLend } from '../../src/model/background';
+import { backgroundLinkOf } from '../../src/model/background-fetch';
 import { DEFAULT_SETTINGS } from '../../src/model/settings';
 
 const url = 'https://a.test/f';
@@ -14,8 +14,8 @@ test.each([
   [{ route: 'relay', resolvedUrl: MIRROR }, MIRROR],
   [{ route: 'relay', resolvedUrl: SIGNED }, undefined],
   [{ route: 'relay', resolvesAnew: true }, undefined],
-] as const)('only a link that will last is lent to the browser: %j', (source, link) => {
+] as const)('only a link that will last is handed to the browser: %j', (source, link) => {
   const { download } = newDownload({ url, size: 9 }, { listed: true, groups: [], order: 0, addedAt: 0 });
   const sources = [{ url, ranges: 'parallel' as const, ...source }];
-  expect(linkToLend({ ...download, sources }, DEFAULT_SETTINGS)).toBe(link);
+  expect(backgroundLinkOf({ ...download, sources }, DEFAULT_SETTINGS)).toBe(link);
 });

@@ -1,5 +1,5 @@
 // With every tab closed. `long/tabs-closed.spec.ts` shows that this outlasts the worker.
-import { LENDING_LOCK } from '../../src/model/background';
+import { BACKGROUND_FETCH_LOCK } from '../../src/model/background-fetch';
 import {
   changing,
   dropped,
@@ -18,13 +18,13 @@ import type { Chromium } from './support/chromium';
 
 const file = noise(24 * MiB);
 const CRAWL = { bytesPerSecond: 32 * KiB };
-const LEND = 'Keep going with tabs closed';
+const KEEP_GOING = 'Keep going with tabs closed';
 
-async function lend(app: App, server: FaultServer, name = 'big.bin') {
+async function handToBrowser(app: App, server: FaultServer, name = 'big.bin') {
   await app.add(`${server.origin}/${name}`);
   const row = app.row(name);
   await expect(row.item.page().getByText('pause soon after the last tab closes')).toBeVisible();
-  await row.press(LEND);
+  await row.press(KEEP_GOING);
   await expect(row.item).toContainText(/The browser is fetching this \(/);
   return row;
 }
@@ -33,8 +33,8 @@ async function lend(app: App, server: FaultServer, name = 'big.bin') {
 const inFlight = (server: FaultServer) => server.log.filter(({ endedAt }) => !endedAt).length;
 
 /** What the Cancel button in the browser's own list of downloads does. */
-const CANCEL = `navigator.serviceWorker.ready.then(async ({ backgroundFetch: jobs }) =>
-  (await jobs.get((await jobs.getIds())[0])).abort())`;
+const CANCEL = `navigator.serviceWorker.ready.then(async ({ backgroundFetch: fetches }) =>
+  (await fetches.get((await fetches.getIds())[0])).abort())`;
 
 async function notifications({ context }: Chromium) {
   const shown = await context
@@ -58,7 +58,7 @@ for (const cors of ['hidden', 'none'] as const)
       own,
     }) => {
       const server = await own(startFaultServer(honest(file), { ...CRAWL, cors }));
-      await lend(app, server);
+      await handToBrowser(app, server);
       await app.page.close();
       await chromium.stopWorkers();
       await expect.poll(() => inFlight(server)).toBe(2);
@@ -78,7 +78,7 @@ for (const cors of ['hidden', 'none'] as const)
 
 test('a server that sends far more than was asked for is stopped', async ({ app, own }) => {
   const server = await own(startFaultServer(honest(file), CRAWL));
-  const row = await lend(app, server);
+  const row = await handToBrowser(app, server);
   const endless = changing(honest(file, { 'content-length': undefined }), (reply) => ({
     ...reply,
     ending: 'endless',
@@ -101,7 +101,7 @@ for (const [fault, before, after, words] of [
 ] as const)
   test(`${fault} in the background blocks, and says so`, async ({ app, chromium, openApp, own }) => {
     const server = await own(startFaultServer(honest(file, before), CRAWL));
-    const kept = await (await lend(app, server)).stored();
+    const kept = await (await handToBrowser(app, server)).stored();
     await app.page.close();
     Object.assign(server, { bytesPerSecond: 16 * MiB, behaviour: after });
     await expect.poll(() => notifications(chromium), { timeout: 60_000 }).toContain('big.bin: Stopped');
@@ -110,14 +110,14 @@ for (const [fault, before, after, words] of [
     expect(await row.stored()).toBeGreaterThanOrEqual(kept);
   });
 
-test('a lent download shows progress, outlasts the browser, and can be taken back', async ({
+test('a background fetch shows progress, outlasts the browser, and can be taken back', async ({
   app,
   chromium,
   openApp,
   own,
 }) => {
   const server = await own(startFaultServer(honest(file), CRAWL));
-  const before = await (await lend(app, server)).stored();
+  const before = await (await handToBrowser(app, server)).stored();
   await chromium.kill();
   await chromium.relaunch();
   server.bytesPerSecond = 1.5 * MiB;
@@ -130,64 +130,67 @@ test('a lent download shows progress, outlasts the browser, and can be taken bac
   expect(await row.save()).toBe(sha256(file));
 });
 
-test('pausing, removing or cancelling ends the job, and leaves no download lent', async ({ app, own }) => {
+test('pausing, removing or cancelling ends the fetch, and leaves no download with the browser', async ({
+  app,
+  own,
+}) => {
   const [one, two] = await Promise.all([1, 2].map(() => own(startFaultServer(honest(file), CRAWL))));
-  const jobs = () =>
+  const fetches = () =>
     app.page.evaluate('navigator.serviceWorker.ready.then((ready) => ready.backgroundFetch.getIds())');
-  const first = await lend(app, one!, 'one.bin');
-  const second = await lend(app, two!, 'two.bin');
+  const first = await handToBrowser(app, one!, 'one.bin');
+  const second = await handToBrowser(app, two!, 'two.bin');
   await expect(first.button('Take back')).toBeVisible();
-  expect(await jobs()).toHaveLength(1);
+  expect(await fetches()).toHaveLength(1);
 
   await first.press('Pause');
-  await expect.poll(jobs).toEqual([]);
+  await expect.poll(fetches).toEqual([]);
   await first.until('paused');
   await second.until('running');
-  await second.press(LEND);
-  await expect.poll(jobs).toHaveLength(1);
+  await second.press(KEEP_GOING);
+  await expect.poll(fetches).toHaveLength(1);
 
   await app.page.evaluate(CANCEL);
   await second.until('paused');
 
   await second.press('Resume');
-  await second.press(LEND);
-  await expect.poll(jobs).toHaveLength(1);
+  await second.press(KEEP_GOING);
+  await expect.poll(fetches).toHaveLength(1);
   await second.press('Remove');
   await app.page.getByRole('alertdialog').getByRole('button', { name: 'Remove' }).click();
-  await expect.poll(jobs).toEqual([]);
+  await expect.poll(fetches).toEqual([]);
   await expect.poll(() => inFlight(one!) + inFlight(two!)).toBe(0);
 });
 
-test('cancelling pauses, also when the tab misses the job before the browser reports it', async ({
+test('cancelling pauses, also when the tab misses the fetch before the browser reports it', async ({
   app,
   own,
 }) => {
-  const row = await lend(app, await own(startFaultServer(honest(file), CRAWL)));
-  await app.page.evaluate(`navigator.locks.request('${LENDING_LOCK}', async () => {
-    const reviewWaits = async () => (await navigator.locks.query()).pending.some(({ name }) => name === '${LENDING_LOCK}');
+  const row = await handToBrowser(app, await own(startFaultServer(honest(file), CRAWL)));
+  await app.page.evaluate(`navigator.locks.request('${BACKGROUND_FETCH_LOCK}', async () => {
+    const reviewWaits = async () => (await navigator.locks.query()).pending.some(({ name }) => name === '${BACKGROUND_FETCH_LOCK}');
     while (!(await reviewWaits()));
     await ${CANCEL};
   })`);
   await row.until('paused');
 });
 
-test('when the browser declines a job, every download goes on in the tab', async ({ app, own }) => {
+test('when the browser declines a fetch, every download goes on in the tab', async ({ app, own }) => {
   const [one, two] = await Promise.all([1, 2].map(() => own(startFaultServer(honest(file), CRAWL))));
-  const first = await lend(app, one!, 'one.bin');
+  const first = await handToBrowser(app, one!, 'one.bin');
   await app.page.evaluate(
     `void (BackgroundFetchManager.prototype.fetch = () => Promise.reject(new TypeError('no')))`,
   );
   await app.add(`${two!.origin}/two.bin`);
-  await app.row('two.bin').press(LEND);
+  await app.row('two.bin').press(KEEP_GOING);
   await expect(app.page.getByText('The browser declined')).toBeVisible();
   one!.bytesPerSecond = two!.bytesPerSecond = 16 * MiB;
   for (const row of [first, app.row('two.bin')]) await row.until('complete');
 });
 
-test('a job that makes no progress is taken back', async ({ app, own }) => {
+test('a fetch that makes no progress is taken back', async ({ app, own }) => {
   const server = await own(startFaultServer(honest(file), CRAWL));
   await app.page.clock.install();
-  const row = await lend(app, server);
+  const row = await handToBrowser(app, server);
   server.behaviour = dropped;
   server.dropConnections();
   await expect(async () => {
@@ -202,5 +205,5 @@ test('a download that the browser cannot take says that it will pause', async ({
   const server = await own(startFaultServer(honest(file), CRAWL));
   await app.add(`http://user:secret@${server.host}/big.bin`);
   await expect(app.row().item.page().getByText('pause soon after the last tab closes')).toBeVisible();
-  await expect(app.row().button(LEND)).toHaveCount(0);
+  await expect(app.row().button(KEEP_GOING)).toHaveCount(0);
 });

@@ -3,10 +3,10 @@ import { isSigned } from './link';
 import { ruleFor, type Settings } from './settings';
 
 // Chromium's Background Fetch goes on with every tab closed. Only a page may start one, and only one for each
-// click, so a single job holds the ranges of every download that is lent to the browser.
+// click, so a single fetch holds the ranges of every download that is handed to the browser.
 
-/** Held from lending until the job exists, and while a job's replies are taken in. */
-export const LENDING_LOCK = 'keepbytes-lending';
+/** Held from planning until the fetch exists, and while a fetch's replies are taken in. */
+export const BACKGROUND_FETCH_LOCK = 'keepbytes-background-fetch';
 
 /** A `Request` as plain data. */
 export interface PlannedRequest {
@@ -14,29 +14,29 @@ export interface PlannedRequest {
   init: { method?: string; headers?: Record<string, string>; body?: string };
 }
 
-export interface JobProgress {
+export interface BackgroundFetchProgress {
   downloaded: number;
   total: number;
 }
 
-export interface BackgroundCommands {
-  /** Ends the job, if there is one, and plans another for its downloads and this one. */
-  planJob(input: { url: string }): { title: string; total: number; requests: PlannedRequest[] };
+export interface BackgroundFetchCommands {
+  /** Ends the fetch, if there is one, and plans another for its downloads and this one. */
+  planBackgroundFetch(input: { url: string }): { title: string; total: number; requests: PlannedRequest[] };
   /**
-   * Stores what the job has finished. Gives its downloads back to the engine if the job is gone, if one of them
+   * Stores what the fetch has finished. Gives its downloads back to the engine if the fetch is gone, if one of them
    * was paused or removed, or with `takeBack`; there is then no progress to return.
    */
-  reviewJob(input: { takeBack?: boolean }): JobProgress | undefined;
+  reviewBackgroundFetch(input: { takeBack?: boolean }): BackgroundFetchProgress | undefined;
 }
 
 /** The source whose ranges can be fetched in any order, or -1. */
-export function lendingSource({ sources }: Download): number {
+export function parallelSource({ sources }: Download): number {
   return sources.findIndex(({ dropped, replaced, ranges }) => !dropped && !replaced && ranges === 'parallel');
 }
 
 /** What the browser can ask for by itself: a plain link, with no header that needs a preflight or holds a secret. */
-export function linkToLend(download: Download, settings: Settings): string | undefined {
-  const source = download.sources[lendingSource(download)];
+export function backgroundLinkOf(download: Download, settings: Settings): string | undefined {
+  const source = download.sources[parallelSource(download)];
   const link = source && download.total !== undefined && lastingLink(source);
   if (!link || !/^https?:/.test(link) || Object.keys(source.headers ?? {}).length > 0) return undefined;
   const rules = [ruleFor(settings, source.url), ruleFor(settings, link)];
