@@ -66,11 +66,10 @@ export interface EngineCommands {
 }
 
 /** The worker's commands: the engine's, and those of the parts beside it. */
-export type Commands = EngineCommands &
-  HandlerCommands &
-  ReapCommands &
-  BackgroundFetchCommands &
-  RemovalCommands;
+export type ServiceCommands = EngineCommands & HandlerCommands & ReapCommands & RemovalCommands;
+
+/** Only the web app has Background Fetch. */
+export type Commands = ServiceCommands & BackgroundFetchCommands;
 
 export type CommandName = keyof Commands;
 export type CommandInput<Name extends CommandName> = Parameters<Commands[Name]>[0];

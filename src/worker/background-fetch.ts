@@ -27,7 +27,8 @@ export class BackgroundFetches {
   readonly commands: Performers<BackgroundFetchCommands> = {
     // The page holds the lock, until it has started the fetch.
     planBackgroundFetch: ({ url }) => this.plan(url),
-    reviewBackgroundFetch: async ({ takeBack }) => navigator.locks.request(BACKGROUND_FETCH_LOCK, () => this.review(takeBack)),
+    reviewBackgroundFetch: async ({ takeBack }) =>
+      navigator.locks.request(BACKGROUND_FETCH_LOCK, () => this.review(takeBack)),
   };
   private readonly taken = new Set<string>();
   /** Fetches that this worker ended, whose downloads it has dealt with already. */
@@ -87,7 +88,8 @@ export class BackgroundFetches {
     const parts = fetching ? await this.collect(fetching, false) : [];
     const held = new Map((await this.engine.withBrowser()).map(({ url, generation }) => [url, generation]));
     const wanted = parts.length > 0 && parts.every(({ url, generation }) => held.get(url) === generation);
-    if (fetching && wanted && !takeBack) return { downloaded: fetching.downloaded, total: fetching.downloadTotal };
+    if (fetching && wanted && !takeBack)
+      return { downloaded: fetching.downloaded, total: fetching.downloadTotal };
     const returned = await this.takeBack();
     // Only a fetch that still runs can be aborted.
     if (fetching && (await fetching.abort())) this.aborted.add(fetching.id);

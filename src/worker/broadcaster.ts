@@ -50,7 +50,7 @@ export class Broadcaster {
     if (this.timer === undefined) return;
     clearTimeout(this.timer);
     this.timer = undefined;
-    this.sentAt = Date.now();
+    this.sentAt = performance.now();
     const [downloads, removed] = split(this.downloads);
     const [groups, removedGroups] = split(this.groups);
     const news: News = {
@@ -71,11 +71,7 @@ export class Broadcaster {
   }
 
   private schedule(): void {
-    this.timer ??= setTimeout(
-      () => this.flush(),
-      // A delay is cut to 32 bits, so a hugely negative one can come out as weeks.
-      Math.max(0, Math.min(INTERVAL_MS, this.sentAt + INTERVAL_MS - Date.now())),
-    );
+    this.timer ??= setTimeout(() => this.flush(), Math.max(0, this.sentAt + INTERVAL_MS - performance.now()));
   }
 }
 

@@ -1,6 +1,6 @@
-import { ENGINE_LOCK } from '../model/command';
-import type { Lifetime } from './lifetime';
-import { startService, type Service } from './service';
+import { ENGINE_LOCK, type CommandMessage, type CommandResult } from '../model/command';
+import { problemOf } from '../model/problem';
+import type { Service } from './service';
 
 /** A worker that is about to take over says so here, since a busy worker would keep it waiting for minutes. */
 const HANDOVER_CHANNEL = 'keepbytes-handover';
@@ -12,24 +12,24 @@ export function askForHandover(): void {
 }
 
 /** This worker's time as the one writer, under the engine's lock. */
-export class LeaderLock {
-  private service?: Promise<Service>;
+export class LeaderLock<Started extends Service> {
+  private service?: Promise<Started>;
   private letGo?: () => void;
   private resignedAt = -Infinity;
   private readonly handovers = new BroadcastChannel(HANDOVER_CHANNEL);
 
-  constructor(private readonly lifetime: Lifetime) {
+  constructor(private readonly start: (outdated: () => void) => Promise<Started>) {
     this.handovers.onmessage = () => this.resign();
   }
 
   /** The running service, started if need be; undefined while another worker is taking over. */
-  async current(): Promise<Service | undefined> {
-    if (Date.now() - this.resignedAt < HANDOVER_MS) return undefined;
-    return (this.service ??= new Promise<Service>((resolve, reject) => {
+  async current(): Promise<Started | undefined> {
+    if (performance.now() - this.resignedAt < HANDOVER_MS) return undefined;
+    return (this.service ??= new Promise<Started>((resolve, reject) => {
       const resigned = new Promise<void>((letGo) => (this.letGo = letGo));
       navigator.locks
         .request(ENGINE_LOCK, async () => {
-          const service = await startService(this.lifetime, () => this.resign());
+          const service = await this.start(() => this.resign());
           resolve(service);
           await resigned;
           await service.stop();
@@ -41,9 +41,23 @@ export class LeaderLock {
     }));
   }
 
+  /** A worker that is handing over gives no answer; the page sends the command again to the new one. */
+  async perform({ name, input }: CommandMessage): Promise<CommandResult | undefined> {
+    let service: Started | undefined;
+    try {
+      service = await this.current();
+      const perform = service?.commands[name as keyof Service['commands']] as (input: unknown) => unknown;
+      return service && { output: await perform(input) };
+    } catch (error) {
+      return { problem: problemOf(error) };
+    } finally {
+      service?.flush();
+    }
+  }
+
   private resign(): void {
     if (!this.service) return;
-    this.resignedAt = Date.now();
+    this.resignedAt = performance.now();
     this.service = undefined;
     this.letGo?.();
   }

@@ -1,4 +1,5 @@
 import { HEARTBEAT } from '../model/command';
+import { Busy } from './busy';
 
 declare const self: ServiceWorkerGlobalScope;
 
@@ -9,14 +10,11 @@ const HEARTBEAT_MS = 10_000;
  * Keeps the worker alive while it has work, by the means meant for it: the latest event is held open, and open
  * tabs are asked for a new one now and then. With every tab closed, the browser's limit on that event applies.
  */
-export class Lifetime {
-  private readonly reasons = new Set<string>();
+export class Lifetime extends Busy {
   private release?: () => void;
   private heartbeat?: ReturnType<typeof setInterval>;
 
-  /** `reason` keeps the worker alive for as long as `busy`. */
-  set(reason: string, busy: boolean): void {
-    this.reasons[busy ? 'add' : 'delete'](reason);
+  protected follow(): void {
     if (this.reasons.size) {
       if (this.heartbeat !== undefined) return;
       this.heartbeat = setInterval(() => void askTabsForEvent(), HEARTBEAT_MS);

@@ -12,49 +12,37 @@ const MESSAGES = {
 
 const GATHER_MS = 200;
 
-type Ending = 'complete' | 'blocked';
+type Message = keyof typeof MESSAGES;
 
 /** Says how a download ended when no tab is there to show it, if the user allows notifications. */
 export class Notifier {
   private readonly working = new Set<string>();
-  private readonly due = new Map<Ending, Download>();
-  private showing = 0;
+  private readonly due = new Map<Message, Download>();
 
   constructor(private readonly lifetime: Lifetime) {}
 
   changed(download: Download): void {
-    const {
-      url,
-      status: { state },
-      listed,
-    } = download;
+    const { url, listed } = download;
+    const { state } = download.status;
     if (!listed) return;
     if (WORKING_STATES.includes(state)) this.working.add(url);
     else if (this.working.delete(url) && (state === 'complete' || state === 'blocked'))
-      void this.showLatest(download, state);
+      this.show(download, state);
   }
 
   /** Asking for the permission blocks the thread, so of the many small files that end together one is shown. */
-  private async showLatest(download: Download, ending: Ending): Promise<void> {
-    const isDue = this.due.has(ending);
-    this.due.set(ending, download);
-    if (isDue) return;
-    this.lifetime.set(ending, true);
-    await new Promise((resolve) => setTimeout(resolve, GATHER_MS));
-    const showing = this.show(this.due.get(ending) ?? download, ending);
-    this.due.delete(ending);
-    this.lifetime.set(ending, false);
-    await showing;
+  show(download: Download, message: Message): void {
+    if (!this.due.has(message)) void this.lifetime.during(this.showLatest(message));
+    this.due.set(message, download);
   }
 
-  async show({ name }: Download, message: keyof typeof MESSAGES): Promise<void> {
-    if (!('Notification' in self) || Notification.permission !== 'granted') return;
-    this.lifetime.set('notifier', ++this.showing > 0);
-    try {
-      if ((await tabs()).length === 0) await self.registration.showNotification(name, MESSAGES[message]);
-    } finally {
-      this.lifetime.set('notifier', --this.showing > 0);
-    }
+  private async showLatest(message: Message): Promise<void> {
+    await new Promise((resolve) => setTimeout(resolve, GATHER_MS));
+    const { name } = this.due.get(message)!;
+    this.due.delete(message);
+    const isAllowed = 'Notification' in self && Notification.permission === 'granted';
+    if (isAllowed && (await tabs()).length === 0)
+      await self.registration.showNotification(name, MESSAGES[message]);
   }
 }
 

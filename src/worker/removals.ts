@@ -1,4 +1,4 @@
-import type { Commands, Performers } from '../model/command';
+import type { Performers, ServiceCommands } from '../model/command';
 import type { FileSpec } from '../model/download';
 import { keyOf } from '../model/link';
 import { reapIdOf } from '../model/reap';
@@ -10,7 +10,7 @@ import { readGroups, readInStates, readRemovals, readTargets } from '../store/re
 
 const LOOK_EVERY_MS = 1000;
 
-type Inner = Omit<Performers<Commands>, keyof RemovalCommands>;
+type Inner = Omit<Performers<ServiceCommands>, keyof RemovalCommands>;
 type Rows = Pick<Removal, 'urls' | 'groups'>;
 
 /** Adds the removals that can be undone. They are stored, so they outlast a reload and show in every tab. */
@@ -18,7 +18,7 @@ export async function withRemovals(
   inner: Inner,
   database: Database,
   onChange: (removals: Removal[]) => void,
-): Promise<Performers<Commands>> {
+): Promise<Performers<ServiceCommands>> {
   const mutex = new Mutex();
   let pending = await readRemovals(database);
   let timer: ReturnType<typeof setTimeout> | undefined;

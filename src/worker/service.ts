@@ -1,51 +1,61 @@
 import { startEngine, type Engine } from '../engine/engine';
+import type { Send } from '../engine/ports';
 import { createNetwork } from '../handlers/network';
-import type { CommandResult, CommandMessage } from '../model/command';
-import { problemOf } from '../model/problem';
+import type { Performers, ServiceCommands } from '../model/command';
+import type { Download } from '../model/download';
 import { DEFAULT_SETTINGS, type Settings } from '../model/settings';
 import { startReaper } from '../reap/reaper';
-import { createSend } from '../routes/send';
 import { Database } from '../store/database';
 import { createStore } from '../store/engine-store';
 import { createReapStore } from '../store/reap-store';
-import { Background } from './background-fetch';
 import { Broadcaster } from './broadcaster';
-import type { Lifetime } from './lifetime';
-import { Notifier } from './notifier';
 import { clock, createHasher } from './platform';
 import { withRemovals } from './removals';
+
+/** What differs between the web app's service worker and the extension's background. */
+export interface Host {
+  /** How requests travel. */
+  createSend(settings: () => Settings): Send;
+  /** `reason` needs the host to stay alive, or no longer does. */
+  busy(reason: string, busy: boolean): void;
+  changed(download: Download): void;
+  removed?(urls: string[]): void;
+  /** A newer release has taken the database. */
+  outdated(): void;
+}
 
 /** The engine with everything wired to it. */
 export interface Service {
   engine: Engine;
-  /** A Background Fetch has succeeded, failed or been cancelled. */
-  jobEnded(event: BackgroundFetchEvent): Promise<void>;
-  perform(message: CommandMessage): Promise<CommandResult>;
+  database: Database;
+  send: Send;
+  commands: Performers<ServiceCommands>;
+  /** Tells the tabs now what has changed. */
+  flush(): void;
   stop(): Promise<void>;
 }
 
-export async function startService(lifetime: Lifetime, onOutdated: () => void): Promise<Service> {
+export async function startService(host: Host): Promise<Service> {
   const started: { engine?: Engine } = {};
   const broadcaster = new Broadcaster(() => started.engine?.live() ?? []);
-  const notifier = new Notifier(lifetime);
-  const database = new Database(onOutdated);
+  const database = new Database(host.outdated);
   const store = createStore(database, (groups) => broadcaster.groupsChanged(groups));
   const settings = (): Settings => started.engine?.settings() ?? DEFAULT_SETTINGS;
-  const network = createNetwork({
-    settings,
-    send: createSend(settings),
-    lookUp: (request, via) => engine.lookUp(request, via),
-  });
+  const send = host.createSend(settings);
+  const network = createNetwork({ settings, send, lookUp: (request, via) => engine.lookUp(request, via) });
   const engine: Engine = await startEngine(
     { clock, network, store, createHasher },
     {
       changed(download) {
         broadcaster.changed(download);
-        notifier.changed(download);
+        host.changed(download);
       },
-      removed: (urls, groups) => broadcaster.removed(urls, groups),
+      removed(urls, groups) {
+        broadcaster.removed(urls, groups);
+        host.removed?.(urls);
+      },
       settingsChanged: (settings) => broadcaster.settingsChanged(settings),
-      busy: (busy) => lifetime.set('engine', busy),
+      busy: (busy) => host.busy('engine', busy),
     },
   );
   started.engine = engine;
@@ -53,39 +63,25 @@ export async function startService(lifetime: Lifetime, onOutdated: () => void): 
   const reaper = await startReaper(
     { clock, store: reapStore, engine: engine.crawlerApi, createHasher },
     engine.commands,
-    (busy) => lifetime.set('reaper', busy),
+    (busy) => host.busy('reaper', busy),
   );
-  const background = new Background(engine);
-  const commands = {
-    ...background.commands,
-    ...engine.commands,
-    ...network.commands,
-    ...reaper.commands,
-  };
-  const performers = await withRemovals(commands, database, (all) => broadcaster.removalsChanged(all));
+  const commands = await withRemovals(
+    { ...engine.commands, ...network.commands, ...reaper.commands },
+    database,
+    (all) => broadcaster.removalsChanged(all),
+  );
 
   return {
     engine,
-    async jobEnded({ type, registration }) {
-      const returned = await background.ended(registration, type === 'backgroundfetchabort');
-      if (type === 'backgroundfetchfail')
-        for (const download of returned) await notifier.show(download, 'returned');
-    },
-    async perform({ name, input }) {
-      const perform = performers[name] as (input: unknown) => Promise<unknown>;
-      try {
-        return { output: await perform(input) };
-      } catch (error) {
-        return { problem: problemOf(error) };
-      } finally {
-        broadcaster.flush();
-      }
-    },
+    database,
+    send,
+    commands,
+    flush: () => broadcaster.flush(),
     async stop() {
       await reaper.stop();
       await engine.stop();
       broadcaster.flush();
-      lifetime.set('engine', false);
+      host.busy('engine', false);
     },
   };
 }

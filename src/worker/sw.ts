@@ -1,9 +1,11 @@
 import { cleanupOutdatedCaches, precacheAndRoute, type PrecacheEntry } from 'workbox-precaching';
-import { HEARTBEAT, type CommandResult, type CommandMessage } from '../model/command';
-import { problemOf } from '../model/problem';
-import { Lifetime } from './lifetime';
-import { openApp } from './notifier';
+import { HEARTBEAT, type CommandMessage } from '../model/command';
+import { createSend } from '../routes/send';
+import { BackgroundFetches } from './background-fetch';
 import { askForHandover, LeaderLock } from './leader-lock';
+import { Lifetime } from './lifetime';
+import { Notifier, openApp } from './notifier';
+import { startService } from './service';
 
 declare const self: ServiceWorkerGlobalScope & { __WB_MANIFEST: PrecacheEntry[] };
 
@@ -14,7 +16,17 @@ precacheAndRoute(self.__WB_MANIFEST, { ignoreURLParametersMatching: [/./] });
 cleanupOutdatedCaches();
 
 const lifetime = new Lifetime();
-const leader = new LeaderLock(lifetime);
+const notifier = new Notifier(lifetime);
+const leader = new LeaderLock(async (outdated) => {
+  const service = await startService({
+    createSend,
+    outdated,
+    busy: (reason, busy) => lifetime.set(reason, busy),
+    changed: (download) => notifier.changed(download),
+  });
+  const fetches = new BackgroundFetches(service.engine);
+  return { ...service, fetches, commands: { ...service.commands, ...fetches.commands } };
+});
 
 self.addEventListener('activate', (event) => {
   // Not held: pages wait for activation to end. The engine asks the tabs for an event of its own.
@@ -30,14 +42,8 @@ self.addEventListener('message', (event) => {
   else lifetime.hold(event, leader.current());
 });
 
-for (const end of ['backgroundfetchsuccess', 'backgroundfetchfail', 'backgroundfetchabort'] as const) {
-  self.addEventListener(end, (event) =>
-    lifetime.hold(
-      event,
-      leader.current().then((service) => service?.jobEnded(event)),
-    ),
-  );
-}
+for (const end of ['backgroundfetchsuccess', 'backgroundfetchfail', 'backgroundfetchabort'] as const)
+  self.addEventListener(end, (event) => lifetime.hold(event, fetchEnded(event)));
 
 self.addEventListener('backgroundfetchclick', (event) => event.waitUntil(openApp()));
 self.addEventListener('notificationclick', (event) => {
@@ -45,11 +51,13 @@ self.addEventListener('notificationclick', (event) => {
   event.waitUntil(openApp());
 });
 
-/** A worker that is handing over leaves a command unanswered; the page sends it again to the new one. */
 async function answer(message: CommandMessage, port: MessagePort | undefined): Promise<void> {
-  const result: CommandResult | undefined = await leader.current().then(
-    (service) => service?.perform(message),
-    (error: unknown) => ({ problem: problemOf(error) }),
-  );
+  const result = await leader.perform(message);
   if (result) port?.postMessage(result);
+}
+
+async function fetchEnded({ type, registration }: BackgroundFetchEvent): Promise<void> {
+  const service = await leader.current();
+  const returned = (await service?.fetches.ended(registration, type === 'backgroundfetchabort')) ?? [];
+  if (type === 'backgroundfetchfail') for (const download of returned) notifier.show(download, 'returned');
 }
