@@ -125,9 +125,14 @@ test('a mismatch blocks, shows both values, and can be saved anyway', async ({ a
   await row.press('Repair');
   await expect.poll(() => server.sent()).toBeGreaterThanOrEqual(2 * small.length);
   await row.until('blocked');
+  await expect(row.item).toContainText('Repair did not help');
   await row.press('Save anyway');
+  const notice = app.page.getByText('small.bin was saved as it is');
+  await expect(notice).toBeVisible();
   await expect.poll(() => app.savedHashes().catch(() => ({}))).toEqual({ 'small.bin': sha256(served) });
   await expect(row.item).not.toHaveAttribute('data-proof', 'verified');
+  await row.remove();
+  await expect(notice).toBeHidden();
 });
 
 test('Repair without piece hashes stops as soon as the checksum matches', async ({ app, own }) => {

@@ -4,6 +4,7 @@
   import type { Problem } from '../../model/problem';
   import { send } from '../client/send';
   import { retryAlike } from '../hosts/retry-host';
+  import { failedRepairWords } from '../words/outlook';
   import { explain } from '../words/problems';
   import { formatMoment } from '../words/units';
   import ProblemNote from './ProblemNote.svelte';
@@ -15,9 +16,11 @@
   const { steps = [], final } = $derived(explain(problem));
   const { url } = $derived(download);
   const { state, retryAt } = $derived(download.status);
+  const repaired = $derived(failedRepairWords([download]));
 </script>
 
 <ProblemNote {problem} retry={() => retryAlike(download)} calm={state !== 'blocked'}>
+  {#if repaired}<p role="status">{repaired}</p>{/if}
   {#if state === 'waiting' && !final}
     <button onclick={() => send('resume', { targets: { urls: [url] } })}>Try now</button>
   {/if}
@@ -28,3 +31,9 @@
     <span class="hint">Next try: {formatMoment(retryAt)}</span>
   {/if}
 </ProblemNote>
+
+<style>
+  p {
+    flex-basis: 100%;
+  }
+</style>

@@ -4,6 +4,7 @@
   import Remedy from '../hosts/Remedy.svelte';
   import { appStepsFor } from '../shell/app-steps';
   import { rowOfDownload } from '../state/row';
+  import { failedRepairWords } from '../words/outlook';
   import { explain, type Step } from '../words/problems';
   import { counted, formatCount } from '../words/units';
   import { removeRows, startOver } from './discard';
@@ -36,6 +37,7 @@
       <p>
         <strong>{counted(fold.downloads.length, 'download')} {fold.blocked ? 'failed' : 'wait'}.</strong>
         {text}
+        {failedRepairWords(fold.downloads) ?? ''}
       </p>
       {#if code && !final}<code>{code}</code>{/if}
       <Remedy problem={fold.problem} retry={() => retry(fold)} />

@@ -1,6 +1,7 @@
 import type { Download } from '../../model/download';
 import type { Problem } from '../../model/problem';
 import { library } from '../state/library.svelte';
+import { failedRepairWords } from '../words/outlook';
 import { explain } from '../words/problems';
 
 /** Fewer are easier to read each on its own row. */
@@ -24,7 +25,7 @@ class Failures {
       if (!problem) continue;
       // Each download lacks its own amount of room, for the same reason.
       const common: Problem = problem.kind === 'storage-full' ? { kind: problem.kind } : problem;
-      const cause = `${row.state} ${explain(common).text}`;
+      const cause = `${row.state} ${explain(common).text} ${failedRepairWords([download])}`;
       folds[cause] ??= { cause, problem: common, blocked: row.state === 'blocked', downloads: [] };
       folds[cause].downloads.push(download);
     }

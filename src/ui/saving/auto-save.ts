@@ -10,7 +10,7 @@ import { database } from '../state/database';
 import { library } from '../state/library.svelte';
 import { notices } from '../state/notices.svelte';
 import { rowKey } from '../state/row';
-import { reportSaveFailure, wasOvertaken } from './failure';
+import { reportSaveFailure, staysUnsaved, wasOvertaken } from './failure';
 import { folders } from './folders.svelte';
 import { prefixIn } from './group-paths';
 import { saves } from './saves.svelte';
@@ -47,7 +47,11 @@ export const autoSave = new AutoSave({
       saves.held.add(keyOf(download));
       folders.stuck = true;
     }
-    await reportSaveFailure(download.name, error, { label: 'Try again', run: saveFinished });
+    const key = download.listed ? keyOf(download) : rowKey('group', download.groups[0] ?? '');
+    await reportSaveFailure(download.name, error, {
+      action: { label: 'Try again', run: saveFinished },
+      while: staysUnsaved(key),
+    });
   },
 });
 
@@ -71,7 +75,10 @@ function tellingOfNewNames(root: FileSystemDirectoryHandle): Destination {
     async write(entry, watch) {
       const given = await folder.write(entry, watch);
       if (given !== segmentsOf(entry.path).join('/'))
-        notices.show({ text: `${entry.path} was saved as “${given}”: its name was taken, or refused.` });
+        notices.show({
+          text: `${entry.path} was saved as “${given}”: its name was taken, or refused.`,
+          kind: 'renamed',
+        });
       return given;
     },
   };

@@ -4,6 +4,7 @@ import { DamagedError } from '../../save/entry';
 import { readDownloads } from '../../store/reads';
 import { send } from '../client/send';
 import { database } from '../state/database';
+import { library } from '../state/library.svelte';
 import { notices, type Notice } from '../state/notices.svelte';
 import { sentenceOf } from '../words/problems';
 
@@ -20,18 +21,28 @@ const CAUSES: Record<string, string> = {
 export async function reportSaveFailure(
   name: string,
   error: unknown,
-  action?: Notice['action'],
+  { action, while: isUnsaved }: Pick<Notice, 'action' | 'while'>,
 ): Promise<void> {
   const damaged = error instanceof DamagedError;
-  const cause = (await wasOvertaken(error))
+  const overtaken = await wasOvertaken(error);
+  const cause = overtaken
     ? 'It was meanwhile removed, started over, or saved from another tab.'
     : causeOf(error);
   notices.show({
     text: `${name} was not saved. ${cause}`,
+    kind: cause,
     failure: true,
+    while: overtaken ? undefined : isUnsaved,
     action: damaged ? undefined : action,
   });
   if (damaged) await send('damaged', error.chunk);
+}
+
+/** Holds until the row is removed, or has become Saved. */
+export function staysUnsaved(key: string): () => boolean {
+  const stateNow = (): string | undefined => library.rows.find((row) => row.key === key)?.state;
+  const before = stateNow();
+  return () => stateNow() === before || (stateNow() ?? 'saved') !== 'saved';
 }
 
 /** Chunks that are missing because they were let go in the middle of a save are no damage. */

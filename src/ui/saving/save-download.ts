@@ -2,6 +2,8 @@ import { isSavable, storedBytes, type Download } from '../../model/download';
 import { prefixOf, subtractRanges } from '../../model/range';
 import { ownFile } from '../../save/places';
 import { database } from '../state/database';
+import { library } from '../state/library.svelte';
+import { notices } from '../state/notices.svelte';
 import { rowKey } from '../state/row';
 import { saveRow } from './save-row';
 
@@ -29,6 +31,13 @@ function saveLeadingBytes(download: Download, name: string, size?: number): Prom
       const { storedEntry } = await import('../../save/stored-file');
       const holds = size === undefined ? [ownFile(download)] : [];
       await write([{ ...storedEntry(database, download, name, size), holds }]);
+      if (size === undefined && download.status.problem?.kind === 'checksum-mismatch')
+        notices.show({
+          text: `${name} was saved as it is. It does not match its checksum, so its stored copy stays for a repair.`,
+          kind: 'saved anyway',
+          failure: true,
+          while: () => library.downloads.get(download.url)?.status.state === 'blocked' || !download.listed,
+        });
     },
   });
 }

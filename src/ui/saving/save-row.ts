@@ -7,7 +7,7 @@ import { database } from '../state/database';
 import { library } from '../state/library.svelte';
 import { question } from '../state/question.svelte';
 import { counted } from '../words/units';
-import { isStillStored, reportSaveFailure } from './failure';
+import { isStillStored, reportSaveFailure, staysUnsaved } from './failure';
 import { saves } from './saves.svelte';
 
 export interface SaveJob {
@@ -40,7 +40,10 @@ export function saveRow(job: SaveJob): Promise<void> {
     } catch (error) {
       await picked?.abandon?.().catch(() => undefined);
       if (!watch?.signal.aborted)
-        await reportSaveFailure(job.name, error, { label: 'Try again', run: () => saveRow(job) });
+        await reportSaveFailure(job.name, error, {
+          action: { label: 'Try again', run: () => saveRow(job) },
+          while: staysUnsaved(job.key),
+        });
     }
   });
 }

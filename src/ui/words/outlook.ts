@@ -28,3 +28,12 @@ export function startWords(hours: Settings['hours']): string[] {
   if (start.setHours(0, hours.from, 0, 0) < Date.now()) start.setDate(start.getDate() + 1);
   return [`starts at ${start.toLocaleTimeString(undefined, { timeStyle: 'short' })}`];
 }
+
+/** What to say where a repair has run its course, for all of them, and the checksum still fails. */
+export function failedRepairWords(downloads: readonly Download[]): string | undefined {
+  return downloads.every(
+    ({ status, triedAlone }) => status.problem?.kind === 'checksum-mismatch' && triedAlone?.length,
+  )
+    ? 'Repair did not help: asking the server again gave no match. The checksum may be for another version, or the server’s copy is damaged.'
+    : undefined;
+}
