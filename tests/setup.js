@@ -6,6 +6,7 @@ import path from 'node:path';
 
 const ROOT = path.resolve(import.meta.dirname, '..');
 const TOOLS = path.join(ROOT, '.tools');
+const PEERS = process.argv.includes('--peers');
 const FOLDERS = [...process.env.PATH.split(path.delimiter), '/usr/sbin', path.join(TOOLS, 'bin')];
 
 const has = (...names) =>
@@ -31,7 +32,12 @@ const PACKAGES = {
   'tinyproxy-bin': ['tinyproxy'],
   'python3-doc': ['/usr/share/doc/python3/html/index.html'],
   'apache2-doc': ['/usr/share/doc/apache2-doc/manual/index.html'],
-  ...(process.argv.includes('--peers') && { aria2: ['aria2c'], wget2: ['wget2'] }),
+  ...(PEERS && {
+    aria2: ['aria2c'],
+    wget2: ['wget2'],
+    'python3-sphinx': ['sphinx-build'],
+    mkdocs: ['mkdocs'],
+  }),
 };
 
 function installModules() {
@@ -60,6 +66,13 @@ function installS3Server() {
   else console.warn(`The S3 tests are skipped without SeaweedFS. To run them: micromamba ${args.join(' ')}`);
 }
 
+/** It brings a Vite and a Vue of its own, so it stays out of the project's packages. */
+function installVitePress() {
+  if (!existsSync(path.join(TOOLS, 'vitepress/node_modules/vitepress')))
+    run('npm install --prefix .tools/vitepress --ignore-scripts --no-audit --no-fund vitepress@1.6.4');
+}
+
 installPackages();
+if (PEERS) installVitePress();
 installS3Server();
 installModules();

@@ -28,6 +28,8 @@ export interface FileRequest {
   manualRedirect?: boolean;
   /** A web page is not what is wanted, so one that leads to a file is followed. */
   followsPages?: boolean;
+  /** Sent as Referer where the route can, unless `headers` has one. */
+  referrer?: string;
   /** As in `FileSpec`. Absent where the user gave the address. */
   suppliedBy?: string;
   signal: AbortSignal;
@@ -94,6 +96,7 @@ export interface Batch {
   /** The store keeps each tally itself, from the downloads that name the group. */
   groups?: Omit<Group, 'tally'>[];
   members?: Member[];
+  removeMembers?: Omit<Member, 'path'>[];
   /** Groups to delete with their members. */
   removeGroups?: string[];
   settings?: Settings;
@@ -170,23 +173,24 @@ export interface FirstRequest extends Omit<FileRequest, 'headers' | 'range'> {
 }
 
 export interface CrawledFile extends FileSpec, Pick<Download, 'politeness'>, Pick<Given, 'lenient'> {
+  /** Its download's key: the URL, with a number as its fragment where several versions are held. */
+  key: string;
   group: string;
-  /** For a copy that was fetched in the past. */
-  addedAt?: number;
 }
 
-/** What the engine offers a crawler, whose files are downloads in a group like any others. */
+/** What the engine offers a crawler, whose large files are downloads in a group like any others. */
 export interface CrawlerApi {
   isWithinHours(): boolean;
   /** Runs `use` on the reply, under the host's limits. Rejects with a `ProblemError` for a status from 400 on. */
   request<T>(request: FirstRequest, use: (reply: Reply) => Promise<T>): Promise<T>;
-  copyOf(url: string): Promise<Download | undefined>;
+  download(key: string): Promise<Download | undefined>;
   /** A finished download's bytes; undefined where any are damaged. */
   read(download: Download): Promise<Bytes | undefined>;
-  /** Stores a small reply as the finished file. An older version stays until this one has passed every check. */
-  keep(file: CrawledFile, reply: Reply): Promise<Download>;
-  /** Leaves the file to the queue: on from what is stored, or `afresh`. */
-  enqueue(file: CrawledFile, how: { afresh: boolean }): Promise<void>;
+  /** Leaves the file to the queue, which goes on from what is stored under its key. */
+  enqueue(file: CrawledFile): Promise<Download>;
+  pause(key: string): Promise<void>;
+  /** Takes downloads out of the group. Those that no other row has are deleted. */
+  release(group: string, keys: string[]): Promise<void>;
   /** Stores as much of a large file as the reply gives, and leaves it paused. */
   restore(file: CrawledFile, reply: Reply): Promise<void>;
 }

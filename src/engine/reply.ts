@@ -61,6 +61,9 @@ export function replyOf(response: Response, asked = response.url, route: Route =
 }
 
 export { readUpTo } from './http/body';
+export { BACKOFFS, backoffMs } from './http/policies';
+export { isGzipName } from './verify/classify/content';
+export { headOf };
 
 /** What an unsuccessful status means, by the table that downloads use too. */
 export function refusalIn(reply: Reply): ProblemError {

@@ -2,7 +2,14 @@ import * as v from 'valibot';
 import { safeName } from './file-name';
 import { unusable } from './link-set';
 import { keyOf } from '../model/link';
-import { DEFAULT_REAP_OPTIONS, FILE_TYPES, ROLES, type ExportedFile, type ReapOptions } from '../model/reap';
+import {
+  DEFAULT_REAP_OPTIONS,
+  FILE_TYPES,
+  MANIFEST_NAME,
+  type ExportedFile,
+  type ReapOptions,
+} from '../model/reap';
+import { ROLES } from '../model/reap-address';
 
 export interface ManifestFile extends ExportedFile {
   path: string;
@@ -48,6 +55,7 @@ const SCHEMA = v.object({
       delayMs: count,
       maxAddresses: count,
       maxQueries: count,
+      followLoops: v.boolean(),
     }),
   ),
   files: v.array(
@@ -73,7 +81,7 @@ export function manifestName(siteName: string): string {
 }
 
 export function isManifestName(name: string): boolean {
-  return /^keepbytes-reap-.*\.json$/.test(name);
+  return MANIFEST_NAME.test(name);
 }
 
 export function parseManifest(text: string, name: string): Manifest {

@@ -20,3 +20,9 @@ export function sameBytes(a: Bytes, b: Bytes): boolean {
   for (let index = 0; index < a.length; index++) if (a[index] !== b[index]) return false;
   return true;
 }
+
+/** In hex. For bytes that are all at hand, this is several times faster than a hasher. */
+export async function sha256Of(bytes: Bytes): Promise<string> {
+  const digest = new Uint8Array(await crypto.subtle.digest('SHA-256', bytes));
+  return Array.from(digest, (byte) => byte.toString(16).padStart(2, '0')).join('');
+}

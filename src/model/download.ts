@@ -165,11 +165,7 @@ export interface Download extends Placement, Learned, Progress, Evidence {
   url: string;
   status: Status;
   given: Given;
-  /** One reply is taken at its word, with no request to check its end. For the many small files of a site. */
-  trustLength?: boolean;
   politeness?: Politeness;
-  /** A reaped file's earlier version, whose chunks the store keeps until this one is whole. */
-  previous?: Download;
 }
 
 /** What a transfer may change. */
@@ -223,8 +219,4 @@ export function isSavable(download: Download): boolean {
 /** It is finished, and its bytes are still in the store. */
 export function isWhole(download: Download): boolean {
   return isFinished(download.status.state) && !isFreed(download);
-}
-
-export function lastWholeOf(download: Download): Download | undefined {
-  return isWhole(download) ? download : download.previous;
 }

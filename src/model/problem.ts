@@ -28,7 +28,7 @@ export type Problem =
   /** A bad certificate, a proxy's refusal, a reply that is not HTTP. */
   | { kind: 'relay-failed'; host: string; reason?: FailureReason }
   // What the host said
-  | { kind: 'login-needed'; host: string; origin: string }
+  | { kind: 'login-needed'; host: string; origin: string; redirected?: boolean }
   | { kind: 'keys-needed'; bucket: string }
   /** A repository whose terms must be accepted, by the account of a token. */
   | { kind: 'gated'; host: string; origin: string }

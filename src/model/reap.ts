@@ -1,5 +1,7 @@
 import { MiB } from './bytes';
+import { isSavable, type Download } from './download';
 import type { Problem } from './problem';
+import type { Copy, FileFacts, Link, ReapCounts } from './reap-address';
 
 export const FILE_TYPES = ['images', 'archives', 'documents', 'audio', 'video'] as const;
 export type FileType = (typeof FILE_TYPES)[number];
@@ -30,6 +32,8 @@ export interface ReapOptions {
   maxAddresses: number;
   /** How many queries of one path are taken; this is what ends a calendar. */
   maxQueries: number;
+  /** Takes addresses that look like loops, for a site whose paths really repeat themselves. */
+  followLoops?: boolean;
 }
 
 export const DEFAULT_REAP_OPTIONS: ReapOptions = {
@@ -50,6 +54,7 @@ export const DEFAULT_REAP_OPTIONS: ReapOptions = {
   delayMs: 0,
   maxAddresses: 100_000,
   maxQueries: 1000,
+  followLoops: false,
 };
 
 /** A larger page is neither searched for links nor adjusted. */
@@ -57,42 +62,6 @@ export const MAX_PAGE_BYTES = 16 * MiB;
 
 /** The name of the file in which an export describes itself. */
 export const MANIFEST_NAME = /^keepbytes-reap-.*\.json$/;
-
-/** Why an address was left out. */
-export type SkipReason =
-  'scope' | 'depth' | 'robots' | 'type' | 'size' | 'pattern' | 'loop' | 'queries' | 'addresses' | 'giant';
-
-/**
- * What this run made of an address. `followed` pages were read and not kept; `listed` files wait to be picked;
- * `gone` ones were there in an earlier run.
- */
-export type Outcome =
-  'new' | 'changed' | 'unchanged' | 'gone' | 'failed' | 'skipped' | 'moved' | 'followed' | 'listed';
-
-/**
- * `part` is something a page needs to be shown; `picked` was chosen by the user from a list; `download` is where a
- * link in the scope redirects to, outside it.
- */
-export const ROLES = ['start', 'link', 'part', 'sitemap', 'robots', 'picked', 'download'] as const;
-export type Role = (typeof ROLES)[number];
-
-/** One address that a reap has met. Those without an outcome are its frontier. */
-export interface Address {
-  reap: string;
-  url: string;
-  role: Role;
-  depth: number;
-  /** The page on which it was first found. */
-  from?: string;
-  /** How many redirects led here. */
-  hops?: number;
-  outcome?: Outcome;
-  reason?: SkipReason;
-  problem?: Problem;
-  movedTo?: string;
-  /** The download of this URL holds its copy. */
-  kept?: boolean;
-}
 
 export interface SiteCookie {
   origin: string;
@@ -102,9 +71,6 @@ export interface SiteCookie {
   expiresAt?: number;
 }
 
-/** Addresses by outcome; `waiting` is the frontier. */
-export type ReapCounts = Partial<Record<Outcome | 'waiting', number>>;
-
 /** How the search for a site's files stands. Its group carries a copy, for the row. */
 export interface Crawl {
   state: 'running' | 'waiting' | 'paused' | 'blocked' | 'done' | 'saved';
@@ -112,38 +78,32 @@ export interface Crawl {
   counts: ReapCounts;
   /** What the site's robots.txt asks for between requests, where that is obeyed. */
   crawlDelayMs?: number;
-  /** 1 until the first refresh. */
+  /** It has script modules or a search index, which a browser does not load from a disk. */
+  needsServer?: boolean;
+  /** 1 until a run has finished and another begins. */
   run: number;
 }
 
-/** A site being reaped. The group of the same id holds its files. */
+/** A site being reaped. The group of the same id is its row, and holds the downloads of its large files. */
 export interface Reap extends Crawl {
   id: string;
   start: string;
   /** What the scope is measured from: the start, or where that redirected to. */
   root: string;
-  /** The start has given a page, so no later redirect moves the scope. */
-  rooted?: boolean;
   /** A login given in the start address, for its origin alone. */
   headers?: Record<string, string>;
   options: ReapOptions;
-  runStartedAt: number;
+  /** From the site's import maps: the folder that each prefix of a module's name stands for. */
+  importPrefixes?: Record<string, string>;
   /** This run takes whatever is already stored as it is. */
   fast?: boolean;
   cookies: SiteCookie[];
 }
 
 /** What an export records of a file, so that it can be taken in again. */
-export interface ExportedFile extends Pick<Address, 'url' | 'role' | 'depth'> {
-  /** Of the server's bytes. */
-  size: number;
-  sha256: string;
-  name?: string;
-  type?: string;
-  charset?: string;
-  etag?: string;
-  lastModified?: string;
-}
+export type ExportedFile = Pick<Link, 'url' | 'role' | 'depth'> &
+  Omit<FileFacts, 'direct'> &
+  Pick<Copy, 'size' | 'sha256'>;
 
 export interface ReapCommands {
   /**
@@ -162,8 +122,9 @@ export function reapIdOf(start: string): string {
   return `reap:${start}`;
 }
 
-export function isReapId(id: string): boolean {
-  return id.startsWith('reap:');
+/** The user may have started a shared download over since. */
+export function holdsCopy(download: Download | undefined, { sha256 }: Copy): boolean {
+  return download !== undefined && isSavable(download) && download.sha256 === sha256;
 }
 
 /** Of a normalised link, without the cost of parsing it. */

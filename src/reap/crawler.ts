@@ -1,155 +1,204 @@
-import { hasFileName } from '../formats/file-types';
-import { hostOf } from '../model/link';
-import { ProblemError, type Problem } from '../model/problem';
-import { originOf, type Address, type Crawl } from '../model/reap';
-import { addressesIn } from './discover';
+import { storedBytes, type Download } from '../model/download';
+import { ProblemError, problemOf, type Problem } from '../model/problem';
+import { originOf, type Crawl } from '../model/reap';
+import { outcomeOfFailure, type Address } from '../model/reap-address';
+import { Signal } from '../model/waiting';
+import { finalize, probeUnreached } from './finalize';
 import type { Frontier } from './frontier';
+import { HostQueue } from './host-queue';
 import type { ReapPorts } from './ports';
-import { mannersOf, RobotsDesk, sitemapsOf } from './robots-desk';
-import { inScope, reasonToSkip } from './scope';
-import { ServerLine } from './server-line';
-import { visit, type Visited } from './visit';
+import { Processor } from './processor';
+import { RetryPolicy } from './retry-policy';
 
 const SERVERS_AT_ONCE = 16;
-const MAX_HOPS = 10;
+/** Visits beyond the connections, so that the next request is ready while earlier replies are read. */
+const AHEAD = 4;
+/** A commit costs far more than a page in it. This is also the most work that a crash can lose. */
+const COMMIT_MS = 150;
+const POLL = { hoursMs: 5000, storeMs: 2000, downloadMs: 100, moreForEachMs: 2 };
 
-type Ending = Pick<Crawl, 'state' | 'problem'>;
+export type CrawlState = Pick<Crawl, 'state' | 'problem'>;
 
 /** One spell of work on a reap: until its frontier is empty, it needs the user, or it is stopped. */
 export class Crawler {
-  private readonly lines = new Map<string, ServerLine>();
-  private readonly nextOrigins = new Set<string>();
-  private readonly robots: RobotsDesk;
+  private readonly queues = new Map<string, HostQueue>();
+  private readonly visits = new Map<string, Promise<void>>();
+  /** Addresses that will be back in their queues after a while. */
+  private readonly resting = new Set<string>();
+  /** How each download stood at the last look. */
+  private readonly watched = new Map<string, Download>();
   private readonly stopping = new AbortController();
-  private blocker?: Problem;
-  private onIdle?: () => void;
+  private readonly wakeUp: Signal;
+  private readonly processor: Processor;
+  private readonly policy: RetryPolicy;
+  private startProblem?: Problem;
+  private storeProblem?: Problem;
+  private nextCommitAt = 0;
 
   constructor(
     private readonly ports: ReapPorts,
     private readonly frontier: Frontier,
   ) {
-    this.robots = new RobotsDesk(ports, frontier, this.stopping.signal);
+    this.wakeUp = new Signal(ports.clock);
+    this.processor = new Processor(ports, frontier, this.stopping.signal);
+    this.policy = new RetryPolicy(
+      ports.clock,
+      () => frontier.reap.root,
+      (url) => this.processor.head(url),
+    );
   }
 
-  /** How the reap now stands; undefined if it was stopped. */
-  async run(): Promise<Ending | undefined> {
-    const { frontier, stopping } = this;
-    frontier.onWork = (origin) => this.attend(origin);
-    for (const origin of await this.ports.store.origins(frontier.reap.id)) this.attend(origin);
-    if (this.lines.size > 0) await new Promise<void>((resolve) => (this.onIdle = resolve));
-    frontier.onWork = undefined;
-    if (this.blocker) return { state: 'blocked', problem: this.blocker };
-    return stopping.signal.aborted ? undefined : { state: 'done', problem: undefined };
+  /** How the reap now stands; undefined if it was stopped. The caller stores that with the last changes. */
+  async run(): Promise<CrawlState | undefined> {
+    const { frontier } = this;
+    frontier.onWaiting = (address) => this.enqueue(address);
+    for (const address of frontier.all()) if (!address.outcome) this.enqueue(address);
+    while (!this.stopping.signal.aborted && (this.hasWork() || probeUnreached(frontier))) {
+      const isWithinHours = this.ports.engine.isWithinHours();
+      const waits = [isWithinHours ? this.startVisits() : POLL.hoursMs, this.commitIfDue(isWithinHours)];
+      await this.wakeUp.wait(Math.min(...waits));
+    }
+    await Promise.all(this.visits.values());
+    frontier.onWaiting = undefined;
+    if (this.startProblem) {
+      frontier.begin(false);
+      return { state: 'blocked', problem: this.startProblem };
+    }
+    if (this.stopping.signal.aborted) return undefined;
+    finalize(frontier);
+    return { state: this.resting.size > 0 ? 'blocked' : 'done', problem: undefined };
   }
 
   stop(): void {
     this.stopping.abort();
-    for (const line of this.lines.values()) line.poke();
+    this.wakeUp.notify();
   }
 
+  /** Tries at once, unless a server asked for the wait. */
   wake(): void {
-    for (const line of this.lines.values()) line.wake();
+    for (const { wait } of this.queues.values())
+      if (wait && wait.problem.kind !== 'rate-limited') wait.until = 0;
+    this.wakeUp.notify();
   }
 
-  private attend(origin: string): void {
-    const known = this.lines.get(origin);
-    if (known) return known.poke();
-    if (this.stopping.signal.aborted) return;
-    if (this.lines.size >= SERVERS_AT_ONCE) return void this.nextOrigins.add(origin);
-    this.nextOrigins.delete(origin);
-    const line = new ServerLine(this.ports, this.frontier, origin, {
-      process: (address, tries) => this.process(address, tries),
-      giveUp: (address, problem) => this.giveUp(address, problem),
-      changed: () => this.showState(),
-    });
-    this.lines.set(origin, line);
-    void line.run(this.stopping.signal, () => {
-      this.lines.delete(origin);
-      const [next] = this.nextOrigins;
-      if (next) this.attend(next);
-      if (this.lines.size === 0) this.onIdle?.();
-      else this.showState();
-    });
+  /** A download that needs the user is no work. */
+  private hasWork(): boolean {
+    if (this.queues.size > 0 || this.storeProblem) return true;
+    return [...this.resting].some((url) => this.watched.get(url)?.status.state !== 'blocked');
   }
 
-  private showState(): void {
-    const problems = [...this.lines.values()].map(({ problem }) => problem);
-    const problem = problems.every(Boolean) ? problems[0] : undefined;
-    const state = !problem ? 'running' : problem.kind === 'storage-full' ? 'blocked' : 'waiting';
-    const { reap } = this.frontier;
-    if (!this.stopping.signal.aborted && (state !== reap.state || problem?.kind !== reap.problem?.kind))
-      void this.frontier.show({ state, problem });
+  private enqueue(address: Address): void {
+    if (this.visits.has(address.url) || this.resting.has(address.url)) return;
+    const origin = originOf(address.url);
+    const queue = this.queues.get(origin) ?? new HostQueue();
+    this.queues.set(origin, queue);
+    queue.add(address);
+    this.wakeUp.notify();
   }
 
-  private async process(address: Address, tries: number): Promise<void> {
-    const { frontier } = this;
-    // The options may have changed since an earlier run took it.
-    const reason = address.kept ? reasonToSkip(frontier.reap, address) : undefined;
-    if (reason) return this.settle(address, { outcome: 'skipped', reason });
-    const robots = await this.robots.of(originOf(address.url), tries);
-    if (frontier.reap.options.obeyRobots && !robots.allows(address.url)) {
-      if (address.role === 'start')
-        throw new ProblemError({ kind: 'robots-forbid', host: hostOf(address.url) });
-      return this.settle(address, { outcome: 'skipped', reason: 'robots' });
+  /** Returns how long it is until more are due. */
+  private startVisits(): number {
+    const now = this.ports.clock.now();
+    let dueInMs = Infinity;
+    let servers = 0;
+    for (const queue of this.frontier.isBacklogged ? [] : this.queues.values()) {
+      if (queue.wait && queue.wait.until > now) dueInMs = Math.min(dueInMs, queue.wait.until - now);
+      else if (servers++ < SERVERS_AT_ONCE) {
+        const width = queue.wait ? 1 : this.frontier.reap.options.connections + AHEAD;
+        for (let url; queue.busy.size < width && (url = queue.take());)
+          this.visits.set(url, this.attend(queue, url));
+      }
     }
-    if (address.role === 'start' && frontier.reap.options.obeyCrawlDelay && robots.crawlDelayMs > 0)
-      await frontier.update({ crawlDelayMs: robots.crawlDelayMs });
-    const { signal } = this.stopping;
-    const { result, document } = await visit(this.ports, frontier, {
-      address,
-      politeness: mannersOf(frontier.reap, robots),
-      tries,
-      signal,
+    return dueInMs;
+  }
+
+  /** Returns how long it is until the next commit is due. */
+  private commitIfDue(isWithinHours: boolean): number {
+    const { frontier, ports } = this;
+    const problems = [...this.queues.values()].map(({ wait }) => wait?.problem);
+    if (problems.length === 0)
+      problems.push(...[...this.resting].map((url) => this.watched.get(url)?.status.problem));
+    const shared = problems.every(Boolean) ? problems[0] : undefined;
+    const problem: Problem | undefined =
+      this.storeProblem ?? (isWithinHours ? shared : { kind: 'outside-hours' });
+    const isNews = problem?.kind !== frontier.reap.problem?.kind;
+    if (!isNews && !frontier.hasChanges && !this.storeProblem) return Infinity;
+    const dueInMs = this.nextCommitAt - ports.clock.now();
+    if (dueInMs > 0) return dueInMs;
+
+    this.nextCommitAt = Infinity;
+    frontier.note({
+      problem,
+      state: !problem ? 'running' : problem.kind === 'storage-full' ? 'blocked' : 'waiting',
     });
-    if (address.role === 'start' && document && !frontier.reap.rooted) this.takeRoot(address.url);
-    const found = result.movedTo
-      ? [this.redirected(address, result.movedTo)]
-      : document
-        ? await addressesIn(document, address, frontier.reap)
-        : [];
-    const sitemaps = address.role === 'start' && document ? sitemapsOf(frontier.reap, address, robots) : [];
-    await this.settle(address, result, [...found, ...sitemaps]);
+    void frontier
+      .flush()
+      .then(() => undefined, problemOf)
+      .then(async (failure) => {
+        this.storeProblem = failure;
+        if (failure) await ports.store.announce(frontier.reap).catch(() => undefined);
+        this.nextCommitAt =
+          ports.clock.now() + (failure ? POLL.storeMs : frontier.isBacklogged ? 0 : COMMIT_MS);
+        this.wakeUp.notify();
+      });
+    return Infinity;
   }
 
-  private settle(address: Address, result: Visited['result'], found: Address[] = []): Promise<void> {
-    return this.frontier.commit({ settled: { ...address, ...result }, found });
-  }
-
-  private async giveUp(address: Address, problem: Problem): Promise<void> {
-    const isMissing = problem.kind === 'not-found' || problem.kind === 'gone';
-    if (address.role === 'start' && !(isMissing && address.kept)) {
-      this.blocker = problem;
-      return this.stop();
-    }
-    // The sitemap that nothing names was only a guess.
-    if (address.role === 'sitemap' && !address.from && !address.kept)
-      return this.frontier.commit({ dropped: address, found: [] });
-    return this.settle(address, { outcome: isMissing && address.kept ? 'gone' : 'failed', problem });
-  }
-
-  private redirected(source: Address, url: string): Address {
-    const { reap, role, depth, from, hops = 0 } = source;
-    if (hops >= MAX_HOPS) throw new ProblemError({ kind: 'bad-redirect', host: hostOf(source.url) });
-    const target = new URL(url);
-    const { options } = this.frontier.reap;
-    // A download link often hands over to a file on another host.
-    const mayBeFile = hasFileName(target.pathname) || (options.purpose === 'collect' && target.search !== '');
-    const isHandOver = role === 'link' && mayBeFile && !inScope(this.frontier.reap, target);
-    return {
-      reap,
-      url,
-      role: isHandOver ? 'download' : role,
-      depth,
-      from: from ?? source.url,
-      hops: hops + 1,
+  private async attend(queue: HostQueue, url: string): Promise<void> {
+    const restMs = await this.process(url, queue).catch((error: unknown) => this.failed(url, queue, error));
+    this.visits.delete(url);
+    queue.busy.delete(url);
+    const comeBack = (): void => {
+      this.resting.delete(url);
+      const address = this.frontier.get(url);
+      if (address && !address.outcome) this.enqueue(address);
+      this.wakeUp.notify();
     };
+    if (restMs) {
+      this.resting.add(url);
+      this.ports.clock.after(restMs, comeBack);
+    } else comeBack();
+    if (queue.isEmpty) this.queues.delete(originOf(url));
+    this.wakeUp.notify();
   }
 
-  /** The scope follows a start that redirects out of it, or to the folder of its own name. */
-  private takeRoot(url: string): void {
-    const { start, options } = this.frontier.reap;
-    const stays =
-      inScope({ root: start, options }, new URL(url)) && !url.endsWith(`${new URL(start).pathname}/`);
-    this.frontier.note({ root: stays ? start : url, rooted: true });
+  /** Returns how long the address rests, if it is not done with. */
+  private async process(url: string, queue: HostQueue): Promise<number | undefined> {
+    const address = this.frontier.get(url);
+    if (!address || address.outcome) return undefined;
+    const givenUp = this.policy.givenUp(url);
+    if (givenUp) throw new ProblemError(givenUp);
+    const last = this.watched.get(url);
+    const download = await this.processor.process(address, this.policy.failuresOf(url), !last);
+    if (download) this.watched.set(url, download);
+    else this.watched.delete(url);
+    if (!download || (last && storedBytes(download) > storedBytes(last))) this.policy.answered(url);
+    else if (download.status.state === 'waiting' && download.status.retryAt !== last?.status.retryAt)
+      // The queue would try for ever, so each of its tries that brings nothing counts as one of the reap's.
+      throw new ProblemError(download.status.problem, true);
+    queue.wait = undefined;
+    return download && POLL.downloadMs + POLL.moreForEachMs * this.watched.size;
+  }
+
+  private async failed(url: string, queue: HostQueue, error: unknown): Promise<number | undefined> {
+    const { frontier, stopping, ports } = this;
+    const claim = frontier.get(url);
+    if (stopping.signal.aborted || !claim) return undefined;
+    const problem = problemOf(error);
+    // The next request waits as long as the server has asked, and the row should say why.
+    if (problem.kind === 'rate-limited') queue.wait ??= { problem, until: 0 };
+    const decision = await this.policy.decide(claim, error);
+    if (stopping.signal.aborted) return undefined;
+    queue.wait = decision.kind === 'hold' ? { problem, until: ports.clock.now() + decision.ms } : undefined;
+    if (decision.kind !== 'give-up') return decision.kind === 'retry' ? decision.ms : undefined;
+
+    const address = frontier.get(url) ?? claim;
+    if (address.role === 'start') {
+      this.startProblem = decision.problem;
+      this.stop();
+    } else this.processor.giveUp(address, outcomeOfFailure(address, decision.problem), decision.problem);
+    this.watched.delete(url);
+    if (address.fetching) await ports.engine.pause(address.fetching.download).catch(() => undefined);
+    return undefined;
   }
 }

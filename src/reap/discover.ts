@@ -1,14 +1,18 @@
-import { kindOfType, linksOf } from '../formats/page-links';
-import { encodingOf, PageText } from '../formats/page-text';
+import { kindOfFile, kindOfType, linksOf, textOf, type PageLink } from '../formats/page-links';
 import { isSitemap, parseSitemap } from '../formats/sitemap';
+import { parseUrl } from '../formats/url';
 import { joinBytes, type Bytes } from '../model/bytes';
 import { keyOf } from '../model/link';
-import type { Address, Reap, Role } from '../model/reap';
+import type { ReapOptions } from '../model/reap';
+import type { Link, Role } from '../model/reap-address';
+import type { Frontier } from './frontier';
+import { companionsOf, isSearchIndex } from './generators';
 import { inScope } from './scope';
 
 /** The sitemap protocol's own limit, unpacked. */
 export const MAX_SITEMAP_BYTES = 52_428_800;
 const FEW_SITEMAPS = 10;
+const MODULE = /<script[^<>]*\stype=["']?module/i;
 
 /** A body that may name further addresses. */
 export interface Document {
@@ -19,45 +23,69 @@ export interface Document {
   charset?: string;
 }
 
-export function mayHoldLinks(role: Role, type: string | undefined): boolean {
+export function mayHoldLinks(
+  { purpose }: ReapOptions,
+  { url, role }: Link,
+  type: string | undefined,
+): boolean {
+  if (kindOfType(type) || role === 'sitemap' || role === 'robots') return true;
+  if (/^(text|application)\/xml$/.test(type ?? '')) return true;
+  // A script that is only linked to is a file like any other.
   return (
-    Boolean(kindOfType(type)) ||
-    role === 'sitemap' ||
-    role === 'robots' ||
-    /^(text|application)\/xml$/.test(type ?? '')
+    purpose === 'mirror' && role === 'part' && (kindOfFile({ url, type }) !== undefined || isSearchIndex(url))
   );
 }
 
-/** The addresses that a page, stylesheet or sitemap names, each once. */
-export async function addressesIn(document: Document, source: Address, reap: Reap): Promise<Address[]> {
-  const { bytes, url, type, charset } = document;
-  const found = new Map<string, Address>();
-  const add = (link: string, role: Role): void => {
+/** The addresses that a page, stylesheet, script or sitemap names, each once. */
+export async function discover(document: Document, source: Link, frontier: Frontier): Promise<Link[]> {
+  const { bytes, url, charset } = document;
+  const kind = kindOfFile(document);
+  const found = new Map<string, Link>();
+  // A chain of imports belongs to its page, however long it is.
+  const depth = source.depth + Number(kind === 'html' || source.role !== 'part');
+  const add = (link: string, role: Role, guessed?: boolean): void => {
     const key = /[@#]/.test(link) ? keyOf(link) : link;
-    if (!found.has(`${role} ${key}`))
-      found.set(`${role} ${key}`, {
-        reap: source.reap,
-        url: key,
-        role,
-        depth: source.depth + 1,
-        from: source.url,
-      });
+    const id = `${role} ${key}`;
+    if (!guessed || !found.has(id)) found.set(id, { url: key, role, depth, from: source.url, guessed });
   };
-  const kind = kindOfType(type);
-  if (kind) {
-    // Many servers answer any unknown address with a page.
-    if (source.role === 'sitemap' || source.role === 'robots') return [];
-    for (const link of linksOf(new PageText(bytes, encodingOf(bytes, kind, charset)), kind, url))
-      if (link.role === 'link' || link.role === 'part') add(link.url, link.role);
-  } else {
+  const isMirror = frontier.reap.options.purpose === 'mirror';
+  // Many servers answer any unknown address with a page.
+  if (source.role === 'robots' || (kind && source.role === 'sitemap')) return [];
+  const text = kind && textOf(bytes, kind, charset);
+  if (isMirror && (isSearchIndex(url) || (text && MODULE.test(text.markup))))
+    frontier.note({ needsServer: true });
+  for (const link of text ? linksOf(text, kind, url) : []) {
+    if (link.inScript && !isMirror) continue;
+    if (link.role === 'link' || link.role === 'part') add(link.url, link.role);
+    else for (const guess of guessesFor(link, source, frontier)) add(guess, 'part', true);
+  }
+  if (kind === 'script' || isSearchIndex(url))
+    for (const guess of companionsOf(url, text?.markup ?? new TextDecoder().decode(bytes)))
+      add(guess, guess.endsWith('.html') ? 'link' : 'part', true);
+  else if (!kind && source.role !== 'part') {
     const { pages, sitemaps } = sitemapIn(new TextDecoder().decode(await unpacked(bytes)), source.role);
     // A sitemap lists a whole host, of which the reap may want one folder.
-    const isInside = (link: string): boolean => inScope(reap, new URL(link));
+    const isInside = (link: string): boolean => inScope(frontier.reap, new URL(link));
     for (const page of pages.filter(isInside)) add(page, 'link');
     for (const sitemap of sitemaps.length > FEW_SITEMAPS ? sitemaps.filter(isInside) : sitemaps)
       add(sitemap, 'sitemap');
   }
   return [...found.values()];
+}
+
+/** What a script's string may stand for. An import map's prefixes are noted for the modules that come after it. */
+function guessesFor({ role, url, written, name = '' }: PageLink, source: Link, frontier: Frontier): string[] {
+  const { importPrefixes = {} } = frontier.reap;
+  if (role === 'prefix' && importPrefixes[name] !== url)
+    frontier.note({ importPrefixes: { ...importPrefixes, [name]: url } });
+  if (role === 'name')
+    return Object.entries(importPrefixes).flatMap(([prefix, folder]) =>
+      written.startsWith(prefix) ? (parseUrl(`./${written.slice(prefix.length)}`, folder)?.href ?? []) : [],
+    );
+  if (role !== 'guess') return [];
+  // A script's fetch starts from its page, and a worker's from the script.
+  const fromPage = source.role === 'part' && source.from ? parseUrl(written, source.from)?.href : undefined;
+  return fromPage?.startsWith('http') ? [url, fromPage] : [url];
 }
 
 function sitemapIn(text: string, role: Role): ReturnType<typeof parseSitemap> {

@@ -1,152 +1,203 @@
-import { originOf, type Address, type Reap, type ReapCounts } from '../model/reap';
-import type { ReapStore } from '../model/reap-store';
-import { Recent } from './recent';
-import { isListed, reasonToSkip } from './scope';
+import { MiB, type Bytes } from '../model/bytes';
+import type { Reap } from '../model/reap';
+import { countedAs, isExported, type Address, type Link, type ReapCounts } from '../model/reap-address';
+import type { AddressChange } from '../model/reap-store';
+import { Mutex } from '../model/waiting';
+import type { ReapPorts } from './ports';
+import { isListed, listsOnePage, reasonToSkip } from './scope';
 
-const REMEMBERED = 20_000;
+/** However low the limit of addresses, this many skipped ones are still listed. */
+const LEAST_SKIPPED = 20_000;
+/** What may wait for a commit before the crawl waits for the store. */
+const BACKLOG = { addresses: 5000, bytes: 16 * MiB };
 
-interface Change {
-  settled?: Address;
-  /** Forgotten, as if it had never been found. */
-  dropped?: Address;
-  found: readonly Address[];
-}
-
-/** The one writer of a reap's record and addresses. Changes that arrive during a commit share the next one. */
+/** A reap's addresses while it is worked on, and their one writer. Changes take effect at once, and `flush` stores them. */
 export class Frontier {
-  /** Hears of each origin that has gained an address. */
-  onWork?: (origin: string) => void;
-  /** The least depth at which a link was offered, which spares the store the links that every page repeats. */
-  private offered = new Recent<number>(REMEMBERED);
-  private queries = new Recent<number>(REMEMBERED);
-  private last: Promise<unknown> = Promise.resolve();
-  private next?: { changes: Change[]; done: Promise<void> };
+  /** Hears of each address that has come to wait for a visit. */
+  onWaiting?: (address: Address) => void;
+  private readonly addresses = new Map<string, Address>();
+  private readonly counts: ReapCounts = {};
+  /** By path, how many of its queries this run has met. */
+  private readonly queries = new Map<string, number>();
+  private readonly commits = new Mutex();
+  private unstored = new Map<string, AddressChange>();
+  private unstoredBytes = 0;
+  private lastId = 0;
 
-  constructor(
-    private readonly store: ReapStore,
+  private constructor(
+    private readonly ports: ReapPorts,
     public reap: Reap,
   ) {}
 
-  /** Takes effect now, and is stored with the next commit. */
+  static async open(ports: ReapPorts, reap: Reap): Promise<Frontier> {
+    const frontier = new Frontier(ports, reap);
+    for (const address of await ports.store.addresses(reap.id)) frontier.set(address.url, address);
+    return frontier;
+  }
+
+  readonly get = (url: string): Address | undefined => this.addresses.get(url);
+
+  all(): Address[] {
+    return [...this.addresses.values()];
+  }
+
+  get hasChanges(): boolean {
+    return this.unstored.size > 0;
+  }
+
+  get isBacklogged(): boolean {
+    return this.unstored.size > BACKLOG.addresses || this.unstoredBytes > BACKLOG.bytes;
+  }
+
   note(changes: Partial<Reap>): void {
     this.reap = { ...this.reap, ...changes };
   }
 
-  update(changes: Partial<Reap>): Promise<void> {
-    this.note(changes);
-    return this.commit({ found: [] });
+  /** `bytes` are those of its new copy. */
+  put(address: Address, bytes?: Bytes): void {
+    this.change(address.url, address, bytes);
+    if (!address.outcome) this.onWaiting?.(address);
   }
 
-  /** Like `update`, but where not even that can be stored, the user still hears of it. */
-  show(changes: Pick<Reap, 'state' | 'problem'>): Promise<void> {
-    return this.update(changes)
-      .catch(() => this.store.announce(this.reap))
-      .catch(() => undefined);
-  }
-
-  /** Stores what became of an address together with the links that it gave. */
-  commit(change: Change): Promise<void> {
-    if (!this.next) {
-      const changes: Change[] = [];
-      const done = this.last.then(() => this.write(changes));
-      this.last = done.catch(() => this.forget());
-      this.next = { changes, done };
+  /**
+   * Every run starts as a first one does, with nothing but the start. What is stored only spares requests. After a
+   * finished run, its export becomes what this one is compared with.
+   */
+  begin(afterFinishedRun: boolean): void {
+    const { start, options, fast } = this.reap;
+    for (const address of this.all()) {
+      const { reap, id, url, role, depth, guessed, copy, fetching } = address;
+      const before = afterFinishedRun
+        ? isExported(address)
+          ? address.copy.sha256
+          : undefined
+        : address.before;
+      const isPicked = role === 'picked' && listsOnePage(options);
+      const remembered: Address = {
+        ...{ reap, id, url, depth, guessed, before },
+        role: role === 'start' || (role === 'picked' && !isPicked) ? 'link' : role,
+        outcome: isPicked ? undefined : 'unreached',
+        copy: copy && { ...copy, checked: fast && copy.checked },
+        fetching: fetching && { ...fetching, checked: fast && fetching.checked },
+      };
+      this.change(url, (copy ?? fetching ?? before) || isPicked ? remembered : undefined);
     }
-    this.next.changes.push(change);
-    return this.next.done;
+    this.note({ root: start, importPrefixes: undefined, needsServer: undefined });
+    this.add({ url: start, role: 'start', depth: 0 });
   }
 
-  private forget(): void {
-    this.offered = new Recent(REMEMBERED);
-    this.queries = new Recent(REMEMBERED);
+  /** Takes in a link, and returns its address unless there is no room for it. */
+  add(link: Link): Address | undefined {
+    const known = this.get(link.url);
+    const isReached = known && known.outcome !== 'unreached' && !known.orphan;
+    const address = isReached ? this.reconsidered(link, known) : this.admitted(link);
+    if (address && address !== known) this.put(address);
+    return address;
   }
 
-  private async write(changes: Change[]): Promise<void> {
-    this.next = undefined;
-    const settled = changes.flatMap((change) => change.settled ?? []);
-    const found = changes.flatMap((change) => change.found).filter((address) => this.isNews(address));
-    const urls = [...new Set([...settled, ...found].map(({ url }) => url))];
-    const stored = await this.store.addresses(this.reap.id, urls);
-    const known = new Map(urls.map((url, index) => [url, stored[index]]));
-    const written = new Map<string, Address>();
-    const counts = { ...this.reap.counts };
-    const put = (address: Address): void => {
-      count(counts, known.get(address.url), -1);
-      count(counts, address, 1);
-      known.set(address.url, address);
-      written.set(address.url, address);
-    };
-    const dropped = changes.flatMap((change) => change.dropped ?? []);
-    for (const address of dropped) count(counts, address, -1);
-    settled.forEach(put);
-    for (const address of found) {
-      const admitted = await this.admit(address, known.get(address.url), counts);
-      if (admitted) put(admitted);
-    }
-    await this.store.commit({ ...this.reap, counts }, [...written.values()], dropped);
-    this.note({ counts });
-    for (const { url, outcome } of written.values()) if (!outcome) this.onWork?.(originOf(url));
+  /** The record for a link that nothing has been made of, with whatever is stored for it. */
+  recordOf(link: Link): Address {
+    const { id = this.lastId + 1, copy, fetching, before } = this.get(link.url) ?? {};
+    return { ...link, reap: this.reap.id, id, copy, fetching, before };
   }
 
-  private isNews({ url, role, depth, hops }: Address): boolean {
-    const key = `${role} ${url}`;
-    if (!hops && depth >= (this.offered.get(key) ?? Infinity)) return false;
-    this.offered.set(key, depth);
-    return true;
+  /** Stores all changes in one transaction, so that a page, its outcome and its links are never apart. */
+  flush(): Promise<void> {
+    return this.commits.run(async () => {
+      const changes = this.unstored;
+      this.unstored = new Map();
+      this.unstoredBytes = 0;
+      const counts = { ...this.counts };
+      try {
+        await this.ports.store.commit({ ...this.reap, counts }, [...changes.values()]);
+      } catch (error) {
+        const later = this.unstored;
+        this.unstored = changes;
+        for (const [url, change] of later) this.remember(url, change);
+        this.unstoredBytes = Infinity;
+        throw error;
+      }
+      this.note({ counts });
+      const released = [...changes.values()].flatMap(({ was, now }) =>
+        downloadsOf(was).filter((key) => !downloadsOf(now).includes(key)),
+      );
+      if (released.length > 0) await this.ports.engine.release(this.reap.id, released);
+    });
   }
 
-  /** The record that a link leads to, unless the one that is there stands. */
-  private async admit(
-    found: Address,
-    known: Address | undefined,
-    counts: ReapCounts,
-  ): Promise<Address | undefined> {
+  private admitted(link: Link): Address | undefined {
     const { options } = this.reap;
-    const reason = reasonToSkip(this.reap, found);
-    if (known) return reason ? undefined : reconsidered(found, known);
-
-    const { skipped = 0 } = counts;
-    const taken = Object.values(counts).reduce((sum, count) => sum + count, 0) - skipped;
-    const isFull = taken >= options.maxAddresses && found.role !== 'start';
-    const limit = reason ?? (isFull ? 'addresses' : await this.queryLimit(found.url));
-    if (limit)
-      return skipped < Math.max(options.maxAddresses, REMEMBERED)
-        ? { ...found, outcome: 'skipped', reason: limit }
-        : undefined;
-    const isOffer =
-      (found.role === 'link' || found.role === 'part') &&
-      !found.hops &&
-      isListed(options, new URL(found.url));
-    return isOffer ? { ...found, outcome: 'listed' } : found;
+    const { skipped = 0 } = this.counts;
+    const taken = Object.values(this.counts).reduce((sum, count) => sum + count, 0) - skipped;
+    const isFull = taken >= options.maxAddresses && link.role !== 'start';
+    const isEndless = (this.queries.get(queriedPathOf(link.url)) ?? 0) >= options.maxQueries;
+    const reason =
+      reasonToSkip(this.reap, link) ?? (isFull ? 'addresses' : isEndless ? 'queries' : undefined);
+    const address = this.recordOf(link);
+    if (reason) {
+      const hasRoom = this.get(link.url) ?? skipped < Math.max(options.maxAddresses, LEAST_SKIPPED);
+      return hasRoom ? { ...address, outcome: 'skipped', reason } : undefined;
+    }
+    const isOffer = (link.role === 'link' || link.role === 'part') && !link.hops && listsOnePage(options);
+    return isOffer && isListed(options, new URL(link.url)) ? { ...address, outcome: 'listed' } : address;
   }
 
-  private async queryLimit(url: string): Promise<'queries' | undefined> {
-    if (!url.includes('?')) return undefined;
-    const path = url.slice(0, url.indexOf('?') + 1);
-    const taken = this.queries.get(path) ?? (await this.store.countFrom(this.reap.id, path));
-    this.queries.set(path, taken + 1);
-    return taken >= this.reap.options.maxQueries ? 'queries' : undefined;
-  }
-}
-
-/** An address that is found again may have a better claim than it had. */
-function reconsidered(found: Address, known: Address): Address | undefined {
-  const again = { ...found, from: known.from ?? found.from, kept: known.kept };
-  if (found.role === 'picked') return known.outcome === 'listed' ? again : undefined;
-  if (!known.outcome) {
+  /** An address ends up with its best claim, in whatever order its links are found. */
+  private reconsidered(link: Link, known: Address): Address {
+    const { outcome, reason } = known;
+    if (link.role === 'picked') return outcome === 'listed' ? this.recordOf(link) : known;
+    // A site that hands out a session redirects back to where the visitor came from.
+    if (outcome === 'moved' && link.hops) return this.recordOf({ ...link, from: known.from });
     // A page needs its parts wherever they live, so that role outranks a plain link.
-    const role = known.role === 'link' && found.role === 'part' ? 'part' : known.role;
-    const depth = Math.min(found.depth, known.depth);
-    return role === known.role && depth === known.depth ? undefined : { ...known, role, depth };
+    const role =
+      known.role === 'link' && link.role !== 'link' && link.role !== 'robots' ? link.role : known.role;
+    const depth = Math.min(link.depth, known.depth);
+    const guessed = known.guessed && link.guessed;
+    const isBetter = role !== known.role || depth < known.depth;
+    if (!isBetter) return guessed === known.guessed ? known : { ...known, guessed };
+    const claim = { url: link.url, from: known.from, hops: known.hops, role, depth, guessed };
+    if (outcome === 'listed' || known.problem || reason === 'queries' || reason === 'addresses')
+      return { ...known, ...claim };
+    const stillSkipped = reasonToSkip(this.reap, claim);
+    return { ...this.recordOf(claim), ...(stillSkipped && { outcome: 'skipped', reason: stillSkipped }) };
   }
-  // A site that hands out a session redirects back to where the visitor came from.
-  if (known.outcome === 'moved') return found.hops ? again : undefined;
-  const wasOutside = known.reason === 'scope' || known.reason === 'depth';
-  const isNowNeeded = found.role === 'part' && known.role === 'link' && known.outcome === 'skipped';
-  return wasOutside || isNowNeeded ? again : undefined;
+
+  private change(url: string, now: Address | undefined, bytes?: Bytes): void {
+    this.remember(url, { was: this.get(url), now, bytes });
+    this.unstoredBytes += bytes?.length ?? 0;
+    this.set(url, now);
+  }
+
+  private remember(url: string, { was, now, bytes }: AddressChange): void {
+    const earlier = this.unstored.get(url);
+    this.unstored.set(
+      url,
+      earlier ? { was: earlier.was, now, bytes: bytes ?? earlier.bytes } : { was, now, bytes },
+    );
+  }
+
+  private set(url: string, address: Address | undefined): void {
+    this.count(this.get(url), -1);
+    this.count(address, 1);
+    if (address) this.addresses.set(url, address);
+    else this.addresses.delete(url);
+    this.lastId = Math.max(this.lastId, address?.id ?? 0);
+  }
+
+  private count(address: Address | undefined, by: number): void {
+    const key = address && countedAs(address);
+    if (!key) return;
+    this.counts[key] = (this.counts[key] ?? 0) + by;
+    const path = queriedPathOf(address.url);
+    if (path && key !== 'skipped') this.queries.set(path, (this.queries.get(path) ?? 0) + by);
+  }
 }
 
-function count(counts: ReapCounts, address: Address | undefined, by: number): void {
-  const key = address && (address.outcome ?? 'waiting');
-  if (key) counts[key] = (counts[key] ?? 0) + by;
+/** Empty for an address without a query. */
+function queriedPathOf(url: string): string {
+  return url.slice(0, url.indexOf('?') + 1);
+}
+
+function downloadsOf(address: Address | undefined): string[] {
+  return [address?.copy?.download, address?.fetching?.download].filter((key) => key !== undefined);
 }

@@ -1,50 +1,83 @@
 import { percentDecoded } from '../formats/percent';
+import { sourceOf } from '../formats/source';
 import type { EngineCommands, Performers, Targets } from '../model/command';
-import { authorizationOf } from '../model/host-rule';
-import { keyOf } from '../model/link';
+import type { Download } from '../model/download';
 import { ProblemError, problemOf } from '../model/problem';
 import { reapIdOf, type Reap, type ReapCommands } from '../model/reap';
-import { Crawler } from './crawler';
+import { Mutex } from '../model/waiting';
+import { Crawler, type CrawlState } from './crawler';
 import { Frontier } from './frontier';
 import type { ReapPorts } from './ports';
 import { restoreFile } from './restore';
 
-/** The engine's commands that also concern a crawl. */
-type Shared = Pick<EngineCommands, 'pause' | 'resume' | 'remove' | 'wake'>;
-
 export interface Reaper {
-  /** Those that it shares with the engine do both parts. */
-  commands: Performers<ReapCommands & Shared>;
+  commands: Performers<ReapCommands>;
+  /** The engine's commands, of which those that stop, start or remove a row now do so to its crawl too. */
+  engineCommands: Performers<EngineCommands>;
+  /** A reap that is blocked by a download goes on with it. */
+  downloadChanged(download: Download): void;
   stop(): Promise<void>;
 }
+
+const RUNNING: CrawlState = { state: 'running', problem: undefined };
 
 /** Carries on with the reaps that were under way. `onBusy` hears whether any is. */
 export async function startReaper(
   ports: ReapPorts,
-  engine: Performers<Shared & Pick<EngineCommands, 'addGroup'>>,
+  engine: Performers<EngineCommands>,
   onBusy: (busy: boolean) => void,
 ): Promise<Reaper> {
-  const { clock, store } = ports;
+  const { store } = ports;
   // A removal may have been cut short.
   await store.sweep();
-  const frontiers = new Map((await store.reaps()).map((reap) => [reap.id, new Frontier(store, reap)]));
+  const reaps = new Map((await store.reaps()).map((reap) => [reap.id, reap]));
+  /** Only a reap that is being worked on has its addresses in memory. */
+  const frontiers = new Map<string, Frontier>();
   const crawls = new Map<string, { crawler: Crawler; done: Promise<void> }>();
-  let turn: Promise<unknown> = Promise.resolve();
+  const mutex = new Mutex();
 
-  function inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = turn.then(work);
-    turn = result.catch(() => undefined);
-    return result;
+  const reapOf = (id: string): Reap | undefined => frontiers.get(id)?.reap ?? reaps.get(id);
+  const among = (targets: Targets): Reap[] =>
+    (targets === 'all' ? [...reaps.keys()] : (targets.groups ?? [])).flatMap((id) => reapOf(id) ?? []);
+
+  /** Stops its crawl, so that the caller alone changes it. */
+  async function take(id: string): Promise<Frontier> {
+    await halt(id);
+    const reap = reapOf(id);
+    if (!reap)
+      throw new ProblemError({
+        kind: 'unusable-entry',
+        detail: 'This reap has been removed. Start it again.',
+      });
+    const frontier = frontiers.get(id) ?? (await Frontier.open(ports, reap));
+    frontiers.set(id, frontier);
+    return frontier;
   }
 
-  function crawl(frontier: Frontier): void {
+  /** Where not even this can be stored, the user still hears of it, and the changes wait for the next try. */
+  async function putAway(frontier: Frontier, state?: CrawlState): Promise<void> {
+    frontier.note({ ...state });
+    try {
+      await frontier.flush();
+      reaps.set(frontier.reap.id, frontier.reap);
+      frontiers.delete(frontier.reap.id);
+    } catch (error) {
+      if (state?.state !== 'paused') frontier.note({ state: 'blocked', problem: problemOf(error) });
+      await store.announce(frontier.reap).catch(() => undefined);
+    }
+  }
+
+  async function crawl(frontier: Frontier): Promise<void> {
     const { id } = frontier.reap;
+    frontier.note(RUNNING);
+    // The crawl itself reports a store that fails.
+    await frontier.flush().catch(() => undefined);
     const crawler = new Crawler(ports, frontier);
     const done = crawler
       .run()
-      .catch((error: unknown) => ({ state: 'blocked' as const, problem: problemOf(error) }))
-      .then(async (ending) => {
-        if (ending) await frontier.show(ending);
+      .catch((error: unknown): CrawlState => ({ state: 'blocked', problem: problemOf(error) }))
+      .then(async (state) => {
+        if (state) await putAway(frontier, state);
         crawls.delete(id);
         onBusy(crawls.size > 0);
       });
@@ -58,110 +91,118 @@ export async function startReaper(
     await running?.done;
   }
 
-  async function carryOn(frontier: Frontier): Promise<void> {
-    await halt(frontier.reap.id);
-    await frontier.show({ state: 'running', problem: undefined });
-    crawl(frontier);
-  }
-
-  const among = (targets: Targets): Frontier[] =>
-    [...frontiers.values()].filter(({ reap }) => targets === 'all' || targets.groups?.includes(reap.id));
-
-  function frontierOf(id: string): Frontier {
-    const frontier = frontiers.get(id);
-    if (frontier) return frontier;
-    throw new ProblemError({ kind: 'unusable-entry', detail: 'This reap has been removed. Start it again.' });
-  }
-
-  for (const frontier of frontiers.values()) if (isUnderWay(frontier.reap)) crawl(frontier);
-
-  return {
-    stop: () => inTurn(async () => void (await Promise.all([...crawls.keys()].map(halt)))),
-    commands: {
-      reap: ({ start: link, options, fast, restoring }) =>
-        inTurn(async () => {
-          const start = keyOf(link);
-          const id = reapIdOf(start);
-          await halt(id);
-          const old = frontiers.get(id)?.reap;
-          await engine.addGroup({ id, name: nameOf(start), files: [] });
-          const reap = await store.restart({
+  const commands: Reaper['commands'] = {
+    reap: ({ start: link, options, fast, restoring }) =>
+      mutex.run(async () => {
+        const { url: start, headers } = sourceOf(link);
+        const id = reapIdOf(start);
+        await engine.addGroup({ id, name: nameOf(start), files: [] });
+        if (!reaps.has(id))
+          reaps.set(id, {
             id,
             start,
-            root: restoring ?? old?.root ?? start,
-            rooted: Boolean(restoring ?? old?.rooted),
-            headers: loginIn(link) ?? old?.headers,
+            root: start,
             options,
-            fast,
-            run: (old?.run ?? (restoring ? 1 : 0)) + 1,
-            runStartedAt: clock.now(),
-            state: restoring ? 'paused' : 'running',
+            run: 1,
+            state: 'paused',
             counts: {},
-            cookies: old?.cookies ?? [],
+            cookies: [],
           });
-          const frontier = new Frontier(store, reap);
-          frontiers.set(id, frontier);
-          if (!restoring) crawl(frontier);
-          return { id };
-        }),
+        const frontier = await take(id);
+        const old = frontier.reap;
+        // A run that never finished has reported nothing, so this one takes its place.
+        const wasFinished = old.state === 'done' || old.state === 'saved';
+        const run = Math.max(old.run + Number(wasFinished), restoring ? 2 : 1);
+        frontier.note({ options, fast, run, headers: headers ?? old.headers });
+        frontier.begin(wasFinished);
+        if (restoring) frontier.note({ state: 'paused', problem: undefined });
+        await (restoring ? frontier.flush() : crawl(frontier));
+        return { id };
+      }),
 
-      pickReaped: ({ id, urls }) =>
-        inTurn(async () => {
-          const frontier = frontierOf(id);
-          await halt(id);
-          frontier.note({ state: 'running' });
-          await frontier.commit({ found: urls.map((url) => ({ reap: id, url, role: 'picked', depth: 1 })) });
-          await carryOn(frontier);
-        }),
+    pickReaped: ({ id, urls }) =>
+      mutex.run(async () => {
+        const frontier = await take(id);
+        for (const url of urls)
+          frontier.add({ url, role: 'picked', depth: 1, from: frontier.get(url)?.from });
+        await crawl(frontier);
+      }),
 
-      restoreReaped: ({ id, files }) =>
-        inTurn(async () => {
-          const frontier = frontierOf(id);
-          await Promise.all(files.map(({ file, content }) => restoreFile(ports, frontier, file, content)));
-        }),
+    restoreReaped: ({ id, files }) =>
+      mutex.run(async () => {
+        const frontier = await take(id);
+        await Promise.all(files.map(({ file, content }) => restoreFile(ports, frontier, file, content)));
+        await frontier.flush();
+      }),
 
-      reapSaved: ({ id, run }) =>
-        inTurn(async () => {
-          const frontier = frontiers.get(id);
-          if (frontier?.reap.state === 'done' && frontier.reap.run === run)
-            await frontier.update({ state: 'saved' });
-        }),
+    reapSaved: ({ id, run }) =>
+      mutex.run(async () => {
+        const reap = reapOf(id);
+        if (reap?.state !== 'done' || reap.run !== run) return;
+        await halt(id);
+        const saved: Reap = { ...(reapOf(id) ?? reap), state: 'saved' };
+        await store.commit(saved, []);
+        reaps.set(id, saved);
+      }),
+  };
 
-      pause: (input) =>
-        inTurn(async () => {
-          for (const frontier of among(input.targets)) {
-            await halt(frontier.reap.id);
-            if (isUnderWay(frontier.reap)) await frontier.show({ state: 'paused', problem: undefined });
-          }
-          await engine.pause(input);
-        }),
+  const engineCommands: Reaper['engineCommands'] = {
+    ...engine,
+    pause: (input) =>
+      mutex.run(async () => {
+        for (const { id } of among(input.targets).filter(isUnderWay)) {
+          const frontier = await take(id);
+          await putAway(
+            frontier,
+            isUnderWay(frontier.reap) ? { state: 'paused', problem: undefined } : undefined,
+          );
+        }
+        await engine.pause(input);
+      }),
 
-      resume: (input) =>
-        inTurn(async () => {
-          const states = { paused: ['paused'], failing: ['waiting', 'blocked'] };
-          const resumable = input.only ? states[input.only] : Object.values(states).flat();
-          // A crawl goes first, so that the row is never seen without work in between.
-          for (const frontier of among(input.targets))
-            if (resumable.includes(frontier.reap.state)) await carryOn(frontier);
-          await engine.resume(input);
-        }),
+    resume: (input) =>
+      mutex.run(async () => {
+        const states = { paused: ['paused'], failing: ['waiting', 'blocked'] };
+        const resumable = input.only ? states[input.only] : Object.values(states).flat();
+        for (const { id, state } of among(input.targets))
+          if (resumable.includes(state)) await crawl(await take(id));
+        await engine.resume(input);
+      }),
 
-      remove: (input) =>
-        inTurn(async () => {
-          // A reap always holds its originals, so clearing what is saved never takes it.
-          if (input.onlySaved) return engine.remove(input);
-          const doomed = among(input.targets);
-          await Promise.all(doomed.map(({ reap }) => halt(reap.id)));
-          await engine.remove(input);
-          for (const { reap } of doomed) frontiers.delete(reap.id);
-          await store.sweep();
-        }),
+    remove: (input) =>
+      mutex.run(async () => {
+        // A reap always holds its originals, so clearing what is saved never takes it.
+        const doomed = input.onlySaved ? [] : among(input.targets);
+        await Promise.all(doomed.map(({ id }) => halt(id)));
+        await engine.remove(input);
+        for (const { id } of doomed) for (const known of [reaps, frontiers]) known.delete(id);
+        await store.sweep();
+      }),
 
-      async wake(input) {
-        for (const { crawler } of crawls.values()) crawler.wake();
-        await engine.wake(input);
-      },
+    async wake(input) {
+      for (const { crawler } of crawls.values()) crawler.wake();
+      await engine.wake(input);
     },
+  };
+
+  void mutex.run(async () => {
+    for (const { id } of among('all').filter(isUnderWay)) await crawl(await take(id));
+  });
+
+  return {
+    commands,
+    engineCommands,
+    downloadChanged({ groups, status }) {
+      if (status.state !== 'running' && status.state !== 'complete') return;
+      const waitsForIt = (id: string): boolean => reapOf(id)?.state === 'blocked' && !reapOf(id)?.problem;
+      for (const id of groups.filter(waitsForIt))
+        void mutex.run(async () => waitsForIt(id) && crawl(await take(id)));
+    },
+    stop: () =>
+      mutex.run(async () => {
+        await Promise.all([...crawls.keys()].map(halt));
+        await Promise.all([...frontiers.values()].map((frontier) => putAway(frontier)));
+      }),
   };
 }
 
@@ -172,10 +213,4 @@ function isUnderWay({ state, problem }: Reap): boolean {
 function nameOf(start: string): string {
   const { host, pathname } = new URL(start);
   return host + percentDecoded(pathname).replace(/\/(index\.\w+)?$/, '');
-}
-
-function loginIn(link: string): Reap['headers'] {
-  const { username, password } = new URL(link);
-  const login = { user: percentDecoded(username), password: percentDecoded(password) };
-  return username || password ? { authorization: authorizationOf(login) } : undefined;
 }

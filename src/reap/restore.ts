@@ -1,42 +1,46 @@
 import type { Reply } from '../engine/ports';
 import { kindOfType } from '../formats/page-links';
 import { MiB } from '../model/bytes';
-import { isFreed, isWhole } from '../model/download';
-import type { Address, ExportedFile } from '../model/reap';
-import { SMALL_FILE_BYTES } from './answer';
+import { holdsCopy, type ExportedFile } from '../model/reap';
+import type { Address } from '../model/reap-address';
 import type { Frontier } from './frontier';
 import type { ReapPorts } from './ports';
-import { mannersOf } from './robots-desk';
-import { fileOf } from './visit';
+import { SMALL_FILE_BYTES } from './read-reply';
+import { politenessOf } from './robots-cache';
+import { fileOf, keyFor } from './visit';
 
 const SLICE = 4 * MiB;
 
-/** Stores a file of an earlier export as the reply that it once was, and puts its address in the frontier. */
+/** Takes in a file of an earlier export, which the run is then compared with whether or not its bytes are at hand. */
 export async function restoreFile(
-  { engine, clock }: ReapPorts,
+  ports: ReapPorts,
   frontier: Frontier,
   exported: ExportedFile,
   content: Blob | undefined,
 ): Promise<void> {
   const { reap } = frontier;
-  const { url, role, depth, size, sha256, type } = exported;
-  const address: Address = { reap: reap.id, url, role, depth };
-  const stored = await engine.copyOf(url);
-  const isHeld = stored && !isFreed(stored) && (isWhole(stored) || stored.listed);
+  const { url, role, depth, name, size, sha256, type, charset, etag, lastModified } = exported;
+  const facts = { name, size, sha256, type, charset, etag, lastModified, checked: reap.fast };
+  const link = { url, depth, role: role === 'start' ? 'link' : role };
+  const put = (changes: Partial<Address>, bytes?: Uint8Array<ArrayBuffer>): void => {
+    const outcome = role === 'picked' ? undefined : 'unreached';
+    const address = frontier.get(url) ?? { ...frontier.recordOf(link), outcome };
+    frontier.put({ ...address, before: sha256, ...changes }, bytes);
+  };
   const isSmall = size <= SMALL_FILE_BYTES || Boolean(kindOfType(type));
-  const usable = isSmall && content?.size !== size ? undefined : content;
-  if (usable && !isHeld) {
-    const file = {
-      ...fileOf(reap, { address, politeness: mannersOf(reap) }, clock.now()),
-      name: exported.name,
-      addedAt: 0,
-    };
-    // Only the whole of a file can show that its beginning on the disk was sound.
-    const checksum = { algorithm: 'sha256', hex: sha256, from: 'user' } as const;
-    if (isSmall) await engine.keep(file, replyFrom(exported, usable));
-    else await engine.restore({ ...file, checksum }, replyFrom(exported, usable));
-  }
-  await frontier.commit({ settled: { ...address, kept: Boolean(usable ?? isHeld) }, found: [] });
+  if (!content || frontier.get(url)?.copy || (isSmall && content.size !== size)) return put({});
+  if (isSmall) return put({ copy: facts }, new Uint8Array(await content.arrayBuffer()));
+
+  const key = await keyFor(ports, url, (download) => holdsCopy(download, facts));
+  const going = { address: frontier.recordOf(link), politeness: politenessOf(reap) };
+  // Only the whole of a file can show that its beginning on the disk was sound.
+  const checksum = { algorithm: 'sha256', hex: sha256, from: 'user' } as const;
+  const file = { ...fileOf(reap, going, key, facts, ports.clock.date()), name, checksum };
+  await ports.engine.restore(file, replyFrom(exported, content));
+  put({
+    fetching: { download: key, checked: reap.fast },
+    ...(content.size === size && { copy: { ...facts, download: key } }),
+  });
 }
 
 function replyFrom({ url, size, type, charset, etag, lastModified }: ExportedFile, content: Blob): Reply {

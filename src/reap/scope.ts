@@ -1,5 +1,8 @@
 import { percentDecoded } from '../formats/percent';
-import type { Address, Reap, ReapOptions, SkipReason } from '../model/reap';
+import type { Reap, ReapOptions } from '../model/reap';
+import type { Address, FileFacts, SkipReason } from '../model/reap-address';
+import { fileNameOf } from '../formats/file-name';
+import { kindOfType } from '../formats/page-links';
 import { extensionOf, hasTypeFilter, isChosenType, isSurelyFile } from '../formats/file-types';
 
 type Bounds = Pick<Reap, 'root' | 'options'>;
@@ -7,7 +10,7 @@ type Candidate = Pick<Address, 'url' | 'role' | 'depth'>;
 
 const MAX_URL_LENGTH = 2000;
 const MAX_REPEATS = 3;
-/** A frame holds a page, whose stylesheet imports another, which names a font. */
+/** A frame holds a page, which holds another, which has a stylesheet. */
 const PART_DEPTH = 5;
 
 /** Why the address need not be requested at all, if it need not. */
@@ -16,7 +19,7 @@ export function reasonToSkip(bounds: Bounds, address: Candidate): SkipReason | u
   const { role, depth } = address;
   if (role === 'start' || role === 'picked' || role === 'robots') return undefined;
   const url = new URL(address.url);
-  if (isLoop(url)) return 'loop';
+  if (!options.followLoops && isLoop(url)) return 'loop';
   if (matchesAny(options.never, url.href)) return 'pattern';
   if (role === 'sitemap' || role === 'download') return undefined;
   if (role === 'link' && !listsOnePage(options) && !inScope(bounds, url)) return 'scope';
@@ -31,8 +34,25 @@ export function reasonToSkip(bounds: Bounds, address: Candidate): SkipReason | u
   return isFile && !mayNameImages ? reasonToDrop(options, address, { name: url.pathname }) : undefined;
 }
 
+/** Why a file is not kept, by what its server says of it. A stored copy is judged by the same rule. */
+export function reasonNotToKeep(
+  options: ReapOptions,
+  address: Candidate,
+  facts: FileFacts,
+): SkipReason | undefined {
+  const { role, url } = address;
+  const kind = kindOfType(facts.type);
+  // Many servers answer any unknown address with a page.
+  if (role === 'robots' || role === 'sitemap')
+    return options.purpose === 'mirror' && !kind ? undefined : 'type';
+  if (kind && options.purpose === 'mirror') return undefined;
+  const name = facts.name ?? fileNameOf(url);
+  const isAskedFor = role === 'picked' || (isChosenType(options, name) && !isSurelyFile(name));
+  return kind === 'html' && !isAskedFor ? 'type' : reasonToDrop(options, address, { ...facts, name });
+}
+
 /** Why a file that is not a page is not kept, by what is known of it so far. */
-export function reasonToDrop(
+function reasonToDrop(
   options: ReapOptions,
   { url, role }: Candidate,
   file: { name: string; type?: string; size?: number },

@@ -1,185 +1,192 @@
 import type { CrawledFile } from '../engine/ports';
-import { isSurelyFile } from '../formats/file-types';
-import { isFreed, isWhole, type Download, type Politeness } from '../model/download';
+import { kindOfType } from '../formats/page-links';
+import type { Bytes } from '../model/bytes';
+import { isFreed, isWhole, storedBytes, type Download, type Politeness } from '../model/download';
 import { hostOf, sameOrigin } from '../model/link';
-import { ProblemError } from '../model/problem';
-import { isReapId, MAX_PAGE_BYTES, type Address, type Reap } from '../model/reap';
-import { answerOf, followsRedirects, type Answer } from './answer';
-import { replayed } from './body';
+import { ProblemError, type Problem } from '../model/problem';
+import { holdsCopy, MAX_PAGE_BYTES, originOf, type Reap } from '../model/reap';
+import type { Address, Copy, FileFacts, Link } from '../model/reap-address';
 import { cookiesFor, withCookies } from './cookies';
 import { mayHoldLinks, type Document } from './discover';
-import { conditionalHeaders } from './freshness';
+import { conditionalHeaders, factsOf, isSameVersion } from './freshness';
 import type { Frontier } from './frontier';
 import type { ReapPorts } from './ports';
+import { followsRedirects, readReply, type Finding } from './read-reply';
+import { reasonNotToKeep } from './scope';
 
-/** A page is asked for whole this many times before the queue gets it, since few pages can resume. */
-const WHOLE_TRIES = 2;
+const OTHER_VERSION: (Problem['kind'] | undefined)[] = ['changed', 'newer-version', 'checksum-mismatch'];
 
 export interface Visit {
   address: Address;
   politeness: Politeness;
-  /** How often it has failed. */
-  tries: number;
+  failures: number;
+  /** A blocked download of it has not yet been tried again. */
+  isFirstLook?: boolean;
   signal: AbortSignal;
 }
 
 export interface Visited {
-  result: Pick<Address, 'outcome' | 'reason' | 'problem' | 'movedTo' | 'kept'>;
+  changes: Partial<Address>;
+  /** Those of a new copy. */
+  bytes?: Bytes;
   document?: Document;
+  /** The queue is fetching it, and it is visited again in a while. */
+  download?: Download;
 }
 
-/** The queue is fetching a page whose links are needed; the address is visited again in a while. */
-export class InQueue extends Error {}
-
-/** Brings one address up to date. Throws a `ProblemError` when it cannot, and then changes nothing. */
+/** Brings one address up to date. Throws a `ProblemError` when it cannot. */
 export async function visit(ports: ReapPorts, frontier: Frontier, going: Visit): Promise<Visited> {
-  const { engine } = ports;
   const { address } = going;
-  const stored = await engine.copyOf(address.url);
-  const held = stored && isFreed(stored) ? undefined : stored;
-  // A download that the user made is not the reap's to replace, and may have come from wherever its link redirects.
-  const isUsers = held !== undefined && (held.listed || !held.groups.every(isReapId));
-  let copy = isUsers ? undefined : held;
-  const file = (): CrawledFile => fileOf(frontier.reap, going, ports.clock.now());
-  const fresh = address.kept ? 'changed' : 'new';
+  const { reap } = frontier;
+  const { copy, fetching, orphan } = address;
+  const download = fetching && !orphan ? await ports.engine.download(fetching.download) : undefined;
+  if (download && fetching?.checked) return watch(ports, reap, going, download);
+  const stored = copy && (await fromCopy(ports, reap, address, copy));
+  if (stored && copy.checked) return orphan ? { changes: { outcome: 'unlinked' } } : stored;
 
-  /** Undefined where the stored bytes turn out to be damaged. */
-  async function fromCopy(download: Download, outcome: Address['outcome']): Promise<Visited | undefined> {
-    const {
-      version,
-      status: { state, problem },
-      total = 0,
-    } = download;
-    const isDocument = version ? mayHoldLinks(address.role, version.type) : !isSurelyFile(download.name);
-    if (state === 'blocked' && problem && isDocument && going.tries > 0) throw new ProblemError(problem);
-    if (['paused', 'blocked'].includes(state) || !download.groups.includes(address.reap))
-      await engine.enqueue(file(), { afresh: false });
-    if (!isDocument || total > MAX_PAGE_BYTES) return { result: { outcome, kept: true } };
-    if (!isWhole(download)) throw new InQueue();
-    const bytes = await engine.read(download);
-    return bytes && { result: { outcome, kept: true }, document: { ...version, url: address.url, bytes } };
+  const resumable = download && !OTHER_VERSION.includes(download.status.problem?.kind) ? download : undefined;
+  const found = await ask(ports, frontier, going, resumable ? factsOf(resumable) : stored && copy);
+  if (found.kind === 'moved') return { changes: { outcome: 'moved', movedTo: found.to } };
+  if (found.kind === 'unwanted') return { changes: { outcome: 'skipped', reason: found.reason } };
+  if (orphan) return { changes: { outcome: 'unlinked' } };
+  if (found.kind === 'whole') {
+    const visited = taken(reap, address, found.copy, found.bytes, found.url);
+    const isStored = stored && !copy.download && copy.sha256 === found.copy.sha256;
+    return visited.changes.copy && !isStored ? { ...visited, bytes: found.bytes } : visited;
   }
-
-  if (copy && isSettled(frontier.reap, address, copy)) {
-    const isFromThisRun = copy.addedAt >= frontier.reap.runStartedAt;
-    const visited = await fromCopy(copy, isFromThisRun || !address.kept ? fresh : 'unchanged');
-    if (visited) return visited;
-    copy = undefined;
+  if (found.kind === 'not-modified') {
+    if (resumable) return enqueue(ports, reap, going, resumable.url, factsOf(resumable));
+    if (stored) return stored;
+    throw new ProblemError({ kind: 'odd-reply', host: hostOf(address.url) }, true);
   }
-  let answer = await ask(ports, frontier, going, copy);
-  if (answer.kind === 'same') {
-    const visited = copy && (await fromCopy(copy, address.kept ? 'unchanged' : 'new'));
-    if (visited) return visited;
-    answer = await ask(ports, frontier, going, undefined);
-  }
-
-  if (isUsers && (answer.kind === 'large' || (answer.kind === 'body' && answer.keep))) {
-    await engine.enqueue(file(), { afresh: false });
-    const document = answer.kind === 'body' ? documentOf(address, answer) : undefined;
-    return { result: { outcome: address.kept ? 'unchanged' : 'new', kept: true }, document };
-  }
-  return take(ports, answer, { going, file: file(), held, outcome: fresh });
+  if (stored && isSameVersion(copy, found.facts)) return stored;
+  const fits = (other: Download): boolean => {
+    const isSame = isSameVersion(factsOf(other), found.facts);
+    if (isWhole(other)) return isSame === true;
+    if (other.listed || isFreed(other) || OTHER_VERSION.includes(other.status.problem?.kind)) return false;
+    // Of a file that still lacks bytes, the queue's overlaps are the better judge.
+    return isSame ?? (other.groups.includes(reap.id) && storedBytes(other) < (other.total ?? Infinity));
+  };
+  const key = resumable && fits(resumable) ? resumable.url : await keyFor(ports, address.url, fits);
+  return enqueue(ports, reap, going, key, found.facts);
 }
 
-interface Taking {
-  going: Visit;
-  file: CrawledFile;
-  held: Download | undefined;
-  /** If it is stored, and differs from what was. */
-  outcome: 'new' | 'changed';
-}
-
-/** Stores or queues what the server gave. */
-async function take(
+/** Rows share the download of a URL while they want the same version. Any other version gets a numbered key. */
+export async function keyFor(
   { engine }: ReapPorts,
-  answer: Answer,
-  { going, file, held, outcome }: Taking,
-): Promise<Visited> {
-  const { address } = going;
-  switch (answer.kind) {
-    case 'same':
-      throw new ProblemError({ kind: 'odd-reply', host: hostOf(address.url) }, true);
-    case 'moved':
-      return { result: { outcome: 'moved', movedTo: answer.to } };
-    case 'unwanted':
-      return { result: { outcome: 'skipped', reason: answer.reason } };
-    case 'cut': {
-      const { isDocument, keep, error } = answer;
-      going.signal.throwIfAborted();
-      if (!keep || held || (isDocument && going.tries < WHOLE_TRIES)) throw error;
-      await engine.enqueue(file, { afresh: true });
-      if (isDocument) throw new InQueue();
-      return { result: { outcome, kept: true } };
-    }
-    case 'large':
-      await engine.enqueue(file, { afresh: true });
-      return { result: { outcome, kept: true } };
-    case 'body': {
-      const { reply, bytes, keep } = answer;
-      const document = documentOf(address, answer);
-      if (!keep) return { result: { outcome: 'followed' }, document };
-      const { sha256 } = await engine.keep(file, replayed(reply, bytes));
-      return {
-        result: { outcome: address.kept && sha256 === held?.sha256 ? 'unchanged' : outcome, kept: true },
-        document,
-      };
-    }
+  url: string,
+  fits: (download: Download) => boolean,
+): Promise<string> {
+  for (let version = 1; ; version++) {
+    const key = version === 1 ? url : `${url}#${version}`;
+    const download = await engine.download(key);
+    if (!download || fits(download)) return key;
   }
 }
 
-function documentOf(
-  { role }: Address,
-  { reply, bytes, type, charset }: Extract<Answer, { kind: 'body' }>,
-): Document | undefined {
-  return mayHoldLinks(role, type) ? { url: reply.url, bytes, type, charset } : undefined;
+/** The outcome of an address whose current version is `copy`, however that was learned. */
+function taken({ options }: Reap, address: Address, copy: Copy, bytes?: Bytes, url = address.url): Visited {
+  const { type, charset, sha256 } = copy;
+  const document = bytes && mayHoldLinks(options, address, type) ? { url, bytes, type, charset } : undefined;
+  const reason = reasonNotToKeep(options, address, copy);
+  if (reason)
+    return { changes: document ? { outcome: 'followed' } : { outcome: 'skipped', reason }, document };
+  const outcome = !address.before ? 'new' : address.before === sha256 ? 'unchanged' : 'changed';
+  return { changes: { outcome, copy: { ...copy, checked: true }, fetching: undefined }, document };
 }
 
-/** The copy stands without asking the server. */
-function isSettled({ fast, runStartedAt }: Reap, { kept }: Address, copy: Download): boolean {
-  return copy.addedAt >= runStartedAt || Boolean(fast && (kept || isWhole(copy)));
+/** Undefined where the stored bytes are damaged, or the user has replaced them. */
+async function fromCopy(
+  ports: ReapPorts,
+  reap: Reap,
+  address: Address,
+  copy: Copy,
+): Promise<Visited | undefined> {
+  const download = copy.download ? await ports.engine.download(copy.download) : undefined;
+  if (copy.download && !holdsCopy(download, copy)) return undefined;
+  if (download && (copy.size > MAX_PAGE_BYTES || !mayHoldLinks(reap.options, address, copy.type)))
+    return taken(reap, address, copy);
+  const bytes = await (download ? ports.engine.read(download) : ports.store.body(address.url, copy.sha256));
+  return bytes && taken(reap, address, copy, bytes);
+}
+
+async function enqueue(
+  ports: ReapPorts,
+  reap: Reap,
+  going: Visit,
+  key: string,
+  facts: FileFacts,
+): Promise<Visited> {
+  const download = await ports.engine.enqueue(fileOf(reap, going, key, facts, ports.clock.date()));
+  const { changes, ...watched } = await watch(ports, reap, { ...going, isFirstLook: false }, download);
+  return { ...watched, changes: { fetching: { download: key, checked: true }, ...changes } };
+}
+
+/** Looks how far the queue has got. */
+async function watch(ports: ReapPorts, reap: Reap, going: Visit, download: Download): Promise<Visited> {
+  const { address, isFirstLook } = going;
+  const { url: key, name, total = 0, sha256, proof, status } = download;
+  const facts = { ...factsOf(download), name };
+  if (isWhole(download) && sha256) {
+    const copy = { ...facts, size: total, sha256, proof, download: key };
+    const visited = await fromCopy(ports, reap, address, copy);
+    return visited ?? Promise.reject(new ProblemError({ kind: 'odd-reply', host: hostOf(key) }));
+  }
+  // A file of unknown length shows only now that it is too large.
+  if (storedBytes(download) > (reap.options.maxBytes || Infinity) && address.role !== 'picked')
+    return { changes: { outcome: 'skipped', reason: 'size', fetching: undefined } };
+  if (status.state === 'paused' || (status.state === 'blocked' && isFirstLook))
+    download = await ports.engine.enqueue(fileOf(reap, going, key, facts, ports.clock.date()));
+  return { changes: {}, download };
 }
 
 function ask(
   ports: ReapPorts,
   frontier: Frontier,
   going: Visit,
-  copy: Download | undefined,
-): Promise<Answer> {
-  const { clock, engine, createHasher } = ports;
-  const { address, politeness, signal } = going;
+  known: FileFacts | undefined,
+): Promise<Finding> {
+  const { clock, engine } = ports;
+  const { address, politeness, failures, signal } = going;
   const { url } = address;
+  const { id: group, start, options } = frontier.reap;
   // A failure may have been that of the preflight which these need without the relay.
-  const conditions = copy && going.tries === 0 ? conditionalHeaders(copy) : {};
+  const conditions = known && failures === 0 ? conditionalHeaders(known, clock.date()) : {};
   const request = {
-    url,
-    group: address.reap,
-    politeness,
-    signal,
+    ...{ url, group, politeness, signal },
     // Asked for when the request's turn comes, since the replies before it may set cookies.
-    headers: () => ({
-      ...headersFor(frontier.reap, url, clock.now()),
-      ...conditions,
-    }),
+    headers: () => ({ ...headersFor(frontier.reap, url, clock.date()), ...conditions }),
+    referrer: referrerOf(address),
+    suppliedBy: url === start ? undefined : start,
     wantsAllHeaders: true,
-    manualRedirect: !followsRedirects(address, frontier.reap.options),
+    manualRedirect: !followsRedirects(address, options),
   };
   return engine.request(request, (reply) => {
     const setCookie = reply.header('set-cookie');
     if (setCookie)
-      frontier.note({ cookies: withCookies(frontier.reap.cookies, reply.url, setCookie, clock.now()) });
-    return answerOf({ address, options: frontier.reap.options, copy, createHasher }, reply);
+      frontier.note({ cookies: withCookies(frontier.reap.cookies, reply.url, setCookie, clock.date()) });
+    return readReply({ address, options, failures, now: clock.date() }, reply);
   });
 }
 
 export function fileOf(
   reap: Reap,
   { address, politeness }: Pick<Visit, 'address' | 'politeness'>,
+  key: string,
+  { type, direct }: FileFacts,
   now: number,
 ): CrawledFile {
-  const { url, role } = address;
-  // Wikis have pages named like images; but a page in place of an image that is to be shown is an error page.
-  const lenient = role !== 'part' && role !== 'picked' && !/\.(t?gz|svgz)$/i.test(url);
-  return { url, group: reap.id, headers: headersFor(reap, url, now), politeness, lenient };
+  const { url } = address;
+  const referer = direct ? undefined : referrerOf(address);
+  const headers = { ...headersFor(reap, url, now), ...(referer && { referer }) };
+  const lenient = kindOfType(type) === 'html';
+  return { key, url, group: reap.id, headers, suppliedBy: reap.start, politeness, lenient };
+}
+
+/** As in a browser: the whole page within its origin, only the origin beyond it, and nothing from https to http. */
+function referrerOf({ url, from }: Link): string | undefined {
+  if (!from?.startsWith('http') || (from.startsWith('https:') && !url.startsWith('https:'))) return undefined;
+  return originOf(from) === originOf(url) ? from : `${originOf(from)}/`;
 }
 
 function headersFor({ start, headers, cookies }: Reap, url: string, now: number): Record<string, string> {

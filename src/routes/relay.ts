@@ -60,7 +60,14 @@ export function createRelayRoute(settings: () => Settings): RequestViaRelay {
   };
 }
 
-export function describe({ url, method, body, range, headers }: Omit<FileRequest, 'signal'>): RelayRequest {
+export function describe({
+  url,
+  method,
+  body,
+  range,
+  headers,
+  referrer,
+}: Omit<FileRequest, 'signal'>): RelayRequest {
   if (url.startsWith('ftp')) {
     const slice = range && { start: range.start, end: range.end === Infinity ? undefined : range.end };
     return { url, headers: { ...headers }, slice };
@@ -69,6 +76,11 @@ export function describe({ url, method, body, range, headers }: Omit<FileRequest
     url,
     method,
     body,
-    headers: { ...headers, 'accept-encoding': 'identity', ...(range && { range: rangeHeader(range) }) },
+    headers: {
+      ...(referrer && { referer: referrer }),
+      ...headers,
+      'accept-encoding': 'identity',
+      ...(range && { range: rangeHeader(range) }),
+    },
   };
 }

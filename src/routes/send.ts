@@ -55,7 +55,7 @@ export function createSend(
   /** The service sees the link and the range, and nothing that was meant for the host. */
   async function viaService(request: FileRequest, template: string): Promise<Reply> {
     const url = serviceLink(template, request.url);
-    const reply = await follow({ ...request, url, headers: {}, manualRedirect: false });
+    const reply = await follow({ ...request, url, headers: {}, referrer: undefined, manualRedirect: false });
     // The login that it asks for is the service's own.
     if (reply.status === 401) return reply;
     return { ...reply, url: request.url, route: 'service', showsAllHeaders: false, singleUse: true };
@@ -87,6 +87,9 @@ function redirected(request: FileRequest, reply: Reply): FileRequest | undefined
     ...request,
     ...(becomesGet && { method: undefined, body: undefined }),
     url,
+    referrer: sameOrigin(url, request.url)
+      ? request.referrer
+      : request.referrer && new URL('/', request.referrer).href,
     headers: sameOrigin(url, request.url) ? request.headers : forOtherOrigin(request.headers),
   };
 }

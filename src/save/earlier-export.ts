@@ -1,4 +1,4 @@
-import { hexOf } from '../formats/checksum-text';
+import { sha256Of } from '../model/bytes';
 import { MAX_PAGE_BYTES } from '../model/reap';
 import { applyEdits } from '../reap/byte-edits';
 import { isManifestName, parseManifest, type Manifest, type ManifestFile } from '../formats/site-manifest';
@@ -28,7 +28,7 @@ export async function originalIn(
   if (file.size !== undo.reduce((sum, [, length, text]) => sum + length - text.length, size))
     return undefined;
   const { bytes } = applyEdits(new Uint8Array(await file.arrayBuffer()), undo);
-  const isSound = hexOf(new Uint8Array(await crypto.subtle.digest('SHA-256', bytes))) === sha256;
+  const isSound = (await sha256Of(bytes)) === sha256;
   return isSound ? new Blob([bytes]) : undefined;
 }
 

@@ -1,13 +1,14 @@
-import { kindOfType } from '../formats/page-links';
-import { joinBytes, type Bytes } from '../model/bytes';
+import { kindOfFile, kindOfType } from '../formats/page-links';
+import { type Bytes } from '../model/bytes';
 import { MAX_PAGE_BYTES } from '../model/reap';
 import { linkEdits } from '../reap/adjust-links';
 import { applyEdits } from '../reap/byte-edits';
 import type { Manifest, ManifestFile } from '../formats/site-manifest';
+import { unusable } from '../formats/link-set';
 import { secretsIn, withoutSecrets } from '../formats/link-secrets';
 import type { Reader } from '../store/reads';
-import { blobEntry, type Entry } from './entry';
-import { hashOf } from './in-folder';
+import { readBody } from '../store/reap-reads';
+import { blobEntry, blobOf, UNWATCHED, type Entry } from './entry';
 import type { Site, StoredSiteFile } from './site';
 import { storedEntry } from './stored-file';
 
@@ -68,40 +69,30 @@ export function exportOf(database: Reader, site: Site, adjust: boolean): SiteExp
 async function prepare(
   database: Reader,
   site: Site,
-  { address, download, path, name }: StoredSiteFile,
+  { address, copy, download, path, name }: StoredSiteFile,
   adjust: boolean,
 ): Promise<{ entry: Entry; record: ManifestFile }> {
   const { url, role, depth } = address;
-  const { type, charset, etag, lastModified } = download.version ?? {};
-  const entry = storedEntry(database, download, path);
-  // A fast download's own hash may still be on its way.
-  const sha256 = download.sha256 ?? (await hashOf(entry));
-  const record = {
-    url,
-    role,
-    depth,
-    path,
-    size: entry.size,
-    sha256,
-    name,
-    type,
-    charset,
-    etag,
-    lastModified,
-  };
-  if (!adjust || !kindOfType(type) || entry.size > MAX_PAGE_BYTES) return { entry, record };
+  const { size, sha256, type, charset, etag, lastModified } = copy;
+  const record = { url, role, depth, path, size, sha256, name, type, charset, etag, lastModified };
+  const kind = kindOfType(type) ?? (role === 'part' ? kindOfFile({ url, type }) : undefined);
+  const isAdjusted = adjust && kind && size <= MAX_PAGE_BYTES;
+  const stored = download && storedEntry(database, download, path);
+  if (stored && !isAdjusted) return { entry: stored, record };
 
-  const parts: Bytes[] = [];
-  for await (const part of entry.read()) parts.push(part);
-  const original = joinBytes(parts);
-  const { bytes, undo } = applyEdits(
-    original,
-    linkEdits(original, { url, path, type, charset }, site.pathOf),
-  );
+  const original = await (stored ? wholeOf(stored) : readBody(database, url, sha256));
+  if (!original)
+    throw unusable(`The stored copy of ${path} is damaged. Press “Fetch what is missing”, and save again.`);
+  const edits = isAdjusted ? linkEdits(original, { url, path, type, charset }, site.pathOf) : [];
+  const { bytes, undo } = applyEdits(original, edits);
   return {
     entry: blobEntry(path, new Blob([bytes])),
     record: undo.length > 0 ? { ...record, undo } : record,
   };
+}
+
+async function wholeOf(entry: Entry): Promise<Bytes> {
+  return new Uint8Array(await (await blobOf(entry, UNWATCHED)).arrayBuffer());
 }
 
 /** A large site has millions of adjusted links, and the browser can keep a blob on disk. */

@@ -1,27 +1,28 @@
 import { fileNameOf } from '../formats/file-name';
 import { kindOfType } from '../formats/page-links';
-import { lastWholeOf, type Download } from '../model/download';
+import type { Download } from '../model/download';
 import { ProblemError } from '../model/problem';
-import type { Address, Reap } from '../model/reap';
+import { holdsCopy, type Reap } from '../model/reap';
+import { finalUrlOf, isExported, type Address, type Copy } from '../model/reap-address';
 import type { SiteFile } from '../reap/local-paths';
 import { readDownloads, type Reader } from '../store/reads';
 import { readAddresses, readReap } from '../store/reap-reads';
 import { sitePaths } from './site-paths';
 
-const MAX_HOPS = 10;
-
 export interface StoredSiteFile extends SiteFile {
   address: Address;
-  download: Download;
+  copy: Copy;
+  /** Where its bytes are, if it is a large file. */
+  download?: Download;
   path: string;
 }
 
-/** A reap's finished files, each with its place in an export. */
+/** A reap's files, each with its place in an export. */
 export interface Site {
   reap: Reap;
   files: StoredSiteFile[];
-  /** Files that it has taken and that are not yet, or no longer, whole. */
-  unfinished: number;
+  /** Files whose bytes were dropped through another row that shared them. */
+  lost: string[];
   /** Where a link to this URL leads in the export, through any redirects. */
   pathOf(url: string): string | undefined;
 }
@@ -29,28 +30,27 @@ export interface Site {
 export async function readSite(database: Reader, id: string): Promise<Site> {
   const [reap, addresses] = await Promise.all([readReap(database, id), readAddresses(database, id)]);
   if (!reap) throw new ProblemError({ kind: 'unusable-entry', detail: 'This reap has been removed.' });
-  const kept = addresses.filter((address) => address.kept);
-  const downloads = await readDownloads(
-    database,
-    kept.map(({ url }) => url),
+  const exported = addresses.filter(isExported);
+  const keys = exported.flatMap(({ copy }) => copy.download ?? []);
+  const downloads = new Map(
+    (await readDownloads(database, keys)).map((download) => [download?.url, download]),
   );
-  const whole = kept.flatMap((address, index) => {
-    const download = downloads[index] && lastWholeOf(downloads[index]);
-    if (!download) return [];
-    const { url, name, version, sha256 } = download;
-    const isRenamed = name !== fileNameOf(url) && !kindOfType(version?.type);
-    return { address, download, url, sha256, type: version?.type, name: isRenamed ? name : undefined };
+  const all = exported.map((address) => {
+    const { url, copy } = address;
+    const { sha256, type, name, download: key } = copy;
+    const isRenamed = name && name !== fileNameOf(url) && !kindOfType(type);
+    const download = key ? downloads.get(key) : undefined;
+    return { address, copy, download, url, sha256, type, name: isRenamed ? name : undefined };
   });
-  const paths = sitePaths(whole);
-  const moves = new Map(addresses.flatMap(({ url, movedTo }) => (movedTo ? [[url, movedTo]] : [])));
-  const pathOf = (url: string, hops = 0): string | undefined => {
-    const next = hops < MAX_HOPS ? moves.get(url) : undefined;
-    return paths.get(url) ?? (next && pathOf(next, hops + 1));
-  };
+  const isHeld = ({ copy, download }: (typeof all)[number]): boolean =>
+    !copy.download || holdsCopy(download, copy);
+  const files = all.filter(isHeld);
+  const paths = sitePaths(files);
+  const byUrl = new Map(addresses.map((address) => [address.url, address]));
   return {
     reap,
-    files: whole.map((file) => ({ ...file, path: paths.get(file.url) ?? '' })),
-    unfinished: kept.length - whole.length,
-    pathOf: (url) => pathOf(url),
+    files: files.map((file) => ({ ...file, path: paths.get(file.url) ?? '' })),
+    lost: all.flatMap((file) => (isHeld(file) ? [] : file.url)),
+    pathOf: (url) => paths.get(finalUrlOf(url, (hop) => (paths.has(hop) ? undefined : byUrl.get(hop)))),
   };
 }

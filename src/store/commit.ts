@@ -1,6 +1,6 @@
 import type { IDBPTransaction } from 'idb';
 import type { Batch, Chunk } from '../engine/ports';
-import { isWhole, needsEngine, type Download } from '../model/download';
+import { needsEngine, type Download } from '../model/download';
 import { EMPTY_TALLY, type Group } from '../model/group';
 import { ProblemError } from '../model/problem';
 import { chunkBlob, releaseChunkBlobsSoon } from './chunk-blob';
@@ -65,15 +65,7 @@ async function apply(transaction: Transaction, batch: Batch, records: ChunkRecor
   const requests: Promise<unknown>[] = [];
   batch.writes?.forEach(({ download, clear, drop = [], pieces, log }, index) => {
     const { url, generation } = download;
-    const previous = isWhole(download) ? undefined : download.previous;
-    if (download.previous && !previous)
-      requests.push(chunks.delete(keysUnder(url, download.previous.generation)));
-    if (clear)
-      requests.push(
-        chunks.delete(
-          previous ? IDBKeyRange.bound([url, previous.generation + 1], [url, []]) : keysUnder(url),
-        ),
-      );
+    if (clear) requests.push(chunks.delete(keysUnder(url)));
     for (const start of drop) requests.push(chunks.delete([url, generation, start]));
     for (const record of records[index] ?? [])
       requests.push(chunks.put(record, [url, generation, record.start]));
@@ -82,7 +74,6 @@ async function apply(transaction: Transaction, batch: Batch, records: ChunkRecor
     requests.push(
       downloads.put({
         ...download,
-        previous,
         row: download.listed ? 1 : undefined,
         work: needsEngine(download) ? 1 : undefined,
       }),
@@ -99,6 +90,8 @@ async function apply(transaction: Transaction, batch: Batch, records: ChunkRecor
   for (const id of batch.removeGroups ?? []) {
     requests.push(transaction.objectStore('groups').delete(id), members.delete(keysUnder(id)));
   }
+  for (const { group, url } of batch.removeMembers ?? [])
+    requests.push(members.delete(keysUnder(group, url)));
   for (const member of batch.members ?? []) requests.push(members.put(member));
   for (const group of groups) requests.push(transaction.objectStore('groups').put(group));
   if (batch.settings) requests.push(transaction.objectStore('settings').put(batch.settings, 'settings'));
@@ -108,7 +101,9 @@ async function apply(transaction: Transaction, batch: Batch, records: ChunkRecor
 
 /** The groups that the batch touches, each old record counted out and each new one in. */
 async function retally(transaction: Transaction, batch: Batch): Promise<Group[]> {
-  const added = (batch.writes ?? []).map(({ download }) => download).filter(({ groups }) => groups.length);
+  const added = (batch.writes ?? [])
+    .map(({ download }) => download)
+    .filter(({ groups }) => groups.length || batch.removeMembers);
   const urls = [...added.map(({ url }) => url), ...(batch.remove ?? [])];
   if (!urls.length && !batch.groups?.length) return [];
   const old = await Promise.all(urls.map((url) => transaction.objectStore('downloads').get(url)));

@@ -1,4 +1,6 @@
-import type { Address, Outcome, Reap } from '../model/reap';
+import { sha256Of, type Bytes } from '../model/bytes';
+import type { Reap } from '../model/reap';
+import type { Address } from '../model/reap-address';
 import type { Reader } from './reads';
 import { keysUnder } from './schema';
 
@@ -11,11 +13,9 @@ export function readAddresses(database: Reader, id: string): Promise<Address[]> 
   return database.use((db) => db.getAll('addresses', keysUnder(id)));
 }
 
-export function readByOutcome(
-  database: Reader,
-  id: string,
-  outcome: Outcome,
-  most?: number,
-): Promise<Address[]> {
-  return database.use((db) => db.getAllFromIndex('addresses', 'outcome', [id, outcome], most));
+/** A page or small file; undefined where it is missing or no longer has its hash. */
+export async function readBody(database: Reader, url: string, sha256: string): Promise<Bytes | undefined> {
+  // Chromium keeps a large value in a file of its own, and fails the read where that file is gone.
+  const bytes = await database.use((db) => db.get('bodies', [url, sha256])).catch(() => undefined);
+  return bytes && (await sha256Of(bytes)) === sha256 ? bytes : undefined;
 }

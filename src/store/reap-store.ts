@@ -1,85 +1,46 @@
 import type { IDBPTransaction } from 'idb';
-import type { Group } from '../model/group';
-import { originOf, type Address, type Reap } from '../model/reap';
-import type { ReapStore } from '../model/reap-store';
+import type { Group, Tally } from '../model/group';
+import type { Reap } from '../model/reap';
+import type { Address, Copy } from '../model/reap-address';
+import type { AddressChange, ReapStore } from '../model/reap-store';
 import type { Database } from './database';
-import { keysUnder, type AddressRecord, type Schema } from './schema';
+import { readAddresses, readBody } from './reap-reads';
+import { keysUnder, type Schema } from './schema';
+import { countedFile } from './tally';
 
-const STORES = ['reaps', 'addresses', 'groups'] as const;
+const STORES = ['reaps', 'addresses', 'bodies', 'groups'] as const;
 type Transaction = IDBPTransaction<Schema, typeof STORES, 'readwrite'>;
 
-const PAGE = 1000;
-
-/** Reaps and their addresses on IndexedDB. `onGroups` hears of each group whose crawl a commit changed. */
+/** Reaps, their addresses and their small files on IndexedDB. `onGroups` hears of each group that a commit changed. */
 export function createReapStore(database: Database, onGroups: (groups: Group[]) => void): ReapStore {
-  /** `work` returns the reap to store beside what it wrote. */
-  async function write(work: (transaction: Transaction) => Promise<Reap>): Promise<Reap> {
-    const [{ reap, group }] = await database.use(async (db) => {
+  function write<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {
+    return database.use(async (db) => {
       const transaction = db.transaction(STORES, 'readwrite');
-      const writing = work(transaction).then((changed) => putReap(transaction, changed));
       // A full quota shows only as the reason for the abort.
-      return Promise.all([writing, transaction.done]).catch((error: unknown) =>
+      const [result] = await Promise.all([work(transaction), transaction.done]).catch((error: unknown) =>
         Promise.reject(transaction.error ?? error),
       );
+      return result;
     });
-    if (group) onGroups([group]);
-    return reap;
   }
 
   return {
     reaps: () => database.use((db) => db.getAll('reaps')),
-    sweep: () =>
-      database.use(async (db) => {
-        const [ids, groups] = await Promise.all([db.getAllKeys('reaps'), db.getAllKeys('groups')]);
-        for (const id of ids.filter((id) => !groups.includes(id))) {
-          await db.delete('addresses', keysUnder(id));
-          await db.delete('reaps', id);
-        }
-      }),
-    addresses: (id, urls) =>
-      database.use((db) => {
-        const { store } = db.transaction('addresses');
-        return Promise.all(urls.map((url) => store.get([id, url])));
-      }),
-    frontier: (id, origin, count) =>
-      database.use(async (db) => {
-        // Chromium clears outdated index entries only in a writing transaction. Each read would pass over them all.
-        const { store, done } = db.transaction('addresses', 'readwrite');
-        const [waiting] = await Promise.all([
-          store.index('frontier').getAll(keysUnder(id, origin), count),
-          done,
-        ]);
-        return waiting;
-      }),
-    origins: (id) =>
-      database.use(async (db) => {
-        const origins: string[] = [];
-        let cursor = await db.transaction('addresses').store.index('frontier').openKeyCursor(keysUnder(id));
-        for (; cursor; cursor = await cursor.continue([id, cursor.key[1], Infinity]))
-          origins.push(cursor.key[1]);
-        return origins;
-      }),
-    countFrom: (id, prefix) =>
-      database.use((db) => db.count('addresses', IDBKeyRange.bound([id, prefix], [id, `${prefix}\uffff`]))),
-    async commit(reap, addresses = [], dropped = []) {
-      await write(async (transaction) => {
-        const store = transaction.objectStore('addresses');
-        await Promise.all([
-          ...addresses.map((address) => store.put(recordOf(address))),
-          ...dropped.map(({ url }) => store.delete([reap.id, url])),
-        ]);
-        return reap;
-      });
+    addresses: (id) => readAddresses(database, id),
+    body: (url, sha256) => readBody(database, url, sha256),
+    async sweep() {
+      const [ids, groups] = await database.use((db) =>
+        Promise.all([db.getAllKeys('reaps'), db.getAllKeys('groups')]),
+      );
+      for (const id of ids.filter((id) => !groups.includes(id)))
+        await write(async (transaction) => {
+          const addresses = transaction.objectStore('addresses');
+          await dropBodies(transaction, id, await addresses.getAll(keysUnder(id)));
+          await Promise.all([addresses.delete(keysUnder(id)), transaction.objectStore('reaps').delete(id)]);
+        });
     },
-    restart: (reap) =>
-      write(async (transaction) => {
-        const { id, start } = reap;
-        const reopened = await reopenAddresses(transaction, id);
-        const addresses = transaction.objectStore('addresses');
-        const known = await addresses.get([id, start]);
-        await addresses.put(recordOf({ reap: id, url: start, role: 'start', depth: 0, kept: known?.kept }));
-        return { ...reap, counts: { waiting: reopened + (known ? 0 : 1) } };
-      }),
+    commit: async (reap, changes) =>
+      onGroups(await write((transaction) => apply(transaction, reap, changes))),
     async announce(reap) {
       const group = await database.use((db) => db.get('groups', reap.id));
       if (group) onGroups([withCrawl(group, reap)]);
@@ -87,38 +48,71 @@ export function createReapStore(database: Database, onGroups: (groups: Group[]) 
   };
 }
 
-function recordOf(address: Address): AddressRecord {
-  return { ...address, waitsOn: address.outcome ? undefined : originOf(address.url) };
+async function apply(
+  transaction: Transaction,
+  reap: Reap,
+  changes: readonly AddressChange[],
+): Promise<Group[]> {
+  const stored = await transaction.objectStore('groups').get(reap.id);
+  if (!stored) return [];
+  const addresses = transaction.objectStore('addresses');
+  const bodies = transaction.objectStore('bodies');
+  const requests: Promise<unknown>[] = [];
+  const outdated: Address[] = [];
+  let { tally } = stored;
+  for (const { was, now, bytes } of changes) {
+    const [old, body] = [bodyOf(was), bodyOf(now)];
+    if (now) requests.push(addresses.put(now));
+    else if (was) requests.push(addresses.delete([reap.id, was.url]));
+    if (now && body && bytes) requests.push(bodies.put(bytes, [now.url, body.sha256]));
+    if (was && old && old.sha256 !== body?.sha256) outdated.push(was);
+    tally = counted(counted(tally, old, -1), body, 1);
+  }
+  const group = withCrawl({ ...stored, tally }, reap);
+  await Promise.all([
+    ...requests,
+    dropBodies(transaction, reap.id, outdated),
+    transaction.objectStore('reaps').put(reap),
+    transaction.objectStore('groups').put(group),
+  ]);
+  return [group];
+}
+
+/** Reaps share a body for as long as they have the same version of it. */
+async function dropBodies(transaction: Transaction, id: string, addresses: Address[]): Promise<void> {
+  if (addresses.length === 0) return;
+  const others = (await transaction.objectStore('reaps').getAllKeys()).filter((other) => other !== id);
+  await Promise.all(
+    addresses.map(async (address) => {
+      const { url } = address;
+      const { sha256 } = bodyOf(address) ?? {};
+      if (!sha256) return;
+      const theirs = await Promise.all(
+        others.map((other) => transaction.objectStore('addresses').get([other, url])),
+      );
+      if (!theirs.some((their) => bodyOf(their)?.sha256 === sha256))
+        await transaction.objectStore('bodies').delete([url, sha256]);
+    }),
+  );
+}
+
+function bodyOf(address: Address | undefined): Copy | undefined {
+  return address?.copy?.download ? undefined : address?.copy;
+}
+
+function counted(tally: Tally, body: Copy | undefined, sign: 1 | -1): Tally {
+  if (!body) return tally;
+  return countedFile(
+    tally,
+    { state: 'complete', proof: body.proof, stored: body.size, total: body.size },
+    sign,
+  );
 }
 
 function withCrawl(group: Group, reap: Reap): Group {
-  const { state, problem, counts, crawlDelayMs, run, root, options } = reap;
-  return { ...group, crawl: { state, problem, counts, crawlDelayMs, run, root, purpose: options.purpose } };
-}
-
-async function putReap(transaction: Transaction, reap: Reap): Promise<{ reap: Reap; group?: Group }> {
-  const groups = transaction.objectStore('groups');
-  const stored = await groups.get(reap.id);
-  const group = stored && withCrawl(stored, reap);
-  await Promise.all([transaction.objectStore('reaps').put(reap), group && groups.put(group)]);
-  return { reap, group };
-}
-
-/** Returns how many are in the frontier. */
-async function reopenAddresses(transaction: Transaction, id: string): Promise<number> {
-  const addresses = transaction.objectStore('addresses');
-  let waiting = 0;
-  for (let after = ''; ;) {
-    const page = await addresses.getAll(IDBKeyRange.bound([id, after], [id, []], true), PAGE);
-    await Promise.all(
-      page.map(({ reap, url, role, depth, from, kept }) => {
-        if (!kept) return addresses.delete([id, url]);
-        waiting++;
-        return addresses.put(recordOf({ reap, url, role, depth, from, kept }));
-      }),
-    );
-    const last = page.at(-1);
-    if (!last) return waiting;
-    after = last.url;
-  }
+  const { state, problem, counts, crawlDelayMs, needsServer, run, root, options } = reap;
+  return {
+    ...group,
+    crawl: { state, problem, counts, crawlDelayMs, needsServer, run, root, purpose: options.purpose },
+  };
 }

@@ -1,11 +1,14 @@
 import type { DBSchema, IDBPDatabase, IDBPTransaction, StoreNames } from 'idb';
+import type { Bytes } from '../model/bytes';
 import type { PieceHashes } from '../model/checksum';
 import type { Download, DownloadState } from '../model/download';
 import type { Group, Member } from '../model/group';
 import type { LogEntry } from '../model/live';
-import type { Address, Reap } from '../model/reap';
+import type { Reap } from '../model/reap';
+import type { Address } from '../model/reap-address';
 import type { Removal } from '../model/removal';
 import type { Settings } from '../model/settings';
+import { upgradeReaps, type Upgrade } from './reap-version-1';
 import { fromVersion1 } from './version-1';
 
 export type ChunkKey = [url: string, generation: number, offset: number];
@@ -20,9 +23,6 @@ export interface ChunkRecord {
 /** IndexedDB cannot index a boolean, so `row` repeats `listed`, and `work` `needsEngine`, in a form that it can. */
 export type DownloadRecord = Download & { row?: 1; work?: 1 };
 
-/** Only an address without an outcome has `waitsOn`, its origin, and so a place in the index `frontier`. */
-export type AddressRecord = Address & { waitsOn?: string };
-
 export interface Schema extends DBSchema {
   downloads: { key: string; value: DownloadRecord; indexes: { state: DownloadState; row: 1; work: 1 } };
   chunks: { key: ChunkKey; value: ChunkRecord };
@@ -31,14 +31,9 @@ export interface Schema extends DBSchema {
   groups: { key: string; value: Group };
   members: { key: [group: string, url: string, path: string]; value: Member };
   reaps: { key: string; value: Reap };
-  addresses: {
-    key: [reap: string, url: string];
-    value: AddressRecord;
-    indexes: {
-      frontier: [reap: string, origin: string, depth: number];
-      outcome: [reap: string, outcome: string];
-    };
-  };
+  addresses: { key: [reap: string, url: string]; value: Address; indexes: Record<string, IDBValidKey> };
+  /** A reap's pages and small files. */
+  bodies: { key: [url: string, sha256: string]; value: Bytes };
   removals: { key: string; value: Removal };
   settings: { key: 'settings'; value: Partial<Settings> };
 }
@@ -52,6 +47,7 @@ export const DATABASE_NAME = 'keepbytes';
 
 const toVersion2: Migration = async (db, transaction) => {
   db.createObjectStore('removals', { keyPath: 'id' });
+  await upgradeReaps(transaction as unknown as Upgrade);
   const downloads = transaction.objectStore('downloads');
   downloads.deleteIndex('state');
   downloads.createIndex('state', 'status.state');

@@ -40,7 +40,6 @@ export function fromVersion1(record: Download): Download {
       resolvedUrl: pinned,
       resolvesAnew: neverPin,
     })),
-    previous: kept.previous && fromVersion1(kept.previous),
   };
 }
 

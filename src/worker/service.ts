@@ -4,7 +4,7 @@ import { createNetwork } from '../handlers/network';
 import type { Performers, ServiceCommands } from '../model/command';
 import type { Download } from '../model/download';
 import { DEFAULT_SETTINGS, type Settings } from '../model/settings';
-import { startReaper } from '../reap/reaper';
+import { startReaper, type Reaper } from '../reap/reaper';
 import { Database } from '../store/database';
 import { createStore } from '../store/engine-store';
 import { createReapStore } from '../store/reap-store';
@@ -36,7 +36,7 @@ export interface Service {
 }
 
 export async function startService(host: Host): Promise<Service> {
-  const started: { engine?: Engine } = {};
+  const started: { engine?: Engine; reaper?: Reaper } = {};
   const broadcaster = new Broadcaster(() => started.engine?.live() ?? []);
   const database = new Database(host.outdated);
   const store = createStore(database, (groups) => broadcaster.groupsChanged(groups));
@@ -49,6 +49,7 @@ export async function startService(host: Host): Promise<Service> {
       changed(download) {
         broadcaster.changed(download);
         host.changed(download);
+        started.reaper?.downloadChanged(download);
       },
       removed(urls, groups) {
         broadcaster.removed(urls, groups);
@@ -61,12 +62,13 @@ export async function startService(host: Host): Promise<Service> {
   started.engine = engine;
   const reapStore = createReapStore(database, (groups) => broadcaster.groupsChanged(groups));
   const reaper = await startReaper(
-    { clock, store: reapStore, engine: engine.crawlerApi, createHasher },
+    { clock, store: reapStore, engine: engine.crawlerApi },
     engine.commands,
     (busy) => host.busy('reaper', busy),
   );
+  started.reaper = reaper;
   const commands = await withRemovals(
-    { ...engine.commands, ...network.commands, ...reaper.commands },
+    { ...reaper.engineCommands, ...network.commands, ...reaper.commands },
     database,
     (all) => broadcaster.removalsChanged(all),
   );

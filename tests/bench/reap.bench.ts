@@ -1,8 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import type { Address } from '../../src/model/reap-address';
 import { expect, MiB, sha256, test, type App } from '../browser/support';
 import { differences, fillReap, hashesIn, mirrorWith, PYTHON_DOCS } from '../browser/support/reaping';
-import { storedDownloads } from '../browser/support/inspect';
+import { everything } from '../browser/support/inspect';
 import { removeFolder, scratchFolder } from '../servers/files';
 import { inFreshBrowser } from './support/contenders';
 import { cpuSecondsOf, peakMemory } from './support/processes';
@@ -17,7 +18,10 @@ async function secondsToReap(app: App, url: string) {
 }
 
 async function hashesByUrl(app: App) {
-  return new Map((await storedDownloads(app.page)).map(({ url, sha256 }) => [url, sha256]));
+  const addresses: { value: Address }[] = await app.page.evaluate(everything('addresses'));
+  return new Map(
+    addresses.flatMap(({ value: { url, copy } }) => (copy ? [[url, copy.sha256] as const] : [])),
+  );
 }
 
 test('reap: python3-doc, 50 ms before each reply', async ({ appHost, link, nginx }) => {

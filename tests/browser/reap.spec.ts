@@ -6,7 +6,7 @@ import type { Files } from '../servers/files';
 import type { Nginx } from '../servers/nginx';
 import { expect, KiB, MiB, mostAtOnce, sha256, type App } from './support';
 import { test } from './support/shared-browser';
-import { command } from './support/inspect';
+import { command, everything } from './support/inspect';
 import { exportTo, hashesIn, reap, siteHashes, siteInFolder } from './support/reaping';
 import { chunkBytes, sentAgain } from './support/stored';
 
@@ -86,6 +86,7 @@ test('a reap that is killed, paused and cut off ends with the whole site, and no
   await app.row().remove();
   await expect(app.rows).toHaveCount(0);
   expect(await chunkBytes(app.page)).toBe(0);
+  expect(await app.page.evaluate(everything('bodies'))).toEqual([]);
 });
 
 test('a refresh transfers only what changed, and keeps what is gone', async ({ app, files, nginx }) => {
@@ -102,16 +103,24 @@ test('a refresh transfers only what changed, and keeps what is gone', async ({ a
   rmSync(path.join(files.root, 'p/2.html'));
   server.clearLog();
   await row.press('Refresh');
-  await expect(row.item).toContainText(/0 new\s*3 changed\s*1 gone\s*19 unchanged/);
+  await expect(row.item).toContainText(/0 new\s*3 changed\s*1 gone\s*16 unchanged\s*3 no longer linked/);
   await row.until('complete');
   expect(bodies(server)).toEqual(['/dot.png', '/p/19.html', '/site.css']);
+  // Saving into the earlier export deletes nothing, so the three pages below the one that is gone stay there.
   expect(await siteInFolder(app)).toEqual({ ...hashesIn(files.root), 'p/2.html': before['p/2.html'] });
   await expect(await section(app, 'Gone')).toContainText('/p/2.html');
 
-  await files.write('p/2.html', 'back again');
+  await expect(await section(app, 'No longer linked')).toContainText('/p/7.html');
+
   server.clearLog();
   await row.press('Fetch what is missing');
-  await expect(row.item).toContainText('23 unchanged');
+  await expect(row.item).toContainText(/0 changed\s*1 gone\s*19 unchanged/);
+  expect(
+    server
+      .requests()
+      .map(({ path }) => path)
+      .filter((path) => path.startsWith('/p/')),
+  ).toEqual(['/p/2.html']);
   expect(bodies(server)).toEqual([]);
 });
 
@@ -130,23 +139,31 @@ test('a refresh loses nothing to a login page, a redirect of the start, or a lar
   await row.until('complete');
 
   await files.random('docs/big.bin', 3 * MiB, 'another');
+  const login = `location = /login { default_type text/html; return 200 '<html>Sign in'; }`;
+  await server.restart({ server: `${login} location /docs { return 302 /login; }` });
+  await row.press('Refresh');
+  await expect(row.item).toContainText('redirects to a login page');
+  await row.until('blocked');
+
   await server.restart({
-    server: `location = /login { default_type text/html; return 200 '<html>Sign in'; }
-      location ~ (docs|zip)$ { return 302 /login; }
+    server: `${login} location ~ zip$ { return 302 /login; }
       location ~ bin$ { if ($http_if_none_match = "") { return 403; } }`,
   });
   await row.press('Refresh');
+  await expect(row.item).toContainText('1 large file cannot go on');
   await row.until('blocked');
   await keepExact(app);
   await row.press('Save to folder');
+  await expect(app.page.getByRole('alertdialog')).toContainText(
+    /2 files are in the older version.*big\.bin.*a\.zip/,
+  );
   await app.button('Save these').click();
   await expect.poll(() => siteHashes(app).catch(() => ({}))).toMatchObject(site);
 
   await server.restart({ server: '' });
   await row.press('Refresh');
   await row.until('complete');
-  // What is gone is the login page.
-  await expect(row.item).toContainText(/1 gone\s*4 unchanged/);
+  await expect(row.item).toContainText(/0 new\s*1 changed\s*0 gone\s*3 unchanged/);
   expect(await siteInFolder(app)).toMatchObject(hashesIn(files.root));
   expect(await chunkBytes(app.page)).toBeLessThan(3 * MiB + 10 * KiB);
 });
@@ -212,6 +229,7 @@ test('with empty storage, an adjusted export is rescanned, and only what is miss
   await app.button('Update an earlier export').click();
   await row.until('complete');
   expect([...new Set(bodies(server))]).toEqual(['/big.bin', '/dot.png', '/p/19.html', '/site.css']);
+  await expect(row.item).toContainText(/0 new\s*1 changed\s*0 gone\s*22 unchanged/);
   expect(sentAgain(server.requests('big.bin'), [{ start: 0, end: 2 * MiB }])).toBeLessThan(64 * KiB);
   expect(await siteInFolder(app)).toEqual({ ...exported, 'p/19.html': changed.sha256 });
 

@@ -97,8 +97,10 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
         const removeGroups: string[] = [];
         const urls = new Set(targets === 'all' ? await context.store.keysFrom('') : targets.urls);
         const rows = new Set(urls);
-        for (const { id } of await context.store.groups()) {
+        for (const { id, crawl } of await context.store.groups()) {
           if (targets !== 'all' && !targets.groups?.includes(id)) continue;
+          // What a crawler has found is not all in downloads, and is never freed by a save.
+          if (onlySaved && crawl) continue;
           const members = await urlsOf(parts, { groups: [id] });
           if (onlySaved && (await jobs.current(members)).some((download) => download && !isFreed(download)))
             continue;

@@ -27,9 +27,7 @@ export class FinalChecks {
   }
 
   private get wantsEnd(): boolean {
-    const { trustLength, joined, url } = this.stored.download;
-    if (this.endSeen || url.startsWith('data:')) return false;
-    return endIsInDoubt(this.stored.download) || Boolean(joined) || !trustLength;
+    return !this.endSeen && !this.stored.download.url.startsWith('data:');
   }
 
   /** Undefined where the source cannot check the end, and nothing calls for reading it all again. */

@@ -1,11 +1,14 @@
 <!-- @component One section of a reap's report. Its addresses are drawn only while it is open. -->
 <script lang="ts">
+  import type { Snippet } from 'svelte';
   import { percentDecoded } from '../../formats/percent';
   import { formatCount } from '../words/units';
   import type { Section } from './report';
   import { failureOf } from './words';
 
-  const { title, addresses }: Section = $props();
+  const PAGES_SHOWN = 20;
+
+  const { title, addresses, children }: Section & { children?: Snippet } = $props();
   let open = $state(false);
   let shown = $state(50);
 </script>
@@ -13,11 +16,20 @@
 <details bind:open>
   <summary>{title} <span class="hint">{formatCount(addresses.length)}</span></summary>
   {#if open}
-    {#each addresses.slice(0, shown) as { url, from, problem } (url)}
+    {@render children?.()}
+    {#each addresses.slice(0, shown) as { url, linkedFrom, problem, movedTo } (url)}
       <div class="address">
         <bdi>{percentDecoded(url)}</bdi>
         {#if problem}<span>{failureOf(problem)}</span>{/if}
-        {#if from}<span class="hint">Linked from <bdi>{percentDecoded(from)}</bdi></span>{/if}
+        {#if movedTo}<span class="hint">Redirects to <bdi>{percentDecoded(movedTo)}</bdi></span>{/if}
+        {#each linkedFrom.slice(0, PAGES_SHOWN) as page (page)}
+          <span class="hint">Linked from <bdi>{percentDecoded(page)}</bdi></span>
+        {/each}
+        {#if linkedFrom.length > PAGES_SHOWN}
+          <span class="hint">
+            and {formatCount(linkedFrom.length - PAGES_SHOWN)} more, which the CSV file lists
+          </span>
+        {/if}
       </div>
     {/each}
     {#if addresses.length > shown}<button onclick={() => (shown *= 4)}>Show more</button>{/if}

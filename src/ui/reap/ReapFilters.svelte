@@ -33,3 +33,6 @@
     <input type="number" min="1" required bind:value={fields.maxQueries} />
   </label>
 </div>
+<label class="choice">
+  <input type="checkbox" bind:checked={fields.followLoops} />Follow addresses that look like loops
+</label>

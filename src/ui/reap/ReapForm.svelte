@@ -5,13 +5,14 @@
   import { fields } from './draft.svelte';
   import { changedExtras, optionsOf } from './form-fields';
   import ReapFilters from './ReapFilters.svelte';
-  import ReapManners from './ReapManners.svelte';
+  import ReapPoliteness from './ReapPoliteness.svelte';
   import { startReap } from './start-reap';
   import TypeChoice from './TypeChoice.svelte';
 
   let moreShown = $state(false);
   /** Options out of sight still apply. */
   const changed = $derived(changedExtras(fields));
+  let starting: Promise<void> | undefined;
   let problem = $state.raw<Problem>();
 
   async function attempt(work: () => Promise<void>): Promise<void> {
@@ -21,10 +22,10 @@
 
   function submit(event: Event): void {
     event.preventDefault();
-    void attempt(async () => {
+    starting ??= attempt(async () => {
       await startReap(fields.start, optionsOf(fields), fields.fast);
       fields.start = '';
-    });
+    }).finally(() => (starting = undefined));
   }
 
   async function refreshExport(): Promise<void> {
@@ -43,7 +44,8 @@
       spellcheck="false"
       bind:value={fields.start}
     />
-    <button class="primary">Reap</button>
+    <!-- The second click of a double click would start a refresh. -->
+    <button class="primary" onclick={(event) => event.detail > 1 && event.preventDefault()}>Reap</button>
   </div>
   <div class="fields">
     <label class="field">
@@ -77,7 +79,7 @@
   {/if}
   {#if moreShown}
     <ReapFilters />
-    <ReapManners />
+    <ReapPoliteness />
   {/if}
   <div class="buttons">
     <button type="button" class="quiet" aria-expanded={moreShown} onclick={() => (moreShown = !moreShown)}>

@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { Group } from '../../model/group';
   import type { ListedFile } from '../../model/listing';
-  import { readByOutcome } from '../../store/reap-reads';
+  import { readAddresses } from '../../store/reap-reads';
   import { send } from '../client/send';
   import FileChoice from '../collections/FileChoice.svelte';
   import Modal from '../shell/Modal.svelte';
@@ -12,7 +12,9 @@
 
   const { group, onclose }: { group: Group; onclose(): void } = $props();
   const id = $derived(group.id);
-  const listing = $derived(readByOutcome(database, id, 'listed'));
+  const listing = $derived(
+    readAddresses(database, id).then((all) => all.filter(({ outcome }) => outcome === 'listed')),
+  );
 
   async function start(picked: ListedFile[]): Promise<void> {
     await send('pickReaped', { id, urls: picked.map(({ url }) => url) });

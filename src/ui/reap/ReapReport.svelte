@@ -8,6 +8,7 @@
   import { notices } from '../state/notices.svelte';
   import { view } from '../state/view.svelte';
   import AddressList from './AddressList.svelte';
+  import BrokenLinks from './BrokenLinks.svelte';
   import { readReport, type Report } from './report';
 
   const TROUBLED_SHOWN = 20;
@@ -45,6 +46,7 @@
       {#if view.replacing === download.url}<ReplaceLink url={download.url} />{/if}
     {/each}
     {#if report.files.length > 0}<FileTree files={report.files} />{/if}
+    {#if report.broken.length > 0}<BrokenLinks {group} addresses={report.broken} />{/if}
     {#each report.sections as { title, addresses } (title)}
       <AddressList {title} {addresses} />
     {/each}

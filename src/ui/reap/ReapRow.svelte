@@ -13,7 +13,7 @@
   import { counted, formatDuration, formatSize } from '../words/units';
   import { unadjusted } from './export-choice.svelte';
   import { refreshReap } from './start-reap';
-  import { crawlWords } from './words';
+  import { BROWSE_COMMAND, crawlWords, NEEDS_SERVER } from './words';
 
   interface Props {
     group: Group;
@@ -26,7 +26,8 @@
   const { id, tally } = $derived(group);
   const row = $derived(rowOfGroup(group));
   const finished = $derived(isFinished(row.state));
-  const { waiting = 0, listed = 0 } = $derived(crawl.counts);
+  const { waiting = 0, listed = 0, new: added, changed, unchanged, gone, failed } = $derived(crawl.counts);
+  const isEmpty = $derived(tally.files === 0 || !(added || changed || unchanged || gone || failed));
   /** Until it has been fetched, an address is taken to be as large as the average file. */
   const total = $derived(
     Math.max(tally.total, tally.stored) +
@@ -94,10 +95,13 @@
           <button class={{ tinted: tally.files === 0 }} onclick={() => (picking = true)}>Pick files</button>
         </div>
       </div>
-    {:else if finished && tally.files === 0}
+    {:else if finished && isEmpty}
       <p class="callout calm">No file matched. Details says what was left out, and why.</p>
     {/if}
-    {#if !WORKING_STATES.includes(row.state) && tally.files > 0}
+    {#if finished && crawl.needsServer}
+      <p class="hint">{NEEDS_SERVER} <code>{BROWSE_COMMAND}</code></p>
+    {/if}
+    {#if !WORKING_STATES.includes(row.state) && (tally.files > 0 || failed)}
       <div class="buttons">
         {#if crawl.purpose === 'mirror'}
           <label class="choice">

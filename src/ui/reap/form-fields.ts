@@ -45,6 +45,7 @@ export function optionsOf(fields: Fields): ReapOptions {
     connections,
     maxAddresses,
     maxQueries,
+    followLoops,
   } = fields;
   const minBytes = Math.round((fields.minKb ?? 0) * 1e3);
   const maxBytes = Math.round((fields.maxMb ?? 0) * 1e6);
@@ -61,6 +62,7 @@ export function optionsOf(fields: Fields): ReapOptions {
       connections,
       maxAddresses,
       maxQueries,
+      followLoops,
       minBytes,
       maxBytes,
     },

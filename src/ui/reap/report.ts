@@ -1,55 +1,59 @@
 import type { Download } from '../../model/download';
 import type { ListedFile } from '../../model/listing';
-import type { Address, Outcome } from '../../model/reap';
-import { readDownloads, readInStates } from '../../store/reads';
+import { countedAs, isExported, type Address, type ReapCounts } from '../../model/reap-address';
+import { readDownloads } from '../../store/reads';
 import { readAddresses } from '../../store/reap-reads';
 import { byPath } from '../collections/file-tree';
 import { database } from '../state/database';
+import { brokenLinks, withPages, type ListedAddress } from './broken-links';
 import { treePath } from './tree-path';
 import { SKIP_REASONS } from './words';
 
 export interface Section {
   title: string;
-  addresses: Address[];
+  addresses: ListedAddress[];
 }
 
 export interface Report {
   files: ListedFile[];
   /** Large files that the queue cannot get on with. */
   troubled: Download[];
+  broken: ListedAddress[];
   sections: Section[];
 }
 
-const AFTER_A_REFRESH: [Outcome, string][] = [
+const AFTER_A_REFRESH: [keyof ReapCounts, string][] = [
   ['new', 'New'],
   ['changed', 'Changed'],
   ['gone', 'Gone from the site, and kept here'],
+  ['redirected', 'Now a redirect'],
+  ['unlinked', 'No longer linked, and left out'],
 ];
 
 export async function readReport(id: string, isRefresh: boolean): Promise<Report> {
-  const [addresses, stuck] = await Promise.all([
-    readAddresses(database, id),
-    readInStates(database, ['blocked', 'waiting']),
-  ]);
-  const kept = await readDownloads(
-    database,
-    addresses.flatMap(({ kept, url }) => (kept ? url : [])),
-  );
-  const having = (outcome: Outcome): Address[] => addresses.filter((address) => address.outcome === outcome);
+  const addresses = await readAddresses(database, id);
+  const keys = addresses.flatMap(({ outcome, fetching }) => (!outcome && fetching ? fetching.download : []));
+  const downloads = await readDownloads(database, keys);
+  const having = (key: keyof ReapCounts): Address[] =>
+    addresses.filter((address) => countedAs(address) === key);
   const skipped = having('skipped');
-  const sections = [
-    { title: 'Broken links', addresses: having('failed') },
-    ...(isRefresh ? AFTER_A_REFRESH : []).map(([outcome, title]) => ({ title, addresses: having(outcome) })),
-    ...Object.entries(SKIP_REASONS).map(([reason, words]) => ({
-      title: `Skipped: ${words}`,
-      addresses: skipped.filter((address) => address.reason === reason),
-    })),
+  const unwanted = [...skipped, ...having('followed'), ...having('listed')].filter(({ before }) => before);
+  const sections: [string, Address[]][] = [
+    ...(isRefresh ? AFTER_A_REFRESH : []).map(([key, title]): [string, Address[]] => [title, having(key)]),
+    ['Failing, and kept as it was', having('failed').filter(isExported)],
+    ['Taken before, and now ruled out', unwanted],
+    ...Object.entries(SKIP_REASONS).map(([reason, words]): [string, Address[]] => [
+      `Skipped: ${words}`,
+      skipped.filter((address) => address.reason === reason),
+    ]),
   ];
+  const files = addresses.filter(isExported).filter(({ uncounted }) => !uncounted);
   return {
-    files: byPath(
-      kept.flatMap((file) => (file ? { url: file.url, path: treePath(file.url), size: file.total } : [])),
-    ),
-    troubled: stuck.filter(({ groups }) => groups.includes(id)),
-    sections: sections.filter((section) => section.addresses.length > 0),
+    files: byPath(files.map(({ url, copy }) => ({ url, path: treePath(url), size: copy.size }))),
+    troubled: downloads.flatMap((download) => (download?.status.problem ? download : [])),
+    broken: brokenLinks(addresses),
+    sections: sections
+      .filter(([, listed]) => listed.length > 0)
+      .map(([title, listed]) => ({ title, addresses: listed.map((address) => withPages(address)) })),
   };
 }

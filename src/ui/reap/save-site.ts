@@ -1,5 +1,6 @@
 import { safeName } from '../../formats/file-name';
 import type { Group } from '../../model/group';
+import { isCurrent } from '../../model/reap-address';
 import type { Entry } from '../../save/entry';
 import { folderDestination } from '../../save/folder';
 import { pickFolder } from '../../save/pickers';
@@ -14,6 +15,9 @@ import { notices } from '../state/notices.svelte';
 import { question } from '../state/question.svelte';
 import { isFinished, rowKey, rowOfGroup } from '../state/row';
 import { counted } from '../words/units';
+import { BROWSE_COMMAND, NEEDS_SERVER } from './words';
+
+const NAMED = 5;
 
 export async function saveSiteAsZip(group: Group, adjust: boolean): Promise<void> {
   if (!(await isWorthSaving(group))) return;
@@ -56,25 +60,40 @@ export async function saveSiteAsFolder(group: Group, adjust: boolean): Promise<v
 }
 
 async function isWorthSaving(group: Group): Promise<boolean> {
-  const { complete = 0, saved = 0 } = group.tally.states;
-  if (complete + saved === 0) {
-    notices.show({ text: 'There is nothing to save: this reap has no finished file.' });
-    return false;
-  }
-  return (
-    isFinished(rowOfGroup(group).state) ||
-    question.ask({
-      title: `Save the ${counted(complete + saved, 'file')} reaped so far?`,
-      text: 'The reap is not finished. Links to what it lacks will lead to the live site.',
-      yes: 'Save these',
-    })
-  );
+  const isDone = isFinished(rowOfGroup(group).state);
+  const { new: added, changed, unchanged } = group.crawl?.counts ?? {};
+  // Reading a large site could outlast the click that a picker needs.
+  if (isDone && (added || changed || unchanged)) return true;
+  const { files } = await readSite(database, group.id);
+  if (files.length === 0) notices.show({ text: 'There is nothing to save: this reap has no finished file.' });
+  if (isDone || files.length === 0) return files.length > 0;
+  return question.ask({
+    title: `Save the ${counted(files.length, 'file')} reaped so far?`,
+    text: `The reap is not finished. Links to what it lacks will lead to the live site. ${earlierVersions(files)}`,
+    yes: 'Save these',
+  });
 }
 
-async function conclude({ reap, unfinished, pathOf }: Site, adjusted: boolean): Promise<void> {
+/** Names the files that this run has not found to be the site's own, those known to be outdated first. */
+function earlierVersions(files: Site['files']): string {
+  const earlier = files.filter(({ address }) => !isCurrent(address));
+  earlier.sort((a, b) => Number(Boolean(b.address.fetching)) - Number(Boolean(a.address.fetching)));
+  if (earlier.length === 0) return '';
+  return `${counted(earlier.length, 'file')} ${earlier.length > 1 ? 'are' : 'is'} in the older version of an earlier run: ${some(earlier.map(({ path }) => path))}.`;
+}
+
+function some(names: string[]): string {
+  return names.slice(0, NAMED).join(', ') + (names.length > NAMED ? ' and others' : '');
+}
+
+async function conclude({ reap, files, lost, pathOf }: Site, adjusted: boolean): Promise<void> {
   const start = adjusted ? pathOf(reap.start) : undefined;
-  if (unfinished > 0)
-    notices.show({ text: `Saved without ${counted(unfinished, 'unfinished file')}.`, failure: true });
-  else if (reap.state === 'done') await send('reapSaved', { id: reap.id, run: reap.run });
-  if (start) notices.show({ text: `To browse the site, open ${start}.` });
+  const earlier = earlierVersions(files);
+  if (earlier) notices.show({ text: `Saved. ${earlier}` });
+  if (lost.length > 0) {
+    const text = `Saved without ${some(lost)}, which another row has started over. Press “Fetch what is missing”.`;
+    notices.show({ text, failure: true });
+  } else if (reap.state === 'done') await send('reapSaved', { id: reap.id, run: reap.run });
+  if (reap.needsServer) notices.show({ text: `${NEEDS_SERVER} ${BROWSE_COMMAND}` });
+  else if (start) notices.show({ text: `To browse the site, open ${start}.` });
 }

@@ -1,5 +1,6 @@
 import type { Problem } from '../../model/problem';
-import { MAX_PAGE_BYTES, type Crawl, type Outcome, type SkipReason } from '../../model/reap';
+import { MAX_PAGE_BYTES, type Crawl } from '../../model/reap';
+import type { ReapCounts, SkipReason } from '../../model/reap-address';
 import { sentenceOf } from '../words/problems';
 import { formatCount, formatSize } from '../words/units';
 
@@ -26,24 +27,36 @@ const FAILURES: Partial<Record<Problem['kind'], string>> = {
   stalled: 'The server stopped sending each time',
   'bad-redirect': 'Redirects in a circle, or to no web address',
   'page-instead': 'A web page came in place of the file',
+  'rate-limited': 'Too many requests (429) each time',
   'odd-reply': 'The reply did not match its own length or checksum',
 };
 
 export function failureOf(problem: Problem): string {
   if (problem.kind === 'server-error') return `The server had an error each time (${problem.status})`;
+  if (problem.kind === 'login-needed')
+    return problem.redirected ? 'Redirects to a login page' : 'Needs a login (401)';
   return FAILURES[problem.kind] ?? sentenceOf(problem);
 }
 
+export const NEEDS_SERVER =
+  'This site has script modules or a search index, which browsers do not load from a disk (file://). To browse its export, run:';
+export const BROWSE_COMMAND = 'keepbytes --browse FOLDER';
+
 /** "120 found", "80 fetched", "3 skipped"; after a refresh, what it made of them. */
 export function crawlWords({ counts, run }: Crawl): string[] {
-  const sum = (...outcomes: Outcome[]): number =>
+  const sum = (...outcomes: (keyof ReapCounts)[]): number =>
     outcomes.reduce((total, outcome) => total + (counts[outcome] ?? 0), 0);
   const found = Object.values(counts).reduce((total, count) => total + count, 0);
   const results: [number, string][] =
     run > 1
       ? (['new', 'changed', 'gone', 'unchanged'] as const).map((outcome) => [sum(outcome), outcome])
       : [[sum('new', 'changed', 'unchanged', 'followed', 'moved'), 'fetched']];
-  const others = (['skipped', 'failed'] as const).map((outcome): [number, string] => [sum(outcome), outcome]);
+  const others: [number, string][] = [
+    [sum('redirected'), 'redirected'],
+    [sum('unlinked'), 'no longer linked'],
+    [sum('skipped'), 'skipped'],
+    [sum('failed'), 'failed'],
+  ];
   return [[found, 'found'] as const, ...results, ...others.filter(([count]) => count > 0)].map(
     ([count, word]) => `${formatCount(count)} ${word}`,
   );

@@ -1,4 +1,3 @@
-import { isReapId } from '../../model/reap';
 import { handToBrowser } from '../../save/pickers';
 import { segmentsOf } from '../../save/paths';
 import { queueList } from '../../save/queue-list';
@@ -8,7 +7,7 @@ import { filesOf } from './save-group';
 export async function exportQueue(): Promise<void> {
   const files = await Promise.all(
     library.rows.map(async ({ kind, id, name }) => {
-      if (isReapId(id)) return [];
+      if (kind === 'group' && library.groups.get(id)?.crawl) return [];
       if (kind === 'group')
         return (await filesOf(id)).map((file) => ({
           ...file,

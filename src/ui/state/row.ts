@@ -1,7 +1,6 @@
 import { isFinished } from '../../model/status';
 import type { Download, DownloadState } from '../../model/download';
 import type { Group, Tally } from '../../model/group';
-import type { Crawl } from '../../model/reap';
 
 /** What the list needs to sort, filter and select a download or a group. */
 export interface Row {
@@ -24,7 +23,7 @@ export function rowOfDownload({ url, name, order, status: { state } }: Download)
 }
 
 export function rowOfGroup({ id, name, order, tally, crawl }: Group): Row {
-  const state = crawl ? stateOfReap(crawl, tally) : stateOfTally(tally);
+  const state = !crawl ? stateOfTally(tally) : crawl.state === 'done' ? 'complete' : crawl.state;
   return { key: rowKey('group', id), kind: 'group', id, name, order, state };
 }
 
@@ -42,14 +41,6 @@ const PRECEDENCE: readonly DownloadState[] = [
 
 function stateOfTally({ states }: Tally): DownloadState {
   return PRECEDENCE.find((state) => states[state]) ?? 'queued';
-}
-
-/** Once the crawl has ended, large files may still be on their way. */
-function stateOfReap({ state }: Crawl, tally: Tally): DownloadState {
-  if (state !== 'done' && state !== 'saved') return state;
-  const ofFiles = tally.files > 0 ? stateOfTally(tally) : 'complete';
-  if (!isFinished(ofFiles)) return ofFiles;
-  return state === 'saved' ? 'saved' : 'complete';
 }
 
 export { isFinished };

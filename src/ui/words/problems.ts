@@ -137,8 +137,8 @@ const TABLE: Table = {
     code: reason === 'placeholder-address' ? '--allow-placeholder-dns' : undefined,
     steps: ['open-link', 'replace-link'],
   }),
-  'login-needed': ({ host }) => ({
-    text: `${host} asks for a login (401). Sign in, and KeepBytes carries on.`,
+  'login-needed': ({ host, redirected }) => ({
+    text: `${host} ${redirected ? 'redirects to a login page' : 'asks for a login (401)'}. Sign in, and KeepBytes carries on.`,
     form: 'login',
   }),
   'keys-needed': ({ bucket }) => ({

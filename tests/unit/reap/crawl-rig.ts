@@ -1,101 +1,141 @@
 import 'fake-indexeddb/auto';
+import { createHash } from 'node:crypto';
 import { IDBFactory } from 'fake-indexeddb';
 import { vi } from 'vitest';
 import { startEngine } from '../../../src/engine/engine';
-import { needsEngine } from '../../../src/model/download';
+import { ProblemError } from '../../../src/model/problem';
 import { DEFAULT_REAP_OPTIONS } from '../../../src/model/reap';
+import { countedAs } from '../../../src/model/reap-address';
 import { startReaper } from '../../../src/reap/reaper';
 import { readSite } from '../../../src/save/site';
-import { storedEntry } from '../../../src/save/stored-file';
+import { exportOf } from '../../../src/save/site-export';
 import { Database } from '../../../src/store/database';
 import { createStore } from '../../../src/store/engine-store';
 import { readAddresses, readReap } from '../../../src/store/reap-reads';
 import { createReapStore } from '../../../src/store/reap-store';
-import { clock, createHasher } from '../../../src/worker/platform';
+import { clock as realClock, createHasher } from '../../../src/worker/platform';
 
 export const H = 'http://h.test';
 export const page = (...links) => ({ body: links.map((link) => `<a href="${link}">`).join('') });
+const local = (url) => url.replace(H, '');
 
-/** The real crawler, engine and store. `serve` maps a path and its request to `{ body, type, etag, status, to }`. */
-export async function startRig(serve) {
+/** Waits pass 40 times faster. Timeouts, which are the long ones, do not, so that a busy machine is no silent server. */
+const clock = {
+  ...realClock,
+  now: () => 40 * realClock.now(),
+  date: () => performance.timeOrigin + 40 * realClock.now(),
+  after: (ms, action) => realClock.after(ms < 10_000 ? ms / 40 : ms, action),
+};
+
+/**
+ * The real crawler, engine and store. `serve` maps a path and its request to `{ body, type, etag, status, to }`, to
+ * `{ dropped: true }`, or adds `cutAt`. `prepare` may fill the empty database first.
+ */
+export async function startRig(serve, prepare?) {
   globalThis.indexedDB = new IDBFactory();
+  await prepare?.();
   const ignore = () => undefined;
   const database = new Database(ignore);
   const store = createStore(database, ignore);
   const requested = [];
 
   async function request(asked) {
-    const { url, range, manualRedirect } = asked;
-    requested.push(url.replace(H, ''));
-    const {
-      body = '',
-      type = 'text/html',
-      etag,
-      to,
-      status,
-    } = (await serve(url.replace(H, ''), asked)) ?? { status: 404 };
-    if (to && !manualRedirect) return request({ ...asked, url: new URL(to, url).href });
-    const whole = Buffer.from(body);
-    const parts = [new Uint8Array(whole.subarray(range?.start, range?.end))];
+    const { url, range, manualRedirect, redirects = 0 } = asked;
+    requested.push(local(url));
+    const served = (await serve(local(url), asked)) ?? { status: 404 };
+    const { body = '', type = 'text/html', etag, to, status, dropped, cutAt } = served;
+    const { host } = new URL(url);
+    if (dropped) throw new ProblemError({ kind: 'host-down', host }, true);
+    if (redirects > 20) throw new ProblemError({ kind: 'bad-redirect', host });
+    if (to && !manualRedirect)
+      return request({ ...asked, url: new URL(to, url).href, redirects: redirects + 1 });
+    const isSame = etag && asked.headers?.['if-none-match'] === etag;
+    const whole = Buffer.from(isSame ? '' : body);
+    const { start = 0, end = Infinity } = range ?? {};
+    const { length } = whole.subarray(start, end);
+    const parts = [new Uint8Array(whole.subarray(start, Math.min(end, cutAt ?? end)))];
     const headers = {
       'content-type': type,
-      'content-length': String(parts[0].length),
-      'content-range': range && `bytes ${range.start}-${range.start + parts[0].length - 1}/${whole.length}`,
+      'content-length': String(length),
+      'content-range': range && `bytes ${start}-${start + length - 1}/${whole.length}`,
       location: to,
       etag,
     };
-    const reply = {
+    return {
       url,
+      status: status ?? (to ? 302 : isSame ? 304 : range ? 206 : 200),
       route: 'relay',
       showsAllHeaders: true,
       header: (name) => headers[name],
-      read: async () => parts.pop(),
+      read: async () =>
+        parts.pop() ?? (start + length > cutAt ? Promise.reject(new Error('cut')) : undefined),
     };
-    return { ...reply, status: status ?? (to ? 302 : range ? 206 : 200) };
   }
 
-  const listener = { changed: ignore, removed: ignore, settingsChanged: ignore, busy: ignore };
-  const engine = await startEngine(
-    { clock, store, createHasher, network: { request, admit: ignore } },
-    listener,
-  );
-  const ports = {
-    clock,
-    createHasher,
-    store: createReapStore(database, ignore),
-    engine: engine.crawlerApi,
-  };
-  let reaper = await startReaper(ports, engine.commands, ignore);
+  let engine;
+  let reaper;
   let id;
+  async function start() {
+    const changed = (download) => reaper?.downloadChanged(download);
+    const listener = { changed, removed: ignore, settingsChanged: ignore, busy: ignore };
+    engine = await startEngine({ clock, store, createHasher, network: { request, admit: ignore } }, listener);
+    const ports = { clock, store: createReapStore(database, ignore), engine: engine.crawlerApi };
+    reaper = await startReaper(ports, engine.commands, ignore);
+  }
+  async function stop() {
+    await reaper.stop();
+    reaper = undefined;
+    await engine.stop();
+  }
+  await start();
+  const until = (condition) => vi.waitUntil(condition, { timeout: 60_000, interval: 5 });
+
+  async function exported(site, adjust) {
+    const files = {};
+    for await (const entry of exportOf(database, site, adjust).entries) {
+      const parts = [];
+      for await (const part of entry.read()) parts.push(part);
+      files[entry.path] = Buffer.concat(parts).toString();
+    }
+    return files;
+  }
 
   return {
-    engine,
     requested,
+    database,
+    until,
+    stop,
+    commands: () => ({ ...reaper.engineCommands, ...reaper.commands }),
     working: () => store.working(),
-    chunks: () => database.use((db) => db.count('chunks')),
-    async begin(path, options = {}) {
+    reap: (of = id) => readReap(database, of),
+    storedParts: () => database.use(async (db) => (await db.count('chunks')) + (await db.count('bodies'))),
+    async begin(path, options = {}, fast = false) {
       const all = { ...DEFAULT_REAP_OPTIONS, sitemaps: false, ...options };
-      ({ id } = await reaper.commands.reap({ start: H + path, options: all }));
+      ({ id } = await reaper.commands.reap({ start: H + path, options: all, fast }));
+      return id;
     },
     async restart() {
-      await reaper.stop();
-      reaper = await startReaper(ports, engine.commands, ignore);
+      await stop();
+      await start();
     },
-    /** Waits for the end, and gives each address's outcome or reason, the counts, and what an export would hold. */
-    async result() {
-      const isOver = async () =>
-        (await readReap(database, id)).state !== 'running' && !(await store.working()).some(needsEngine);
-      await vi.waitUntil(isOver, { timeout: 60_000, interval: 10 });
-      const { reap, files } = await readSite(database, id);
-      const contents = {};
-      for (const { url, download } of files) {
-        const parts = [];
-        for await (const part of storedEntry(database, download).read()) parts.push(part);
-        contents[url.replace(H, '')] = Buffer.concat(parts).toString();
-      }
-      const addresses = await readAddresses(database, id);
-      const outcomes = addresses.map(({ url, outcome, reason }) => [url.replace(H, ''), reason ?? outcome]);
-      return { counts: reap.counts, outcomes: Object.fromEntries(outcomes), contents };
+    /** Waits for the end, and gives each address's outcome or reason, the counts, and what an export holds. */
+    async result(of = id) {
+      await until(async () => !['running', 'waiting'].includes((await readReap(database, of)).state));
+      const site = await readSite(database, of);
+      const [exact, adjusted] = [await exported(site, false), await exported(site, true)];
+      const addresses = await readAddresses(database, of);
+      const reported = addresses.filter(countedAs);
+      return {
+        ...site.reap,
+        addresses,
+        adjusted,
+        outcomes: Object.fromEntries(
+          reported.map(({ url, outcome, reason }) => [local(url), reason ?? outcome]),
+        ),
+        contents: Object.fromEntries(site.files.map(({ url, path }) => [local(url), exact[path]])),
+      };
     },
   };
 }
+
+export const sha256 = (text) => createHash('sha256').update(text).digest('hex');

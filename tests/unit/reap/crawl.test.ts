@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { H, page, startRig } from './crawl-rig';
+import { brokenLinks } from '../../../src/ui/reap/broken-links';
+import { H, page, sha256, startRig } from './crawl-rig';
 
 const PAGES = 14;
 
@@ -29,13 +31,16 @@ test('whatever the order of replies and wherever it is stopped, a reap takes jus
         ...reach(depth - 1).map((index) => [`/${index}`, 'new']),
       ]);
       expect(outcomes).toEqual(expected);
-      expect([counts.waiting, counts.new + (counts.skipped ?? 0)]).toEqual([0, Object.keys(expected).length]);
+      expect([counts.waiting ?? 0, counts.new + (counts.skipped ?? 0)]).toEqual([
+        0,
+        Object.keys(expected).length,
+      ]);
     }),
     { seed: 1, numRuns: 30 },
   );
 });
 
-test('a detour of the start, for a session or for maintenance, does not move the scope', async () => {
+test('a detour of the start, for a session or for maintenance, does not move the scope for good', async () => {
   let detour = '/enter';
   const rig = await startRig((path) => {
     if (path === '/enter') detour = '';
@@ -49,11 +54,10 @@ test('a detour of the start, for a session or for maintenance, does not move the
   await rig.result();
   detour = '';
   await rig.begin('/docs/');
-  expect((await rig.result()).outcomes).toMatchObject({ '/docs/a': 'unchanged', '/blog': 'scope' });
+  expect((await rig.result()).outcomes).toMatchObject({ '/docs/a': 'new', '/blog': 'scope' });
 });
 
 test('a stored file outlasts a login page, and a large one lasts until its successor is whole', async () => {
-  const zip = (letter, size) => ({ body: letter.repeat(size), type: 'application/zip', etag: `"${letter}"` });
   const site = {
     '/': page('a.zip', 'big.zip'),
     '/a.zip': zip('a', 9),
@@ -73,22 +77,25 @@ test('a stored file outlasts a login page, and a large one lasts until its succe
   refusesRanges = false;
   await rig.begin('/');
   expect((await rig.result()).contents['/big.zip']).toBe(site['/big.zip'].body);
-  await rig.engine.commands.remove({ targets: 'all' });
-  expect(await rig.chunks()).toBe(0);
+  await rig.commands().remove({ targets: 'all' });
+  expect(await rig.storedParts()).toBe(0);
 });
 
-test('a download that the user already has is shared, and neither replaced nor taken for the page behind it', async () => {
+test('a download that the user already has is neither replaced, nor taken for the site’s version or for the page behind it', async () => {
   const site = {
     '/docs': { to: '/docs/' },
     '/docs/': page('a.txt'),
     '/docs/a.txt': { body: 'old', type: 'text/plain' },
   };
   const rig = await startRig((path) => site[path]);
-  await rig.engine.commands.add({ files: [{ url: `${H}/docs` }, { url: `${H}/docs/a.txt` }] });
+  await rig.commands().add({ files: [{ url: `${H}/docs` }, { url: `${H}/docs/a.txt` }] });
   await expect.poll(() => rig.working(), { timeout: 30_000 }).toEqual([]);
   site['/docs/a.txt'].body = 'new';
   await rig.begin('/docs');
-  expect((await rig.result()).contents).toEqual({ '/docs/': site['/docs/'].body, '/docs/a.txt': 'old' });
+  expect((await rig.result()).contents).toEqual({ '/docs/': site['/docs/'].body, '/docs/a.txt': 'new' });
+  expect(await rig.database.use((db) => db.get('downloads', `${H}/docs/a.txt`))).toMatchObject({
+    sha256: sha256('old'),
+  });
 });
 
 test('collect follows a download link to another host, but not to a page there', async () => {
@@ -109,4 +116,160 @@ test('a reap ends at its limit of addresses', async () => {
   const { counts, outcomes } = await rig.result();
   expect(counts.new).toBe(10);
   expect(Object.values(outcomes)).toContain('addresses');
+});
+
+const zip = (letter, size = 1.1e6) => ({
+  body: letter.repeat(size),
+  type: 'application/zip',
+  etag: `"${letter}"`,
+});
+
+test('rows that want the same version of a large file fetch it once, and keep it while one of them is left', async () => {
+  const site = { '/': page('big.zip'), '/other': page('big.zip'), '/big.zip': zip('a') };
+  const rig = await startRig((path) => site[path]);
+  const first = await rig.begin('/');
+  await rig.result();
+  const parts = await rig.storedParts();
+  await rig.result(await rig.begin('/other'));
+  expect(await rig.storedParts()).toBe(parts + 1);
+  await rig.commands().remove({ targets: { groups: [first] } });
+  expect((await rig.result()).contents['/big.zip']).toBe(site['/big.zip'].body);
+});
+
+test('an address that always fails while its server answers others is given up and named', async () => {
+  const site = {
+    '/': {
+      body: `${page('dropped', 'cut.zip', 'busy', 'gateway', 'fine').body}<img src="//o.test/a.png"><img src="//down.test/a.png">`,
+    },
+    '/dropped': { dropped: true },
+    '/cut.zip': { ...zip('a', 5000), cutAt: 1000 },
+    '/busy': { status: 429 },
+    '/gateway': { status: 502 },
+    '/fine': page(),
+  };
+  const rig = await startRig((path) =>
+    path.includes('o.test') ? { status: 429 } : path.includes('down.test') ? { dropped: true } : site[path],
+  );
+  await rig.begin('/');
+  const { state, addresses, contents } = await rig.result();
+  expect([state, Object.keys(contents)]).toEqual(['done', ['/', '/fine']]);
+  expect(
+    Object.fromEntries(brokenLinks(addresses).map(({ url, problem }) => [url.replace(H, ''), problem.kind])),
+  ).toEqual({
+    '/dropped': 'connection-cut',
+    '/cut.zip': 'connection-cut',
+    '/busy': 'rate-limited',
+    '/gateway': 'server-error',
+    'http://o.test/a.png': 'rate-limited',
+    'http://down.test/a.png': 'host-down',
+  });
+});
+
+test.each([{ dropped: true }, { status: 503 }, { status: 429 }])(
+  'an outage of the whole site (%o) is waited out',
+  async (outage) => {
+    let failures = 0;
+    const site = { '/': page('a', 'b'), '/a': page(), '/b': page() };
+    const rig = await startRig((path) =>
+      rig.requested.includes('/a') && failures++ < 14 ? outage : site[path],
+    );
+    await rig.begin('/');
+    expect((await rig.result()).outcomes).toEqual({ '/': 'new', '/a': 'new', '/b': 'new' });
+  },
+);
+
+test('a broken link is listed under the address that pages hold, with those that hold it now', async () => {
+  const site = {
+    '/': page('a', 'b', 'old', 'was'),
+    '/a': page('old', 'was'),
+    '/b': page(),
+    '/old': { to: '/nowhere' },
+    '/was': page(),
+  };
+  const rig = await startRig((path) => site[path]);
+  await rig.begin('/');
+  await rig.result();
+  Object.assign(site, { '/': page('a', 'b', 'old'), '/b': page('was'), '/was': undefined });
+  for (const fast of [false, true]) {
+    await rig.begin('/', {}, fast);
+    const { addresses, counts } = await rig.result();
+    expect(
+      brokenLinks(addresses).map(({ url, linkedFrom }) => [url, ...linkedFrom].join(' ').replaceAll(H, '')),
+    ).toEqual(['/old / /a', '/was /a /b']);
+    expect(counts).toMatchObject({ failed: 1, gone: 1 });
+  }
+});
+
+test.each([
+  ['/login?next=%2F', { state: 'blocked', problem: { kind: 'login-needed' } }],
+  ['/gate', { state: 'done', counts: { failed: 3 } }],
+])('when every page redirects to %s, the reap says so and keeps them', async (wall, expected) => {
+  const site = { '/': page('a'), '/a': page('b'), '/b': page() };
+  let isWalled = false;
+  const rig = await startRig((path) =>
+    path === wall ? page() : isWalled && site[path] ? { to: wall } : site[path],
+  );
+  await rig.begin('/');
+  const { contents } = await rig.result();
+  isWalled = true;
+  await rig.begin('/');
+  expect(await rig.result()).toMatchObject({ ...expected, contents });
+});
+
+test('an error page is not kept as a stylesheet, script or PDF, whatever type it is sent with', async () => {
+  const error = '<!DOCTYPE html><h1>Not found';
+  const site = {
+    '/': {
+      body: `<link rel=stylesheet href=a.css><script src=a.js></script>${page('a.pdf', 'b.pdf', '/File:Map.png').body}`,
+    },
+    '/b.pdf': { body: error, type: 'application/pdf' },
+  };
+  const rig = await startRig((path) => site[path] ?? { body: error });
+  await rig.begin('/');
+  const { contents, counts } = await rig.result();
+  expect([Object.keys(contents), counts.failed]).toEqual([['/', '/File:Map.png'], 4]);
+});
+
+test('a start that is not there leaves nothing to save, and a run begun twice is still the first', async () => {
+  const site = { '/robots.txt': { body: '', type: 'text/plain' }, '/': page() };
+  let begun;
+  const rig = await startRig(async (path, { signal }) => {
+    await Promise.race([begun, once(signal, 'abort')]);
+    return site[path];
+  });
+  await rig.begin('/typo');
+  expect(await rig.result()).toMatchObject({ state: 'blocked', problem: { kind: 'not-found' } });
+  expect(await rig.storedParts()).toBe(0);
+  await (begun = Promise.all([rig.begin('/'), rig.begin('/')]));
+  expect(await rig.result()).toMatchObject({ run: 1, counts: { new: 2 } });
+});
+
+test('modules are followed through imports and import maps, with their page as the referrer', async () => {
+  const script = (body = '') => ({ body, type: 'text/javascript' });
+  const site = {
+    '/p': {
+      body: '<script type=importmap>{"imports":{"lib/":"//cdn.test/l/"}}</script><script type=module src=/0.js></script>',
+    },
+    ...Object.fromEntries(
+      [0, 1, 2, 3, 4, 5, 6].map((index) => [`/${index}.js`, script(`import '/${index + 1}.js'`)]),
+    ),
+    '/7.js': script('import("lib/x.js"); fetch("no-search-index.json")'),
+    'http://cdn.test/l/x.js': script(),
+  };
+  const referrers = {};
+  const rig = await startRig((path, { referrer }) => ((referrers[path] = referrer), site[path]));
+  await rig.begin('/p', { depth: 0 });
+  const { outcomes, adjusted, needsServer } = await rig.result();
+  expect(Object.keys(outcomes).sort()).toEqual(Object.keys(site).sort());
+  expect([needsServer, adjusted['h.test/0.js']]).toEqual([true, "import './1.js'"]);
+  expect(referrers).toMatchObject({ '/p': undefined, '/0.js': `${H}/p`, 'http://cdn.test/l/x.js': `${H}/` });
+});
+
+test('the guard against loops can be turned off', async () => {
+  const site = { '/': page('/api/api/api/api/'), '/api/api/api/api/': page() };
+  const rig = await startRig((path) => site[path]);
+  for (const followLoops of [false, true]) {
+    await rig.begin('/', { followLoops });
+    expect((await rig.result()).outcomes['/api/api/api/api/']).toBe(followLoops ? 'new' : 'loop');
+  }
 });

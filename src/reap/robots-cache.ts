@@ -3,10 +3,11 @@ import { parseUrl } from '../formats/url';
 import type { Politeness } from '../model/download';
 import { keyOf } from '../model/link';
 import { ProblemError, type Problem } from '../model/problem';
-import { originOf, type Address, type Reap } from '../model/reap';
+import { originOf, type Reap } from '../model/reap';
+import type { Link } from '../model/reap-address';
 import type { Frontier } from './frontier';
 import type { ReapPorts } from './ports';
-import { visit } from './visit';
+import { visit, type Visited } from './visit';
 
 /** How much of a robots.txt must be read, by RFC 9309. */
 const ROBOTS_BYTES = 512_000;
@@ -22,9 +23,14 @@ const NO_RULES: Problem['kind'][] = [
   'error-page',
 ];
 
+interface Entry {
+  rules: Robots;
+  file?: Visited;
+}
+
 /** Reads each server's robots.txt once, before anything else is asked of it. */
-export class RobotsDesk {
-  private readonly known = new Map<string, Promise<Robots>>();
+export class RobotsCache {
+  private readonly known = new Map<string, Promise<Entry>>();
 
   constructor(
     private readonly ports: ReapPorts,
@@ -33,38 +39,36 @@ export class RobotsDesk {
   ) {}
 
   /** Rejects while the rules cannot be read, since they may forbid anything. */
-  of(origin: string, tries: number): Promise<Robots> {
-    let robots = this.known.get(origin);
-    if (!robots) {
-      robots = this.read(origin, tries).then((text) => parseRobots(text, origin));
-      this.known.set(origin, robots);
-      robots.catch(() => this.known.delete(origin));
+  of(origin: string, failures: number): Promise<Entry> {
+    let entry = this.known.get(origin);
+    if (!entry) {
+      entry = this.read(origin, failures).then((file) => {
+        const text = new TextDecoder().decode(file?.document?.bytes.subarray(0, ROBOTS_BYTES));
+        return { rules: parseRobots(text, origin), file };
+      });
+      this.known.set(origin, entry);
+      entry.catch(() => this.known.delete(origin));
     }
-    return robots;
+    return entry;
   }
 
-  private async read(origin: string, tries: number): Promise<string> {
+  private async read(origin: string, failures: number): Promise<Visited | undefined> {
     const { ports, frontier, signal } = this;
-    const { id, root, options } = frontier.reap;
-    if (!origin.startsWith('http') || !(options.obeyRobots || options.obeyCrawlDelay)) return '';
-    const url = `${origin}/robots.txt`;
-    const [stored] = await ports.store.addresses(id, [url]);
-    const depth = origin === originOf(root) ? 0 : 1;
-    const address: Address = { reap: id, url, role: 'robots', depth, kept: stored?.kept };
+    const { options } = frontier.reap;
+    if (!origin.startsWith('http') || !(options.obeyRobots || options.obeyCrawlDelay)) return undefined;
+    const address = frontier.recordOf({ url: `${origin}/robots.txt`, role: 'robots', depth: 0 });
     try {
-      const { result, document } = await visit(ports, frontier, {
+      return await visit(ports, frontier, {
         address,
-        politeness: mannersOf(frontier.reap),
-        tries,
+        politeness: politenessOf(frontier.reap),
+        failures,
         signal,
       });
-      if (result.kept && !stored) await frontier.commit({ settled: { ...address, ...result }, found: [] });
-      return new TextDecoder().decode(document?.bytes.subarray(0, ROBOTS_BYTES));
     } catch (error) {
       if (!(error instanceof ProblemError)) throw error;
       const { problem } = error;
       if (NO_RULES.includes(problem.kind) || (problem.kind === 'server-error' && !options.obeyRobots))
-        return '';
+        return undefined;
       throw problem.kind === 'server-error' && problem.status === 500
         ? new ProblemError({ kind: 'robots-forbid', host: problem.host, unreadable: true }, true)
         : error;
@@ -72,20 +76,19 @@ export class RobotsDesk {
   }
 }
 
-export function mannersOf({ options }: Reap, robots?: Robots): Politeness {
+export function politenessOf({ options }: Reap, robots?: Robots): Politeness {
   const crawlDelayMs = options.obeyCrawlDelay ? (robots?.crawlDelayMs ?? 0) : 0;
   return { connections: options.connections, delayMs: Math.max(options.delayMs, crawlDelayMs) };
 }
 
 /** Those that robots.txt names, or else the usual one. */
-export function sitemapsOf({ id, options }: Reap, start: Address, robots: Robots): Address[] {
-  if (!options.sitemaps || options.depth === 0 || !start.url.startsWith('http')) return [];
-  const sitemap = { reap: id, role: 'sitemap', depth: 0 } as const;
-  const from = `${originOf(start.url)}/robots.txt`;
+export function sitemapsOf({ options }: Reap, start: string, robots: Robots): Link[] {
+  if (!options.sitemaps || options.depth === 0 || !start.startsWith('http')) return [];
+  const from = `${originOf(start)}/robots.txt`;
   const named = robots.sitemaps
     .flatMap((link) => parseUrl(link, from) ?? [])
     .filter(({ protocol }) => /^https?:$/.test(protocol))
-    .map(({ href }) => ({ ...sitemap, url: keyOf(href), from }));
-  const usual = `${originOf(start.url)}/sitemap.xml`;
-  return named.length > 0 || !robots.allows(usual) ? named : [{ ...sitemap, url: usual }];
+    .map(({ href }): Link => ({ url: keyOf(href), role: 'sitemap', depth: 0, from }));
+  const usual: Link = { url: `${originOf(start)}/sitemap.xml`, role: 'sitemap', depth: 0, guessed: true };
+  return named.length > 0 ? named : [usual];
 }

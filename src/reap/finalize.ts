@@ -1,0 +1,58 @@
+import { kindOfType } from '../formats/page-links';
+import { finalUrlOf, isExported, outcomeOfFailure, type Address } from '../model/reap-address';
+import type { Frontier } from './frontier';
+import { leadsToSignIn, signInProblem } from './sign-in';
+
+/**
+ * Once every link has been followed, the last run's other files are asked for, to tell those that are gone or failing
+ * from those that nothing links to any more. Returns whether there are any.
+ */
+export function probeUnreached(frontier: Frontier): boolean {
+  const unreached = frontier.all().filter(({ outcome, before }) => outcome === 'unreached' && before);
+  for (const address of unreached) frontier.put({ ...address, outcome: undefined, orphan: true });
+  return unreached.length > 0;
+}
+
+/** Settles what can only be told from a whole run. */
+export function finalize(frontier: Frontier): void {
+  judgeRedirects(frontier);
+  for (const address of frontier.all()) {
+    const { url, outcome, fetching } = address;
+    if (fetching && outcome && !address.problem) frontier.put({ ...address, fetching: undefined });
+    if (/\/index\.x?html?$/.test(url)) countOnce(frontier, url, url.replace(/[^/]*$/, ''));
+  }
+}
+
+/** A link whose redirects end in a failure or at a login is broken, under the address that the page holds. */
+function judgeRedirects(frontier: Frontier): void {
+  const addresses = frontier.all();
+  const linked = new Set<number>();
+  for (const { links = [] } of addresses) for (const id of links) linked.add(id);
+  const isNamed = ({ id, before, hops }: Address): boolean => !hops || linked.has(id) || before !== undefined;
+  const endOf = ({ url }: Address): string => finalUrlOf(url, frontier.get);
+
+  // Whatever a login page is called, it gives itself away by standing in for all the others.
+  const pages = addresses.filter(({ before, copy }) => before && kindOfType(copy?.type) === 'html');
+  const ends = new Set(pages.map((page) => endOf(page).replace(/\?.*/, '')));
+  const walledOff = new Set(
+    ends.size === 1 && pages.filter(({ movedTo }) => movedTo).length > 1 ? pages : [],
+  );
+
+  for (const address of addresses.filter((other) => other.outcome === 'moved' && isNamed(other))) {
+    const url = endOf(address);
+    const end = frontier.get(url);
+    const isWall = walledOff.has(address) || leadsToSignIn(address.url, url);
+    const problem = isWall ? signInProblem(address.url) : end?.problem;
+    if (!problem) continue;
+    frontier.put({ ...address, outcome: outcomeOfFailure(address, problem), problem });
+    if (end?.problem && !isNamed(end)) frontier.put({ ...end, uncounted: true });
+  }
+}
+
+/** A folder and its index page are one file where their bytes are the same. */
+function countOnce(frontier: Frontier, ...urls: [string, string]): void {
+  const [index, folder] = urls.map(frontier.get);
+  if (!index || !folder || !isExported(index) || !isExported(folder)) return;
+  if (index.copy.sha256 !== folder.copy.sha256 || Boolean(index.problem) !== Boolean(folder.problem)) return;
+  frontier.put({ ...(index.before && !folder.before ? folder : index), uncounted: true });
+}

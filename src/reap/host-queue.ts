@@ -1,0 +1,41 @@
+import type { Problem } from '../model/problem';
+import type { Link } from '../model/reap-address';
+
+/** One server's part of the frontier, shallowest first. The engine's client decides when each request may go. */
+export class HostQueue {
+  /** Why all of it waits, and until when. */
+  wait?: { problem: Problem; until: number };
+  /** The depth of each address that is being visited. */
+  readonly busy = new Map<string, number>();
+  private readonly waiting = new Map<string, number>();
+  private readonly levels: { urls: string[]; next: number }[] = [];
+  private shallowest = 0;
+
+  get isEmpty(): boolean {
+    return this.busy.size + this.waiting.size === 0;
+  }
+
+  add({ url, depth }: Link): void {
+    if (this.waiting.get(url) === depth) return;
+    this.waiting.set(url, depth);
+    (this.levels[depth] ??= { urls: [], next: 0 }).urls.push(url);
+    this.shallowest = Math.min(this.shallowest, depth);
+  }
+
+  /** Until the shallowest are done, a shorter way to anything two levels down may yet be found. */
+  take(): string | undefined {
+    const deepest = Math.min(Math.min(...this.busy.values()) + 1, this.levels.length - 1);
+    for (; this.shallowest <= deepest; this.shallowest++) {
+      const level = this.levels[this.shallowest];
+      for (let url; level && (url = level.urls[level.next]);) {
+        level.next++;
+        if (this.waiting.get(url) !== this.shallowest) continue;
+        this.waiting.delete(url);
+        this.busy.set(url, this.shallowest);
+        return url;
+      }
+      if (level) this.levels[this.shallowest] = { urls: [], next: 0 };
+    }
+    return undefined;
+  }
+}
