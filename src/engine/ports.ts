@@ -26,7 +26,7 @@ export interface FileRequest {
   wantsAllHeaders?: boolean;
   /** Return a 3xx reply as it is, where the route can, instead of following it. */
   manualRedirect?: boolean;
-  /** A web page is not what is wanted, so one that leads to a file is followed. */
+  /** True: a page that leads to a file is followed. False: the file is a page. Absent: no download asks. */
   followsPages?: boolean;
   /** Sent as Referer where the route can, unless `headers` has one. */
   referrer?: string;

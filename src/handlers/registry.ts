@@ -1,7 +1,7 @@
 import type { Handler } from './handler';
 import { archiveOrg } from './sites/archive-org';
 import { ftp } from './sites/ftp';
-import { gitHub } from './sites/github';
+import { gitHub, gitHubFile } from './sites/github';
 import { googleDrive } from './sites/google-drive';
 import { createHuggingFace } from './sites/hugging-face';
 import { metalink } from './sites/metalink';
@@ -15,6 +15,7 @@ export function createHandlers(): Handler[] {
   return [
     createHuggingFace(),
     gitHub,
+    gitHubFile,
     zenodo,
     archiveOrg,
     createS3(),

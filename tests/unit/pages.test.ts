@@ -8,8 +8,11 @@ import { readWebPage } from '../../src/formats/web-page';
 import { walkTree } from '../../src/handlers/folders/tree';
 import { followPages, onOwnHost } from '../../src/handlers/pages/follow';
 import { archiveOrg } from '../../src/handlers/sites/archive-org';
+import { gitHubFile } from '../../src/handlers/sites/github';
 import { createHuggingFace } from '../../src/handlers/sites/hugging-face';
 import { createS3 } from '../../src/handlers/sites/s3';
+import { web } from '../../src/handlers/sites/web';
+import { ProblemError } from '../../src/model/problem';
 import { DEFAULT_SETTINGS } from '../../src/model/settings';
 
 const PAGE = 'https://a.test/dir/page';
@@ -207,3 +210,31 @@ test('an archive.org torrent is not held to its listed hash', async () => {
     'md5',
   ]);
 });
+
+test.each([
+  ['text', 'https://raw.githubusercontent.com/o/r/main/a.bin'],
+  [
+    'version https://git-lfs.github.com/spec/v1\n',
+    'https://media.githubusercontent.com/media/o/r/main/a.bin',
+  ],
+])('without a relay, a GitHub file that starts %j comes from %s', async (opening, expected) => {
+  const site = answering(({ url }) => {
+    if (url.startsWith('https://github.com/'))
+      throw new ProblemError({ kind: 'unreadable', host: 'github.com' });
+    return new Response(opening);
+  });
+  const url = 'https://github.com/o/r/blob/main/a.bin';
+  expect((await gitHubFile.request!({ url, followsPages: true, signal }, site)).url).toBe(expected);
+});
+
+test.each([
+  [false, 'https://git.test/g/p/-/raw/main/a.html'],
+  [undefined, 'https://git.test/g/p/-/blob/main/a.html'],
+])(
+  'with followsPages %s, a page that forwards is asked for at %s and left as it is',
+  async (followsPages, expected) => {
+    const site = answering(() => html(forward('/a.zip')));
+    await web.request!({ url: 'https://git.test/g/p/-/blob/main/a.html', followsPages, signal }, site);
+    expect(site.asked.map(({ url }) => url)).toEqual([expected]);
+  },
+);

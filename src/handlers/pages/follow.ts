@@ -55,5 +55,7 @@ export async function followPages(request: FileRequest, send: Send, limit: numbe
 /** The file's own address, for a share link on its service's host. */
 export function onOwnHost(link: string): string | undefined {
   const url = new URL(link);
-  return SHARES.find(({ hosts }) => hosts?.test(url.hostname))?.fileLink(url)?.href;
+  return SHARES.map(({ hosts, fileLink }) =>
+    hosts?.test(url.hostname) ? fileLink(url)?.href : undefined,
+  ).find(Boolean);
 }

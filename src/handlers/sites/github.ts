@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { readUpTo } from '../../engine/reply';
 import { percentDecoded } from '../../formats/percent';
 import { hostOf } from '../../model/link';
 import { ProblemError, problemOf } from '../../model/problem';
@@ -18,6 +19,28 @@ export const gitHubFiles: Share = {
   fileLink({ origin, pathname }) {
     const [, repo, rest] = FILE_PAGE.exec(pathname) ?? [];
     return rest ? new URL(`${origin}${repo}/raw${rest}`) : undefined;
+  },
+};
+
+/** Only the relay can read github.com. A page may read the hosts that it redirects to, so those come next. */
+export const gitHubFile: Handler = {
+  name: 'GitHub',
+  schemes: ['https'],
+  matches: ({ host, pathname }) => host === 'github.com' && FILE_PAGE.test(pathname),
+
+  async request(request, { send }) {
+    if (request.followsPages === undefined) return send(request);
+    const page = new URL(request.url);
+    try {
+      return await send({ ...request, url: String(gitHubFiles.fileLink(page)) });
+    } catch (error) {
+      if (problemOf(error).kind !== 'unreadable') throw error;
+    }
+    const path = page.pathname.replace(FILE_PAGE, '$1$2');
+    const raw = { ...request, url: `https://raw.githubusercontent.com${path}`, headers: {} };
+    const { bytes } = await readUpTo(await send({ ...raw, range: { start: 0, end: 100 } }), 100);
+    const isPointer = new TextDecoder().decode(bytes).startsWith('version https://git-lfs.');
+    return send(isPointer ? { ...raw, url: `https://media.githubusercontent.com/media${path}` } : raw);
   },
 };
 

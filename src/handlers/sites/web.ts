@@ -27,10 +27,10 @@ export const web: Handler = {
   },
 
   request(request, { send }) {
-    if (request.url.startsWith('data:') || request.manualRedirect) return send(request);
+    if (request.url.startsWith('data:') || request.followsPages === undefined) return send(request);
     if (request.followsPages) return requestFile(request, send);
     // A shared file may itself be a page, which the service's page about it is not.
-    return send({ ...request, url: (request.range && onOwnHost(request.url)) || request.url });
+    return send({ ...request, url: onOwnHost(request.url) ?? request.url });
   },
 };
 
