@@ -10,6 +10,8 @@ export interface Entry {
   url: string;
   isFolder: boolean;
   size?: number;
+  /** Why it cannot be had. */
+  leftOut?: string;
 }
 
 export type Tree = Required<Pick<Collection, 'files' | 'leftOut'>>;
@@ -17,39 +19,40 @@ export type Tree = Required<Pick<Collection, 'files' | 'leftOut'>>;
 /** Some servers show a link to a parent as a folder, which never ends. */
 const MAX_DEPTH = 32;
 /** The root of a mirror has far more folders than anyone will wait for. */
-const MAX_FOLDERS = 1000;
-const AT_ONCE = 4;
+const WEB_LIMITS = { mostFolders: 1000, atOnce: 4 };
 const CLOSED = ['forbidden', 'not-found', 'login-needed'];
 
 /** Walks down from a folder's entries, level by level. `open` gives undefined for a folder that has no list. */
 export async function walkTree(
   top: Entry[],
   open: (url: string) => Promise<Entry[] | undefined>,
+  { mostFolders, atOnce } = WEB_LIMITS,
 ): Promise<Tree> {
   const files: ListedFile[] = [];
   const leftOut: Tree['leftOut'] = [];
   const folders: { url: string; path: string }[] = [];
 
   function take(parent: string, entries: Entry[]): void {
-    for (const { name, url, isFolder, size } of entries) {
+    for (const { name, url, isFolder, size, leftOut: reason } of entries) {
       const path = parent + name.replaceAll('/', '_');
-      if (!isFolder) files.push({ url, path, size });
+      if (reason) leftOut.push({ path, reason });
+      else if (!isFolder) files.push({ url, path, size });
       else if (path.split('/').length > MAX_DEPTH) leftOut.push({ path, reason: 'nested too deep' });
-      else if (folders.length === MAX_FOLDERS)
+      else if (folders.length === mostFolders)
         leftOut.push({ path, reason: 'too many folders; paste its own link' });
       else folders.push({ url, path: `${path}/` });
     }
-    checkCount(files.length);
+    checkCount(files.length + folders.length);
   }
 
   take('', top);
   for (let done = 0; done < folders.length;) {
-    const batch = folders.slice(done, done + AT_ONCE);
+    const batch = folders.slice(done, done + atOnce);
     const listings = await Promise.all(batch.map(({ url }) => open(url).catch(unlessClosed)));
     for (const [index, { path }] of batch.entries()) {
       const entries = listings[index];
       if (entries) take(path, entries);
-      else leftOut.push({ path, reason: 'the server does not list this folder' });
+      else leftOut.push({ path, reason: 'the server does not open this folder' });
     }
     done += batch.length;
   }
