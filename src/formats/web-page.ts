@@ -31,8 +31,9 @@ const LONGEST_COUNTDOWN_S = 60;
 const LISTING_TITLE = /^(Index of |Directory listing (for|of) )/i;
 /** Apache's links to sort by, and Caddy's and rclone's table. They outlast a custom title. */
 const LISTING_MARK = /href="\?C=[NMSD](;|&amp;)O=[AD]|<table aria-describedby="summary"/;
-/** Players get their address from a script or a data attribute. JSON may escape its slashes. */
-const QUOTED_MEDIA = /["']([^"'\s<>]{1,2000}\.(?:m3u8|mp4|webm|mp3)(?:\?[^"'\s<>]{0,2000})?)(?=["'])/gi;
+/** Players and countdowns get their address from a script or a data attribute. JSON may escape its slashes. */
+const QUOTED_FILE =
+  /["']([^"'\s<>]{1,2000}\.(?:m3u8|mp4|webm|mp3|zip|7z|[gx]z|iso|exe|dmg|pdf)(?:\?[^"'\s<>]{0,2000})?)(?=["'])/gi;
 
 export function readWebPage(
   bytes: Bytes,
@@ -50,11 +51,11 @@ export function readWebPage(
     const tagged = linksOf(new PageText(bytes, encoding), 'html', url)
       .filter(({ role }) => role === 'link' || role === 'part')
       .map(({ url, role, written }) => ({ url, embedded: role === 'part', ...anchors.get(written) }));
-    const quoted = [...html.matchAll(QUOTED_MEDIA)].flatMap(([, text = '']) => {
+    const quoted = [...html.matchAll(QUOTED_FILE)].flatMap(([, text = '']) => {
       const link = text.replaceAll('\\/', '/').replace(/\\u0026|&amp;/g, '&');
       // A bare name is more often a label than an address.
-      const media = link.includes('/') || link.includes('.m3u8') ? resolve(link) : undefined;
-      return media ? { url: media.href, embedded: true } : [];
+      const file = link.includes('/') || link.includes('.m3u8') ? resolve(link) : undefined;
+      return file ? { url: file.href, embedded: true } : [];
     });
     return [...tagged, ...quoted];
   }

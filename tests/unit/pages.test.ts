@@ -238,3 +238,19 @@ test.each([
     expect(site.asked.map(({ url }) => url)).toEqual([expected]);
   },
 );
+
+test.each([200, 401, 403])('a page with a password field is a login under the status %i', async (status) => {
+  const site = answering(() => html('<form><input type="password"></form>', status));
+  await expect(web.request!({ url: PAGE, followsPages: true, signal }, site)).rejects.toMatchObject({
+    problem: { kind: 'page-instead', page: 'login' },
+  });
+});
+
+test.each([
+  ['a login box beside the countdown', () => html(`${forward('a.zip')}<input type="password">`)],
+  ['a line of plain text', () => new Response('One moment', { headers: { refresh: '2;url=a.zip' } })],
+])('a forward is followed from %s', async (_, answer) => {
+  const site = answering(({ url }) => (url === PAGE ? answer() : new Response('file')));
+  const reply = await web.request!({ url: PAGE, followsPages: true, signal }, site);
+  expect(reply.url).toBe('https://a.test/dir/a.zip');
+});

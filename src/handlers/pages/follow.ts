@@ -35,14 +35,15 @@ export async function followPages(request: FileRequest, send: Send, limit: numbe
     const { page } = here;
     pages.push(page);
     asked.add(keyOf(page.url));
-    if (page.asksForPassword || pages.length === MAX_PAGES) break;
+    if (pages.length === MAX_PAGES) break;
     const isNew = (link?: string): link is string => link !== undefined && !asked.has(keyOf(link));
     const stated = [...SHARES.map((share) => share.linkOn?.(page)), page.forwardsTo].find(isNew);
+    if (!stated && page.asksForPassword) break;
     const link = stated ?? SHARES.map((share) => share.fileLink(new URL(page.url))?.href).find(isNew);
     if (!link) break;
     const next = await go(link);
     // The link only looked like a service's.
-    if (!stated && [400, 403, 404, 405].includes(next.reply.status)) {
+    if (!stated && !next.page && [400, 403, 404, 405].includes(next.reply.status)) {
       next.close();
       break;
     }

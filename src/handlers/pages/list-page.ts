@@ -1,3 +1,4 @@
+import { refusalIn } from '../../engine/reply';
 import { filesAmong } from '../../formats/linked-files';
 import { MiB } from '../../model/bytes';
 import type { Collection } from '../../model/listing';
@@ -26,6 +27,6 @@ export async function listPage(url: string, send: Send): Promise<Collection> {
     { url, title: page?.title },
     pages.flatMap((each) => each.links()),
   );
-  if (found.files.length === 0) throw new ProblemError({ kind: 'no-linked-files' });
-  return found;
+  if (found.files.length > 0) return found;
+  throw reply.status >= 400 && !page ? refusalIn(reply) : new ProblemError({ kind: 'no-linked-files' });
 }

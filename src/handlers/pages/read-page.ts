@@ -30,21 +30,23 @@ export async function visit(request: FileRequest, send: Send, limit: number): Pr
     return { reply, close, page: whole.page };
   }
   const isWhole = reply.status === 200 || (reply.status === 206 && !request.range?.start);
-  if (!isWhole || !mayBePage(reply) || Number(reply.header('content-length')) > limit)
+  const mayBeLogin = reply.status === 403 || (reply.status === 401 && !reply.header('www-authenticate'));
+  if (!(isWhole || mayBeLogin) || !mayBePage(reply) || Number(reply.header('content-length')) > limit)
     return { reply, close };
 
   const { reading, rewound } = rewindable(reply);
   const bytes = await readMarkup(reading, limit).catch(() => undefined);
   const { charset } = mediaTypeOf(reply.header('content-type') ?? '') ?? {};
   const page = bytes && readWebPage(bytes, reply.url, { charset, refresh: reply.header('refresh') });
-  return { reply: rewound, close, page };
+  return { reply: rewound, close, page: isWhole || page?.asksForPassword ? page : undefined };
 }
 
 function mayBePage({ header }: Reply): boolean {
   if (/^\s*attachment/i.test(header('content-disposition') ?? '')) return false;
   const type = mediaTypeOf(header('content-type') ?? '')?.type;
-  const isEmptyForward = header('refresh') !== undefined && header('content-length') === '0';
-  return type === undefined || kindOfType(type) === 'html' || isEmptyForward;
+  const isBareForward =
+    header('refresh') !== undefined && (type === 'text/plain' || header('content-length') === '0');
+  return type === undefined || kindOfType(type) === 'html' || isBareForward;
 }
 
 /** A page that lies on a disk answers a range that was meant for the file with a part of itself, or with 416. */

@@ -36,7 +36,7 @@ export const web: Handler = {
 
 /** The reply's `url` is where the pages led. The engine asks there until that fails, and then here again. */
 async function requestFile(request: FileRequest, send: Send): Promise<Reply> {
-  const { reply, page } = await followPages(request, send, MAX_PAGE);
+  const { reply, page, pages } = await followPages(request, send, MAX_PAGE);
   const host = hostOf(page?.url ?? reply.url);
   const sendAlike: Send = (other) =>
     send({
@@ -46,7 +46,8 @@ async function requestFile(request: FileRequest, send: Send): Promise<Reply> {
     });
   if (!request.range?.start && (await isFolder(reply, page, sendAlike)))
     throw new ProblemError({ kind: 'page-instead', host, page: 'folder' });
-  if (page?.asksForPassword) throw new ProblemError({ kind: 'page-instead', host, page: 'login' }, true);
+  if (page && pages.some(({ asksForPassword }) => asksForPassword))
+    throw new ProblemError({ kind: 'page-instead', host, page: 'login' }, true);
   // The engine would take this for a file that has become shorter.
   if (page && reply.status === 416) throw new ProblemError({ kind: 'page-instead', host }, true);
   return reply;
