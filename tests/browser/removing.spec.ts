@@ -1,5 +1,5 @@
 import { expect, KiB, MiB } from './support';
-import { command, storedDownloads } from './support/inspect';
+import { command, keepRelayLocal, storedDownloads } from './support/inspect';
 import { chunkBytes } from './support/stored';
 import { test } from './support/underway';
 
@@ -55,12 +55,23 @@ test('removing a group pauses only the files that nothing else needs', async ({ 
   await expect(app.rows).toHaveCount(2);
 });
 
-test('with storage full, Remove frees the room at once', async ({ app, chromium, files, nginx }) => {
+test('with storage full, Remove frees the room at once', async ({
+  appHost,
+  chromium,
+  files,
+  nginx,
+  openApp,
+}) => {
   const server = await nginx();
   const [old, large] = [await files.random('old.bin', 4 * MiB), await files.random('large.bin', 32 * MiB)];
-  const session = await chromium.context.newCDPSession(app.page);
-  const { origin } = new URL(app.page.url());
-  await session.send('Storage.overrideQuotaForOrigin', { origin, quotaSize: 12 * MiB });
+  const session = await chromium.context.newCDPSession(chromium.context.pages()[0]!);
+  // IndexedDB remembers how much room it has, so this comes before its first write.
+  await session.send('Storage.overrideQuotaForOrigin', {
+    origin: new URL(appHost.url).origin,
+    quotaSize: 12 * MiB,
+  });
+  const app = await openApp();
+  await keepRelayLocal(app.page);
   await app.add(server.url(old));
   await app.row(old).until('complete');
   await app.add(server.url(large));

@@ -47,6 +47,12 @@ test('the share is of bytes once every size is known, and of files before', () =
   expect(progressOf([small, { files: 1, sized: 1, total: 90, stored: 0 }]).share).toBe(0.1);
 });
 
+test('one large file does not inflate the guess at the others', () => {
+  const file = (total: number) => ({ files: 1, sized: 1, total, stored: 0 });
+  const unknown = { files: 100, sized: 0, total: 0, stored: 0 };
+  expect(progressOf([file(1e9), file(10), file(10), unknown]).bytesLeft).toBe(1e9 + 1020);
+});
+
 test('the pace includes the gaps between files', () => {
   const pace = new Pace();
   expect([0, 1000, 1000, 2000].map((stored, step) => pace.measure(step * 2000, stored))).toEqual([

@@ -44,7 +44,9 @@
       <div class="buttons">
         {#if !final}<button onclick={() => retry(fold)}>Retry these {count}</button>{/if}
         {#each steps.filter((step) => FOR_MANY.includes(step)) as step (step)}
-          <button onclick={() => take(step, fold)}>{STEPS[step].label} these {count}</button>
+          <button onclick={() => take(step, fold)}>
+            {STEPS[step].label.replace(/^\w+/, `$& these ${count}`)}
+          </button>
         {/each}
         {#each appStepsFor(fold.problem) as { label, run } (label)}
           <button onclick={run}>{label}</button>

@@ -7,8 +7,7 @@
   import { LARGE, LONG_MS } from '../words/outlook';
   import { formatSize } from '../words/units';
 
-  const { stored, bytesLeft, pace } = $derived(summary.progress);
-  const total = $derived(stored + (bytesLeft ?? 0));
+  const { stored, total, bytesLeft, pace } = $derived(summary.progress);
   const reaping = $derived([...library.groups.values()].some(({ crawl }) => crawl?.state === 'running'));
   // Once said, it stays while there is work, so that the list does not jump with the speed.
   let long = $state(false);

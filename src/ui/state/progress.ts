@@ -12,9 +12,11 @@ export interface Part {
 
 export interface Progress {
   stored: number;
+  /** Of the files whose size is known. */
+  total: number;
   /** From 0 to 1: of the bytes, or of the files while any size is unknown. */
   share?: number;
-  /** A file of unknown size is taken to be as large as the average of the others. */
+  /** A file of unknown size is taken to be of the median size, which one large file does not sway. */
   bytesLeft?: number;
 }
 
@@ -35,12 +37,15 @@ export function progressOf(parts: readonly Part[]): Progress {
   const sum = (of: (part: Part) => number): number => parts.reduce((sum, part) => sum + of(part), 0);
   const [files, sized] = [sum((part) => part.files), sum((part) => part.sized)];
   const [total, stored] = [sum((part) => part.total), sum((part) => part.stored)];
-  if (sized === 0) return { stored };
+  if (sized === 0) return { stored, total };
+  const sizes = parts.flatMap((part) => (part.sized ? part.total / part.sized : [])).sort((a, b) => a - b);
+  const median = sizes[(sizes.length - 1) >> 1] ?? 0;
   const filesDone = sum((part) => part.sized * (part.total ? Math.min(1, part.stored / part.total) : 1));
   return {
     stored,
+    total,
     share: sized === files && total > 0 ? Math.min(1, stored / total) : filesDone / files,
-    bytesLeft: Math.max(0, (total * files) / sized - stored),
+    bytesLeft: Math.max(0, total + (files - sized) * median - stored),
   };
 }
 
