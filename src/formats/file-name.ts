@@ -1,7 +1,8 @@
-import { parse } from 'content-disposition';
+import { decodeExtended, parse } from 'content-disposition';
 import filenamify from 'filenamify/browser';
 import { withoutSecrets } from './link-secrets';
-import { bytesOfLatin1, percentDecoded } from './percent';
+import { decodeWords } from 'postal-mime';
+import { percentDecoded } from './percent';
 
 /** Disks allow 255; the rest is room for a ` (2)` and the browser's `.crswap`. */
 const MAX_NAME_BYTES = 230;
@@ -35,17 +36,18 @@ function legal(name: string): string {
 }
 
 function dispositionName(header: string): string | undefined {
-  // Some servers leave out the leading "attachment;".
-  const { filename, 'filename*': extended } = parse(`;${header}`).parameters;
-  const name = filename && extended === undefined ? percentDecoded(asUtf8(filename)) : filename;
-  return name?.split(/[/\\]/).at(-1);
+  // Some servers leave out the leading "attachment;". The parser would pass over a quoted `filename*`.
+  const { filename = '', 'filename*': extended = '' } = parse(`;${header}`, { extended: false }).parameters;
+  const name = decodeExtended(extended) || decodeWords(percentDecoded(asUtf8(filename)));
+  return name.split(/[/\\]/).at(-1);
 }
 
-/** Servers put raw UTF-8 in this header, which arrives as one character for each byte. */
+/** Servers put raw UTF-8 in this header, which arrives as one character for each byte. Other bytes are Latin-1. */
 function asUtf8(value: string): string {
-  if (/[\u0100-\uffff]/.test(value)) return value;
-  const decoded = new TextDecoder().decode(bytesOfLatin1(value));
-  return decoded.includes('\ufffd') ? value : decoded;
+  return value.replace(/[\x80-\xff]+/g, (run) => {
+    const decoded = percentDecoded(escape(run));
+    return decoded.includes('%') ? run : decoded;
+  });
 }
 
 function linkName({ protocol, pathname, hostname }: URL): string {

@@ -19,10 +19,16 @@ export function digestsOf(header: (name: string) => string | undefined): Digest[
 
 /** The mirrors in a Link header (RFC 6249), best first. */
 export function duplicatesOf(linkHeader: string, base: string): string[] {
-  const links = unlessMalformed(() => LinkHeader.parse(linkHeader).rel('duplicate'))
+  const links = unlessMalformed(() => LinkHeader.parse(withValues(linkHeader)).rel('duplicate'))
     .toSorted((a, b) => (Number(a.pri) || 999_999) - (Number(b.pri) || 999_999))
     .flatMap(({ uri }) => parseUrl(uri, base)?.href ?? []);
   return [...new Set(links)].filter((link) => /^(https?|ftp):/.test(link));
+}
+
+/** The parser would take whatever follows a bare parameter, such as `pref`, for part of its name. */
+function withValues(linkHeader: string): string {
+  const parts = /<[^<>]*>|"[^"]*"|(;\s*[\w-]+)\s*(?=[;,]|$)/g;
+  return linkHeader.replace(parts, (part, bare?: string) => (bare ? `${bare}=""` : part));
 }
 
 /** Retry-After, or in its form what Hugging Face and GitHub send instead once their limit is used up. */

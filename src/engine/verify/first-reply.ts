@@ -1,5 +1,6 @@
 import { fileNameOf } from '../../formats/file-name';
 import { digestsOf, duplicatesOf } from '../../formats/reply-headers';
+import { withExtension } from '../../formats/type-extension';
 import { strongest } from '../../model/checksum';
 import { currentLink } from '../../model/sources';
 import type { Changes, Download } from '../../model/download';
@@ -10,7 +11,8 @@ const MOST_DUPLICATES = 8;
 /** What the first reply adds to a download: its name, and any checksum and mirrors that the host publishes. */
 export function learnFromFirstReply(download: Download, reply: Reply): Changes {
   const learned: Changes = {};
-  if (!download.given.name) learned.name = nameOf(download, reply);
+  if (!download.given.name)
+    learned.name = withExtension(nameOf(download, reply), reply.header('content-type'));
   // A digest header describes the encoded bytes, which are not always the ones that arrive.
   const digest = reply.header('content-encoding')
     ? undefined

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fileNameOf, safeName } from '../../../src/formats/file-name';
+import { duplicatesOf } from '../../../src/formats/reply-headers';
+import { withExtension } from '../../../src/formats/type-extension';
 
 test.each([
   ['report.pdf', 'report.pdf'],
@@ -42,4 +44,32 @@ test.each([
   ['https://h.test/x', 'attachment; filename="café.txt"', 'café.txt'],
   ['https://h.test/x', 'attachment; filename="../../etc/passwd"', 'passwd'],
   ['https://h.test/x', 'attachment; filename=""', 'x'],
+  ['https://h.test/x', 'attachment; filename="=?UTF-8?B?5aCx5ZGKLnBkZg==?="', '報告.pdf'],
+  [
+    'https://h.test/x',
+    'attachment; filename="=?iso-8859-1?Q?caf=E9_?= =?utf-8?q?menu.pdf?="',
+    'café menu.pdf',
+  ],
+  ['https://h.test/x', `attachment; filename*="UTF-8''%E2%82%AC.txt"`, '€.txt'],
+  ['https://h.test/x', `attachment; filename*=UTF-8''%E2%82.txt; filename="caf%C3%A9.txt"`, 'café.txt'],
+  ['https://h.test/x', `attachment; filename="good.txt"; filename*=nonsense`, 'good.txt'],
 ])('fileNameOf(%s, %s)', (url, header, name) => expect(fileNameOf(url, header)).toBe(name));
+
+test.each([
+  ['photo', 'image/jpeg', 'photo.jpg'],
+  ['talk', 'Audio/MPEG; rate=1', 'talk.mp3'],
+  ['get.php', 'application/pdf', 'get.pdf'],
+  ['photo.png', 'image/jpeg', 'photo.png'],
+  ['Makefile', 'text/plain', 'Makefile'],
+  ['login', 'text/html', 'login'],
+  ['blob', 'application/octet-stream', 'blob'],
+  ['blob', undefined, 'blob'],
+])('withExtension(%s, %s)', (name, type, expected) => expect(withExtension(name, type)).toBe(expected));
+
+test.each([
+  '<http://a.test/f>; rel=duplicate; pri=1; pref, <http://b.test/f>; rel=duplicate; pri=2',
+  '<http://b.test/f>; pref; rel="duplicate"; pri=2; geo=de, <http://a.test/f>; rel=duplicate; pri=1; pref',
+  '<http://a.test/f>; title="x; y, z"; rel=duplicate;pref ,<http://b.test/f>;rel=duplicate',
+])('a bare parameter loses no mirror: %s', (header) => {
+  expect(duplicatesOf(header, 'http://h.test/')).toEqual(['http://a.test/f', 'http://b.test/f']);
+});
