@@ -2,6 +2,7 @@ import type { FileRequest, Reply, Send } from '../engine/ports';
 import type { HostRule } from '../model/host-rule';
 import { hostOf } from '../model/link';
 import { ProblemError, type Problem } from '../model/problem';
+import type { CookieJar } from './cookie-jar';
 import { isMixedContent, requestDirectly } from './direct';
 import type { RequestViaRelay } from './relay';
 import { createRouteMemory } from './route-memory';
@@ -19,21 +20,39 @@ const AVOID_RELAY_MS = 120_000;
 const BOT_REFUSALS = [403, 406];
 
 /** Takes the relay when it is at hand, unless a page sees as much of the host. Each route stands in for the other. */
-export function createRouter(viaRelay: RequestViaRelay, directly: Send = requestDirectly): Router {
+export function createRouter(
+  viaRelay: RequestViaRelay,
+  cookies?: CookieJar,
+  directly: Send = requestDirectly,
+): Router {
   const memory = createRouteMemory(location.origin);
 
-  function prefersRelay(request: FileRequest): boolean {
+  async function prefersRelay(request: FileRequest): Promise<boolean> {
     const { url, headers = {}, wantsAllHeaders, manualRedirect, bytesPerSecond } = request;
     const origin = memory.of(url);
     if (performance.now() < origin.avoidRelayUntil) return false;
     // Headers bring a preflight, of which a relayed reply tells nothing.
     const needsMore = wantsAllHeaders || manualRedirect || bytesPerSecond || Object.keys(headers).length > 0;
-    return Boolean(needsMore) || !memory.isExposed(url) || origin.directRequests >= BROWSER_CONNECTIONS;
+    if (needsMore || !memory.isExposed(url) || (await cookies?.headerFor(url))) return true;
+    return origin.directRequests >= BROWSER_CONNECTIONS;
+  }
+
+  /** A page can neither see a host's cookies nor send them, so the jar serves the relay alone. */
+  async function relayWithCookies(request: FileRequest, needed: boolean): Promise<Reply | undefined> {
+    const given = request.headers?.cookie;
+    const cookie = await cookies?.headerFor(request.url, given);
+    const reply = await viaRelay(
+      cookie ? { ...request, headers: { ...request.headers, cookie } } : request,
+      needed,
+    );
+    const setCookie = reply?.header('set-cookie');
+    if (setCookie) await cookies?.keep(request.url, setCookie, given);
+    return reply;
   }
 
   /** Undefined where there is no relay. */
   async function tryRelay(request: FileRequest, needed: boolean): Promise<Reply | ProblemError | undefined> {
-    const outcome = await viaRelay(request, needed).catch(asProblem);
+    const outcome = await relayWithCookies(request, needed).catch(asProblem);
     if (isReply(outcome)) memory.relayed(outcome);
     // From a host that has worked, a bad certificate or reply is most likely a Wi-Fi portal's.
     else if (outcome?.problem.kind === 'relay-failed' && memory.of(request.url).relayWorked)
@@ -71,8 +90,10 @@ export function createRouter(viaRelay: RequestViaRelay, directly: Send = request
       return direct;
     }
     if (isReply(relayed)) return relayed;
-    if (isReply(direct)) return direct;
-    throw causeOf(request, direct, relayed);
+    if (!isReply(direct)) throw causeOf(request, direct, relayed);
+    // Sent without its cookies, the request may be refused although the link is good.
+    if ([401, 403].includes(direct.status) && (await cookies?.headerFor(request.url))) throw relayed;
+    return direct;
   }
 
   async function directFirst(request: FileRequest): Promise<Reply> {
@@ -111,7 +132,7 @@ export function createRouter(viaRelay: RequestViaRelay, directly: Send = request
     if (request.url.startsWith('data:')) return directly(request);
     const obstacle = obstacleToDirect(request, policy);
     if (policy === 'never') return withoutRelay(request, obstacle, directly);
-    if (!obstacle) return prefersRelay(request) ? relayFirst(request, policy) : directFirst(request);
+    if (!obstacle) return (await prefersRelay(request)) ? relayFirst(request, policy) : directFirst(request);
     const relayed = await tryRelay(request, true);
     if (isReply(relayed)) return relayed;
     throw relayed ?? new ProblemError(obstacle, true);

@@ -51,7 +51,9 @@ async function explainFailure(url: string, signal: AbortSignal): Promise<Problem
 
 /** An https page may not fetch plain http, except from this device. */
 export function isMixedContent(url: string): boolean {
-  const { protocol, hostname } = new URL(url);
-  const loopback = /^(127(\.\d+){3}|\[::1\]|(.+\.)?localhost)$/.test(hostname);
-  return location.protocol === 'https:' && protocol === 'http:' && !loopback;
+  return location.protocol === 'https:' && url.startsWith('http:') && !isLoopback(new URL(url));
+}
+
+export function isLoopback({ hostname }: URL): boolean {
+  return /^(127(\.\d+){3}|\[::1\]|(.+\.)?localhost)$/.test(hostname);
 }

@@ -4,33 +4,36 @@ import { hostOf, keyOf, sameOrigin } from '../model/link';
 import { ProblemError } from '../model/problem';
 import { ruleFor, type Settings } from '../model/settings';
 import { createRouter, type RoutePolicy, type Router } from './choose-route';
+import type { CookieJar } from './cookie-jar';
 import { rejectErrorPage } from './error-page';
+import { withPasswords } from './passwords';
+import { childController, redirected } from './redirect';
 import { createRelayRoute } from './relay';
-import { forOtherOrigin, ruleHeaders, usableHeaders } from './rule-headers';
+import { ruleHeaders, usableHeaders } from './rule-headers';
 
 const MAX_REDIRECTS = 20;
-const REDIRECTS = [301, 302, 303, 307, 308];
 
 export interface SendOptions {
   /** Absent: directly or through the relay, whichever serves the host. */
   route?: Router;
+  cookies?: CookieJar;
 }
 
 /** The default way to make a request: each hop under its own host's rule, on the route that works for it. */
 export function createSend(
   settings: () => Settings,
-  { route = createRouter(createRelayRoute(settings)) }: SendOptions = {},
+  { cookies, route = createRouter(createRelayRoute(settings), cookies) }: SendOptions = {},
 ): Send {
+  const sendHop = withPasswords(route);
+
   async function follow(first: FileRequest): Promise<Reply> {
     let request = first;
     let policy: RoutePolicy;
     for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
       const rule = ruleFor(settings(), request.url);
       const headers = { ...ruleHeaders(rule, request.url), ...request.headers };
-      const hop = new AbortController();
-      first.signal.throwIfAborted();
-      first.signal.addEventListener('abort', () => hop.abort(first.signal.reason), { once: true });
-      const reply = await route({ ...request, headers, signal: hop.signal }, rule?.relay ?? policy);
+      const hop = childController(first.signal);
+      const reply = await sendHop({ ...request, headers, signal: hop.signal }, rule?.relay ?? policy);
       const next = redirected(request, reply) ?? withStoredLogin({ ...request, headers }, reply);
       if (!next) return reply;
       hop.abort();
@@ -67,29 +70,5 @@ export function createSend(
     const reply = await (rule?.service ? viaService(request, rule.service) : follow(request));
     const errorPage = rule?.errorPage ?? ruleFor(settings(), reply.url)?.errorPage;
     return errorPage ? rejectErrorPage(request, reply, errorPage) : reply;
-  };
-}
-
-/** The next request, if the reply is a redirect to follow. Secrets end for good where the origin does. */
-function redirected(request: FileRequest, reply: Reply): FileRequest | undefined {
-  const location = reply.header('location');
-  if (!REDIRECTS.includes(reply.status) || !location || request.manualRedirect) return undefined;
-  // Header bytes arrive as Latin-1. Escaping them keeps a UTF-8 path as the host wrote it.
-  const target = location.replace(
-    /[\x80-\xff]/g,
-    (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`,
-  );
-  const url = URL.canParse(target, reply.url) ? keyOf(new URL(target, reply.url).href) : '';
-  if (!/^(https?|ftps?):/.test(url))
-    throw new ProblemError({ kind: 'bad-redirect', host: hostOf(reply.url) });
-  const becomesGet = reply.status === 303 || (reply.status < 303 && request.method === 'POST');
-  return {
-    ...request,
-    ...(becomesGet && { method: undefined, body: undefined }),
-    url,
-    referrer: sameOrigin(url, request.url)
-      ? request.referrer
-      : request.referrer && new URL('/', request.referrer).href,
-    headers: sameOrigin(url, request.url) ? request.headers : forOtherOrigin(request.headers),
   };
 }

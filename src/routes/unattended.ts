@@ -8,6 +8,7 @@ import type { Range } from '../model/range';
 import { FETCH_PATH } from '../model/relay';
 import type { Settings } from '../model/settings';
 import { readerOf } from '../engine/reply';
+import type { CookieJar } from './cookie-jar';
 import { ANONYMOUS } from './direct';
 import { createRelayFinder, TO_RELAY } from './find-relay';
 import { describe } from './relay';
@@ -19,14 +20,20 @@ export interface BackgroundRange {
   relayed: boolean;
 }
 
-export async function planRequests(ranges: BackgroundRange[], settings: Settings): Promise<PlannedRequest[]> {
+export async function planRequests(
+  ranges: BackgroundRange[],
+  settings: Settings,
+  cookies: CookieJar,
+): Promise<PlannedRequest[]> {
   const relay = ranges.some(({ relayed }) => relayed) && (await createRelayFinder(() => settings).find(true));
-  return ranges.map(({ link, range, relayed }) => {
+  const planned = ranges.map(async ({ link, range, relayed }) => {
     if (!relayed) return { url: link, init: { ...ANONYMOUS, headers: { range: rangeHeader(range) } } };
     if (typeof relay !== 'object') throw new ProblemError({ kind: 'relay-down' });
-    const body = JSON.stringify(describe({ url: link, range }));
+    const cookie = await cookies.headerFor(link);
+    const body = JSON.stringify(describe({ url: link, range, headers: cookie ? { cookie } : {} }));
     return { url: relay.address + FETCH_PATH, init: { ...TO_RELAY, body } };
   });
+  return Promise.all(planned);
 }
 
 /**

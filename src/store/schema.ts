@@ -1,6 +1,7 @@
 import type { DBSchema, IDBPDatabase, IDBPTransaction, StoreNames } from 'idb';
 import type { Bytes } from '../model/bytes';
 import type { PieceHashes } from '../model/checksum';
+import type { StoredCookie } from '../model/cookie';
 import type { Download, DownloadState } from '../model/download';
 import type { Group, Member } from '../model/group';
 import type { LogEntry } from '../model/live';
@@ -10,6 +11,7 @@ import type { Removal } from '../model/removal';
 import type { Settings } from '../model/settings';
 import { upgradeReaps, type Upgrade } from './reap-version-1';
 import { fromVersion1 } from './version-1';
+import { cookiesOfVersion1 } from './version-1-cookies';
 
 export type ChunkKey = [url: string, generation: number, offset: number];
 
@@ -30,6 +32,7 @@ export interface Schema extends DBSchema {
   logs: { key: string; value: LogEntry[] };
   groups: { key: string; value: Group };
   members: { key: [group: string, url: string, path: string]; value: Member };
+  cookies: { key: [domain: string, path: string, name: string]; value: StoredCookie };
   reaps: { key: string; value: Reap };
   addresses: { key: [reap: string, url: string]; value: Address; indexes: Record<string, IDBValidKey> };
   /** A reap's pages and small files. */
@@ -46,6 +49,9 @@ export type Migration = (
 export const DATABASE_NAME = 'keepbytes';
 
 const toVersion2: Migration = async (db, transaction) => {
+  const cookies = db.createObjectStore('cookies', { keyPath: ['domain', 'path', 'name'] });
+  for (const reap of await transaction.objectStore('reaps').getAll())
+    for (const cookie of cookiesOfVersion1(reap, Date.now())) await cookies.put(cookie);
   db.createObjectStore('removals', { keyPath: 'id' });
   await upgradeReaps(transaction as unknown as Upgrade);
   const downloads = transaction.objectStore('downloads');

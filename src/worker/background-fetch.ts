@@ -9,6 +9,7 @@ import {
 import type { CommandOutput, Performers } from '../model/command';
 import type { Download } from '../model/download';
 import { sizeOf } from '../model/range';
+import type { CookieJar } from '../routes/cookie-jar';
 import { planRequests, repliesOf, type BackgroundRange } from '../routes/unattended';
 
 declare const self: ServiceWorkerGlobalScope;
@@ -36,7 +37,10 @@ export class BackgroundFetches {
   /** What a review took back from a fetch that was gone, before the browser's event could say why. */
   private stranded: Download[] = [];
 
-  constructor(private readonly engine: Engine) {}
+  constructor(
+    private readonly engine: Engine,
+    private readonly cookies: CookieJar,
+  ) {}
 
   /** Returns the downloads that were still with the browser. One that the user cancelled in the browser is paused. */
   async ended(fetching: BackgroundFetchRegistration, cancelled: boolean): Promise<Download[]> {
@@ -72,7 +76,7 @@ export class BackgroundFetches {
         parts.push({ url, generation, link, relayed, range: { start, end: Math.min(end, total) } });
       names.push(name);
     }
-    const planned = await planRequests(parts, settings());
+    const planned = await planRequests(parts, settings(), this.cookies);
     return {
       title: names.join(', '),
       total: sizeOf(parts.map(({ range }) => range)),

@@ -5,6 +5,8 @@ import type { Performers, ServiceCommands } from '../model/command';
 import type { Download } from '../model/download';
 import { DEFAULT_SETTINGS, type Settings } from '../model/settings';
 import { startReaper, type Reaper } from '../reap/reaper';
+import { createCookieJar, type CookieJar } from '../routes/cookie-jar';
+import { createCookieStore } from '../store/cookie-store';
 import { Database } from '../store/database';
 import { createStore } from '../store/engine-store';
 import { createReapStore } from '../store/reap-store';
@@ -15,7 +17,7 @@ import { withRemovals } from './removals';
 /** What differs between the web app's service worker and the extension's background. */
 export interface Host {
   /** How requests travel. */
-  createSend(settings: () => Settings): Send;
+  createSend(settings: () => Settings, options: { cookies: CookieJar }): Send;
   /** `reason` needs the host to stay alive, or no longer does. */
   busy(reason: string, busy: boolean): void;
   changed(download: Download): void;
@@ -29,6 +31,7 @@ export interface Service {
   engine: Engine;
   database: Database;
   send: Send;
+  cookies: CookieJar;
   commands: Performers<ServiceCommands>;
   /** Tells the tabs now what has changed. */
   flush(): void;
@@ -41,7 +44,8 @@ export async function startService(host: Host): Promise<Service> {
   const database = new Database(host.outdated);
   const store = createStore(database, (groups) => broadcaster.groupsChanged(groups));
   const settings = (): Settings => started.engine?.settings() ?? DEFAULT_SETTINGS;
-  const send = host.createSend(settings);
+  const cookies = createCookieJar(createCookieStore(database));
+  const send = host.createSend(settings, { cookies });
   const network = createNetwork({ settings, send, lookUp: (request, via) => engine.lookUp(request, via) });
   const engine: Engine = await startEngine(
     { clock, network, store, createHasher },
@@ -77,6 +81,7 @@ export async function startService(host: Host): Promise<Service> {
     engine,
     database,
     send,
+    cookies,
     commands,
     flush: () => broadcaster.flush(),
     async stop() {

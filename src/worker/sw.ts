@@ -24,7 +24,7 @@ const leader = new LeaderLock(async (outdated) => {
     busy: (reason, busy) => lifetime.set(reason, busy),
     changed: (download) => notifier.changed(download),
   });
-  const fetches = new BackgroundFetches(service.engine);
+  const fetches = new BackgroundFetches(service.engine, service.cookies);
   return { ...service, fetches, commands: { ...service.commands, ...fetches.commands } };
 });
 

@@ -62,7 +62,7 @@ test.describe('served by the keepbytes command', () => {
       expect(await new Row(app.rows.nth(index)).save()).toBe(sha256(content));
     expect(await app.page.evaluate(() => ({ ...localStorage }))).toEqual({ kept: 'yes' });
     expect((await chromium.context.cookies()).map(({ name }) => name)).toEqual(['app', 'app']);
-    expect(host.requests.filter(({ headers }) => headers.cookie)).toEqual([]);
+    expect(host.requests.filter(({ headers }) => headers.cookie?.includes('app='))).toEqual([]);
   });
 
   test('six stalled requests hold up neither another host nor the app', async ({

@@ -21,7 +21,7 @@ function rig(answers: { relay: Answer; direct?: Answer }) {
     const header = (name: string) => answer.headers?.[name];
     return { status: answer.status ?? 206, url: request.url, route, header } as Reply;
   };
-  const router = createRouter(via('relay'), via('direct') as never);
+  const router = createRouter(via('relay'), undefined, via('direct') as never);
   const ask = (more: Partial<FileRequest> = {}, policy?: RoutePolicy) =>
     router({ url: `http://${host}/a`, signal: new AbortController().signal, ...more }, policy).then(
       ({ route }) => route,

@@ -1,0 +1,38 @@
+import type { FileRequest, Reply } from '../engine/ports';
+import { hostOf, keyOf, sameOrigin } from '../model/link';
+import { ProblemError } from '../model/problem';
+import { forOtherOrigin } from './rule-headers';
+
+const REDIRECTS = [301, 302, 303, 307, 308];
+
+/** Lets one hop's connection be released while the request goes on. */
+export function childController(parent: AbortSignal): AbortController {
+  parent.throwIfAborted();
+  const child = new AbortController();
+  parent.addEventListener('abort', () => child.abort(parent.reason), { once: true });
+  return child;
+}
+
+/** The next request, if the reply is a redirect to follow. Secrets end for good where the origin does. */
+export function redirected(request: FileRequest, reply: Reply): FileRequest | undefined {
+  const location = reply.header('location');
+  if (!REDIRECTS.includes(reply.status) || !location || request.manualRedirect) return undefined;
+  // Header bytes arrive as Latin-1. Escaping them keeps a UTF-8 path as the host wrote it.
+  const target = location.replace(
+    /[\x80-\xff]/g,
+    (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
+  const url = URL.canParse(target, reply.url) ? keyOf(new URL(target, reply.url).href) : '';
+  if (!/^(https?|ftps?):/.test(url))
+    throw new ProblemError({ kind: 'bad-redirect', host: hostOf(reply.url) });
+  const becomesGet = reply.status === 303 || (reply.status < 303 && request.method === 'POST');
+  return {
+    ...request,
+    ...(becomesGet && { method: undefined, body: undefined }),
+    url,
+    referrer: sameOrigin(url, request.url)
+      ? request.referrer
+      : request.referrer && new URL('/', request.referrer).href,
+    headers: sameOrigin(url, request.url) ? request.headers : forOtherOrigin(request.headers),
+  };
+}
