@@ -52,13 +52,13 @@
           <button onclick={run}>{label}</button>
         {/each}
         <button
-          class="quiet"
+          class="link"
           onclick={() => (filter.cause = filter.cause === fold.cause ? undefined : fold.cause)}
         >
           {filter.cause === fold.cause ? 'Show the others too' : 'Show them'}
         </button>
         {#if fold.blocked}
-          <button class="quiet" onclick={() => removeRows(fold.downloads.map(rowOfDownload))}>
+          <button class="link" onclick={() => removeRows(fold.downloads.map(rowOfDownload))}>
             Remove them
           </button>
         {/if}
@@ -77,5 +77,9 @@
     display: grid;
     gap: 0.5rem;
     padding: 0 1rem 0.65rem;
+  }
+
+  .link {
+    margin-inline: 0.25rem;
   }
 </style>

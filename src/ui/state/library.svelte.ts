@@ -1,3 +1,4 @@
+import { untrack } from 'svelte';
 import { NEWS_CHANNEL, type News } from '../../model/command';
 import type { Download } from '../../model/download';
 import type { Group } from '../../model/group';
@@ -15,7 +16,9 @@ class Library {
   settings: Settings = $state.raw(DEFAULT_SETTINGS);
   /** In the order of the queue. Replaced when a row comes, goes, moves or changes state, but not on progress. */
   rows: Row[] = $state.raw([]);
-  readonly differences = $derived(differencesOf(this.rows));
+  // Worked out again only when a name comes or goes, since it parses every link.
+  readonly #names = $derived(this.rows.map(({ key, name }) => key + name).join());
+  readonly differences = $derived((void this.#names, differencesOf(untrack(() => this.rows))));
   removals: Removal[] = $state.raw([]);
   /** The rows that `removals` hide. */
   removedRows: Row[] = $state.raw([]);
