@@ -37,3 +37,20 @@ export const EMPTY_TALLY: Tally = { files: 0, stored: 0, total: 0, states: {}, p
 
 /** A group's files run together only up to this size in all, so that large ones finish, save and free in order. */
 export const GROUP_BYTES = 16 * MiB;
+
+const PRECEDENCE = [
+  'running',
+  'verifying',
+  'waiting',
+  'queued',
+  'paused',
+  'blocked',
+  'complete',
+  'saved',
+] as const;
+
+/** That of its crawl, or else the first in `PRECEDENCE` that any of its files is in. */
+export function stateOfGroup({ crawl, tally }: Group): DownloadState {
+  if (crawl) return crawl.state === 'done' ? 'complete' : crawl.state;
+  return PRECEDENCE.find((state) => tally.states[state]) ?? 'queued';
+}

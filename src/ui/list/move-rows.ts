@@ -5,7 +5,7 @@ import { filter } from './filter.svelte';
 
 export type Move = 'top' | 'up' | 'down' | 'bottom';
 
-/** A new download's order is the time in milliseconds, so even many rows moved to the bottom stay before it. */
+/** Small, because a new download's order is the time in milliseconds, and rows moved to the bottom must stay before it. */
 const STEP = 1 / 256;
 
 /** Moves rows, which must be in the order of the queue, and keeps that order. `up` and `down` take one row past its neighbour in the filter. */

@@ -1,6 +1,6 @@
 import type { Download, DownloadState, Proof } from '../../model/download';
-import type { Group, Tally } from '../../model/group';
-import { isFinished, rowOfGroup } from './row';
+import { stateOfGroup, type Group, type Tally } from '../../model/group';
+import { isFinished } from '../../model/status';
 
 /** A row's files, by state and, once finished, by proof. */
 export type Counts = Pick<Tally, 'files' | 'states' | 'proofs'>;
@@ -30,7 +30,7 @@ export function countIn({ states, proofs }: Counts, category: Category): number 
 /** A reaped site counts as one, since its files are not a list that the user gave. */
 export function countsOf(record: Download | Group): Counts {
   if (!('tally' in record)) return one(record.status.state, record.proof);
-  return record.crawl ? one(rowOfGroup(record).state, proofOfGroup(record)) : record.tally;
+  return record.crawl ? one(stateOfGroup(record), proofOfGroup(record)) : record.tally;
 }
 
 export function sumOf(all: readonly Counts[]): Counts {

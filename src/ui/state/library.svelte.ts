@@ -10,7 +10,7 @@ import { database } from './database';
 import { differencesOf } from './namesakes';
 import { rowOfDownload, rowOfGroup, rowKey, type Row } from './row';
 
-/** The page's copy of what the store holds, kept current by the worker's news. */
+/** The page's copy of what the store holds, kept current by the worker's broadcasts. */
 class Library {
   loaded = $state(false);
   settings: Settings = $state.raw(DEFAULT_SETTINGS);

@@ -1,3 +1,4 @@
+import { groupBy } from '../../model/group-by';
 import { problemOf } from '../../model/problem';
 import { appStepsFor, type Action } from '../shell/app-steps';
 import { sentenceOf } from '../words/problems';
@@ -21,14 +22,11 @@ class Notices {
   #all: Notice[] = $state.raw([]);
 
   /** One for each kind, with how many others it stands for. */
-  readonly shown = $derived.by(() => {
-    const kinds: Record<string, { kind: string; notice: Notice; others: number }> = Object.create(null);
-    for (const notice of this.#all) {
-      const kind = kindOf(notice);
-      if (notice.while?.() !== false) kinds[kind] = { kind, notice, others: (kinds[kind]?.others ?? -1) + 1 };
-    }
-    return Object.values(kinds);
-  });
+  readonly shown = $derived(
+    [...groupBy(this.#all, kindOf)].flatMap(([kind, alike]) =>
+      alike.slice(-1).map((notice) => ({ kind, notice, others: alike.length - 1 })),
+    ),
+  );
 
   show(notice: Notice): void {
     this.#drop(({ text }) => text === notice.text);
@@ -41,7 +39,7 @@ class Notices {
     this.#drop((other) => kindOf(other) === kindOf(notice));
   }
 
-  /** Forgets those whose cause has gone, so that they do not return with the next one. */
+  /** Drops those whose cause has gone. Runs as an effect. */
   prune(): void {
     this.#drop((notice) => notice.while?.() === false);
   }

@@ -6,7 +6,7 @@ export interface Question {
 }
 
 /** The one question that the page is asking, which `QuestionDialog` shows. */
-class Asking {
+class Questions {
   current = $state.raw<Question & { answer(agreed: boolean): void }>();
 
   async ask(question: Question): Promise<boolean> {
@@ -21,4 +21,4 @@ class Asking {
   }
 }
 
-export const question = new Asking();
+export const question = new Questions();

@@ -1,6 +1,6 @@
 import { isFinished } from '../../model/status';
 import type { Download, DownloadState } from '../../model/download';
-import type { Group, Tally } from '../../model/group';
+import { stateOfGroup, type Group } from '../../model/group';
 
 /** What the list needs to sort, filter and select a download or a group. */
 export interface Row {
@@ -22,25 +22,9 @@ export function rowOfDownload({ url, name, order, status: { state } }: Download)
   return { key: rowKey('download', url), kind: 'download', id: url, name, order, state };
 }
 
-export function rowOfGroup({ id, name, order, tally, crawl }: Group): Row {
-  const state = !crawl ? stateOfTally(tally) : crawl.state === 'done' ? 'complete' : crawl.state;
-  return { key: rowKey('group', id), kind: 'group', id, name, order, state };
-}
-
-/** A group is in the first of these states that any of its files is in. */
-const PRECEDENCE: readonly DownloadState[] = [
-  'running',
-  'verifying',
-  'waiting',
-  'queued',
-  'paused',
-  'blocked',
-  'complete',
-  'saved',
-];
-
-function stateOfTally({ states }: Tally): DownloadState {
-  return PRECEDENCE.find((state) => states[state]) ?? 'queued';
+export function rowOfGroup(group: Group): Row {
+  const { id, name, order } = group;
+  return { key: rowKey('group', id), kind: 'group', id, name, order, state: stateOfGroup(group) };
 }
 
 export { isFinished };
