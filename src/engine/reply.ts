@@ -61,8 +61,8 @@ export function replyOf(response: Response, asked = response.url, route: Route =
 }
 
 export { readUpTo } from './http/body';
-export { BACKOFFS, backoffMs } from './http/policies';
-export { isGzipName } from './verify/classify/content';
+export { backoffMs, BACKOFFS } from './http/policies';
+
 export { headOf };
 
 /** What an unsuccessful status means, by the table that downloads use too. */

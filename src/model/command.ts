@@ -43,7 +43,9 @@ export interface EngineCommands {
   /** Reads the server's file again from the start, keeps what matches and replaces what does not. */
   compare(input: { url: string }): void;
   repair(input: { url: string }): void;
-  /** Overrules `page-instead`, `unpacked`, `endless` or `newer-version` (keeping the stored one). */
+  /** Completes a file that has every byte, as `unproven`, without the checks that remain. */
+  skipChecks(input: { url: string }): void;
+  /** Takes what came for the file, goes on past `endless` or `overrun`, or overrules `newer-version` (keeping the stored one). */
   overrule(input: { url: string }): void;
   /** The text of a linked checksum file; undefined where it cannot be read. */
   readChecksumFile(input: { link: FileSpec }): string | undefined;

@@ -8,9 +8,20 @@ export { WORKING_STATES, type DownloadState } from './status';
 
 export type Proof = 'verified' | 'consistent' | 'unproven';
 
-/** Why a finished file is not `consistent`. */
+/** What has weakened the evidence for the stored bytes. */
 export type Doubt =
-  'no-validator' | 'several-tags' | 'clock-date' | 'blank-overlap' | 'from-file' | 'no-length';
+  /** Replies have had different tags, so an equal date vouches for nothing. */
+  | 'several-tags'
+  /** The tag does not come back, or the date has moved: no validator vouches for anything. */
+  | 'unsteady-tag'
+  | 'moving-date'
+  | 'blank-overlap'
+  | 'from-file'
+  | 'no-length'
+  /** More bytes followed the announced length. */
+  | 'surplus'
+  /** The end check showed another date or type. */
+  | 'contradicted';
 
 export type Route = 'direct' | 'relay' | 'service';
 
@@ -48,6 +59,8 @@ export interface Source {
   ceiling?: 'sequential' | 'whole';
   /** It has announced less than the whole file as all that there is. */
   understates?: boolean;
+  /** Its last reply had a validator that vouches for the bytes. */
+  vouches?: boolean;
   /** A header that CORS hides matters for it. */
   needsHeaders?: boolean;
   /** It answered a range without saying which one. */
@@ -71,6 +84,10 @@ export interface Version {
   /** The address that answered, after redirects, without its query. */
   place: string;
   seenAt: number;
+  /** The date was at least a minute old when it was seen. */
+  dateIsOld?: boolean;
+  /** The reply marked its own end, which a closed connection cannot fake. */
+  chunked?: boolean;
 }
 
 export interface HashProgress {
@@ -147,13 +164,18 @@ export interface Progress {
 export interface Evidence {
   /** Stored bytes that must be fetched again, and replaced where they differ. */
   suspect: RangeSet;
-  /** Below this offset a suspect byte that differs means a changed file, and is not replaced unasked. */
+  /** Below this offset, `Infinity` in a second reading, a suspect byte that differs means a changed file, and is not replaced unasked. */
   verifiedUpTo: number;
   /** Offsets where the bytes of two replies meet and no reply has yet matched both sides. */
   seams: readonly number[];
   /** Bytes of more than one reply are stored. */
   joined?: boolean;
+  /** The stored bytes that came under the tag of `version`, and under its date once that was a minute old. */
+  underTag: RangeSet;
+  underDate: RangeSet;
   doubts: readonly Doubt[];
+  /** It has begun, and has agreed once nothing is suspect. Only the user skips it. */
+  secondReading?: 'of-part' | 'of-all' | 'skipped';
   /** Sources that have been tried alone after a checksum mismatch. */
   triedAlone?: readonly number[];
   sha256?: string;

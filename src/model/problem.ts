@@ -46,6 +46,8 @@ export type Problem =
   | { kind: 'no-release'; name: string; host: string }
   | { kind: 'no-files'; name: string }
   | { kind: 'forbidden'; host: string }
+  /** A 403 while another download from the host was running, which may be its cause. */
+  | { kind: 'crowded'; host: string }
   | { kind: 'not-found'; host: string }
   | { kind: 'gone'; host: string }
   | { kind: 'link-expired'; host: string }
@@ -59,6 +61,12 @@ export type Problem =
   // What the host sent
   /** A web page (a login, a hotel's portal) came in place of the file. */
   | { kind: 'page-instead'; host: string; page?: 'login' | 'folder' }
+  /** A short text came under a name that promises something else. */
+  | { kind: 'error-instead'; host: string; text: string }
+  /** It lists a video's parts, and is not the video. */
+  | { kind: 'playlist'; format: 'hls' | 'dash' }
+  /** The end check contradicts the reply that gave the file, so it is made again. */
+  | { kind: 'second-look'; host: string }
   /** The browser unpacked a `.gz` file on the way in. */
   | { kind: 'unpacked'; host: string }
   /** A reply that does not fit the request or the stored bytes; it is discarded and asked for again. */
@@ -69,6 +77,8 @@ export type Problem =
   | { kind: 'overrun'; announced: number }
   | { kind: 'endless'; limit: number }
   | { kind: 'checksum-mismatch'; algorithm: Algorithm; expected: string; actual: string }
+  /** A replacement link could not be held against the stored bytes. */
+  | { kind: 'link-unchecked'; cause: Problem }
   /** A replacement link or a partial file belongs to something else. */
   | { kind: 'other-file'; evidence: 'length' | 'date' | 'tag' | 'bytes' }
   // This device
@@ -78,6 +88,9 @@ export type Problem =
   | { kind: 'outside-hours' }
   | { kind: 'handler-failed'; handler: string; detail: string }
   | { kind: 'internal'; detail: string };
+
+/** Something else came in place of the file, and the user may take it all the same. */
+export const NOT_THE_FILE: readonly Problem['kind'][] = ['page-instead', 'error-instead', 'playlist'];
 
 /** Carries a problem through code that throws. `retryable` problems are retried; the others need the user. */
 export class ProblemError extends Error {

@@ -1,5 +1,6 @@
 import type { Reply } from '../engine/ports';
-import { headOf, isGzipName, readUpTo } from '../engine/reply';
+import { headOf, readUpTo } from '../engine/reply';
+import { isGzipName } from '../formats/body-kind';
 import { fileNameOf } from '../formats/file-name';
 import { extensionOf, hasFileName, isChosenType, isSurelyFile } from '../formats/file-types';
 import { kindOfType } from '../formats/page-links';

@@ -1,4 +1,5 @@
-import type { Download, Given, Politeness, Source } from '../model/download';
+import type { Doubt, Download, Given, Politeness, Source } from '../model/download';
+import { LEAST_AGE_MS, lackOf } from '../model/evidence';
 import type { Problem } from '../model/problem';
 import { QUEUED, type DownloadState, type Status } from '../model/status';
 
@@ -19,12 +20,19 @@ interface Moved extends Omit<Given, 'name'> {
 }
 
 /** A download as storage version 1 held it, in today's shape. */
-export function fromVersion1(record: Download): Download {
+export function fromVersion1(record: Download): Download & { work?: 1 } {
   const old = record as Omit<Download, 'sources'> & Moved;
   const { state, problem, retryAt, lent, freed, keptForHash, nameFixed, firm, manners, ...rest } = old;
   const { path, checksum, hasPieces, speedLimit, forced, lenient, unknownLengthLimit, ...kept } = rest;
   const isPublished = checksum?.from === 'header';
-  return {
+  const { version, stored } = kept;
+  const dateIsOld = version && version.seenAt - Date.parse(version.lastModified ?? '') >= LEAST_AGE_MS;
+  const doubts = kept.doubts as readonly string[];
+  // Without these doubts, every reply agreed with the first.
+  const agreed = !['no-validator', 'several-tags', 'clock-date', 'from-file'].some((doubt) =>
+    doubts.includes(doubt),
+  );
+  const download: Download = {
     ...kept,
     status: statusOf({ state, problem, retryAt, lent, freed, keptForHash }),
     given: {
@@ -34,6 +42,12 @@ export function fromVersion1(record: Download): Download {
     },
     publishedChecksum: isPublished ? checksum : undefined,
     verifiedUpTo: firm,
+    version: version && { ...version, dateIsOld },
+    underTag: agreed && version?.etag ? stored : [],
+    underDate: agreed && dateIsOld ? stored : [],
+    doubts: doubts.flatMap((doubt) =>
+      doubt === 'no-validator' ? [] : doubt === 'clock-date' ? 'moving-date' : (doubt as Doubt),
+    ),
     politeness: manners,
     sources: kept.sources.map(({ pinned, neverPin, ...source }) => ({
       ...source,
@@ -41,6 +55,12 @@ export function fromVersion1(record: Download): Download {
       resolvesAnew: neverPin,
     })),
   };
+  // What version 1 called complete without evidence gets its second reading. A group's tally could not follow.
+  const lacksEvidence =
+    state === 'complete' && kept.proof !== 'verified' && !['from-file', undefined].includes(lackOf(download));
+  return lacksEvidence && !kept.groups.length
+    ? { ...download, status: QUEUED, proof: undefined, work: 1 }
+    : download;
 }
 
 function statusOf({ state, problem, retryAt, lent, freed, keptForHash }: Partial<Moved>): Status {

@@ -49,7 +49,9 @@ function check(fault: Fault, sight: Sight, seen: Observation) {
     if (outcome === 'ask' && seen.sentAtFirst > 0) expect(seen.stored, 'bytes kept').toBeGreaterThan(0);
     expect(seen.stored, 'stopped in time').toBeLessThanOrEqual(UNKNOWN_LENGTH_LIMIT);
   }
-  if (fault.resumes) expect(seen.refetched, 'share fetched again').toBeLessThan(0.5);
+  if (fault.resumes && !fault.mostSent) expect(seen.refetched, 'share fetched again').toBeLessThan(0.5);
+  if (fault.readsTwice) expect(seen.copiesSent).toBeGreaterThanOrEqual(2);
+  if (fault.mostSent) expect(seen.copiesSent).toBeLessThan(fault.mostSent);
   if (fault.waitsMs && sight !== 'hidden') expect(seen.waitedMs).toBeGreaterThan(fault.waitsMs - 500);
   if (fault.extension) expectPortable(seen.name, fault.extension);
 }

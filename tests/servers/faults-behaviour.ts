@@ -163,6 +163,16 @@ export function forAWhile(
   return (asked) => (asked.now < (until ??= asked.now + ms) ? during(asked, until) : after(asked));
 }
 
+/** Behaves as `first` for one GET. */
+export function firstThen(first: Behaviour, later: Behaviour): Behaviour {
+  let asked = false;
+  return (request) => {
+    const serve = asked ? later : first;
+    asked ||= request.method === 'GET';
+    return serve(request);
+  };
+}
+
 /** Takes each behaviour in turn, one for each request. */
 export function rotating(...behaviours: Behaviour[]): Behaviour {
   let turn = 0;

@@ -6,6 +6,7 @@ import {
   changing,
   cutAfter,
   dropped,
+  firstThen,
   forAWhile,
   honest,
   ignoring,
@@ -54,6 +55,11 @@ export interface Fault {
   change?(file: Buffer): Buffer;
   /** Bytes that arrived before the fault are not fetched again. */
   resumes?: boolean;
+  /** Every byte is sent at least twice, since only a second reading can vouch for it. */
+  readsTwice?: boolean;
+  /** Fewer copies of the file than this are sent. */
+  mostSent?: number;
+
   /** No request follows the first refusal sooner than this, where Retry-After is visible. */
   waitsMs?: number;
   /** The saved name ends in this. */
@@ -79,14 +85,18 @@ export function stage(
 const finish = (...proof: Proof[]): Expected => ({ outcome: 'finish', proof });
 const ask = (...problem: Problem['kind'][]): Expected => ({ outcome: 'ask', problem });
 const CONSISTENT = finish('consistent');
-const UNPROVEN = finish('unproven');
-const RIGHT = finish('consistent', 'unproven');
-const RIGHT_OR_ASK: Expected = { ...RIGHT, outcome: 'finish-or-ask' };
+const RIGHT_OR_ASK: Expected = { ...CONSISTENT, outcome: 'finish-or-ask' };
 
 const part = (file: Buffer, fraction: number): number => Math.ceil(file.length * fraction);
 const blockStart = (file: Buffer, offset: number): number => offset - (offset % part(file, 1 / 48));
 const another = (file: Buffer): Buffer => noise(file.length, 'another');
 const twoSectors = (file: Buffer): Buffer => altered(file, [0.21, 0.83], part(file, 1 / 6000));
+const nineSectors = (file: Buffer): Buffer =>
+  altered(file, [0.03, 0.11, 0.23, 0.33, 0.47, 0.58, 0.66, 0.79, 0.91], 512);
+const dated = (file: Buffer, ms: number, etag?: string): Behaviour =>
+  honest(file, { etag, 'last-modified': new Date(ms).toUTCString() });
+/** Two versions under one old date look the same to a page that cannot see their tags. */
+const UNSEEN: Expected = { ...RIGHT_OR_ASK, undetectable: true };
 const loginPage = () => page(200, 'Sign in to use this network');
 const interrupted = (file: Buffer, during: Parameters<typeof forAWhile>[1], ms = 2500): Behaviour =>
   midway(file, honest(file), forAWhile(ms, during, honest(file)));
@@ -222,7 +232,6 @@ const RANGES: Fault[] = [
     content: diskImage,
     serve: (file) => midway(file, honest(file)),
     expected: CONSISTENT,
-    hidden: RIGHT,
   },
   {
     name: 'a disk image whose ranges slide back to a block',
@@ -319,7 +328,6 @@ const IDENTITY: Fault[] = [
         honest(next, { ...NEW_VERSION, 'last-modified': undefined }),
       ),
     expected: ask('changed'),
-    hidden: { outcome: 'finish-or-ask', proof: ['unproven'], undetectable: true },
   },
   {
     name: 'any If-Range gets a 200',
@@ -332,9 +340,90 @@ const IDENTITY: Fault[] = [
     name: 'each CDN node has its own ETag',
     serve: (file) =>
       midway(file, rotating(...[1, 2, 3].map((node) => honest(file, { etag: `"node-${node}"` })))),
-    expected: UNPROVEN,
-    hidden: CONSISTENT,
+    expected: CONSISTENT,
     resumes: true,
+    mostSent: 2,
+  },
+  {
+    name: 'replaced, with a new ETag and the same date and length',
+    change: nineSectors,
+    serve: (file, next) => midway(file, honest(file), honest(next, { etag: '"second"' })),
+    expected: ask('changed'),
+    hidden: UNSEEN,
+  },
+  {
+    name: 'two backends take turns, each with its own version and ETag',
+    change: nineSectors,
+    serve: (file, next) => midway(file, rotating(honest(file), honest(next, { etag: '"second"' }))),
+    expected: RIGHT_OR_ASK,
+    hidden: UNSEEN,
+  },
+  {
+    name: 'two backends take turns, with no validator',
+    change: nineSectors,
+    serve: (file, next) => midway(file, rotating(honest(file, NO_VALIDATORS), honest(next, NO_VALIDATORS))),
+    expected: RIGHT_OR_ASK,
+  },
+  {
+    name: 'the ETag differs on every reply',
+    serve(file) {
+      let count = 0;
+      return midway(file, (asked) =>
+        honest(file, { etag: `"${count++}"`, 'last-modified': undefined })(asked),
+      );
+    },
+    expected: CONSISTENT,
+    readsTwice: true,
+  },
+  {
+    name: 'overwritten in place during the only reply',
+    change: nineSectors,
+    serve(file, next) {
+      const torn = Buffer.concat([file.subarray(0, part(file, 0.5)), next.subarray(part(file, 0.5))]);
+      return firstThen(withoutRanges(torn), withoutRanges(next, NEW_VERSION));
+    },
+    expected: RIGHT_OR_ASK,
+  },
+  {
+    name: 'a new file is overwritten in place during the only reply',
+    change: nineSectors,
+    serve(file, next) {
+      const torn = Buffer.concat([file.subarray(0, part(file, 0.5)), next.subarray(part(file, 0.5))]);
+      let began: number;
+      return ignoring(
+        'range',
+        firstThen(
+          (asked) => dated(torn, (began = asked.now) - 5000)(asked),
+          (asked) => dated(next, began)(asked),
+        ),
+      );
+    },
+    expected: RIGHT_OR_ASK,
+  },
+  {
+    name: 'replaced once, while Last-Modified keeps moving',
+    change: nineSectors,
+    serve: (file, next) =>
+      midway(
+        file,
+        (asked) => dated(file, asked.now)(asked),
+        (asked) => dated(next, asked.now)(asked),
+        1500,
+      ),
+    expected: ask('changed'),
+  },
+  {
+    name: 'replaced within the second that its date names',
+    change: nineSectors,
+    serve(file, next) {
+      let made: number;
+      return midway(
+        file,
+        (asked) => dated(file, (made ??= asked.now))(asked),
+        (asked) => dated(next, made)(asked),
+      );
+    },
+    expected: ask('changed'),
   },
   {
     name: 'a redirector picks another mirror each time',
@@ -365,29 +454,27 @@ const IDENTITY: Fault[] = [
   {
     name: 'the ETag loses a `-gzip` suffix',
     serve: (file) => midway(file, honest(file, { etag: '"first-gzip"' }), honest(file)),
-    expected: RIGHT,
+    expected: CONSISTENT,
     resumes: true,
   },
   {
     name: 'no validator',
     serve: (file) => midway(file, honest(file, NO_VALIDATORS)),
-    expected: UNPROVEN,
-    resumes: true,
+    expected: CONSISTENT,
+    readsTwice: true,
   },
   {
     name: 'Last-Modified follows the clock',
     serve(file) {
-      const dated = (now: number) =>
-        honest(file, { etag: undefined, 'last-modified': new Date(now).toUTCString() });
       return midway(
         file,
-        (asked) => dated(asked.now)(asked),
-        (asked) => dated(asked.now + 1000)(asked),
+        (asked) => dated(file, asked.now)(asked),
+        (asked) => dated(file, asked.now + 1000)(asked),
         1000,
       );
     },
-    expected: UNPROVEN,
-    resumes: true,
+    expected: CONSISTENT,
+    readsTwice: true,
   },
   {
     name: 'a login page comes midway',
@@ -408,6 +495,59 @@ const IDENTITY: Fault[] = [
     name: 'a login page is the very first reply',
     path: '/file.iso',
     serve: (file) => forAWhile(2500, loginPage, honest(file)),
+    expected: CONSISTENT,
+  },
+];
+
+const answering =
+  (type: string, body: string): Behaviour =>
+  () => ({
+    status: 200,
+    headers: { 'content-type': type, 'content-length': `${Buffer.byteLength(body)}` },
+    body: Buffer.from(body),
+  });
+
+const STAND_INS: Fault[] = [
+  ...['/backup.7z.001', '/driver.run', '/reads.fastq', '/s/Xk3pQ9', '/view.php'].map((path): Fault => ({
+    name: `a login page for \`${path}\``,
+    path,
+    serve: () => loginPage,
+    expected: ask('page-instead'),
+  })),
+  {
+    name: 'a script’s error for an `.iso`',
+    path: '/disk.iso',
+    serve: () => answering('text/html', '<br /><b>Fatal error</b>: Allowed memory size exhausted'),
+    expected: ask('page-instead'),
+  },
+  {
+    name: 'a JSON error for a `.zip`',
+    path: '/data.zip',
+    serve: () => answering('application/json', '{"message":"Quota used up"}'),
+    expected: ask('error-instead'),
+  },
+  {
+    name: 'an XML error for a `.csv`',
+    path: '/table.csv',
+    serve: () => answering('application/xml', '<?xml version="1.0"?><Error><Code>SlowDown</Code></Error>'),
+    expected: ask('error-instead'),
+  },
+  {
+    name: 'a DASH playlist',
+    path: '/talk.mpd',
+    serve: () => answering('application/dash+xml', '<?xml version="1.0"?>\n<MPD type="static"></MPD>'),
+    expected: ask('playlist'),
+  },
+  {
+    name: 'only the first reply is a page',
+    path: '/get',
+    serve: (file) => firstThen(loginPage, honest(file)),
+    expected: CONSISTENT,
+  },
+  {
+    name: 'only the first reply is a notice',
+    path: '/export',
+    serve: (file) => firstThen(answering('text/plain', 'Your file is being prepared.'), honest(file)),
     expected: CONSISTENT,
   },
 ];
@@ -434,31 +574,69 @@ const LENGTHS: Fault[] = [
   {
     name: 'no length',
     serve: (file) => withoutRanges(file, { 'content-length': undefined }),
-    expected: UNPROVEN,
+    expected: CONSISTENT,
+    readsTwice: true,
   },
   {
     name: 'no length, and the connection closes early',
     serve: (file) => midway(file, withoutRanges(file, { 'content-length': undefined })),
-    expected: RIGHT,
+    expected: CONSISTENT,
+  },
+  ...Object.entries({ '': honest, ', with no ranges': withoutRanges }).map(([more, serve]): Fault => ({
+    name: `no length, closed at 40%, then 503 for 8 s${more}`,
+    serve: (file) =>
+      firstThen(
+        withoutRanges(file.subarray(0, part(file, 0.4)), { 'content-length': undefined }),
+        forAWhile(8000, () => page(503), serve(file, { 'content-length': undefined })),
+      ),
+    expected: CONSISTENT,
+  })),
+  {
+    name: 'a ZIP is made anew for each request',
+    path: '/folder.zip',
+    size: 1_000_003,
+    serve(file) {
+      let count = 0;
+      const later = (asked: Asked) =>
+        withoutRanges(noise(file.length + ++count, `${count}`), {
+          ...NO_VALIDATORS,
+          'content-length': undefined,
+        })(asked);
+      return firstThen(withoutRanges(file, { ...NO_VALIDATORS, 'content-length': undefined }), later);
+    },
+    expected: CONSISTENT,
+  },
+  {
+    name: 'a report is made anew for each request, and opens alike',
+    size: 1_000_003,
+    serve(file) {
+      let count = 0;
+      const headers = { ...NO_VALIDATORS, 'content-length': undefined };
+      return firstThen(withoutRanges(file, headers), (asked) =>
+        withoutRanges(altered(file, [0.5 + ++count / 100]), headers)(asked),
+      );
+    },
+    expected: CONSISTENT,
   },
   {
     name: '2 KB is announced as 825 bytes',
     size: 2048,
     serve: (file) => announcing(file, part(file, 825 / 2048)),
-    expected: RIGHT,
+    expected: CONSISTENT,
   },
   {
     name: '2 KB is announced as 825 bytes, with no validator',
     size: 2048,
     serve: (file) =>
       changing(announcing(file, part(file, 825 / 2048)), (reply) => withHeaders(reply, NO_VALIDATORS)),
-    expected: RIGHT,
+    expected: CONSISTENT,
   },
   {
     name: '2 KB is announced as 825 bytes, with no ranges',
     size: 2048,
     serve: (file) => withoutRanges(file, { 'content-length': `${part(file, 825 / 2048)}` }),
     expected: { ...RIGHT_OR_ASK, undetectable: true },
+    relayed: ask('overrun'),
   },
   {
     name: 'a large file is announced as length 0',
@@ -487,7 +665,7 @@ const LENGTHS: Fault[] = [
       const packed = gzipSync(file);
       return midway(packed, honest(packed, { 'content-encoding': 'gzip' }));
     },
-    expected: RIGHT,
+    expected: CONSISTENT,
   },
   {
     name: 'a `.tar.gz` is sent with `Content-Encoding: gzip`',
@@ -609,6 +787,35 @@ const AVAILABILITY: Fault[] = [
     expected: CONSISTENT,
     resumes: true,
   },
+  {
+    name: '403 with the Retry-After that every reply has',
+    serve: () => () => page(403, undefined, { 'retry-after': '60' }),
+    expected: ask('forbidden'),
+  },
+  {
+    name: 'one connection at a time, and another gets 403',
+    size: 4_000_037,
+    serve(file) {
+      let lastAt = 0;
+      return midway(file, (asked) => {
+        if (asked.open || asked.now - lastAt < 100) return page(403);
+        lastAt = asked.now;
+        return honest(file)(asked);
+      });
+    },
+    expected: CONSISTENT,
+  },
+  {
+    name: 'the link works once',
+    size: 4_000_037,
+    serve: (file) => firstThen(honest(file), () => page(410)),
+    expected: CONSISTENT,
+  },
+  ...[403, 404].map((status): Fault => ({
+    name: `any Range gets ${status}`,
+    serve: (file) => (asked) => (rangeOf(asked) ? page(status) : withoutRanges(file)(asked)),
+    expected: CONSISTENT,
+  })),
   ...Object.entries(REFUSALS).flatMap(([status, kind]): Fault[] => [
     { name: `${status} from the start`, serve: () => () => page(Number(status)), expected: ask(kind) },
     {
@@ -644,6 +851,7 @@ export const NAME_FAULTS: Fault[] = Object.entries(HOSTILE_NAMES).map(([kind, na
 export const TRANSFER_FAULTS = {
   Ranges: RANGES,
   Identity: IDENTITY,
+  'Something else in place of the file': STAND_INS,
   'Length and encoding': LENGTHS,
   Availability: AVAILABILITY,
 };

@@ -36,6 +36,9 @@ function commandsFor(world: World, url: string): Record<string, () => Promise<un
     startNow: () => commands.startNow({ url }),
     startOver: () => commands.startOver({ url }),
     reorder: () => commands.reorder({ targets, order: world.random.int(0, 9) }),
+    skipChecks: () => commands.skipChecks({ url }),
+    overrule: () => commands.overrule({ url }),
+    repair: () => commands.repair({ url }),
     compare: () => commands.compare({ url }),
     setChecksum: () => commands.setChecksum({ url, checksum }),
     replaceLink: () => commands.replaceLink({ url, link: { url: `${url}?new` } }),
@@ -52,8 +55,14 @@ test(`${RUNS} runs of overlapping commands and crashes all end in the right file
     const world = new World(seed, { servers, pace, hidden: seed % 2 === 1 }, TUNING);
     const { random, disk } = world;
     await world.start();
-    await world.perform((commands) => commands.add({ files: LINKS.map((url) => ({ url })) }));
+    await world.perform((commands) =>
+      commands.add({ files: LINKS.map((url) => ({ url, name: 'given.bin' })) }),
+    );
     const story = [`seed ${seed}`];
+    disk.onWrite = (before, after) => {
+      const lost = ['name', 'checksum'].filter((field) => before?.given[field] && !after.given[field]);
+      if (lost.length) story.push(`LOST ${lost} of ${after.url}`);
+    };
     let unanswered = new Set<Promise<unknown>>();
     for (let step = 0; step < 30; step++) {
       await world.time.runUntil(() => false, random.pick([0, 3, 20, 300]));
@@ -76,6 +85,7 @@ test(`${RUNS} runs of overlapping commands and crashes all end in the right file
     await world.time.runUntil(() => false, 120_000);
 
     expect(world.busy, story.join('\n')).toBe(false);
+    expect(story.join('\n'), 'what the user gave is still there').not.toContain('LOST');
     for (const url of LINKS) {
       const why = `${story.join('\n')}\n${url}\n${world.logOf(url)}`;
       const download = disk.downloads.get(url);

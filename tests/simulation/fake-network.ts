@@ -2,7 +2,7 @@ import { gunzipSync } from 'node:zlib';
 import type { FileRequest, Network, Reply } from '../../src/engine/ports';
 import { rangeHeader } from '../../src/formats/http-range';
 import { ProblemError } from '../../src/model/problem';
-import type { Behaviour, Described } from '../servers/faults-behaviour';
+import { withHeaders, type Behaviour, type Described } from '../servers/faults-behaviour';
 import type { FakeTime } from './fake-time';
 
 const SAFELISTED = ['content-length', 'content-type', 'last-modified'];
@@ -12,6 +12,8 @@ export interface Wire {
   servers: Record<string, Behaviour>;
   /** The server sends only `Access-Control-Allow-Origin: *`. */
   hidden: boolean;
+  /** Requests go through the relay, which shows every header and any bytes past the announced length. */
+  relayed?: boolean;
   latencyMs(): number;
   /** The size of the next read on a new connection, and how long each takes. */
   pace(host: string): { bytes: number; ms: number };
@@ -23,7 +25,7 @@ export interface Wire {
 export function networkOn(wire: Wire, time: FakeTime, pause: () => Promise<void> | undefined): Network {
   return {
     admit() {},
-    async request({ url, range, signal, headers }) {
+    async request({ url, range, signal, headers, keepEncoding }) {
       let interrupt = () => {};
       const wait = async (ms: number) => {
         signal.throwIfAborted();
@@ -49,7 +51,7 @@ export function networkOn(wire: Wire, time: FakeTime, pause: () => Promise<void>
           headers: {
             ...headers,
             range: range && rangeHeader(range),
-            'accept-encoding': range ? 'identity' : 'gzip',
+            'accept-encoding': range || wire.relayed ? 'identity' : 'gzip',
           },
           now: time.now,
           open: wire.requests.filter((other) => other.open && other.url.includes(host)).length,
@@ -61,9 +63,9 @@ export function networkOn(wire: Wire, time: FakeTime, pause: () => Promise<void>
       record.open = true;
       if (reply.delayMs) await wait(reply.delayMs);
       if (reply.ending === 'drop') throw new ProblemError({ kind: 'host-down', host }, true);
-      if (reply.bare) throw new ProblemError({ kind: 'unreadable', host }, true);
+      if (reply.bare && !wire.relayed) throw new ProblemError({ kind: 'unreadable', host }, true);
 
-      let { body, ending } = asDelivered(reply);
+      let { body, ending } = asDelivered(reply, wire.relayed);
       const pace = wire.pace(host);
       let offset = 0;
       const read: Reply['read'] = async () => {
@@ -79,7 +81,9 @@ export function networkOn(wire: Wire, time: FakeTime, pause: () => Promise<void>
         record.read += part.length;
         return new Uint8Array(part.buffer as ArrayBuffer, part.byteOffset, part.length);
       };
-      if (reply.headers['content-encoding']) {
+      if (reply.headers['content-encoding'] && !(wire.relayed && (range || keepEncoding))) {
+        if (wire.relayed)
+          reply = withHeaders(reply, { 'content-encoding': undefined, 'content-length': undefined });
         try {
           body = gunzipSync(body);
         } catch {
@@ -92,8 +96,9 @@ export function networkOn(wire: Wire, time: FakeTime, pause: () => Promise<void>
         status: reply.status,
         url: address.href,
         header,
-        showsAllHeaders: false,
-        route: 'direct',
+        showsAllHeaders: Boolean(wire.relayed),
+        showsEnd: wire.relayed,
+        route: wire.relayed ? 'relay' : 'direct',
         read,
       };
     },
@@ -101,8 +106,13 @@ export function networkOn(wire: Wire, time: FakeTime, pause: () => Promise<void>
 }
 
 /** A client reads up to Content-Length and no further, and fails on a body that ends sooner. */
-function asDelivered({ body, ending, headers }: Described): Pick<Described, 'body' | 'ending'> {
+function asDelivered(
+  { body, ending, headers }: Described,
+  passesSurplus = false,
+): Pick<Described, 'body' | 'ending'> {
   if (headers['content-length'] === undefined) return { body, ending };
   const length = Number(headers['content-length']);
-  return body.length >= length ? { body: body.subarray(0, length) } : { body, ending: ending ?? 'cut' };
+  return body.length >= length
+    ? { body: passesSurplus ? body : body.subarray(0, length) }
+    : { body, ending: ending ?? 'cut' };
 }

@@ -3,11 +3,15 @@ import { MiB } from '../../src/model/bytes';
 import { expectedOf, FAULTS, stage } from '../servers/faults';
 import { World } from './world';
 
-describe.each(['exposed', 'hidden'] as const)('with headers %s', (sight) => {
+describe.each(['exposed', 'hidden', 'relayed'] as const)('with headers %s', (sight) => {
   test.each(FAULTS.map((fault) => [fault.name, fault] as const))('%s', async (_name, fault) => {
     const { file, next, behaviour } = stage(fault);
     const expected = expectedOf(fault, sight);
-    const world = new World(1, { servers: { 'a.test': behaviour }, hidden: sight === 'hidden' });
+    const world = new World(1, {
+      servers: { 'a.test': behaviour },
+      hidden: sight === 'hidden',
+      relayed: sight === 'relayed',
+    });
     world.disk.settings = { ...world.disk.settings, unknownLengthLimit: 16 * MiB };
     await world.start();
     const url = `http://a.test${fault.path ?? '/file.bin'}`;
@@ -23,6 +27,8 @@ describe.each(['exposed', 'hidden'] as const)('with headers %s', (sight) => {
     const saved = world.disk.fileOf(url);
     if (!expected.undetectable) expect(saved.equals(file) || saved.equals(next), story).toBe(true);
     const read = world.wire.requests.reduce((sum, request) => sum + request.read, 0);
-    if (fault.resumes) expect(read, story).toBeLessThan(1.35 * file.length);
+    if (fault.readsTwice) expect(read, story).toBeGreaterThanOrEqual(2 * file.length);
+    if (fault.mostSent) expect(read, story).toBeLessThan(fault.mostSent * file.length);
+    else if (fault.resumes) expect(read, story).toBeLessThan(1.35 * file.length);
   });
 });

@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { KiB, MiB } from '../../src/model/bytes';
 import { isSavable, type FileSpec } from '../../src/model/download';
@@ -10,7 +11,7 @@ import {
   withoutRanges,
   type Behaviour,
 } from '../servers/faults-behaviour';
-import { noise } from '../servers/faults-content';
+import { noise, text } from '../servers/faults-content';
 import { sha256 } from '../servers/files';
 import { World } from './world';
 
@@ -248,4 +249,128 @@ test('a link that works once keeps its place while its reply is on the way', asy
   await world.time.runUntil(() => false, 100);
   await add({ url: LINK });
   for (const { url } of links('once', 4)) expect((await world.settle(url)).state).toBe('complete');
+});
+
+test('a full disk is asked for room without fetching anything', async () => {
+  const { world, add, pass, read } = await worldOf({ a: honest(FILE) });
+  world.disk.quota = MiB;
+  await add({ url: LINK });
+  await pass(5000);
+  const before = read();
+  await pass(120_000);
+  expect(read()).toBe(before);
+  world.disk.quota = Infinity;
+  expect((await world.settle(LINK)).proof).toBe('consistent');
+  expect(world.disk.fileOf(LINK).equals(FILE)).toBe(true);
+});
+
+test('a host that never answers is named within 20 s, asked every minute, and may take minutes', async () => {
+  let delayMs = 3_600_000;
+  const { world, add, pass } = await worldOf({ a: (asked) => ({ ...honest(SMALL)(asked), delayMs }) });
+  await add({ url: LINK });
+  await pass(20_000);
+  expect(world.shown.get(LINK)?.status.problem?.kind).toBe('stalled');
+  await pass(1_800_000);
+  const times = [...world.wire.requests.map(({ at }) => at), world.time.now];
+  expect(Math.max(...times.slice(1).map((at, index) => at - times[index]!))).toBeLessThanOrEqual(60_000);
+  delayMs = 200_000;
+  expect((await world.settle(LINK)).state).toBe('complete');
+});
+
+test('a clock that is set back makes no wait longer', async () => {
+  const servers: Record<string, Behaviour> = { a: () => page(429, undefined, { 'retry-after': '30' }) };
+  const { world, add, pass } = await worldOf(servers);
+  await add({ url: LINK });
+  await pass(1000);
+  servers.a = honest(SMALL);
+  world.dateOffset = -3_600_000;
+  world.crash();
+  expect((await world.settle(LINK, 40_000)).state).toBe('complete');
+});
+
+test('one download at a time holds for hosts that are slow to answer', async () => {
+  const slow: Behaviour = (asked) => ({ ...withoutRanges(FILE)(asked), delayMs: 9000 });
+  const { world, add } = await worldOf({ a: slow, b: slow, c: slow });
+  await world.perform((commands) => commands.changeSettings({ changes: { downloadsAtOnce: 1 } }));
+  await add(...['a', 'b', 'c'].flatMap((host) => links(host, 1)));
+  let most = 0;
+  const running = () => new Set(world.wire.requests.filter(({ open }) => open).map(({ url }) => url)).size;
+  await world.time.runUntil(() => ((most = Math.max(most, running())), false), 120_000);
+  expect(most).toBe(1);
+  expect((await world.settle('http://c/0.bin')).state).toBe('complete');
+});
+
+test('a forbidden file is asked about, and its host’s other files go on', async () => {
+  const headers = { 'retry-after': '60' };
+  const { world, add, pass } = await worldOf({
+    a: (asked) => (asked.path === '/f.bin' ? page(403, undefined, headers) : honest(FILE, headers)(asked)),
+  });
+  await add({ url: LINK }, ...links('a', 2));
+  await pass(20_000);
+  const states = [...world.shown.values()].map(({ status }) => status.problem?.kind ?? status.state);
+  expect(states).toEqual(['forbidden', 'complete', 'complete']);
+});
+
+test('a host that sends one file at a time gives them all', async () => {
+  const { world, add } = await worldOf({ a: (asked) => (asked.open ? page(403) : honest(FILE)(asked)) });
+  await add(...links('a', 8));
+  for (const { url } of links('a', 8))
+    expect((await world.settle(url, 120_000)).state, world.logOf(url)).toBe('complete');
+});
+
+test('an object that is stored with gzip, and listed at that size, finishes', async () => {
+  const [plain, packed] = [text(MiB), gzipSync(text(MiB))];
+  for (const wire of [{}, { hidden: true }, { relayed: true }]) {
+    const { world, add } = await worldOf({ a: honest(packed, { 'content-encoding': 'gzip' }) }, wire);
+    await add({ url: 'http://a/t.csv', size: packed.length });
+    expect((await world.settle('http://a/t.csv')).proof, world.logOf('http://a/t.csv')).toBe('consistent');
+    expect(world.disk.fileOf('http://a/t.csv').equals(plain)).toBe(true);
+  }
+});
+
+test.each([
+  ['is the file', (body: Buffer) => sha256(body), 'complete'],
+  ['is not', () => checksum.hex, 'blocked'],
+])('a checksum says whether a page %s', async (_kind, hashOf, state) => {
+  const { world, add } = await worldOf({ a: () => page(200) });
+  await add({ url: LINK, checksum: { ...checksum, hex: hashOf(page(200).body) } });
+  const settled = await world.settle(LINK, 60_000);
+  expect([settled.state, settled.stored.length > 0]).toEqual([state, state === 'complete']);
+});
+
+test('an archive with thousands of blank stretches has only those fetched', async () => {
+  const archive = Buffer.from(FILE);
+  for (let at = 3000; at < archive.length - 8000; at += 10_000) archive.fill(0, at, at + 4500);
+  const { world, read } = await worldOf({ a: honest(archive) });
+  await world.perform((commands) =>
+    commands.continueFromFile({ file: { url: LINK }, partial: onDisk(archive) }),
+  );
+  expect((await world.settle(LINK)).state).toBe('complete');
+  expect(world.disk.fileOf(LINK).equals(archive)).toBe(true);
+  expect(read()).toBeLessThan(0.6 * archive.length);
+}, 60_000);
+
+test.each([
+  ['its own', FILE, 'complete'],
+  ['another', noise(FILE.length, 'another'), 'blocked'],
+])('a partial file outlasts a 503, and is then held against the server: %s', async (_kind, own, state) => {
+  const servers: Record<string, Behaviour> = { a: () => page(503) };
+  const { world, pass, read } = await worldOf(servers);
+  const partial = onDisk(own.subarray(0, 5 * MiB));
+  await world.perform((commands) => commands.continueFromFile({ file: { url: LINK }, partial }));
+  await pass(30_000);
+  world.crash();
+  servers.a = honest(FILE);
+  expect((await world.settle(LINK)).state).toBe(state);
+  expect(read()).toBeLessThan(1.5 * MiB);
+});
+
+test('a static file with an old date is read once, through cuts and with its tag hidden', async () => {
+  const { world, add, read } = await worldOf(
+    { a: (asked) => cutAfter(honest(FILE)(asked), 700_000) },
+    { hidden: true },
+  );
+  await add({ url: LINK });
+  expect((await world.settle(LINK)).proof).toBe('consistent');
+  expect(read()).toBeLessThan(1.05 * FILE.length);
 });

@@ -10,7 +10,8 @@ type Kept = Chunk & { damaged?: boolean };
 /** What survives a crash. */
 export class Disk {
   downloads = new Map<string, Download>();
-  chunks = new Map<string, Map<number, Kept>>();
+  /** By URL, then by generation and offset, as the real store keys them. */
+  chunks = new Map<string, Map<string, Kept & { generation: number }>>();
   pieces = new Map();
   logs = new Map();
   groups = new Map<string, Group>();
@@ -20,8 +21,10 @@ export class Disk {
   /** Sees each download's record before and after a commit. */
   onWrite: (before: Download | undefined, after: Download) => void = () => {};
 
-  chunksOf(url: string): Kept[] {
-    return [...(this.chunks.get(url)?.values() ?? [])].sort((a, b) => a.start - b.start);
+  chunksOf(url: string, generation = this.downloads.get(url)?.generation): Kept[] {
+    return [...(this.chunks.get(url)?.values() ?? [])]
+      .filter((chunk) => chunk.generation === generation)
+      .sort((a, b) => a.start - b.start);
   }
 
   /** The file as a save would assemble it. */
@@ -43,10 +46,15 @@ export class Disk {
         throw new ProblemError({ kind: 'storage-full' });
     }
     for (const { download, put = [], drop = [], clear, pieces, log } of batch.writes ?? []) {
-      const { url } = download;
+      const { url, generation } = download;
       const chunks = (!clear && this.chunks.get(url)) || new Map();
-      for (const start of drop) chunks.delete(start);
-      for (const chunk of put) chunks.set(chunk.start, { ...chunk, bytes: Uint8Array.from(chunk.bytes) });
+      for (const start of drop) chunks.delete(`${generation} ${start}`);
+      for (const chunk of put)
+        chunks.set(`${generation} ${chunk.start}`, {
+          ...chunk,
+          generation,
+          bytes: Uint8Array.from(chunk.bytes),
+        });
       this.chunks.set(url, chunks);
       if (pieces) this.pieces.set(url, pieces);
       if (log) this.logs.set(url, log);
@@ -81,16 +89,16 @@ export function storeOn(disk: Disk, pause: (writes: boolean) => Promise<void> | 
     keysFrom: (prefix) => access(() => [...disk.downloads.keys()].filter((url) => url.startsWith(prefix))),
     groups: () => access(() => [...disk.groups.values()]),
     members: (id) => access(() => disk.members.filter(({ group }) => group === id)),
-    chunks: ({ url }, range) =>
+    chunks: ({ url, generation }, range) =>
       access(() =>
         disk
-          .chunksOf(url)
+          .chunksOf(url, generation)
           .map(({ start, bytes, source }) => ({ start, end: start + bytes.length, source }))
           .filter(({ start, end }) => start < range.end && end > range.start),
       ),
-    readChunk: ({ url }, start) =>
+    readChunk: ({ url, generation }, start) =>
       access(() => {
-        const chunk = disk.chunks.get(url)?.get(start);
+        const chunk = disk.chunks.get(url)?.get(`${generation} ${start}`);
         return chunk?.damaged ? undefined : chunk?.bytes;
       }),
     pieces: (url) => access(() => disk.pieces.get(url)),

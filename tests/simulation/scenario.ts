@@ -82,8 +82,9 @@ export interface Scenario {
   server: Behaviour;
   /** Mishaps end. */
   calm(): void;
-  /** The simulation's own ruling: a file that mixes or misplaces bytes left no trace in what was served. */
-  mayGoUnnoticed(): boolean;
+  /** The simulation's own ruling: the two versions mixed, and no header that the engine can see tells them apart. */
+  mayGoUnnoticed(inOneReply: boolean): boolean;
+  relayed: boolean;
   /** It can always be finished without the user. */
   finishes: boolean;
 }
@@ -92,21 +93,35 @@ export function scenarioOf(random: Random): Scenario {
   const size = random.chance(0.1) ? random.int(0, 600) : random.int(600, 30_000);
   const blank = size > 2000 && random.chance(0.2);
   const first = blank ? diskImage(size) : NOISE.subarray(0, size);
-  const hidden = random.chance(0.5);
+  const hidden = random.chance(0.4);
+  const relayed = !hidden && random.chance(0.4);
   const habit = random.chance(0.4) ? 'honest' : random.pick(Object.keys(HABITS));
-  const validators = random.pick(['both', 'both', 'date', 'tag', 'none', 'rotating tags']);
+  const validators = random.pick([
+    'both',
+    'both',
+    'date',
+    'tag',
+    'none',
+    'rotating tags',
+    'clock date',
+    'young date',
+  ]);
   const change =
     size > 2000 && random.chance(0.3)
-      ? random.pick(['everything', 'one byte', 'longer', 'shorter'])
+      ? random.pick(['everything', 'one byte', 'sectors', 'longer', 'shorter'])
       : undefined;
   // A false Content-Range over blank bytes is beyond any overlap, so those two are not mixed.
   const mishaps = Object.keys(MISHAPS).filter(
     (name) => random.chance(0.3) && !(name === 'misplaced range' && (blank || size < 600)),
   );
+  // How the second version takes over, and whether its date says so.
+  const manner = change === 'sectors' ? random.pick(['once', 'by turns', 'in place']) : 'once';
+  const keepsDate = change === 'sectors' && manner !== 'in place' && random.chance(0.5);
   const redirects = random.chance(0.15);
   const second = {
     everything: () => OTHER_NOISE.subarray(0, size),
     'one byte': () => altered(first, [random.next() * 0.3, 0.6 + random.next() * 0.39]),
+    sectors: () => altered(first, [0.05, 0.25, 0.45, 0.65, 0.85], 16),
     longer: () => Buffer.concat([altered(first, [0.1]), OTHER_NOISE.subarray(0, 3000)]),
     shorter: () => altered(first, [0.1]).subarray(0, size - 1000),
   }[change ?? '']?.();
@@ -115,31 +130,40 @@ export function scenarioOf(random: Random): Scenario {
   let mishapChance = random.next() * 0.6;
   let requests = 0;
   let signature = 0;
-  let lengthShows = !['no length', 'no ranges or length', 'capped'].includes(habit);
+  let began: number | undefined;
+  const torn = second && Buffer.concat([first.subarray(0, size >> 1), second.subarray(size >> 1)]);
   const server: Behaviour = (asked) => {
     if (redirects && !asked.path.includes('sig=')) return redirect(`/signed/file.iso?sig=${signature}`);
     if (redirects && random.chance(mishapChance / 4)) signature++;
     if (redirects && !asked.path.endsWith(`=${signature}`) && requests++ % 2)
       return redirect(`/signed/file.iso?sig=${signature}`);
-    // A reply to a plain GET may be compressed unseen, so its length proves nothing.
-    if (!asked.headers.range) lengthShows = false;
-    const changed = second && requests++ >= changesAt;
-    const file = changed ? second : first;
+
+    const turn = second ? requests++ : 0;
+    const changed = second && (manner === 'by turns' ? turn % 2 === 1 : turn >= changesAt);
+    const file = changed ? second : manner === 'in place' && turn === changesAt - 1 ? torn! : first;
+    const dateAt = (ms: number) => ({ etag: undefined, 'last-modified': new Date(ms).toUTCString() });
+    began ??= asked.now;
     const headers: Headers = {
-      ...(changed && { etag: '"second"', 'last-modified': NEW_DATE }),
+      ...(changed && { etag: '"second"', ...(!keepsDate && { 'last-modified': NEW_DATE }) }),
+      ...(validators === 'clock date' && dateAt(asked.now)),
+      ...(validators === 'young date' && dateAt(changed && !keepsDate ? began : began - 5000)),
       ...(validators === 'date' && { etag: undefined }),
       ...(validators === 'tag' && { 'last-modified': undefined }),
       ...(validators === 'none' && NO_VALIDATORS),
-      ...(validators === 'rotating tags' && { etag: `"node-${random.int(0, 3)}"` }),
+      ...(validators === 'rotating tags' && { etag: `"node-${random.int(0, 3)}-${changed}"` }),
     };
     const serve = HABITS[habit]!(file, headers);
     const mishap = mishaps.length && random.chance(mishapChance) ? MISHAPS[random.pick(mishaps)] : undefined;
     return (mishap?.(serve, random, file, headers) ?? serve)(asked);
   };
 
-  const unvouched = validators === 'none' || (validators === 'tag' && hidden);
-  const isQuiet = () =>
-    change === 'one byte' || (['longer', 'shorter'].includes(change ?? '') && !lengthShows);
+  const tagShows = !hidden && ['both', 'tag', 'rotating tags'].includes(validators);
+  const hasDate = ['both', 'date', 'rotating tags', 'young date'].includes(validators);
+  const mayGoUnnoticed = (inOneReply: boolean) => {
+    if (tagShows || (hasDate && !keepsDate)) return false;
+    // An old date vouches for both versions. Without one, a reply is taken whole, or two readings agree by turns.
+    return hasDate || (manner === 'in place' && inOneReply) || manner === 'by turns';
+  };
   const blindShift = blank && hidden && habit !== 'honest';
   return {
     traits: [
@@ -147,14 +171,17 @@ export function scenarioOf(random: Random): Scenario {
       habit,
       validators,
       ...mishaps,
-      ...Object.entries({ blank, hidden, redirects }).flatMap(([name, on]) => (on ? name : [])),
-      `change: ${change}`,
+      ...Object.entries({ blank, hidden, relayed, redirects, keepsDate }).flatMap(([name, on]) =>
+        on ? name : [],
+      ),
+      `change: ${change} ${manner}`,
     ],
     hidden,
     versions: second ? [first, second] : [first],
     server,
     calm: () => void (mishapChance = 0),
-    mayGoUnnoticed: () => (unvouched && isQuiet()) || blindShift,
+    mayGoUnnoticed,
+    relayed,
     finishes: !change && habit !== 'wraps' && !blindShift && !mishaps.includes('misplaced range'),
   };
 }

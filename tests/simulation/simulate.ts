@@ -21,7 +21,13 @@ export async function simulate(seed: number): Promise<Outcome> {
   const pace = () => ({ bytes: random.int(500, 6000), ms: random.chance(0.1) ? 700 : random.int(1, 80) });
   const world = new World(
     seed,
-    { servers: { 'a.test': scenario.server }, hidden: scenario.hidden, latencyMs, pace },
+    {
+      servers: { 'a.test': scenario.server },
+      hidden: scenario.hidden,
+      relayed: scenario.relayed,
+      latencyMs,
+      pace,
+    },
     TUNING,
   );
   const { disk, time } = world;
@@ -31,13 +37,14 @@ export async function simulate(seed: number): Promise<Outcome> {
     );
   };
 
-  const longest = Math.max(...versions.map(({ length }) => length));
+  // A small first reply may be replaced by a shorter version.
+  const shortest = Math.min(...versions.map(({ length }) => length));
   let lossAllowed = false;
   let shrank = false;
   disk.onWrite = (before, after) =>
     void (shrank ||=
       !lossAllowed &&
-      subtractRanges(before?.stored ?? [], after.stored).some(({ start }) => start < longest));
+      subtractRanges(before?.stored ?? [], after.stored).some(({ start }) => start < shortest));
   await world.start();
   const checksum = random.chance(0.15)
     ? ({ algorithm: 'sha256', hex: sha256(versions[0]!), from: 'user' } as const)
@@ -52,7 +59,12 @@ export async function simulate(seed: number): Promise<Outcome> {
     const [chunk] = disk.chunksOf(URL);
     if (chunk) lossAllowed = chunk.damaged = true;
   }
-  await time.runUntil(() => world.isSettled(URL), STORM_MS);
+  const impatient = random.chance(0.3);
+  const offersSkip = () =>
+    impatient && disk.downloads.get(URL)!.secondReading !== undefined && !!world.engine;
+  await time.runUntil(() => world.isSettled(URL) || offersSkip(), STORM_MS);
+  const skips = offersSkip();
+  if (skips) world.engine!.commands.skipChecks({ url: URL }).catch(() => {});
   scenario.calm();
   world.crashChance = world.storeFailureChance = 0;
   disk.quota = Infinity;
@@ -83,7 +95,8 @@ export async function simulate(seed: number): Promise<Outcome> {
 
   const file = disk.fileOf(URL);
   const right = versions.some((version) => version.equals(file));
-  if (!right && !(scenario.mayGoUnnoticed() && download.proof === 'unproven'))
+  if (download.proof === 'unproven' && !skips) fail('unproven, though the user skipped nothing');
+  if (!right && download.proof !== 'unproven' && !scenario.mayGoUnnoticed(!download.joined))
     fail(`a wrong file is ${download.proof}`);
   if (file.length !== download.total) fail('the record does not count the chunks');
   if (download.sha256 && download.sha256 !== sha256(file)) fail('the SHA-256 is not that of the file');

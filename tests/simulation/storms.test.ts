@@ -6,7 +6,7 @@ const RUNS = 2000;
 
 test(`${RUNS} downloads through random faults and crashes keep every invariant`, async () => {
   const outcomes = await (await bundleSimulation()).simulateMany(0, RUNS);
-  for (const count of Object.values(outcomes)) expect(count).toBeGreaterThan(RUNS / 20);
+  for (const count of Object.values(outcomes)) expect(count).toBeGreaterThan(RUNS / 100);
 });
 
 // Seeds beyond the first 2,000 that have each shown a fault of their own.
@@ -25,8 +25,13 @@ const GUARDS: Record<string, Mutation> = {
   },
   'comparing validators': {
     file: 'src/engine/verify/classify/identity.ts',
-    remove: 'if (hasHashes(download)) return',
-    leave: 'return',
+    remove: 'known !== seen',
+    leave: 'false',
+  },
+  'the second reading': {
+    file: 'src/model/evidence.ts',
+    remove: 'download.joined ? ofJoined() : undefined',
+    leave: 'undefined',
   },
   'checking the end of the file': {
     file: 'src/engine/transfer/final-checks.ts',

@@ -15,8 +15,11 @@ const version = {
   type: 'application/zip',
   place: 'http://h/f.zip',
   seenAt: NOW - 5000,
+  dateIsOld: true,
 };
-const clockDated = { version: { ...version, etag: undefined, lastModified: dateAt(NOW - 5000) } };
+const clockDated = {
+  version: { ...version, etag: undefined, lastModified: dateAt(NOW - 5000), dateIsOld: false },
+};
 
 /** Unless a case says otherwise: 400 of 1,000 bytes are stored, [300, 600) was asked for, and that is what came. */
 function verdictOn(head: Partial<Head>, known: Partial<Download> = {}, exchange: Partial<Exchange> = {}) {
@@ -87,32 +90,46 @@ const CASES: [string, Parameters<typeof verdictOn>, object][] = [
     [{ lastModified: dateAt(NOW - 1e8) }, { given: { hasPieces: true } }],
     take(300),
   ],
-  ['another tag with the same date', [{ etag: '"b"' }], take(300, { learned: { doubts: ['several-tags'] } })],
-  ['another tag and no date', [{ etag: '"b"', lastModified: undefined }], ask('changed', 'tag')],
+  ['another tag with the same date', [{ etag: '"b"' }], { kind: 'other-tag' }],
+  ['another tag and no date', [{ etag: '"b"', lastModified: undefined }], { kind: 'other-tag' }],
   ['the tag weakened for gzip', [{ etag: 'W/"a-gzip"', lastModified: undefined }], take(300)],
   [
-    'a date that may follow the clock',
+    'a young date that has moved',
     [{ ...hidden, lastModified: dateAt(NOW) }, clockDated],
-    wait('odd-reply', { ms: 1500 }),
+    take(300, { learned: { doubts: ['moving-date'] }, learnedOfSource: { vouches: false } }),
   ],
   [
-    'a date that moved again',
-    [
-      { ...hidden, lastModified: dateAt(NOW) },
-      clockDated,
-      { drift: { lastModified: dateAt(NOW - 2000), at: NOW - 2000 } },
-    ],
-    take(300, { learned: { doubts: ['clock-date'] } }),
+    'a young date that has stayed',
+    [{ ...hidden, lastModified: dateAt(NOW - 5000) }, clockDated],
+    take(300, { learnedOfSource: { vouches: false } }),
   ],
-  [
-    'a date that moved once and stayed',
+  ['an old date that has stayed', [hidden], take(300, { learnedOfSource: { vouches: true } })],
+  ...(
     [
-      { ...hidden, lastModified: dateAt(NOW - 2000) },
-      clockDated,
-      { drift: { lastModified: dateAt(NOW - 2000), at: NOW - 2000 } },
+      ['a.json', 'application/json', '{"error":null,"rows":[1]}', {}, 'take'],
+      ['a.json', 'application/json', '{"error":"No such file"}', { lastModified: undefined }, 'wait'],
+      ['items', 'application/json', '{"rows":[1]}', { lastModified: undefined }, 'take'],
+      ['a.ipynb', 'text/plain', '{"cells":[]}', { lastModified: undefined }, 'take'],
+      ['a.csv', 'application/json', '{"message":"Slow down"}', { lastModified: undefined }, 'wait'],
+      ['a.csv', 'text/html', 'id,name\n1,a', { lastModified: undefined }, 'take'],
+      ['a.fastq', 'text/plain', 'Access denied.', { lastModified: undefined }, 'wait'],
+      ['a.gguf', 'text/plain', 'version https://git-lfs.github.com/spec/v1', {}, 'wait'],
+      ['a.bin', 'application/octet-stream', 'hello', {}, 'take'],
+      ['a.svg', 'image/svg+xml', '<?xml version="1.0"?><!-- x --><svg/>', {}, 'take'],
+      ['get', 'text/html', '<html>', { disposition: 'attachment' }, 'take'],
+      ['get', 'text/html', '<html>', { disposition: 'attachment; filename=a.iso' }, 'wait'],
+      ['a.mp4', 'video/mp4', '#EXTM3U\n#EXT-X-VERSION:3', {}, 'ask'],
+      ['a.m3u', 'audio/mpegurl', '#EXTM3U\nsong.mp3', {}, 'take'],
+    ] as const
+  ).map(([name, type, body, more, kind]) => [
+    `${body} for ${name} ${JSON.stringify(more)}`,
+    [
+      { ...hidden, status: 200, type, length: body.length, opening: new TextEncoder().encode(body), ...more },
+      { ...first, name, url: `http://h/${name}` },
+      fromStart,
     ],
-    ask('changed', 'date'),
-  ],
+    { kind },
+  ]),
   ['a login page', [{ ...hidden, status: 200, type: 'text/html', opening: PAGE }], wait('page-instead')],
   ['a login page first', [{ ...hidden, status: 200, opening: PAGE }, first, fromStart], wait('page-instead')],
   [

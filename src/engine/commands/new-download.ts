@@ -4,6 +4,7 @@ import type { Changes, Download, FileSpec, Placement, Source, UserChanges } from
 import { keyOf } from '../../model/link';
 import { QUEUED } from '../../model/status';
 import type { Write } from '../ports';
+import { unlearned } from '../verify/coverage';
 
 /** The download's sources with the spec's mirrors added. */
 export function withMirrors(sources: Source[], { mirrors = [] }: FileSpec): Source[] {
@@ -37,36 +38,10 @@ export function newDownload(file: FileSpec, place: Placement): Write {
     verifiedUpTo: 0,
     seams: [],
     doubts: [],
+    underTag: [],
+    underDate: [],
   };
   return { download, pieces: file.pieces };
-}
-
-/** Forgets what the server said of the file and what was proven of it, and queues it. */
-export function unlearned({ sources }: Download): Changes {
-  return {
-    event: { type: 'start-over' },
-    sources: sources.map(({ url, headers, replaced, replacement }) => ({
-      url,
-      headers,
-      replaced,
-      replacement,
-    })),
-    version: undefined,
-    total: undefined,
-    totalFrom: undefined,
-    totalConfirmed: false,
-    verifiedUpTo: 0,
-    seams: [],
-    joined: false,
-    doubts: [],
-    // What the host published was for the old version, and is looked up again.
-    publishedChecksum: undefined,
-    checksumSought: false,
-    triedAlone: [],
-    hashing: undefined,
-    sha256: undefined,
-    proof: undefined,
-  };
 }
 
 /** A new generation with nothing stored. */

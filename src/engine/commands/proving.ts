@@ -2,14 +2,15 @@ import { sourceOf } from '../../formats/source';
 import type { Checksum } from '../../model/checksum';
 import type { EngineCommands, Performers } from '../../model/command';
 import { isFreed, isSavable, type Download, type UserChanges } from '../../model/download';
-import { ProblemError } from '../../model/problem';
+import { awaitsOnlyChecks, withoutDoubts } from '../../model/evidence';
+import { NOT_THE_FILE, ProblemError } from '../../model/problem';
 import { readText } from '../verify/checksum-search';
+import { unlearned } from '../verify/coverage';
 import { findBadPieces, planRepair } from '../verify/repair';
-import { unlearned } from './new-download';
 import type { Parts } from './parts';
 import { requeued } from './queueing';
 
-type Names = 'readChecksumFile' | 'setChecksum' | 'repair' | 'compare' | 'overrule';
+type Names = 'readChecksumFile' | 'setChecksum' | 'repair' | 'compare' | 'overrule' | 'skipChecks';
 
 /** A finished file goes back into the queue to be checked, unless its known SHA-256 settles it. */
 export function withChecksum(download: Download, checksum: Checksum): UserChanges {
@@ -59,6 +60,16 @@ export function provingCommands({
         scheduler.forget([url]);
       }),
 
+    skipChecks: ({ url }) =>
+      jobs.command(async (editor) => {
+        await editor.edit([url], (download) =>
+          awaitsOnlyChecks(download)
+            ? { ...requeued(download), secondReading: 'skipped', suspect: [], seams: [] }
+            : undefined,
+        );
+        scheduler.forget([url]);
+      }),
+
     overrule: ({ url }) =>
       jobs.command(async (editor) => {
         await editor.edit([url], (download) => {
@@ -66,7 +77,21 @@ export function provingCommands({
           if (problem?.kind === 'newer-version') return { event: { type: 'complete' } };
           if (problem?.kind === 'endless')
             return { ...requeued(download), given: { unknownLengthLimit: 4 * problem.limit } };
-          if (problem?.kind === 'page-instead') return { ...requeued(download), given: { lenient: true } };
+          if (problem?.kind === 'overrun')
+            return {
+              event: { type: 'requeue' },
+              total: undefined,
+              totalConfirmed: false,
+              doubts: withoutDoubts(download, 'surplus'),
+              sources: download.sources.map((source) => ({
+                ...source,
+                dropped: undefined,
+                understates: true,
+                ceiling: 'whole',
+              })),
+            };
+          if (problem && NOT_THE_FILE.includes(problem.kind))
+            return { ...requeued(download), given: { lenient: true } };
           if (problem?.kind !== 'unpacked') return undefined;
           const name = download.name
             .replace(/\.tgz$/i, '.tar')

@@ -17,7 +17,7 @@ export function rescuingCommands(
       context.http.admit(link.url);
       const source = sourceOf(link.url, link.headers);
       await jobs.exclusiveTask(url, async (stored, signal) => {
-        if (stored.download.version) await expectSameFile(context, stored, source, signal).catch(asOtherFile);
+        if (stored.download.version) await expectSameFile(context, stored, source, signal).catch(asRefusal);
         stored.log('The link was replaced');
         await stored.update((download) => {
           // Mirrors that still work stay; the link that the user gave, and any that failed, make way.
@@ -58,6 +58,12 @@ export function rescuingCommands(
       await taking;
     },
   };
+}
+
+/** A failure's own sentence would promise retries, and a link that is not taken gets none. */
+function asRefusal(error: unknown): never {
+  if (!(error instanceof ProblemError) || !error.retryable) return asOtherFile(error);
+  throw new ProblemError({ kind: 'link-unchecked', cause: error.problem });
 }
 
 function asOtherFile(error: unknown): never {

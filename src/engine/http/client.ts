@@ -67,7 +67,7 @@ export class HttpClient {
   }
 
   /** Sends on a connection that the caller holds, and ends the request when the host falls silent. */
-  async sendNow(request: FileRequest, { silenceMs }: Policy, via?: Send): Promise<Reply> {
+  async sendNow(request: FileRequest, { silenceMs, askAgainMs }: Policy, via?: Send): Promise<Reply> {
     const { clock } = this;
     const host = hostOf(request.url);
     const stall = new AbortController();
@@ -92,8 +92,11 @@ export class HttpClient {
         silentSince = undefined;
       }
     };
+    const send = via ?? ((sent: FileRequest) => this.network.request(sent));
     const sent = { ...request, signal };
-    const reply = await unlessSilent(via ? via(sent) : this.network.request(sent));
+    const reply = await unlessSilent(
+      askAgainMs && askAgainMs < silenceMs ? firstAnswer(clock, send, sent, askAgainMs) : send(sent),
+    );
     const cut = (error: unknown): never => {
       throw error instanceof ProblemError ? error : new ProblemError({ kind: 'connection-cut', host }, true);
     };
@@ -153,6 +156,31 @@ export class HttpClient {
       this.hosts.of(url).askedForQuiet(error.retryAfterMs ?? BACKOFFS.rateLimit.firstMs);
     return error;
   }
+}
+
+/**
+ * The host may be working on a slow answer, or may have lost the request. So the first one stays open, and a fresh
+ * one is made beside it now and then.
+ */
+function firstAnswer(clock: Clock, send: Send, request: FileRequest, everyMs: number): Promise<Reply> {
+  const open: AbortController[] = [];
+  let cancel: () => void;
+  return new Promise<Reply>((resolve, reject) => {
+    const ask = (): void => {
+      const own = new AbortController();
+      open.splice(1, 1, own)[0]?.abort();
+      cancel = clock.after(everyMs, ask);
+      send({ ...request, signal: AbortSignal.any([request.signal, own.signal]) }).then(
+        (reply) => {
+          if (own.signal.aborted) return;
+          for (const other of open) if (other !== own) other.abort();
+          resolve(reply);
+        },
+        (error: unknown) => own === open[0] && reject(error),
+      );
+    };
+    ask();
+  }).finally(() => cancel());
 }
 
 function withRead(reply: Reply, read: Reply['read']): Reply {

@@ -12,6 +12,7 @@ export interface Head {
   place: string;
   route: Route;
   showsAllHeaders: boolean;
+  showsEnd?: boolean;
   length?: number;
   /** From Content-Range. */
   range?: Range;
@@ -21,6 +22,10 @@ export interface Head {
   type?: string;
   charset?: string;
   encoded: boolean;
+  chunked?: boolean;
+  disposition?: string;
+  /** The host says that its rate limit is used up. */
+  limitSpent?: boolean;
   retryAfter?: string;
   date?: string;
   /** The first bytes of the body. */
@@ -28,12 +33,13 @@ export interface Head {
 }
 
 export function headOf(reply: Reply, opening: Bytes = new Uint8Array()): Head {
-  const { status, route, showsAllHeaders } = reply;
+  const { status, route, showsAllHeaders, showsEnd } = reply;
   const value = (name: string): string => reply.header(name)?.trim() ?? '';
   return {
     status,
     route,
     showsAllHeaders,
+    showsEnd,
     opening,
     place: reply.url.startsWith('data:') ? 'data:' : reply.url.replace(/\?.*/, ''),
     length: /^\d+$/.test(value('content-length')) ? Number(value('content-length')) : undefined,
@@ -42,7 +48,10 @@ export function headOf(reply: Reply, opening: Bytes = new Uint8Array()): Head {
     etag: value('etag') || undefined,
     lastModified: value('last-modified') || undefined,
     encoded: /gzip|deflate|br|zstd/i.test(value('content-encoding')),
+    chunked: /chunked/i.test(value('transfer-encoding')),
+    disposition: value('content-disposition') || undefined,
     retryAfter: retryAfterOf(value),
+    limitSpent: retryAfterOf((name) => (name === 'retry-after' ? '' : value(name))) !== undefined,
     date: value('date') || undefined,
   };
 }

@@ -23,6 +23,7 @@ export class Host {
   /** It could not be reached, and no further download should try before then. */
   private downUntil = 0;
   private arriving = 0;
+  private lastArrivalAt = -Infinity;
   private failures = 0;
   private allowed = FIRST_CONNECTIONS;
   private lastRequestAt = -Infinity;
@@ -55,6 +56,15 @@ export class Host {
   /** Connections on which a file is arriving. */
   get delivering(): number {
     return this.arriving;
+  }
+
+  get isShared(): boolean {
+    return this.held.size > 1;
+  }
+
+  /** A file has only just stopped arriving, so the host may still count its connection. */
+  get justDelivered(): boolean {
+    return this.clock.now() - this.lastArrivalAt < RECENT_MS;
   }
 
   get limit(): number {
@@ -137,6 +147,7 @@ export class Host {
 
   countDelivery(change: 1 | -1): void {
     this.arriving += change;
+    this.lastArrivalAt = this.clock.now();
   }
 
   askedForQuiet(ms: number): void {

@@ -11,6 +11,10 @@ export const BACKOFFS = {
   failure: { firstMs: 200, mostMs: 20_000 },
   unreachedHost: { firstMs: 200, mostMs: 15_000 },
   mismatch: { firstMs: 200, mostMs: 1000 },
+  /** The silence was wait enough. */
+  stall: { firstMs: 1000, mostMs: 5000 },
+  /** A portal may go away, but a login page stays. */
+  notTheFile: { firstMs: 200, mostMs: 40_000 },
   /** A 429 that does not say how long. */
   rateLimit: { firstMs: 5000, mostMs: 60_000 },
   /** Most likely a dead link or a host without CORS, and there may be thousands. */
@@ -25,6 +29,8 @@ export function backoffMs({ firstMs, mostMs }: Backoff, failures: number, random
 export interface Policy {
   /** How long the host may send nothing. */
   silenceMs: number;
+  /** While no answer has come, another request is made this often. */
+  askAgainMs?: number;
   tries: number;
   /** A host that asks for a longer wait is not tried again. */
   longestWaitMs: number;
@@ -32,7 +38,7 @@ export interface Policy {
 
 export const POLICIES = {
   /** The transfer tries again by itself, for ever. */
-  range: { silenceMs: 15_000, tries: 1, longestWaitMs: 0 },
+  range: { silenceMs: 15_000, askAgainMs: 45_000, tries: 1, longestWaitMs: 0 },
   sample: { silenceMs: 20_000, tries: 4, longestWaitMs: 20_000 },
   checksumFile: { silenceMs: 10_000, tries: 1, longestWaitMs: 0 },
   lookUp: { silenceMs: 60_000, tries: 3, longestWaitMs: 15_000 },

@@ -16,8 +16,8 @@ export function refusalOf(head: Head, url: string, date: number): ProblemError {
     return new ProblemError({ kind: 'link-expired', host });
   const wish = retryAfterMs(head, date);
   const ms = wish && Math.min(wish, LONGEST_WAIT_MS);
-  // GitHub says "too many requests" with a 403.
-  if (status === 429 || (ms !== undefined && (status === 503 || status === 403)))
+  // GitHub says "too many requests" with a 403. Zenodo puts Retry-After on every reply, so that alone means little.
+  if (status === 429 || (status === 503 && ms !== undefined) || (status === 403 && head.limitSpent))
     return new ProblemError({ kind: 'rate-limited', host }, true, ms);
   if (status >= 500 || RETRYABLE_STATUSES.includes(status))
     return new ProblemError({ kind: 'server-error', host, status }, true, ms);
@@ -27,7 +27,11 @@ export function refusalOf(head: Head, url: string, date: number): ProblemError {
     return new ProblemError({ kind: 'login-needed', host, origin: `${protocol}//${host}` });
   }
   const kind = ({ 403: 'forbidden', 404: 'not-found', 410: 'gone' } as const)[status];
-  return new ProblemError(kind ? { kind, host } : { kind: 'refused', host, status });
+  return new ProblemError(
+    kind ? { kind, host } : { kind: 'refused', host, status },
+    false,
+    status === 403 ? ms : undefined,
+  );
 }
 
 function retryAfterMs({ retryAfter, date }: Head, now: number): number | undefined {

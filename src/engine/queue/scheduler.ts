@@ -6,7 +6,7 @@ import { Signal } from '../../model/waiting';
 import type { Context } from '../context';
 import { SLEEP_MS } from '../http/policies';
 import type { Listener } from '../ports';
-import { SourceHealth } from '../transfer/source-health';
+import { TransferMemory } from '../transfer/source-health';
 import { Transfer } from '../transfer/transfer';
 import { finishHash } from '../verify/hashing';
 import type { DownloadEdit, Jobs } from './jobs';
@@ -24,6 +24,8 @@ interface Running {
   transfer?: Transfer;
   line: string | undefined;
   since: number;
+  /** It has stalled before, so its link is not one that works only once. */
+  hasStalled: boolean;
 }
 
 type Placed = Running & { download: Download };
@@ -31,7 +33,7 @@ type Placed = Running & { download: Download };
 /** Decides which downloads run. */
 export class Scheduler {
   private readonly running = new Map<string, Running>();
-  private readonly health = new Map<string, SourceHealth[]>();
+  private readonly memories = new Map<string, TransferMemory>();
   private hashing = false;
   private retriedLast = false;
 
@@ -52,7 +54,7 @@ export class Scheduler {
   /** Whatever waits tries at once, unless its host asked for the wait. */
   wake(): void {
     this.context.http.hosts.forgive();
-    for (const each of this.health.values()) each.forEach((health) => health.forgive());
+    for (const memory of this.memories.values()) memory.forgive();
     const { queue } = this.jobs;
     for (const { url, status } of queue.all())
       if (status.problem && status.problem.kind !== 'rate-limited') queue.wait(url, 0);
@@ -66,7 +68,7 @@ export class Scheduler {
 
   /** The user has dealt with these: their past failures no longer count. */
   forget(urls: readonly string[]): void {
-    for (const url of urls) this.health.delete(url);
+    for (const url of urls) this.memories.delete(url);
     this.context.http.hosts.forgive();
   }
 
@@ -90,7 +92,7 @@ export class Scheduler {
     const places = open ? this.context.settings().downloadsAtOnce : 0;
     for (;;) {
       const placed = this.placed();
-      const heard = placed.filter(({ transfer }) => (transfer?.silentMs ?? 0) < SILENT_MS);
+      const heard = withoutLenders(placed, places);
       const next = this.next(open, placed);
       const isNewHost =
         next !== undefined && !placed.some(({ line }) => line === jobs.queue.lineName(next.url));
@@ -113,9 +115,8 @@ export class Scheduler {
 
   private makeRoom(placed: Placed[], places: number, forNewHost: boolean): void {
     const now = this.context.clock.now();
-    // One that cannot resume would lose its progress, and a link that has yet to answer may work only once.
     const resumable = placed.filter(
-      ({ download }) => download.version && download.sources.every(({ ranges }) => ranges !== 'whole'),
+      ({ transfer, hasStalled, download }) => transfer?.canYield || (hasStalled && !download.stored.length),
     );
     const sharesHost = (entry: Running): boolean =>
       placed.some((other) => other !== entry && other.line === entry.line);
@@ -160,19 +161,19 @@ export class Scheduler {
       return;
     }
 
-    const health = this.health.get(url) ?? [];
-    this.health.set(url, health);
-    const running: Running = { line: this.jobs.queue.lineName(url), since: this.context.clock.now() };
+    const memory = this.memories.get(url) ?? new TransferMemory();
+    this.memories.set(url, memory);
+    const running: Running = {
+      line: this.jobs.queue.lineName(url),
+      since: this.context.clock.now(),
+      hasStalled: download.status.problem?.kind === 'stalled',
+    };
     this.running.set(url, running);
     void this.jobs.start(download, async (stored, signal) => {
-      running.transfer = new Transfer(
-        this.context,
-        stored,
-        (source) => (health[source] ??= new SourceHealth()),
-      );
+      running.transfer = new Transfer(this.context, stored, memory);
       await running.transfer.run(signal);
       this.running.delete(url);
-      if (!isUnderWay(stored.download.status)) this.health.delete(url);
+      if (!isUnderWay(stored.download.status)) this.memories.delete(url);
     });
   }
 
@@ -221,4 +222,15 @@ export class Scheduler {
     };
     if (busy) schedule();
   }
+}
+
+/**
+ * A silent download lends its place to another host. One on its first try cannot be stopped when it does answer,
+ * so only one of those lends, and none where the user asked for one download at a time.
+ */
+function withoutLenders(placed: Placed[], places: number): Placed[] {
+  const silent = placed.filter(({ transfer }) => (transfer?.silentMs ?? 0) >= SILENT_MS);
+  const safe = silent.filter(({ transfer, hasStalled }) => hasStalled || transfer?.canYield);
+  const firstTry = places > 1 ? silent.find((entry) => !safe.includes(entry)) : undefined;
+  return placed.filter((entry) => entry !== firstTry && !safe.includes(entry));
 }

@@ -9,24 +9,20 @@ import type { Host } from '../http/hosts';
 import { Meter } from '../http/meter';
 import { Throttle } from '../http/throttle';
 import type { Take } from '../verify/classify/verdict';
-import { trustedOf } from '../verify/coverage';
+import { needsOneReply, trustedOf } from '../verify/coverage';
 import type { StoredDownload } from '../verify/stored-download';
+import type { Outcome } from './final-checks';
 import { RangeRequest, type RequestOwner, type RequestPlan } from './range-request';
-import type { SourceHealth } from './source-health';
+import type { SourceHealth, TransferMemory } from './source-health';
 
 /** Under a speed limit each request is for this much time at that speed. */
 const LIMITED_REQUEST_MS = 500;
 
-export interface Ending {
-  request: RangeRequest;
-  error?: unknown;
-}
-
-/** One download's open requests: their share of each host, their speed, and their endings. */
+/** One download's open requests: their share of each host, their speed, and their outcomes. */
 export class Connections implements RequestOwner {
   readonly requests = new Set<RangeRequest>();
   /** Requests that have ended, for the transfer to learn from. */
-  readonly endings: Ending[] = [];
+  readonly outcomes: Outcome[] = [];
   lastReadAt: number;
   lastGainAt = 0;
   private readonly meter: Meter;
@@ -39,7 +35,7 @@ export class Connections implements RequestOwner {
     private readonly context: Context,
     private readonly stored: StoredDownload,
     private readonly wakeUp: Signal,
-    readonly healthOf: (source: number) => SourceHealth,
+    private readonly memory: TransferMemory,
   ) {
     this.lastReadAt = context.clock.now();
     this.meter = new Meter(this.lastReadAt);
@@ -47,6 +43,10 @@ export class Connections implements RequestOwner {
       () => stored.download.given.speedLimit || context.settings().downloadSpeedLimit,
     );
     this.limitInForce = this.speedLimit;
+  }
+
+  healthOf(source: number): SourceHealth {
+    return this.memory.healthOf(source);
   }
 
   get speed(): number {
@@ -59,6 +59,8 @@ export class Connections implements RequestOwner {
 
   /** The most that one request to this source should ask for. */
   longestSpan(source: number): number {
+    const { download } = this.stored;
+    if (needsOneReply(download, download.sources[source] as Source)) return this.healthOf(source).span;
     const paced = Math.max(4 * KiB, Math.round((this.speedLimit * LIMITED_REQUEST_MS) / 1000));
     return Math.min(paced, this.healthOf(source).span);
   }
@@ -84,7 +86,7 @@ export class Connections implements RequestOwner {
         (error: unknown) => error ?? new Error('A request failed without a reason'),
       )
       .then((error) => {
-        this.endings.push({ request, error: this.causeOf(request, error) });
+        this.outcomes.push({ request, error: this.causeOf(request, error) });
         this.running.delete(run);
         this.wakeUp.notify();
       });
@@ -92,7 +94,7 @@ export class Connections implements RequestOwner {
     return request;
   }
 
-  /** A request keeps its connection until its ending has been learned from. */
+  /** A request keeps its connection until its outcome has been learned from. */
   release(request: RangeRequest): void {
     this.requests.delete(request);
     request.host.close(this.wakeUp);
@@ -109,10 +111,10 @@ export class Connections implements RequestOwner {
     const limitChanged = this.speedLimit !== this.limitInForce;
     this.limitInForce = this.speedLimit;
     const live = [...this.requests].filter((request) => !request.stopped);
-    for (const request of live) if (limitChanged && !request.take?.whole) request.stop();
+    for (const request of live) if (limitChanged && !request.mustNotStop) request.stop();
     if (live.length < this.requests.size) return;
     const furthestFirst = live
-      .filter((request) => !request.take?.whole)
+      .filter((request) => !request.mustNotStop)
       .sort((a, b) => b.position - a.position);
     furthestFirst.find((request) => request.host.shouldGiveBack(this.wakeUp))?.stop();
   }
@@ -126,7 +128,7 @@ export class Connections implements RequestOwner {
     this.stopAll();
     await Promise.all(this.running);
     for (const request of this.requests) this.release(request);
-    this.endings.length = 0;
+    this.outcomes.length = 0;
     this.waitOn(new Set());
   }
 
@@ -153,11 +155,13 @@ export class Connections implements RequestOwner {
     const others = [...this.requests].filter(
       (other) => other !== request && other.delivering && !other.stopped,
     );
-    const unvouched = !hasHashes(download) && download.doubts.includes('no-validator');
+    const unvouched = !hasHashes(download) && !request.from.vouches;
     if (unvouched && others.some(({ source }) => source !== request.source)) {
-      health.standby = true;
+      health.choose({ standby: true });
       return false;
     }
+    // It was refused while another download ran, and is let in now.
+    if (health.countOf('crowded') && !request.host.delivering) request.host.refused();
 
     if (!take.whole || request.purpose !== 'fetch') return true;
     if (others.length) return false;
@@ -165,8 +169,11 @@ export class Connections implements RequestOwner {
     const costly =
       sizeOf(trustedOf(download)) > 2 * this.context.tuning.minRange &&
       download.sources[request.source]?.ceiling !== 'whole';
-    if (costly && (request.asked ? ++health.wholeOffers : ++health.plainSuccesses) < 3) return false;
-    request.claim = { start: 0, end: Infinity };
+    if (costly && health.count(request.asked ? 'whole-offer' : 'plain-success') < 3) {
+      health.forget('plain-test');
+      return false;
+    }
+    request.reclaim({ start: 0, end: Infinity });
     return true;
   }
 
@@ -182,12 +189,16 @@ export class Connections implements RequestOwner {
   onStored(request: RangeRequest, gained: number): void {
     if (gained) {
       this.lastGainAt = this.context.clock.now();
-      if (!request.take?.whole) request.health.wholeOffers = 0;
+      if (!request.take?.whole) request.health.forget('whole-offer');
       if (request.round === request.health.round) request.health.progressed();
     }
-    const { state, problem } = this.stored.download.status;
+    const {
+      status: { state, problem },
+      secondReading,
+    } = this.stored.download;
     const movesAgain = gained > 0 || (request.take?.whole && problem?.kind !== 'storage-full');
-    if (state !== 'running' && movesAgain) this.stored.note({ event: { type: 'run' } });
+    if (movesAgain && state !== (secondReading ? 'verifying' : 'running'))
+      this.stored.note({ event: { type: secondReading ? 'verify' : 'run' } });
     this.wakeUp.notify();
   }
 

@@ -1,16 +1,27 @@
-import { WHOLE_REPLY, type Download, type Source } from '../../model/download';
-import { ProblemError } from '../../model/problem';
+import { WHOLE_REPLY, type Download } from '../../model/download';
+import { withDoubt, withoutDoubts } from '../../model/evidence';
+import { hostOf } from '../../model/link';
+import { ProblemError, problemOf } from '../../model/problem';
 import type { Context } from '../context';
-import { bridgeOver, withDoubt } from '../verify/seams';
+import type { Head } from '../http/head';
+import { neededOf, unlearned } from '../verify/coverage';
+import { bridgeOver } from '../verify/seams';
 import type { StoredDownload } from '../verify/stored-download';
-import { Narrowed } from '../verify/validate';
+import { OtherTag } from '../verify/validate';
 import { Mismatch } from '../verify/write';
-import type { Ending } from './connections';
 import type { RangeRequest, RequestPlan } from './range-request';
+import { testsOwnBehaviour } from './retry-policy';
 import type { SourceHealth } from './source-health';
 
-/** An end check that is not essential is given up after this many failures. */
-const END_CHECKS = 3;
+/** Longer than the two seconds that a ZIP's timestamps count in. */
+const NEXT_LOOK_MS = 2100;
+const LOOKS = 3;
+const MOST_REPLACEMENTS = 2;
+
+export interface Outcome {
+  request: RangeRequest;
+  error?: unknown;
+}
 
 /** The requests that are left once every byte is in hand: for open seams, and for the file's end. */
 export class FinalChecks {
@@ -23,76 +34,151 @@ export class FinalChecks {
   ) {}
 
   get done(): boolean {
-    return !this.stored.download.seams.length && !this.wantsEnd;
+    const { seams, secondReading } = this.stored.download;
+    return secondReading === 'skipped' || (!seams.length && !this.wantsEnd);
   }
 
   private get wantsEnd(): boolean {
     return !this.endSeen && !this.stored.download.url.startsWith('data:');
   }
 
-  /** Undefined where the source cannot check the end, and nothing calls for reading it all again. */
-  async plan(source: number, health: SourceHealth): Promise<RequestPlan | undefined> {
-    const readAgain: RequestPlan = { purpose: 'fetch', source, claim: { start: 0, end: Infinity } };
-    if (health.plainNext) return readAgain;
+  async plan(source: number, health: SourceHealth): Promise<RequestPlan> {
+    const readAll: RequestPlan = { purpose: 'fetch', source, claim: { start: 0, end: Infinity } };
     const { download } = this.stored;
     const { tuning } = this.context;
     const total = download.total ?? 0;
-    const ranged = (download.sources[source] as Source).ceiling !== 'whole';
+    const ranged = download.sources[source]?.ceiling !== 'whole' && !health.plainNext;
     [this.seam] = download.seams;
+    if (!ranged && (this.seam !== undefined || endIsInDoubt(download))) return readAll;
     if (this.seam !== undefined) {
-      if (!ranged) return readAgain;
       const asked = await bridgeOver(this.stored, this.seam, tuning);
       return { purpose: 'seam-check', source, asked, claim: asked };
     }
-    if (!ranged) return endIsInDoubt(download) ? readAgain : void (this.endSeen = true);
     // An empty file is asked for bytes past its end: some servers announce a huge one as empty.
     const start = Math.max(Math.min(1, total - 1), total - tuning.overlap);
     const asked = total ? { start, end: Infinity } : { start: 1, end: tuning.overlap };
-    return { purpose: 'end-check', source, asked, claim: { start: total, end: Infinity } };
+    return {
+      purpose: 'end-check',
+      source,
+      asked: ranged ? asked : undefined,
+      claim: { start: total, end: Infinity },
+    };
   }
 
-  /** Returns whether the ending is dealt with, and so no setback. */
-  async learn({ request, error }: Ending): Promise<boolean> {
+  /** Returns whether the outcome is dealt with, and so no failure. */
+  async learn({ request, error }: Outcome): Promise<boolean> {
     if (request.stopped) return false;
     if (request.purpose === 'seam-check') {
       if (error === undefined) await this.settleSeam();
       return error === undefined;
     }
-    if (request.purpose === 'end-check') return this.learnOfEnd(request, error);
-    // A short last reply that reached the end has just made the same check.
-    const { total = 0, totalConfirmed } = this.stored.download;
-    const start = request.asked?.end === Infinity ? request.asked.start : 0;
-    const madeCheck = start > 0 && total - start < this.context.tuning.minRange && request.position === total;
-    if (!request.asked && error === undefined && request.position === total && !request.gained) {
+    if (request.purpose === 'end-check')
+      return this.stored.download.total === request.claim.start && this.learnOfEnd(request, error);
+    const { total, secondReading, seams } = this.stored.download;
+    const readsAllForEnd = !seams.length && !neededOf(this.stored.download).length && !request.asked;
+    if (readsAllForEnd && (request.status ?? 0) >= 400) return this.learnOfEnd(request, error);
+    const reachedEnd = error === undefined && request.position === total;
+    if (reachedEnd && !request.asked && !request.gained) {
       this.endSeen = true;
       await this.settleSeam();
-    } else if (request.gained) this.endSeen = error === undefined && madeCheck && totalConfirmed === true;
+    } else if (request.gained && secondReading !== 'of-all')
+      this.endSeen = reachedEnd && this.showedItsEnd(request);
     return false;
   }
 
-  private learnOfEnd(request: RangeRequest, error: unknown): boolean {
+  /** A small file has no time to be overwritten, and the relay would have passed on any bytes beyond its length. */
+  private showedItsEnd({ head, take, from }: RangeRequest): boolean {
+    const { total = Infinity, joined, doubts } = this.stored.download;
+    const isSmall = total <= this.context.tuning.minRange / 4 && head?.length === total;
+    return Boolean(
+      isSmall && head.showsEnd && take?.offset === 0 && from.vouches && !joined && !doubts.length,
+    );
+  }
+
+  private async learnOfEnd(request: RangeRequest, error: unknown): Promise<boolean> {
     const { download } = this.stored;
-    if (download.total !== request.claim.start) return false;
-    const inDoubt = endIsInDoubt(download);
-    if (error === undefined) {
-      // A reply that stops short of the end says nothing of it.
-      const reachedEnd = request.take?.whole || request.position === download.total;
-      return (this.endSeen = reachedEnd || (!inDoubt && ++request.health.failedEndChecks >= END_CHECKS));
+    const { head, take, status = 0 } = request;
+    const kind = error instanceof ProblemError ? error.problem.kind : undefined;
+    if (error instanceof ProblemError && status >= 400 && kind !== 'changed') {
+      if (error.retryable || request.usedResolvedUrl) return false;
+      if (testsOwnBehaviour(this.context, request)) return true;
+      return this.linkIsSpent();
     }
-    if (inDoubt || error instanceof Narrowed) return false;
-    // Content that is made anew for each request differs every time; one whole reply of it is still one version.
-    const madeAnew =
-      !download.joined && (request.status === 200 || request.status === 416 || error instanceof Mismatch);
-    if (!(error instanceof ProblemError)) return (this.endSeen = madeAnew && error instanceof Mismatch);
-    const { kind } = error.problem;
-    if (kind.startsWith('storage-')) return false;
-    if (madeAnew) return (this.endSeen = true);
-    // Where no validator vouches for the bytes, a refused range may be the only sign that the file has shrunk.
-    const mayHaveShrunk = request.status !== 416 || download.doubts.includes('no-validator');
-    const telling = kind === 'changed' || kind === 'overrun' || (kind === 'odd-reply' && mayHaveShrunk);
-    return (this.endSeen =
-      !telling &&
-      ((!error.retryable && !request.usedResolvedUrl) || ++request.health.failedEndChecks >= END_CHECKS));
+    const contradicts =
+      error instanceof Mismatch || error instanceof OtherTag || kind === 'changed' || kind === 'page-instead';
+    if (!head || (error !== undefined && !contradicts)) return false;
+    // A reply that stops short of the end says nothing of it.
+    if (!contradicts && !take?.whole && request.position !== download.total) return false;
+    const { type, lastModified } = download.version ?? {};
+    const otherType = status < 300 && head.type !== type;
+    // Of joined bytes, a date that moves has had its effect: they will be read again.
+    const otherDate =
+      !download.joined &&
+      status < 300 &&
+      head.lastModified !== lastModified &&
+      Boolean(lastModified && head.lastModified);
+    if (!contradicts && !otherType && !otherDate) {
+      request.health.forget('look', 'same-content', 'same-date');
+      return (this.endSeen = true);
+    }
+    // Several replies are not made anew, so these are a changed file, a glitch or another node.
+    if (download.joined && contradicts && kind !== 'page-instead') return false;
+    return this.lookAgain(request, head, error);
+  }
+
+  /** More looks tell a file that has changed once from content that is made anew for each request. */
+  private async lookAgain(request: RangeRequest, head: Head, error: unknown): Promise<boolean> {
+    const { health } = request;
+    const { download } = this.stored;
+    const { version, joined, total = 0 } = download;
+    const { clock, tuning } = this.context;
+    const content = `${head.total ?? head.length} ${head.opening.subarray(0, tuning.overlap).join()}`;
+    const looks = health.count('look');
+    const sameContent = health.count('same-content', content);
+    const sameDate = health.count('same-date', head.lastModified);
+    const isPage = problemOf(error).kind === 'page-instead';
+    const oldDateMoved = version?.dateIsOld && head.lastModified !== version.lastModified;
+    if (looks >= LOOKS && sameContent === 1 && !joined && !isPage && !oldDateMoved) {
+      this.stored.log('The server makes it anew for each request, so the one reply stands');
+      await this.stored.update((current) => ({ doubts: withoutDoubts(current, 'no-length') }));
+      return (this.endSeen = true);
+    }
+    if (looks < LOOKS) {
+      const problem = { kind: 'second-look', host: hostOf(request.from.url) } as const;
+      if (sameContent > 1) health.waitUntil(clock.now() + NEXT_LOOK_MS, problem);
+      return true;
+    }
+    if (isPage) return !joined && this.linkIsSpent();
+    if (error === undefined) {
+      // A date that keeps moving follows the clock. Anything else, the bytes must settle.
+      const followsClock = sameDate === 1 && head.type === version?.type;
+      if (!followsClock)
+        await this.stored.update((current) => ({ doubts: withDoubt(current, 'contradicted') }));
+      return (this.endSeen = true);
+    }
+    // So small a first reply was most likely a notice that the file was being prepared.
+    if (
+      error instanceof OtherTag ||
+      total > tuning.minRange ||
+      health.count('replacement') > MOST_REPLACEMENTS
+    )
+      return false;
+    this.stored.log('The server now gives something else; reading that instead');
+    health.forget('look', 'same-content', 'same-date');
+    await this.stored.update((current) => ({
+      ...unlearned(current),
+      event: { type: 'run' },
+      suspect: current.stored,
+    }));
+    return true;
+  }
+
+  /** No later reply can be had, so what the earlier ones showed must do. */
+  private async linkIsSpent(): Promise<boolean> {
+    const { download } = this.stored;
+    if (download.joined && endIsInDoubt(download)) return false;
+    if (download.version?.chunked) await this.stored.update({ doubts: withoutDoubts(download, 'no-length') });
+    return (this.endSeen = true);
   }
 
   /** A seam that its check has not closed stays in doubt. */

@@ -1,8 +1,8 @@
-import { checksumOf, type Source } from '../../model/download';
+import { checksumOf, hasHashes, type Source } from '../../model/download';
 import { sizeOf, type Range } from '../../model/range';
 import type { Context } from '../context';
 import type { Host } from '../http/hosts';
-import { neededOf, trustedOf } from '../verify/coverage';
+import { neededOf, needsOneReply, trustedOf } from '../verify/coverage';
 import { usableSources } from '../verify/sources';
 import type { StoredDownload } from '../verify/stored-download';
 import type { Connections } from './connections';
@@ -50,7 +50,7 @@ export class RangeAllocator {
         const request = plan && connections.open(plan, refused);
         if (!request) continue;
         opened = true;
-        if (plan.purpose === 'probe') request.health.probed = true;
+        if (plan.purpose === 'probe') request.health.choose({ probed: true });
         else if (!this.splits(source)) this.greedy.add(request);
         if (plan.relieves) relieve(plan.relieves, plan.claim.start);
       }
@@ -59,11 +59,11 @@ export class RangeAllocator {
 
   private mayOpen(source: number): boolean {
     const { requests } = this.connections;
-    const { failures, mostConnections } = this.connections.healthOf(source);
+    const { failures, oneConnection } = this.connections.healthOf(source);
     const own = this.connections.on(source);
     const { version, status } = this.stored.download;
     if (requests.size && (!version || status.problem?.kind === 'storage-full')) return false;
-    if ([...requests].some(({ paying }) => paying) || own.length >= mostConnections) return false;
+    if ([...requests].some(({ paying }) => paying) || (oneConnection && own.length)) return false;
     // A source that is failing is tried one request at a time.
     return !failures || own.every(({ delivering }) => delivering);
   }
@@ -94,6 +94,11 @@ export class RangeAllocator {
       const relief = longest === Infinity ? this.relief(index) : undefined;
       return relief && { ...fetch(relief.claim), relieves: relief.request };
     }
+    const oneReply = needsOneReply(download, source);
+    // Under a speed limit the first request was a short one. Reading that much again spares a second reading.
+    const { speedLimit } = this.connections;
+    const hasOnlyBegun = oneReply && !download.joined && first.start <= speedLimit && speedLimit < Infinity;
+    if (alone && hasOnlyBegun && health.count('restart') <= 2) return fetch({ start: 0, end: Infinity });
     if (alone) {
       // Only a request for "the rest" shows the length where Content-Range is hidden.
       const seeksLength =
@@ -111,7 +116,7 @@ export class RangeAllocator {
     const { total } = download;
     const worthProbing =
       total !== undefined && !source.ceiling && !health.probed && sizeOf(needed) >= 2 * tuning.minRange;
-    if (!worthProbing || !source.ranges) return undefined;
+    if (!worthProbing || !source.ranges || oneReply) return undefined;
     return {
       purpose: 'probe',
       source: index,
@@ -122,8 +127,14 @@ export class RangeAllocator {
 
   /** The file's length is sure enough, and the source's ranges are trusted enough, to fetch it in parts. */
   private splits(index: number): boolean {
-    const { total, totalConfirmed, sources, version } = this.stored.download;
-    const { ranges = 'parallel' } = sources[index] as Source;
+    const { download } = this.stored;
+    const { total, totalConfirmed, sources, version, doubts } = download;
+    const source = sources[index] as Source;
+    const { ranges = 'parallel' } = source;
+    if (needsOneReply(download, source) || this.connections.healthOf(index).oneConnection) return false;
+    // Each reply under another tag wastes what is on its way, which for a small file is much of it.
+    const isSmall = (total ?? 0) < this.context.tuning.window / 8;
+    if (isSmall && doubts.includes('several-tags') && !hasHashes(download)) return false;
     const lengthIsSure = totalConfirmed || !sources.some(({ hidesPosition }) => hidesPosition);
     return version !== undefined && total !== undefined && ranges === 'parallel' && lengthIsSure;
   }
@@ -144,10 +155,10 @@ export class RangeAllocator {
       const { start } = request.claim;
       const end = Math.min(total, request.claim.end);
       const share = Math.max(request.position, start + Math.min(longest, this.span(end - start, 0)));
-      request.claim = {
+      request.reclaim({
         start,
         end: end - share < Math.min(longest, this.context.tuning.minRange) ? end : share,
-      };
+      });
     }
   }
 
@@ -190,6 +201,6 @@ export class RangeAllocator {
 }
 
 function relieve(request: RangeRequest, at: number): void {
-  request.claim = { start: request.claim.start, end: at };
-  if (at <= Math.max(request.position, request.claim.start)) request.stop();
+  request.reclaim({ start: request.claim.start, end: at });
+  if (at <= Math.max(request.position, request.claim.start) && !request.runsOn) request.stop();
 }

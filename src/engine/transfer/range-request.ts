@@ -3,11 +3,13 @@ import { hostOf, maskedOf } from '../../model/link';
 import type { Range } from '../../model/range';
 import { sleep } from '../../model/waiting';
 import type { Context } from '../context';
+import type { Head } from '../http/head';
 import type { Host } from '../http/hosts';
 import { Meter } from '../http/meter';
 import { POLICIES } from '../http/policies';
 import type { Reply } from '../ports';
 import type { Take } from '../verify/classify/verdict';
+import { needsOneReply } from '../verify/coverage';
 import { ingest } from '../verify/ingest';
 import { requestFor } from '../verify/sources';
 import { withSource, type StoredDownload } from '../verify/stored-download';
@@ -34,6 +36,7 @@ export interface RequestPlan {
 
 /** What a connection needs from, and tells, the download that it works for. */
 export interface RequestOwner {
+  readonly speedLimit: number;
   accept(request: RangeRequest, take: Take): boolean;
   /** Pays for bytes under the speed limits, and returns how long to wait. */
   charge(bytes: number): number;
@@ -47,12 +50,13 @@ export class RangeRequest {
   readonly source: number;
   readonly asked?: Range;
   readonly round: number;
-  claim: Range;
+  private claimed: Range;
   position: number;
   startedAt: number;
   meter: Meter;
   gained = 0;
   status?: number;
+  head?: Head;
   take?: Take;
   /** Its reply was accepted and is being read. */
   delivering = false;
@@ -75,11 +79,36 @@ export class RangeRequest {
     this.purpose = plan.purpose;
     this.source = plan.source;
     this.asked = plan.asked;
-    this.claim = plan.claim;
+    this.claimed = plan.claim;
     this.round = health.round;
     this.position = plan.claim.start;
     this.startedAt = context.clock.now();
     this.meter = new Meter(this.startedAt);
+  }
+
+  get claim(): Range {
+    return this.claimed;
+  }
+
+  get from(): Source {
+    return this.stored.download.sources[this.source] as Source;
+  }
+
+  /** It reads past its claim, since no second request to its source has worked: the link may be good only once. */
+  get runsOn(): boolean {
+    return this.take?.offset === 0 && this.asked?.end === Infinity && this.health.countOf('accepted') < 2;
+  }
+
+  /** Its bytes cannot be asked for again, or not without a second reading. */
+  get mustNotStop(): boolean {
+    return (
+      Boolean(this.take?.whole) ||
+      (this.delivering && (this.health.oneConnection || needsOneReply(this.stored.download, this.from)))
+    );
+  }
+
+  reclaim(range: Range): void {
+    this.claimed = range;
   }
 
   stop(): void {
@@ -126,12 +155,23 @@ export class RangeRequest {
     this.stored.log(
       `Asking for ${wanted} of ${maskedOf(source.url)}${this.usedResolvedUrl ? ` at ${hostOf(url)}` : ''}`,
     );
-    const silenceMs = Math.min(LONGEST_SILENCE_MS, POLICIES.range.silenceMs * 2 ** this.health.stalls);
-    const request = requestFor(download, source, url, this.asked, this.controller.signal);
+    const silenceMs = Math.min(
+      LONGEST_SILENCE_MS,
+      POLICIES.range.silenceMs * 2 ** this.health.countOf('stall'),
+    );
+    const { speedLimit } = this.owner;
+    const request = {
+      ...requestFor(download, source, url, this.asked, this.controller.signal),
+      // A range with an end is held back by waiting before it is asked for.
+      bytesPerSecond:
+        speedLimit < Infinity && (!this.prepaid || !source.ranges || source.ranges === 'whole')
+          ? speedLimit
+          : undefined,
+    };
     const reply = await http.sendNow(request, { ...POLICIES.range, silenceMs });
     this.status = reply.status;
     this.host.reached();
-    this.health.latencyMs = clock.now() - this.startedAt;
+    this.health.answered(clock.now() - this.startedAt);
     this.stored.log(`Reply ${reply.status} (${reply.route}) for ${wanted}${describeHeaders(reply)}`);
     return reply;
   }
@@ -142,11 +182,12 @@ export class RangeRequest {
     return ingest(this.context, this.stored, {
       asked: this.asked,
       source: this.source,
-      drift: this.health.drift,
+      onHead: (head) => (this.head = head),
       reply,
       accept: (take) => {
         this.take = take;
-        this.pin(reply);
+        this.health.accepted(this.usedResolvedUrl);
+        this.noteResolvedUrl(reply);
         if (!this.owner.accept(this, take)) return false;
         this.position = take.offset;
         this.meter = new Meter(clock.now());
@@ -154,7 +195,7 @@ export class RangeRequest {
         this.host.countDelivery(1);
         return true;
       },
-      stopAt: () => this.claim.end + tuning.overlap,
+      stopAt: () => (this.runsOn ? Infinity : this.claim.end + tuning.overlap),
       onRead: (position, bytes) => this.count(position, bytes),
       onStored: (gained) => {
         this.gained += gained;
@@ -163,11 +204,10 @@ export class RangeRequest {
     });
   }
 
-  private pin({ url, singleUse }: Reply): void {
+  private noteResolvedUrl({ url, singleUse }: Reply): void {
     const { download } = this.stored;
     const source = download.sources[this.source] as Source;
-    this.health.viaLink = false;
-    if (this.usedResolvedUrl) this.health.pinWorked = true;
+
     const resolvedUrl =
       url === source.url || singleUse || source.resolvesAnew || url.startsWith('data:') ? undefined : url;
     const resolvesAnew = source.resolvesAnew || (singleUse && url !== source.url) || undefined;

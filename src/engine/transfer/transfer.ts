@@ -8,6 +8,7 @@ import {
   type Download,
   type Source,
 } from '../../model/download';
+import { lackOf } from '../../model/evidence';
 import { hostOf } from '../../model/link';
 import type { Live } from '../../model/live';
 import { ProblemError, problemOf } from '../../model/problem';
@@ -17,17 +18,20 @@ import type { Context } from '../context';
 import type { Host } from '../http/hosts';
 import { SLEEP_MS } from '../http/policies';
 import { searchChecksum, wantsChecksumSearch } from '../verify/checksum-search';
-import { neededOf } from '../verify/coverage';
+import { neededOf, secondReadingOf } from '../verify/coverage';
 import { finalize, matchesChecksum } from '../verify/finalize';
-import { PrefixHash } from '../verify/hashing';
+import { PrefixHash, type Digests } from '../verify/hashing';
 import { passTurn } from '../verify/repair';
+import { SeamEvidence } from '../verify/seams';
 import { lastResortOf, usableSources } from '../verify/sources';
 import { ChunkLost, type StoredDownload } from '../verify/stored-download';
-import { Connections, type Ending } from './connections';
-import { FinalChecks } from './final-checks';
+import { Mismatch, NoRoom, writeChunk } from '../verify/write';
+import { Connections } from './connections';
+import { FinalChecks, type Outcome } from './final-checks';
 import { RangeAllocator } from './range-allocator';
-import { absorbSetback } from './retry-policy';
-import type { SourceHealth } from './source-health';
+import type { RangeRequest } from './range-request';
+import { dealWithFailure } from './retry-policy';
+import type { TransferMemory } from './source-health';
 import { eventOf, waitAfterFailure, waitForSource } from './wait';
 
 const TICK_MS = 250;
@@ -37,6 +41,9 @@ const SHORT_WAIT_MS = 700;
 const HASH_LATER_SPEED = 15 * MiB;
 /** With less than this left to hash, the file is complete only once its SHA-256 is known. */
 const HASH_NOW_BYTES = 32 * MiB;
+
+/** What a transfer does next. A second reading, a repair or a longer file leads back to `fetching`. */
+type Phase = 'fetching' | 'checking' | 'second-reading' | 'closing' | 'finalizing';
 
 /** One download's turn in the queue: it runs until the file is complete, must wait, needs the user, or is stopped. */
 export class Transfer {
@@ -56,10 +63,10 @@ export class Transfer {
   constructor(
     private readonly context: Context,
     private readonly stored: StoredDownload,
-    private readonly healthOf: (source: number) => SourceHealth,
+    private readonly memory: TransferMemory,
   ) {
     this.wakeUp = new Signal(context.clock);
-    this.connections = new Connections(context, stored, this.wakeUp, healthOf);
+    this.connections = new Connections(context, stored, this.wakeUp, memory);
     this.allocator = new RangeAllocator(context, stored, this.connections);
     this.finalChecks = new FinalChecks(context, stored);
     this.hash = new PrefixHash(context, stored);
@@ -70,6 +77,13 @@ export class Transfer {
     return this.context.clock.now() - this.connections.lastReadAt;
   }
 
+  /** It could be stopped now, and lose nothing by it. A link that has yet to answer may work only once. */
+  get canYield(): boolean {
+    const { version, sources } = this.stored.download;
+    const mustGoOn = [...this.connections.requests].some((request) => request.mustNotStop);
+    return version !== undefined && !mustGoOn && sources.every(({ ranges }) => ranges !== 'whole');
+  }
+
   live(): Live {
     return this.connections.live();
   }
@@ -77,7 +91,7 @@ export class Transfer {
   /** After a sleep, connections are most likely dead without a sign of it. */
   reconnect(): void {
     this.stored.log('The device slept; reconnecting');
-    for (const request of this.connections.requests) if (!request.take?.whole) request.stop();
+    for (const request of this.connections.requests) if (!request.mustNotStop) request.stop();
   }
 
   nudge(): void {
@@ -122,47 +136,76 @@ export class Transfer {
   private async step(): Promise<Changes | undefined> {
     const { stored, connections } = this;
     this.keepTime();
-    for (let ending; (ending = connections.endings.shift());) await this.learn(ending);
+    await this.writeUnwritten();
+    for (let outcome; (outcome = connections.outcomes.shift());) await this.learn(outcome);
     if (this.failure) throw this.failure.error;
     connections.prune();
-    for (const request of connections.requests)
-      if (stored.download.sources[request.source]?.dropped) request.stop();
+    for (const request of connections.requests) if (request.from.dropped) request.stop();
 
-    const refused = new Set<Host>();
     const inHand = neededOf(stored.download).length === 0;
     this.startChores(inHand);
     const digests = await this.hash.digests();
-    const verified = matchesChecksum(stored.download, digests);
-    if (verified && connections.requests.size) {
-      // Closing stores what had arrived, which may replace suspect bytes: the digests must be taken again.
-      await connections.close();
-      return void this.wakeUp.notify();
+    const phase = this.phaseOf(inHand, digests);
+    switch (phase) {
+      case 'closing':
+        // That stores what had arrived, which may replace suspect bytes: the digests must be taken again.
+        await connections.close();
+        return void this.wakeUp.notify();
+      case 'second-reading':
+        stored.log(`Reading it a second time: ${lackOf(stored.download)}`);
+        await stored.update((download) => ({ ...secondReadingOf(download), event: { type: 'verify' } }));
+        return void this.wakeUp.notify();
+      case 'finalizing':
+        return this.finish(digests);
+      default:
+        return this.makeRequests(phase);
     }
-    // A checksum says more than any further request could.
-    const checked =
-      verified || (inHand && !connections.requests.size && (this.finalChecks.done || this.checksumDecides));
-    if (checked) return this.finish(digests);
+  }
 
+  private phaseOf(inHand: boolean, digests: Digests | undefined): Phase {
+    const { download } = this.stored;
+    const isIdle = !this.connections.requests.size;
+    // A checksum says more than any further request could.
+    if (matchesChecksum(download, digests)) return isIdle ? 'finalizing' : 'closing';
+    if (!inHand) return 'fetching';
+    if (!isIdle) return 'checking';
+    if (hasHashes(download) && download.totalConfirmed) return 'finalizing';
+    if (!this.finalChecks.done) return 'checking';
+    // A checksum that is still being looked for would spare the second reading.
+    return !this.chores.has('search') && secondReadingOf(download) ? 'second-reading' : 'finalizing';
+  }
+
+  private async writeUnwritten(): Promise<void> {
+    const arrived = this.memory.takeUnwritten();
+    if (!arrived) return;
+    await writeChunk(
+      this.stored,
+      arrived,
+      new SeamEvidence(arrived.start, this.context.tuning.overlap),
+    ).catch((error: unknown) => {
+      if (!(error instanceof Mismatch)) throw error;
+    });
+    this.stored.note({ event: { type: 'run' } });
+  }
+
+  private async makeRequests(phase: 'fetching' | 'checking'): Promise<Changes | undefined> {
+    const { stored, connections } = this;
+    const refused = new Set<Host>();
     const sources = usableSources(stored.download);
     const failing = !connections.requests.size && sources.every((index) => this.keepsFailing(index));
     const passed = failing && passTurn(stored.download);
     if (passed) return void (await stored.update(passed));
     if (!sources.length && !connections.requests.size)
       return { event: { type: 'block', problem: lastResortOf(stored.download) } };
-    if (!inHand) this.allocator.allocate(refused, this.chores.has('search') ? 1 : 0);
+    if (phase === 'fetching') this.allocator.allocate(refused, this.chores.has('search') ? 1 : 0);
     else if (!connections.requests.size) await this.openCheck(refused);
     connections.waitOn(refused);
     return connections.requests.size ? undefined : this.waitFor(sources);
   }
 
   private keepsFailing(source: number): boolean {
-    const { failures, problem } = this.healthOf(source);
+    const { failures, problem } = this.memory.healthOf(source);
     return failures >= 3 && !['offline', 'relay-down', 'rate-limited'].includes(problem?.kind ?? '');
-  }
-
-  private get checksumDecides(): boolean {
-    const { download } = this.stored;
-    return hasHashes(download) && Boolean(download.totalConfirmed);
   }
 
   private keepTime(): void {
@@ -175,40 +218,33 @@ export class Transfer {
     this.uncountedMs = 0;
   }
 
-  private async learn(ending: Ending): Promise<void> {
-    const { request } = ending;
+  private async learn(outcome: Outcome): Promise<void> {
+    const { request } = outcome;
     const { health } = request;
+    const { clock, tuning } = this.context;
     try {
-      if (!request.asked) health.plainNext = false;
-      if (await this.finalChecks.learn(ending)) return;
-      let { error } = ending;
-      if (error === undefined && request.gained) {
-        health.progressed();
-        health.span = health.span > this.context.tuning.window ? Infinity : Math.ceil(health.span * 1.25);
-        if (!request.stopped) health.speed = request.meter.speed(this.context.clock.now());
-      } else if (error === undefined && !request.stopped && request.delivering && this.stillNeeds(request)) {
-        error = new ProblemError(
-          { kind: 'odd-reply', host: hostOf(this.sourceAt(request.source).url) },
-          true,
-        );
-      }
+      if (!request.asked) health.choose({ plainNext: false });
+      if (await this.finalChecks.learn(outcome)) return;
+      let { error } = outcome;
+      if (error === undefined && request.gained)
+        health.delivered(request.stopped ? undefined : request.meter.speed(clock.now()), tuning.window);
+      else if (error === undefined && !request.stopped && request.delivering && this.stillNeeds(request))
+        error = new ProblemError({ kind: 'odd-reply', host: hostOf(request.from.url) }, true);
       if (error === undefined) return;
-      if (request.purpose === 'probe' && error instanceof ProblemError && error.retryable)
-        health.probed = false;
-      const othersDeliver = this.connections
-        .on(request.source)
-        .some((other) => other !== request && other.delivering);
-      // One whole reply is one version, whatever a second request is told meanwhile.
-      if (request.purpose === 'probe' && request.status === 200 && othersDeliver)
-        return void (health.probed = true);
-      await absorbSetback(this.context, this.stored, { request, error, othersDeliver });
+      const others = [...this.connections.requests].filter((other) => other !== request && other.delivering);
+      if (request.purpose === 'probe') {
+        // One whole reply is one version, whatever a second request is told meanwhile.
+        if (request.status === 200 && others.some(({ source }) => source === request.source)) return;
+        if (error instanceof ProblemError && error.retryable) health.choose({ probed: false });
+      }
+      await dealWithFailure(this.context, this.stored, { request, error, others });
     } finally {
       this.connections.release(request);
     }
   }
 
   /** The request ended without bringing what it was sent for. */
-  private stillNeeds({ purpose, claim }: Ending['request']): boolean {
+  private stillNeeds({ purpose, claim }: RangeRequest): boolean {
     const { total } = this.stored.download;
     if (purpose === 'end-check') return total === claim.start;
     return neededOf(this.stored.download).some(({ start, end }) => start < claim.end && end > claim.start);
@@ -239,12 +275,10 @@ export class Transfer {
     const ready = this.allocator.readySources();
     const source = ready.find((index) => this.sourceAt(index).ranges) ?? ready[0];
     if (source === undefined) return;
-    const plan = await this.finalChecks.plan(source, this.healthOf(source));
-    if (plan) this.connections.open(plan, refused);
-    else this.wakeUp.notify();
+    this.connections.open(await this.finalChecks.plan(source, this.memory.healthOf(source)), refused);
   }
 
-  private async finish(digests: Awaited<ReturnType<PrefixHash['digests']>>): Promise<Changes | undefined> {
+  private async finish(digests: Digests | undefined): Promise<Changes | undefined> {
     const { stored } = this;
     this.connections.waitOn(new Set());
     const pending = this.chores.size > 0 || (checksumOf(stored.download) && !digests);
@@ -255,6 +289,15 @@ export class Transfer {
     // Hashing may have found a damaged chunk since the caller looked.
     if (prefixOf(stored.download.stored) < (stored.download.total ?? Infinity))
       return void this.wakeUp.notify();
+    // A checksum that was expected a moment ago may be gone.
+    if (secondReadingOf(stored.download)) return void this.wakeUp.notify();
+    const { doubts, total = 0, secondReading } = stored.download;
+    if (
+      doubts.includes('surplus') &&
+      secondReading !== 'skipped' &&
+      !matchesChecksum(stored.download, digests)
+    )
+      return { event: { type: 'block', problem: { kind: 'overrun', announced: total } } };
     this.finalizedWith = checksumOf(stored.download);
     const outcome = await finalize(this.context, stored, digests, this.over.signal);
     this.wakeUp.notify();
@@ -265,15 +308,16 @@ export class Transfer {
   private waitFor(sources: number[]): Changes | undefined {
     const now = this.context.clock.now();
     const readyAt = (index: number): number =>
-      Math.max(this.healthOf(index).notBefore, this.connections.hostOf(index).holdUntil);
+      Math.max(this.memory.healthOf(index).notBefore, this.connections.hostOf(index).holdUntil);
     const [soonest] = sources.toSorted((a, b) => readyAt(a) - readyAt(b));
     if (soonest === undefined || readyAt(soonest) - now < SHORT_WAIT_MS) return undefined;
-    const wait = waitForSource(this.sourceAt(soonest), this.healthOf(soonest), readyAt(soonest) - now);
+    const wait = waitForSource(this.sourceAt(soonest), this.memory.healthOf(soonest), readyAt(soonest) - now);
     return { event: eventOf(wait, this.context.clock.date()) };
   }
 
   private outcomeOf(error: unknown): Changes | undefined {
     if (error instanceof ChunkLost) return void this.wakeUp.notify();
+    if (error instanceof NoRoom) this.memory.keep(error.arrived);
     const { clock } = this.context;
     const wait = waitAfterFailure(this.stored.download, problemOf(error), clock.now() - this.startedAt);
     return { event: eventOf(wait, clock.date()) };

@@ -1,6 +1,6 @@
 import type { Download, Source } from '../../model/download';
 import { hostOf, isSigned } from '../../model/link';
-import type { Problem } from '../../model/problem';
+import { NOT_THE_FILE, type Problem } from '../../model/problem';
 import { sizeOf } from '../../model/range';
 import type { StatusEvent } from '../../model/status';
 import { neededOf } from '../verify/coverage';
@@ -8,6 +8,8 @@ import type { SourceHealth } from './source-health';
 
 const STORE_RETRY_MS = 2000;
 const ROOM_RETRY_MS = 10_000;
+/** About twelve seconds of them. After that the user is asked, and the retries go on. */
+const PATIENT_FAILURES = 6;
 
 /** What a download that cannot go on shows, and how long until it is tried again. */
 export interface Wait {
@@ -24,6 +26,11 @@ export function eventOf({ type, problem, ms }: Wait, date: number): StatusEvent 
 export function waitForSource({ url, ranges }: Source, health: SourceHealth, ms: number): Wait {
   const host = hostOf(url);
   const { problem = { kind: 'rate-limited', host }, failures } = health;
+  if (problem.kind === 'forbidden') return { type: 'block', problem, ms };
+  if (failures > PATIENT_FAILURES && problem.kind === 'crowded')
+    return { type: 'block', problem: { kind: 'forbidden', host }, ms };
+  if (failures > PATIENT_FAILURES && NOT_THE_FILE.includes(problem.kind) && !ranges)
+    return { type: 'block', problem, ms };
   if (problem.kind !== 'unreadable') return { type: 'wait', problem, ms };
   // Most likely these need the user. But an error page without CORS looks the same, so the retries go on.
   if (!ranges) return { type: 'block', problem, ms };

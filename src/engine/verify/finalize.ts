@@ -1,4 +1,5 @@
 import { checksumOf, hasHashes, type Changes, type Download, type Proof } from '../../model/download';
+import { lackOf } from '../../model/evidence';
 import type { Problem } from '../../model/problem';
 import { clipRanges } from '../../model/range';
 import type { Context } from '../context';
@@ -7,9 +8,11 @@ import { findBadPieces, planRepair } from './repair';
 import type { StoredDownload } from './stored-download';
 
 /** How far a file without a published checksum is proven. */
-export function proofOf({ joined, doubts }: Download): Proof {
-  const inDoubt = doubts.includes('no-length') || doubts.includes('from-file') || (joined && doubts.length);
-  return inDoubt ? 'unproven' : 'consistent';
+function proofOf(download: Download): Proof {
+  const { secondReading } = download;
+  return secondReading === 'of-all' || (secondReading !== 'skipped' && !lackOf(download))
+    ? 'consistent'
+    : 'unproven';
 }
 
 export function matchesChecksum(download: Download, digests: Digests | undefined): boolean {
@@ -32,6 +35,7 @@ export async function finalize(
     event: { type: 'complete' },
     proof,
     suspect: [],
+    verifiedUpTo: 0,
     seams: [],
     ...hashed,
   });

@@ -1,4 +1,5 @@
 import { changed, type Changes, type Download, type Source } from '../../model/download';
+import { withDoubt } from '../../model/evidence';
 import { ProblemError } from '../../model/problem';
 import type { Range } from '../../model/range';
 import type { Context } from '../context';
@@ -9,22 +10,20 @@ import { ChunkBuffer } from './chunk-buffer';
 import { classify } from './classify/classify';
 import { classifyEnding } from './classify/ending';
 import { longerThanAnnounced, type LearnedFacts } from './classify/length';
-import type { Drift, Exchange, Take } from './classify/verdict';
+import type { Exchange, Take } from './classify/verdict';
 import { learnFromFirstReply } from './first-reply';
 import { SeamEvidence } from './seams';
 import { withSource, type StoredDownload } from './stored-download';
-import { takeOf, validate } from './validate';
+import { headWithOpening, takeOf, validate } from './validate';
 import { writeChunk } from './write';
-
-/** The index that stands for a file on disk, which is none of a download's sources. */
-export const FROM_DISK = -1;
 
 /** A reply, the request that it answers, and how its owner wants to steer it. */
 export interface Delivery {
   asked?: Range;
   source: number;
   reply: Reply;
-  drift?: Drift;
+  /** Called with the head, before it is classified. */
+  onHead?(head: Head): void;
   /** Called once the reply is found fit. Returning false leaves its body unread. */
   accept?(take: Take): boolean;
   /** Where to stop reading; it may move while the body arrives. */
@@ -35,24 +34,26 @@ export interface Delivery {
 
 /** The one way in for a download's bytes, from any source, in any order, late or twice. */
 export async function ingest(context: Context, stored: StoredDownload, delivery: Delivery): Promise<void> {
-  const { asked, reply, drift } = delivery;
+  const { asked, reply } = delivery;
   const ask = (): Exchange => {
     const { download } = stored;
     const source = download.sources[delivery.source] ?? { url: download.url };
-    return { asked, download, source, drift, now: context.clock.date() };
+    return { asked, download, source, now: context.clock.date() };
   };
   const body = new Body(reply);
-  const { head, located } = await validate(stored, ask, reply, body, context.tuning);
+  const head = await headWithOpening(reply, body, stored.download, context.tuning);
+  delivery.onHead?.(head);
+  const found = await validate(context, stored, ask, head, body);
   // Another reply may have taught the download something meanwhile, so the verdict that counts is made in turn.
   const take = await stored.exclusive(async () => {
-    const verdict = takeOf(classify({ ...ask(), located }, head), head);
+    const verdict = takeOf(classify({ ...ask(), ...found }, head), head);
     learn(stored, delivery, verdict);
     return verdict;
   });
   if (delivery.accept?.(take) === false) return;
   const ending = await storeBody(context, stored, delivery, { ask, body, head, take });
-  // Where a file on disk ends says nothing of the server's file, and it is not one reply.
-  if (!ending || delivery.source === FROM_DISK) return;
+
+  if (!ending) return;
   await stored.exclusive(async () => {
     const verdict = classifyEnding(ask(), head, take, ending);
     if (verdict.kind === 'ended') stored.note(verdict.learned);
@@ -96,7 +97,11 @@ async function storeBody(
   const evidence = new SeamEvidence(take.offset, tuning.overlap);
   let gained = 0;
   const writer = new ChunkBuffer(clock, tuning.chunk, take.offset, async (start, bytes) => {
-    const gain = await writeChunk(stored, { start, bytes, source: delivery.source }, evidence);
+    const gain = await writeChunk(
+      stored,
+      { start, bytes, source: delivery.source, validators: take.validators },
+      evidence,
+    );
     gained += gain;
     delivery.onStored?.(gain);
   });
@@ -150,6 +155,11 @@ async function roomFor(
   }
   // A bounded range that ends one byte too late is no sign of a longer file.
   if (wanted <= total || (take.end ?? 0) > total) return { end: total };
+  if (head.showsEnd && head.length !== undefined) {
+    // The length was too small, or junk follows the file. The end check may tell which.
+    if (!stored.download.totalConfirmed) stored.note({ doubts: withDoubt(stored.download, 'surplus') });
+    return { end: total };
+  }
   // Only a body that the browser has decoded can pass its own Content-Length.
   const decoded = head.length === total && !head.showsAllHeaders && take.offset === 0;
   const learnedOfSource: Partial<Source> = { ceiling: 'whole', ranges: 'whole', understates: true };

@@ -1,22 +1,26 @@
 import { sameBytes, type Bytes } from '../../model/bytes';
 import type { PartialFile } from '../../model/command';
 import { isFreed, isSavable, type Download, type Source } from '../../model/download';
-import { ProblemError } from '../../model/problem';
-import { clipRanges, type Range } from '../../model/range';
+import { withDoubt } from '../../model/evidence';
+import { ProblemError, problemOf } from '../../model/problem';
+import { addRange, clipRanges, type Range } from '../../model/range';
 import type { Context } from '../context';
-import type { Reply, Tuning } from '../ports';
+import type { Tuning } from '../ports';
 import type { Take } from './classify/verdict';
-import { FROM_DISK, ingest, learnedFrom, type Delivery } from './ingest';
+import { readAgain } from './coverage';
+import { learnedFrom, type Delivery } from './ingest';
 import { sample, samplePlaces } from './sample';
-import { withDoubt } from './seams';
+import { SeamEvidence } from './seams';
 import { isUsable } from './sources';
 import type { StoredDownload } from './stored-download';
-import { Mismatch } from './write';
+import { Mismatch, writeChunk } from './write';
 
 /** Zeros from this many on are taken for a place that another program had not yet written. */
 const HOLE_BYTES = 4096;
-/** Beyond this many runs of data the shortest are fetched again, which keeps the record small. */
-const MOST_RUNS = 200;
+/** Beyond this many runs of data the shortest are fetched again, which bounds the record and the requests. */
+const MOST_RUNS = 10_000;
+/** In place of a source's index. */
+const FROM_DISK = -1;
 
 /** Checks a partial file against the server and stores what it holds. Throws `changed` for another file's. */
 export async function takeInPartial(
@@ -30,19 +34,25 @@ export async function takeInPartial(
   stored.note({ event: { type: 'verify' } });
   try {
     const runs = await runsOfData(file, context.tuning, signal);
-    const lessons = await checkAgainstServer(context, stored.download, file, runs, signal);
+    const samples = await checkAgainstServer(context, stored.download, file, runs, signal).catch(
+      (error: unknown) => {
+        // A server that cannot be asked now must not cost the user the file.
+        if (signal.aborted || ['changed', 'unusable-entry', 'internal'].includes(problemOf(error).kind))
+          throw error;
+      },
+    );
     stored.log(`Taking in a partial file of ${file.size} bytes`);
     // A command may have changed the download while the server was being asked.
     await stored.update((download) => {
-      const learned = lessons.reduce(taught, download);
+      const learned = (samples ?? []).reduce(taught, download);
       return { ...learned, ...(runs.length && { joined: true, doubts: withDoubt(learned, 'from-file') }) };
     });
-    for (const asked of runs)
-      await ingest(context, stored, {
-        asked,
-        source: FROM_DISK,
-        reply: replyOf(file, asked, context.tuning, signal),
-      });
+    await storeRuns(context, stored, file, runs, signal);
+    // The transfer then compares the same samples, as soon as the server answers.
+    if (!samples)
+      await stored.update(({ suspect }) =>
+        readAgain(samplePlaces(runs, context.tuning).reduce(addRange, suspect)),
+      );
   } catch (error) {
     stored.note({ event: { type: state === 'paused' ? 'pause' : 'requeue' } });
     throw error instanceof Mismatch ? new ProblemError({ kind: 'changed', evidence: 'bytes' }) : error;
@@ -50,9 +60,9 @@ export async function takeInPartial(
   await stored.update({ event: { type: 'requeue' } });
 }
 
-type Lesson = Pick<Delivery, 'reply' | 'source'> & { take: Take };
+type Sampled = Pick<Delivery, 'reply' | 'source'> & { take: Take };
 
-function taught(download: Download, { take, ...delivery }: Lesson): Download {
+function taught(download: Download, { take, ...delivery }: Sampled): Download {
   return { ...download, ...learnedFrom(download, delivery, take) };
 }
 
@@ -63,8 +73,8 @@ async function checkAgainstServer(
   file: PartialFile,
   runs: Range[],
   signal: AbortSignal,
-): Promise<Lesson[]> {
-  const lessons: Lesson[] = [];
+): Promise<Sampled[]> {
+  const samples: Sampled[] = [];
   let download = known;
   const index = Math.max(0, download.sources.findIndex(isUsable));
   // The first request is for everything, which shows the length even where Content-Range is hidden.
@@ -76,9 +86,9 @@ async function checkAgainstServer(
       range,
       signal,
     );
-    const lesson = { take, reply, source: index };
-    lessons.push(lesson);
-    download = taught(download, lesson);
+    const sampled = { take, reply, source: index };
+    samples.push(sampled);
+    download = taught(download, sampled);
     if (file.size > (download.total ?? Infinity))
       throw new ProblemError({ kind: 'changed', evidence: 'length' });
     if (!bytes) break;
@@ -88,7 +98,7 @@ async function checkAgainstServer(
         throw new ProblemError({ kind: 'changed', evidence: 'bytes' });
     }
   }
-  return lessons;
+  return samples;
 }
 
 /** The file without its holes. */
@@ -111,21 +121,21 @@ async function runsOfData(file: PartialFile, { chunk }: Tuning, signal: AbortSig
   return longest.sort((a, b) => a.start - b.start);
 }
 
-function replyOf(file: PartialFile, range: Range, { chunk }: Tuning, signal: AbortSignal): Reply {
-  let position = range.start;
-  return {
-    status: 206,
-    url: 'file:',
-    route: 'direct',
-    showsAllHeaders: true,
-    header: () => undefined,
-    async read() {
+async function storeRuns(
+  { tuning }: Context,
+  stored: StoredDownload,
+  file: PartialFile,
+  runs: Range[],
+  signal: AbortSignal,
+): Promise<void> {
+  for (const run of runs) {
+    const evidence = new SeamEvidence(run.start, tuning.overlap);
+    for (let start = run.start; start < run.end; start += tuning.chunk) {
       signal.throwIfAborted();
-      const next = { start: position, end: Math.min(range.end, position + chunk) };
-      position = next.end;
-      return next.end > next.start ? read(file, next) : undefined;
-    },
-  };
+      const bytes = await read(file, { start, end: Math.min(run.end, start + tuning.chunk) });
+      await writeChunk(stored, { start, bytes, source: FROM_DISK, validators: {} }, evidence);
+    }
+  }
 }
 
 async function read(file: PartialFile, { start, end }: Range): Promise<Bytes> {

@@ -1,15 +1,15 @@
 import type { Bytes } from '../../model/bytes';
 import type { Download, Source } from '../../model/download';
+import { ProblemError } from '../../model/problem';
 import type { Range } from '../../model/range';
 import type { Context } from '../context';
 import { Body } from '../http/body';
-import { headOf } from '../http/head';
 import { POLICIES } from '../http/policies';
 import type { Reply } from '../ports';
 import { classify } from './classify/classify';
-import type { Drift, Exchange, Take } from './classify/verdict';
+import type { Exchange, Take } from './classify/verdict';
 import { requestFor } from './sources';
-import { Refusal, takeOf } from './validate';
+import { headWithOpening, takeOf } from './validate';
 
 export interface Sample {
   take: Take;
@@ -26,14 +26,8 @@ export async function sample(
   range: Range,
   signal: AbortSignal,
 ): Promise<Sample> {
-  let drift: Drift | undefined;
   const use = (reply: Reply): Promise<Sample> =>
-    sampleOf(context, { asked: range, download, source, drift, now: context.clock.date() }, reply).catch(
-      (error: unknown) => {
-        if (error instanceof Refusal && error.verdict.kind === 'wait') drift = error.verdict.drift;
-        throw error;
-      },
-    );
+    sampleOf(context, { asked: range, download, source, now: context.clock.date() }, reply);
   return context.http.request(requestFor(download, source, source.url, range, signal), POLICIES.sample, use);
 }
 
@@ -44,9 +38,14 @@ async function sampleOf(
 ): Promise<Sample> {
   const { asked } = exchange;
   const body = new Body(reply);
-  const head = headOf(reply, reply.status < 300 ? await body.peek(tuning.overlap) : new Uint8Array());
+  let head = await headWithOpening(reply, body, exchange.download, tuning);
 
   let verdict = classify(exchange, head);
+  if (verdict.kind === 'other-tag') {
+    // Under one date, the samples decide. The transfer will read again what came under another tag.
+    if (!head.lastModified) throw new ProblemError({ kind: 'changed', evidence: 'tag' });
+    verdict = classify(exchange, (head = { ...head, etag: undefined }));
+  }
   // There may be no stored bytes to place it by. The caller compares the sample, which settles it.
   if (verdict.kind === 'compare')
     verdict = classify({ ...exchange, located: verdict.orWhole ? 0 : asked.start }, head);

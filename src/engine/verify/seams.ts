@@ -1,5 +1,6 @@
 import type { Bytes } from '../../model/bytes';
-import type { Doubt, Download } from '../../model/download';
+import type { Download } from '../../model/download';
+import { withDoubt } from '../../model/evidence';
 import { holdsByte, type Range, type RangeSet } from '../../model/range';
 import type { Tuning } from '../ports';
 import { findDistinctive, LEAST_EVIDENCE } from './distinctive-bytes';
@@ -73,10 +74,6 @@ export class SeamEvidence {
 /** Where every reply states its position, any matching bytes bear it out. */
 function needsDistinctiveBytes({ sources }: Download): boolean {
   return sources.some(({ hidesPosition }) => hidesPosition);
-}
-
-export function withDoubt({ doubts }: Download, doubt: Doubt): readonly Doubt[] {
-  return doubts.includes(doubt) ? doubts : [...doubts, doubt];
 }
 
 /** The range that one reply must match to prove a seam: from distinctive bytes before it to distinctive bytes after it. */

@@ -1,9 +1,9 @@
+import { isGzipName, isPageName } from '../../formats/body-kind';
 import type { Download, Source } from '../../model/download';
 import { sameOrigin } from '../../model/link';
 import type { Problem } from '../../model/problem';
 import { addRange, type Range, type RangeSet } from '../../model/range';
 import type { ChunkInfo, FileRequest } from '../ports';
-import { isGzipName } from './classify/content';
 import { withSource, type StoredDownload } from './stored-download';
 
 export function isUsable({ dropped, replaced }: Source): boolean {
@@ -64,6 +64,9 @@ export function requestFor(
     signal,
     headers: url === source.url || sameOrigin(url, source.url) ? source.headers : undefined,
     keepEncoding: isGzipName(download.name),
-    wantsAllHeaders: source.needsHeaders,
+    // What a first reply hides, such as its name or tag, cannot be learned later.
+    wantsAllHeaders: source.needsHeaders || !download.version,
+
+    followsPages: !download.given.lenient && !isPageName(download.name),
   };
 }

@@ -1,13 +1,16 @@
 import { sameBytes, type Bytes } from '../../model/bytes';
-import { isFreed } from '../../model/download';
-import { ProblemError } from '../../model/problem';
+import { checksumOf, isFreed, type Download } from '../../model/download';
+import { NOT_THE_FILE, ProblemError } from '../../model/problem';
 import { clipRanges, type Range } from '../../model/range';
+import type { Context } from '../context';
 import type { Body } from '../http/body';
 import { headOf, type Head } from '../http/head';
 import type { Reply, Tuning } from '../ports';
 import { classify } from './classify/classify';
+import { FIRST_LOOK } from './classify/content';
 import type { Exchange, Take, Verdict } from './classify/verdict';
 import { trustedOf } from './coverage';
+import { startHasher } from './hashing';
 import type { StoredDownload } from './stored-download';
 import { Mismatch } from './write';
 
@@ -17,32 +20,56 @@ export class Refusal extends ProblemError {
     readonly verdict: Extract<Verdict, { kind: 'wait' | 'ask' }>,
     readonly head: Head,
   ) {
-    super(verdict.problem, verdict.kind === 'wait', verdict.kind === 'wait' ? verdict.ms : undefined);
+    super(verdict.problem, verdict.kind === 'wait', verdict.ms);
   }
 }
 
 /** The reply cannot be placed for certain; a plainer request can. */
 export class Narrowed extends Error {
-  constructor(readonly ceiling: Extract<Verdict, { kind: 'narrow' }>['ceiling']) {
+  constructor(
+    readonly ceiling: Extract<Verdict, { kind: 'narrow' }>['ceiling'],
+    readonly encoded = false,
+  ) {
     super(ceiling);
   }
 }
 
-/** Classifies a reply and holds its first bytes against the stored ones, storing nothing. Throws unless it is fit to take. */
-export async function validate(
-  stored: StoredDownload,
-  ask: () => Exchange,
+/** The reply has another tag than the one that the download keeps to. */
+export class OtherTag extends Error {
+  constructor(readonly etag: string | undefined) {
+    super('other-tag');
+  }
+}
+
+/** The head of a reply, with as much of its body as it takes to classify it. */
+export async function headWithOpening(
   reply: Reply,
   body: Body,
-  tuning: Tuning,
-): Promise<{ head: Head; located?: number; take: Take }> {
-  const carriesFile = reply.status < 300;
-  const head = headOf(reply, carriesFile ? await body.peek(tuning.overlap) : new Uint8Array());
-  let located: number | undefined;
+  { version }: Download,
+  { overlap }: Tuning,
+): Promise<Head> {
+  return headOf(reply, reply.status < 300 ? await body.peek(version ? overlap : FIRST_LOOK) : undefined);
+}
+
+/** Classifies a reply and holds its first bytes against the stored ones, storing nothing. Throws unless it is fit to take. */
+export async function validate(
+  context: Context,
+  stored: StoredDownload,
+  ask: () => Exchange,
+  head: Head,
+  body: Body,
+): Promise<Pick<Exchange, 'located' | 'matchesChecksum'>> {
+  const { tuning } = context;
+  const carriesFile = head.status < 300;
+  const found: Pick<Exchange, 'located' | 'matchesChecksum'> = {};
   let verdict = classify(ask(), head);
+  if ('problem' in verdict && NOT_THE_FILE.includes(verdict.problem.kind) && !stored.download.version) {
+    found.matchesChecksum = await mayMatchChecksum(context, stored.download, body);
+    verdict = classify({ ...ask(), ...found }, head);
+  }
   if (verdict.kind === 'compare') {
-    located = await locate(stored, ask().asked?.start ?? 0, verdict, head, body, tuning);
-    verdict = classify({ ...ask(), located }, head);
+    found.located = await locate(stored, ask().asked?.start ?? 0, verdict, head, body, tuning);
+    verdict = classify({ ...ask(), ...found }, head);
   }
   const take = takeOf(verdict, head);
   const anchor = await anchorAt(stored, take.offset, tuning);
@@ -51,13 +78,31 @@ export async function validate(
   // What a reply says of the file is believed only once its overlap has matched.
   const tooFew = head.opening.length < (anchor?.length ?? Math.min(1, take.offset));
   if (tooFew && body.cut) throw body.cut;
-  return { head, located, take };
+  return found;
+}
+
+/** No login page is larger than a chunk, so a larger body is left to the final check of its checksum. */
+async function mayMatchChecksum(
+  { createHasher, tuning }: Context,
+  download: Download,
+  body: Body,
+): Promise<boolean> {
+  const checksum = checksumOf(download);
+  if (!checksum) return false;
+  const bytes = await body.peek(tuning.chunk);
+  if (bytes.length >= tuning.chunk) return true;
+  const hasher = await startHasher(createHasher, checksum.algorithm, bytes.length);
+  hasher.update(bytes);
+  return hasher.digest() === checksum.hex;
 }
 
 export function takeOf(verdict: Verdict, head: Head): Take {
   if (verdict.kind === 'take') return verdict;
   if (verdict.kind === 'wait' || verdict.kind === 'ask') throw new Refusal(verdict, head);
-  throw new Narrowed(verdict.kind === 'narrow' ? verdict.ceiling : 'sequential');
+  if (verdict.kind === 'other-tag') throw new OtherTag(head.etag);
+  throw verdict.kind === 'narrow'
+    ? new Narrowed(verdict.ceiling, verdict.encoded)
+    : new Narrowed('sequential');
 }
 
 /** The one offset, of those that the verdict allows, at which the reply agrees with the stored bytes. */

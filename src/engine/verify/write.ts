@@ -1,5 +1,15 @@
 import { sameBytes, type Bytes } from '../../model/bytes';
-import { addRange, clipRanges, gapsIn, sizeOf, subtractRanges, type Range } from '../../model/range';
+import { vouching, type Validators } from '../../model/evidence';
+import { ProblemError, problemOf } from '../../model/problem';
+import {
+  addRange,
+  clipRanges,
+  gapsIn,
+  sizeOf,
+  subtractRanges,
+  type Range,
+  type RangeSet,
+} from '../../model/range';
 import type { Chunk } from '../ports';
 import { trustedOf } from './coverage';
 import type { SeamEvidence } from './seams';
@@ -12,23 +22,44 @@ export class Mismatch extends Error {
   }
 }
 
+/** A chunk of a reply, with the validators that it came under. */
+export interface Arrived extends Chunk {
+  validators: Validators;
+}
+
+/** Storage is full. The chunk can be written later, to look for room without fetching anything. */
+export class NoRoom extends ProblemError {
+  constructor(readonly arrived: Arrived) {
+    super({ kind: 'storage-full' });
+  }
+}
+
 /**
  * Takes one chunk of a reply: bytes that are stored must match, suspect ones are replaced, and missing ones are
  * stored, in one commit. Returns how many bytes it added to the trusted ones.
  */
-export function writeChunk(stored: StoredDownload, arrived: Chunk, evidence: SeamEvidence): Promise<number> {
+export function writeChunk(
+  stored: StoredDownload,
+  arrived: Arrived,
+  evidence: SeamEvidence,
+): Promise<number> {
   return stored.exclusive(async (locked) => {
     for (;;) {
       try {
         return await writeOnce(locked, arrived, evidence);
       } catch (error) {
+        if (problemOf(error).kind === 'storage-full') throw new NoRoom(arrived);
         if (!(error instanceof ChunkLost)) throw error;
       }
     }
   });
 }
 
-async function writeOnce(locked: Locked, arrived: Chunk, evidence: SeamEvidence): Promise<number> {
+async function writeOnce(
+  locked: Locked,
+  { validators, ...arrived }: Arrived,
+  evidence: SeamEvidence,
+): Promise<number> {
   const span = { start: arrived.start, end: arrived.start + arrived.bytes.length };
   const trusted = trustedOf(locked.download);
   for (const range of clipRanges(trusted, span)) {
@@ -39,7 +70,7 @@ async function writeOnce(locked: Locked, arrived: Chunk, evidence: SeamEvidence)
 
   const { download } = locked;
   const gains = gapsIn(trusted, span);
-  const joins = gains.length > 0 && trusted.length > 0 && !evidence.hasWritten;
+  const isFirstOfReply = !evidence.hasWritten;
   const seams = evidence.seamsAfter(download, trusted, gains, span.end);
   if (!gains.length && seams.seams.length === download.seams.length) return 0;
   const added = gapsIn(download.stored, span).map((gap) => ({
@@ -47,10 +78,20 @@ async function writeOnce(locked: Locked, arrived: Chunk, evidence: SeamEvidence)
     start: gap.start,
     bytes: part(arrived, gap),
   }));
+  const { secondReading } = download;
+  const onlyAgrees = secondReading !== undefined && !added.length && !patched.length;
+  const joins = gains.length > 0 && trusted.length > 0 && isFirstOfReply && !onlyAgrees;
+  const vouches = vouching(download, validators);
+  const under = (set: RangeSet, vouched: boolean): RangeSet =>
+    vouched ? addRange(set, span) : subtractRanges(set, gains);
   await locked.commit(
     {
       stored: addRange(download.stored, span),
       suspect: subtractRanges(download.suspect, [span]),
+      underTag: under(download.underTag, vouches.tag),
+      underDate: under(download.underDate, vouches.date),
+      // New bytes have been read only once.
+      secondReading: onlyAgrees ? secondReading : undefined,
       ...seams,
       ...(joins && { joined: true }),
     },
@@ -59,7 +100,7 @@ async function writeOnce(locked: Locked, arrived: Chunk, evidence: SeamEvidence)
   return sizeOf(gains);
 }
 
-/** The chunks whose suspect bytes differ from the arrived, with those bytes replaced. */
+/** The chunks whose suspect bytes differ from those that arrived, with those bytes replaced. */
 async function patchSuspect(locked: Locked, arrived: Chunk, span: Range): Promise<Chunk[]> {
   const suspect = clipRanges(locked.download.suspect, span);
   const patched: Chunk[] = [];
@@ -72,8 +113,8 @@ async function patchSuspect(locked: Locked, arrived: Chunk, span: Range): Promis
       bytes: await locked.readChunk(chunk.start),
     };
     const differs = (range: Range): boolean => !sameBytes(part(old, range), part(arrived, range));
-    const verifiedUpTo = clipRanges(ranges, { start: 0, end: locked.download.verifiedUpTo }).find(differs);
-    if (verifiedUpTo) throw new Mismatch(verifiedUpTo);
+    const fixed = clipRanges(ranges, { start: 0, end: locked.download.verifiedUpTo }).find(differs);
+    if (fixed) throw new Mismatch(fixed);
     if (!ranges.some(differs)) continue;
     const bytes = old.bytes.slice();
     for (const range of ranges) bytes.set(part(arrived, range), range.start - chunk.start);

@@ -2,12 +2,13 @@
 <script lang="ts">
   import type { Checksum } from '../../model/checksum';
   import { checksumOf, isFreed, type Download } from '../../model/download';
+  import { lackOf } from '../../model/evidence';
   import { problemOf, type Problem } from '../../model/problem';
   import { checksumTextOf, checksumTyped } from '../add/checksums';
   import { send } from '../client/send';
   import ProblemNote from '../list/ProblemNote.svelte';
   import { isFinished } from '../state/row';
-  import { algorithmName, DOUBTS, PROOFS } from '../words/status';
+  import { algorithmName, LACKS, PROOFS } from '../words/status';
 
   const ORIGINS: Record<Checksum['from'], string> = {
     user: 'you',
@@ -18,10 +19,11 @@
   };
 
   const { download }: { download: Download } = $props();
-  const { url, name, proof, doubts } = $derived(download);
+  const { url, name, proof } = $derived(download);
   const stage = $derived(download.status.state);
   const checksum = $derived(checksumOf(download));
   const freed = $derived(isFreed(download));
+  const lack = $derived(lackOf(download));
   let typed = $state('');
   /** A linked checksum file asks for it. */
   let login = $state.raw<Problem>();
@@ -42,7 +44,7 @@
 <p>
   {#if proof && isFinished(stage)}
     {PROOFS[proof].text}
-    {#if proof === 'unproven'}{doubts.map((doubt) => DOUBTS[doubt]).join(' ')}{/if}
+    {#if proof === 'unproven' && lack}{LACKS[lack]}{/if}
   {:else}
     {checksum ? 'It must match its checksum.' : 'Each part is checked against its neighbours as it arrives.'}
   {/if}

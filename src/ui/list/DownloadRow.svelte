@@ -1,5 +1,6 @@
 <script lang="ts">
   import { isFreed, isSavable, storedBytes, type Download } from '../../model/download';
+  import { sizeOf } from '../../model/range';
   import { saveDownload } from '../saving/save-download';
   import { saves } from '../saving/saves.svelte';
   import { library } from '../state/library.svelte';
@@ -12,6 +13,7 @@
   import ByteMap from './ByteMap.svelte';
   import DownloadProblem from './DownloadProblem.svelte';
   import { failures } from './failures.svelte';
+  import LastChecks from './LastChecks.svelte';
   import MirrorLogin from './MirrorLogin.svelte';
   import ReplaceLink from './ReplaceLink.svelte';
   import RowFrame from './RowFrame.svelte';
@@ -22,17 +24,23 @@
   const { url, name, total, stored, elapsedMs, proof } = $derived(download);
   const { state, problem } = $derived(download.status);
   const row = $derived(rowOfDownload(download));
-  const live = $derived(state === 'running' ? library.live.find((other) => other.url === url) : undefined);
+  const live = $derived(
+    state === 'running' || state === 'verifying'
+      ? library.live.find((other) => other.url === url)
+      : undefined,
+  );
   const finished = $derived(isFinished(state));
 
   const explanation = $derived(problem && explain(problem));
   const offered: Step[] = $derived(explanation?.steps ?? (state === 'paused' ? ['replace-link'] : []));
-  const outlook = $derived(finished || problem ? '' : outlookOf(download).join(' '));
+  const outlook = $derived(finished || problem ? '' : outlookOf(download, library.settings).join(' '));
 
   const words = $derived.by(() => {
     const bytes = Math.min(storedBytes(download), total ?? Infinity);
     const elapsed = elapsedMs && (bytes || state === 'running') ? [formatDuration(elapsedMs)] : [];
     if (finished) return [formatSize(bytes), ...elapsed.map((time) => `took ${time}`)];
+    if (state === 'verifying' && download.suspect.length)
+      return progressWords(bytes - sizeOf(download.suspect), total, live?.speed);
     const start = problem?.kind === 'outside-hours' ? startWords(library.settings.hours) : [];
     return [
       ...start,
@@ -77,6 +85,7 @@
     {:else if problem}
       <DownloadProblem {download} {problem} />
     {/if}
+    <LastChecks {download} />
     <MirrorLogin {download} />
     {#if view.replacing === url}<ReplaceLink {url} />{/if}
     {#if outlook}<p class="hint">{outlook}</p>{/if}

@@ -15,6 +15,7 @@ export const STEPS: Record<Step, { label: string; run(download: Download): unkno
   compare: { label: 'Compare', run: ({ url }) => send('compare', { url }) },
   repair: { label: 'Repair', run: ({ url }) => send('repair', { url }) },
   accept: { label: 'Take it as it is', run: ({ url }) => send('overrule', { url }) },
+  'save-page': { label: 'Save the page', run: ({ url }) => send('overrule', { url }) },
   'keep-going': { label: 'Keep going', run: ({ url }) => send('overrule', { url }) },
   'keep-stored': { label: 'Keep this version', run: ({ url }) => send('overrule', { url }) },
   'save-anyway': { label: 'Save anyway', run: saveDownload },

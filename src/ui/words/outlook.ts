@@ -11,11 +11,16 @@ export const LARGE = 100_000_000;
 export const LONG_MS = 60_000;
 
 /** What sets an unfinished download apart, which the user should know before hours are spent on it. */
-export function outlookOf({ sources, total, version }: Download): string[] {
+export function outlookOf({ sources, total, version, given }: Download, settings: Settings): string[] {
+  const isLimited = Boolean(given.speedLimit || settings.downloadSpeedLimit || settings.totalSpeedLimit);
   const source = sources.find(({ dropped, replaced }) => !dropped && !replaced);
   const expiry = source && expiryOf(source.url);
   return [
     source?.ranges === 'whole' && 'This server cannot resume: after a break, it sends from the start again.',
+    isLimited &&
+      source?.route !== 'relay' &&
+      (source?.ranges === 'whole' || source?.vouches === false) &&
+      'The speed limit cannot hold this server back without the relay: the browser reads ahead.',
     expiry && `The link ${expiry > Date.now() ? 'expires' : 'expired'}: ${formatMoment(expiry)}.`,
     version && total === undefined && 'The server gives no size.',
   ].filter((sentence) => typeof sentence === 'string');

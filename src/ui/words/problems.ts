@@ -11,6 +11,7 @@ export type Step =
   | 'compare'
   | 'repair'
   | 'accept'
+  | 'save-page'
   | 'keep-going'
   | 'keep-stored'
   | 'save-anyway'
@@ -190,6 +191,10 @@ const TABLE: Table = {
     text: `${host} forbids access to this file (403). Get a fresh link from the page that offered it.`,
     steps: ['replace-link', 'open-link'],
   }),
+  crowded: ({ host }) => ({
+    text: `${host} refused this file (403) while sending another, so it may allow one download at a time. KeepBytes keeps trying.`,
+    steps: ['replace-link', 'open-link'],
+  }),
   'not-found': ({ host }) => ({
     text: `The file was not found on ${host} (404). Check the link for a typing mistake, or give another.`,
     steps: ['replace-link'],
@@ -223,18 +228,31 @@ const TABLE: Table = {
     if (page === 'folder')
       return {
         text: 'This link is a folder. Pick the files that you want from it.',
-        steps: ['pick-files', 'accept'],
+        steps: ['pick-files', 'save-page'],
       };
     if (page === 'login')
       return {
         text: `${host} sent a web page that asks for a login, in place of the file. To bring your session here: open the link and sign in, press F12 and choose Network, start the download, right-click its request and choose Copy as cURL. Paste that into the Links box, or under Replace link.`,
-        steps: ['open-link', 'replace-link', 'pick-files', 'accept'],
+        steps: ['open-link', 'replace-link', 'pick-files', 'save-page'],
       };
     return {
       text: `${host} sent a web page in place of the file. Pick from the files that it links to, or open it to see what it wants: it may be a Wi-Fi portal.`,
-      steps: ['pick-files', 'open-link', 'replace-link', 'accept'],
+      steps: ['pick-files', 'open-link', 'replace-link', 'save-page'],
     };
   },
+  'error-instead': ({ host, text }) => ({
+    text: `${host} sent this short message in place of the file. Open the link to see what it wants. KeepBytes keeps trying.`,
+    code: text,
+    steps: ['open-link', 'replace-link', 'save-page'],
+  }),
+  playlist: ({ format }) => ({
+    text: `This link is ${format === 'hls' ? 'an HLS' : 'a DASH'} playlist: a short list of a video’s parts, and not the video.`,
+    steps: ['open-link', 'replace-link', 'save-page'],
+    final: true,
+  }),
+  'second-look': ({ host }) => ({
+    text: `${host} now describes the file differently than when it sent it. KeepBytes looks again in a moment.`,
+  }),
   unpacked: ({ host }) => ({
     text: `${host} labels this file so that the browser unpacks it, and it would no longer be the published file. Take it unpacked, or run the relay for the original:`,
     code: relayCommand(host),
@@ -256,8 +274,8 @@ const TABLE: Table = {
     final: true,
   }),
   overrun: ({ announced }) => ({
-    text: `The server sends far more than the ${formatSize(announced)} that it announced, so it was stopped before it fills the disk. Try another link.`,
-    steps: ['replace-link', 'start-over'],
+    text: `The server sends more than the ${formatSize(announced)} that it announced. Either that size is wrong, or something follows the file. It was stopped there: keep going to take everything that it sends, or try another link.`,
+    steps: ['keep-going', 'replace-link', 'start-over'],
   }),
   endless: ({ limit }) => ({
     text: `The server gave no size and has sent more than ${formatSize(limit)}. It may be a stream without end, so it was stopped before it fills the disk.`,
@@ -269,6 +287,9 @@ const TABLE: Table = {
     code: `expected ${expected}\nreceived ${actual}`,
     steps: ['repair', 'start-over', 'save-anyway'],
     final: true,
+  }),
+  'link-unchecked': ({ cause }) => ({
+    text: `That link could not be checked against what is stored. ${causeOf(cause)} Nothing was changed; try again later.`,
   }),
   'other-file': ({ evidence }) => ({
     text: `That is a different file: ${EVIDENCE[evidence]}. Nothing was changed. Check that both belong to the same download.`,

@@ -1,5 +1,6 @@
 import type { Algorithm } from '../../model/checksum';
-import type { DownloadState, Doubt, Proof } from '../../model/download';
+import type { DownloadState, Proof } from '../../model/download';
+import type { Lack } from '../../model/evidence';
 import { formatDuration, formatPercent, formatSize, formatSpeed } from './units';
 
 export type ShownState = DownloadState | 'saving';
@@ -27,17 +28,20 @@ export const PROOFS: Record<Proof, { label: string; text: string }> = {
   },
   unproven: {
     label: 'Unproven',
-    text: 'Nothing looked wrong, but there was too little to prove it right. A checksum would settle it.',
+    text: 'It was finished without the checks that would have proven it. A checksum would settle it.',
   },
 };
 
-export const DOUBTS: Record<Doubt, string> = {
-  'no-validator': 'The server gives no date or version for the file, so a change midway could go unseen.',
-  'several-tags': 'The server gave the file more than one version tag.',
-  'clock-date': 'The date that the server gives follows the clock, so it says nothing about the file.',
+export const LACKS: Record<Lack, string> = {
+  'no-validator':
+    'It came in several parts, and the server gives no version tag or lasting date to show that they belong together.',
+  'several-tags': 'Its parts came under different version tags.',
+  'unsteady-tag': 'It came in several parts, and the server’s version tag differs every time.',
+  'moving-date': 'It came in several parts, and the date that the server gives has moved meanwhile.',
   'blank-overlap': 'Two parts meet in blank bytes, where their fit cannot be checked.',
   'from-file': 'Part of it came from a file on disk, of which only samples were compared.',
-  'no-length': 'The server did not say how long the file is, so an early end could go unseen.',
+  'no-length': 'The server did not say how long the file is, so it may have ended early.',
+  contradicted: 'The server now gives another date or type than when it sent the file.',
 };
 
 /** "42%", "420 MB of 1.00 GB", "12.0 MB/s", "48 sec left": as many of them as are known. */

@@ -33,6 +33,7 @@ export interface Observation {
   sentAtFirst: number;
   /** Of the bytes that had arrived well before the fault began, the share that was sent again. */
   refetched: number;
+  copiesSent: number;
   /** From the first 429 to the next request that was not already on its way. */
   waitedMs?: number;
   story: string;
@@ -93,6 +94,7 @@ export async function runFaults(faults: Fault[], sight: Sight): Promise<Record<s
         sentAtFirst:
           server.log.find(({ method, offset }) => method === 'GET' && offset !== undefined)?.sent ?? 0,
         refetched: sentWithin(withoutProbes(server.log, versions[0]!.length), 0, early) / early - 1,
+        copiesSent: server.sent() / versions[0]!.length,
         waitedMs: waitAfterRefusal(server.log),
         story: `${await engineLog(app.page, url)}\n--- server\n${describe(server.log)}`,
       };

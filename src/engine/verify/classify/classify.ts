@@ -1,9 +1,10 @@
-import type { Source } from '../../../model/download';
+import { changed, type Source } from '../../../model/download';
+import { vouching } from '../../../model/evidence';
 import { hostOf } from '../../../model/link';
 import type { Head } from '../../http/head';
 import { refusalOf } from '../../http/status';
 import { classifyContent } from './content';
-import { classifyIdentity } from './identity';
+import { classifyIdentity, validatorsOf } from './identity';
 import { classifyLength, isEmptyFile } from './length';
 import { classifyPosition, type Position } from './position';
 import type { Exchange, Verdict } from './verdict';
@@ -15,7 +16,7 @@ export function classify(exchange: Exchange, head: Head): Verdict {
   if (head.status === 416) return classifyRefusedRange(exchange, head);
   if (![200, 203, 206].includes(head.status)) {
     const { problem, retryable, retryAfterMs } = refusalOf(head, exchange.source.url, exchange.now);
-    return retryable ? { kind: 'wait', problem, ms: retryAfterMs } : { kind: 'ask', problem };
+    return { kind: retryable ? 'wait' : 'ask', problem, ms: retryAfterMs };
   }
   const refusal = classifyContent(exchange, head);
   if (refusal) return refusal;
@@ -23,17 +24,22 @@ export function classify(exchange: Exchange, head: Head): Verdict {
   if (identity.kind !== 'same') return identity;
   const position = classifyPosition(exchange, head);
   if (position.kind !== 'placed') return position;
-  const length = classifyLength(
-    { ...exchange, download: { ...exchange.download, ...identity.learned } },
-    head,
-    position,
-  );
+  const download = changed(exchange.download, identity.learned);
+  const length = classifyLength({ ...exchange, download }, head, position);
   if (length === 'changed') return CHANGED_LENGTH;
+  const validators = validatorsOf(head, exchange.now);
+  const { tag, date } = vouching(download, validators);
   return {
     ...position,
     kind: 'take',
+    validators,
     learned: { ...identity.learned, ...length.learned },
-    learnedOfSource: { ...rangeSupport(exchange, position), route: head.route, ...length.learnedOfSource },
+    learnedOfSource: {
+      ...rangeSupport(exchange, position),
+      route: head.route,
+      vouches: tag || date,
+      ...length.learnedOfSource,
+    },
   };
 }
 
@@ -41,7 +47,16 @@ function classifyRefusedRange(exchange: Exchange, head: Head): Verdict {
   const { download, source } = exchange;
   if (isEmptyFile(exchange, head)) {
     const learned = { total: 0, totalConfirmed: true };
-    return { kind: 'take', offset: 0, end: 0, whole: true, assumed: false, learned, learnedOfSource: {} };
+    return {
+      kind: 'take',
+      offset: 0,
+      end: 0,
+      whole: true,
+      assumed: false,
+      validators: {},
+      learned,
+      learnedOfSource: {},
+    };
   }
   if (head.total !== undefined && download.total !== undefined && head.total !== download.total)
     return CHANGED_LENGTH;

@@ -1,52 +1,87 @@
+import {
+  isBinaryName,
+  isGzipName,
+  isHtml,
+  isMessage,
+  isPageName,
+  playlistFormatOf,
+  textIn,
+} from '../../../formats/body-kind';
+import { fileNameOf } from '../../../formats/file-name';
+import { KiB } from '../../../model/bytes';
 import { hostOf } from '../../../model/link';
+import type { Problem } from '../../../model/problem';
 import type { Head } from '../../http/head';
 import type { Exchange, Verdict } from './verdict';
 
-/** Names that promise something other than a web page. */
-const NOT_A_PAGE =
-  /\.(7z|aac|apk|appimage|arrow|avi|bin|bz2|ckpt|csv|dat|deb|dmg|docx?|epub|exe|flac|ggml|gguf|gif|gz|h5|img|iso|jar|jpe?g|jsonl?|m4[av]|mkv|mov|mp[34]|msi|np[yz]|ogg|onnx|ova|parquet|pdf|pkg|pkl|png|pptx?|pth?|qcow2|rar|raw|rpm|safetensors|sqlite|tar|tgz|tiff?|vdi|vhdx?|vmdk|wav|web[mp]|whl|xlsx?|xz|zim|zip|zst)$/i;
-
-export function isGzipName(name: string): boolean {
-  return /\.(t?gz|svgz)$/i.test(name);
-}
+/** This much of a first reply is looked at. A body without a length that ends within it is small. */
+export const FIRST_LOOK = 4 * KiB;
+const LARGEST_MESSAGE = 16 * KiB;
+const QUOTED = 200;
 
 /** Refuses a reply whose body is something other than the file's own bytes. */
 export function classifyContent(exchange: Exchange, head: Head): Verdict | undefined {
   const { asked, download, source } = exchange;
   const host = hostOf(source.url);
-  if (isIntruder(exchange, head)) return { kind: 'wait', problem: { kind: 'page-instead', host } };
-  if (!isGzipName(download.name)) {
-    // Ranges of an encoded reply count the encoded bytes, which are not the file's.
-    return head.encoded && asked ? { kind: 'narrow', ceiling: 'whole' } : undefined;
-  }
+  const problem = download.version ? intruderOf(exchange, head, host) : standInOf(exchange, head, host);
+  if (problem) return { kind: problem.kind === 'playlist' ? 'ask' : 'wait', problem };
+  // Ranges of an encoded reply count the encoded bytes, which are not the file's.
+  const encoded =
+    head.encoded && asked ? ({ kind: 'narrow', ceiling: 'whole', encoded: true } as const) : undefined;
+  if (!isGzipName(download.name)) return encoded;
   if (head.route === 'relay' || download.given.lenient) return undefined;
   const [first, second] = head.opening;
   const lacksMagic = !asked?.start && second !== undefined && !(first === 0x1f && second === 0x8b);
-  if (lacksMagic && (head.encoded || !head.showsAllHeaders))
-    return { kind: 'ask', problem: { kind: 'unpacked', host } };
-  return head.encoded && asked ? { kind: 'narrow', ceiling: 'whole' } : undefined;
+  const isUnpacked = lacksMagic && (head.encoded || !head.showsAllHeaders);
+  return isUnpacked ? { kind: 'ask', problem: { kind: 'unpacked', host } } : encoded;
 }
 
-function isIntruder({ asked, download }: Exchange, head: Head): boolean {
-  const { version, total } = download;
-  const opensAsPage = /^\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|meta|script|title|!--)/i.test(
-    new TextDecoder().decode(head.opening.subarray(0, 256)),
-  );
-  if (!version) {
-    // A body that was cut before it showed itself cannot be told from a page.
-    const mayBePage = opensAsPage || (head.type === 'text/html' && !head.opening.length && head.length !== 0);
-    return mayBePage && !download.given.lenient && NOT_A_PAGE.test(download.name);
-  }
-  if (head.type === 'text/html' && version.type !== 'text/html' && (opensAsPage || head.status === 200))
-    return true;
+/** A first reply that is a page, a message or a playlist is the file only where something says so. */
+function standInOf(
+  { asked, download, matchesChecksum }: Exchange,
+  head: Head,
+  host: string,
+): Problem | undefined {
+  const { given, total, totalConfirmed, url } = download;
+  const length = head.total ?? head.length;
+  const hasListedSize = totalConfirmed && length === total;
+  const text = textIn(head.opening);
+  const isMidway = head.status === 206 && Boolean(asked?.start);
+  if (
+    given.lenient ||
+    matchesChecksum ||
+    hasListedSize ||
+    isMidway ||
+    text === undefined ||
+    url.startsWith('data:')
+  )
+    return undefined;
+  const format = playlistFormatOf(text);
+  if (format) return { kind: 'playlist', format };
+  const name = head.disposition && !given.name ? fileNameOf(url, head.disposition) : download.name;
+  // A script that fails after it has sent its headers still calls its error page `disk.iso`.
+  if (/^\s*attachment/i.test(head.disposition ?? '') && !isBinaryName(name)) return undefined;
+  // A body that was cut before it showed itself cannot be told from a page.
+  const mayBePage = text ? isHtml(text, head.type) : head.type === 'text/html' && length !== 0;
+  if (mayBePage) return isPageName(name) ? undefined : { kind: 'page-instead', host };
+  const isSmall = length === undefined ? head.opening.length < FIRST_LOOK : length <= LARGEST_MESSAGE;
+  return text && isSmall && !isPageName(name) && isMessage(text, name, head.type, Boolean(head.lastModified))
+    ? { kind: 'error-instead', host, text: text.trim().slice(0, QUOTED) }
+    : undefined;
+}
+
+/** A later reply is held against what the first one was. */
+function intruderOf({ asked, download }: Exchange, head: Head, host: string): Problem | undefined {
+  const { version, total, name, given } = download;
+  const opensAsPage = isHtml(textIn(head.opening) ?? '', undefined);
+  const turnedHtml =
+    head.type === 'text/html' && version?.type !== 'text/html' && (opensAsPage || head.status === 200);
   const sliceLength = asked && Math.min(asked.end, total ?? Infinity) - asked.start;
   const fits = head.length !== undefined && (head.length === total || head.length === sliceLength);
-  if (head.status !== 200 || head.range || fits) return false;
   const hasValidator = Boolean(head.etag ?? head.lastModified);
-  const lostValidator = !hasValidator && Boolean(version.lastModified);
-  return (
-    lostValidator ||
-    (head.type !== version.type && !hasValidator) ||
-    (opensAsPage && NOT_A_PAGE.test(download.name) && !download.given.lenient)
-  );
+  const isUnlike =
+    (!hasValidator && (Boolean(version?.lastModified) || head.type !== version?.type)) ||
+    (opensAsPage && isBinaryName(name) && !given.lenient);
+  const isWholeOfOtherSize = head.status === 200 && !head.range && !fits;
+  return turnedHtml || (isWholeOfOtherSize && isUnlike) ? { kind: 'page-instead', host } : undefined;
 }

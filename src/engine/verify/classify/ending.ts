@@ -1,8 +1,9 @@
 import { WHOLE_REPLY, type Changes } from '../../../model/download';
+import { withDoubt } from '../../../model/evidence';
 import { hostOf } from '../../../model/link';
 import type { Head } from '../../http/head';
 import { heldEndOf, trustedOf } from '../coverage';
-import { withDoubt } from '../seams';
+
 import { confirmedLength } from './length';
 import type { Exchange, Take, Verdict } from './verdict';
 

@@ -1,4 +1,5 @@
 import { WHOLE_REPLY, type Changes, type Download } from '../../../model/download';
+import { unvouchedOf, withoutDoubts } from '../../../model/evidence';
 import { prefixOf } from '../../../model/range';
 import type { Head } from '../../http/head';
 import { auditOf, heldEndOf } from '../coverage';
@@ -13,7 +14,7 @@ export function classifyLength(exchange: Exchange, head: Head, position: Positio
   const { total } = download;
   const from = position.whole && head.status === 200 ? WHOLE_REPLY : (asked?.start ?? 0);
   // A source that has understated the length will do so again on every reply from the start.
-  const understatesAgain = source.understates && Boolean(asked && position.end) && position.whole;
+  const understatesAgain = source.understates && position.whole && Boolean(position.end);
   const stated = head.total ?? (position.whole && !understatesAgain ? position.end : undefined);
   // Without Content-Range, a reply to "the rest" may still be cut short by the server: it gives a least length.
   const atLeast = stated ?? (asked?.end === Infinity || total === 0 ? position.end : undefined);
@@ -34,14 +35,17 @@ export function classifyLength(exchange: Exchange, head: Head, position: Positio
       : facts(confirmedLength(download));
   }
   if (atLeast < total) return stated === undefined ? facts() : 'changed';
-  const longer = longerThanAnnounced(exchange);
+  // A server that understates gives the same length each time, so two whole replies that differ are two files.
+  const bothWhole =
+    from === WHOLE_REPLY && download.totalFrom === WHOLE_REPLY && !download.doubts.includes('no-length');
+  const longer = !bothWhole && longerThanAnnounced(exchange);
   return longer
     ? { ...longer, learned: { ...longer.learned, total: head.total, totalFrom: from } }
     : 'changed';
 }
 
-export function confirmedLength({ doubts }: Download): Changes {
-  return { totalConfirmed: true, doubts: doubts.filter((doubt) => doubt !== 'no-length') };
+export function confirmedLength(download: Download): Changes {
+  return { totalConfirmed: true, doubts: withoutDoubts(download, 'no-length', 'surplus') };
 }
 
 /** What to believe when there is more file than first announced; undefined where only a change explains that. */
@@ -54,9 +58,13 @@ export function longerThanAnnounced({
   const understated = ranOut && (!download.joined || download.doubts.includes('no-length'));
   if (!understated && !source.hidesPosition) return undefined;
   // Where a short reply cannot be told from a replaced file, the stored bytes are read again.
-  const ambiguous = !ranOut || download.doubts.includes('no-validator');
+  const ambiguous = !ranOut || unvouchedOf(download).length > 0;
   return {
-    learned: { total: undefined, ...(ambiguous && auditOf(download)) },
+    learned: {
+      total: undefined,
+      doubts: withoutDoubts(download, 'surplus'),
+      ...(ambiguous && auditOf(download)),
+    },
     learnedOfSource: { understates: true },
   };
 }

@@ -1,12 +1,7 @@
 import type { Changes, Download, Source } from '../../../model/download';
+import type { Validators } from '../../../model/evidence';
 import type { Problem } from '../../../model/problem';
 import type { Range } from '../../../model/range';
-
-/** A Last-Modified that had moved when it was last seen, and may be following the clock. */
-export interface Drift {
-  lastModified: string;
-  at: number;
-}
 
 /** What was asked and what is known. */
 export interface Exchange {
@@ -14,8 +9,10 @@ export interface Exchange {
   asked?: Range;
   download: Download;
   source: Source;
+  /** The time of day. */
   now: number;
-  drift?: Drift;
+  /** The body has been found to match the download's checksum. */
+  matchesChecksum?: boolean;
   /** Where a `compare` verdict found the reply to start. */
   located?: number;
 }
@@ -30,6 +27,7 @@ export interface Take {
   whole: boolean;
   /** Its position is assumed: only an overlap can prove it. */
   assumed: boolean;
+  validators: Validators;
   learned: Changes;
   learnedOfSource: Partial<Source>;
 }
@@ -39,6 +37,8 @@ export type Verdict =
   /** Find its position by the stored bytes: up to `early` bytes before the one asked for, or at the file's start. */
   | { kind: 'compare'; early: number; orWhole: boolean; otherwise?: Problem }
   /** Discard it, and ask this source for less from now on. */
-  | { kind: 'narrow'; ceiling: NonNullable<Source['ceiling']> }
-  | { kind: 'wait'; problem: Problem; ms?: number; drift?: Drift }
-  | { kind: 'ask'; problem: Problem };
+  | { kind: 'narrow'; ceiling: NonNullable<Source['ceiling']>; encoded?: boolean }
+  /** Discard it: it came from a node with another tag, or is another version. */
+  | { kind: 'other-tag' }
+  | { kind: 'wait'; problem: Problem; ms?: number }
+  | { kind: 'ask'; problem: Problem; ms?: number };

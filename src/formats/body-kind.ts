@@ -1,0 +1,70 @@
+// What a name promises, and what the first bytes of a body show.
+
+const PAGE_NAME = /\.([sx]?html?|mht(ml)?|hta)$/i;
+/** Formats that are never plain text. */
+const BINARY_NAME =
+  /\.(\d{3}|7z|aac|apk|appimage|arrow|avi|bam|bin|bz2|ckpt|deb|dmg|docx?|epub|exe|flac|ggml|gguf|gif|gz|h5|hdf5?|img|iso|jar|jpe?g|lz4|m4[avs]|mkv|mov|mp[34]|msi|nc|np[yz]|ogg|onnx|ova|parquet|pdf|pkg|png|pptx?|pth?|qcow2|rar|rpm|safetensors|sqlite|tar|tgz|tiff?|vdi|vhdx?|vmdk|wav|web[mp]|whl|xlsx?|xz|zim|zip|zst)$/i;
+/** A name of the format itself, of any text, or of a script, which may answer with anything. */
+const NAMES_OF = {
+  json: /json\w*$|\.(ipynb|har|map|txt|log|php|aspx?|jsp|cgi)$|^[^.]*$/i,
+  xml: /ml$|\.(svg|gpx|rss|atom|xsd|xslt?|pom|rdf|owl|meta4|metalink|txt|log|php|aspx?|jsp|cgi)$|^[^.]*$/i,
+  text: /\.(txt|log|md|out|err)$/i,
+};
+const OPENS_AS_PAGE =
+  /^\s*(<\?xml[^>]*>\s*)?(<!--[^]*?-->\s*)*<(!doctype html|html|head|body|meta|script|title)\b/i;
+const OPENS_AS_ERROR =
+  /^\s*(\{[^{[]*"(errors?|error_\w+)"\s*:\s*(?!null|false|0\b|""|\[\s*\]|\s)|(<\?xml[^>]*>\s*)?<(\w+:)?(error|exception))/i;
+const ERROR_WORDS =
+  /\b(error|denied|not found|unauthori[sz]ed|forbidden|expired|invalid|exceeded|too many|log ?in|sign ?in)\b/i;
+const LONGEST_MESSAGE = 300;
+
+export function isPageName(name: string): boolean {
+  return PAGE_NAME.test(name);
+}
+
+export function isBinaryName(name: string): boolean {
+  return BINARY_NAME.test(name);
+}
+
+export function isGzipName(name: string): boolean {
+  return /\.(t?gz|svgz)$/i.test(name);
+}
+
+/** The bytes as text, or undefined if they hold control characters, as binary formats soon do. */
+export function textIn(opening: Uint8Array): string | undefined {
+  const bytes = opening.subarray(0, 4096);
+  return bytes.some((byte) => byte < 9 || (byte > 13 && byte < 27))
+    ? undefined
+    : new TextDecoder().decode(bytes);
+}
+
+/** Many scripts label everything `text/html`, so the label counts only where there is a tag too. */
+export function isHtml(text: string, type: string | undefined): boolean {
+  const isLabelled = type === 'text/html' || type === 'application/xhtml+xml';
+  return (
+    OPENS_AS_PAGE.test(text) ||
+    (isLabelled && /^\s*<(?!\?xml|svg)|<(br|p|b|a|h1|div|html|body)[\s/>]/i.test(text))
+  );
+}
+
+export function playlistFormatOf(text: string): 'hls' | 'dash' | undefined {
+  if (/^\s*#EXTM3U[^]*#EXT-X-/.test(text)) return 'hls';
+  return /^\s*(<[?!][^>]*>\s*)*<(\w+:)?MPD\b/.test(text) ? 'dash' : undefined;
+}
+
+/** Whether a short text is most likely a message, where a file of this name was wanted. A real file has a date. */
+export function isMessage(text: string, name: string, type = '', isDated: boolean): boolean {
+  const format =
+    /json/.test(type) || /^\s*\{\s*"/.test(text)
+      ? 'json'
+      : /xml/.test(type) || /^\s*<\?xml/.test(text)
+        ? 'xml'
+        : 'text';
+  const isLabelled = /^text\/|json|xml/.test(type);
+  const soundsLikeOne =
+    OPENS_AS_ERROR.test(text) || (text.length <= LONGEST_MESSAGE && ERROR_WORDS.test(text));
+  if (isBinaryName(name)) return isLabelled || soundsLikeOne;
+  if (isDated) return false;
+  if (format === 'text') return soundsLikeOne && !NAMES_OF.text.test(name);
+  return OPENS_AS_ERROR.test(text) || !NAMES_OF[format].test(name);
+}
