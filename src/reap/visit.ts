@@ -4,8 +4,9 @@ import type { Bytes } from '../model/bytes';
 import { isFreed, isWhole, storedBytes, type Download, type Politeness } from '../model/download';
 import { hostOf, sameOrigin } from '../model/link';
 import { ProblemError, type Problem } from '../model/problem';
-import { holdsCopy, MAX_PAGE_BYTES, originOf, type Reap } from '../model/reap';
-import type { Address, Copy, FileFacts, Link } from '../model/reap-address';
+import { holdsCopy, MAX_PAGE_BYTES, type Reap } from '../model/reap';
+import { referrerFor } from '../model/referrer';
+import type { Address, Copy, FileFacts } from '../model/reap-address';
 import { cookiesFor, withCookies } from './cookies';
 import { mayHoldLinks, type Document } from './discover';
 import { conditionalHeaders, factsOf, isSameVersion } from './freshness';
@@ -156,7 +157,7 @@ function ask(
     ...{ url, group, politeness, signal },
     // Asked for when the request's turn comes, since the replies before it may set cookies.
     headers: () => ({ ...headersFor(frontier.reap, url, clock.date()), ...conditions }),
-    referrer: referrerOf(address),
+    referrer: referrerFor(address.url, address.from),
     suppliedBy: url === start ? undefined : start,
     wantsAllHeaders: true,
     manualRedirect: !followsRedirects(address, options),
@@ -177,16 +178,10 @@ export function fileOf(
   now: number,
 ): CrawledFile {
   const { url } = address;
-  const referer = direct ? undefined : referrerOf(address);
+  const referer = direct ? undefined : referrerFor(address.url, address.from);
   const headers = { ...headersFor(reap, url, now), ...(referer && { referer }) };
   const lenient = kindOfType(type) === 'html';
   return { key, url, group: reap.id, headers, suppliedBy: reap.start, politeness, lenient };
-}
-
-/** As in a browser: the whole page within its origin, only the origin beyond it, and nothing from https to http. */
-function referrerOf({ url, from }: Link): string | undefined {
-  if (!from?.startsWith('http') || (from.startsWith('https:') && !url.startsWith('https:'))) return undefined;
-  return originOf(from) === originOf(url) ? from : `${originOf(from)}/`;
 }
 
 function headersFor({ start, headers, cookies }: Reap, url: string, now: number): Record<string, string> {

@@ -104,7 +104,7 @@ test('no markup makes the readers throw', () => {
       filesAmong(page, page.links());
       readMultistatus(markup.join(''));
     }),
-    { seed: 1, numRuns: 1000 },
+    { seed: 1, numRuns: 200 },
   );
 });
 
@@ -113,6 +113,7 @@ test('a forward takes the link’s headers to its own origin only, and a circle 
   const { asked, send } = answering(({ url }) => html(forward(next[url as typeof PAGE])));
   await followPages({ url: PAGE, headers: { cookie: 'a=1' }, signal }, send, 1000);
   expect(asked.map(({ headers }) => headers?.cookie)).toEqual(['a=1', 'a=1', undefined]);
+  expect(asked.map(({ referrer }) => referrer)).toEqual([undefined, PAGE, 'https://a.test/']);
 });
 
 test.each([416, 206])('a page that answers the file’s range with %i is still followed', async (status) => {

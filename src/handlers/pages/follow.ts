@@ -1,6 +1,7 @@
 import type { FileRequest } from '../../engine/ports';
 import type { WebPage } from '../../formats/web-page';
 import { keyOf, sameOrigin } from '../../model/link';
+import { referrerFor } from '../../model/referrer';
 import type { Send } from '../handler';
 import { dropbox } from '../sites/dropbox';
 import { gitHubFiles } from '../sites/github';
@@ -27,7 +28,9 @@ export async function followPages(request: FileRequest, send: Send, limit: numbe
     const url = onOwnHost(link) ?? link;
     asked.add(keyOf(link)).add(keyOf(url));
     const elsewhere = { headers: {}, suppliedBy: request.suppliedBy ?? request.url };
-    return visit({ ...request, url, ...(!sameOrigin(url, request.url) && elsewhere) }, send, limit);
+    // Some hosts give a file only to those who come from its page.
+    const referrer = referrerFor(url, pages.at(-1)?.url ?? request.suppliedBy);
+    return visit({ ...request, url, referrer, ...(!sameOrigin(url, request.url) && elsewhere) }, send, limit);
   };
 
   let here = await go(request.url);
