@@ -64,17 +64,19 @@ test('a stored file outlasts a login page, and a large one lasts until its succe
     '/big.zip': zip('b', 1.1e6),
     '/login': page(),
   };
-  let refusesRanges = false;
-  const rig = await startRig((path, { range }) => (range && refusesRanges ? { status: 403 } : site[path]));
+  let refusesTransfers = false;
+  const rig = await startRig((path, { followsPages }) =>
+    followsPages !== undefined && refusesTransfers ? { status: 403 } : site[path],
+  );
   await rig.begin('/');
   const { contents } = await rig.result();
 
   Object.assign(site, { '/a.zip': { to: '/login' }, '/big.zip': zip('c', 1.2e6) });
-  refusesRanges = true;
+  refusesTransfers = true;
   await rig.begin('/');
   expect(await rig.result()).toMatchObject({ contents, outcomes: { '/a.zip': 'failed' } });
 
-  refusesRanges = false;
+  refusesTransfers = false;
   await rig.begin('/');
   expect((await rig.result()).contents['/big.zip']).toBe(site['/big.zip'].body);
   await rig.commands().remove({ targets: 'all' });
@@ -89,6 +91,9 @@ test('a download that the user already has is neither replaced, nor taken for th
   };
   const rig = await startRig((path) => site[path]);
   await rig.commands().add({ files: [{ url: `${H}/docs` }, { url: `${H}/docs/a.txt` }] });
+  const causes = async () => (await rig.working()).map(({ status }) => status.problem?.kind);
+  await expect.poll(causes, { timeout: 30_000 }).toEqual(['page-instead']);
+  await rig.commands().overrule({ url: `${H}/docs` });
   await expect.poll(() => rig.working(), { timeout: 30_000 }).toEqual([]);
   site['/docs/a.txt'].body = 'new';
   await rig.begin('/docs');
