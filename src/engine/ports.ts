@@ -181,6 +181,8 @@ export interface CrawledFile extends FileSpec, Pick<Download, 'politeness'>, Pic
 /** What the engine offers a crawler, whose large files are downloads in a group like any others. */
 export interface CrawlerApi {
   isWithinHours(): boolean;
+  /** How much longer the URL's host has asked to be left alone. A request would wait that long. */
+  quietMs(url: string): number;
   /** Runs `use` on the reply, under the host's limits. Rejects with a `ProblemError` for a status from 400 on. */
   request<T>(request: FirstRequest, use: (reply: Reply) => Promise<T>): Promise<T>;
   download(key: string): Promise<Download | undefined>;

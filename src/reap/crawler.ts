@@ -42,7 +42,7 @@ export class Crawler {
     this.wakeUp = new Signal(ports.clock);
     this.processor = new Processor(ports, frontier, this.stopping.signal);
     this.policy = new RetryPolicy(
-      ports.clock,
+      ports,
       () => frontier.reap.root,
       (url) => this.processor.head(url),
     );
@@ -166,10 +166,11 @@ export class Crawler {
   private async process(url: string, queue: HostQueue): Promise<number | undefined> {
     const address = this.frontier.get(url);
     if (!address || address.outcome) return undefined;
-    const givenUp = this.policy.givenUp(url);
-    if (givenUp) throw new ProblemError(givenUp);
+    const signal = AbortSignal.any([this.stopping.signal, this.policy.signalOf(url)]);
+    signal.throwIfAborted();
     const last = this.watched.get(url);
-    const download = await this.processor.process(address, this.policy.failuresOf(url), !last);
+    const failures = this.policy.failuresOf(url);
+    const download = await this.processor.process({ address, failures, isFirstLook: !last, signal });
     if (download) this.watched.set(url, download);
     else this.watched.delete(url);
     if (!download || (last && storedBytes(download) > storedBytes(last))) this.policy.answered(url);

@@ -11,7 +11,7 @@ import type { ReapPorts } from './ports';
 import { politenessOf, RobotsCache, sitemapsOf } from './robots-cache';
 import { inScope, reasonNotToKeep, reasonToSkip } from './scope';
 import { leadsToSignIn, signInProblem } from './sign-in';
-import { visit, type Visited } from './visit';
+import { visit, type Visit, type Visited } from './visit';
 
 /** Takes one address from the frontier to its outcome, and its links into the frontier. */
 export class Processor {
@@ -26,8 +26,9 @@ export class Processor {
   }
 
   /** Returns the download that it still waits for, if any. Throws a `ProblemError` where it fails. */
-  async process(address: Address, failures: number, isFirstLook: boolean): Promise<Download | undefined> {
-    const { ports, frontier, signal } = this;
+  async process(going: Omit<Visit, 'politeness'>): Promise<Download | undefined> {
+    const { ports, frontier } = this;
+    const { address, failures } = going;
     const { url, role, orphan, copy } = address;
     const { options } = frontier.reap;
     // The options may have changed since an earlier run took it.
@@ -42,7 +43,7 @@ export class Processor {
     if (role === 'start') frontier.note({ crawlDelayMs: options.obeyCrawlDelay ? rules.crawlDelayMs : 0 });
 
     const politeness = politenessOf(frontier.reap, rules);
-    const visited = await visit(ports, frontier, { address, politeness, failures, isFirstLook, signal });
+    const visited = await visit(ports, frontier, { ...going, politeness });
     const { changes, document, download } = visited;
     const isRoot = role === 'start' && changes.outcome !== undefined && !changes.movedTo;
     if (isRoot) this.takeRoot(url);

@@ -162,11 +162,11 @@ export async function startReaper(
 
     resume: (input) =>
       mutex.run(async () => {
+        await engine.resume(input);
         const states = { paused: ['paused'], failing: ['waiting', 'blocked'] };
         const resumable = input.only ? states[input.only] : Object.values(states).flat();
         for (const { id, state } of among(input.targets))
           if (resumable.includes(state)) await crawl(await take(id));
-        await engine.resume(input);
       }),
 
     remove: (input) =>

@@ -3,7 +3,7 @@ import { hostOf } from '../model/link';
 import { ProblemError, problemOf, type Problem } from '../model/problem';
 import { originOf } from '../model/reap';
 import type { Link } from '../model/reap-address';
-import type { Clock } from '../model/waiting';
+import type { ReapPorts } from './ports';
 
 /** These say nothing of any server, and pass in the end. */
 const THIS_DEVICE: Problem['kind'][] = ['offline', 'relay-down', 'storage-full', 'storage-failed'];
@@ -15,6 +15,8 @@ const TRIES: Partial<Record<Problem['kind'], number>> = {
   'robots-forbid': 4,
 };
 const TRIES_ON_A_BAD_LINE = 7;
+/** A longer wait that a server asks for has been sat out by the probe. */
+const LONGEST_REST_MS = 10_000;
 /** The patience with a server that the site only borrows from. */
 const OUTSIDE = { outages: 3, refusals: 6, waitMs: 60_000 };
 
@@ -26,8 +28,7 @@ interface Health {
   outages: number;
   refusals: number;
   lastAnswered?: string;
-  /** Why nothing more is asked of it. */
-  givenUp?: Problem;
+  patience: AbortController;
 }
 
 /** Tells a failing address from a failing server, by asking that server for something else. */
@@ -38,7 +39,7 @@ export class RetryPolicy {
   private readonly probes = new Map<string, Promise<boolean>>();
 
   constructor(
-    private readonly clock: Clock,
+    private readonly ports: ReapPorts,
     private readonly root: () => string,
     private readonly head: (url: string) => Promise<void>,
   ) {}
@@ -47,8 +48,12 @@ export class RetryPolicy {
     return this.failures.get(url) ?? 0;
   }
 
-  givenUp(url: string): Problem | undefined {
-    return this.healthOf(url).givenUp;
+  /** Aborts, with the problem as its reason, when the URL's server is given up. */
+  signalOf(url: string): AbortSignal {
+    const { patience } = this.healthOf(url);
+    if (!this.isHome(url) && this.ports.engine.quietMs(url) > OUTSIDE.waitMs)
+      patience.abort({ kind: 'rate-limited', host: hostOf(url) } satisfies Problem);
+    return patience.signal;
   }
 
   answered(url: string): void {
@@ -61,19 +66,22 @@ export class RetryPolicy {
     const health = this.healthOf(url);
     const { retryable = false, retryAfterMs = undefined } = error instanceof ProblemError ? error : {};
     const waitMs = (failures: number): number =>
-      retryAfterMs ?? backoffMs(BACKOFFS.failure, failures, this.clock.random());
+      retryAfterMs ?? backoffMs(BACKOFFS.failure, failures, this.ports.clock.random());
     const hold = (): Decision => ({ kind: 'hold', ms: waitMs(Math.ceil(++health.outages / 2)) });
-    const giveUpServer = (): Decision => ({ kind: 'give-up', problem: (health.givenUp = problem) });
-    const isHome = originOf(url) === originOf(this.root());
+    const giveUpServer = (): Decision => {
+      health.patience.abort(problem);
+      return { kind: 'give-up', problem: health.patience.signal.reason as Problem };
+    };
+    const isHome = this.isHome(url);
     const tries = TRIES[problem.kind];
 
+    if (this.signalOf(url).aborted) return giveUpServer();
     if (THIS_DEVICE.includes(problem.kind)) return hold();
     if (!retryable) return { kind: 'give-up', problem };
     // Without its start, the reap has nothing to go on with.
     if (role === 'start' && (!tries || problem.kind === 'rate-limited')) return hold();
     if (problem.kind === 'rate-limited') {
-      if (!isHome && (++health.refusals > OUTSIDE.refusals || (retryAfterMs ?? 0) > OUTSIDE.waitMs))
-        return giveUpServer();
+      if (!isHome && ++health.refusals > OUTSIDE.refusals) return giveUpServer();
       this.noteRefusal(url);
     }
     if (!(await this.othersAnswer(url, problem))) {
@@ -82,7 +90,8 @@ export class RetryPolicy {
     }
     const failures = this.failuresOf(url) + 1;
     this.failures.set(url, failures);
-    if (failures < (tries ?? TRIES_ON_A_BAD_LINE)) return { kind: 'retry', ms: waitMs(failures) };
+    if (failures < (tries ?? TRIES_ON_A_BAD_LINE))
+      return { kind: 'retry', ms: Math.min(waitMs(failures), LONGEST_REST_MS) };
     const isDropped = problem.kind === 'host-down';
     return { kind: 'give-up', problem: isDropped ? { kind: 'connection-cut', host: hostOf(url) } : problem };
   }
@@ -97,7 +106,7 @@ export class RetryPolicy {
   private async othersAnswer(url: string, problem: Problem): Promise<boolean> {
     if (isAnswer(problem)) return true;
     const origin = originOf(url);
-    const isHome = origin === originOf(this.root());
+    const isHome = this.isHome(url);
     const page = isHome ? this.root() : this.healthOf(url).lastAnswered;
     // A gateway may have robots.txt itself, while all that lies behind it is down.
     const robots = isHome && problem.kind === 'server-error' ? undefined : `${origin}/robots.txt`;
@@ -119,8 +128,16 @@ export class RetryPolicy {
     return probe;
   }
 
+  private isHome(url: string): boolean {
+    return originOf(url) === originOf(this.root());
+  }
+
   private healthOf(url: string): Health {
-    const health = this.servers.get(originOf(url)) ?? { outages: 0, refusals: 0 };
+    const health = this.servers.get(originOf(url)) ?? {
+      outages: 0,
+      refusals: 0,
+      patience: new AbortController(),
+    };
     this.servers.set(originOf(url), health);
     return health;
   }

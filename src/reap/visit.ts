@@ -7,6 +7,7 @@ import { ProblemError, type Problem } from '../model/problem';
 import { holdsCopy, MAX_PAGE_BYTES, type Reap } from '../model/reap';
 import { referrerFor } from '../model/referrer';
 import type { Address, Copy, FileFacts } from '../model/reap-address';
+import { isUnderWay } from '../model/status';
 import { cookiesFor, withCookies } from './cookies';
 import { mayHoldLinks, type Document } from './discover';
 import { conditionalHeaders, factsOf, isSameVersion } from './freshness';
@@ -41,11 +42,14 @@ export async function visit(ports: ReapPorts, frontier: Frontier, going: Visit):
   const { reap } = frontier;
   const { copy, fetching, orphan } = address;
   const download = fetching && !orphan ? await ports.engine.download(fetching.download) : undefined;
-  if (download && fetching?.checked) return watch(ports, reap, going, download);
+  // The reap does not wait on what the user has done with a download that they have added too.
+  const isUsers = download?.listed && !isWhole(download) && !isUnderWay(download.status);
+  if (download && fetching?.checked && !isUsers) return watch(ports, reap, going, download);
   const stored = copy && (await fromCopy(ports, reap, address, copy));
   if (stored && copy.checked) return orphan ? { changes: { outcome: 'unlinked' } } : stored;
 
-  const resumable = download && !OTHER_VERSION.includes(download.status.problem?.kind) ? download : undefined;
+  const resumable =
+    download && !isUsers && !OTHER_VERSION.includes(download.status.problem?.kind) ? download : undefined;
   const found = await ask(ports, frontier, going, resumable ? factsOf(resumable) : stored && copy);
   if (found.kind === 'moved') return { changes: { outcome: 'moved', movedTo: found.to } };
   if (found.kind === 'unwanted') return { changes: { outcome: 'skipped', reason: found.reason } };

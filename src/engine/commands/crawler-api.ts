@@ -45,6 +45,7 @@ export function createCrawlerApi({ context, jobs, scheduler }: Parts): CrawlerAp
   return {
     download,
     isWithinHours: () => withinHours(context.settings().hours, clock.date()),
+    quietMs: (url) => context.http.hosts.of(url).holdUntil - clock.now(),
 
     request(request, use) {
       const { group, politeness, headers, ...asked } = request;

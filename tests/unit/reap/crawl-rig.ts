@@ -43,7 +43,7 @@ export async function startRig(serve, prepare?) {
     const { url, range, manualRedirect, redirects = 0 } = asked;
     requested.push(local(url));
     const served = (await serve(local(url), asked)) ?? { status: 404 };
-    const { body = '', type = 'text/html', etag, to, status, dropped, cutAt } = served;
+    const { body = '', type = 'text/html', etag, to, status, dropped, cutAt, retryAfter } = served;
     const { host } = new URL(url);
     if (dropped) throw new ProblemError({ kind: 'host-down', host }, true);
     if (redirects > 20) throw new ProblemError({ kind: 'bad-redirect', host });
@@ -59,6 +59,7 @@ export async function startRig(serve, prepare?) {
       'content-length': String(length),
       'content-range': range && `bytes ${start}-${start + length - 1}/${whole.length}`,
       location: to,
+      'retry-after': retryAfter,
       etag,
     };
     return {

@@ -278,3 +278,35 @@ test('the guard against loops can be turned off', async () => {
     expect((await rig.result()).outcomes['/api/api/api/api/']).toBe(followLoops ? 'new' : 'loop');
   }
 });
+
+test('a host that pages borrow from cannot hold a reap, or its refresh, by asking for an hour’s wait', async () => {
+  const images = [1, 2, 3, 4, 5, 6, 7, 8].map((index) => `<img src="//o.test/${index}.png">`);
+  const rig = await startRig((path) =>
+    path.endsWith('.png') ? { status: 429, retryAfter: '3600' } : { '/': { body: images.join('') } }[path],
+  );
+  for (const run of [1, 2]) {
+    await rig.begin('/');
+    const result = await rig.result();
+    expect(result).toMatchObject({ state: 'done', run, counts: { failed: 8 } });
+    expect(new Set(brokenLinks(result.addresses).map(({ problem }) => problem.kind))).toEqual(
+      new Set(['rate-limited']),
+    );
+  }
+});
+
+test('a reap goes on when the user adds one of its large files and pauses it', async () => {
+  const site = { '/': page('big.zip'), '/big.zip': zip('a') };
+  let isHeld = true;
+  const rig = await startRig(async (path, { range, signal }) => {
+    if (range && isHeld) await once(signal, 'abort').then(() => signal.throwIfAborted());
+    return site[path];
+  });
+  const url = `${H}/big.zip`;
+  await rig.begin('/');
+  await rig.until(() => rig.requested.filter((path) => path === '/big.zip').length > 1);
+  await rig.commands().add({ files: [{ url }] });
+  isHeld = false;
+  await rig.commands().pause({ targets: { urls: [url] } });
+  expect((await rig.result()).contents['/big.zip']).toBe(site['/big.zip'].body);
+  expect((await rig.database.use((db) => db.get('downloads', url))).status.state).toBe('paused');
+});
