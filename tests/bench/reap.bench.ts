@@ -4,7 +4,9 @@ import type { Address } from '../../src/model/reap-address';
 import { expect, MiB, sha256, test, type App } from '../browser/support';
 import { differences, fillReap, hashesIn, mirrorWith, PYTHON_DOCS } from '../browser/support/reaping';
 import { everything } from '../browser/support/inspect';
+import { serveKeepbytes, type AppHost } from '../servers/app';
 import { removeFolder, scratchFolder } from '../servers/files';
+import { releasedBuild } from '../servers/released';
 import { inFreshBrowser } from './support/contenders';
 import { cpuSecondsOf, peakMemory } from './support/processes';
 import { interleaved, report } from './support/rounds';
@@ -61,13 +63,36 @@ function pageOf(index: number, count: number) {
     .padEnd(4000, `<p>${index}</p>`);
 }
 
+function writeSite(root: string, count: number) {
+  const folder = path.join(root, String(count));
+  mkdirSync(folder);
+  for (let index = 0; index < count; index++)
+    writeFileSync(path.join(folder, `${index}.html`), pageOf(index, count));
+}
+
+test('reap: 5,000 pages, beside the last release', async ({ appHost, files, nginx, own }) => {
+  const count = Number(process.env.BENCH_PAGES ?? 5000);
+  const server = await nginx({ cors: 'none' });
+  writeSite(files.root, count);
+  const by = (host: AppHost) => () =>
+    inFreshBrowser(host.url, async (app, chromium) => {
+      const spent = () => [chromium.pid, host.pid()].map(cpuSecondsOf);
+      const before = spent();
+      const seconds = await secondsToReap(app, server.url(`${count}/0.html`));
+      const [browser, relay] = spent().map((now, index) => now - before[index]);
+      await expect(app.row().item).toContainText(`${count.toLocaleString('en')} fetched`);
+      return { seconds, browser, relay, cpu: browser + relay };
+    });
+  const old = await own(serveKeepbytes(['--allow-host', '127.0.0.1'], {}, releasedBuild()));
+  const { released, now } = await interleaved({ released: by(old), now: by(appHost) });
+  report('× released', released.seconds / now.seconds, { atLeast: 2.5 });
+  report('processor time, released × this', released.cpu / now.cpu, { atLeast: 2.5 });
+});
+
 test('reap: generated sites of 5,000 and 50,000 pages', async ({ appHost, files, nginx }) => {
   const server = await nginx({ cors: 'none' });
   const figuresAt = async (count: number) => {
-    const folder = path.join(files.root, String(count));
-    mkdirSync(folder);
-    for (let index = 0; index < count; index++)
-      writeFileSync(path.join(folder, `${index}.html`), pageOf(index, count));
+    writeSite(files.root, count);
     return inFreshBrowser(appHost.url, async (app, chromium) => {
       let seconds = 0;
       const cpuBefore = cpuSecondsOf(chromium.pid);

@@ -1,7 +1,10 @@
+import path from 'node:path';
+import { HELLO_PATH } from '../../src/model/relay';
 import { expect, KiB, MiB, mostAtOnce } from './support';
 import { test } from './support/shared-browser';
 import { RELAY_TO_LOOPBACK } from './support/hosts';
-import { hashesIn, reap, siteInFolder } from './support/reaping';
+import { browse } from './support/browse';
+import { exportTo, fillReap, hashesIn, reap, siteInFolder } from './support/reaping';
 import { chunkBytes } from './support/stored';
 
 test.use({ keepbytes: RELAY_TO_LOOPBACK });
@@ -80,4 +83,61 @@ test('fetching what is missing completes a partial file, and no name or record h
   });
   expect(manifests).toContain('big.bin');
   expect(manifests).not.toContain('SECRET');
+});
+
+test('a site of modules is exported, and browsed on an origin that can neither write nor use the relay', async ({
+  app,
+  appHost,
+  chromium,
+  files,
+  nginx,
+  own,
+}) => {
+  await files.write(
+    'www/index.html',
+    `<img data-src="/a.png">${links('private.html', 'missing.html')}<script type=module src="/main.js"></script>`,
+  );
+  await files.write('www/main.js', 'import("/text.js?v=1").then(({ text }) => (document.title = text))');
+  await files.write('www/text.js', 'export const text = "It runs"');
+  await files.write('www/private.html', 'for members');
+  await files.random('www/a.png', 100);
+  const server = await nginx({
+    cors: 'none',
+    root: path.join(files.root, 'www'),
+    server: `location = /a.png { if ($http_referer = "") { return 403; } }
+      location = /private.html { if ($http_authorization != "Basic ${btoa('me:pass')}") { return 401; } }`,
+  });
+  await fillReap(app, server.url());
+  await app.button('Reap').dblclick();
+  const row = app.row();
+  await row.until('complete');
+  await expect(row.item).toContainText(/4 fetched\s*2 failed.*keepbytes --browse/s);
+  await row.press('Details');
+  await row.item.getByText('Broken links').first().click();
+  await row.item.getByLabel('User').fill('me');
+  await row.item.getByLabel('Password', { exact: true }).fill('pass');
+  await row.press('Sign in');
+  await expect(row.item).toContainText(/1 new\s*0 changed\s*0 gone\s*4 unchanged\s*1 failed/);
+  await row.until('complete');
+
+  const folder = path.join(files.root, 'export');
+  await app.page.evaluate(() => Object.assign(window, { showSaveFilePicker: undefined }));
+  await exportTo(app, folder, true);
+  await server.stop();
+  await files.write('export/notes.txt', 'not the site’s');
+  const { url } = await own(browse(folder));
+  const page = await chromium.newPage();
+  await page.goto(url);
+  await expect(page).toHaveTitle('It runs');
+  const statusOf = async (link: string, init?: RequestInit) => (await fetch(link, init)).status;
+  expect([
+    await statusOf(`${url}a.png`),
+    await statusOf(`${url}a.png`, { method: 'PUT' }),
+    await statusOf(`${url}notes.txt`),
+    await statusOf(`${url}..%2Fnotes.txt`),
+    await statusOf(new URL(HELLO_PATH, appHost.url).href, {
+      method: 'POST',
+      headers: { origin: new URL(url).origin },
+    }),
+  ]).toEqual([200, 405, 404, 404, 403]);
 });

@@ -31,7 +31,11 @@ export async function serveStatic(root = builtApp()): Promise<AppHost> {
 }
 
 /** The real `keepbytes` command, relay included. */
-export async function serveKeepbytes(flags: string[] = [], env: NodeJS.ProcessEnv = {}): Promise<AppHost> {
+export async function serveKeepbytes(
+  flags: string[] = [],
+  env: NodeJS.ProcessEnv = {},
+  cwd = ROOT,
+): Promise<AppHost> {
   const port = await freePort();
   const args = ['run', '--silent', 'serve', '--', '--no-open', '--port', String(port), ...flags];
   const unproxied = Object.entries(process.env).filter(([name]) => !/^(https?|no)_proxy$/i.test(name));
@@ -39,7 +43,7 @@ export async function serveKeepbytes(flags: string[] = [], env: NodeJS.ProcessEn
   const stop = async () => server?.stop();
   const restart = async () => {
     await stop();
-    server = startProgram('npm', args, { cwd: ROOT, env: { ...Object.fromEntries(unproxied), ...env } });
+    server = startProgram('npm', args, { cwd, env: { ...Object.fromEntries(unproxied), ...env } });
     await untilListening(server, port);
   };
   await restart();
