@@ -14,6 +14,8 @@ const laterParts = Object.entries({
 
 export default defineConfig({
   base: './',
+  // The encoding sniffer needs only the names of encodings, and not the tables of their characters.
+  resolve: { alias: { '@exodus/bytes/encoding.js': '@exodus/bytes/encoding-browser.js' } },
   build: {
     outDir: 'dist/app',
     assetsInlineLimit: 0,

@@ -1,4 +1,4 @@
-import sniffEncoding from 'html-encoding-sniffer';
+import { getEncoding } from 'encoding-sniffer/sniffer';
 import type { Bytes } from '../model/bytes';
 
 // eslint-disable-next-line no-control-regex -- ISO-2022-JP writes Japanese with ASCII's bytes, after an escape.
@@ -43,11 +43,14 @@ export class PageText {
   }
 }
 
-/** As a browser decides it; but where nothing is declared, text that is valid UTF-8 is taken as such. */
+/** What its byte order mark, its header or its own text declares, else UTF-8. */
 export function encodingOf(bytes: Bytes, kind: 'html' | 'css', charset?: string): string {
   const head = bytes.subarray(0, 1024);
   const rule = kind === 'css' ? /^@charset "([\w-]+)"/.exec(new TextDecoder().decode(head))?.[1] : undefined;
-  const declared = sniffEncoding(head, { transportLayerEncodingLabel: charset ?? rule, defaultEncoding: '' });
-  if (declared && declared !== 'replacement') return declared;
-  return new TextDecoder().decode(bytes).includes('\ufffd') ? 'windows-1252' : 'UTF-8';
+  const encoding = getEncoding(head, {
+    transportLayerEncodingLabel: charset ?? rule,
+    defaultEncoding: 'UTF-8',
+  });
+  // The name for encodings that browsers refuse to decode.
+  return encoding === 'replacement' ? 'UTF-8' : encoding;
 }

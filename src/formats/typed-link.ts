@@ -1,5 +1,4 @@
 import { ProblemError } from '../model/problem';
-import { unusable } from './link-set';
 import { parseUrl } from './url';
 
 /** The schemes of handlers, besides the web's, whose links are also picked out of prose and tables. */
@@ -17,8 +16,6 @@ export function startsLikeLink(text: string): boolean {
 
 /** The URL that a person means by `text`, which may lack its scheme. Throws a `ProblemError` if there is none. */
 export function typedLink(text: string): string {
-  if (text.includes('\ufffd'))
-    throw unusable('This link has letters that are not UTF-8. Save the list as UTF-8 and import it again.');
   const url = startsLikeLink(text) ? parseUrl(withScheme(text)) : null;
   if (url) return url.href;
   const scheme = WITH_SCHEME.test(text) ? undefined : /^([a-z]{2,}):[^\s\d]\S*$/i.exec(text)?.[1];
