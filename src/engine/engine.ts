@@ -9,6 +9,7 @@ import { isWithBrowser } from '../model/status';
 import { addingCommands } from './commands/adding';
 import { backgroundFetchCommands } from './commands/background-fetch';
 import { createCrawlerApi } from './commands/crawler-api';
+import { checksumCommands } from './commands/checksums';
 import { provingCommands } from './commands/proving';
 import { queueingCommands } from './commands/queueing';
 import { rescuingCommands } from './commands/rescuing';
@@ -21,6 +22,7 @@ import { Jobs } from './queue/jobs';
 import { Scheduler } from './queue/scheduler';
 import { DEFAULT_TUNING } from './tuning';
 import { trustedOf } from './verify/coverage';
+import { ImportedChecksums } from './verify/imported-checksums';
 import { ingest } from './verify/ingest';
 
 /** All that the rest of the program sees of the engine. */
@@ -51,6 +53,7 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
     ...ports,
     settings: () => settings,
     http: new HttpClient(clock, network, () => settings),
+    imported: new ImportedChecksums(await store.checksumLists()),
   };
   const jobs = new Jobs(store, clock, listener, () => scheduler.pump());
   const scheduler: Scheduler = new Scheduler(context, jobs, listener);
@@ -72,6 +75,7 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
     commands: {
       ...adding,
       ...queueingCommands(parts),
+      ...checksumCommands(parts),
       ...provingCommands(parts),
       ...savingCommands(parts),
       ...rescuingCommands(parts, adding.add),

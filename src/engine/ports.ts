@@ -1,5 +1,5 @@
 import type { Bytes } from '../model/bytes';
-import type { Algorithm, PieceHashes } from '../model/checksum';
+import type { Algorithm, ChecksumList, PieceHashes } from '../model/checksum';
 import type { Download, DownloadState, FileSpec, Given, Politeness, Route } from '../model/download';
 import type { Group, Member } from '../model/group';
 import type { LogEntry } from '../model/live';
@@ -100,12 +100,16 @@ export interface Batch {
   /** Groups to delete with their members. */
   removeGroups?: string[];
   settings?: Settings;
+  /** Replaces them all. */
+  checksumLists?: ChecksumList[];
 }
 
 /** Any method may reject with the problem `storage-full` or `storage-failed`. */
 export interface Store {
   commit(batch: Batch): Promise<void>;
   settings(): Promise<Settings>;
+  /** Oldest first. */
+  checksumLists(): Promise<ChecksumList[]>;
   /** In the order of `urls`. */
   downloads(urls: readonly string[]): Promise<(Download | undefined)[]>;
   downloadsIn(states: readonly DownloadState[]): Promise<Download[]>;

@@ -1,5 +1,6 @@
-import type { Algorithm, Digest } from '../model/checksum';
-import { bytesOfLatin1 } from './percent';
+import type { Algorithm, Checksum, Digest } from '../model/checksum';
+import { unusable } from './unusable';
+import { bytesOfLatin1, percentDecoded } from './percent';
 
 const DIGEST_BYTES = { sha512: 64, sha256: 32, sha1: 20, md5: 16 } as const;
 type Published = keyof typeof DIGEST_BYTES;
@@ -39,6 +40,28 @@ export function parseChecksum(text: string): Digest | undefined {
   const value = labelled?.[2] ?? clean.replace(/^\S+\.\w+: +/, '');
   const joined = /^[\da-f]{2,8}([\s:]+[\da-f]{2,8})+$/i.test(value) ? value.replace(/[\s:]/g, '') : value;
   return digestOf(/^(?:0x(?=[\da-f]{32}))?(\S+)(?:[ \t].*)?$/i.exec(joined)?.[1] ?? '', labelled?.[1]);
+}
+
+/** Also one that is cut short, which must be refused and not overlooked. */
+export function looksLikeHash(text: string): boolean {
+  return /^((md5|sha-?\d+)(sum)?[-:= ] {0,3}([\w+/-]{22,}=*)|(?=\d*[a-f])[\da-f]{24,})$/i.test(text);
+}
+
+/** A checksum from the user's own list, of the algorithm `label` if that is given. Throws a `ProblemError` if it is none. */
+export function givenChecksum(text: string, label?: string): Checksum {
+  const digest = parseChecksum(text);
+  if (digest && (!label || algorithmNamed(label) === digest.algorithm)) return { ...digest, from: 'user' };
+  const kind = label?.replace(' ', '').toUpperCase() ?? 'SHA-512, SHA-256, SHA-1 or MD5';
+  throw unusable(`The checksum “${text.slice(0, 140)}” is not a whole ${kind} value. Correct or remove it.`);
+}
+
+/** The checksum in a link's fragment: `#sha256=…`, as package indexes write it, `#checksum=md5:…` and the like. */
+export function checksumInLink(link: string): Checksum | undefined {
+  const fragment = percentDecoded(/#.*/.exec(link)?.[0] ?? '');
+  const [, label, value] =
+    /[#&!=(](md5|sha-?\d+)(?:sum)?(?:[=:!]|-(?=[^&]{22}))([^&)]*)/i.exec(fragment) ?? [];
+  const text = value ?? /[#&](?:checksum|hash|digest)=([\da-f]{32,})/i.exec(fragment)?.[1];
+  return text === undefined ? undefined : givenChecksum(text, label);
 }
 
 function base64ToHex(value: string): string {

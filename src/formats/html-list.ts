@@ -18,9 +18,13 @@ const LINK_ATTRIBUTES = new Map([
 export function readHtmlList(html: string, found: LinkSet): void {
   let base: string | undefined;
   let text = '';
+  const add = (url: string): void =>
+    found.attempt(
+      () => found.add({ url }),
+      () => url,
+    );
   const endText = (isProse: boolean): void => {
-    for (const link of isProse ? linksInProse(text) : [])
-      if (URL.canParse(link)) found.add({ url: typedLink(link) });
+    for (const link of isProse ? linksInProse(text) : []) if (URL.canParse(link)) add(typedLink(link));
     text = '';
   };
   scanMarkup(html, 'html', {
@@ -33,7 +37,7 @@ export function readHtmlList(html: string, found: LinkSet): void {
       const url = parseUrl(link.startsWith('//') && !base ? `https:${link}` : link, base);
       if (!url)
         found.note('Links relative to an unknown address were left out (reap the page instead)', link);
-      else if (url.host) found.add({ url: url.href });
+      else if (url.host) add(url.href);
     },
     // A link's own text is often a shortened form of it.
     onEnd: (tag) => endText(!['a', 'script', 'style'].includes(tag)),

@@ -1,14 +1,13 @@
-import sniffEncoding from 'html-encoding-sniffer';
-import { checksumIn, parseChecksumFile, type ChecksumFile } from './checksum-file';
-import { fileNameOf } from './file-name';
+import { getEncoding } from 'encoding-sniffer/sniffer';
+import { checksumLookup, parseChecksumFile, type ChecksumFile } from './checksum-file';
+import { expectedPath, pathsToMatch } from './file-place';
 import { parseLinkList } from './link-list';
-import { checkListSize, unusable, type LinkList } from './link-set';
+import { checkListSize, sentenceOf, type LinkList } from './link-set';
+import type { Roles } from './manifest-columns';
 import { linesOf } from './text';
+import { unusable } from './unusable';
 
 export type Imported = ({ kind: 'links' } & LinkList) | ({ kind: 'checksums' } & ChecksumFile);
-
-/** Each link is held against each checksum. */
-const FEW_CHECKSUMS = 100;
 
 /** The part of `File` that importing needs. */
 export interface ImportedFile {
@@ -17,54 +16,80 @@ export interface ImportedFile {
   arrayBuffer(): Promise<ArrayBuffer>;
 }
 
-/** Says what a file is by its content. Rejects with a `ProblemError` when it is nothing that can be imported. */
-export async function readImportedFile(file: ImportedFile): Promise<Imported> {
+export async function readFileText(file: ImportedFile): Promise<string> {
   checkListSize(file.size);
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const text = new TextDecoder(sniffEncoding(bytes, { defaultEncoding: 'UTF-8' })).decode(bytes);
+  const text = decoded(new Uint8Array(await file.arrayBuffer()), file.name);
   if (text.includes('\0'))
     throw unusable(`${file.name} is not a text file. Save it as plain text or CSV in UTF-8, then import it.`);
+  return text;
+}
 
-  const checksums = parseChecksumFile(text);
-  const list = parseLinkList(withoutChecksums(text, checksums));
-  if (checksums.entries.length > 0 && list.files.length === 0) {
-    // A bare checksum in `disk.iso.sha256` is that of `disk.iso`.
-    const name = /^(.+\..+)\.(?:sha\d*|md5)(?:sum)?(?:\.txt)?$/i.exec(file.name)?.[1];
-    const entries = checksums.entries.map((entry) => (name ? { name, ...entry } : entry));
-    return { kind: 'checksums', ...checksums, entries };
+function decoded(bytes: Uint8Array, name: string): string {
+  try {
+    return new TextDecoder(getEncoding(bytes, { defaultEncoding: 'UTF-8' }), { fatal: true }).decode(bytes);
+  } catch {
+    throw unusable(
+      `${name} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, as “CSV UTF-8”), then import it again.`,
+    );
   }
-  if (
+}
+
+/**
+ * Says what a paste, or the text of the file `fileName`, is by its content. Throws a `ProblemError` for a file that
+ * is nothing that can be imported.
+ */
+export function readImported(text: string, fileName?: string, roles?: Roles): Imported {
+  checkListSize(text.length);
+  const { entries, signed } = parseChecksumFile(text);
+  // A bare checksum in `disk.iso.sha256` is that of `disk.iso`.
+  const name = /^(.+\..+)\.(?:sha\d*|md5)(?:sum)?(?:\.txt)?$/i.exec(fileName ?? '')?.[1];
+  const checksums = {
+    signed,
+    entries: entries.map((entry) => (name ? { name, ...entry } : entry)).filter(namesFile),
+  };
+  const hasChecksums = checksums.entries.length > 0;
+  const list = parseLinkList(hasChecksums ? withoutChecksums(text, signed) : text, roles);
+  if (hasChecksums && list.files.length === 0) return { kind: 'checksums', ...checksums };
+  const isList =
     list.files.length > 0 ||
     list.notes.length > 0 ||
-    list.rejected.some(({ problem }) => problem.kind !== 'not-a-link')
-  )
-    return { kind: 'links', ...withNamedChecksums(list, checksums) };
+    list.rejected.some(({ problem }) => problem.kind !== 'not-a-link');
+  if (isList || fileName === undefined)
+    return { kind: 'links', ...(hasChecksums ? withChecksums(list, checksums) : list) };
   throw unusable(
-    `${file.name} holds no links and no checksums. Choose a link list, Metalink or checksum file.`,
+    entries.length > 0
+      ? `${fileName} does not say which file its checksum is for. Paste the checksum under Options or Details.`
+      : `${fileName} holds no links and no checksums. Choose a link list, Metalink or checksum file.`,
   );
 }
 
+/** A hash before a link, or before further cells, starts a table's row. */
+function namesFile({ name }: ChecksumFile['entries'][number]): boolean {
+  return name !== undefined && !/:\/\/|\t|^"/.test(name);
+}
+
 /** A path in a checksum's line, or an address in PGP's armour, is no link to fetch. */
-function withoutChecksums(text: string, { entries, signed }: ChecksumFile): string {
-  if (entries.length === 0) return text;
-  const lines = signed ? [] : linesOf(text);
-  return lines
-    .filter((line) => line.includes('://') || parseChecksumFile(line).entries.length === 0)
+function withoutChecksums(text: string, signed: boolean): string {
+  return (signed ? [] : linesOf(text))
+    .filter((line) => !parseChecksumFile(line).entries.some(namesFile))
     .join('\n');
 }
 
-/** Release notes give links and checksums together. Only one that names its file is sure to belong to it. */
-function withNamedChecksums(list: LinkList, { entries, signed }: ChecksumFile): LinkList {
-  if (entries.length === 0) return list;
-  const named = {
-    signed,
-    entries: entries.length <= FEW_CHECKSUMS ? entries.filter(({ name }) => name) : [],
-  };
+/** Release notes give links and checksums together. */
+function withChecksums(list: LinkList, checksums: ChecksumFile): LinkList {
+  const lookUp = checksumLookup(checksums);
   const files = list.files.map((file) => ({
-    checksum: checksumIn(named, file.name ?? fileNameOf(file.url)),
     ...file,
+    checksum: file.checksum ?? lookUp(pathsToMatch(file)),
   }));
-  const isUsed = files.every(({ checksum }) => checksum);
-  const note = 'Not every link could be matched with a checksum in this file. Add any others under Details.';
-  return { ...list, files, notes: isUsed ? list.notes : [...list.notes, note] };
+  const used = new Set(files.map(({ checksum }) => checksum?.hex));
+  const covered = new Set(files.map(expectedPath));
+  const unused = checksums.entries.flatMap(({ name = '', hex }) =>
+    used.has(hex) || covered.has(name) ? [] : name,
+  );
+  const notes = [
+    ...sentenceOf('No checksum is given for', files.filter(({ checksum }) => !checksum).map(expectedPath)),
+    ...sentenceOf('Checksums that match no link by name were not used', unused),
+  ];
+  return { ...list, files, notes: [...list.notes, ...notes] };
 }

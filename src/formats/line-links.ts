@@ -1,5 +1,5 @@
 import { find } from 'linkifyjs';
-import { cellsOf, type Table } from './table-row';
+import { cellsOf } from './table-row';
 import { HANDLER_SCHEMES, LINK_START, startsLikeLink } from './typed-link';
 
 const SCHEME = new RegExp(String.raw`\b${LINK_START}`, 'i');
@@ -13,8 +13,8 @@ const PUNCTUATED = new RegExp(`(?<=${EXTENSION})[.;。，、；]$|,$`);
 const FINISHED = new RegExp(`${EXTENSION}[.,;:]?$|\\?`);
 
 /** The links in one line, as they were typed. */
-export function linksInLine(line: string, table?: Table): string[] {
-  return /^data:/i.test(line) ? [line] : cellsOf(line, table).flatMap(linksInCell);
+export function linksInLine(line: string): string[] {
+  return /^data:/i.test(line) ? [line] : cellsOf(line).flatMap(linksInCell);
 }
 
 export function linksInProse(text: string): string[] {
@@ -25,7 +25,7 @@ export function linksInProse(text: string): string[] {
   return [...found.filter(startsLikeLink), ...(plain.match(HANDLER_LINKS) ?? [])];
 }
 
-function linksInCell(cell: string): string[] {
+export function linksInCell(cell: string): string[] {
   const item = cell.replace(BULLET, '');
   const wrapped = WRAPPED.exec(item)?.slice(1).find(Boolean);
   const text = wrapped?.trim() ?? item;

@@ -1,79 +1,84 @@
 import type { FileSpec } from '../model/download';
-import { ProblemError } from '../model/problem';
-import { applyAria2Options, aria2OptionOf, type Aria2Option } from './aria2-options';
-import { CURL_START, readCurlCommands } from './curl-command';
+import { looksLikeHash } from './checksum-text';
+import { withEntryOptions } from './entry-options';
 import { fileNameOf } from './file-name';
 import { HTML_MARK, readHtmlList } from './html-list';
+import { JSON_MARK, readJsonList } from './json-list';
 import { linksInLine } from './line-links';
+import { readRow, rowsIn } from './line-tables';
 import { checkListSize, LinkSet, type LinkList } from './link-set';
+import { entriesOf, type Entry } from './list-entries';
+import { lookLikeMirrors, looksLikeFileName, type Roles } from './manifest-columns';
 import { METALINK_MARK, readMetalink } from './metalink';
 import { expandRanges } from './range-pattern';
-import { tableOf, type Table } from './table-row';
-import { linesOf } from './text';
-import { typedLink } from './typed-link';
+import { isCommand, readCommands } from './shell-command';
+import { headerOf } from './table-row';
+import { startsLikeLink, typedLink } from './typed-link';
 
-export type { LinkList, Rejected } from './link-set';
+const SHEBANG = /^\s*#!/;
+const SHELL_LINE = /^((set -|cd |mkdir |echo |export |@echo|tar |unzip )|(fi|done)$|\w+=\S|.*<<-?['"]?\w+)/;
+const ASSIGNMENT = /^(?:export +)?(\w+)=(?:"([^"$`]*)"|'([^']*)'|([^\s"'$`;]*))$/;
 
-/** A line with the lines that belong to it: a command's continuation, or aria2 options. */
-interface Entry {
-  head: string;
-  options: Aria2Option[];
-  text: string;
-}
-
-/** Reads pasted or imported text of any supported kind. Throws a `ProblemError` only when none of it can be used. */
-export function parseLinkList(text: string): LinkList {
-  checkListSize(text.length);
-  const found = new LinkSet();
-  if (METALINK_MARK.test(text)) readMetalink(text, found);
-  else if (HTML_MARK.test(text) && !/^[ \t]*(curl|data:)/im.test(text)) readHtmlList(text, found);
+/**
+ * Reads pasted or imported text of any supported kind. Throws a `ProblemError` only when none of it can be used.
+ * `roles` answers the `question` of an earlier reading.
+ */
+export function parseLinkList(pasted: string, roles?: Roles): LinkList {
+  checkListSize(pasted.length);
+  // Markdown's fences, and comments in JavaScript's manner.
+  const text = pasted.replace(/^\ufeff?(```\w*|\/\/ (?!.*:\/\/).*)$/gm, '');
+  const found = new LinkSet(roles);
+  if (JSON_MARK.test(text)) readJsonList(text, found);
+  else if (METALINK_MARK.test(text)) readMetalink(text, found);
+  else if (isHtml(text)) readHtmlList(text, found);
   else readLines(text, found);
   return found.toList();
 }
 
+/** A script, a command or a table's cell may quote markup. */
+function isHtml(text: string): boolean {
+  if (!HTML_MARK.test(text) || SHEBANG.test(text) || /^[ \t]*(curl|wget|data:)/im.test(text)) return false;
+  return !headerOf(/^[^<\r\n]{1,1000}$/m.exec(text.slice(0, text.indexOf('<')))?.[0] ?? '');
+}
+
 function readLines(text: string, found: LinkSet): void {
-  let table: Table | undefined;
-  for (const entry of entriesOf(text)) {
-    try {
-      if (CURL_START.test(entry.head)) {
-        for (const file of readCurlCommands(entry.head, found)) found.add(file);
-        continue;
-      }
-      const links = linksInLine(entry.head, table);
-      const titles = links.length === 0 ? tableOf(entry.head) : undefined;
-      if (titles) table = titles;
-      else addEntry(entry, links.length > 0 ? links : [entry.head], found);
-    } catch (error) {
-      if (!(error instanceof ProblemError) || error.problem.kind === 'too-many-links') throw error;
-      found.reject(entry.text, error.problem);
-    }
+  const entries = entriesOf(text);
+  const isScript =
+    SHEBANG.test(text) ||
+    (entries.some(({ head }) => isCommand(head)) && entries.some(({ head }) => SHELL_LINE.test(head)));
+  const rows = rowsIn(entries, isScript, found);
+  const isListed = (entry: Entry): boolean =>
+    rows.has(entry) || (startsLikeLink(entry.head) && !/\s/.test(entry.head));
+  // The commands of a script that carries a list are there to fetch that list.
+  const carriesList = isScript && entries.some(isListed);
+  const variables = new Map<string, string>();
+  for (const entry of entries) {
+    const { head } = entry;
+    const row = rows.get(entry);
+    if (row === 'header') continue;
+    const read = (): void => {
+      if (isCommand(head) && !(carriesList && head.includes('$')))
+        for (const file of readCommands(head, variables, found)) found.add(file);
+      else if (!isScript || isListed(entry)) addEntry(entry, found);
+      else passOver(head, variables, found);
+    };
+    if (row) readRow(entry, row, found);
+    else found.attempt(read, () => entry.text);
   }
 }
 
-function entriesOf(text: string): Entry[] {
-  const entries: Entry[] = [];
-  let continues = false;
-  for (const raw of linesOf(text)) {
-    // Word processors and chat programs slip invisible marks into links.
-    const line = raw.replace(/[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]/g, '').trim();
-    if (/^(#(?!\d+\b.*:\/\/)|[\s,;"]*$)/.test(line)) continue;
-    const last = entries.at(-1);
-    const option = aria2OptionOf(line);
-    const isContinued = continues;
-    continues = /[\\^]$/.test(line) && (continues || CURL_START.test(line));
-    if (last && isContinued) last.head += `\n${line}`;
-    else if (last && option) last.options.push(option);
-    else {
-      entries.push({ head: line, options: [], text: line });
-      continue;
-    }
-    last.text += `\n${raw}`;
-  }
-  return entries;
+function passOver(line: string, variables: Map<string, string>, found: LinkSet): void {
+  const [, name, ...values] = ASSIGNMENT.exec(line) ?? [];
+  if (name) variables.set(name, values.join(''));
+  // Its value is known only to a shell that runs the script.
+  else variables.delete(/^(?:export +|for +)?(\w+)(?:=| in )/.exec(line)?.[1] ?? '');
+  found.count('Other lines of the script, passed over');
 }
 
-function addEntry({ head, options }: Entry, typed: string[], found: LinkSet): void {
-  const links = typed.map(typedLink);
+function addEntry({ head, options }: Entry, found: LinkSet): void {
+  const typed = linksInLine(head);
+  const links = (typed.length > 0 ? typed : [head]).map(typedLink);
+  // aria2 puts tabs between mirrors, but so does a spreadsheet between different files.
   const areMirrors =
     links.length > 1 && head.includes('\t') && (options.length > 0 || lookLikeMirrors(links));
   if (areMirrors && options.length === 0)
@@ -85,15 +90,17 @@ function addEntry({ head, options }: Entry, typed: string[], found: LinkSet): vo
       found.note('Read as a range (write %5B for a [ that is part of the name)', fileNameOf(link));
     for (const url of urls) {
       const file: FileSpec = areMirrors ? { url, mirrors: links.slice(1) } : { url };
-      applyAria2Options(file, options, found);
-      found.add(file);
+      found.add(withEntryOptions(file, options, found));
     }
   }
+  if (typed[0] !== head) noteLeftovers(head, typed, found);
 }
 
-/** aria2 puts tabs between mirrors, but so does a spreadsheet between different files. */
-function lookLikeMirrors(links: string[]): boolean {
-  const urls = links.map((link) => new URL(link));
-  const names = new Set(urls.map(({ href, search }) => fileNameOf(href) + search));
-  return names.size === 1 && new Set(urls.map(({ host }) => host)).size === urls.length;
+function noteLeftovers(line: string, links: string[], found: LinkSet): void {
+  const wordsOf = (text: string): string[] =>
+    text.split(/[\s,;|"'()[\]<>]+/).map((word) => word.replace(/[.:]$/, ''));
+  const ofLinks = new Set(links.flatMap(wordsOf));
+  for (const word of wordsOf(line))
+    if (!ofLinks.has(word) && !word.startsWith('#') && (looksLikeHash(word) || looksLikeFileName(word)))
+      found.note('Beside a link, but not clearly its name or checksum, and so not used', word);
 }

@@ -1,5 +1,10 @@
+import { strongest } from '../model/checksum';
 import type { FileSpec } from '../model/download';
 import { ProblemError, type Problem } from '../model/problem';
+import { checksumInLink } from './checksum-text';
+import { expectedPath } from './file-place';
+import type { Column, Roles } from './manifest-columns';
+import { unusable } from './unusable';
 
 export const MAX_LINKS = 100_000;
 export const MAX_LIST_BYTES = 50_000_000;
@@ -15,9 +20,13 @@ export interface LinkList {
   rejected: Rejected[];
   /** Sentences on what was left out, or read in a way that the user may not expect. */
   notes: string[];
+  /** A table that could be read in several ways. Nothing is to start until the user has said which. */
+  question?: { doubt: string; columns: Column[] };
+  /** It is the file of Export results, less what had finished. */
+  isResults?: boolean;
 }
 
-const NAMES_IN_A_NOTE = 8;
+const NAMES_IN_A_NOTE = 12;
 const MAX_REJECTED = 1000;
 
 /** Gathers what a reader of any list format finds. */
@@ -26,14 +35,46 @@ export class LinkSet {
   private readonly rejected: Rejected[] = [];
   private unshown = 0;
   private readonly notes = new Map<string, Set<string>>();
+  private readonly counts = new Map<string, number>();
+  private readonly places = new Set<string>();
+  question: LinkList['question'];
+  isResults?: boolean;
 
-  /** A link given twice is one file, with what either mention says of it. */
+  constructor(readonly roles?: Roles) {}
+
+  /** A link given twice is one file, with what either mention says of it. Throws a `ProblemError` if they disagree. */
   add(file: FileSpec): void {
     const first = this.files.get(file.url);
-    if (first?.name && file.name && first.name !== file.name)
-      return this.note('Left out, since another file has the same link', file.name);
-    this.files.set(file.url, { ...file, ...first });
-    checkCount(this.files.size);
+    const checksums = [first?.checksum, file.checksum, checksumInLink(file.url)].filter(
+      (checksum) => checksum !== undefined,
+    );
+    const checksum = strongest(checksums);
+    if (checksums.some(({ algorithm, hex }) => algorithm === checksum?.algorithm && hex !== checksum.hex))
+      throw unusable(
+        `The link of ${expectedPath(file)} is given two different checksums. Remove the wrong one.`,
+      );
+    const merged = { ...file, ...first, ...(checksum && { checksum }) };
+    if (first && (first.name ?? first.folder) && (file.name ?? file.folder))
+      this.addCopy(first, expectedPath(file));
+    this.files.set(file.url, first?.copies ? { ...first, checksum } : merged);
+    checkCount(this.files.size + this.places.size);
+  }
+
+  private addCopy(file: FileSpec, path: string): void {
+    if (path === expectedPath(file) || this.places.has(`${file.url} ${path}`)) return;
+    this.places.add(`${file.url} ${path}`);
+    (file.copies ??= []).push(path);
+    this.note('Fetched once, and also saved to a folder or ZIP under another path for the same link', path);
+  }
+
+  /** Rejects one entry where `read` finds that it cannot be used. */
+  attempt(read: () => void, text: () => string): void {
+    try {
+      read();
+    } catch (error) {
+      if (!(error instanceof ProblemError) || error.problem.kind === 'too-many-links') throw error;
+      this.reject(text(), error.problem);
+    }
   }
 
   reject(text: string, problem: Problem): void {
@@ -46,14 +87,24 @@ export class LinkSet {
     this.notes.set(topic, (this.notes.get(topic) ?? new Set<string>()).add(subject.slice(0, 120)));
   }
 
-  toList(): LinkList {
-    const notes = [...this.notes].map(([topic, subjects]) => {
-      const more = subjects.size - NAMES_IN_A_NOTE;
-      return `${topic}: ${[...subjects].slice(0, NAMES_IN_A_NOTE).join(', ')}${more > 0 ? ` and ${more} more` : ''}.`;
-    });
-    if (this.unshown > 0) notes.push(`${this.unshown} more lines could not be used, and are not shown.`);
-    return { files: [...this.files.values()], rejected: this.rejected, notes };
+  count(topic: string): void {
+    this.counts.set(topic, (this.counts.get(topic) ?? 0) + 1);
   }
+
+  toList(): LinkList {
+    const notes = [...this.notes].flatMap(([topic, subjects]) => sentenceOf(topic, [...subjects]));
+    for (const [topic, count] of this.counts) notes.push(`${topic}: ${count}.`);
+    if (this.unshown > 0) notes.push(`${this.unshown} more lines could not be used, and are not shown.`);
+    const { rejected, question, isResults } = this;
+    return { files: [...this.files.values()], rejected, notes, question, isResults };
+  }
+}
+
+/** One sentence that lists the first subjects, or none if there are none. */
+export function sentenceOf(topic: string, subjects: string[]): string[] {
+  const more = subjects.length - NAMES_IN_A_NOTE;
+  const listed = `${subjects.slice(0, NAMES_IN_A_NOTE).join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
+  return subjects.length > 0 ? [`${topic}: ${listed}.`] : [];
 }
 
 export function checkCount(links: number): void {
@@ -64,7 +115,4 @@ export function checkListSize(bytes: number): void {
   if (bytes > MAX_LIST_BYTES) throw new ProblemError({ kind: 'list-too-large', limit: MAX_LIST_BYTES });
 }
 
-/** For an entry that is understood but cannot be used. `detail` is a sentence with the cause and the fix. */
-export function unusable(detail: string): ProblemError {
-  return new ProblemError({ kind: 'unusable-entry', detail });
-}
+export { unusable };

@@ -5,7 +5,7 @@
 import { DomHandler, Parser } from 'htmlparser2';
 import { unusable } from './link-set';
 
-export const MAX_XML_DEPTH = 100;
+export const MAX_DEPTH = 100;
 
 export interface MarkupListener {
   onStart(tag: string, attributes: Record<string, string>): void;
@@ -40,15 +40,15 @@ export function scanMarkup(markup: string, kind: 'html' | 'xml', listener: Marku
 
 class ShallowTree extends DomHandler {
   override onopentag(name: string, attributes: Record<string, string>): void {
-    if (this.tagStack.length > MAX_XML_DEPTH)
+    if (this.tagStack.length > MAX_DEPTH)
       throw unusable(
-        `This XML is nested more than ${MAX_XML_DEPTH} levels deep, so it is damaged or has unclosed tags. Get a fresh copy.`,
+        `This XML is nested more than ${MAX_DEPTH} levels deep, so it is damaged or has unclosed tags. Get a fresh copy.`,
       );
     super.onopentag(name, attributes);
   }
 }
 
-/** Expands no declared entity. Throws a `ProblemError` past `MAX_XML_DEPTH`. */
+/** Expands no declared entity. Throws a `ProblemError` past `MAX_DEPTH`. */
 export function parseXml(xml: string): DomHandler['root'] {
   const tree = new ShallowTree(undefined, { xmlMode: true });
   new Parser(tree, { xmlMode: true }).end(xml);

@@ -50,7 +50,10 @@ function readFile(element: Element, found: LinkSet): void {
     return pieces ?? [];
   });
   if (pieceSets.length > 0) file.pieces = strongest(pieceSets);
-  found.add(file);
+  found.attempt(
+    () => found.add(file),
+    () => path,
+  );
 }
 
 /** Best first: version 4 counts `priority` up from 1, version 3 `preference` down from 100. */

@@ -12,6 +12,26 @@ export interface Checksum extends Digest {
   from: 'user' | 'handler' | 'header' | 'metalink' | 'checksum-file';
   /** It came from a PGP-clearsigned file, whose signature is not checked. */
   signed?: boolean;
+  /** The imported file that lists it under the download's name. */
+  list?: ListOrigin;
+}
+
+export interface ListOrigin {
+  name: string;
+  /** No two lists have the same. */
+  importedAt: number;
+}
+
+/** A checksum file that the user gave. */
+export interface ChecksumList extends ListOrigin {
+  entries: (Digest & { name?: string })[];
+  /** It is PGP-clearsigned. The signature is not checked. */
+  signed: boolean;
+}
+
+/** The user gave it, and not a host. */
+export function isUsers(checksum: Checksum | undefined): boolean {
+  return checksum?.from === 'user' || checksum?.from === 'checksum-file';
 }
 
 /** One hash for each `length` bytes of the file; the last piece may be shorter. */

@@ -1,5 +1,5 @@
 import type { BackgroundFetchCommands } from './background-fetch';
-import type { Checksum } from './checksum';
+import type { Checksum, ChecksumList } from './checksum';
 import type { Download, FileSpec } from './download';
 import type { Group } from './group';
 import type { HandlerCommands } from './listing';
@@ -28,7 +28,7 @@ export interface PartialFile {
 /** Everything that a page can ask of the engine: what it sends, and what comes back. */
 export interface EngineCommands {
   /** One outcome for each file, in order. `separately` adds a re-signed link as its own download. */
-  add(input: { files: FileSpec[]; separately?: boolean }): AddOutcome[];
+  add(input: { files: FileSpec[]; separately?: boolean; paused?: boolean }): AddOutcome[];
   addGroup(input: { id: string; name: string; files: FileSpec[] }): void;
   pause(input: { targets: Targets }): void;
   /** Carries on what is paused, and retries now what waits or is blocked; `only` narrows it to one of those. */
@@ -50,6 +50,16 @@ export interface EngineCommands {
   /** The text of a linked checksum file; undefined where it cannot be read. */
   readChecksumFile(input: { link: FileSpec }): string | undefined;
   setChecksum(input: { url: string; checksum: Checksum }): void;
+  /** Drops the checksum that the user gave this download, or that an imported file lists for it. */
+  forgetChecksum(input: { url: string }): void;
+  /** Stores a checksum file and applies it. Gives the names of saved files that `failed` it, and of those that it could not decide. */
+  importChecksums(input: Omit<ChecksumList, 'importedAt'>): {
+    applied: number;
+    failed: string[];
+    outranked: string[];
+    unchecked: string[];
+  };
+  forgetChecksums(input: { importedAt: number }): void;
   /** Refused with `other-file`, or with whatever kept the link from being read. */
   replaceLink(input: { url: string; link: FileSpec }): void;
   /** Adds the download if it is new. Refused like `replaceLink`. Resolves when the file has been taken in. */

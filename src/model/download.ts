@@ -1,5 +1,5 @@
 import type { Bytes } from './bytes';
-import type { Algorithm, Checksum, PieceHashes } from './checksum';
+import { isUsers, type Algorithm, type Checksum, type PieceHashes } from './checksum';
 import type { Problem } from './problem';
 import { sizeOf, type RangeSet } from './range';
 import { isFinished, isUnderWay, isWithBrowser, transition, type Status, type StatusEvent } from './status';
@@ -32,6 +32,10 @@ export interface FileSpec {
   name?: string;
   /** Its place in a group or the chosen folder, `/`-separated, the name included. Not yet made safe. */
   path?: string;
+  /** Its subfolder, where the server is to give the name. */
+  folder?: string;
+  /** Further paths that the same bytes go to. */
+  copies?: string[];
   size?: number;
   checksum?: Checksum;
   pieces?: PieceHashes;
@@ -109,7 +113,13 @@ export interface Given {
   name?: string;
   /** Where it goes in the chosen folder, when that is more than its name. */
   path?: string;
+  folder?: string;
+  copies?: string[];
   checksum?: Checksum;
+  /** What an imported checksum file lists under its name. */
+  importedChecksum?: Checksum;
+  /** The user has said that the checksum files imported up to this time do not mean this download. */
+  ignoresListsUpTo?: number;
   /** Piece hashes are stored apart, to keep this record small. */
   hasPieces?: boolean;
   /** Bytes a second. */
@@ -206,7 +216,21 @@ export function changed(download: Download, { event, given, ...facts }: UserChan
 }
 
 export function checksumOf({ given, publishedChecksum }: Download): Checksum | undefined {
-  return given.checksum ?? publishedChecksum;
+  const { checksum, importedChecksum } = given;
+  return isUsers(checksum) ? checksum : (importedChecksum ?? checksum ?? publishedChecksum);
+}
+
+/** It has failed its checksum. One that came after the save is held against the stored SHA-256. */
+export function failsChecksum(download: Download): boolean {
+  const { status, sha256 } = download;
+  const checksum = checksumOf(download);
+  if (!isFreed(download)) return status.problem?.kind === 'checksum-mismatch';
+  return checksum?.algorithm === 'sha256' && sha256 !== undefined && sha256 !== checksum.hex;
+}
+
+/** Where it goes in the chosen folder. Not yet made safe. */
+export function pathOf({ given: { path, folder }, name }: Download): string {
+  return path ?? (folder ? `${folder}/${name}` : name);
 }
 
 /** A checksum or piece hashes will have the last word on its bytes. */

@@ -22,7 +22,7 @@ export interface Parameter {
   value: string;
 }
 
-const MASK = '***';
+export const MASK = '***';
 
 /** The key with each parameter's value as `change` gives it. `undefined` takes the parameter out. */
 export function withParameters(link: string, change: (parameter: Parameter) => string | undefined): string {

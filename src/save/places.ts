@@ -1,4 +1,4 @@
-import type { Download } from '../model/download';
+import { pathOf, type Download } from '../model/download';
 import type { Group, Member } from '../model/group';
 import { readDownloads, readMembers, type Reader } from '../store/reads';
 import type { RowFile } from './entry';
@@ -25,7 +25,12 @@ export async function filesIn(database: Reader, group: string): Promise<RowFile[
 }
 
 export function ownFile(download: Download): RowFile {
-  return { download, path: download.given.path ?? download.name };
+  return { download, path: pathOf(download) };
+}
+
+/** Under its own path, and any others that its link was listed with. */
+export function ownFiles(download: Download): RowFile[] {
+  return [ownFile(download), ...(download.given.copies ?? []).map((path) => ({ download, path }))];
 }
 
 /** Every path under which its own row and these groups list the download. A reaped site has none, since it is exported as a whole. */
@@ -34,7 +39,7 @@ export async function rowFilesOf(
   download: Download,
   groups: readonly Group[],
 ): Promise<RowFile[]> {
-  const files = download.listed ? [ownFile(download)] : [];
+  const files = download.listed ? ownFiles(download) : [];
   for (const group of groups)
     for (const path of group.crawl ? [] : ((await pathsIn(database, group)).get(download.url) ?? []))
       files.push({ download, path, group: group.id });

@@ -6,7 +6,14 @@ import { checksumOf, type Download } from '../model/download';
  * left out.
  */
 export function queueList(files: readonly { download: Download; path?: string }[]): string {
-  return files.map(({ download, path }) => entryOf(download, path ?? download.given.path)).join('');
+  return files
+    .map(({ download, path }) =>
+      (path ? [path] : [download.given.path, ...(download.given.copies ?? [])]).map((one) =>
+        entryOf(download, one),
+      ),
+    )
+    .flat()
+    .join('');
 }
 
 function entryOf(download: Download, path?: string): string {
@@ -20,10 +27,15 @@ function entryOf(download: Download, path?: string): string {
   const named = given.name || version || /[\t[]/.test(line);
   const out = path ?? (named ? name : undefined);
   const options = [
-    out && `out=${out.replace(/[\p{Control}\u2028\u2029]/gu, '_')}`,
+    !path && given.folder && `dir=${oneLine(given.folder)}`,
+    out && `out=${oneLine(out)}`,
     checksum &&
       checksum.algorithm !== 'git-sha1' &&
       `checksum=${checksum.algorithm.replace('sha', 'sha-')}=${checksum.hex}`,
   ];
   return `${leftOut && `# Left out of the next link: ${leftOut}\n`}${[line, ...options.filter(Boolean)].join('\n  ')}\n`;
+}
+
+function oneLine(text: string): string {
+  return text.replace(/[\p{Control}\u2028\u2029]/gu, '_');
 }

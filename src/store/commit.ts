@@ -9,7 +9,16 @@ import type { Connection, Database } from './database';
 import { keysUnder, type ChunkRecord, type Schema } from './schema';
 import { counted } from './tally';
 
-const STORES = ['downloads', 'chunks', 'pieces', 'logs', 'groups', 'members', 'settings'] as const;
+const STORES = [
+  'downloads',
+  'chunks',
+  'pieces',
+  'logs',
+  'groups',
+  'members',
+  'settings',
+  'checksumLists',
+] as const;
 /** Chromium gives deleted chunks' room back some seconds later. */
 const ROOM_WAIT_MS = 1000;
 const ROOM_ATTEMPTS = 15;
@@ -95,6 +104,10 @@ async function apply(transaction: Transaction, batch: Batch, records: ChunkRecor
   for (const member of batch.members ?? []) requests.push(members.put(member));
   for (const group of groups) requests.push(transaction.objectStore('groups').put(group));
   if (batch.settings) requests.push(transaction.objectStore('settings').put(batch.settings, 'settings'));
+  if (batch.checksumLists) {
+    const lists = transaction.objectStore('checksumLists');
+    requests.push(lists.clear(), ...batch.checksumLists.map((list) => lists.put(list)));
+  }
   await Promise.all(requests);
   return groups;
 }

@@ -10,6 +10,7 @@ export function createStore(database: Database, onGroups: (groups: Group[]) => v
   return {
     commit: async (batch) => onGroups(await commitBatch(database, batch)),
     settings: () => readSettings(database),
+    checksumLists: () => database.use((db) => db.getAll('checksumLists')),
     downloads: (urls) => readDownloads(database, urls),
     downloadsIn: (states) => readInStates(database, states),
     working: () => database.use((db) => db.getAllFromIndex('downloads', 'work')),

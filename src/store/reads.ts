@@ -1,4 +1,5 @@
 import type { IDBPTransaction, StoreNames } from 'idb';
+import type { ListOrigin } from '../model/checksum';
 import type { Download, DownloadState } from '../model/download';
 import type { Group, Member } from '../model/group';
 import type { Range } from '../model/range';
@@ -50,6 +51,11 @@ export function readMembers(database: Reader, group: string, url?: string): Prom
   return database.use((db) =>
     db.getAll('members', url === undefined ? keysUnder(group) : keysUnder(group, url)),
   );
+}
+
+export async function readChecksumOrigins(database: Reader): Promise<ListOrigin[]> {
+  const keys = await database.use((db) => db.getAllKeys('checksumLists'));
+  return keys.map(([importedAt, name]) => ({ importedAt, name }));
 }
 
 export async function readSettings(database: Reader): Promise<Settings> {

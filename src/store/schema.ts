@@ -1,7 +1,7 @@
 import type { DBSchema, IDBPDatabase, IDBPTransaction, StoreNames } from 'idb';
 import type { Bytes } from '../model/bytes';
-import type { PieceHashes } from '../model/checksum';
 import type { StoredCookie } from '../model/cookie';
+import type { ChecksumList, PieceHashes } from '../model/checksum';
 import type { Download, DownloadState } from '../model/download';
 import type { Group, Member } from '../model/group';
 import type { LogEntry } from '../model/live';
@@ -38,6 +38,7 @@ export interface Schema extends DBSchema {
   /** A reap's pages and small files. */
   bodies: { key: [url: string, sha256: string]; value: Bytes };
   removals: { key: string; value: Removal };
+  checksumLists: { key: [importedAt: number, name: string]; value: ChecksumList };
   settings: { key: 'settings'; value: Partial<Settings> };
 }
 
@@ -52,6 +53,7 @@ const toVersion2: Migration = async (db, transaction) => {
   const cookies = db.createObjectStore('cookies', { keyPath: ['domain', 'path', 'name'] });
   for (const reap of await transaction.objectStore('reaps').getAll())
     for (const cookie of cookiesOfVersion1(reap, Date.now())) await cookies.put(cookie);
+  db.createObjectStore('checksumLists', { keyPath: ['importedAt', 'name'] });
   db.createObjectStore('removals', { keyPath: 'id' });
   await upgradeReaps(transaction as unknown as Upgrade);
   const downloads = transaction.objectStore('downloads');

@@ -17,6 +17,7 @@ export class Disk {
   groups = new Map<string, Group>();
   members: Member[] = [];
   settings: Settings = DEFAULT_SETTINGS;
+  checksumLists = [];
   quota = Infinity;
   /** Sees each download's record before and after a commit. */
   onWrite: (before: Download | undefined, after: Download) => void = () => {};
@@ -67,6 +68,7 @@ export class Disk {
     for (const group of batch.groups ?? []) this.groups.set(group.id, { ...group, tally: EMPTY_TALLY });
     for (const id of batch.removeGroups ?? []) this.groups.delete(id);
     this.members = [...this.members, ...(batch.members ?? [])].filter(({ group }) => this.groups.has(group));
+    this.checksumLists = batch.checksumLists ?? this.checksumLists;
     this.settings = batch.settings ?? this.settings;
   }
 }
@@ -83,6 +85,7 @@ export function storeOn(disk: Disk, pause: (writes: boolean) => Promise<void> | 
   return {
     commit: (batch) => access(() => disk.apply(batch), true),
     settings: () => access(() => disk.settings),
+    checksumLists: () => access(() => disk.checksumLists),
     downloads: (urls) => access(() => urls.map((url) => disk.downloads.get(url))),
     downloadsIn: (states) => access(() => all().filter(({ status }) => states.includes(status.state))),
     working: () => access(() => all().filter(needsEngine)),

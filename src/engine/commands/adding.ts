@@ -7,6 +7,7 @@ import {
   isSavable,
   type Download,
   type FileSpec,
+  type Placement,
   type UserChanges,
 } from '../../model/download';
 import { isSigned, keyOf, unsignedOf } from '../../model/link';
@@ -16,9 +17,9 @@ import type { Batch, Write } from '../ports';
 import type { DownloadEdit, Editor } from '../queue/jobs';
 import { hasNewerVersion } from '../verify/same-file';
 import type { StoredDownload } from '../verify/stored-download';
+import { withChecksums } from './checksums';
 import { newDownload, startedOver, withMirrors, withoutListedHashes } from './new-download';
 import type { Parts } from './parts';
-import { withChecksum } from './proving';
 import { isFailing, requeued } from './queueing';
 
 export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'add' | 'addGroup'>> {
@@ -26,8 +27,14 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
   let lastOrder = jobs.queue.all().reduce((last, { order }) => Math.max(last, order), 0);
   const nextOrder = (): number => (lastOrder = Math.max(Math.floor(lastOrder) + 1, context.clock.date()));
 
+  function create(file: FileSpec, place: Placement, paused?: boolean): Write {
+    const { download, ...rest } = newDownload(file, place);
+    const given = { importedChecksum: context.imported.entryFor(download) };
+    return { ...rest, download: changed(download, { given, event: paused ? { type: 'pause' } : undefined }) };
+  }
+
   return {
-    add: ({ files, separately }) =>
+    add: ({ files, separately, paused }) =>
       jobs.command(async (editor) => {
         const outcomes = files.map((file) => admit(parts, file));
         const known = await jobs.current(outcomes.map((outcome) => ('url' in outcome ? outcome.url : '')));
@@ -45,12 +52,11 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
           else
             writes.set(
               url,
-              newDownload(file, {
-                listed: true,
-                groups: [],
-                order: nextOrder(),
-                addedAt: context.clock.date(),
-              }),
+              create(
+                file,
+                { listed: true, groups: [], order: nextOrder(), addedAt: context.clock.date() },
+                paused,
+              ),
             );
         }
         const place = (): UserChanges => ({ listed: true });
@@ -76,7 +82,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
         const old = (await context.store.groups()).find((group) => group.id === id);
         const { order, addedAt } = old ?? { order: nextOrder(), addedAt: context.clock.date() };
         const writes = [...specs.values()].flatMap((file, rank) =>
-          known[rank] ? [] : newDownload(file, { listed: false, groups: [id], order, rank, addedAt }),
+          known[rank] ? [] : create(file, { listed: false, groups: [id], order, rank, addedAt }),
         );
         const members = files.map((file) => ({
           group: id,
@@ -167,7 +173,7 @@ function merged(download: Download, file: FileSpec): NonNullable<ReturnType<Down
   const goesOn = isFailing(download) && bringsNewWay(download, file);
   const known = { ...download, sources };
   const checked =
-    checksum && checksum.hex !== download.given.checksum?.hex ? withChecksum(known, checksum) : {};
+    checksum && checksum.hex !== download.given.checksum?.hex ? withChecksums(known, { checksum }) : {};
   const takesPieces = pieces && !isFinished(download.status.state);
   return {
     sources,

@@ -1,5 +1,6 @@
 import { fileNameOf, safeName } from '../../formats/file-name';
 import { sourceOf } from '../../formats/source';
+import { isUsers } from '../../model/checksum';
 import type { Changes, Download, FileSpec, Placement, Source, UserChanges } from '../../model/download';
 import { keyOf } from '../../model/link';
 import { QUEUED } from '../../model/status';
@@ -24,6 +25,8 @@ export function newDownload(file: FileSpec, place: Placement): Write {
     given: {
       name: name || undefined,
       path: file.path,
+      folder: file.folder,
+      copies: file.copies,
       checksum: file.checksum,
       hasPieces: Boolean(file.pieces),
     },
@@ -52,6 +55,5 @@ export function startedOver(download: Download): Changes & { chunks: { clear: tr
 
 /** What a host listed for one version cannot hold for a newer one. The user's own checksum stays. */
 export function withoutListedHashes({ given: { checksum } }: Download): UserChanges {
-  const isUsers = checksum?.from === 'user' || checksum?.from === 'checksum-file';
-  return { given: { checksum: isUsers ? checksum : undefined, hasPieces: false } };
+  return { given: { checksum: isUsers(checksum) ? checksum : undefined, hasPieces: false } };
 }

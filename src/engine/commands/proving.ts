@@ -1,25 +1,15 @@
 import { sourceOf } from '../../formats/source';
-import type { Checksum } from '../../model/checksum';
 import type { EngineCommands, Performers } from '../../model/command';
-import { isFreed, isSavable, type Download, type UserChanges } from '../../model/download';
+import { isFreed } from '../../model/download';
 import { awaitsOnlyChecks, withoutDoubts } from '../../model/evidence';
-import { NOT_THE_FILE, ProblemError } from '../../model/problem';
+import { NOT_THE_FILE } from '../../model/problem';
 import { readText } from '../verify/checksum-search';
 import { unlearned } from '../verify/coverage';
 import { findBadPieces, planRepair } from '../verify/repair';
 import type { Parts } from './parts';
 import { requeued } from './queueing';
 
-type Names = 'readChecksumFile' | 'setChecksum' | 'repair' | 'compare' | 'overrule' | 'skipChecks';
-
-/** A finished file goes back into the queue to be checked, unless its known SHA-256 settles it. */
-export function withChecksum(download: Download, checksum: Checksum): UserChanges {
-  const given = { checksum };
-  if (!isSavable(download) && !isFreed(download)) return { given };
-  if (checksum.algorithm !== 'sha256' || checksum.hex !== download.sha256)
-    return { given, ...requeued(download), proof: undefined };
-  return { given, proof: 'verified', event: { type: 'complete' } };
-}
+type Names = 'readChecksumFile' | 'repair' | 'compare' | 'overrule' | 'skipChecks';
 
 export function provingCommands({
   context,
@@ -32,14 +22,6 @@ export function provingCommands({
       context.http.admit(url);
       return readText(context, url, headers, new AbortController().signal, true);
     },
-
-    setChecksum: ({ url, checksum }) =>
-      jobs.command(async (editor) => {
-        const [download] = await jobs.current([url]);
-        if (download && isFreed(download)) expectSavedMatch(download, checksum);
-        if (download && isSavable(download)) await editor.stop([url]);
-        await editor.amend([url], (current) => withChecksum(current, checksum));
-      }),
 
     async repair({ url }) {
       await jobs.exclusiveTask(url, async (stored, signal) => {
@@ -102,16 +84,4 @@ export function provingCommands({
         scheduler.forget([url]);
       }),
   };
-}
-
-/** Of a file that is saved and freed, only the SHA-256 is left to compare. */
-function expectSavedMatch({ sha256 }: Download, { algorithm, hex }: Checksum): void {
-  if (algorithm !== 'sha256' || !sha256) {
-    throw new ProblemError({
-      kind: 'unusable-entry',
-      detail: 'This file is already saved, so only a SHA-256 can still be checked.',
-    });
-  }
-  if (hex !== sha256)
-    throw new ProblemError({ kind: 'checksum-mismatch', algorithm, expected: hex, actual: sha256 });
 }

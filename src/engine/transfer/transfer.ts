@@ -21,6 +21,7 @@ import { searchChecksum, wantsChecksumSearch } from '../verify/checksum-search';
 import { neededOf, secondReadingOf } from '../verify/coverage';
 import { finalize, matchesChecksum } from '../verify/finalize';
 import { PrefixHash, type Digests } from '../verify/hashing';
+import { applyImportedChecksum } from '../verify/imported-checksums';
 import { passTurn } from '../verify/repair';
 import { SeamEvidence } from '../verify/seams';
 import { lastResortOf, usableSources } from '../verify/sources';
@@ -143,6 +144,8 @@ export class Transfer {
     for (const request of connections.requests) if (request.from.dropped) request.stop();
 
     const inHand = neededOf(stored.download).length === 0;
+    // Its name is known by the time that it has any bytes, so this comes before it can be complete.
+    await applyImportedChecksum(this.context, stored);
     this.startChores(inHand);
     const digests = await this.hash.digests();
     const phase = this.phaseOf(inHand, digests);

@@ -8,7 +8,7 @@ import { findBadPieces, planRepair } from './repair';
 import type { StoredDownload } from './stored-download';
 
 /** How far a file without a published checksum is proven. */
-function proofOf(download: Download): Proof {
+export function proofOf(download: Download): Proof {
   const { secondReading } = download;
   return secondReading === 'of-all' || (secondReading !== 'skipped' && !lackOf(download))
     ? 'consistent'

@@ -1,14 +1,18 @@
 <!-- @component What came of the last addition: problems, notes, and offers to renew a link. -->
 <script lang="ts">
   import { send } from '../client/send';
-  import ProblemNote from '../list/ProblemNote.svelte';
+  import { startOver } from '../list/discard';
   import { library } from '../state/library.svelte';
-  import { counted } from '../words/units';
+  import { counted, nameOrCount } from '../words/units';
   import { adding } from './adding';
+  import BadLines from './BadLines.svelte';
   import { draft, type Resigned } from './draft.svelte';
 
-  const MOST_SHOWN = 3;
-
+  const saved = $derived(
+    draft.givenAgain
+      .flatMap((url) => library.downloads.get(url) ?? [])
+      .filter(({ status }) => status.state === 'saved'),
+  );
   const offers = $derived(draft.resigned);
   const subject = $derived(
     offers.length > 1
@@ -27,19 +31,19 @@
   }
 </script>
 
-{#if draft.problems.length > 0}
-  <div class="stack" role="alert">
-    {#each draft.problems.slice(0, MOST_SHOWN) as problem, index (index)}
-      <ProblemNote {problem} retry={() => adding(({ addDraft }) => addDraft())} />
-    {/each}
-    {#if draft.problems.length > MOST_SHOWN}
-      <p class="hint">
-        {counted(draft.problems.length - MOST_SHOWN, 'more line')} in the box could not be used.
-      </p>
-    {/if}
+{#if draft.notes.length > 0}<p class="callout calm" role="status">{draft.notes.join(' ')}</p>{/if}
+{#if draft.problems.length > 0}<BadLines />{/if}
+{#each draft.questions as question (question)}
+  {#await import('./ColumnQuestion.svelte') then { default: ColumnQuestion }}<ColumnQuestion
+      {question}
+    />{/await}
+{/each}
+{#if saved.length > 0}
+  <div class="callout calm" role="status">
+    <p>You have saved {nameOrCount(saved)} before.</p>
+    <div class="buttons"><button type="button" onclick={() => startOver(saved)}>Fetch again</button></div>
   </div>
 {/if}
-{#if draft.notes.length > 0}<p class="callout calm" role="status">{draft.notes.join(' ')}</p>{/if}
 {#if offers.length > 0}
   <div class="callout calm" role="alert">
     <p>This looks like a fresh link for {subject}. With it, the download goes on from what is stored.</p>

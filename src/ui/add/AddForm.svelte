@@ -4,12 +4,11 @@
   import { adding, importFiles } from './adding';
   import AddOptions from './AddOptions.svelte';
   import { draft } from './draft.svelte';
+  import ImportedLists from './ImportedLists.svelte';
   import { onPasteIntoBox } from './ways-in';
 
   /** Hidden options would still apply, so they stay in sight while they hold anything. */
-  const optionsShown = $derived(
-    draft.optionsOpen || Boolean(draft.checksum || draft.mirrors || draft.partial),
-  );
+  const optionsShown = $derived(draft.optionsOpen || draft.hasOptions);
 
   let submitted: string | undefined;
 
@@ -66,6 +65,7 @@
   </div>
   {#if optionsShown}<AddOptions />{/if}
   <AddFeedback />
+  <ImportedLists />
 </form>
 
 <style>

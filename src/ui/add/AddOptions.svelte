@@ -15,7 +15,7 @@
       rows="2"
       placeholder="A hash, or a link to a checksum file"
       spellcheck="false"
-      bind:value={draft.checksum}></textarea>
+      bind:value={draft.options.checksum}></textarea>
   </label>
   <label class="field">
     Mirrors
@@ -23,7 +23,30 @@
       rows="2"
       placeholder="The same file elsewhere, one a line"
       spellcheck="false"
-      bind:value={draft.mirrors}></textarea>
+      bind:value={draft.options.mirrors}></textarea>
+  </label>
+  <label class="field">
+    Name
+    <input placeholder="The server’s, if empty" spellcheck="false" bind:value={draft.options.name} />
+  </label>
+  <label class="field">
+    Subfolder
+    <input
+      placeholder="Within the folder that you save to"
+      spellcheck="false"
+      bind:value={draft.options.subfolder}
+    />
+  </label>
+  <label class="field">
+    Headers
+    <textarea
+      rows="2"
+      placeholder="Referer: https://example.org/"
+      spellcheck="false"
+      bind:value={draft.options.headers}></textarea>
+  </label>
+  <label class="paused buttons">
+    <input type="checkbox" bind:checked={draft.options.paused} />Add paused
   </label>
   <div class="partial buttons">
     <label class="button">
@@ -53,6 +76,11 @@
 
   textarea {
     resize: vertical;
+  }
+
+  .paused {
+    align-self: center;
+    font-size: 0.875rem;
   }
 
   .partial {

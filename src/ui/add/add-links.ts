@@ -1,53 +1,77 @@
-import { readImportedFile } from '../../formats/imported-file';
-import type { ChecksumFile } from '../../formats/checksum-file';
+import { toldApart } from '../../formats/file-place';
 import { linksBehindWords } from '../../formats/html-list';
-import { parseLinkList, type LinkList, type Rejected } from '../../formats/link-list';
-import { unusable } from '../../formats/link-set';
-import { checksumOf, isFreed, type Download, type FileSpec } from '../../model/download';
+import { readFileText, readImported } from '../../formats/imported-file';
+import type { LinkList, Rejected } from '../../formats/link-set';
+import type { Roles } from '../../formats/manifest-columns';
+import { unusable } from '../../formats/unusable';
+import type { FileSpec } from '../../model/download';
 import { keyOf } from '../../model/link';
 import { send } from '../client/send';
 import { lookUpAndAdd } from '../collections/look-up';
-import { filesOf } from '../saving/save-group';
-import { library } from '../state/library.svelte';
 import { rowKey } from '../state/row';
 import { view } from '../state/view.svelte';
 import { counted } from '../words/units';
-import { checksumLookup, withImportedChecksum } from './checksums';
+import { importChecksums } from './checksums';
 import { draft } from './draft.svelte';
 import { withOptions } from './options';
+import { retryFailures } from './results';
 
 /** Starts what stands in the form. Lines that cannot be used stay in the box. */
 export async function addDraft(): Promise<void> {
   const text = draft.links;
-  const list = parseLinkList(text);
-  const files = await withOptions(list.files);
-  if (files.length === 0 && list.rejected.length === 0 && list.notes.length === 0)
+  if (!text.trim())
     throw unusable('There is no link in the box. Paste one, such as https://example.org/file.zip.');
-  const [file] = files;
-  const rejected = file && draft.partial ? await continueFrom(draft.partial, file) : await addFiles(files);
   // The user may have typed on while that took its time.
-  draft.links = draft.links.replace(text, '');
-  if (files.length > rejected.length) draft.clearOptions();
-  report(list, rejected);
+  await addText(text, { onTaken: () => (draft.links = draft.links.replace(text, '')) });
 }
 
-export async function addText(text: string): Promise<void> {
-  const list = parseLinkList(text);
-  report(list, await addFiles(list.files));
+export async function importFile(file: File): Promise<void> {
+  await addText(await readFileText(file), { fileName: file.name });
 }
 
 export async function addLinks(files: FileSpec[]): Promise<void> {
-  report(parseLinkList(''), await addFiles(files));
+  await addList({ files, rejected: [], notes: [] }, {});
 }
 
 export function linksIn(html: string): string {
   return linksBehindWords(html).join('\n');
 }
 
-export async function importFile(file: File): Promise<void> {
-  const imported = await readImportedFile(file);
-  if (imported.kind === 'checksums') await applyChecksums(imported, file.name);
-  else report(imported, await addFiles(imported.files));
+interface Origin {
+  fileName?: string;
+  onTaken?(): void;
+}
+
+export async function addText(text: string, origin: Origin = {}, roles?: Roles): Promise<void> {
+  const read = readImported(text, origin.fileName, roles);
+  if (read.kind === 'checksums') {
+    await importChecksums(read, origin.fileName);
+    origin.onTaken?.();
+  } else if (read.question) {
+    const retry = (chosen: Roles): Promise<void> =>
+      addText(text, origin, new Map([...(roles ?? []), ...chosen]));
+    draft.questions = [
+      ...draft.questions.filter((other) => other.text !== text),
+      { ...read.question, text, retry },
+    ];
+  } else await addList(read.isResults ? await retryFailures(read) : read, origin);
+}
+
+async function addList(
+  { files: listed, rejected, notes, isResults }: LinkList,
+  { onTaken }: Origin,
+): Promise<void> {
+  if (listed.length + rejected.length + notes.length === 0 && !isResults)
+    throw unusable('There is no link in that. Paste one, such as https://example.org/file.zip.');
+  const files = await withOptions(listed);
+  const [first] = files;
+  const refused = first && draft.partial ? await continueFrom(draft.partial, first) : await addFiles(files);
+  onTaken?.();
+  if (files.length > refused.length) draft.clearOptions();
+  const left = [...rejected, ...refused];
+  draft.append(left.map(({ text }) => text).join('\n'));
+  draft.problems = [...draft.problems, ...left];
+  draft.note(...notes);
 }
 
 async function continueFrom(partial: File, link: FileSpec): Promise<Rejected[]> {
@@ -61,72 +85,32 @@ async function continueFrom(partial: File, link: FileSpec): Promise<Rejected[]> 
   return [];
 }
 
-/** Returns those that were refused. */
-function addFiles(links: FileSpec[]): Promise<Rejected[]> {
-  return lookUpAndAdd(links, addPlainFiles);
-}
-
-async function addPlainFiles(given: FileSpec[]): Promise<Rejected[]> {
-  const files = given.map(withImportedChecksum());
-  const outcomes = files.length > 0 ? await send('add', { files }) : [];
+/** Says what came of them, and returns those that were refused. */
+async function addFiles(links: FileSpec[]): Promise<Rejected[]> {
+  const { paused } = draft.options;
   const existing: string[] = [];
-  const refused: Rejected[] = [];
-  const resigned = [...draft.resigned];
-  for (const [index, file] of files.entries()) {
-    const outcome = outcomes[index];
-    if (outcome?.kind === 'refused') refused.push({ text: file.url, problem: outcome.problem });
-    if (outcome?.kind === 'resigned') resigned.push({ url: outcome.url, file });
-    if (outcome?.kind === 'existing') existing.push(outcome.url);
-  }
-  draft.resigned = [...new Map(resigned.map((offer) => [offer.url, offer])).values()];
+  let added = 0;
+  const refused = await lookUpAndAdd(toldApart(links), async (files) => {
+    const outcomes = files.length > 0 ? await send('add', { files, paused }) : [];
+    const resigned = new Map(draft.resigned.map((offer) => [offer.url, offer]));
+    const rejected = files.flatMap((file, index) => {
+      const outcome = outcomes[index];
+      if (outcome?.kind === 'added') added++;
+      if (outcome?.kind === 'existing') existing.push(outcome.url);
+      if (outcome?.kind === 'resigned') resigned.set(outcome.url, { url: outcome.url, file });
+      return outcome?.kind === 'refused' ? { text: file.url, problem: outcome.problem } : [];
+    });
+    draft.resigned = [...resigned.values()];
+    return rejected;
+  });
+  if (added > 0) draft.note(`Added ${counted(added, 'download')}${paused ? ', paused' : ''}.`);
   if (existing[0]) {
-    const subject = existing.length === 1 ? 'That link is' : `${counted(existing.length, 'link')} are`;
-    draft.notes = [
-      ...draft.notes,
-      `${files.length > 1 ? subject.replace('That', 'One') : subject} already in the list.`,
-    ];
+    const one = links.length > 1 ? 'One link is' : 'That link is';
+    draft.note(
+      `${existing.length > 1 ? `${counted(existing.length, 'link')} are` : one} already in the list.`,
+    );
+    draft.givenAgain = [...draft.givenAgain, ...existing];
     view.sought = rowKey('download', existing[0]);
   }
   return refused;
-}
-
-function report({ rejected, notes }: LinkList, refused: Rejected[]): void {
-  const left = [...rejected, ...refused];
-  draft.append(left.map(({ text }) => text).join('\n'));
-  draft.problems = [...draft.problems, ...left.map(({ problem }) => problem)];
-  draft.notes = [...draft.notes, ...notes];
-}
-
-async function applyChecksums(file: ChecksumFile, fileName: string): Promise<void> {
-  draft.importedChecksums = file;
-  const lookUp = checksumLookup(file);
-  const groups = [...library.groups.values()].filter(({ crawl }) => !crawl);
-  const members = (await Promise.all(groups.map(({ id }) => filesOf(id)))).flat();
-  const all = new Map([
-    ...members.map(({ download }) => [download.url, download] as const),
-    ...library.downloads,
-  ]);
-  const named = [...all.values()].flatMap((download) => {
-    const checksum = lookUp(download.given.path ?? download.name);
-    return checksum ? { download, checksum } : [];
-  });
-  const matches = named.filter(({ download }) => takesImportedChecksum(download));
-  const spared = named.length - matches.length;
-  await Promise.all(
-    matches.map(({ download, checksum }) => send('setChecksum', { url: download.url, checksum })),
-  );
-  draft.notes = [
-    ...draft.notes,
-    `${fileName} gave a checksum to ${counted(matches.length, 'download')} by name. Links that you add now get theirs too.`,
-    ...(spared > 0
-      ? [`It was not applied to ${counted(spared, 'download')} already saved or with a checksum.`]
-      : []),
-    ...(file.signed ? ['Its PGP signature is not checked.'] : []),
-  ];
-}
-
-/** A name alone does not outrank a checksum that came with the link, unless that one has failed. */
-function takesImportedChecksum(download: Download): boolean {
-  const [freed, checksum, { problem }] = [isFreed(download), checksumOf(download), download.status];
-  return !freed && (!checksum || problem?.kind === 'checksum-mismatch');
 }

@@ -7,13 +7,14 @@ import { draft } from './draft.svelte';
 export async function adding(add: (ways: typeof Ways) => Promise<unknown>): Promise<void> {
   draft.problems = [];
   draft.notes = [];
+  draft.givenAgain = [];
   draft.busy++;
   // Firefox puts this to the user, so it waits until there is something to keep.
   void storage.askToPersist();
   try {
     await add(await import('./add-links'));
   } catch (error) {
-    draft.problems = [...draft.problems, problemOf(error)];
+    draft.problems = [...draft.problems, { problem: problemOf(error) }];
   } finally {
     draft.busy--;
   }

@@ -1,23 +1,25 @@
-import { checksumFor, checksumIn, type ChecksumFile } from '../../formats/checksum-file';
+import { checksumFor, type ChecksumFile } from '../../formats/checksum-file';
 import { parseChecksum } from '../../formats/checksum-text';
-import { fileNameOf, safeName } from '../../formats/file-name';
-import { unusable } from '../../formats/link-set';
+import { sentenceOf } from '../../formats/link-set';
 import { startsLikeLink, typedLink } from '../../formats/typed-link';
+import { unusable } from '../../formats/unusable';
 import type { Checksum } from '../../model/checksum';
-import type { FileSpec } from '../../model/download';
 import { send } from '../client/send';
+import { counted } from '../words/units';
 import { draft } from './draft.svelte';
+import { importedLists } from './imported-lists.svelte';
 
-/** The name to look for in a checksum file. */
-export function nameOf({ path, name, url }: FileSpec): string {
-  return path ?? name ?? fileNameOf(url);
+/** The link, if that is what stands in a checksum box. */
+export function checksumLinkIn(typed: string): string | undefined {
+  const text = typed.trim();
+  return /\s/.test(text) || !startsLikeLink(text) ? undefined : typedLink(text);
 }
 
 /** What stands in a checksum box, or the checksum file that it links to. */
 export async function checksumTextOf(typed: string): Promise<string> {
-  const text = typed.trim();
-  if (/\s/.test(text) || !startsLikeLink(text)) return text;
-  const linked = await send('readChecksumFile', { link: { url: typedLink(text) } });
+  const url = checksumLinkIn(typed);
+  if (!url) return typed.trim();
+  const linked = await send('readChecksumFile', { link: { url } });
   if (linked?.trim()) return linked;
   throw unusable('The linked checksum file could not be read. Open it in a tab, and paste its text instead.');
 }
@@ -32,17 +34,18 @@ export function checksumTyped(text: string, name: string): Checksum {
   );
 }
 
-/** Looks up many names in one checksum file, without reading all its lines for each. */
-export function checksumLookup(file: ChecksumFile): (name: string) => Checksum | undefined {
-  const baseName = (path = ''): string => safeName(path.split(/[/\\]/).at(-1) ?? '');
-  const byName = new Map<string, ChecksumFile['entries']>();
-  for (const entry of file.entries.filter(({ name }) => name !== undefined))
-    byName.set(baseName(entry.name), [...(byName.get(baseName(entry.name)) ?? []), entry]);
-  return (name) => checksumIn({ ...file, entries: byName.get(baseName(name)) ?? [] }, name);
-}
-
-/** Gives a file that is about to be added, and has no checksum, the one that was imported for its name. */
-export function withImportedChecksum(): (file: FileSpec) => FileSpec {
-  const lookUp = draft.importedChecksums && checksumLookup(draft.importedChecksums);
-  return (file) => ({ ...file, checksum: file.checksum ?? lookUp?.(nameOf(file)) });
+/** Stores a checksum file, for the downloads in the list and for later ones, and says what came of it. */
+export async function importChecksums(
+  { entries, signed }: ChecksumFile,
+  name = 'pasted text',
+): Promise<void> {
+  const { applied, failed, outranked, unchecked } = await send('importChecksums', { name, entries, signed });
+  await importedLists.load();
+  draft.note(
+    `${name} gave a checksum to ${counted(applied, 'download')} by name. Links that you add now get theirs too.`,
+    ...sentenceOf('Saved already, and not matching it', failed),
+    ...sentenceOf('Saved already, so that only a SHA-256 could still be checked', unchecked),
+    ...sentenceOf('Still held to the other checksum that came with the link', outranked),
+    ...(signed ? ['Its PGP signature is not checked.'] : []),
+  );
 }

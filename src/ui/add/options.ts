@@ -1,40 +1,66 @@
-import { parseChecksumFile } from '../../formats/checksum-file';
+import { checksumLookup, parseChecksumFile } from '../../formats/checksum-file';
+import { awaitsName, expectedPath, inFolder, pathsToMatch, placeOf } from '../../formats/file-place';
+import { parseChecksum } from '../../formats/checksum-text';
+import { linkToShare } from '../../formats/link-secrets';
 import { parseLinkList } from '../../formats/link-list';
-import { unusable } from '../../formats/link-set';
+import { addHeader } from '../../formats/request-header';
+import { linesOf } from '../../formats/text';
+import { unusable } from '../../formats/unusable';
 import type { FileSpec } from '../../model/download';
+import { sameOrigin } from '../../model/link';
 import { ProblemError } from '../../model/problem';
-import { checksumLookup, checksumTextOf, checksumTyped, nameOf } from './checksums';
+import { checksumLinkIn, checksumTextOf, checksumTyped, importChecksums } from './checksums';
 import { draft } from './draft.svelte';
 
 /** The files with what stands under Options. Throws rather than start a file without what was asked for it. */
 export async function withOptions(files: FileSpec[]): Promise<FileSpec[]> {
-  const [only] = files;
-  if (!only) return files;
-  const checksum = await checksumTextOf(draft.checksum);
-  if (files.length === 1) {
-    const mirrors = [...(only.mirrors ?? []), ...typedMirrors()];
-    return [
-      {
-        ...only,
-        ...(checksum && { checksum: checksumTyped(checksum, nameOf(only)) }),
-        ...(mirrors.length > 0 && { mirrors }),
-      },
-    ];
-  }
-  if (draft.mirrors.trim() || draft.partial)
-    throw unusable('Mirrors and a partial file belong to one file. Give one link, or empty those options.');
-  if (!checksum) return files;
-  const lookUp = checksumLookup(parseChecksumFile(checksum));
-  const found = files.map((file) => lookUp(nameOf(file)));
-  if (!found.some(Boolean))
+  const [first] = files;
+  if (!first) return files;
+  const { name, subfolder, mirrors, headers } = draft.options;
+  if (files.length > 1 && (name.trim() || mirrors.trim() || draft.partial))
+    throw unusable(
+      'A name, mirrors and a partial file belong to one file. Give one link, or empty those options.',
+    );
+  if (headers.trim() && files.some(({ url }) => !sameOrigin(url, first.url)))
+    throw unusable(
+      'Headers may hold a login, and these links are on several hosts. Add one host’s links at a time.',
+    );
+  const otherLinks = linksIn(mirrors);
+  const chosen = files.map((given) => {
+    const file = { ...given };
+    if (name.trim())
+      Object.assign(file, { path: undefined, folder: undefined }, placeOf(file.folder, name.trim()));
+    if (otherLinks.length > 0) file.mirrors = [...(file.mirrors ?? []), ...otherLinks];
+    for (const line of linesOf(headers)) if (line.trim()) addHeader(file, line);
+    return file;
+  });
+  return (await withChecksums(chosen)).map((file) =>
+    subfolder.trim() ? inFolder(file, subfolder.trim()) : file,
+  );
+}
+
+async function withChecksums(files: FileSpec[]): Promise<FileSpec[]> {
+  const typed = draft.options.checksum;
+  const text = await checksumTextOf(typed);
+  if (!text) return files;
+  const list = parseChecksumFile(text);
+  const lookUp = checksumLookup(list);
+  const found = files.map((file) => lookUp(pathsToMatch(file)));
+  const mayBeListed = list.entries.some(({ name }) => name) && files.some(awaitsName);
+  if (files.length === 1 && !found[0] && (parseChecksum(text) || !mayBeListed))
+    return files.map((file) => ({ ...file, checksum: checksumTyped(text, expectedPath(file)) }));
+  if (!found.some(Boolean) && !mayBeListed)
     throw unusable(
       'A checksum belongs to one file. Give one link, or paste a checksum file that names these.',
     );
+  // The server may yet give the others names that it lists.
+  const link = checksumLinkIn(typed);
+  if (!found.every(Boolean)) await importChecksums(list, link && linkToShare(link));
   return files.map((file, index) => (found[index] ? { ...file, checksum: found[index] } : file));
 }
 
-function typedMirrors(): string[] {
-  const { files, rejected } = parseLinkList(draft.mirrors);
+function linksIn(text: string): string[] {
+  const { files, rejected } = parseLinkList(text);
   if (rejected[0]) throw new ProblemError(rejected[0].problem);
   return files.flatMap(({ url, mirrors = [] }) => [url, ...mirrors]);
 }

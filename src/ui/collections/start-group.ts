@@ -1,5 +1,4 @@
 import type { Collection, ListedFile } from '../../model/listing';
-import { withImportedChecksum } from '../add/checksums';
 import { send } from '../client/send';
 import { folders } from '../saving/folders.svelte';
 import { missingFromFolder } from '../saving/group-paths';
@@ -16,7 +15,7 @@ export async function startGroup(
 ): Promise<void> {
   const folder = folders.of(id);
   if (folder && !folder.granted) await folders.restore(folder);
-  const files = await missingFromFolder({ id, name }, picked.map(withImportedChecksum()));
+  const files = await missingFromFolder({ id, name }, picked);
   if (signal.aborted) return;
   if (files.length > 0) {
     await send('addGroup', { id, name, files });

@@ -51,7 +51,7 @@
 </p>
 {#if checksum}
   <p class="hint">
-    {algorithmName(checksum.algorithm)} from {ORIGINS[checksum.from]}{checksum.signed
+    {algorithmName(checksum.algorithm)} from {checksum.list?.name ?? ORIGINS[checksum.from]}{checksum.signed
       ? ', whose PGP signature is not checked'
       : ''}: <code>{checksum.hex}</code>
   </p>

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { isFreed, isSavable, storedBytes, type Download } from '../../model/download';
   import { sizeOf } from '../../model/range';
+  import ChecksumOrigin from '../add/ChecksumOrigin.svelte';
   import { saveDownload } from '../saving/save-download';
   import { saves } from '../saving/saves.svelte';
   import { library } from '../state/library.svelte';
@@ -87,6 +88,7 @@
     {/if}
     <LastChecks {download} />
     <MirrorLogin {download} />
+    <ChecksumOrigin {download} />
     {#if view.replacing === url}<ReplaceLink {url} />{/if}
     {#if outlook}<p class="hint">{outlook}</p>{/if}
     {#if !finished && !problem}<TabsClosed {download} />{/if}

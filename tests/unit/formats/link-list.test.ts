@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { readImportedFile } from '../../../src/formats/imported-file';
+import { readFileText, readImported } from '../../../src/formats/imported-file';
 import { parseLinkList } from '../../../src/formats/link-list';
 import { hasSamples, sample } from './samples';
 
@@ -159,17 +159,20 @@ test('limits', async () => {
   expect(urls(`${H}/[1-100000]`)).toHaveLength(100_000);
   expect(refusal(`${H}/[1-100000]\n${H}/more`).kind).toBe('too-many-links');
   expect(refusal(`${H}/[1-99999][1-999999999999]`).kind).toBe('too-many-links');
-  await expect(readImportedFile({ name: 'a', size: 50_000_001 })).rejects.toThrow('list-too-large');
+  await expect(readFileText({ name: 'a', size: 50_000_001 })).rejects.toThrow('list-too-large');
   expect(refusal('<!DOCTYPE m [<!ENTITY a "&a;&a;">]><metalink>&a;</metalink>').detail).toMatch(/entities/);
   expect(refusal(`<metalink><file name="a"><url>${H}/a`).detail).toMatch(/cut short/);
 });
 
 test('an imported file is known by its content', async () => {
-  const read = (name, bytes) => readImportedFile(new File([bytes], name));
+  const read = async (name, bytes) => readImported(await readFileText(new File([bytes], name)), name);
   expect((await read('a.txt', Buffer.from(`\ufeff${H}/é`, 'utf16le'))).files).toEqual([
     { url: `${H}/%C3%A9` },
   ]);
-  expect((await read('a.txt', Buffer.from(`${H}/é`, 'latin1'))).rejected[0].problem.detail).toMatch(/UTF-8/);
+  const refused = await read('a.txt', Buffer.from(`${H}/é`, 'latin1')).catch(({ problem }) => problem);
+  expect(refused.detail).toMatch(/UTF-8/);
+  const declared = `<?xml version="1.0" encoding="ISO-8859-1"?><metalink><file name="é"><url>${H}/a</url></file></metalink>`;
+  expect((await read('a.meta4', Buffer.from(declared, 'latin1'))).files[0].name).toBe('é');
   expect((await read('a.iso.sha1', SHA1)).entries).toEqual([{ name: 'a.iso', algorithm: 'sha1', hex: SHA1 }]);
   expect((await read('notes', `1. ${H}/a.iso\n${SHA1}  a.iso`)).files).toMatchObject([
     { checksum: { hex: SHA1 } },
@@ -210,7 +213,8 @@ describe.skipIf(!hasSamples)('public samples', () => {
   test('Metalink 3', () => {
     const { files, notes } = read('metalink/metalink3.xml');
     expect(files.map(({ name }) => name)).toHaveLength(4);
-    expect(files[2].checksum).toBeUndefined();
+    // Its own hash is unusable, but a later file has the same link.
+    expect(files[2]).toMatchObject({ checksum: { algorithm: 'sha1' }, copies: { length: 1 } });
     expect(files[1]).toMatchObject({ checksum: { algorithm: 'sha1' }, pieces: { algorithm: 'sha1' } });
     expect(notes.join()).toMatch(/notsupported.*torrent.*same link: Unsupported/);
     expect(read('metalink/2files.metalink').files).toHaveLength(2);

@@ -1,0 +1,50 @@
+import { expectedPath } from '../../formats/file-place';
+import { linkToShare } from '../../formats/link-secrets';
+import type { LinkList } from '../../formats/link-set';
+import { unusable } from '../../formats/unusable';
+import { pathOf, type Download } from '../../model/download';
+import { MASK } from '../../model/link';
+import { readInStates } from '../../store/reads';
+import { send } from '../client/send';
+import { database } from '../state/database';
+import { counted } from '../words/units';
+
+const MASKED = unusable(
+  'Part of this link was masked when it was exported, and it is not in the list. Paste the whole link in its place.',
+).problem;
+
+/** Retries the rows of exported results that are still in the list, under their whole links. Returns the others. */
+export async function retryFailures(results: LinkList): Promise<LinkList> {
+  const known = new Map<string, Download[]>();
+  for (const download of await readInStates(database, [
+    'blocked',
+    'waiting',
+    'paused',
+    'queued',
+    'running',
+    'verifying',
+  ])) {
+    const link = linkToShare(download.url);
+    (known.get(link) ?? known.set(link, []).get(link))?.push(download);
+  }
+  const rest = { ...results, files: [] as LinkList['files'], rejected: [...results.rejected] };
+  const retried = new Set<Download>();
+  for (const file of results.files) {
+    // Links that differ only in what is masked have become one file with several paths.
+    const paths = new Set([expectedPath(file), ...(file.copies ?? [])]);
+    const candidates = known.get(file.url) ?? [];
+    const named = candidates.filter((download) => paths.has(pathOf(download)));
+    for (const download of named.length > 0 ? named : candidates) retried.add(download);
+    if (candidates.length > 0) continue;
+    if (file.url.includes(MASK)) rest.rejected.push({ text: file.url, problem: MASKED });
+    else rest.files.push(file);
+  }
+  const isMismatch = ({ status }: Download): boolean => status.problem?.kind === 'checksum-mismatch';
+  await send('resume', {
+    targets: { urls: [...retried].filter((download) => !isMismatch(download)).map(({ url }) => url) },
+  });
+  for (const { url } of [...retried].filter(isMismatch)) await send('repair', { url });
+  return retried.size > 0
+    ? { ...rest, notes: [`Trying ${counted(retried.size, 'download')} again.`, ...rest.notes] }
+    : rest;
+}
