@@ -17,6 +17,17 @@ const MAY_IMPORT = {
   ],
   ui: ['model/', 'formats/', 'save/', 'store/(reads|reap-reads)\\.ts'],
   worker: ['model/', 'formats/', 'engine/[^/]+$', 'routes/', 'handlers/', 'reap/', 'store/'],
+  'extension/background': [
+    'model/',
+    'formats/',
+    ENGINE_INTERFACES,
+    'routes/',
+    'save/',
+    'store/reads\\.ts',
+    'worker/',
+    'extension/[^/]+$',
+  ],
+  'extension/pages': ['model/', 'formats/', 'ui/', 'extension/[^/]+$'],
   server: ['model/'],
 };
 

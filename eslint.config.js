@@ -4,6 +4,7 @@ import globals from 'globals';
 import ts from 'typescript-eslint';
 
 const ambient = [
+  'chrome',
   'fetch',
   'setTimeout',
   'setInterval',
@@ -31,6 +32,13 @@ export default ts.config(
     ignores: ['src/save/pickers.ts'],
     rules: { 'no-restricted-globals': ['error', 'document', 'window'] },
   },
+  {
+    // What is shared is handed its host's differences.
+    files: ['src/**'],
+    ignores: ['src/extension/**'],
+    rules: { 'no-restricted-globals': ['error', 'chrome'] },
+  },
+  { files: ['src/extension/**'], languageOptions: { globals: globals.webextensions } },
   {
     // These layers are handed a clock, a network and a store, so that they run in Node under a fake clock.
     files: ['src/{model,formats,engine,reap}/**'],

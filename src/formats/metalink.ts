@@ -28,7 +28,7 @@ function readFile(element: Element, found: LinkSet): void {
   if (!url)
     return found.reject(path, unusable(`The Metalink has no http, https or ftp link for ${path}.`).problem);
 
-  const file: FileSpec = { url };
+  const file: FileSpec = { url, suppliedBy: '' };
   if (mirrors.length > 0) file.mirrors = mirrors;
   if (path) file.name = path.split('/').at(-1);
   if (path.includes('/')) file.path = path;

@@ -67,9 +67,9 @@ export function createNetwork({
     const isChosen = (address: string): boolean =>
       address === link.url ||
       Object.values(settings().endpoints).some((endpoint) => sameOrigin(endpoint, address));
-    const listed = <T extends FileSpec>(file: T): T =>
+    const listed = <T extends Pick<FileSpec, 'url' | 'headers'>>(file: T): T =>
       inherit(isChosen(file.url) ? file : { ...file, suppliedBy: link.suppliedBy ?? link.url });
-    const sendAsLink: Send = (request) => lookUp(inherit(request), send);
+    const sendAsLink: Send = (request) => lookUp(listed({ suppliedBy: link.suppliedBy, ...request }), send);
     try {
       const listing = await handler.expand(url, { settings: settings(), send: sendAsLink });
       if ('file' in listing) return { file: withUsersWord(listed(listing.file), link) };

@@ -66,6 +66,8 @@ export interface EngineCommands {
   continueFromFile(input: { file: FileSpec; partial: PartialFile }): void;
   /** `free` only after `close()` has succeeded, or where the folder already holds the same content. */
   saved(input: { files: { url: string; generation: number }[]; free: boolean }): void;
+  /** A save that nobody was watching has failed. `resume` makes the download complete again. */
+  saveFailed(input: { url: string; generation: number; cause: string }): void;
   /** A save found this chunk unreadable or altered: fetch it again. */
   damaged(input: { url: string; generation: number; offset: number }): void;
   changeSettings(input: { changes: Partial<Settings> }): void;

@@ -47,9 +47,7 @@ export interface FileSpec {
 }
 
 /** One place that the bytes come from. Chunks name it by index, so sources are only ever appended. */
-export interface Source {
-  url: string;
-  headers?: Record<string, string>;
+export interface Source extends Pick<FileSpec, 'url' | 'headers' | 'suppliedBy'> {
   /** Where the link redirected to; later requests go straight there, so that one mirror serves them all. */
   resolvedUrl?: string;
   /** Its redirects are good for one request only. */
@@ -259,7 +257,9 @@ export function storedBytes(download: Download): number {
 /** Every byte is in the store, so the file can be saved, whatever its state says of it. */
 export function isSavable(download: Download): boolean {
   const kind = download.status.problem?.kind;
-  return isWhole(download) || kind === 'checksum-mismatch' || kind === 'newer-version';
+  return (
+    isWhole(download) || kind === 'checksum-mismatch' || kind === 'newer-version' || kind === 'save-failed'
+  );
 }
 
 /** It is finished, and its bytes are still in the store. */

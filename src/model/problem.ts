@@ -20,6 +20,8 @@ export type Problem =
   /** The host answers, but a page may not read it: no CORS, or an error page without CORS headers. */
   | { kind: 'unreadable'; host: string; workedBefore?: boolean; relay?: 'refused' | 'forbidden' }
   | { kind: 'needs-relay'; host: string; reason: 'protocol' | 'headers' | 'rule' }
+  /** A page, a list or a redirect named a loopback or private host, and the user did not. */
+  | { kind: 'private-address'; host: string }
   | { kind: 'relay-down' }
   /** The host is loopback or private, and not named by `--allow-host`. */
   | { kind: 'relay-refused'; host: string }
@@ -85,6 +87,8 @@ export type Problem =
   /** `needed` is what the download still lacks, where its length is known. */
   | { kind: 'storage-full'; needed?: number }
   | { kind: 'storage-failed'; detail: string }
+  /** The download is whole, and the browser did not write it to its download folder. */
+  | { kind: 'save-failed'; cause: string }
   | { kind: 'outside-hours' }
   | { kind: 'handler-failed'; handler: string; detail: string }
   | { kind: 'internal'; detail: string };

@@ -28,6 +28,8 @@ export interface Settings {
   findChecksums: boolean;
   keepAwake: boolean;
   hostRules: HostRule[];
+  /** Which of the browser's own downloads the extension takes over. A site is a registrable domain. */
+  takeOver: { enabled: boolean; fromBytes: number; exceptSites: string[] };
   /** Where handlers ask about a link. None ends in a slash. */
   endpoints: Record<'huggingFace' | 'gitHub' | 'zenodo' | 'archiveOrg', string>;
   s3: S3Settings;
@@ -46,6 +48,7 @@ export const DEFAULT_SETTINGS: Settings = {
   findChecksums: true,
   keepAwake: true,
   hostRules: [],
+  takeOver: { enabled: true, fromBytes: 10_000_000, exceptSites: [] },
   endpoints: {
     huggingFace: 'https://huggingface.co',
     gitHub: 'https://api.github.com',

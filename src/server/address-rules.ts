@@ -1,4 +1,5 @@
 import ipaddr from 'ipaddr.js';
+import { isPublicAddress } from '../model/address';
 
 /** One `--allow-host`. Without a port it covers every port. */
 export interface AllowedHost {
@@ -18,7 +19,6 @@ export interface Target {
 }
 
 const DEFAULT_PORTS: Record<string, number> = { 'http:': 80, 'https:': 443, 'ftp:': 21, 'ftps:': 990 };
-const GLOBAL_IPV6 = ipaddr.IPv6.parseCIDR('2000::/3');
 
 export function targetOf(url: URL): Target {
   return {
@@ -35,15 +35,6 @@ export function parseAllowedHost(text: string): AllowedHost | undefined {
   if (/[*/@?#,]/.test(host) || !URL.canParse(`http://${host}`)) return undefined;
   const { hostname, port } = targetOf(new URL(`http://${host}`));
   return /:\d+$/.test(host) ? { hostname, port } : { hostname };
-}
-
-export function isPublicAddress(address: string): boolean {
-  const parsed = ipaddr.process(address);
-  if (parsed instanceof ipaddr.IPv4) return parsed.range() === 'unicast';
-  // On an IPv6-only network every IPv4 host appears under this prefix.
-  if (parsed.range() === 'rfc6052' && parsed.parts[2] === 0)
-    return isPublicAddress(parsed.toByteArray().slice(12).join('.'));
-  return parsed.range() === 'unicast' && parsed.match(GLOBAL_IPV6);
 }
 
 /** Proxies such as Clash and Surge answer every name with one of these (198.18.0.0/15), and map it back themselves. */

@@ -1,4 +1,4 @@
-// Every row of the fault table, three ways. `FAULT=text` runs only the rows whose name matches.
+// Every row of the fault table, four ways. `FAULT=text` runs only the rows whose name matches.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expectedOf, FAULTS, type Fault, type Sight } from '../servers/faults';
@@ -9,8 +9,9 @@ const chosen = FAULTS.filter(({ name }) => new RegExp(process.env.FAULT ?? '').t
 const STATES = { finish: ['complete'], ask: ['blocked'], 'finish-or-ask': ['complete', 'blocked'] };
 const NEXT_STEP = /Resume|Sign in|Replace link|Start over|Keep going|Take it as it is/;
 
-for (const sight of ['exposed', 'hidden', 'relayed'] as const) {
-  test.describe(`headers ${sight}`, { tag: sight === 'relayed' ? '@long' : [] }, () => {
+for (const way of ['exposed', 'hidden', 'relayed', 'extension'] as const) {
+  const sight = way === 'extension' ? 'exposed' : way;
+  test.describe(`headers ${way}`, { tag: way === 'relayed' || way === 'extension' ? '@long' : [] }, () => {
     test.describe.configure({ mode: 'default' });
     let observations: Record<string, Observation>;
 
@@ -18,9 +19,9 @@ for (const sight of ['exposed', 'hidden', 'relayed'] as const) {
     test.beforeAll(async () => {
       test.setTimeout(300_000);
       const { outputDir } = test.info().project;
-      const kept = path.join(outputDir, `faults-${sight}.json`);
+      const kept = path.join(outputDir, `faults-${way}.json`);
       mkdirSync(outputDir, { recursive: true });
-      if (!existsSync(kept)) writeFileSync(kept, JSON.stringify(await runFaults(chosen, sight)));
+      if (!existsSync(kept)) writeFileSync(kept, JSON.stringify(await runFaults(chosen, way)));
       observations = JSON.parse(readFileSync(kept, 'utf8'));
     });
 
@@ -28,7 +29,7 @@ for (const sight of ['exposed', 'hidden', 'relayed'] as const) {
       test(fault.name, () => {
         const seen = observations[fault.name]!;
         try {
-          check(fault, sight, seen);
+          check(fault, sight, { ...seen, state: seen.state === 'saved' ? 'complete' : seen.state });
         } catch (error) {
           throw new Error(seen.story, { cause: error });
         }

@@ -1,21 +1,27 @@
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, statSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import path from 'node:path';
 import { launch, type Browser, type Page } from 'puppeteer-core';
 import { expect, test as base } from '../browser/support';
+import { builtExtension } from '../servers/app';
 import { describeFile, removeFolder, scratchFolder } from '../servers/files';
 import { program, signalGroup } from '../servers/programs';
 
 /** A stock Firefox over WebDriver BiDi, which unlike a debugger does not keep a service worker alive. */
 class Firefox {
   private readonly folder = scratchFolder('firefox');
-  private readonly downloads = path.join(this.folder, 'downloads');
+  readonly downloads = path.join(this.folder, 'downloads');
   private browser?: Browser;
   private page!: Page;
 
   constructor(private readonly appUrl: string) {
     mkdirSync(this.downloads);
+  }
+
+  /** As an add-on that stays installed, which ESR allows unsigned. */
+  install(extension: string) {
+    cpSync(extension, path.join(this.folder, 'profile/extensions/keepbytes@keepbytes'), { recursive: true });
   }
 
   /** Starts the browser, always on the same profile, and opens the app. */
@@ -29,6 +35,8 @@ class Firefox {
         'browser.download.folderList': 2,
         'browser.download.dir': this.downloads,
         'browser.download.alwaysOpenPanel': false,
+        'xpinstall.signatures.required': false,
+        'extensions.autoDisableScopes': 0,
       },
     });
     this.page = await this.browser.newPage();
@@ -48,6 +56,16 @@ class Firefox {
   async close() {
     await this.kill();
     await removeFolder(this.folder);
+  }
+
+  visit(url: string) {
+    return this.page.goto(url);
+  }
+
+  /** Puts a link or a button on the page, and clicks it. */
+  async click(html: string) {
+    await this.page.evaluate((html) => (document.body.innerHTML = html), html);
+    await this.page.click('a, button');
   }
 
   private control(role: string, name: string) {
@@ -90,10 +108,13 @@ class Firefox {
   }
 }
 
-export const test = base.extend<{ firefox: Firefox }>({
-  firefox: async ({ appHost, own }, use) => {
+export const test = base.extend<{ firefox: Firefox; withExtension: boolean }>({
+  withExtension: [false, { option: true }],
+  firefox: async ({ appHost, own, withExtension }, use) => {
     const confined = Object.keys(networkInterfaces()).every((name) => ['lo', 'dead-end'].includes(name));
     base.skip(!confined, 'Firefox runs only under tests/loopback-only, which needs network namespaces');
-    await use(await (await own(new Firefox(appHost.url))).start());
+    const firefox = await own(new Firefox(withExtension ? 'about:blank' : appHost.url));
+    if (withExtension) firefox.install(builtExtension());
+    await use(await firefox.start());
   },
 });

@@ -8,6 +8,10 @@ export function builtApp() {
   return process.env.KEEPBYTES_APP ?? path.join(ROOT, 'dist/app');
 }
 
+export function builtExtension() {
+  return process.env.KEEPBYTES_EXTENSION ?? path.join(ROOT, 'dist/extension');
+}
+
 /** What serves the app. Its address stays the same across a restart, and so does the app's storage. */
 export interface AppHost {
   url: string;

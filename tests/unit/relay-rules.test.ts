@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { holdsSecretsFor, serviceLink } from '../../src/model/host-rule';
-import { isPublicAddress, mayConnect, parseAllowedHost, targetOf } from '../../src/server/address-rules';
+import { isPublicAddress } from '../../src/model/address';
+import { mayConnect, parseAllowedHost, targetOf } from '../../src/server/address-rules';
 import { parseFlags } from '../../src/server/flags';
 
 describe('addresses', () => {

@@ -167,7 +167,15 @@ function merged(download: Download, file: FileSpec): NonNullable<ReturnType<Down
   const { checksum, pieces } = file;
   const { url, headers } = sourceOf(file.url, file.headers);
   const sources = withMirrors(
-    download.sources.map((source) => (headers && source.url === url ? { ...source, headers } : source)),
+    download.sources.map((source) =>
+      source.url === url
+        ? {
+            ...source,
+            headers: headers ?? source.headers,
+            suppliedBy: file.suppliedBy === undefined ? undefined : source.suppliedBy,
+          }
+        : source,
+    ),
     file,
   );
   const goesOn = isFailing(download) && bringsNewWay(download, file);

@@ -8,10 +8,10 @@ import type { Write } from '../ports';
 import { unlearned } from '../verify/coverage';
 
 /** The download's sources with the spec's mirrors added. */
-export function withMirrors(sources: Source[], { mirrors = [] }: FileSpec): Source[] {
+export function withMirrors(sources: Source[], { mirrors = [], suppliedBy }: FileSpec): Source[] {
   const known = new Set(sources.map(({ url }) => url));
   const added = mirrors
-    .map((mirror) => sourceOf(mirror))
+    .map((mirror) => ({ ...sourceOf(mirror), suppliedBy }))
     .filter(({ url }) => !known.has(url) && known.add(url));
   return [...sources, ...added];
 }
@@ -33,7 +33,7 @@ export function newDownload(file: FileSpec, place: Placement): Write {
     ...place,
     status: QUEUED,
     elapsedMs: 0,
-    sources: withMirrors([sourceOf(file.url, file.headers)], file),
+    sources: withMirrors([{ ...sourceOf(file.url, file.headers), suppliedBy: file.suppliedBy }], file),
     total: file.size,
     totalConfirmed: file.size !== undefined,
     stored: [],

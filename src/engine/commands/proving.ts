@@ -18,9 +18,9 @@ export function provingCommands({
 }: Parts): Performers<Pick<EngineCommands, Names>> {
   return {
     async readChecksumFile({ link }) {
-      const { url, headers } = sourceOf(link.url, link.headers);
-      context.http.admit(url);
-      return readText(context, url, headers, new AbortController().signal, true);
+      const source = sourceOf(link.url, link.headers);
+      context.http.admit(source.url);
+      return readText(context, source, new AbortController().signal, true);
     },
 
     async repair({ url }) {

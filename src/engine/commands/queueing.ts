@@ -48,7 +48,11 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
             ? only !== 'failing'
             : only !== 'paused' &&
               (isFailing(download) || (isUnderWay(download.status) && Boolean(lockedSource(download))));
-        scheduler.forget(await editWhere(editor, await urlsOf(parts, targets), applies, requeued));
+        const urls = await urlsOf(parts, targets);
+        scheduler.forget(await editWhere(editor, urls, applies, requeued));
+        const isUnsaved = ({ status }: Download): boolean => status.problem?.kind === 'save-failed';
+        if (only !== 'paused')
+          await editWhere(editor, urls, isUnsaved, () => ({ event: { type: 'complete' } }));
       }),
 
     startNow: ({ url }) =>

@@ -6,7 +6,7 @@ import { requeued } from './queueing';
 export function savingCommands({
   jobs,
   scheduler,
-}: Parts): Performers<Pick<EngineCommands, 'saved' | 'damaged'>> {
+}: Parts): Performers<Pick<EngineCommands, 'saved' | 'saveFailed' | 'damaged'>> {
   return {
     saved: ({ files, free }) =>
       jobs.command(async (editor) => {
@@ -23,6 +23,15 @@ export function savingCommands({
         });
         scheduler.roomFreed();
       }),
+
+    saveFailed: ({ url, generation, cause }) =>
+      jobs.command((editor) =>
+        editor.amend([url], (download) =>
+          download.generation === generation && download.status.state === 'complete'
+            ? { event: { type: 'block', problem: { kind: 'save-failed', cause } } }
+            : undefined,
+        ),
+      ),
 
     async damaged({ url, generation, offset }) {
       await jobs.exclusiveTask(url, async (stored) => {

@@ -3,6 +3,7 @@ import { percentDecoded } from '../../formats/percent';
 import { MiB } from '../../model/bytes';
 import type { Checksum } from '../../model/checksum';
 import { hasHashes, type Download } from '../../model/download';
+import type { Source } from '../../model/download';
 import { ProblemError, problemOf } from '../../model/problem';
 import type { Context } from '../context';
 import { readUpTo } from '../http/body';
@@ -37,7 +38,7 @@ export async function searchChecksum(
   const name = percentDecoded(segment);
   let checksum: Checksum | undefined;
   for (const candidate of [`./${segment}.sha256`, 'SHA256SUMS', 'CHECKSUM']) {
-    const text = await readText(context, new URL(candidate, url).href, sources[0]?.headers, signal);
+    const text = await readText(context, { ...sources[0], url: new URL(candidate, url).href }, signal);
     checksum = text === undefined ? undefined : checksumFor(text, name);
     if (!checksum) continue;
     stored.log(`Found its checksum in ${candidate}`);
@@ -49,8 +50,7 @@ export async function searchChecksum(
 /** Undefined where there is no such file to read. One that the user `linked` may ask for a login, or be a share link. */
 export async function readText(
   context: Context,
-  url: string,
-  headers: Record<string, string> | undefined,
+  { url, headers, suppliedBy }: Source,
   signal: AbortSignal,
   linked = false,
 ): Promise<string | undefined> {
@@ -59,7 +59,7 @@ export async function readText(
     return new TextDecoder().decode((await readUpTo(reply, LARGEST_LIST)).bytes);
   };
   return context.http
-    .request({ url, headers, signal, followsPages: linked }, POLICIES.checksumFile, read)
+    .request({ url, headers, suppliedBy, signal, followsPages: linked }, POLICIES.checksumFile, read)
     .catch((error: unknown) => {
       if (linked && 'origin' in problemOf(error)) throw error;
       if (error instanceof ProblemError || signal.aborted) return undefined;

@@ -54,9 +54,10 @@ export function auditOf(download: Download): Pick<Download, 'suspect' | 'verifie
 export function unlearned({ sources }: Download): Changes {
   return {
     event: { type: 'start-over' },
-    sources: sources.map(({ url, headers, replaced, replacement }) => ({
+    sources: sources.map(({ url, headers, suppliedBy, replaced, replacement }) => ({
       url,
       headers,
+      suppliedBy,
       replaced,
       replacement,
     })),

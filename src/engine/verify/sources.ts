@@ -63,6 +63,7 @@ export function requestFor(
     range,
     signal,
     headers: url === source.url || sameOrigin(url, source.url) ? source.headers : undefined,
+    suppliedBy: source.suppliedBy,
     keepEncoding: isGzipName(download.name),
     // What a first reply hides, such as its name or tag, cannot be learned later.
     wantsAllHeaders: source.needsHeaders || !download.version,

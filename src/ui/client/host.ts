@@ -14,6 +14,8 @@ export interface Host {
   needsTab: boolean;
   /** The worker saves each finished file, so there is no folder to choose. */
   savesItself: boolean;
+  /** The browser never evicts its storage, whatever `persisted()` says. */
+  keepsStorage: boolean;
   /** Its own part of the settings. */
   Settings?: Component;
   /** What it shows above the list. */

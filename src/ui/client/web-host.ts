@@ -16,6 +16,7 @@ async function activeWorker(): Promise<ServiceWorker> {
 export const webHost: Host = {
   needsTab: true,
   savesItself: false,
+  keepsStorage: false,
   async connect() {
     const worker = await activeWorker();
     return (message, signal) =>

@@ -2,6 +2,7 @@
 <script lang="ts">
   import type { Collection, ListedFile } from '../../model/listing';
   import { canPickFolder } from '../../save/pickers';
+  import { host } from '../client/host';
   import { folders } from '../saving/folders.svelte';
   import { counted, formatSize } from '../words/units';
   import { diskNeed } from './disk-need';
@@ -11,13 +12,15 @@
   const { collection, files }: { collection: Collection; files: ListedFile[] } = $props();
   const folder = $derived(folders.of(collection.id));
   const sizes = $derived(files.flatMap(({ size }) => size ?? []));
-  const need = $derived(diskNeed(sizes, folder !== undefined));
+  const need = $derived(diskNeed(sizes, host.savesItself || folder !== undefined));
 </script>
 
-<div class={['callout', { calm: folder || need.total < LARGE }]}>
+<div class={['callout', { calm: host.savesItself || folder || need.total < LARGE }]}>
   <p>
     <strong>Needs up to {formatSize(need.peak)} of disk at its peak:</strong>
-    {#if folder}
+    {#if host.savesItself}
+      each file is saved to the browser’s download folder as it finishes, and its storage freed.
+    {:else if folder}
       {formatSize(need.total)} in “{folder.handle.name}”, and {formatSize(need.storage)} in the browser’s storage.
       Each file is saved and freed as it finishes, while this tab is open. Files that are already there and match
       are skipped.
@@ -32,7 +35,7 @@
       That leaves out {counted(files.length - sizes.length, 'file')} of unknown size.
     {/if}
   </p>
-  {#if canPickFolder()}
+  {#if canPickFolder() && !host.savesItself}
     <div class="buttons">
       <button onclick={() => folders.choose(collection.id)}>
         {folder ? 'Change folder' : 'Choose folder'}

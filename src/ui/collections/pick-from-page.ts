@@ -7,7 +7,7 @@ import { library } from '../state/library.svelte';
 import { notices } from '../state/notices.svelte';
 import { picking } from './picking.svelte';
 
-/** @public Opens the picker with the files among the links of a page that has been read in a tab. */
+/** Opens the picker with the files among the links of a page that has been read in a tab. */
 export function pickFromLinks(page: { url: string; title?: string }, links: readonly FoundLink[]): void {
   const found = filesAmong(page, links);
   if (found.files.length > 0) picking.offer(found);

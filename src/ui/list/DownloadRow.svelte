@@ -2,6 +2,7 @@
   import { isFreed, isSavable, storedBytes, type Download } from '../../model/download';
   import { sizeOf } from '../../model/range';
   import ChecksumOrigin from '../add/ChecksumOrigin.svelte';
+  import { host } from '../client/host';
   import { saveDownload } from '../saving/save-download';
   import { saves } from '../saving/saves.svelte';
   import { library } from '../state/library.svelte';
@@ -30,6 +31,7 @@
       ? library.live.find((other) => other.url === url)
       : undefined,
   );
+  const autoSaving = $derived(host.savesItself && state === 'complete');
   const finished = $derived(isFinished(state));
 
   const explanation = $derived(problem && explain(problem));
@@ -57,6 +59,7 @@
   {count}
   {proof}
   {words}
+  {autoSaving}
   resumable={state === 'paused' || (state === 'blocked' && !explanation?.final)}
 >
   {#snippet map()}
@@ -69,7 +72,7 @@
     />
   {/snippet}
   {#snippet buttons()}
-    {#if isSavable(download) && !offered.includes('save-anyway')}
+    {#if isSavable(download) && !autoSaving && !offered.includes('save-anyway')}
       <button class={{ tinted: state === 'complete' }} onclick={() => saveDownload(download)}>Save</button>
     {:else if state === 'paused'}
       <button class="quiet" onclick={() => STEPS['replace-link'].run(download)}>Replace link</button>

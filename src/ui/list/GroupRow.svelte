@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Group } from '../../model/group';
   import { canPickFolder } from '../../save/pickers';
+  import { host } from '../client/host';
   import { folders } from '../saving/folders.svelte';
   import { saveGroupAsZip, saveGroupToFolder } from '../saving/save-group';
   import { saves } from '../saving/saves.svelte';
@@ -24,7 +25,9 @@
     library.live.reduce((sum, live) => sum + (live.groups.includes(group.id) ? live.speed : 0), 0),
   );
   const proof = $derived(proofOfGroup(group));
-  const autoSaving = $derived(row.state === 'complete' && folder?.granted && !folders.stuck);
+  const autoSaving = $derived(
+    row.state === 'complete' && (host.savesItself || (folder?.granted && !folders.stuck)),
+  );
 
   const words = $derived([
     ...(row.state === 'waiting' ? startWords(library.settings.hours) : []),
@@ -56,12 +59,14 @@
     />
   {/snippet}
   {#snippet buttons()}
-    {#if canPickFolder()}
-      <button class={{ tinted: row.state === 'complete' }} onclick={() => saveGroupToFolder(group)}>
-        Save to folder
-      </button>
+    {#if !host.savesItself || blocked > 0}
+      {#if canPickFolder()}
+        <button class={{ tinted: row.state === 'complete' }} onclick={() => saveGroupToFolder(group)}>
+          Save to folder
+        </button>
+      {/if}
+      <button onclick={() => saveGroupAsZip(group)}>Save as ZIP</button>
     {/if}
-    <button onclick={() => saveGroupAsZip(group)}>Save as ZIP</button>
   {/snippet}
   {#snippet notes()}
     {#if (blocked > 0 || row.state === 'waiting') && !view.detailed.has(row.key)}

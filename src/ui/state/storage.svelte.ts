@@ -1,3 +1,4 @@
+import { host } from '../client/host';
 import { library } from './library.svelte';
 
 const MEASURE_AFTER_MS = 2000;
@@ -23,7 +24,7 @@ class Storage {
 
   async #measure(): Promise<void> {
     this.#timer = undefined;
-    this.persistent = await manager?.persisted();
+    this.persistent = host.keepsStorage || (await manager?.persisted());
     this.usage = (await manager?.estimate())?.usage;
   }
 }

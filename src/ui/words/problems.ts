@@ -122,6 +122,10 @@ const TABLE: Table = {
     code: relayCommand(host),
     form: 'relay',
   }),
+  'private-address': ({ host }) => ({
+    text: `${host} is on this computer or your own network, and it was a page, a list or a redirect that named it, not you. If you trust it, give it a host rule and resume.`,
+    steps: ['settings', 'replace-link'],
+  }),
   'relay-down': () => ({
     text: 'The relay has stopped. Start KeepBytes on this computer again, and the download carries on.',
   }),
@@ -301,6 +305,9 @@ const TABLE: Table = {
   'storage-failed': ({ detail }) => ({
     text: `The browser’s storage failed (${detail}). What is stored is kept. Reload, or restart the browser if it happens again. A private window may be unable to store files at all.`,
     steps: ['reload'],
+  }),
+  'save-failed': ({ cause }) => ({
+    text: `The browser did not save the file: ${cause}. Every byte is kept. Resume to try again, or save it elsewhere.`,
   }),
   'outside-hours': () => ({
     text: 'It waits for the hours that you chose for downloading.',

@@ -8,7 +8,7 @@ import { program } from '../../servers/programs';
 import { cpuSecondsOf } from './processes';
 import { secondsFromClick, secondsOf } from './timing';
 
-export async function untilIdle({ pid }: Chromium) {
+export async function untilIdle({ pid }: { pid: number }) {
   let last = -Infinity;
   const spent = () => -last + (last = cpuSecondsOf(pid));
   await expect.poll(spent, { intervals: [500], timeout: 300_000 }).toBeLessThan(0.05);

@@ -17,24 +17,35 @@ export class BareChromium {
   private process!: Program;
   private endpoint = '';
 
+  private constructor(private readonly flags: string[]) {}
+
   static async launch(flags: string[] = [], preferences = {}) {
-    const browser = new BareChromium();
+    const browser = new BareChromium(flags);
     mkdirSync(path.join(browser.profile, 'Default'));
     writeFileSync(path.join(browser.profile, 'Default/Preferences'), JSON.stringify(preferences));
+    await browser.start();
+    return browser;
+  }
+
+  kill() {
+    return this.process.stop();
+  }
+
+  /** Always on the same profile. */
+  async start() {
     const port = await freePort();
-    browser.endpoint = `http://127.0.0.1:${port}`;
-    browser.process = startProgram(chromiumPath(), [
+    this.endpoint = `http://127.0.0.1:${port}`;
+    this.process = startProgram(chromiumPath(), [
       ...CHROMIUM_FLAGS,
       ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
-      ...flags,
+      ...this.flags,
       '--headless',
       '--window-size=1280,800',
       `--remote-debugging-port=${port}`,
-      `--user-data-dir=${browser.profile}`,
+      `--user-data-dir=${this.profile}`,
       'about:blank',
     ]);
-    await untilListening(browser.process, port);
-    return browser;
+    await untilListening(this.process, port);
   }
 
   get pid() {
@@ -64,10 +75,14 @@ export class BareChromium {
     for (const id of await this.tabsAt(url)) await this.closeTab(id);
   }
 
+  attach() {
+    // By default Playwright sends downloads, Background Fetch too, to a folder that it deletes on leaving.
+    return chromium.connectOverCDP(this.endpoint, { noDefaults: true });
+  }
+
   /** Opens the app in a new tab with a debugger attached for the length of `work`. The tab stays open. */
   async withApp<T>(url: string, work: (app: App) => Promise<T>) {
-    // By default Playwright sends downloads, Background Fetch too, to a folder that it deletes on leaving.
-    const browser = await chromium.connectOverCDP(this.endpoint, { noDefaults: true });
+    const browser = await this.attach();
     try {
       const page = await browser.contexts()[0]!.newPage();
       await page.addInitScript(replacePickers, 'opfs' as const);

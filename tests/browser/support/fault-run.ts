@@ -9,6 +9,7 @@ import { sentWithin, startFaultServer, type Cors, type Exchange } from '../../se
 import { MiB, sha256 } from '../../servers/files';
 import { App } from './app';
 import { Chromium } from './chromium';
+import { ExtendedChromium } from './extension';
 import {
   command,
   engineLog,
@@ -41,17 +42,52 @@ export interface Observation {
 
 export const UNKNOWN_LENGTH_LIMIT = 9 * MiB;
 
-const CORS: Record<Sight, Cors> = { exposed: 'exposed', hidden: 'hidden', relayed: 'none' };
+const CORS: Record<Sight | 'extension', Cors> = {
+  extension: 'none',
+  exposed: 'exposed',
+  hidden: 'hidden',
+  relayed: 'none',
+};
 const SETTLE_MS = 120_000;
 
-export async function runFaults(faults: Fault[], sight: Sight): Promise<Record<string, Observation>> {
+/** The app under test, and how its finished files reach a disk. */
+interface Subject {
+  app: App;
+  /** The SHA-256 of each saved file, by name. */
+  saveAll(): Promise<Record<string, string>>;
+  close(): Promise<unknown>;
+}
+
+async function openWebApp(sight: Sight): Promise<Subject> {
   const host = await (sight === 'relayed' ? serveKeepbytes(['--allow-host', '127.0.0.1']) : serveStatic());
   const chromium = await Chromium.launch();
+  const app = await App.open(await chromium.newPage(), host.url);
+  await keepRelayLocal(app.page);
+  return { app, saveAll: () => saveAll(app), close: () => Promise.all([chromium.close(), host.close()]) };
+}
+
+async function openExtension(): Promise<Subject> {
+  const browser = await ExtendedChromium.launch();
+  return {
+    app: await browser.openApp(),
+    saveAll: async () => browser.hashes(),
+    close: () => browser.close(),
+  };
+}
+
+/** The extension sees every header of a server that has no CORS, as a page does where they are exposed. */
+export async function runFaults(
+  faults: Fault[],
+  way: Sight | 'extension',
+): Promise<Record<string, Observation>> {
+  const subject = await (way === 'extension' ? openExtension() : openWebApp(way));
+  const { app } = subject;
+  const finished = way === 'extension' ? 'saved' : 'complete';
   const mostStored = new Map<string, number>();
   const cases = await Promise.all(
     faults.map(async (fault, index) => {
       const { file, next, behaviour } = stage(fault);
-      const server = await startFaultServer(behaviour, { cors: CORS[sight] });
+      const server = await startFaultServer(behaviour, { cors: CORS[way] });
       const path = fault.path ?? '/file.bin';
       const url = server.origin + (fault.extension ? path : `/${index}-${path.slice(1)}`);
       const early = Math.floor((file.length * MIDWAY) / 5);
@@ -64,31 +100,29 @@ export async function runFaults(faults: Fault[], sight: Sight): Promise<Record<s
     }),
   );
   try {
-    const app = await App.open(await chromium.newPage(), host.url);
-    await keepRelayLocal(app.page);
     // A direct try that fails first would use up the part of the file that comes before the fault.
-    const hostRules = sight === 'relayed' ? [{ host: '127.0.0.1', relay: 'always' as const }] : [];
+    const hostRules = way === 'relayed' ? [{ host: '127.0.0.1', relay: 'always' as const }] : [];
     // All at once: a download that gave up its place with a first reply on its way would fetch those bytes again.
     const changes = { hostRules, downloadsAtOnce: cases.length, unknownLengthLimit: UNKNOWN_LENGTH_LIMIT };
     await command(app.page, 'changeSettings', { changes });
     await app.add(cases.map(({ url }) => url));
     await expect(app.rows).toHaveCount(cases.length);
-    const downloads = await untilSettled(app, mostStored);
+    const downloads = await untilSettled(app, mostStored, finished);
     const shown = await readRows(app);
-    const saved = await saveAll(app);
+    const saved = await subject.saveAll();
 
     const observations: Record<string, Observation> = {};
     for (const { fault, versions, server, url, early } of cases) {
       const download = downloads.find((other) => other.url === url)!;
       const { name, state } = download;
-      const chunks = state === 'complete' ? [] : await storedChunks(app.page, url);
+      const chunks = state === finished ? [] : await storedChunks(app.page, url);
       const isGenuine = ({ start, end, sha256: hash }: StoredChunk) =>
         versions.some((file) => end > file.length || hash === sha256(file.subarray(start, end)));
       observations[fault.name] = {
         ...shown[name]!,
         name,
         problem: download.problem?.kind,
-        right: state === 'complete' ? versions.map(sha256).includes(saved[name]!) : chunks.every(isGenuine),
+        right: state === finished ? versions.map(sha256).includes(saved[name]!) : chunks.every(isGenuine),
         stored: storedBytes(download),
         mostStored: mostStored.get(url)!,
         sentAtFirst:
@@ -101,25 +135,25 @@ export async function runFaults(faults: Fault[], sight: Sight): Promise<Record<s
     }
     return observations;
   } finally {
-    await Promise.all([chromium, host, ...cases.map(({ server }) => server)].map((used) => used.close()));
+    await Promise.all([subject, ...cases.map(({ server }) => server)].map((used) => used.close()));
   }
 }
 
 /** A download that never settles is reported by its own test, so running out of time is no error here. */
-async function untilSettled({ page }: App, mostStored: Map<string, number>) {
+async function untilSettled({ page }: App, mostStored: Map<string, number>, finished: string) {
   let downloads: Download[] = [];
   const unsettled = async () => {
     downloads = await storedDownloads(page);
     for (const download of downloads)
       mostStored.set(download.url, Math.max(mostStored.get(download.url) ?? 0, storedBytes(download)));
-    return downloads.filter(({ state }) => state !== 'complete' && state !== 'blocked').length;
+    return downloads.filter(({ state }) => state !== finished && state !== 'blocked').length;
   };
   await expect
     .poll(unsettled, { timeout: SETTLE_MS, intervals: [500] })
     .toBe(0)
     .catch(() => undefined);
-  const settled = downloads.filter(({ state }) => state === 'complete' || state === 'blocked').length;
-  const rows = page.locator('[data-state=complete], [data-state=blocked]');
+  const settled = downloads.filter(({ state }) => state === finished || state === 'blocked').length;
+  const rows = page.locator(`[data-state=${finished}], [data-state=blocked]`);
   await expect.poll(() => rows.count()).toBeGreaterThanOrEqual(settled);
   return downloads;
 }

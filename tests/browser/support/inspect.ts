@@ -6,6 +6,12 @@ import type { Download } from '../../../src/model/download';
 export async function command<Name extends CommandName>(page: Page, name: Name, input: CommandInput<Name>) {
   const answer = await page.evaluate(
     async (message) => {
+      if (location.protocol === 'chrome-extension:') {
+        await chrome.runtime.sendMessage('start');
+        const answers = new BroadcastChannel(crypto.randomUUID());
+        new BroadcastChannel('command').postMessage({ input: message, answerTo: answers.name });
+        return new Promise<CommandResult>((resolve) => (answers.onmessage = ({ data }) => resolve(data)));
+      }
       const { port1, port2 } = new MessageChannel();
       (await navigator.serviceWorker.ready).active!.postMessage(message, [port2]);
       return new Promise<CommandResult>((resolve) => (port1.onmessage = ({ data }) => resolve(data)));

@@ -1,0 +1,42 @@
+import type { Download } from '../../model/download';
+import { WORKING_STATES } from '../../model/status';
+
+const GATHER_MS = 200;
+
+/** The toolbar button shows how many files are on their way, in red if one needs the user. */
+export class Badge {
+  private readonly working = new Set<string>();
+  private readonly blocked = new Set<string>();
+  private shown?: string;
+  private timer?: ReturnType<typeof setTimeout>;
+
+  constructor() {
+    this.removed([]);
+  }
+
+  changed({ url, status: { state } }: Download): void {
+    this.removed([url]);
+    if (WORKING_STATES.includes(state)) this.working.add(url);
+    else if (state === 'blocked') this.blocked.add(url);
+  }
+
+  removed(urls: readonly string[]): void {
+    for (const url of urls) {
+      this.working.delete(url);
+      this.blocked.delete(url);
+    }
+    this.timer ??= setTimeout(() => this.show(), GATHER_MS);
+  }
+
+  private show(): void {
+    this.timer = undefined;
+    const [working, blocked] = [this.working.size, this.blocked.size];
+    const parts = [working && `${working} on the way`, blocked && `${blocked} stopped, and in need of you`];
+    const title = ['KeepBytes', ...parts].filter(Boolean).join(' · ');
+    if (title === this.shown) return;
+    this.shown = title;
+    void chrome.action.setTitle({ title });
+    void chrome.action.setBadgeText({ text: blocked ? '!' : working > 999 ? '999+' : `${working || ''}` });
+    void chrome.action.setBadgeBackgroundColor({ color: blocked ? '#b3261e' : '#0f6f62' });
+  }
+}

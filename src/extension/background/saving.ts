@@ -1,0 +1,25 @@
+import { safeName } from '../../formats/file-name';
+import type { Download } from '../../model/download';
+import { AutoSave } from '../../save/auto-save';
+import { DamagedError } from '../../save/entry';
+import type { Service } from '../../worker/service';
+import { browserDownloads } from './browser-downloads';
+
+let autoSave: AutoSave | undefined;
+
+/** Saves into the browser's download folder, a group into its subfolder. Resolves when nothing is left to save. */
+export function saveFinished({ database, commands }: Service, downloads: readonly Download[]): Promise<void> {
+  autoSave ??= new AutoSave({
+    database,
+    saved: commands.saved,
+    placeOf: async (group) => ({
+      destination: browserDownloads,
+      prefix: group ? `${safeName(group.name)}/` : '',
+    }),
+    failed: ({ url, generation }, error) =>
+      error instanceof DamagedError
+        ? commands.damaged(error.chunk)
+        : commands.saveFailed({ url, generation, cause: (error as Error).message }),
+  });
+  return autoSave.enqueue(downloads);
+}

@@ -1,0 +1,4 @@
+import { serve } from '../calls';
+
+serve('createUrl', URL.createObjectURL);
+serve('revokeUrl', URL.revokeObjectURL);

@@ -1,0 +1,59 @@
+// `BENCH_MIB` sets another size.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { expect, MiB, sha256OfFile, test } from '../browser/support';
+import { clickLink, ExtendedChromium } from '../browser/support/extension';
+import { untilIdle } from './support/contenders';
+import { interleaved, report } from './support/rounds';
+import { secondsOf } from './support/timing';
+import { command } from '../browser/support/inspect';
+
+const SIZE = Number(process.env.BENCH_MIB ?? 2048) * MiB;
+
+test('extension: 2 GiB at 100 MiB/s with SHA-256, until it is on disk', async ({ files, link, nginx }) => {
+  const file = await files.random('large.bin', SIZE);
+  await files.write('index.html', '<!doctype html><title>Files</title>');
+  const server = await nginx({ cors: 'none' });
+  const network = await link(server, { totalRate: 100 * MiB });
+
+  /** `prepare` returns the click that starts the download. The browser gives the file its name when it is whole. */
+  async function untilOnDisk(prepare: (browser: ExtendedChromium) => Promise<() => Promise<unknown>>) {
+    const browser = await ExtendedChromium.launch();
+    try {
+      const click = await prepare(browser);
+      await untilIdle(browser.bare);
+      const saved = path.join(browser.downloads, file.name);
+      const seconds = await secondsOf(async () => {
+        await click();
+        await expect.poll(() => existsSync(saved), { intervals: [50], timeout: 600_000 }).toBe(true);
+      });
+      expect(await sha256OfFile(saved)).toBe(file.sha256);
+      return { seconds };
+    } finally {
+      await browser.close();
+    }
+  }
+
+  const { extension, chromium } = await interleaved({
+    extension: () =>
+      untilOnDisk(async (browser) => {
+        const app = await browser.openApp();
+        await app.fill(network.url(file), { checksum: file.sha256 });
+        // An attached debugger would copy every byte that the background fetches.
+        return () =>
+          app
+            .button('Download')
+            .click()
+            .then(() => app.row().until('running'))
+            .then(() => browser.detach());
+      }),
+    chromium: () =>
+      untilOnDisk(async (browser) => {
+        const takeOver = { enabled: false, fromBytes: 0, exceptSites: [] };
+        await command((await browser.openApp()).page, 'changeSettings', { changes: { takeOver } });
+        const page = await browser.open(server.url('index.html'));
+        return () => clickLink(page, network.url(file));
+      }),
+  });
+  report('× Chromium’s speed', chromium.seconds / extension.seconds, { atLeast: 0.8 });
+});

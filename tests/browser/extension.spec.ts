@@ -1,0 +1,176 @@
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, KiB, MiB } from './support';
+import { clickLink, test } from './support/extension';
+import { command, storedChunks, storedDownloads } from './support/inspect';
+
+const isRanged = ({ headers }: { headers: { range?: string } }) => headers.range !== undefined;
+
+test('takes over a clicked download behind a login, through cuts and an update', async ({
+  extended,
+  site,
+}) => {
+  const file = site.file('disk.img', 24 * MiB);
+  site.rate = 512 * KiB;
+  await clickLink(await extended.open(`${site.origin}/login`), '/moved/disk.img');
+  let app = await extended.openApp();
+  await app.row('disk.img').untilStored(2 * MiB);
+  expect(await app.page.evaluate(() => chrome.downloads.search({}))).toEqual([]);
+  await expect.poll(() => app.page.evaluate(() => chrome.action.getBadgeText({}))).toBe('1');
+  site.cut();
+  await app.row('disk.img').untilStored(6 * MiB);
+
+  await test.step('an update', async () => {
+    const manifest = path.join(extended.unpacked, 'manifest.json');
+    writeFileSync(
+      manifest,
+      JSON.stringify({ ...JSON.parse(readFileSync(manifest, 'utf8')), version: '99.0' }),
+    );
+    const stored = await app.row('disk.img').stored();
+    await Promise.all([
+      app.page.waitForEvent('close'),
+      app.page.evaluate(() => void setTimeout(chrome.runtime.reload)),
+    ]);
+    const asked = site.requests.length;
+    await expect.poll(() => site.requests.length).toBeGreaterThan(asked);
+    app = await extended.openApp();
+    expect(await app.page.evaluate(() => chrome.runtime.getManifest().version)).toBe('99.0');
+    expect(await app.row('disk.img').stored()).toBeGreaterThanOrEqual(stored);
+  });
+
+  site.rate = 4 * MiB;
+  await extended.untilOnDisk({ 'disk.img': file });
+  await app.row('disk.img').until('saved');
+  await expect.poll(() => storedChunks(app.page, `${site.origin}/moved/disk.img`)).toEqual([]);
+  await expect.poll(() => app.page.evaluate(() => chrome.action.getBadgeText({}))).toBe('');
+});
+
+test('goes on with no click after the browser is killed', async ({ extended, site }) => {
+  const file = site.file('disk.img', 32 * MiB);
+  site.rate = MiB;
+  await clickLink(await extended.open(site.origin), '/open/disk.img');
+  const stored = await (await extended.openApp()).row('disk.img').untilStored(12 * MiB);
+  await extended.bare.kill();
+  const before = file.sent;
+  expect(stored).toBeLessThan(file.bytes.length);
+  await extended.relaunch();
+  await extended.untilOnDisk({ 'disk.img': file });
+  expect(file.sent - before).toBeLessThan(file.bytes.length - stored / 2);
+});
+
+test('what cannot be repeated stays with the browser, and arrives whole, once', async ({
+  extended,
+  site,
+}) => {
+  const page = await extended.open(`${site.origin}/login`);
+  const app = await extended.openApp();
+  const expected: Record<string, { sha256: string }> = {};
+  const arrives = async (name: string, start: () => Promise<unknown>, size?: number) => {
+    expected[name] = site.file(name, size);
+    await page.bringToFront();
+    await start();
+    await extended.untilOnDisk(expected);
+  };
+  for (const kind of ['once', 'no-ranges', 'changing'])
+    await arrives(`${kind}.bin`, () => clickLink(page, `/${kind}/${kind}.bin`));
+  await arrives('small.bin', () => clickLink(page, '/files/small.bin'), 9_999_999);
+  await arrives('form.bin', async () => {
+    await page.setContent('<form method="post" action="/form/form.bin"><button>Send</button></form>');
+    await page.getByRole('button').click({ noWaitAfter: true });
+  });
+  await arrives('blob.bin', () =>
+    page.evaluate(async () => {
+      const href = URL.createObjectURL(await (await fetch('/files/blob.bin')).blob());
+      Object.assign(document.createElement('a'), { href, download: 'blob.bin' }).click();
+    }),
+  );
+
+  await app.page.bringToFront();
+  await app.button('Settings').click();
+  await app.page.getByRole('textbox', { name: 'Except on these sites' }).fill(`${site.origin}/any/page`);
+  await app.page.keyboard.press('Tab');
+  await expect(app.page.getByRole('textbox', { name: 'Except on these sites' })).toHaveValue('127.0.0.1');
+  await arrives('excepted.bin', () => clickLink(page, '/files/excepted.bin'));
+  await command(app.page, 'changeSettings', {
+    changes: { takeOver: { enabled: false, fromBytes: 0, exceptSites: [] } },
+  });
+  await arrives('off.bin', () => clickLink(page, '/files/off.bin'));
+
+  expect(await storedDownloads(app.page)).toEqual([]);
+  const probed = new Set(site.requests.filter(isRanged).map((request) => path.basename(request.path)));
+  expect([...probed]).toEqual(['once.bin', 'no-ranges.bin', 'changing.bin']);
+});
+
+test('a second click brings the file again, and a fresh link carries an expired one on', async ({
+  extended,
+  site,
+}) => {
+  const page = await extended.open(`${site.origin}/login`);
+  const app = await extended.openApp();
+  const twice = site.file('twice.bin');
+  await page.bringToFront();
+  await clickLink(page, '/files/twice.bin');
+  await app.row('twice.bin').until('saved');
+  await clickLink(page, '/files/twice.bin');
+  const onDisk = { 'twice.bin': twice, 'twice (1).bin': twice };
+  await extended.untilOnDisk(onDisk);
+
+  const file = site.file('lecture.mkv', 24 * MiB);
+  site.rate = 512 * KiB;
+  await clickLink(page, '/signed/lecture.mkv?ticket=first');
+  const row = app.row('lecture.mkv');
+  const stored = await row.untilStored(8 * MiB);
+  site.ticket = 'second';
+  site.cut();
+  await row.until('blocked', 60_000);
+  const before = file.sent;
+  site.rate = 2 * MiB;
+  await clickLink(page, '/signed/lecture.mkv?ticket=second');
+  await extended.untilOnDisk({ ...onDisk, 'lecture.mkv': file });
+  expect(await storedDownloads(app.page)).toHaveLength(2);
+  expect(file.sent - before).toBeLessThan(file.bytes.length - stored / 2);
+});
+
+test('saves a group into its subfolder, keeps what the browser refuses, and takes up what failed there', async ({
+  extended,
+  site,
+}) => {
+  const app = await extended.openApp();
+  const [config, weights, lost] = [
+    site.file('config.json', 0),
+    site.file('w.bin', MiB),
+    site.file('lost.bin', 4 * MiB),
+  ];
+  const files = [
+    { url: `${site.origin}/open/config.json`, path: 'config.json' },
+    { url: `${site.origin}/open/w.bin`, path: 'weights/w.bin' },
+  ];
+  // A file stands where the subfolder must go.
+  const obstacle = path.join(extended.downloads, 'model');
+  writeFileSync(obstacle, '');
+  await command(app.page, 'addGroup', { id: `${site.origin}/model`, name: 'model', files });
+  const group = app.row('model');
+  await group.until('blocked');
+  await group.press('Show why');
+  await expect(group.item).toContainText('The browser did not save the file');
+  rmSync(obstacle);
+  const asked = site.requests.length;
+  await group.press('Resume');
+  await group.until('saved');
+  const onDisk = { 'model/config.json': config, 'model/weights/w.bin': weights };
+  await extended.untilOnDisk(onDisk);
+  expect(site.requests).toHaveLength(asked);
+
+  site.rate = 64 * KiB;
+  await clickLink(await extended.open(`${site.origin}/login`), '/signed/lost.bin?ticket=first');
+  await expect.poll(() => lost.sent).toBeGreaterThan(128 * KiB);
+  site.ticket = 'none for now';
+  site.cut();
+  await app.page.bringToFront();
+  await expect(app.button('Take up')).toBeVisible();
+  site.ticket = 'first';
+  site.rate = Infinity;
+  await app.button('Take up').click();
+  await extended.untilOnDisk({ ...onDisk, 'lost.bin': lost });
+  await expect(app.button('Take up')).toHaveCount(0);
+});

@@ -1,0 +1,75 @@
+import { expect, test } from 'vitest';
+import { dueAt } from '../../src/extension/background/due';
+import { cookiesFor, isPrivate, mayReach } from '../../src/extension/background/trust';
+import { refererFor } from '../../src/extension/sites';
+import { DEFAULT_SETTINGS } from '../../src/model/settings';
+
+const PUBLIC = 'https://example.org/list';
+
+test.each([
+  'localhost',
+  'a.localhost',
+  'localhost.',
+  '127.0.0.2',
+  '2130706433',
+  '0x7f.1',
+  '0.0.0.0',
+  '10.1.2.3',
+  '172.16.0.1',
+  '192.168.1.1:8080',
+  '169.254.0.1',
+  '100.64.0.1',
+  '[::1]',
+  '[::ffff:10.0.0.1]',
+  '[fd00::1]',
+  'nas',
+  'printer.local',
+])('only the user may name %s', (host) => {
+  const url = `http://${host}/file`;
+  const reaches = (link: string, suppliedBy?: string) =>
+    mayReach({ url, link, suppliedBy }, DEFAULT_SETTINGS);
+  expect(reaches(url)).toBe(true);
+  expect(reaches(url, `http://${host}/list`)).toBe(true);
+  expect(reaches('http://127.0.0.9/redirects')).toBe(true);
+  expect(reaches(PUBLIC)).toBe(false);
+  for (const suppliedBy of [PUBLIC, 'http://127.0.0.9/list', ''])
+    expect(reaches(url, suppliedBy)).toBe(false);
+  const hostRules = [{ host: new URL(url).host }];
+  expect(mayReach({ url, link: url, suppliedBy: PUBLIC }, { ...DEFAULT_SETTINGS, hostRules })).toBe(true);
+});
+
+test.each(['example.org', 'local.example.org', '93.184.216.34', '[2606:2800:220:1::1]'])(
+  '%s is public',
+  (host) => {
+    expect(isPrivate(`https://${host}/`)).toBe(false);
+  },
+);
+
+test.each([
+  ['https://files.example.org/a', undefined, undefined, 'all'],
+  ['https://files.example.org/a', PUBLIC, PUBLIC, 'all'],
+  ['https://example.com/a', undefined, PUBLIC, 'lax'],
+  ['https://example.com/a', PUBLIC, undefined, 'none'],
+  ['https://example.org/a', '', undefined, 'none'],
+  ['https://one.github.io/a', 'https://two.github.io/', undefined, 'none'],
+  ['https://one.co.uk/a', 'https://two.co.uk/', undefined, 'none'],
+])('%s, supplied by %s, from %s, gets %s of its cookies', (url, suppliedBy, referer, cookies) => {
+  expect(cookiesFor({ url, link: url, suppliedBy, referer })).toBe(cookies);
+});
+
+test('a referrer is what a click would send', () => {
+  const page = 'https://me:secret@example.org/list?x=1#top';
+  expect(refererFor(page, 'https://example.org/a')).toEqual({ referer: 'https://example.org/list?x=1' });
+  expect(refererFor(page, 'https://example.com/a')).toEqual({ referer: 'https://example.org/' });
+  expect(refererFor(page, 'http://example.org/a')).toEqual({});
+});
+
+test('work is due at the earliest retry, or when the hours next begin', () => {
+  const at = (day: number, hour: number) => new Date(2026, 4, day, hour).getTime();
+  const due = (now: number, ...statuses: object[]) =>
+    dueAt(statuses.map((status) => ({ status })) as never, [], { from: 23 * 60, to: 6 * 60 }, now);
+  const outside = { state: 'waiting', problem: { kind: 'outside-hours' } };
+  expect(due(at(1, 12), outside)).toBe(at(1, 23));
+  expect(due(at(1, 12), outside, { state: 'waiting', retryAt: at(1, 13) })).toBe(at(1, 13));
+  expect(due(at(1, 12), outside, { state: 'queued' })).toBe(at(1, 12));
+});
