@@ -1,5 +1,6 @@
 import type { BackgroundFetchCommands } from './background-fetch';
 import type { Checksum, ChecksumList } from './checksum';
+import type { CookieCommands } from './cookie';
 import type { Download, FileSpec } from './download';
 import type { Group } from './group';
 import type { HandlerCommands } from './listing';
@@ -80,7 +81,11 @@ export interface EngineCommands {
 }
 
 /** The worker's commands: the engine's, and those of the parts beside it. */
-export type ServiceCommands = EngineCommands & HandlerCommands & ReapCommands & RemovalCommands;
+export type ServiceCommands = EngineCommands &
+  HandlerCommands &
+  ReapCommands &
+  RemovalCommands &
+  CookieCommands;
 
 /** Only the web app has Background Fetch. */
 export type Commands = ServiceCommands & BackgroundFetchCommands;

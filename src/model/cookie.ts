@@ -20,3 +20,8 @@ export interface CookieStore {
   all(): Promise<StoredCookie[]>;
   change(put: StoredCookie[], remove: StoredCookie[]): Promise<void>;
 }
+
+export interface CookieCommands {
+  /** Empties the jar. Gives how many cookies it held. */
+  forgetCookies(input: object): number;
+}

@@ -14,6 +14,8 @@ export interface CookieJar {
   headerFor(url: string, given?: string): Promise<string>;
   /** Takes a reply's Set-Cookie values, one to a line. */
   keep(url: string, setCookie: string, given?: string): Promise<void>;
+  /** Empties the jar, and gives how many it held. */
+  forget(): Promise<number>;
 }
 
 export function createCookieJar(store: CookieStore, now = Date.now): CookieJar {
@@ -81,6 +83,14 @@ export function createCookieJar(store: CookieStore, now = Date.now): CookieJar {
       const kept = cookies.filter((cookie) => sites.get(siteOf(cookie.domain))?.includes(cookie));
       // On a full disk they still serve until the worker ends.
       void store.change(kept, evicted).catch(() => undefined);
+    },
+
+    async forget() {
+      await load();
+      const all = [...sites.values()].flat();
+      sites.clear();
+      await store.change([], all);
+      return all.length;
     },
   };
 }

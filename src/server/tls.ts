@@ -1,4 +1,4 @@
-import { X509Certificate } from 'node:crypto';
+import { constants, X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { isIP, type Socket } from 'node:net';
@@ -40,7 +40,11 @@ export function createTrust(
 
   function optionsFor(host: string): tls.ConnectionOptions {
     roots ??= trustedRoots(env);
-    secureContext ??= tls.createSecureContext({ ca: [...roots, ...intermediates] });
+    secureContext ??= tls.createSecureContext({
+      ca: [...roots, ...intermediates],
+      // Browsers still connect to hosts that lack RFC 5746.
+      secureOptions: constants.SSL_OP_LEGACY_SERVER_CONNECT,
+    });
     return { host, servername: isIP(host) ? undefined : host, secureContext, rejectUnauthorized: true };
   }
 

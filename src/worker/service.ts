@@ -72,7 +72,7 @@ export async function startService(host: Host): Promise<Service> {
   );
   started.reaper = reaper;
   const commands = await withRemovals(
-    { ...reaper.engineCommands, ...network.commands, ...reaper.commands },
+    { ...reaper.engineCommands, ...network.commands, ...reaper.commands, forgetCookies: cookies.forget },
     database,
     (all) => broadcaster.removalsChanged(all),
   );

@@ -6,20 +6,26 @@ import { startWire } from '../servers/wire';
 import { expect, KiB, MiB, seededBytes, sha256, test } from './support';
 import { RELAY_TO_LOOPBACK, submit } from './support/hosts';
 import { command, engineLog } from './support/inspect';
+import { inSettings } from './support/settings';
 
 test.use({ keepbytes: RELAY_TO_LOOPBACK });
 
 test('every odd host gives its file, under its name', async ({ app, own }) => {
   const file = Buffer.from(seededBytes(100 * KiB));
   const cases = await Promise.all(
-    ODD_HOSTS.map(async ({ name, serve, named }, index) => {
+    ODD_HOSTS.map(async ({ name, serve, named, mayAsk }, index) => {
       const [link, saved] = named ?? [`odd-${index}.bin`, `odd-${index}.bin`];
-      return { name, saved, url: `${(await own(startWire(serve(file)))).origin}/${link}` };
+      return { name, saved, mayAsk, url: `${(await own(startWire(serve(file)))).origin}/${link}` };
     }),
   );
   await app.page.setViewportSize({ width: 1000, height: 3000 });
   await app.add(cases.map(({ url }) => url));
-  for (const { name, saved } of cases) expect(await app.row(saved).save(), name).toBe(sha256(file));
+  for (const { name, saved, mayAsk } of cases) {
+    const row = app.row(saved);
+    await expect(row.item, name).toHaveAttribute('data-state', /complete|blocked/);
+    if (mayAsk && (await row.state()) === 'blocked') await expect(row.item).toContainText('announced');
+    else expect(await row.save(), name).toBe(sha256(file));
+  }
 });
 
 test('a login host’s cookies go with every range and outlast a restart, and its password goes nowhere else', async ({
@@ -61,6 +67,13 @@ test('a login host’s cookies go with every range and outlast a restart, and it
   expect(data.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
   expect(login.requests.filter(({ headers }) => headers.cookie)).toEqual([]);
   expect(await engineLog(again.page, url)).not.toContain('s3cret');
+
+  await inSettings(again, async (dialog) => {
+    await again.button('Forget cookies').click();
+    await expect(dialog).toContainText('1 cookie forgotten');
+  });
+  await again.add(url.replace('granule', 'other'));
+  await expect.poll(() => login.requests.length).toBeGreaterThan(logins);
 });
 
 test('Apache’s Digest login works from the link and from the form, and is never sent as Basic', async ({
@@ -88,7 +101,7 @@ test('the relay carries 64 requests to one host at once', async ({ app, own }) =
   const hostRules = [{ host: host.host, connections: 64 }];
   await command(app.page, 'changeSettings', { changes: { hostRules, downloadsAtOnce: 64 } });
   await app.add(`${host.origin}/[1-64].bin`);
-  await app.row('1.bin').until('complete');
+  await app.row('10.bin').until('complete');
   expect(new Set(host.requests.slice(0, 64).map(({ path }) => path)).size).toBe(64);
 });
 

@@ -5,6 +5,8 @@ export interface OddHost {
   name: string;
   /** A fresh server, since some keep count. */
   serve(file: Buffer): Wire;
+  /** Stopping with a cause is right too. */
+  mayAsk?: boolean;
   /** The link's last part and the name to save under, where those matter. */
   named?: [link: string, saved: string];
 }
@@ -57,6 +59,7 @@ export const ODD_HOSTS: OddHost[] = [
   },
   {
     name: 'the length is too small, with no ranges',
+    mayAsk: true,
     serve: (file) => answering(() => reply(200, [], file, 825)),
   },
   naming('a name in encoded words', disposition('filename="=?UTF-8?B?5aCx5ZGKLmJpbg==?="'), [

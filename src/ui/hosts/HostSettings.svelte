@@ -3,6 +3,7 @@
   import { library } from '../state/library.svelte';
   import { counted } from '../words/units';
   import EndpointForm from './EndpointForm.svelte';
+  import ForgetCookies from './ForgetCookies.svelte';
   import { addressOf } from './rule-form';
   import RuleEditor from './RuleEditor.svelte';
   import S3Form from './S3Form.svelte';
@@ -49,6 +50,7 @@
     <span class="hint">A login, headers, limits or a route for one host.</span>
   </div>
 {/if}
+<ForgetCookies />
 <details>
   <summary>S3 endpoint and keys</summary>
   <S3Form />
