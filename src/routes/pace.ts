@@ -17,8 +17,9 @@ export interface Pace {
  */
 export function createPace(address: string, bytesPerSecond?: number): Pace {
   const id = crypto.randomUUID();
-  const lead = Math.ceil(Math.max(LEAST_LEAD, Math.min(bytesPerSecond || Infinity, UNLIMITED_LEAD)));
-  let upTo = lead;
+  const least = Math.ceil(Math.max(LEAST_LEAD, Math.min(bytesPerSecond || Infinity, UNLIMITED_LEAD)));
+  let [lead, upTo] = [least, least];
+  let period = { since: performance.now(), received: 0 };
 
   function allow(): void {
     const body = JSON.stringify({ id, upTo } satisfies Allowance);
@@ -29,6 +30,13 @@ export function createPace(address: string, bytesPerSecond?: number): Pace {
   return {
     first: { id, upTo },
     onRead(received) {
+      const seconds = (performance.now() - period.since) / 1000;
+      if (seconds >= 1) {
+        // Once the limit is raised, a short lead would itself hold the speed down.
+        const speed = Math.ceil((received - period.received) / seconds);
+        lead = Math.min(Math.max(least, speed), UNLIMITED_LEAD);
+        period = { since: performance.now(), received };
+      }
       if (upTo - received > 0.75 * lead) return;
       upTo = received + lead;
       allow();

@@ -1,7 +1,7 @@
 import { startDigestApache } from '../servers/apache-digest';
 import { Link } from '../servers/link';
 import { ODD_HOSTS } from '../servers/odd-hosts';
-import { redirect, sendBytes, startScripted } from '../servers/scripted';
+import { redirect, sendBytes, startScripted, type Script } from '../servers/scripted';
 import { startWire } from '../servers/wire';
 import { expect, KiB, MiB, seededBytes, sha256, test } from './support';
 import { RELAY_TO_LOOPBACK, submit } from './support/hosts';
@@ -90,19 +90,20 @@ test('Apache’s Digest login works from the link and from the form, and is neve
   expect(apache.schemes()).toEqual(new Set(['-', 'Digest']));
 });
 
-test('the relay carries 64 requests to one host at once', async ({ app, own }) => {
-  const held: (() => unknown)[] = [];
-  const host = await own(
-    startScripted((request, response) => {
-      held.push(() => sendBytes(request, response, 'content'));
-      if (host.requests.length >= 64) for (const answer of held.splice(0)) answer();
-    }),
-  );
-  const hostRules = [{ host: host.host, connections: 64 }];
-  await command(app.page, 'changeSettings', { changes: { hostRules, downloadsAtOnce: 64 } });
-  await app.add(`${host.origin}/[1-64].bin`);
-  await app.row('10.bin').until('complete');
-  expect(new Set(host.requests.slice(0, 64).map(({ path }) => path)).size).toBe(64);
+test('the relay’s route carries 64 requests at once', async ({ app, own }) => {
+  let open = 0;
+  const hold: Script = (_, response) => {
+    open++;
+    response
+      .on('close', () => open--)
+      .writeHead(200, { 'content-length': MiB })
+      .flushHeaders();
+  };
+  // The engine opens a host's connections step by step, which would take long.
+  const hosts = await Promise.all(Array.from({ length: 64 }, () => own(startScripted(hold))));
+  await command(app.page, 'changeSettings', { changes: { downloadsAtOnce: 64 } });
+  await app.add(hosts.map(({ origin }, index) => `${origin}/${index}.bin`));
+  await expect.poll(() => open).toBe(64);
 });
 
 test(

@@ -196,6 +196,14 @@ test('answers for an FTP server as an HTTP server would', async ({ own, files })
   expect((await ask(relay, ftp.url('a\r\nNOOP'))).head.reason).toBe('bad-request');
 });
 
+test('holds 64 connections to one host', async ({ own }) => {
+  const host = await own(startScripted((_, response) => response.flushHeaders()));
+  const relay = await own(serveKeepbytes(LOOPBACK));
+  const answers = await Promise.all(Array.from({ length: 64 }, () => ask(relay, host.origin)));
+  expect(answers.map(({ head }) => head.status)).toEqual(Array(64).fill(200));
+  for (const { response } of answers) response.destroy();
+});
+
 test('starts whatever the proxy setting holds', async ({ own }) => {
   const host = await own(startScripted((_, response) => response.end('content')));
   const relay = await own(serveKeepbytes(LOOPBACK, { HTTP_PROXY: 'gopher://[' }));
