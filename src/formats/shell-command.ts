@@ -1,6 +1,7 @@
 import type { FileSpec } from '../model/download';
 import { givenChecksum } from './checksum-text';
 import { placeOf } from './file-place';
+import { hfDownloadLinks } from './hf-command';
 import { unusable, type LinkSet } from './link-set';
 import { expandPatterns } from './range-pattern';
 import { addHeader, addLogin } from './request-header';
@@ -71,7 +72,7 @@ const PROGRAMS: Record<string, Program> = {
 
 const PROMPT = /^[$>] /;
 const COMMAND =
-  /(?:^(?:[$>!] ?)?|(?:&&|\|\||; ?(?:do|then)?) +)(?:(?:sudo|nohup|time) +)?(?:curl|wget|aria2c)(?:\.exe)?\s+(?=[-"'^$\\]|\S{1,300}[:/])/i;
+  /(?:^(?:[$>!] ?)?|(?:&&|\|\||; ?(?:do|then)?) +)(?:(?:sudo|nohup|time) +)?(?:(?:curl|wget|aria2c)(?:\.exe)?\s+(?=[-"'^$\\]|\S{1,300}[:/])|(?:hf|huggingface-cli) +download\s)/i;
 const SENDS_BODY = /^(data.*|form.*|json|upload-file)$/;
 const TAKES_VALUE =
   /^(header|cookie|user-agent|referer|user|password|output|output-dir|request|url|checksum|input-file|base|(.*-)?proxy|doh-url|oauth2-bearer)$/;
@@ -80,7 +81,7 @@ export function isCommand(line: string): boolean {
   return COMMAND.test(line);
 }
 
-/** The files that a line's curl, wget and aria2c commands fetch. They are only read. */
+/** The files that a line's curl, wget, aria2c and hf commands fetch. They are only read. */
 export function readCommands(
   line: string,
   variables: ReadonlyMap<string, string>,
@@ -91,6 +92,10 @@ export function readCommands(
       words.findIndex((word) => !/^(!|sudo|nohup|time|do|then)$/.test(word)),
     );
     const name = first.toLowerCase().replace(/^!|\.exe$/g, '');
+    if (/^(hf|huggingface-cli)$/.test(name) && rest[0] === 'download')
+      return hfDownloadLinks(rest.slice(1), (option) =>
+        found.note('These hf options were ignored', option),
+      ).map((url) => ({ url }));
     const program = Object.hasOwn(PROGRAMS, name) && PROGRAMS[name];
     return program ? filesOf(name, program, rest, found) : [];
   });

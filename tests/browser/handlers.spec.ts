@@ -43,6 +43,7 @@ test('Hugging Face: folder pages, file pages and hf:// links', async ({ app, own
   for (const link of [
     'huggingface.co/datasets/acme/words/tree/main/onnx',
     'hf://acme/tiny@refs/pr/1/onnx',
+    'hf download acme/words onnx/ --repo-type dataset',
     `${hub.origin}/acme/tiny/tree/refs%2Fpr%2F1/onnx/`,
   ]) {
     await app.add(link);

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { FileRequest } from '../../src/engine/ports';
 import { replyOf } from '../../src/engine/reply';
+import { parseLinkList } from '../../src/formats/link-list';
 import { filesAmong } from '../../src/formats/linked-files';
 import { readMultistatus } from '../../src/formats/multistatus';
 import { readWebPage } from '../../src/formats/web-page';
@@ -254,4 +255,31 @@ test.each([
   const site = answering(({ url }) => (url === PAGE ? answer() : new Response('file')));
   const reply = await web.request!({ url: PAGE, followsPages: true, signal }, site);
   expect(reply.url).toBe('https://a.test/dir/a.zip');
+});
+
+test.each([
+  ['hf download acme/tiny', ['hf://acme/tiny']],
+  ['$ hf download gpt2 config.json "a b.bin"', ['hf://gpt2@main/config.json', 'hf://gpt2@main/a%20b.bin']],
+  [
+    '\ufeffhuggingface-cli download --repo-type dataset \\\r\n  acme/words --revision=refs/pr/1 --local-dir ./w\r\n',
+    ['hf://datasets/acme/words@refs%2Fpr%2F1'],
+  ],
+  ['!hf download hf://datasets/acme/words/data/ --token hf_secret', ['hf://datasets/acme/words/data']],
+  ['hf download --quiet', []],
+])('%j is read as %j', (text, expected) => {
+  const { files, notes } = parseLinkList(text);
+  expect(files.map(({ url }) => url)).toEqual(expected);
+  expect(notes.join()).not.toContain('hf_secret');
+});
+
+test('the patterns of hf download say what is ticked', async () => {
+  const tree = ['a.json', 'deep/b.json', 'onnx/c/d.json', 'e.bin', 'f.txt'].map((path) => ({
+    type: 'file',
+    path,
+  }));
+  const hub = answering(({ url }) => Response.json(url.includes('/tree') ? tree : { sha: 'abc' }));
+  const { files } = parseLinkList('hf download acme/tiny --include "*.json" "*.txt" --exclude onnx/');
+  const found = await createHuggingFace().expand!(new URL(files[0]!.url), hub);
+  const ticked = 'files' in found && found.files.filter(({ unlikely }) => !unlikely).map(({ path }) => path);
+  expect(ticked).toEqual(['a.json', 'deep/b.json', 'f.txt']);
 });

@@ -1,4 +1,5 @@
 import LinkHeader from 'http-link-header';
+import picomatch from 'picomatch/posix';
 import * as v from 'valibot';
 import type { Reply } from '../../engine/ports';
 import { readUpTo } from '../../engine/reply';
@@ -83,7 +84,7 @@ export function createHuggingFace(): Handler {
       const hub = { endpoint, send: namingRefusals(send), ask: isDirect ? fetchShared : fetchJson };
       if (place.type === 'buckets')
         return isDirect ? { file: { url: fileLink(endpoint, place) } } : listBucket(place, hub);
-      if (!isDirect) return list(place, hub);
+      if (!isDirect) return withPatterns(await list(place, hub), url.searchParams);
       // A direct link needs no list, which only adds its checksum. It keeps its address, and so its stored bytes.
       const listing = await list(place, hub).catch((error: unknown) => {
         recent.clear();
@@ -130,9 +131,10 @@ function placeOf(url: URL, endpoint: string): Place | undefined {
   const site = address.startsWith(`${endpoint}/`) ? endpoint : SITE.exec(address)?.[0];
   const page = site ? address.slice(site.length) : '';
   if (NOT_A_REPO.test(page)) return undefined;
+  const uri = url.href.replace(/\?(include|exclude)=.*/, '');
   const parts = (
     url.protocol === 'hf:'
-      ? (BUCKET_URI.exec(url.href) ?? URI.exec(url.href))
+      ? (BUCKET_URI.exec(uri) ?? URI.exec(uri))
       : (BUCKET_PAGE.exec(page) ?? PAGE.exec(page))
   )?.groups;
   if (!parts?.repo) return undefined;
@@ -176,6 +178,23 @@ async function list(asked: Place, hub: Hub): Promise<Listing> {
     name: lastSegment(place.repo),
     files: await listTree(place, true, hub),
   };
+}
+
+/** The `--include` and `--exclude` of a pasted command say what is ticked. There, `*` also matches a slash. */
+function withPatterns(listing: Listing, query: URLSearchParams): Listing {
+  if ('file' in listing || query.size === 0) return listing;
+  const matcher = (name: string): ((path: string) => boolean) =>
+    picomatch(
+      query
+        .getAll(name)
+        .filter(Boolean)
+        .map((pattern) => pattern.replace(/\/$/, '/*')),
+      { bash: true, dot: true, noextglob: true },
+    );
+  const [isIncluded, isExcluded] = [matcher('include'), matcher('exclude')];
+  const isWanted = (path: string): boolean =>
+    (!query.has('include') || isIncluded(path)) && !isExcluded(path);
+  return { ...listing, files: listing.files.map((file) => ({ ...file, unlikely: !isWanted(file.path) })) };
 }
 
 /** A bucket is listed by prefix, which also matches longer names. It states no hash that can be checked here. */
