@@ -1,12 +1,16 @@
 import type { FileSpec } from '../model/download';
+import { looksRandom } from '../model/link';
 import { fileNameOf, splitExtension } from './file-name';
 import { withoutSecrets } from './link-secrets';
 import { percentDecoded } from './percent';
 
 type Place = Pick<FileSpec, 'name' | 'path' | 'folder'>;
 
+/** Of a folder that may be a secret key, this much tells files apart and opens nothing. */
+const KEY_LETTERS = 6;
 /** The server is sure to have a better name for these. */
-const ENDPOINT = /^(download|dl|get|fetch|file|content|raw|latest|export|uc)$|\.(php|as[hp]x?|jsp|cgi|do)$/i;
+const ENDPOINT =
+  /^(download|dl|get|fetch|file|content|raw|latest|export|uc|view|edit|open|preview|main|master)$|\.(php|as[hp]x?|jsp|cgi|do)$/i;
 
 /** Every path is taken as lying inside the folder that the user chooses. Without a name, the server gives it. */
 export function placeOf(folder = '', name = ''): Place {
@@ -67,7 +71,11 @@ function trailOf({ url, name }: FileSpec): string[] {
   const { host, pathname, search } = new URL(withoutSecrets(url));
   const [last = '', ...folders] = pathname.split('/').filter(Boolean).map(percentDecoded).reverse();
   const query = percentDecoded(search.slice(1)).replace(/[/\\]/g, '_');
-  return [name ? splitExtension(last)[0] : '', ...folders, host.replace(':', '_')].concat(query);
+  return [
+    name ? splitExtension(last)[0] : '',
+    ...folders.map((folder) => (looksRandom(folder) ? folder.slice(0, KEY_LETTERS) : folder)),
+    host.replace(':', '_'),
+  ].concat(query);
 }
 
 /** The fewest levels that tell the trails apart, less those in which all agree, outermost first. */

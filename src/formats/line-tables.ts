@@ -39,12 +39,17 @@ export function rowsIn(entries: Entry[], isScript: boolean, found: LinkSet): Map
     const header =
       hasLink || isScript ? undefined : headerOf(line, titled?.rows.length ? '' : entries[index + 1]?.text);
     if (header) {
-      for (const title of titles ?? []) rows.set(title, 'header');
+      for (const title of titles?.splice(0) ?? []) {
+        rows.set(title, 'header');
+        found.note('Taken as a title', `“${title.head}”`);
+      }
       rows.set(entry, 'header');
       titled = { header: { ...header, text }, rows: [] };
       continue;
     }
-    if (hasLink || startsLikeLink(head) || titled?.rows.length) titles = undefined;
+    // A title may name its source: `From https://example.org/about`.
+    if (startsLikeLink(head) || (hasLink && (titled ?? cellsWithoutHeader(line))) || titled?.rows.length)
+      titles = undefined;
     titles?.push(entry);
     let table = titled;
     let cells = titled?.header && cellsUnder(titled.header, line);
@@ -58,9 +63,6 @@ export function rowsIn(entries: Entry[], isScript: boolean, found: LinkSet): Map
     if (cells.length <= (table.header?.titles.length ?? Infinity)) table.rows.push(cells);
     rows.set(entry, { table, cells });
   }
-  for (const [{ head }, row] of rows)
-    if (row === 'header' && !headerOf(head) && !/[,;|\t]/.test(head))
-      found.note('Taken as a title', `“${head}”`);
   return rows;
 }
 
@@ -111,7 +113,7 @@ function cellsBetweenSpaces(line: string): string[] {
   const rest = line.replace(HASH_IN_TEXT, '').trim();
   const [link, ...more] = linksInCell(rest);
   if (!link || more.length > 0 || !rest.includes(link)) return [];
-  const beside = rest.split(link).map((text) => text.replace(/^[-=>\s:*]+|[-=>\s:(]{1,9}$/g, ''));
+  const beside = rest.split(link).map((text) => text.replace(/^[-=>\s:*()]+|[-=>\s:(]{1,9}$/g, ''));
   const words = beside.flatMap((text) => text.split(/ (?=\d+$)|(?<=^\d+) /)).filter(Boolean);
   // A sentence may end in a file's name too.
   const [name = '', ...other] = words

@@ -1,6 +1,7 @@
 import {
   isSignature,
   looksRandom,
+  MASK,
   maskedOf,
   parametersOf,
   withParameters,
@@ -55,7 +56,7 @@ export function linkToShare(link: string): string {
 
 /** A log line or a message, with each link in it masked. */
 export function textToShare(text: string): string {
-  return text.replace(/\b[a-z][a-z\d]{1,9}:\/\/[^\s"”<>]+/gi, (link) =>
-    URL.canParse(link) ? maskedOf(link) : '…',
-  );
+  return text
+    .replace(/\b[a-z][a-z\d]{1,9}:\/\/[^\s"”<>]+/gi, (link) => (URL.canParse(link) ? maskedOf(link) : '…'))
+    .replace(/(;[\w.-]+=)[^\s/;?]+/g, `$1${MASK}`);
 }

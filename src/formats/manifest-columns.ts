@@ -124,7 +124,7 @@ function roleOf({ words, samples }: Pick<Column, 'words' | 'samples'>): Role {
     most((cell) => cell.includes('://') || (!isPlace && startsLikeLink(cell))) ||
     (LINK_TITLE.test(words) && samples.some(startsLikeLink));
   if (holdsLinks) return /referr?er/.test(words) ? 'referer' : MIRROR_TITLE.test(words) ? 'mirror' : 'link';
-  if (most(algorithmNamed)) return 'algorithm';
+  if (most((cell) => cell.split('\n').every(algorithmNamed))) return 'algorithm';
   if (OTHER_HASH_TITLE.test(words)) return 'unused';
   if (HASH_TITLE.test(words) && samples.some((cell) => /\d/.test(cell))) return 'checksum';
   if (SIZE_TITLE.test(words)) return samples.some(isRounded) ? 'unused' : 'size';
@@ -151,6 +151,13 @@ function chooseLinks(columns: Column[], rows: string[][]): void {
   };
   keepOnly(({ words }) => !SIDE_TITLE.test(words));
   keepOnly(({ samples }) => samples.some(startsLikeLink));
+  // A column may only repeat an earlier one.
+  const texts = new Map(
+    withRole(columns, 'link')
+      .reverse()
+      .map((column) => [rows.map((row) => row[column.index]).join('\n'), column]),
+  );
+  keepOnly((column) => [...texts.values()].includes(column));
   const [first = withRole(columns, 'mirror')[0], ...others] = withRole(columns, 'link');
   if (!first) return;
   first.role = 'link';

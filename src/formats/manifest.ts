@@ -65,7 +65,7 @@ export class Manifest {
     const [urls = [], ...others] = linkColumns.map((column) => linksOf(cellOf(column)));
     const mirrors = others.flat();
     const hashes = filled('checksum').map((column) => {
-      const label = first('algorithm') || /md ?5|sha ?(1|256|512)/.exec(column.words)?.[0];
+      const label = /^.+$/.exec(first('algorithm'))?.[0] ?? /md ?5|sha ?(1|256|512)/.exec(column.words)?.[0];
       return urls.length > 0
         ? partsOf(cellOf(column), /[;,|\n]|(?<=[\da-f]{32}) +(?=[\da-f]{32})/i).map((hash) =>
             givenChecksum(hash, label),

@@ -53,7 +53,7 @@ export function isCommentedHeader(line: string): boolean {
 /** The cells of a line without a header; one, if it is no table's row. */
 export function cellsOf(line: string): string[] {
   if (/^data:/i.test(line)) return [line];
-  if (/^'[^']*'(\s+'[^']*')+$/.test(line)) return line.slice(1, -1).split(/'\s+'/);
+  if (/^'[^']*'( +'[^']*')+$|^"[^"]*"( +"[^"]*")+$/.test(line)) return line.slice(1, -1).split(/' +'|" +"/);
   const edge =
     BESIDE_CELL.exec(line) ?? BEFORE_NUMBER.exec(line) ?? listOfLinks(line) ?? BEFORE_HASH_OR_NAME.exec(line);
   const separator = line.includes('\t') ? '\t' : edge?.slice(1).find(Boolean);

@@ -1,4 +1,5 @@
 import { expect, KiB, sha256 } from './support';
+import { storedDownloads } from './support/inspect';
 import { chooseFolder } from './support/settings';
 import { test } from './support/shared-browser';
 
@@ -45,6 +46,10 @@ test('an imported checksum outlasts a reload, and finds its file under any link'
   const lists = app.page.getByText('Not covered');
   await expect(lists).toContainText('no checksum: unlisted.bin.');
 
+  await app.row(plain).startOver();
+  await expect
+    .poll(async () => (await storedDownloads(app.page)).find(({ name }) => name === plain.name))
+    .toMatchObject({ generation: 1, state: 'blocked' });
   await app.row(plain).press('Forget this checksum');
   await expect(app.row(plain).item).toHaveAttribute('data-proof', 'consistent');
   expect(await app.row(header).item.getAttribute('data-state')).toBe('blocked');

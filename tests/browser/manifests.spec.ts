@@ -76,3 +76,21 @@ test('options name, place and hold a download, and a saved link can be fetched a
   await expect.poll(async () => (await storedDownloads(app.page))[0]?.generation).toBe(1);
   await row.until('saved');
 });
+
+test('exported results retry their failures, also where a link was masked', async ({ app, files, nginx }) => {
+  const server = await nginx();
+  await app.add(`${server.url('late.bin')}?subscription-key=hush`);
+  await app.row('late.bin').until('blocked');
+  const [late, other] = await Promise.all(['late.bin', 'other.bin'].map((name) => files.random(name, KiB)));
+  await app.add([
+    'link,saved path,size,state,proof,hash,cause',
+    `${server.url(late)}?subscription-key=***,late.bin,,blocked,,,Not found`,
+    `${server.url(other)},'=other.bin,,blocked,,sha256:${other.sha256},Not found`,
+    `${server.url('done.bin')},done.bin,5,saved,verified,,`,
+    `${server.url('theirs.bin')}?token=***,theirs.bin,,blocked,,,Not found`,
+  ]);
+  expect(await app.row(late).save()).toBe(late.sha256);
+  await expect(app.row('=other.bin').item).toHaveAttribute('data-proof', 'verified');
+  await expect(app.page.getByRole('alert')).toContainText(/theirs.bin.*was masked/s);
+  await expect(app.rows).toHaveCount(2);
+});

@@ -8,6 +8,7 @@ import type { FileSpec } from '../../model/download';
 import { keyOf } from '../../model/link';
 import { send } from '../client/send';
 import { lookUpAndAdd } from '../collections/look-up';
+import { picking } from '../collections/picking.svelte';
 import { rowKey } from '../state/row';
 import { view } from '../state/view.svelte';
 import { counted } from '../words/units';
@@ -32,6 +33,8 @@ export async function importFile(file: File): Promise<void> {
 export async function addLinks(files: FileSpec[]): Promise<void> {
   await addList({ files, rejected: [], notes: [] }, {});
 }
+
+export { readFileText };
 
 export function linksIn(html: string): string {
   return linksBehindWords(html).join('\n');
@@ -87,7 +90,7 @@ async function continueFrom(partial: File, link: FileSpec): Promise<Rejected[]> 
 
 /** Says what came of them, and returns those that were refused. */
 async function addFiles(links: FileSpec[]): Promise<Rejected[]> {
-  const { paused } = draft.options;
+  const { paused, name, subfolder } = draft.options;
   const existing: string[] = [];
   let added = 0;
   const refused = await lookUpAndAdd(toldApart(links), async (files) => {
@@ -104,6 +107,8 @@ async function addFiles(links: FileSpec[]): Promise<Rejected[]> {
     return rejected;
   });
   if (added > 0) draft.note(`Added ${counted(added, 'download')}${paused ? ', paused' : ''}.`);
+  if (picking.current && (paused || name || subfolder))
+    draft.note('Name, Subfolder and Add paused do not apply to a collection, which has a folder of its own.');
   if (existing[0]) {
     const one = links.length > 1 ? 'One link is' : 'That link is';
     draft.note(

@@ -2,7 +2,7 @@ import { expectedPath } from '../../formats/file-place';
 import { linkToShare } from '../../formats/link-secrets';
 import type { LinkList } from '../../formats/link-set';
 import { unusable } from '../../formats/unusable';
-import { pathOf, type Download } from '../../model/download';
+import { pathOf, WORKING_STATES, type Download } from '../../model/download';
 import { MASK } from '../../model/link';
 import { readInStates } from '../../store/reads';
 import { send } from '../client/send';
@@ -10,20 +10,14 @@ import { database } from '../state/database';
 import { counted } from '../words/units';
 
 const MASKED = unusable(
-  'Part of this link was masked when it was exported, and it is not in the list. Paste the whole link in its place.',
+  'Part of this link was masked when it was exported, and no unfinished download has it. Paste the whole link in its place.',
 ).problem;
 
 /** Retries the rows of exported results that are still in the list, under their whole links. Returns the others. */
 export async function retryFailures(results: LinkList): Promise<LinkList> {
   const known = new Map<string, Download[]>();
-  for (const download of await readInStates(database, [
-    'blocked',
-    'waiting',
-    'paused',
-    'queued',
-    'running',
-    'verifying',
-  ])) {
+  const failing = await readInStates(database, [...WORKING_STATES, 'blocked', 'paused']);
+  for (const download of failing) {
     const link = linkToShare(download.url);
     (known.get(link) ?? known.set(link, []).get(link))?.push(download);
   }

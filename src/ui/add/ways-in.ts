@@ -21,7 +21,8 @@ export function takeLinksFromOutside(): void {
   (window as { launchQueue?: LaunchQueue }).launchQueue?.setConsumer(async ({ files }) => {
     for (const handle of files) {
       const file = await handle.getFile();
-      if (file.size <= MOST_IN_THE_BOX) offer(await file.text());
+      if (file.size <= MOST_IN_THE_BOX)
+        await adding(async ({ readFileText }) => offer(await readFileText(file)));
       else draft.notes = [`${file.name} is too large to show in the box. Open it with Import.`];
     }
   });

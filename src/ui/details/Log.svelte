@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { textToShare } from '../../formats/link-secrets';
   import type { LogEntry } from '../../model/live';
   import { send } from '../client/send';
   import { library } from '../state/library.svelte';
@@ -8,7 +9,7 @@
 
   const { url }: { url: string } = $props();
   let entries: LogEntry[] = $state.raw([]);
-  const text = $derived(entries.map(({ at, text }) => `${time.format(at)}  ${text}`).join('\n'));
+  const text = $derived(entries.map(({ at, text }) => `${time.format(at)}  ${textToShare(text)}`).join('\n'));
 
   $effect(() => {
     const of = { url };

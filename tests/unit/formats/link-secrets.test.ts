@@ -38,6 +38,7 @@ test('a link without secrets is exported as it is written', () => {
 });
 
 test('a log shows no value, under any name', () => {
+  expect(textToShare('Found in ./a.iso;sid=HUSH.sha256')).toBe('Found in ./a.iso;sid=***');
   fc.assert(
     fc.property(
       fc.stringMatching(/^[a-z_-]{1,12}$/),

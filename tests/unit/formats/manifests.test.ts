@@ -33,6 +33,13 @@ test.each([
     `My data;;;\r\n\r\nFile Name;Download URL;SHA-256;Size (bytes)\r\na b.zip;${H}/1;${A.toUpperCase()};1.200\r\n;;;`,
     ['/1 a b.zip A 1200'],
   ],
+  [`From ${H}/about\nname,url\na.zip,${H}/1`, ['/1 a.zip']],
+  [`"a b.zip" "${H}/1" "${M}"`, ['/1 a b.zip M']],
+  [
+    `fastq_ftp,fastq_galaxy,fastq_md5,sra_ftp,sra_sha256\nh.test/1,h.test/1,${M},h.test/2,${A}`,
+    ['/1 M', '/2 A'],
+  ],
+  [`[{"href":"${H}/1","sums":[{"type":"md5","value":"${M}"},{"type":"sha256","value":"${A}"}]}]`, ['/1 A']],
   [`Datei,Adresse,Prüfsumme\na.zip,${H}/1,${A}`, ['/1 a.zip A']],
   [`#path\turl\tmd5\n\t${H}/1\t${M}\nx/b.zip\t${H}/2\t`, ['/1 M', '/2 x/b.zip']],
   [`a.zip,${H}/1,${A}\nb.zip,${H}/2,${B}`, ['/1 a.zip A', '/2 b.zip B']],
@@ -166,6 +173,10 @@ test.each([
   [
     ['/1/download', '/2/download'],
     ['download', 'download'],
+  ],
+  [
+    [`/${A}/d.gz`, `/${B}/d.gz`],
+    ['ca9781/d.gz', '3e23e8/d.gz'],
   ],
 ])('%j are told apart', (links, paths) => {
   expect(toldApart(links.map((link) => ({ url: new URL(link, H).href }))).map(expectedPath)).toEqual(paths);
