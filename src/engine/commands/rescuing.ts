@@ -5,6 +5,7 @@ import { isFreed, isSavable } from '../../model/download';
 import { ProblemError } from '../../model/problem';
 import { takeInPartial } from '../verify/partial-file';
 import { expectSameFile } from '../verify/same-file';
+import { withChecksums } from './checksums';
 import type { Parts } from './parts';
 
 export function rescuingCommands(
@@ -35,6 +36,9 @@ export function rescuingCommands(
             ...(goesOn && { event: { type: 'requeue' } }),
           };
         });
+        const { checksum } = link;
+        if (checksum)
+          await stored.exclusive(({ download, commit }) => commit(withChecksums(download, { checksum })));
         scheduler.forget([url]);
       });
     },

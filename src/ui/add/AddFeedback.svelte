@@ -7,7 +7,6 @@
   import { adding } from './adding';
   import BadLines from './BadLines.svelte';
   import { draft, type Resigned } from './draft.svelte';
-  import { replaceLink } from './read-links';
 
   const saved = $derived(
     draft.givenAgain
@@ -49,7 +48,10 @@
   <div class="callout calm" role="alert">
     <p>This looks like a fresh link for {subject}. With it, the download goes on from what is stored.</p>
     <div class="buttons">
-      <button type="button" onclick={() => settle(({ url, file }) => replaceLink(url, file))}>
+      <button
+        type="button"
+        onclick={() => settle(({ url, file }) => send('replaceLink', { url, link: file }))}
+      >
         Use as new link
       </button>
       <button

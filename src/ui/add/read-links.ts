@@ -1,6 +1,5 @@
 import type { FileSpec } from '../../model/download';
 import { ProblemError } from '../../model/problem';
-import { send } from '../client/send';
 
 /** The link in a box that takes one, with its headers if it came as a curl command. */
 export async function oneLinkIn(text: string): Promise<FileSpec> {
@@ -10,10 +9,4 @@ export async function oneLinkIn(text: string): Promise<FileSpec> {
     throw new ProblemError({ kind: 'unusable-entry', detail: 'That is more than one link. Give just one.' });
   if (files[0]) return files[0];
   throw new ProblemError(rejected[0]?.problem ?? { kind: 'not-a-link', text });
-}
-
-/** A checksum that came with the new link holds for the download from then on. */
-export async function replaceLink(url: string, link: FileSpec): Promise<void> {
-  await send('replaceLink', { url, link });
-  if (link.checksum) await send('setChecksum', { url, checksum: link.checksum });
 }
