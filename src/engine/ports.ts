@@ -169,11 +169,9 @@ export interface Listener {
 }
 
 /** A request that a crawler makes itself, to learn what an address is. */
-export interface FirstRequest extends Omit<FileRequest, 'headers' | 'range'> {
+export interface FirstRequest extends Omit<FileRequest, 'range'> {
   group: string;
   politeness: Politeness;
-  /** Called when the request's turn has come. */
-  headers(): Record<string, string>;
 }
 
 export interface CrawledFile extends FileSpec, Pick<Download, 'politeness'>, Pick<Given, 'lenient'> {

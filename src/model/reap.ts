@@ -63,14 +63,6 @@ export const MAX_PAGE_BYTES = 16 * MiB;
 /** The name of the file in which an export describes itself. */
 export const MANIFEST_NAME = /^keepbytes-reap-.*\.json$/;
 
-export interface SiteCookie {
-  origin: string;
-  path: string;
-  name: string;
-  value: string;
-  expiresAt?: number;
-}
-
 /** How the search for a site's files stands. Its group carries a copy, for the row. */
 export interface Crawl {
   state: 'running' | 'waiting' | 'paused' | 'blocked' | 'done' | 'saved';
@@ -97,7 +89,6 @@ export interface Reap extends Crawl {
   importPrefixes?: Record<string, string>;
   /** This run takes whatever is already stored as it is. */
   fast?: boolean;
-  cookies: SiteCookie[];
 }
 
 /** What an export records of a file, so that it can be taken in again. */

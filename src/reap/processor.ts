@@ -43,7 +43,7 @@ export class Processor {
     if (role === 'start') frontier.note({ crawlDelayMs: options.obeyCrawlDelay ? rules.crawlDelayMs : 0 });
 
     const politeness = politenessOf(frontier.reap, rules);
-    const visited = await visit(ports, frontier, { ...going, politeness });
+    const visited = await visit(ports, frontier.reap, { ...going, politeness });
     const { changes, document, download } = visited;
     const isRoot = role === 'start' && changes.outcome !== undefined && !changes.movedTo;
     if (isRoot) this.takeRoot(url);
@@ -84,10 +84,7 @@ export class Processor {
       signal: this.signal,
     };
     const politeness = politenessOf(reap);
-    await this.ports.engine.request(
-      { ...request, group: reap.id, politeness, headers: () => ({}) },
-      async () => 0,
-    );
+    await this.ports.engine.request({ ...request, group: reap.id, politeness }, async () => 0);
   }
 
   private settle(visited: Address, { changes, bytes }: Visited, found: Link[] = []): undefined {

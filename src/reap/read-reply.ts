@@ -1,6 +1,6 @@
 import type { Reply } from '../engine/ports';
 import { headOf, readUpTo } from '../engine/reply';
-import { isGzipName } from '../formats/body-kind';
+import { isGzipName, isHtml, textIn } from '../formats/body-kind';
 import { fileNameOf } from '../formats/file-name';
 import { extensionOf, hasFileName, isChosenType, isSurelyFile } from '../formats/file-types';
 import { kindOfType } from '../formats/page-links';
@@ -19,7 +19,6 @@ import { reasonNotToKeep } from './scope';
 export const SMALL_FILE_BYTES = MiB;
 /** A page is asked for whole this many times before the queue gets it, since few pages can resume. */
 const WHOLE_TRIES = 2;
-const PAGE_OPENING = /^\s*<(!doctype html|html[\s>])/i;
 
 /** What an address's first reply comes to. */
 export type Finding =
@@ -90,7 +89,7 @@ export async function readReply(
   }
 
   const { bytes } = body;
-  if (promisesFile(address) && !/^text\/plain/.test(type ?? '') && PAGE_OPENING.test(openingOf(bytes)))
+  if (promisesFile(address) && !/^text\/plain/.test(type ?? '') && isHtml(textIn(bytes) ?? '', type))
     throw new ProblemError({ kind: 'page-instead', host });
   const sha256 = await sha256Of(bytes);
   // Whatever leaves a doubt goes through the checks of a download.
@@ -110,10 +109,6 @@ function promisesFile({ url, role, guessed }: Address): boolean {
   const name = new URL(url).pathname.replace(/.*\//, '');
   if (role === 'part' || guessed) return isSurelyFile(name) || extensionOf(name) === 'json';
   return isSurelyFile(name) && !/:|%3a|\.(md|js)$/i.test(name);
-}
-
-function openingOf(bytes: Bytes): string {
-  return new TextDecoder().decode(bytes.subarray(0, 256));
 }
 
 function nameOf(url: string, reply: Reply): string | undefined {

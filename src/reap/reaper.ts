@@ -106,7 +106,6 @@ export async function startReaper(
             run: 1,
             state: 'paused',
             counts: {},
-            cookies: [],
           });
         const frontier = await take(id);
         const old = frontier.reap;

@@ -35,7 +35,7 @@ export async function restoreFile(
   const going = { address: frontier.recordOf(link), politeness: politenessOf(reap) };
   // Only the whole of a file can show that its beginning on the disk was sound.
   const checksum = { algorithm: 'sha256', hex: sha256, from: 'user' } as const;
-  const file = { ...fileOf(reap, going, key, facts, ports.clock.date()), name, checksum };
+  const file = { ...fileOf(reap, going, key, facts), name, checksum };
   await ports.engine.restore(file, replyFrom(exported, content));
   put({
     fetching: { download: key, checked: reap.fast },

@@ -58,7 +58,7 @@ export class RobotsCache {
     if (!origin.startsWith('http') || !(options.obeyRobots || options.obeyCrawlDelay)) return undefined;
     const address = frontier.recordOf({ url: `${origin}/robots.txt`, role: 'robots', depth: 0 });
     try {
-      return await visit(ports, frontier, {
+      return await visit(ports, frontier.reap, {
         address,
         politeness: politenessOf(frontier.reap),
         failures,

@@ -8,10 +8,8 @@ import { holdsCopy, MAX_PAGE_BYTES, type Reap } from '../model/reap';
 import { referrerFor } from '../model/referrer';
 import type { Address, Copy, FileFacts } from '../model/reap-address';
 import { isUnderWay } from '../model/status';
-import { cookiesFor, withCookies } from './cookies';
 import { mayHoldLinks, type Document } from './discover';
 import { conditionalHeaders, factsOf, isSameVersion } from './freshness';
-import type { Frontier } from './frontier';
 import type { ReapPorts } from './ports';
 import { followsRedirects, readReply, type Finding } from './read-reply';
 import { reasonNotToKeep } from './scope';
@@ -37,9 +35,8 @@ export interface Visited {
 }
 
 /** Brings one address up to date. Throws a `ProblemError` when it cannot. */
-export async function visit(ports: ReapPorts, frontier: Frontier, going: Visit): Promise<Visited> {
+export async function visit(ports: ReapPorts, reap: Reap, going: Visit): Promise<Visited> {
   const { address } = going;
-  const { reap } = frontier;
   const { copy, fetching, orphan } = address;
   const download = fetching && !orphan ? await ports.engine.download(fetching.download) : undefined;
   // The reap does not wait on what the user has done with a download that they have added too.
@@ -50,7 +47,7 @@ export async function visit(ports: ReapPorts, frontier: Frontier, going: Visit):
 
   const resumable =
     download && !isUsers && !OTHER_VERSION.includes(download.status.problem?.kind) ? download : undefined;
-  const found = await ask(ports, frontier, going, resumable ? factsOf(resumable) : stored && copy);
+  const found = await ask(ports, reap, going, resumable ? factsOf(resumable) : stored && copy);
   if (found.kind === 'moved') return { changes: { outcome: 'moved', movedTo: found.to } };
   if (found.kind === 'unwanted') return { changes: { outcome: 'skipped', reason: found.reason } };
   if (orphan) return { changes: { outcome: 'unlinked' } };
@@ -122,7 +119,7 @@ async function enqueue(
   key: string,
   facts: FileFacts,
 ): Promise<Visited> {
-  const download = await ports.engine.enqueue(fileOf(reap, going, key, facts, ports.clock.date()));
+  const download = await ports.engine.enqueue(fileOf(reap, going, key, facts));
   const { changes, ...watched } = await watch(ports, reap, { ...going, isFirstLook: false }, download);
   return { ...watched, changes: { fetching: { download: key, checked: true }, ...changes } };
 }
@@ -141,37 +138,28 @@ async function watch(ports: ReapPorts, reap: Reap, going: Visit, download: Downl
   if (storedBytes(download) > (reap.options.maxBytes || Infinity) && address.role !== 'picked')
     return { changes: { outcome: 'skipped', reason: 'size', fetching: undefined } };
   if (status.state === 'paused' || (status.state === 'blocked' && isFirstLook))
-    download = await ports.engine.enqueue(fileOf(reap, going, key, facts, ports.clock.date()));
+    download = await ports.engine.enqueue(fileOf(reap, going, key, facts));
   return { changes: {}, download };
 }
 
-function ask(
-  ports: ReapPorts,
-  frontier: Frontier,
-  going: Visit,
-  known: FileFacts | undefined,
-): Promise<Finding> {
+function ask(ports: ReapPorts, reap: Reap, going: Visit, known: FileFacts | undefined): Promise<Finding> {
   const { clock, engine } = ports;
   const { address, politeness, failures, signal } = going;
   const { url } = address;
-  const { id: group, start, options } = frontier.reap;
+  const { id: group, start, options } = reap;
   // A failure may have been that of the preflight which these need without the relay.
   const conditions = known && failures === 0 ? conditionalHeaders(known, clock.date()) : {};
   const request = {
     ...{ url, group, politeness, signal },
-    // Asked for when the request's turn comes, since the replies before it may set cookies.
-    headers: () => ({ ...headersFor(frontier.reap, url, clock.date()), ...conditions }),
+    headers: { ...loginFor(reap, url), ...conditions },
     referrer: referrerFor(address.url, address.from),
     suppliedBy: url === start ? undefined : start,
     wantsAllHeaders: true,
     manualRedirect: !followsRedirects(address, options),
   };
-  return engine.request(request, (reply) => {
-    const setCookie = reply.header('set-cookie');
-    if (setCookie)
-      frontier.note({ cookies: withCookies(frontier.reap.cookies, reply.url, setCookie, clock.date()) });
-    return readReply({ address, options, failures, now: clock.date() }, reply);
-  });
+  return engine.request(request, (reply) =>
+    readReply({ address, options, failures, now: clock.date() }, reply),
+  );
 }
 
 export function fileOf(
@@ -179,16 +167,14 @@ export function fileOf(
   { address, politeness }: Pick<Visit, 'address' | 'politeness'>,
   key: string,
   { type, direct }: FileFacts,
-  now: number,
 ): CrawledFile {
   const { url } = address;
   const referer = direct ? undefined : referrerFor(address.url, address.from);
-  const headers = { ...headersFor(reap, url, now), ...(referer && { referer }) };
+  const headers = { ...loginFor(reap, url), ...(referer && { referer }) };
   const lenient = kindOfType(type) === 'html';
   return { key, url, group: reap.id, headers, suppliedBy: reap.start, politeness, lenient };
 }
 
-function headersFor({ start, headers, cookies }: Reap, url: string, now: number): Record<string, string> {
-  const cookie = cookiesFor(cookies, url, now);
-  return { ...(headers && sameOrigin(url, start) && headers), ...(cookie && { cookie }) };
+function loginFor({ start, headers }: Reap, url: string): Reap['headers'] {
+  return headers && sameOrigin(url, start) ? headers : undefined;
 }

@@ -48,10 +48,10 @@ export function createCrawlerApi({ context, jobs, scheduler }: Parts): CrawlerAp
     quietMs: (url) => context.http.hosts.of(url).holdUntil - clock.now(),
 
     request(request, use) {
-      const { group, politeness, headers, ...asked } = request;
+      const { group, politeness, ...asked } = request;
       const throttle = throttles.get(group) ?? new Throttle(() => context.settings().downloadSpeedLimit);
       throttles.set(group, throttle);
-      return context.http.request(asked, POLICIES.crawl, use, { politeness, headers, throttle });
+      return context.http.request(asked, POLICIES.crawl, use, { politeness, throttle });
     },
 
     async read(whole) {

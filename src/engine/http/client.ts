@@ -14,8 +14,6 @@ export interface SendOptions {
   politeness?: Politeness;
   /** A speed limit beside the one on all downloads together. */
   throttle?: Throttle;
-  /** Headers that are known only when the request's turn has come. */
-  headers?(): Record<string, string>;
   /** In place of the network, for a handler's own look-ups. */
   via?: Send;
 }
@@ -109,8 +107,7 @@ export class HttpClient {
     const release = await this.hosts.connect(request.url, signal, options.politeness);
     signal.addEventListener('abort', release);
     if (signal.aborted) release();
-    const headers = options.headers?.() ?? request.headers;
-    const reply = await this.sendNow({ ...request, headers }, policy, options.via);
+    const reply = await this.sendNow(request, policy, options.via);
     return withRead(reply, async () => {
       const bytes = await reply.read();
       if (!bytes) release();

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { DEFAULT_REAP_OPTIONS } from '../../../src/model/reap';
-import { cookiesFor, withCookies } from '../../../src/reap/cookies';
 import { reasonToSkip } from '../../../src/reap/scope';
 
 const root = 'http://h.test/docs/index.html';
@@ -29,14 +28,4 @@ test.each([
 ])('%s as a %s at depth %i with %j', (link, role, depth, options, reason) => {
   const bounds = { root, options: { ...DEFAULT_REAP_OPTIONS, ...options } };
   expect(reasonToSkip(bounds, { url: new URL(link, root).href, role, depth })).toBe(reason);
-});
-
-test('cookies go back to their own origin and path, until they expire', () => {
-  let jar = withCookies([], root, 'id=a%20b; Path=/; Domain=test\nhere=1\nbrief=1; Max-Age=1; Path=/', 0);
-  expect(cookiesFor(jar, 'http://h.test/docs/x', 0)).toBe('here=1; id=a%20b; brief=1');
-  expect(cookiesFor(jar, 'http://h.test/docs2', 1000)).toBe('id=a%20b');
-  for (const other of ['http://o.test/', 'http://h.test:81/', 'https://h.test/'])
-    expect(cookiesFor(jar, other, 0)).toBe('');
-  jar = withCookies(jar, root, 'id=; Path=/; Expires=Thu, 01 Jan 1970 00:00:00 GMT', 2000);
-  expect(cookiesFor(jar, root, 2000)).toBe('here=1');
 });
