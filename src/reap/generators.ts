@@ -6,7 +6,7 @@ const RULES: [RegExp, (match: string[], text: string) => string[]][] = [
   // Sphinx
   [/\/_static\/doctools\.js$/, () => ['../search.html', '../searchindex.js']],
   // MkDocs, and the stemmers for the languages that its index names
-  [/\/search\/main\.js$/, () => ['worker.js', 'search_index.json', '../search.html']],
+  [/\/search\/main\.js$/, () => ['worker.js', 'lunr.js', 'search_index.json', '../search.html']],
   [
     /\/search\/search_index\.json$/,
     (_match, text) => {

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { HELLO_PATH } from '../../src/model/relay';
 import { expect, KiB, MiB, mostAtOnce } from './support';
@@ -114,6 +115,16 @@ test('a site of modules is exported, and browsed on an origin that can neither w
   await expect(row.item).toContainText(/4 fetched\s*2 failed.*keepbytes --browse/s);
   await row.press('Details');
   await row.item.getByText('Broken links').first().click();
+  const [csv] = await Promise.all([app.page.waitForEvent('download'), row.press('Export as CSV')]);
+  expect(
+    readFileSync(await csv.path(), 'utf8')
+      .trim()
+      .split(/\r?\n/),
+  ).toEqual([
+    'link,cause,linked from',
+    `${server.url('missing.html')},Not found (404),${server.url()}`,
+    `${server.url('private.html')},Needs a login (401),${server.url()}`,
+  ]);
   await row.item.getByLabel('User').fill('me');
   await row.item.getByLabel('Password', { exact: true }).fill('pass');
   await row.press('Sign in');

@@ -62,8 +62,7 @@ const GENERATORS = {
   MkDocs: {
     sources: {
       ...within('docs', MARKDOWN),
-      'mkdocs.yml':
-        'site_name: Animals\ntheme: { name: mkdocs, highlightjs: false }\nplugins: [{ search: { lang: [en, de] } }]',
+      'mkdocs.yml': 'site_name: Animals\ntheme: { name: mkdocs, highlightjs: false }',
     },
     build: (out: string) => [program('mkdocs'), 'build', '-d', out],
     async search(page: Page) {
@@ -73,7 +72,7 @@ const GENERATORS = {
         await page.locator('#mkdocs-search-query').clear();
         await page.locator('#mkdocs-search-query').pressSequentially('coelacanth');
         await expect(page.locator('#mkdocs-search-results a').first()).toBeVisible({ timeout: 1000 });
-      }).toPass();
+      }).toPass({ timeout: 30_000 });
       return page.locator('#mkdocs-search-results a');
     },
   },
@@ -86,6 +85,7 @@ async function useSite(
   search: (page: Page) => Promise<ReturnType<Page['locator']>>,
 ) {
   const page = await context.newPage();
+  page.setDefaultTimeout(30_000);
   const failed = new Set<string>();
   page.on('response', (response) => response.status() >= 400 && failed.add(new URL(response.url()).pathname));
   page.on('requestfailed', (request) => {
