@@ -16,6 +16,8 @@ export interface FileRequest {
   body?: string;
   /** A speed limit applies: take a route that can hold the host to it, if there is one. */
   bytesPerSecond?: number;
+  /** The length of a range that is best taken whole, as a Blob: see `Reply.slice`. A cut then loses all of it. */
+  blobLength?: number;
   /** Absent: a plain GET, whose content encoding the network removes. `end: Infinity` asks for the rest. */
   range?: Range;
   /** For the origin of `url` alone, never for one that it redirects to. */
@@ -50,6 +52,11 @@ export interface Reply {
   singleUse?: boolean;
   /** The next bytes, or undefined at a clean end. Rejects when the connection is cut or the signal aborts. */
   read(): Promise<Bytes | undefined>;
+  /**
+   * Bytes that have been read, where the body came as a Blob. Storing that costs half as much as making one. Each
+   * part that such a reply reads, but for the first, is overwritten by the next.
+   */
+  slice?(range: Range): Blob | undefined;
 }
 
 export type Send = (request: FileRequest) => Promise<Reply>;
@@ -72,6 +79,8 @@ export interface ChunkInfo extends Range {
 export interface Chunk {
   start: number;
   bytes: Bytes;
+  /** The same bytes. */
+  blob?: Blob;
   source: number;
 }
 
@@ -121,8 +130,8 @@ export interface Store {
   members(group: string): Promise<Member[]>;
   /** The chunks that hold any byte of `range`, in order. */
   chunks(download: Download, range: Range): Promise<ChunkInfo[]>;
-  /** Undefined when the chunk is unreadable or fails its check. */
-  readChunk(download: Download, start: number): Promise<Bytes | undefined>;
+  /** Undefined when the chunk is unreadable or fails its check. It may use up `into`, as `readBlob` does. */
+  readChunk(download: Download, start: number, into?: Bytes): Promise<Bytes | undefined>;
   pieces(url: string): Promise<PieceHashes | undefined>;
   log(url: string): Promise<LogEntry[]>;
 }

@@ -1,11 +1,14 @@
-import { KiB, type Bytes } from '../model/bytes';
+import { giveBack, readBlob, takeBuffer } from '../model/buffers';
+import { KiB, MiB, type Bytes } from '../model/bytes';
 import type { Route } from '../model/download';
 import type { ProblemError } from '../model/problem';
 import { headOf } from './http/head';
 import { refusalOf } from './http/status';
-import type { Reply } from './ports';
+import type { FileRequest, Reply } from './ports';
 
 const READ_AHEAD = 256 * KiB;
+const FIRST_PART = 4 * KiB;
+const BLOB_PART = 4 * MiB;
 
 /**
  * Reads from the first moment and stays a little ahead of the caller, because Chromium discards unread bytes
@@ -47,8 +50,40 @@ export function readerOf(body: ReadableStream<Bytes> | null): Reply['read'] {
   };
 }
 
+/** A reply's body: as a Blob if it has just the length that the request gave for that, and else as a stream. */
+export function bodyOf(
+  response: Response,
+  { blobLength }: Pick<FileRequest, 'blobLength'>,
+  length: string | null | undefined,
+): Pick<Reply, 'read' | 'slice'> {
+  if (!blobLength || blobLength !== Number(length)) return { read: readerOf(response.body) };
+  const loading = response.blob();
+  loading.catch(() => undefined);
+  let blob: Blob | undefined;
+  let position = 0;
+  let buffer: Bytes | undefined;
+  return {
+    slice: ({ start, end }) => blob?.slice(start, end),
+    async read() {
+      blob ??= await loading;
+      if (position >= blob.size) {
+        if (buffer) giveBack(buffer);
+        return (buffer = undefined);
+      }
+      const isFirst = position === 0;
+      const part = blob.slice(position, (position += isFirst ? FIRST_PART : BLOB_PART));
+      return isFirst ? readBlob(part) : (buffer = await readBlob(part, buffer ?? takeBuffer(BLOB_PART)));
+    },
+  };
+}
+
 /** `asked` is the address that the request named. */
-export function replyOf(response: Response, asked = response.url, route: Route = 'direct'): Reply {
+export function replyOf(
+  response: Response,
+  asked = response.url,
+  route: Route = 'direct',
+  request: Pick<FileRequest, 'blobLength'> = {},
+): Reply {
   return {
     status: response.status,
     url: response.redirected ? response.url : asked,
@@ -56,7 +91,7 @@ export function replyOf(response: Response, asked = response.url, route: Route =
     // Only a same-origin or data: response is `basic`. Any other may have headers that it does not expose.
     showsAllHeaders: response.type === 'basic',
     route,
-    read: readerOf(response.body),
+    ...bodyOf(response, request, response.headers.get('content-length')),
   };
 }
 

@@ -39,7 +39,7 @@ export interface Settings {
 
 export const DEFAULT_SETTINGS: Settings = {
   downloadsAtOnce: 4,
-  connectionsPerHost: 6,
+  connectionsPerHost: 16,
   totalSpeedLimit: 0,
   downloadSpeedLimit: 0,
   hours: null,

@@ -1,8 +1,8 @@
 import type { FileRequest, Reply } from '../engine/ports';
+import { replyOf } from '../engine/reply';
 import { rangeHeader } from '../formats/http-range';
 import { hostOf } from '../model/link';
 import { ProblemError } from '../model/problem';
-import { replyOf } from '../engine/reply';
 
 /** `no-store` bypasses the HTTP cache, which mixes up parallel ranges, and unlike a header needs no preflight. */
 export const ANONYMOUS = {
@@ -32,7 +32,7 @@ export async function requestDirectly(request: FileRequest): Promise<Reply> {
   // The browser would carry the headers to wherever the redirect leads, and does not tell where that is.
   if (response.type === 'opaqueredirect')
     throw new ProblemError({ kind: 'needs-relay', host: hostOf(url), reason: 'headers' });
-  return replyOf(response, url);
+  return replyOf(response, url, 'direct', request);
 }
 
 /** `fetch` fails in one way for every cause. A no-cors request resolves whenever the host answers at all. */

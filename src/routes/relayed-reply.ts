@@ -1,9 +1,9 @@
 import type { FileRequest, Reply } from '../engine/ports';
+import { bodyOf, readerOf } from '../engine/reply';
 import type { Bytes } from '../model/bytes';
 import { hostOf } from '../model/link';
 import { ProblemError } from '../model/problem';
 import { HEAD_HEADER, type FailureReason, type HostHead, type RelayFailure } from '../model/relay';
-import { readerOf } from '../engine/reply';
 
 const FORMATS: Record<string, string> = {
   gzip: 'gzip',
@@ -29,7 +29,14 @@ export function relayedReply(
   const headers = new Map(Object.entries(head.headers));
   const bodiless = request.method === 'HEAD' || head.status === 204 || head.status === 304;
   const length = bodiless ? 0 : Number(headers.get('content-length'));
-  let read = counted(readerOf(response.body), length, onRead);
+  const body = bodyOf(
+    response,
+    headers.has('content-encoding') ? {} : request,
+    headers.get('content-length'),
+  );
+  // The relay sends only so far ahead of what is read, and a Blob is read once it is whole.
+  if (body.slice) onRead?.(length);
+  let read = counted(body.read, length, body.slice ? undefined : onRead);
 
   // As in a browser, an encoding that is no compression (`identity`, `UTF-8`) leaves the bytes as they are.
   const encodings = headers.get('content-encoding')?.toLowerCase().split(',') ?? [];
@@ -47,6 +54,7 @@ export function relayedReply(
     showsEnd: head.showsEnd,
     route: 'relay',
     read,
+    slice: body.slice,
   };
 }
 

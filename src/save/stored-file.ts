@@ -82,7 +82,7 @@ function runsOf(chunks: ChunkRecord[]): ChunkRecord[][] {
 
 /** The run's leading chunks, as far as they pass their checks. */
 async function checkedRun(run: ChunkRecord[]): Promise<CheckedRun> {
-  const results = await Promise.all(run.map(checkedBytes));
+  const results = await Promise.all(run.map((chunk) => checkedBytes(chunk)));
   const chunks = results.includes(undefined) ? results.indexOf(undefined) : run.length;
   const blob = new Blob(run.slice(0, chunks).map(({ blob }) => blob));
   return { parts: results.slice(0, chunks) as Bytes[], blob };

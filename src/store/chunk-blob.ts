@@ -1,3 +1,4 @@
+import type { Chunk } from '../engine/ports';
 import { KiB, MiB, type Bytes } from '../model/bytes';
 
 /** Chromium's allocator reuses blocks of this size, and maps fresh memory for each larger one. */
@@ -10,16 +11,17 @@ const RELEASE_AFTER_MS = 1000;
 const uncollected: { bytes: number; ballast?: ArrayBuffer; due?: boolean } = { bytes: 0 };
 
 /**
- * A copy of the bytes, to be stored. The browser holds it in memory until its handle is collected, and the
+ * A chunk's Blob, to be stored. The browser holds it in memory until its handle is collected, and the
  * collector sees only the small handle, so gigabytes would pile up. A large buffer, which takes no memory as long
  * as it is never touched, shows the collector their weight.
  */
-export function chunkBlob(bytes: Bytes): Blob {
+export function chunkBlob({ bytes, blob }: Chunk): Blob {
   uncollected.bytes += bytes.length;
   if (uncollected.bytes >= COLLECT_EVERY) {
     uncollected.bytes = 0;
     uncollected.ballast = new ArrayBuffer(BALLAST);
   }
+  if (blob) return blob;
   const parts: Bytes[] = [];
   for (let start = 0; start < bytes.length; start += PART) parts.push(bytes.subarray(start, start + PART));
   return new Blob(parts);

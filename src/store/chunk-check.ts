@@ -1,6 +1,7 @@
 import { createCRC32, type IHasher } from 'hash-wasm';
+import { readBlob } from '../model/buffers';
 import type { Bytes } from '../model/bytes';
-import type { ChunkRecord } from './schema';
+import type { StoredChunk } from './schema';
 
 let crc32: Promise<IHasher> | undefined;
 
@@ -9,8 +10,7 @@ export async function crcOf(bytes: Bytes): Promise<string> {
 }
 
 /** The chunk's bytes, or undefined when its backing file is gone or they are not what was stored. */
-export async function checkedBytes({ blob, crc }: ChunkRecord): Promise<Bytes | undefined> {
-  const buffer = await blob.arrayBuffer().catch(() => undefined);
-  const bytes = buffer && new Uint8Array(buffer);
-  return bytes && (await crcOf(bytes)) === crc ? bytes : undefined;
+export async function checkedBytes(chunk: StoredChunk, into?: Bytes): Promise<Bytes | undefined> {
+  const bytes = 'bytes' in chunk ? chunk.bytes : await readBlob(chunk.blob, into).catch(() => undefined);
+  return bytes && (await crcOf(bytes)) === chunk.crc ? bytes : undefined;
 }

@@ -1,12 +1,13 @@
 import type { IDBPTransaction } from 'idb';
 import type { Batch, Chunk } from '../engine/ports';
+import { KiB } from '../model/bytes';
 import { needsEngine, type Download } from '../model/download';
 import { EMPTY_TALLY, type Group } from '../model/group';
 import { ProblemError } from '../model/problem';
 import { chunkBlob, releaseChunkBlobsSoon } from './chunk-blob';
 import { crcOf } from './chunk-check';
 import type { Connection, Database } from './database';
-import { keysUnder, type ChunkRecord, type Schema } from './schema';
+import { keysUnder, type Schema, type StoredChunk } from './schema';
 import { counted } from './tally';
 
 const STORES = [
@@ -22,13 +23,17 @@ const STORES = [
 /** Chromium gives deleted chunks' room back some seconds later. */
 const ROOM_WAIT_MS = 1000;
 const ROOM_ATTEMPTS = 15;
+/** Chromium moves a larger record into a Blob anyway. */
+const LARGEST_INLINE = 60 * KiB;
 type Transaction = IDBPTransaction<Schema, typeof STORES, 'readwrite'>;
 
 /** Applies the batch in one transaction, and returns the groups that it changed. */
 export async function commitBatch(database: Database, batch: Batch): Promise<Group[]> {
   const writes = batch.writes ?? [];
   // A transaction closes when it waits on anything else, so the chunks are made ready first.
-  const records = await Promise.all(writes.map(({ put = [] }) => Promise.all(put.map(recordOf))));
+  const records = await Promise.all(
+    writes.map(({ download, put = [] }) => Promise.all(put.map((chunk) => recordOf(chunk, download)))),
+  );
   const commit = (): Promise<Group[]> => database.use((db) => transact(db, batch, records));
   const cleared = [
     ...writes.filter(({ clear }) => clear).map(({ download }) => download.url),
@@ -49,11 +54,14 @@ export async function commitBatch(database: Database, batch: Batch): Promise<Gro
   }
 }
 
-async function recordOf({ start, bytes, source }: Chunk): Promise<ChunkRecord> {
-  return { start, source, crc: await crcOf(bytes), blob: chunkBlob(bytes) };
+async function recordOf(chunk: Chunk, { total = Infinity }: Download): Promise<StoredChunk> {
+  const { start, bytes, source } = chunk;
+  // A view would be stored with the whole of its buffer.
+  const content = total <= LARGEST_INLINE ? { bytes: bytes.slice() } : { blob: chunkBlob(chunk) };
+  return { start, source, crc: await crcOf(bytes), ...content };
 }
 
-async function transact(db: Connection, batch: Batch, records: ChunkRecord[][]): Promise<Group[]> {
+async function transact(db: Connection, batch: Batch, records: StoredChunk[][]): Promise<Group[]> {
   const transaction = db.transaction(STORES, 'readwrite');
   try {
     const [groups] = await Promise.all([apply(transaction, batch, records), transaction.done]);
@@ -64,7 +72,7 @@ async function transact(db: Connection, batch: Batch, records: ChunkRecord[][]):
   }
 }
 
-async function apply(transaction: Transaction, batch: Batch, records: ChunkRecord[][]): Promise<Group[]> {
+async function apply(transaction: Transaction, batch: Batch, records: StoredChunk[][]): Promise<Group[]> {
   const groups = await retally(transaction, batch);
   const downloads = transaction.objectStore('downloads');
   const chunks = transaction.objectStore('chunks');

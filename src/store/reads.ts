@@ -6,7 +6,7 @@ import type { Range } from '../model/range';
 import type { Removal } from '../model/removal';
 import { withDefaults, type Settings } from '../model/settings';
 import { Database, type Connection } from './database';
-import { keysUnder, type ChunkRecord, type Schema } from './schema';
+import { keysUnder, type ChunkRecord, type Schema, type StoredChunk } from './schema';
 
 type ReadOnlyConnection = Pick<Connection, Extract<keyof Connection, `${'get' | 'count'}${string}`>> & {
   transaction<Name extends StoreNames<Schema>>(name: Name): IDBPTransaction<Schema, [Name]>;
@@ -67,11 +67,24 @@ export async function readSettings(database: Reader): Promise<Settings> {
  * The chunks that hold any byte of `range`, in order. Their blobs are handles, so no byte is read: pass each to
  * `checkedBytes` before trusting it, and see that each starts where the last one ended.
  */
-export function readChunks(
+export async function readChunks(
+  database: Reader,
+  download: Pick<Download, 'url' | 'generation'>,
+  range?: Range,
+): Promise<ChunkRecord[]> {
+  const chunks = await readStoredChunks(database, download, range);
+  return chunks.map((chunk) => ('blob' in chunk ? chunk : { ...chunk, blob: new Blob([chunk.bytes]) }));
+}
+
+export function sizeOfChunk(chunk: StoredChunk): number {
+  return 'blob' in chunk ? chunk.blob.size : chunk.bytes.length;
+}
+
+export function readStoredChunks(
   database: Reader,
   { url, generation }: Pick<Download, 'url' | 'generation'>,
   range: Range = { start: 0, end: Infinity },
-): Promise<ChunkRecord[]> {
+): Promise<StoredChunk[]> {
   const between = (start: number, end: number): IDBKeyRange =>
     IDBKeyRange.bound([url, generation, start], [url, generation, end], false, true);
   return database.use(async (db) => {
@@ -81,7 +94,7 @@ export function readChunks(
       range.start > 0 ? store.openCursor(between(0, range.start), 'prev') : null,
       store.getAll(between(range.start, range.end)),
     ]);
-    const reachesIn = before && before.value.start + before.value.blob.size > range.start;
+    const reachesIn = before && before.value.start + sizeOfChunk(before.value) > range.start;
     return reachesIn ? [before.value, ...within] : within;
   });
 }

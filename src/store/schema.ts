@@ -22,12 +22,15 @@ export interface ChunkRecord {
   source: number;
 }
 
+/** A small file's bytes stand in its record, since each Blob is a file of its own on disk. */
+export type StoredChunk = ChunkRecord | (Omit<ChunkRecord, 'blob'> & { bytes: Bytes });
+
 /** IndexedDB cannot index a boolean, so `row` repeats `listed`, and `work` `needsEngine`, in a form that it can. */
 export type DownloadRecord = Download & { row?: 1; work?: 1 };
 
 export interface Schema extends DBSchema {
   downloads: { key: string; value: DownloadRecord; indexes: { state: DownloadState; row: 1; work: 1 } };
-  chunks: { key: ChunkKey; value: ChunkRecord };
+  chunks: { key: ChunkKey; value: StoredChunk };
   pieces: { key: string; value: PieceHashes };
   logs: { key: string; value: LogEntry[] };
   groups: { key: string; value: Group };

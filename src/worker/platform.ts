@@ -1,4 +1,4 @@
-import { createMD5, createSHA1, createSHA256, createSHA512 } from 'hash-wasm';
+import { createMD5, createSHA1, createSHA256, createSHA512, type IHasher } from 'hash-wasm';
 import type { Clock, CreateHasher } from '../engine/ports';
 import type { Bytes } from '../model/bytes';
 
@@ -14,12 +14,21 @@ export const clock: Clock = {
 
 const HASHERS = { sha512: createSHA512, sha256: createSHA256, sha1: createSHA1, md5: createMD5 };
 
+/** Setting up a hasher takes longer than hashing a small file. */
+const SPARE: Partial<Record<keyof typeof HASHERS, IHasher[]>> = {};
+const MOST_SPARE = 16;
+
 export const createHasher: CreateHasher = async (algorithm, state) => {
-  const hasher = (await HASHERS[algorithm]()).init();
+  const spare = (SPARE[algorithm] ??= []);
+  const hasher = (spare.pop() ?? (await HASHERS[algorithm]())).init();
   if (state) hasher.load(state);
   return {
     update: (bytes) => void hasher.update(bytes),
     save: () => hasher.save() as Bytes,
-    digest: () => hasher.digest(),
+    digest() {
+      const hex = hasher.digest();
+      if (spare.length < MOST_SPARE) spare.push(hasher);
+      return hex;
+    },
   };
 };

@@ -57,7 +57,9 @@ export interface Fault {
   resumes?: boolean;
   /** Every byte is sent at least twice, since only a second reading can vouch for it. */
   readsTwice?: boolean;
-  /** Fewer copies of the file than this are sent. */
+  /** The first reply is itself a mix of two versions. */
+  tears?: boolean;
+  /** Fewer copies of the file than this are read. Only the simulation can count that exactly. */
   mostSent?: number;
 
   /** No request follows the first refusal sooner than this, where Retry-After is visible. */
@@ -377,6 +379,7 @@ const IDENTITY: Fault[] = [
   },
   {
     name: 'overwritten in place during the only reply',
+    tears: true,
     change: nineSectors,
     serve(file, next) {
       const torn = Buffer.concat([file.subarray(0, part(file, 0.5)), next.subarray(part(file, 0.5))]);
@@ -386,6 +389,7 @@ const IDENTITY: Fault[] = [
   },
   {
     name: 'a new file is overwritten in place during the only reply',
+    tears: true,
     change: nineSectors,
     serve(file, next) {
       const torn = Buffer.concat([file.subarray(0, part(file, 0.5)), next.subarray(part(file, 0.5))]);

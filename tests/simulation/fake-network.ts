@@ -25,7 +25,7 @@ export interface Wire {
 export function networkOn(wire: Wire, time: FakeTime, pause: () => Promise<void> | undefined): Network {
   return {
     admit() {},
-    async request({ url, range, signal, headers, keepEncoding }) {
+    async request({ url, range, signal, headers, keepEncoding, blobLength }) {
       let interrupt = () => {};
       const wait = async (ms: number) => {
         signal.throwIfAborted();
@@ -66,6 +66,8 @@ export function networkOn(wire: Wire, time: FakeTime, pause: () => Promise<void>
       if (reply.bare && !wire.relayed) throw new ProblemError({ kind: 'unreadable', host }, true);
 
       let { body, ending } = asDelivered(reply, wire.relayed);
+      if (ending && ending !== 'endless' && blobLength === Number(reply.headers['content-length']))
+        body = Buffer.alloc(0);
       const pace = wire.pace(host);
       let offset = 0;
       const read: Reply['read'] = async () => {

@@ -29,6 +29,7 @@ const pieces = {
 
 async function download(servers: Record<string, Behaviour>, spec: Partial<FileSpec> = {}) {
   const world = new World(1, { servers, pace: () => ({ bytes: 32 * KiB, ms: 125 }) });
+  world.disk.settings = { ...world.disk.settings, connectionsPerHost: 6 };
   await world.start();
   const mirrors = Object.keys(servers)
     .slice(1)

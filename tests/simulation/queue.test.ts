@@ -167,3 +167,36 @@ test('a file goes only when no row and no group refers to it', async () => {
   await world.perform((commands) => commands.remove({ targets: { urls: [shared] } }));
   expect(world.disk.chunks.size).toBe(0);
 });
+
+test.each([
+  [undefined, 13],
+  [64, 32],
+])(
+  'with each connection capped and a limit of %s, the speed is that of %i or more',
+  async (limit, worth) => {
+    const big = noise(256 * MiB);
+    const capped = { pace: () => ({ bytes: 128 * KiB, ms: 250 }) };
+    const { add, timeTo } = await worldOf(
+      { a: honest(big) },
+      limit ? { connectionsPerHost: limit } : {},
+      capped,
+    );
+    await add('http://a/0.bin');
+    expect(await timeTo('http://a/0.bin')).toBeLessThan(512_000 / worth);
+  },
+  60_000,
+);
+
+test('where the link is the limit, the connections go back to six', async () => {
+  const shared = () => ({
+    bytes: 64 * KiB,
+    get ms() {
+      return 20 * open().length;
+    },
+  });
+  const { add, pass, open } = await worldOf({ a: honest(noise(200 * MiB)) }, {}, { pace: shared });
+  await add('http://a/0.bin');
+  const counts: number[] = [];
+  await pass(50_000, () => counts.push(open().length));
+  expect(counts.toSorted((a, b) => a - b)[counts.length >> 1]).toBe(6);
+}, 60_000);

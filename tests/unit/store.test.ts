@@ -62,7 +62,7 @@ test('an altered chunk does not read', async () => {
   const { database, store } = await filled();
   await database.use(async (db) => {
     const record = await db.get('chunks', [URL, 0, 0]);
-    await db.put('chunks', { ...record!, blob: new Blob([Uint8Array.of(1, 2, 4)]) }, [URL, 0, 0]);
+    await db.put('chunks', { ...record!, bytes: Uint8Array.of(1, 2, 4) }, [URL, 0, 0]);
   });
   expect(await store.readChunk(download, 0)).toBeUndefined();
 });

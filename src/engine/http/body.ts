@@ -11,7 +11,11 @@ export class Body {
   /** At least `size` bytes, unless the body ends or is cut sooner. A cut is reported by `next`, after them. */
   async peek(size: number): Promise<Bytes> {
     let held = this.ahead.reduce((sum, part) => sum + part.length, 0);
-    while (held < size && !this.outcome) held += await this.pull();
+    while (held < size && !this.outcome) {
+      // The next read may overwrite the last part.
+      this.ahead.push(...this.ahead.splice(-1).map((part) => part.slice()));
+      held += await this.pull();
+    }
     const bytes = joinBytes(this.ahead);
     this.ahead = bytes.length ? [bytes] : [];
     return bytes;

@@ -3,13 +3,17 @@ import { hostOf } from '../../model/link';
 import { ruleFor, type Settings } from '../../model/settings';
 import { Signal } from '../../model/waiting';
 import type { Clock } from '../ports';
-import { Meter } from './meter';
 import { backoffMs, BACKOFFS } from './policies';
 import { PolitenessGate } from './politeness';
 
 const FIRST_CONNECTIONS = 6;
-const TRIAL_MS = 4000;
-const LONGEST_PAUSE_MS = 120_000;
+const TRIAL_MS = 1500;
+const FIRST_PAUSE_MS = 5000;
+const LONGEST_PAUSE_MS = 300_000;
+/** More connections must bring this share of the speed that they could at best. */
+const LEAST_GAIN = 0.4;
+/** Bytes a millisecond at which this device, and not the host, is most likely the limit. */
+const AMPLE = 40_000;
 /** A download that has just left is most likely followed by another, which needs its connection. */
 const RECENT_MS = 1000;
 
@@ -30,18 +34,23 @@ export class Host {
   private readonly held = new Map<HostUser, number>();
   private readonly wanting = new Set<HostUser>();
   private crowd = { users: 0, at: 0 };
-  private readonly meter: Meter;
+
   private readonly gate: PolitenessGate;
-  private trial: { at: number; pauseMs: number; speedBefore?: number };
+  /** The bytes that have arrived since a moment, and what held before the last step up. */
+  private trial: { since: number; bytes: number; before?: { allowed: number; speed: number } } = {
+    since: -Infinity,
+    bytes: 0,
+  };
+  private nextTrial = { at: 0, pauseMs: FIRST_PAUSE_MS };
+  private announcesLimit = false;
+  private wasRefused = false;
 
   constructor(
     private readonly url: string,
     private readonly clock: Clock,
     private readonly settings: () => Settings,
   ) {
-    this.meter = new Meter(clock.now());
     this.gate = new PolitenessGate(clock);
-    this.trial = { at: clock.now() + TRIAL_MS, pauseMs: TRIAL_MS };
   }
 
   get holdUntil(): number {
@@ -132,7 +141,7 @@ export class Host {
     const own = this.held.get(user) ?? 0;
     if (own < 2 || own < Math.max(...this.held.values())) return false;
     const starving = [...this.wanting].some((other) => !this.held.has(other));
-    return this.active > this.most || (starving && this.active >= this.limit);
+    return this.active > this.limit || (starving && this.active >= this.limit);
   }
 
   unreached(): void {
@@ -161,27 +170,39 @@ export class Host {
       1,
       Math.min(this.limit, this.delivering ? this.active - 1 : Math.ceil(this.limit / 2)),
     );
+    this.wasRefused = true;
+    this.trial.before = undefined;
     this.postponeTrial();
   }
 
-  /** Counts bytes that arrived, and now and then tries whether one more connection brings more of them. */
+  /** Counts bytes that arrived, and doubles the connections of large files for as long as each step pays. */
   received(bytes: number): void {
     const now = this.clock.now();
-    this.meter.add(now, bytes);
-    if (now < this.trial.at) return;
-    const speed = this.meter.speed(now);
-    const { speedBefore } = this.trial;
-    if (speedBefore !== undefined && speed < speedBefore * (1 + 0.4 / (this.allowed - 1))) {
-      this.allowed--;
+    const { since, before } = this.trial;
+    this.trial.bytes += bytes;
+    if (now - since < TRIAL_MS) return;
+    const speed = this.trial.bytes / (now - since);
+    const isMeasured = now - since < 2 * TRIAL_MS;
+    this.trial = { since: now, bytes: 0 };
+    const isInDemand = this.active >= this.limit && this.held.size < this.active && speed < AMPLE;
+    if (before && speed < before.speed * (1 + LEAST_GAIN * (this.allowed / before.allowed - 1))) {
+      this.allowed = before.allowed;
       this.postponeTrial();
-    } else if (this.allowed < this.most && this.active >= this.limit) {
-      this.allowed++;
-      this.trial = {
-        at: now + TRIAL_MS,
-        pauseMs: speedBefore === undefined ? this.trial.pauseMs : TRIAL_MS,
-        speedBefore: speed,
-      };
-    } else this.trial = { at: now + TRIAL_MS, pauseMs: this.trial.pauseMs };
+    } else if (isMeasured && isInDemand && this.allowed < this.most && now >= this.nextTrial.at) {
+      this.trial.before = { allowed: this.allowed, speed };
+      // After a refusal the host's own limit is near.
+      this.allowed = Math.min(this.most, this.wasRefused ? this.allowed + 1 : 2 * this.allowed);
+      for (const user of this.wanting) user.notify();
+    }
+  }
+
+  /** It announces a limit on requests. */
+  countsRequests(): void {
+    this.announcesLimit = true;
+  }
+
+  get limitsRequests(): boolean {
+    return this.announcesLimit || this.delayMs > 0;
   }
 
   /** Forgets failures that were most likely this device's. A pause that the host asked for stays. */
@@ -192,14 +213,10 @@ export class Host {
   }
 
   private postponeTrial(): void {
-    const { at, pauseMs, speedBefore } = this.trial;
+    const { at, pauseMs } = this.nextTrial;
     const now = this.clock.now();
     // Several refusals at once are one.
-    const longer = speedBefore !== undefined || at - now < pauseMs - TRIAL_MS / 2 ? 2 * pauseMs : pauseMs;
-    this.trial = {
-      at: now + Math.min(longer, LONGEST_PAUSE_MS),
-      pauseMs: Math.min(longer, LONGEST_PAUSE_MS),
-    };
+    if (now >= at) this.nextTrial = { at: now + pauseMs, pauseMs: Math.min(4 * pauseMs, LONGEST_PAUSE_MS) };
   }
 }
 

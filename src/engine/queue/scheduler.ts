@@ -18,6 +18,8 @@ const TICK_MS = 500;
 const SILENT_MS = 4000;
 /** After this long, a host with several places gives one up to a host with none. */
 const TURN_MS = 3000;
+/** For each place but one, this many small files that have arrived may finish without a place. */
+const PLACELESS = 16;
 const HASH_RETRY_MS = 30_000;
 
 interface Running {
@@ -26,6 +28,8 @@ interface Running {
   since: number;
   /** It has stalled before, so its link is not one that works only once. */
   hasStalled: boolean;
+  /** It is a small file that has arrived, and is only being stored and checked. */
+  hasArrived?: boolean;
 }
 
 type Placed = Running & { download: Download };
@@ -105,8 +109,10 @@ export class Scheduler {
 
   /** The running downloads that take up a place, last in order first. */
   private placed(): Placed[] {
+    let placeless = PLACELESS * (this.context.settings().downloadsAtOnce - 1);
     return [...this.running]
       .flatMap(([url, running]) => {
+        if (running.hasArrived && placeless-- > 0) return [];
         const download = this.jobs.running.get(url)?.stored.download;
         return download && !download.given.forced ? [{ ...running, download }] : [];
       })
@@ -170,7 +176,10 @@ export class Scheduler {
     };
     this.running.set(url, running);
     void this.jobs.start(download, async (stored, signal) => {
-      running.transfer = new Transfer(this.context, stored, memory);
+      running.transfer = new Transfer(this.context, stored, memory, () => {
+        running.hasArrived = true;
+        this.pump();
+      });
       await running.transfer.run(signal);
       this.running.delete(url);
       if (!isUnderWay(stored.download.status)) this.memories.delete(url);

@@ -17,6 +17,10 @@ import type { SourceHealth, TransferMemory } from './source-health';
 
 /** Under a speed limit each request is for this much time at that speed. */
 const LIMITED_REQUEST_MS = 500;
+const PROOF_OF_LIFE_MS = 2000;
+/** In chunks a second. */
+const FAST_CHUNKS = 8;
+const MOST_BLOB_CHUNKS = 6;
 
 /** One download's open requests: their share of each host, their speed, and their outcomes. */
 export class Connections implements RequestOwner {
@@ -25,9 +29,12 @@ export class Connections implements RequestOwner {
   readonly outcomes: Outcome[] = [];
   lastReadAt: number;
   lastGainAt = 0;
+  bytesRead = 0;
   private readonly meter: Meter;
   private readonly throttle: Throttle;
   private readonly running = new Set<Promise<void>>();
+  private readonly closed = new WeakSet<RangeRequest>();
+  private readonly doubted = new WeakMap<RangeRequest, { until: number; position: number }>();
   private waitedOn = new Set<Host>();
   private limitInForce: number;
 
@@ -36,6 +43,7 @@ export class Connections implements RequestOwner {
     private readonly stored: StoredDownload,
     private readonly wakeUp: Signal,
     private readonly memory: TransferMemory,
+    private readonly onArrived: () => void,
   ) {
     this.lastReadAt = context.clock.now();
     this.meter = new Meter(this.lastReadAt);
@@ -63,6 +71,21 @@ export class Connections implements RequestOwner {
     if (needsOneReply(download, download.sources[source] as Source)) return this.healthOf(source).span;
     const paced = Math.max(4 * KiB, Math.round((this.speedLimit * LIMITED_REQUEST_MS) / 1000));
     return Math.min(paced, this.healthOf(source).span);
+  }
+
+  /**
+   * The length of a range to take as a Blob, about a second's worth, or undefined where the source is streamed.
+   * Only on a fast and clean link does the processor hold a download back.
+   */
+  blobSpan(source: number): number | undefined {
+    const { clock, tuning } = this.context;
+    const host = this.hostOf(source);
+    const isClean =
+      clock.now() >= this.healthOf(source).streamsUntil && this.longestSpan(source) === Infinity;
+    const sparesRequests = host.limitsRequests || this.stored.download.sources[source]?.resolvesAnew;
+    if (!isClean || sparesRequests || this.speed < FAST_CHUNKS * tuning.chunk) return undefined;
+    const chunks = Math.floor(this.speed / Math.max(host.limit, this.requests.size) / tuning.chunk);
+    return chunks < 1 ? undefined : Math.min(MOST_BLOB_CHUNKS, chunks) * tuning.chunk;
   }
 
   hostOf(source: number): Host {
@@ -97,7 +120,20 @@ export class Connections implements RequestOwner {
   /** A request keeps its connection until its outcome has been learned from. */
   release(request: RangeRequest): void {
     this.requests.delete(request);
-    request.host.close(this.wakeUp);
+    this.closeConnection(request);
+  }
+
+  private closeConnection(request: RangeRequest): void {
+    if (!this.closed.has(request)) request.host.close(this.wakeUp);
+    this.closed.add(request);
+  }
+
+  /** A small file needs the network no longer than this, and storing it takes longer than fetching the next. */
+  onBodyEnd(request: RangeRequest, position: number): void {
+    const { total } = this.stored.download;
+    if (position !== total || request.take?.offset !== 0 || total > this.context.tuning.minRange) return;
+    this.closeConnection(request);
+    this.onArrived();
   }
 
   /** Stays in line at these hosts only. */
@@ -106,12 +142,27 @@ export class Connections implements RequestOwner {
     this.waitedOn = hosts;
   }
 
-  /** Ends requests that another download needs, or that began under another speed limit. */
+  /** Open requests must show soon that they are alive. A busy device looks like one that has slept. */
+  doubt(): void {
+    const until = this.context.clock.now() + PROOF_OF_LIFE_MS;
+    for (const request of this.requests) this.doubted.set(request, { until, position: request.position });
+  }
+
+  /** Ends requests that seem dead, that another download needs, or that began under another speed limit. */
   prune(): void {
+    const seemsDead = (request: RangeRequest): boolean => {
+      const { until = Infinity, position } = this.doubted.get(request) ?? {};
+      return (
+        this.context.clock.now() > until &&
+        request.position === position &&
+        Boolean(this.stored.download.version)
+      );
+    };
     const limitChanged = this.speedLimit !== this.limitInForce;
     this.limitInForce = this.speedLimit;
     const live = [...this.requests].filter((request) => !request.stopped);
-    for (const request of live) if (limitChanged && !request.mustNotStop) request.stop();
+    for (const request of live)
+      if ((limitChanged || seemsDead(request)) && !request.mustNotStop) request.stop();
     if (live.length < this.requests.size) return;
     const furthestFirst = live
       .filter((request) => !request.mustNotStop)
@@ -183,6 +234,7 @@ export class Connections implements RequestOwner {
 
   onRead(bytes: number): void {
     this.lastReadAt = this.context.clock.now();
+    this.bytesRead += bytes;
     this.meter.add(this.lastReadAt, bytes);
   }
 

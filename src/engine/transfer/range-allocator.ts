@@ -89,8 +89,10 @@ export class RangeAllocator {
     if (this.splits(index)) {
       this.trimGreedy(longest);
       const claims = [...this.connections.requests].map(({ claim }) => claim);
-      const claim = nextRange(needed, claims, (unclaimed) => Math.min(longest, this.span(unclaimed)), tuning);
-      if (claim) return fetch(claim);
+      const blobSpan = this.connections.blobSpan(index);
+      const span = (unclaimed: number): number => Math.min(blobSpan ?? longest, this.span(unclaimed));
+      const claim = nextRange(needed, claims, span, tuning);
+      if (claim) return { ...fetch(claim), asBlob: blobSpan !== undefined };
       const relief = longest === Infinity ? this.relief(index) : undefined;
       return relief && { ...fetch(relief.claim), relieves: relief.request };
     }
@@ -143,7 +145,9 @@ export class RangeAllocator {
     const hosts = new Set(usableSources(this.stored.download).map((index) => this.connections.hostOf(index)));
     const connections = [...hosts].reduce((sum, { limit }) => sum + limit, 0);
     const { tuning } = this.context;
-    const fair = fairSpan(unclaimed, connections, connections - busy, tuning);
+    // The first ranges are short, since what the link can do is not yet known.
+    const proven = connections > 1 ? Math.max(2 * tuning.chunk, this.connections.bytesRead) : Infinity;
+    const fair = Math.min(proven, fairSpan(unclaimed, connections, connections - busy, tuning));
     const tapers = checksumOf(this.stored.download) && ![...hosts].some(({ delayMs }) => delayMs);
     return tapers ? Math.min(fair, taperedSpan(unclaimed, connections, tuning)) : fair;
   }
@@ -175,6 +179,7 @@ export class RangeAllocator {
         (request) =>
           request.purpose === 'fetch' &&
           !request.stopped &&
+          !request.asBlob &&
           settled(request) &&
           this.connections.lastGainAt > request.startedAt,
       )

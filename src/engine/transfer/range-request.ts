@@ -16,6 +16,8 @@ import { withSource, type StoredDownload } from '../verify/stored-download';
 import type { SourceHealth } from './source-health';
 
 const LONGEST_SILENCE_MS = 300_000;
+/** A Blob shows no progress, and should take about a second. */
+const BLOB_PATIENCE_MS = 4000;
 
 export type Purpose =
   /** Bytes that are needed. */
@@ -32,6 +34,8 @@ export interface RequestPlan {
   asked?: Range;
   /** The bytes that no other connection should fetch. */
   claim: Range;
+  /** Its reply is taken whole: see `FileRequest.blobLength`. */
+  asBlob?: boolean;
 }
 
 /** What a connection needs from, and tells, the download that it works for. */
@@ -41,6 +45,7 @@ export interface RequestOwner {
   /** Pays for bytes under the speed limits, and returns how long to wait. */
   charge(bytes: number): number;
   onRead(bytes: number): void;
+  onBodyEnd(request: RangeRequest, position: number): void;
   onStored(request: RangeRequest, gained: number): void;
 }
 
@@ -50,6 +55,7 @@ export class RangeRequest {
   readonly source: number;
   readonly asked?: Range;
   readonly round: number;
+  readonly asBlob: boolean;
   private claimed: Range;
   position: number;
   startedAt: number;
@@ -80,6 +86,7 @@ export class RangeRequest {
     this.source = plan.source;
     this.asked = plan.asked;
     this.claimed = plan.claim;
+    this.asBlob = Boolean(plan.asBlob);
     this.round = health.round;
     this.position = plan.claim.start;
     this.startedAt = context.clock.now();
@@ -103,7 +110,8 @@ export class RangeRequest {
   get mustNotStop(): boolean {
     return (
       Boolean(this.take?.whole) ||
-      (this.delivering && (this.health.oneConnection || needsOneReply(this.stored.download, this.from)))
+      (this.delivering &&
+        (this.runsOn || this.health.oneConnection || needsOneReply(this.stored.download, this.from)))
     );
   }
 
@@ -155,13 +163,15 @@ export class RangeRequest {
     this.stored.log(
       `Asking for ${wanted} of ${maskedOf(source.url)}${this.usedResolvedUrl ? ` at ${hostOf(url)}` : ''}`,
     );
-    const silenceMs = Math.min(
-      LONGEST_SILENCE_MS,
-      POLICIES.range.silenceMs * 2 ** this.health.countOf('stall'),
-    );
+    const { start = 0, end = Infinity } = this.asked ?? {};
+    const blobLength = this.asBlob ? Math.min(end, download.total ?? end) - start : undefined;
+    const silenceMs = this.asBlob
+      ? BLOB_PATIENCE_MS
+      : Math.min(LONGEST_SILENCE_MS, POLICIES.range.silenceMs * 2 ** this.health.countOf('stall'));
     const { speedLimit } = this.owner;
     const request = {
       ...requestFor(download, source, url, this.asked, this.controller.signal),
+      blobLength,
       // A range with an end is held back by waiting before it is asked for.
       bytesPerSecond:
         speedLimit < Infinity && (!this.prepaid || !source.ranges || source.ranges === 'whole')
@@ -171,6 +181,7 @@ export class RangeRequest {
     const reply = await http.sendNow(request, { ...POLICIES.range, silenceMs });
     this.status = reply.status;
     this.host.reached();
+    if (reply.header('ratelimit') ?? reply.header('x-ratelimit-limit')) this.host.countsRequests();
     this.health.answered(clock.now() - this.startedAt);
     this.stored.log(`Reply ${reply.status} (${reply.route}) for ${wanted}${describeHeaders(reply)}`);
     return reply;
@@ -197,6 +208,7 @@ export class RangeRequest {
       },
       stopAt: () => (this.runsOn ? Infinity : this.claim.end + tuning.overlap),
       onRead: (position, bytes) => this.count(position, bytes),
+      onBodyEnd: (position) => this.owner.onBodyEnd(this, position),
       onStored: (gained) => {
         this.gained += gained;
         this.owner.onStored(this, gained);

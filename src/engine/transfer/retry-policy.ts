@@ -45,8 +45,9 @@ export async function dealWithFailure(
   if (!(error instanceof ProblemError) || !error.retryable) {
     // A link that works once, a limit on connections, content made anew: the request that works is left to work.
     const isRefusal = (request.status ?? 0) >= 400 && !request.usedResolvedUrl;
-    if (others.some((other) => other.source === request.source && (isRefusal || other.runsOn)))
-      return health.choose({ oneConnection: true });
+    const siblings = others.filter((other) => other.source === request.source);
+    if (isRefusal && siblings.length > 1) return request.host.refused();
+    if (siblings.some((other) => isRefusal || other.runsOn)) return health.choose({ oneConnection: true });
   }
   if (error instanceof Mismatch) return meetMismatch(context, stored, request, error);
 

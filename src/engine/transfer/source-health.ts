@@ -37,6 +37,8 @@ class Health {
   /** The most to ask for at once, for a server that cuts long replies. */
   span = Infinity;
   oneConnection = false;
+  /** It has been cut or slow, so no range is taken as a Blob before then. */
+  streamsUntil = 0;
   /** The next request skips the resolved address. */
   viaLink = false;
   /** The next request has no Range, to learn whether that is what fails. */
@@ -97,6 +99,10 @@ class Health {
     if (round !== this.round) return false;
     this.round++;
     return true;
+  }
+
+  streamUntil(time: number): void {
+    this.streamsUntil = time;
   }
 
   failed(): void {

@@ -36,6 +36,8 @@ import type { TransferMemory } from './source-health';
 import { eventOf, waitAfterFailure, waitForSource } from './wait';
 
 const TICK_MS = 250;
+/** For this long after any failure, bytes are stored as they arrive. */
+const STREAM_MS = 60_000;
 /** A shorter wait is sat out; for a longer one the download gives up its place in the queue. */
 const SHORT_WAIT_MS = 700;
 /** Above this speed, a hash that no checksum waits for would slow the download, and is left until after it. */
@@ -65,9 +67,11 @@ export class Transfer {
     private readonly context: Context,
     private readonly stored: StoredDownload,
     private readonly memory: TransferMemory,
+    /** Called when the whole of a small file has arrived, before it is stored. */
+    onArrived: () => void,
   ) {
     this.wakeUp = new Signal(context.clock);
-    this.connections = new Connections(context, stored, this.wakeUp, memory);
+    this.connections = new Connections(context, stored, this.wakeUp, memory, onArrived);
     this.allocator = new RangeAllocator(context, stored, this.connections);
     this.finalChecks = new FinalChecks(context, stored);
     this.hash = new PrefixHash(context, stored);
@@ -92,7 +96,7 @@ export class Transfer {
   /** After a sleep, connections are most likely dead without a sign of it. */
   reconnect(): void {
     this.stored.log('The device slept; reconnecting');
-    for (const request of this.connections.requests) if (!request.mustNotStop) request.stop();
+    this.connections.doubt();
   }
 
   nudge(): void {
@@ -226,7 +230,7 @@ export class Transfer {
     const { health } = request;
     const { clock, tuning } = this.context;
     try {
-      if (!request.asked) health.choose({ plainNext: false });
+      if (!request.asked && !request.stopped) health.choose({ plainNext: false });
       if (await this.finalChecks.learn(outcome)) return;
       let { error } = outcome;
       if (error === undefined && request.gained)
@@ -234,6 +238,7 @@ export class Transfer {
       else if (error === undefined && !request.stopped && request.delivering && this.stillNeeds(request))
         error = new ProblemError({ kind: 'odd-reply', host: hostOf(request.from.url) }, true);
       if (error === undefined) return;
+      health.streamUntil(clock.now() + STREAM_MS);
       const others = [...this.connections.requests].filter((other) => other !== request && other.delivering);
       if (request.purpose === 'probe') {
         // One whole reply is one version, whatever a second request is told meanwhile.

@@ -1,3 +1,4 @@
+import { giveBack, takeBuffer } from '../../model/buffers';
 import type { Bytes } from '../../model/bytes';
 import type { Clock } from '../ports';
 
@@ -6,7 +7,7 @@ const FLUSH_MS = 1000;
 
 /**
  * Gathers a body's small reads into chunks, and stores one chunk while the next is being read. A chunk's memory is
- * used again once `write` has settled, since touching fresh memory costs more than the copy into it.
+ * used again once `write` has settled.
  */
 export class ChunkBuffer {
   private buffer: Bytes = new Uint8Array();
@@ -40,12 +41,13 @@ export class ChunkBuffer {
     this.flush();
     await this.writing;
     if (this.failure) throw this.failure.error;
+    for (const buffer of [this.buffer, this.spare]) if (buffer) giveBack(buffer);
   }
 
   private append(part: Bytes): void {
     const size = this.size + part.length;
     if (size > this.buffer.length) {
-      const larger = new Uint8Array(Math.min(this.chunkSize, 4 * size));
+      const larger = takeBuffer(Math.min(this.chunkSize, 4 * size));
       larger.set(this.buffer.subarray(0, this.size));
       this.buffer = larger;
     }

@@ -1,3 +1,5 @@
+import { takeBuffer } from '../../model/buffers';
+import type { Bytes } from '../../model/bytes';
 import type { Algorithm } from '../../model/checksum';
 import { checksumOf, isFreed, type Download } from '../../model/download';
 import { prefixOf } from '../../model/range';
@@ -25,6 +27,7 @@ export async function startHasher(
 export class PrefixHash {
   private hashers = new Map<Algorithm, Hasher>();
   private offset = 0;
+  private readonly spare: Bytes[] = [];
   /** What the hashers rest on; they start again when it changes. */
   private basis = '';
   private finished?: Digests;
@@ -51,7 +54,12 @@ export class PrefixHash {
     // The next chunk is read while this one is hashed.
     const read = (index: number): Promise<Uint8Array<ArrayBuffer> | ChunkLost> | undefined => {
       const chunk = chunks[index];
-      return chunk && stored.readChunk(chunk.start).catch((error: unknown) => error as ChunkLost);
+      return (
+        chunk &&
+        stored
+          .readChunk(chunk.start, this.spare.pop() ?? takeBuffer(chunk.end - chunk.start))
+          .catch((error: unknown) => error as ChunkLost)
+      );
     };
     let reading = read(0);
     const from = this.offset;
@@ -67,6 +75,7 @@ export class PrefixHash {
       );
       for (const hasher of this.hashers.values()) hasher.update(part);
       this.offset += part.length;
+      if (bytes.length === step) this.spare.push(bytes);
     }
     await reading;
     if (basis !== this.currentBasis) return;

@@ -29,6 +29,8 @@ export interface Delivery {
   /** Where to stop reading; it may move while the body arrives. */
   stopAt?(): number;
   onRead?(position: number, bytes: number): Promise<void> | undefined;
+  /** The body has ended cleanly, and its last bytes are about to be stored. */
+  onBodyEnd?(position: number): void;
   onStored?(gained: number): void;
 }
 
@@ -97,9 +99,13 @@ async function storeBody(
   const evidence = new SeamEvidence(take.offset, tuning.overlap);
   let gained = 0;
   const writer = new ChunkBuffer(clock, tuning.chunk, take.offset, async (start, bytes) => {
+    const blob = delivery.reply.slice?.({
+      start: start - take.offset,
+      end: start - take.offset + bytes.length,
+    });
     const gain = await writeChunk(
       stored,
-      { start, bytes, source: delivery.source, validators: take.validators },
+      { start, bytes, blob, source: delivery.source, validators: take.validators },
       evidence,
     );
     gained += gain;
@@ -118,7 +124,10 @@ async function storeBody(
       )
         return undefined;
       const part = await body.next();
-      if (!part) break;
+      if (!part) {
+        delivery.onBodyEnd?.(position);
+        break;
+      }
       if (position >= stopAt && position < total) return undefined;
       const room = await roomFor(context, stored, delivery, validated, position + part.length);
       const bytes = part.subarray(

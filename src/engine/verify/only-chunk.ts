@@ -20,6 +20,6 @@ export function rememberingOnlyChunk(store: ChunkStore): ChunkStore {
       if (!only) return store.chunks(download, range);
       return range.start < Math.min(only.end, range.end) ? [only] : [];
     },
-    readChunk: (download, start) => store.readChunk(download, start),
+    readChunk: (download, start, into) => store.readChunk(download, start, into),
   };
 }

@@ -19,10 +19,13 @@ import {
 } from '../../model/range';
 import { Mutex } from '../../model/waiting';
 import type { ChunkInfo, Clock, Store, Write } from '../ports';
+import { ChunkEdges } from './chunk-edges';
 import { trustedOf } from './coverage';
 
 const LOG_ENTRIES = 200;
 const LOG_SAVE_MS = 5000;
+/** Two overlaps. */
+const EDGE_BYTES = 512;
 
 /** Stored bytes could not be read back. They now count as missing, and whoever wanted them should look again. */
 export class ChunkLost extends Error {}
@@ -55,6 +58,7 @@ export class StoredDownload {
   private noted: Changes[] = [];
   private lost: RangeSet = [];
   private logSavedAt: number;
+  private readonly edges = new ChunkEdges(EDGE_BYTES);
   private lastRead?: { start: number; bytes: Bytes; rewrites: number };
   private readonly loseInTurn: Lose = (start) => this.mutex.run(() => this.lose(start));
 
@@ -130,8 +134,9 @@ export class StoredDownload {
     return this.readRange(range, this.loseInTurn);
   }
 
-  readChunk(start: number): Promise<Bytes> {
-    return this.readOne(start, this.loseInTurn);
+  /** For one pass over many chunks: it may use up `into`, and the bytes are the caller's to use again. */
+  async readChunk(start: number, into?: Bytes): Promise<Bytes> {
+    return (await this.store.readChunk(this.record, start, into)) ?? this.loseInTurn(start);
   }
 
   /** Drops a chunk that someone else found damaged. */
@@ -140,6 +145,8 @@ export class StoredDownload {
   }
 
   private async readRange(range: Range, lose: Lose): Promise<Bytes> {
+    const edge = this.edges.read(range);
+    if (edge) return edge;
     const parts: Bytes[] = [];
     let position = range.start;
     for (const chunk of await this.chunks(range)) {
@@ -192,6 +199,8 @@ export class StoredDownload {
     await this.store.commit({ writes: [{ download, ...chunks, log: savesLog ? this.entries : undefined }] });
     if (savesLog) this.logSavedAt = now;
     if (rewrites) this.rewriteCount++;
+    if (rewrites || chunks.clear || chunks.drop?.length) this.edges.clear();
+    for (const chunk of chunks.put ?? []) this.edges.add(chunk);
     this.record = [...this.noted, unhashed].reduce(changed, download);
     this.onChange(this.record);
   }

@@ -77,6 +77,7 @@ async function writeOnce(
     ...arrived,
     start: gap.start,
     bytes: part(arrived, gap),
+    blob: arrived.blob?.slice(gap.start - span.start, gap.end - span.start),
   }));
   const { secondReading } = download;
   const onlyAgrees = secondReading !== undefined && !added.length && !patched.length;

@@ -41,7 +41,7 @@ export function createExtensionSend(settings: () => Settings, { cookies }: SendO
 }
 
 async function fetchOnce(
-  { url, method, body, range, headers, signal }: FileRequest,
+  { url, method, body, range, blobLength, headers, signal }: FileRequest,
   hop: Hop,
 ): Promise<Reply> {
   const cookies = headers?.cookie === undefined ? cookiesFor(hop) : 'none';
@@ -67,7 +67,7 @@ async function fetchOnce(
       }),
     );
     const head = response.type === 'opaqueredirect' && (await redirect.head);
-    return { ...replyOf(response, url), showsAllHeaders: true, ...head };
+    return { ...replyOf(response, url, 'direct', { blobLength }), showsAllHeaders: true, ...head };
   } finally {
     redirect.end();
   }

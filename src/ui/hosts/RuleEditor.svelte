@@ -49,7 +49,7 @@
       <input
         type="number"
         min="1"
-        max="16"
+        max="64"
         bind:value={fields.connections}
         placeholder={String(library.settings.connectionsPerHost)}
       />

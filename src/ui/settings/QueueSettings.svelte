@@ -7,7 +7,7 @@
 
   const COUNTS = [
     ['downloadsAtOnce', 'Downloads at once', 32],
-    ['connectionsPerHost', 'Connections per host', 16],
+    ['connectionsPerHost', 'Connections per host', 64],
   ] as const;
   const SWITCHES = [
     ['findChecksums', 'Look for a checksum file beside large files'],

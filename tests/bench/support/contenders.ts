@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { App, expect, sha256OfFile, type TestFile } from '../../browser/support';
+import { storedDownloads } from '../../browser/support/inspect';
 import { Chromium } from '../../browser/support/chromium';
 import { removeFolder, scratchFolder } from '../../servers/files';
 import { program } from '../../servers/programs';
@@ -41,6 +42,24 @@ export function byKeepBytes(
     expect(await app.savedHashes()).toEqual({ [file.name]: file.sha256 });
     return { seconds, save, completeAt };
   });
+}
+
+/** Leaves the save out, and checks the SHA-256 that the app has worked out instead. */
+export async function untilComplete(
+  app: App,
+  { pid }: Chromium,
+  link: string,
+  file: TestFile,
+  checked: boolean,
+) {
+  await app.fill(link, checked ? { checksum: file.sha256 } : {});
+  const before = cpuSecondsOf(pid);
+  const seconds = await secondsFromClick(app.button('Download'), '[data-state=complete]');
+  const cpu = cpuSecondsOf(pid) - before;
+  await expect
+    .poll(async () => (await storedDownloads(app.page))[0]!.sha256, { timeout: 300_000 })
+    .toBe(file.sha256);
+  return { seconds, cpu };
 }
 
 export function byChromium(appUrl: string, link: string, file: TestFile) {

@@ -54,7 +54,7 @@ export interface StoredChunk {
 
 export function storedChunks(page: Page, url: string): Promise<StoredChunk[]> {
   return page.evaluate(`${everything('chunks')}.then((all) => Promise.all(
-    all.filter(({ key }) => key[0] === ${JSON.stringify(url)}).map(async ({ value: { start, blob } }) => ({
+    all.filter(({ key }) => key[0] === ${JSON.stringify(url)}).map(async ({ value: { start, bytes, blob = new Blob([bytes]) } }) => ({
       start,
       end: start + blob.size,
       sha256: new Uint8Array(await crypto.subtle.digest('SHA-256', await blob.arrayBuffer())).toHex(),
@@ -73,9 +73,9 @@ export function alterChunk(page: Page, url: string, start: number) {
         (other) => `${other}`.startsWith(url) && `${other}`.endsWith(`,${start}`),
       )!;
       const record = await done(chunks().get(key));
-      const bytes = new Uint8Array(await record.blob.arrayBuffer());
+      const bytes = record.bytes ?? new Uint8Array(await record.blob.arrayBuffer());
       bytes[bytes.length >> 1]! ^= 0xff;
-      await done(chunks().put({ ...record, blob: new Blob([bytes]) }, key));
+      await done(chunks().put(record.bytes ? record : { ...record, blob: new Blob([bytes]) }, key));
       db.close();
     },
     [url, start] as const,

@@ -6,7 +6,7 @@ import { everything } from './inspect';
 /** The bytes that all stored chunks hold together. */
 export function chunkBytes(page: Page): Promise<number> {
   return page.evaluate(
-    `${everything('chunks')}.then((all) => all.reduce((sum, { value }) => sum + value.blob.size, 0))`,
+    `${everything('chunks')}.then((all) => all.reduce((sum, { value }) => sum + (value.bytes?.length ?? value.blob.size), 0))`,
   );
 }
 

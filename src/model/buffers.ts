@@ -1,0 +1,51 @@
+// Touching fresh memory costs more than copying into it, so large buffers are used again.
+
+import { MiB, type Bytes } from './bytes';
+
+const SIZE = 4 * MiB;
+const MOST_KEPT = 16;
+
+/** Weak, so that an idle worker holds none. */
+const kept: WeakRef<ArrayBuffer>[] = [];
+
+/** Chromium collects a blob's reader that only its own pending read refers to, and that read then never ends. */
+const reading = new Set<ReadableStreamBYOBReader>();
+
+export function takeBuffer(size: number): Bytes {
+  if (size > SIZE || size <= SIZE / 16) return new Uint8Array(size);
+  while (kept.length) {
+    const buffer = kept.pop()?.deref();
+    if (buffer) return new Uint8Array(buffer);
+  }
+  return new Uint8Array(SIZE);
+}
+
+/** Nothing may read or write these bytes afterwards. */
+export function giveBack({ buffer }: Bytes): void {
+  if (buffer.byteLength === SIZE && kept.length < MOST_KEPT) kept.push(new WeakRef(buffer));
+}
+
+/** Reads into the memory of `into` where it fits. That view is then unusable: the result's buffer takes its place. */
+export async function readBlob(blob: Blob, into?: Bytes): Promise<Bytes> {
+  // Safari has no byte streams.
+  if (!into || into.buffer.byteLength < blob.size || !('ReadableStreamBYOBReader' in globalThis))
+    return new Uint8Array(await blob.arrayBuffer());
+  // The stream of a blob whose backing file is gone may hang, where this fails.
+  await blob.slice(-1).arrayBuffer();
+  const reader = blob.stream().getReader({ mode: 'byob' });
+  let { buffer } = into;
+  reading.add(reader);
+  try {
+    // Such a reader may never report its end, so the bytes are counted.
+    for (let filled = 0; filled < blob.size;) {
+      const { value } = await reader.read(new Uint8Array(buffer, filled, blob.size - filled));
+      if (!value?.length) throw new TypeError('The blob ended early');
+      buffer = value.buffer;
+      filled += value.length;
+    }
+  } finally {
+    reading.delete(reader);
+    reader.cancel().catch(() => undefined);
+  }
+  return new Uint8Array(buffer, 0, blob.size);
+}
