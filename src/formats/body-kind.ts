@@ -6,16 +6,19 @@ const BINARY_NAME =
   /\.(\d{3}|7z|aac|apk|appimage|arrow|avi|bam|bin|bz2|ckpt|deb|dmg|docx?|epub|exe|flac|ggml|gguf|gif|gz|h5|hdf5?|img|iso|jar|jpe?g|lz4|m4[avs]|mkv|mov|mp[34]|msi|nc|np[yz]|ogg|onnx|ova|parquet|pdf|pkg|png|pptx?|pth?|qcow2|rar|rpm|safetensors|sqlite|tar|tgz|tiff?|vdi|vhdx?|vmdk|wav|web[mp]|whl|xlsx?|xz|zim|zip|zst)$/i;
 /** A name of the format itself, of any text, or of a script, which may answer with anything. */
 const NAMES_OF = {
-  json: /json\w*$|\.(ipynb|har|map|txt|log|php|aspx?|jsp|cgi)$|^[^.]*$/i,
+  json: /json\w*$|\.(ipynb|gltf|har|map|txt|log|php|aspx?|jsp|cgi)$|^[^.]*$/i,
   xml: /ml$|\.(svg|gpx|rss|atom|xsd|xslt?|pom|rdf|owl|meta4|metalink|txt|log|php|aspx?|jsp|cgi)$|^[^.]*$/i,
   text: /\.(txt|log|md|out|err)$/i,
 };
 const OPENS_AS_PAGE =
   /^\s*(<\?xml[^>]*>\s*)?(<!--[^]*?-->\s*)*<(!doctype html|html|head|body|meta|script|title)\b/i;
+/** The source of a component, such as a `.vue` file, opens so too. */
+const OPENS_AS_SCRIPT = /^\s*(<!--[^]*?-->\s*)?<script\b/i;
 const OPENS_AS_ERROR =
-  /^\s*(\{[^{[]*"(errors?|error_\w+)"\s*:\s*(?!null|false|0\b|""|\[\s*\]|\s)|(<\?xml[^>]*>\s*)?<(\w+:)?(error|exception))/i;
+  /^\s*(\{[^{[]*("(errors?|error_\w+)"\s*:\s*(?!null|false|0\b|""|\[\s*\]|\s)|"(status|success|ok)"\s*:\s*(false|"(error|fail)))|(<\?xml[^>]*>\s*)?<(\w+:)?(error|exception))/i;
 const ERROR_WORDS =
   /\b(error|denied|not found|unauthori[sz]ed|forbidden|expired|invalid|exceeded|too many|log ?in|sign ?in)\b/i;
+const LFS_POINTER = 'version https://git-lfs.github.com/spec/';
 const LONGEST_MESSAGE = 300;
 
 export function isPageName(name: string): boolean {
@@ -33,16 +36,16 @@ export function isGzipName(name: string): boolean {
 /** The bytes as text, or undefined if they hold control characters, as binary formats soon do. */
 export function textIn(opening: Uint8Array): string | undefined {
   const bytes = opening.subarray(0, 4096);
-  return bytes.some((byte) => byte < 9 || (byte > 13 && byte < 27))
-    ? undefined
-    : new TextDecoder().decode(bytes);
+  const text = new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
+  // eslint-disable-next-line no-control-regex -- they are what is looked for
+  return /^%PDF-|[\x00-\x08\x0e-\x1a]/.test(text) ? undefined : text;
 }
 
 /** Many scripts label everything `text/html`, so the label counts only where there is a tag too. */
-export function isHtml(text: string, type: string | undefined): boolean {
+export function isHtml(text: string, type: string | undefined, isStatic = false): boolean {
   const isLabelled = type === 'text/html' || type === 'application/xhtml+xml';
   return (
-    OPENS_AS_PAGE.test(text) ||
+    (OPENS_AS_PAGE.test(text) && !(isStatic && OPENS_AS_SCRIPT.test(text))) ||
     (isLabelled && /^\s*<(?!\?xml|svg)|<(br|p|b|a|h1|div|html|body)[\s/>]/i.test(text))
   );
 }
@@ -52,8 +55,9 @@ export function playlistFormatOf(text: string): 'hls' | 'dash' | undefined {
   return /^\s*(<[?!][^>]*>\s*)*<(\w+:)?MPD\b/.test(text) ? 'dash' : undefined;
 }
 
-/** Whether a short text is most likely a message, where a file of this name was wanted. A real file has a date. */
-export function isMessage(text: string, name: string, type = '', isDated: boolean): boolean {
+/** Whether a short text is most likely a message, where a file of this name was wanted. */
+export function isMessage(text: string, name: string, type = '', isStatic: boolean): boolean {
+  if (text.startsWith(LFS_POINTER)) return true;
   const format =
     /json/.test(type) || /^\s*\{\s*"/.test(text)
       ? 'json'
@@ -63,8 +67,8 @@ export function isMessage(text: string, name: string, type = '', isDated: boolea
   const isLabelled = /^text\/|json|xml/.test(type);
   const soundsLikeOne =
     OPENS_AS_ERROR.test(text) || (text.length <= LONGEST_MESSAGE && ERROR_WORDS.test(text));
-  if (isBinaryName(name)) return isLabelled || soundsLikeOne;
-  if (isDated) return false;
-  if (format === 'text') return soundsLikeOne && !NAMES_OF.text.test(name);
-  return OPENS_AS_ERROR.test(text) || !NAMES_OF[format].test(name);
+  const promisesOther = !NAMES_OF[format].test(name);
+  if (isBinaryName(name)) return isLabelled || soundsLikeOne || (format !== 'text' && !isStatic);
+  if (isStatic) return promisesOther && OPENS_AS_ERROR.test(text);
+  return format === 'text' ? promisesOther && soundsLikeOne : promisesOther || OPENS_AS_ERROR.test(text);
 }

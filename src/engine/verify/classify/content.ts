@@ -12,12 +12,15 @@ import { KiB } from '../../../model/bytes';
 import { hostOf } from '../../../model/link';
 import type { Problem } from '../../../model/problem';
 import type { Head } from '../../http/head';
+import { ageOf, validatorsOf } from './identity';
 import type { Exchange, Verdict } from './verdict';
 
 /** This much of a first reply is looked at. A body without a length that ends within it is small. */
 export const FIRST_LOOK = 4 * KiB;
 const LARGEST_MESSAGE = 16 * KiB;
 const QUOTED = 200;
+/** A script dates its reply with the present, give or take the second that dates count in. */
+const JUST_NOW_MS = 2000;
 
 /** Refuses a reply whose body is something other than the file's own bytes. */
 export function classifyContent(exchange: Exchange, head: Head): Verdict | undefined {
@@ -38,7 +41,7 @@ export function classifyContent(exchange: Exchange, head: Head): Verdict | undef
 
 /** A first reply that is a page, a message or a playlist is the file only where something says so. */
 function standInOf(
-  { asked, download, matchesChecksum }: Exchange,
+  { asked, download, matchesChecksum, now }: Exchange,
   head: Head,
   host: string,
 ): Problem | undefined {
@@ -61,13 +64,24 @@ function standInOf(
   const name = head.disposition && !given.name ? fileNameOf(url, head.disposition) : download.name;
   // A script that fails after it has sent its headers still calls its error page `disk.iso`.
   if (/^\s*attachment/i.test(head.disposition ?? '') && !isBinaryName(name)) return undefined;
-  // A body that was cut before it showed itself cannot be told from a page.
-  const mayBePage = text ? isHtml(text, head.type) : head.type === 'text/html' && length !== 0;
+  const isStatic = seemsStatic(head, now);
+  // A script that dies leaves only the label, and a body that was cut before it showed itself may be a page.
+  const labelDecides = (isBinaryName(name) && !isStatic) || (!text && length !== 0);
+  const mayBePage = isHtml(text, head.type, isStatic) || (head.type === 'text/html' && labelDecides);
   if (mayBePage) return isPageName(name) ? undefined : { kind: 'page-instead', host };
   const isSmall = length === undefined ? head.opening.length < FIRST_LOOK : length <= LARGEST_MESSAGE;
-  return text && isSmall && !isPageName(name) && isMessage(text, name, head.type, Boolean(head.lastModified))
+  return text && isSmall && !isPageName(name) && isMessage(text, name, head.type, isStatic)
     ? { kind: 'error-instead', host, text: text.trim().slice(0, QUOTED) }
     : undefined;
+}
+
+/** Whether it comes from a stored file, and not from a script. Where CORS hides the tag, a served range must do. */
+function seemsStatic(head: Head, now: number): boolean {
+  return (
+    ageOf(head, now) >= JUST_NOW_MS ||
+    validatorsOf(head, now).tag !== undefined ||
+    (head.status === 206 && !head.range)
+  );
 }
 
 /** A later reply is held against what the first one was. */

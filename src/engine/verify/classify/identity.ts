@@ -5,17 +5,26 @@ import type { Exchange, Verdict } from './verdict';
 
 /** How far a date that follows the clock may stray from it. */
 const CLOCK_SLACK_MS = 10_000;
+/** Reproducible builds, such as Nix's, give every version of every file the first day of 1970. */
+const FIRST_REAL_DATE = Date.UTC(1970, 0, 2);
 
 export interface SameFile {
   kind: 'same';
   learned: Changes;
 }
 
-export function validatorsOf({ etag, lastModified = '', date = '' }: Head, now: number): Validators {
+/** NaN without a date. The server's clock is the one that dated the file. */
+export function ageOf({ lastModified = '', date = '' }: Head, now: number): number {
+  return (Date.parse(date) || now) - Date.parse(lastModified);
+}
+
+export function validatorsOf(head: Head, now: number): Validators {
+  const { etag, lastModified = '' } = head;
   const modified = Date.parse(lastModified);
-  // The server's clock is the one that dated the file.
-  const isOld = (Date.parse(date) || now) - modified >= LEAST_AGE_MS;
-  return { tag: bareTag(etag), oldDate: isOld ? modified : undefined };
+  const isOld = ageOf(head, now) >= LEAST_AGE_MS && modified >= FIRST_REAL_DATE;
+  // A weak tag does not promise the same bytes: Apache sends one just when the file may still be changing.
+  const tag = isOld || !etag?.startsWith('W/') ? bareTag(etag) : undefined;
+  return { tag: tag || undefined, oldDate: isOld ? modified : undefined };
 }
 
 /** Holds the reply's validators against those first seen. */

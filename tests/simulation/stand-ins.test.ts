@@ -1,0 +1,84 @@
+import { describe, expect, test } from 'vitest';
+import { honest, NO_VALIDATORS, withoutRanges, type Behaviour } from '../servers/faults-behaviour';
+import { World } from './world';
+
+const PAGE = '<!DOCTYPE html><html><head><title>Hello</title></head><body><p>Please wait</p></body></html>';
+const POINTER = `version https://git-lfs.github.com/spec/v1\noid sha256:${'0'.repeat(64)}\nsize 123456\n`;
+const BYTES = 'application/octet-stream';
+
+type Host = (body: Buffer, type: string) => Behaviour;
+const disk: Host = (body, type) => honest(body, { 'content-type': type });
+/** As GitHub's raw files come. */
+const undated: Host = (body, type) => honest(body, { 'content-type': type, 'last-modified': undefined });
+const script: Host = (body, type) => withoutRanges(body, { 'content-type': type, ...NO_VALIDATORS });
+/** A script that dates each reply with the present. */
+const framework: Host = (body, type) => (asked) =>
+  withoutRanges(body, {
+    'content-type': type,
+    etag: 'W/"1"',
+    'last-modified': new Date(asked.now).toUTCString(),
+  })(asked);
+
+type Case = [name: string, host: Host, type: string, body: string | Buffer];
+
+const FILES: Case[] = [
+  ['.babelrc', undated, 'text/plain', '{"presets":["env"]}'],
+  ['composer.lock', undated, 'text/plain', '{"packages":[]}'],
+  ['en.json', undated, 'text/plain', '{"error":"Something went wrong"}'],
+  ['App.csproj', undated, 'text/plain', '<?xml version="1.0"?><Project/>'],
+  ['fail.sh', undated, 'text/plain', 'echo error >&2\n'],
+  ['App.vue', undated, 'text/plain', '<script>export default {}</script>'],
+  ['Row.svelte', disk, BYTES, '<script>let name;</script>\n<p>{name}</p>'],
+  ['paths.pth', disk, BYTES, '../src\n'],
+  ['empty.zip', disk, 'text/html', ''],
+  ['empty.bin', script, BYTES, ''],
+  ['small.bin', script, BYTES, 'hello'],
+  ['install.sh', script, 'text/html', '#!/bin/sh\necho hello\n'],
+  ['items', script, 'application/json', '{"items":[1,2],"error":null}'],
+  ['places.geojson', framework, 'application/json', '{"features":[]}'],
+  ['scene.gltf', framework, 'model/gltf+json', '{"asset":{"version":"2.0"}}'],
+  ['index.html', framework, 'text/html', PAGE],
+];
+
+const STAND_INS: Case[] = [
+  ['data.zip', script, 'application/zip', '{"code":4012,"msg":"try later"}'],
+  ['data.zip', script, 'text/html', ''],
+  ['data.zip', script, 'text/html; charset=utf-16', Buffer.from(`\ufeff${PAGE}`, 'utf16le')],
+  ['data.zip', script, 'text/html', 'The limit for today is reached. '.repeat(1000)],
+  ['model.safetensors', undated, BYTES, POINTER],
+  ['table.csv', undated, 'text/plain', POINTER],
+  ['table.csv', framework, 'application/json', '{"error":"Rate limit"}'],
+  ['table.csv', disk, 'application/json', '{"error":"Rate limit"}'],
+  ['reads.fastq', framework, 'text/plain', 'Access denied'],
+  ['reads.fastq', disk, 'text/plain', PAGE],
+  ['reads.fastq', script, 'text/plain', '<script>location="/login"</script>'],
+  ['get.php', script, 'application/json', '{"status":"error","message":"Bad token"}'],
+  ['Xk3pQ9', script, 'application/json', '{"success":false,"reason":"Gone"}'],
+];
+
+describe.each([
+  ['exposed', {}],
+  ['hidden', { hidden: true }],
+  ['relayed', { relayed: true }],
+])('with headers %s', (_, wire) => {
+  async function fetched(...[name, host, type, body]: Case) {
+    const url = `http://a/${name}`;
+    const world = new World(1, { servers: { a: host(Buffer.from(body), type) }, ...wire });
+    await world.start();
+    await world.perform((commands) => commands.add({ files: [{ url }] }));
+    return { download: await world.settle(url, 60_000), stored: world.disk.fileOf(url) };
+  }
+
+  test.each(FILES)('%s is the file', async (...file) => {
+    const { download, stored } = await fetched(...file);
+    expect(download.problem).toBeUndefined();
+    expect(download.proof).toBe('consistent');
+    expect(stored).toEqual(Buffer.from(file[3]));
+  });
+
+  test.each(STAND_INS)('stand-in %#, for %s, is named and not stored', async (...standIn) => {
+    const { download } = await fetched(...standIn);
+    expect(download.problem?.kind).toMatch(/^(page|error)-instead$/);
+    expect(download.stored).toEqual([]);
+  });
+});
