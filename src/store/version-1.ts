@@ -53,6 +53,7 @@ export function fromVersion1(record: Download): Download & { work?: 1 } {
       ...source,
       resolvedUrl: pinned,
       resolvesAnew: neverPin,
+      vouches: source.ranges && agreed && Boolean(version?.etag ?? dateIsOld),
     })),
   };
   // What version 1 called complete without evidence gets its second reading. A group's tally could not follow.

@@ -1,9 +1,13 @@
-import { execSync } from 'node:child_process';
+import { execSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { ROOT, TOOLS } from './programs';
 
 const RELEASED = '5829442';
+
+export function hasHistory() {
+  return spawnSync('git', ['cat-file', '-e', RELEASED], { cwd: ROOT }).status === 0;
+}
 
 /** The folder of the last release, which is checked out and built on first use. Pass it to `serveKeepbytes`. */
 export function releasedBuild() {
