@@ -283,3 +283,12 @@ test('the patterns of hf download say what is ticked', async () => {
   const ticked = 'files' in found && found.files.filter(({ unlikely }) => !unlikely).map(({ path }) => path);
   expect(ticked).toEqual(['a.json', 'deep/b.json', 'f.txt']);
 });
+
+test.each([
+  [200, 'https://git.test/o/r/raw/main/a.html'],
+  [404, 'https://git.test/o/r/blob/main/a.html'],
+])('where a shared page’s raw address answers %i, it comes from %s', async (status, expected) => {
+  const site = answering(({ url }) => html('', url.includes('/raw/') ? status : 200));
+  const url = 'https://git.test/o/r/blob/main/a.html';
+  expect((await web.request!({ url, followsPages: false, signal }, site)).url).toBe(expected);
+});

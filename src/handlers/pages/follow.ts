@@ -14,6 +14,8 @@ import type { Share } from './share';
 
 const SHARES: Share[] = [googleDriveFiles, dropbox, sourceForge, gitLab, gitHubFiles, nextcloudFiles];
 const MAX_PAGES = 8;
+/** How a host answers whose link only looked like a service's. */
+export const WRONG_GUESS = [400, 403, 404, 405];
 
 export interface Trail extends Visit {
   /** Every page on the way, the last one included. */
@@ -42,11 +44,10 @@ export async function followPages(request: FileRequest, send: Send, limit: numbe
     const isNew = (link?: string): link is string => link !== undefined && !asked.has(keyOf(link));
     const stated = [...SHARES.map((share) => share.linkOn?.(page)), page.forwardsTo].find(isNew);
     if (!stated && page.asksForPassword) break;
-    const link = stated ?? SHARES.map((share) => share.fileLink(new URL(page.url))?.href).find(isNew);
+    const link = stated ?? byShape(new URL(page.url)).find(isNew);
     if (!link) break;
     const next = await go(link);
-    // The link only looked like a service's.
-    if (!stated && !next.page && [400, 403, 404, 405].includes(next.reply.status)) {
+    if (!stated && !next.page && WRONG_GUESS.includes(next.reply.status)) {
       next.close();
       break;
     }
@@ -62,4 +63,9 @@ export function onOwnHost(link: string): string | undefined {
   return SHARES.map(({ hosts, fileLink }) =>
     hosts?.test(url.hostname) ? fileLink(url)?.href : undefined,
   ).find(Boolean);
+}
+
+/** Where the file would be, if the link's host ran one of the services. */
+export function byShape(url: URL): string[] {
+  return SHARES.flatMap(({ fileLink }) => fileLink(url)?.href ?? []);
 }

@@ -1,10 +1,11 @@
 import type { FileRequest, Reply } from '../../engine/ports';
+import { isPageName } from '../../formats/body-kind';
 import { MiB } from '../../model/bytes';
 import { hostOf } from '../../model/link';
 import { ProblemError } from '../../model/problem';
 import { isFolder } from '../folders/web-folder';
 import type { Handler, Send } from '../handler';
-import { followPages, onOwnHost } from '../pages/follow';
+import { byShape, followPages, onOwnHost, WRONG_GUESS } from '../pages/follow';
 import { listPage } from '../pages/list-page';
 
 /** A download's request waits while a page is read, so a longer one is not looked into. */
@@ -28,9 +29,7 @@ export const web: Handler = {
 
   request(request, { send }) {
     if (request.url.startsWith('data:') || request.followsPages === undefined) return send(request);
-    if (request.followsPages) return requestFile(request, send);
-    // A shared file may itself be a page, which the service's page about it is not.
-    return send({ ...request, url: onOwnHost(request.url) ?? request.url });
+    return request.followsPages ? requestFile(request, send) : requestPage(request, send);
   },
 };
 
@@ -51,6 +50,15 @@ async function requestFile(request: FileRequest, send: Send): Promise<Reply> {
   // The engine would take this for a file that has become shorter.
   if (page && reply.status === 416) throw new ProblemError({ kind: 'page-instead', host }, true);
   return reply;
+}
+
+/** A shared file may itself be a page, which the service's page about it is not. */
+async function requestPage(request: FileRequest, send: Send): Promise<Reply> {
+  const link = new URL(request.url);
+  const sure = onOwnHost(link.href);
+  const url = sure ?? (isPageName(link.pathname) ? byShape(link)[0] : undefined);
+  const reply = await send({ ...request, url: url ?? request.url });
+  return url && !sure && WRONG_GUESS.includes(reply.status) ? send(request) : reply;
 }
 
 function unlessTooMany(error: unknown): undefined {
