@@ -1,6 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { expect, KiB, MiB } from './support';
+import { App, expect, KiB, MiB } from './support';
 import { clickLink, test } from './support/extension';
 import { command, storedChunks, storedDownloads } from './support/inspect';
 
@@ -101,35 +101,36 @@ test('what cannot be repeated stays with the browser, and arrives whole, once', 
   expect([...probed]).toEqual(['once.bin', 'no-ranges.bin', 'changing.bin']);
 });
 
-test('a second click brings the file again, and a fresh link carries an expired one on', async ({
-  extended,
-  site,
-}) => {
-  const page = await extended.open(`${site.origin}/login`);
-  const app = await extended.openApp();
-  const twice = site.file('twice.bin');
-  await page.bringToFront();
-  await clickLink(page, '/files/twice.bin');
-  await app.row('twice.bin').until('saved');
-  await clickLink(page, '/files/twice.bin');
-  const onDisk = { 'twice.bin': twice, 'twice (1).bin': twice };
-  await extended.untilOnDisk(onDisk);
+test(
+  'a second click brings the file again, and a fresh link carries an expired one on',
+  { tag: '@long' },
+  async ({ extended, site }) => {
+    const page = await extended.open(`${site.origin}/login`);
+    const app = await extended.openApp();
+    const twice = site.file('twice.bin');
+    await page.bringToFront();
+    await clickLink(page, '/files/twice.bin');
+    await app.row('twice.bin').until('saved');
+    await clickLink(page, '/files/twice.bin');
+    const onDisk = { 'twice.bin': twice, 'twice (1).bin': twice };
+    await extended.untilOnDisk(onDisk);
 
-  const file = site.file('lecture.mkv', 24 * MiB);
-  site.rate = 512 * KiB;
-  await clickLink(page, '/signed/lecture.mkv?ticket=first');
-  const row = app.row('lecture.mkv');
-  const stored = await row.untilStored(8 * MiB);
-  site.ticket = 'second';
-  site.cut();
-  await row.until('blocked', 60_000);
-  const before = file.sent;
-  site.rate = 2 * MiB;
-  await clickLink(page, '/signed/lecture.mkv?ticket=second');
-  await extended.untilOnDisk({ ...onDisk, 'lecture.mkv': file });
-  expect(await storedDownloads(app.page)).toHaveLength(2);
-  expect(file.sent - before).toBeLessThan(file.bytes.length - stored / 2);
-});
+    const file = site.file('lecture.mkv', 24 * MiB);
+    site.rate = 512 * KiB;
+    await clickLink(page, '/signed/lecture.mkv?ticket=first');
+    const row = app.row('lecture.mkv');
+    const stored = await row.untilStored(8 * MiB);
+    site.ticket = 'second';
+    site.cut();
+    await row.until('blocked', 60_000);
+    const before = file.sent;
+    site.rate = 2 * MiB;
+    await clickLink(page, '/signed/lecture.mkv?ticket=second');
+    await extended.untilOnDisk({ ...onDisk, 'lecture.mkv': file });
+    expect(await storedDownloads(app.page)).toHaveLength(2);
+    expect(file.sent - before).toBeLessThan(file.bytes.length - stored / 2);
+  },
+);
 
 test('saves a group into its subfolder, keeps what the browser refuses, and takes up what failed there', async ({
   extended,
@@ -173,4 +174,50 @@ test('saves a group into its subfolder, keeps what the browser refuses, and take
   await app.button('Take up').click();
   await extended.untilOnDisk({ ...onDisk, 'lost.bin': lost });
   await expect(app.button('Take up')).toHaveCount(0);
+});
+
+test('the menu and the popup', async ({ extended, site }) => {
+  const [image, large] = [site.file('photo.png', 100 * KiB), site.file('large.bin', 24 * MiB)];
+  site.html = `<script>fetch('/open/stream.m3u8?token=1').then((reply) => reply.text()).then(() => (document.title = 'Played'))</script>`;
+  const page = await extended.open(`${site.origin}/login`);
+  await expect(page).toHaveTitle('Played');
+  const context = page.context();
+  // A native menu cannot be clicked from here, so its event is raised by hand.
+  const choose = (click: object) =>
+    context
+      .serviceWorkers()[0]!
+      .evaluate(
+        `chrome.contextMenus.onClicked.dispatch(${JSON.stringify({ pageUrl: page.url(), ...click })})`,
+      );
+  await choose({ menuItemId: 'image', srcUrl: `${site.origin}/files/photo.png` });
+  await extended.untilOnDisk({ 'photo.png': image });
+  const [reaping] = await Promise.all([context.waitForEvent('page'), choose({ menuItemId: 'reap' })]);
+  await expect(reaping.getByRole('textbox', { name: 'Start address' })).toHaveValue(page.url());
+
+  site.rate = 128 * KiB;
+  await choose({ menuItemId: 'link', linkUrl: `${site.origin}/files/large.bin` });
+  const popup = await extended.open(`${extended.origin}/popup.html`);
+  await page.bringToFront();
+  await popup.reload();
+  const row = new App(popup).row('large.bin');
+  await row.untilStored(1);
+  await row.press('Pause');
+  await row.until('paused');
+  await popup.getByRole('button', { name: 'Find videos' }).click();
+  await expect(popup.getByRole('list', { name: 'Videos' })).toContainText('stream.m3u8');
+  await popup.getByRole('checkbox', { name: 'Take over downloads on 127.0.0.1' }).uncheck();
+  await popup.bringToFront();
+  if (process.env.SHOT) await popup.locator('main').screenshot({ path: '/tmp/ext-popup.png' });
+  site.rate = Infinity;
+  await row.press('Resume');
+  await extended.untilOnDisk({ 'photo.png': image, 'large.bin': large });
+  const [full] = await Promise.all([
+    context.waitForEvent('page'),
+    popup.getByRole('button', { name: 'Open KeepBytes' }).click(),
+  ]);
+  await new App(full).row('large.bin').until('saved');
+  if (process.env.SHOT) await full.screenshot({ path: '/tmp/ext-full.png' });
+  await new App(full).button('Settings').click();
+  await expect(full.getByRole('textbox', { name: 'Except on these sites' })).toHaveValue('127.0.0.1');
+  if (process.env.SHOT) await full.screenshot({ path: '/tmp/ext-settings.png' });
 });

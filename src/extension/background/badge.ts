@@ -3,10 +3,11 @@ import { WORKING_STATES } from '../../model/status';
 
 const GATHER_MS = 200;
 
-/** The toolbar button shows how many files are on their way, in red if one needs the user. */
+/** The toolbar button shows how many rows are on their way, or that one needs the user. */
 export class Badge {
-  private readonly working = new Set<string>();
-  private readonly blocked = new Set<string>();
+  /** From each such download to its row. */
+  private readonly working = new Map<string, string>();
+  private readonly blocked = new Map<string, string>();
   private shown?: string;
   private timer?: ReturnType<typeof setTimeout>;
 
@@ -14,10 +15,11 @@ export class Badge {
     this.removed([]);
   }
 
-  changed({ url, status: { state } }: Download): void {
+  changed({ url, listed, groups, status: { state } }: Download): void {
+    const row = listed ? url : `group ${groups[0]}`;
     this.removed([url]);
-    if (WORKING_STATES.includes(state)) this.working.add(url);
-    else if (state === 'blocked') this.blocked.add(url);
+    if (WORKING_STATES.includes(state)) this.working.set(url, row);
+    else if (state === 'blocked') this.blocked.set(url, row);
   }
 
   removed(urls: readonly string[]): void {
@@ -30,7 +32,7 @@ export class Badge {
 
   private show(): void {
     this.timer = undefined;
-    const [working, blocked] = [this.working.size, this.blocked.size];
+    const [working, blocked] = [new Set(this.working.values()).size, new Set(this.blocked.values()).size];
     const parts = [working && `${working} on the way`, blocked && `${blocked} stopped, and in need of you`];
     const title = ['KeepBytes', ...parts].filter(Boolean).join(' · ');
     if (title === this.shown) return;
