@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
@@ -6,7 +7,7 @@ import { launch, type Browser, type Page } from 'puppeteer-core';
 import { expect, test as base } from '../browser/support';
 import { builtExtension } from '../servers/app';
 import { describeFile, removeFolder, scratchFolder } from '../servers/files';
-import { program, signalGroup } from '../servers/programs';
+import { program, ROOT, signalGroup } from '../servers/programs';
 
 /** A stock Firefox over WebDriver BiDi, which unlike a debugger does not keep a service worker alive. */
 class Firefox {
@@ -19,9 +20,13 @@ class Firefox {
     mkdirSync(this.downloads);
   }
 
-  /** As an add-on that stays installed, which ESR allows unsigned. */
+  /** The store's package, as an add-on that stays installed, which ESR allows unsigned. */
   install(extension: string) {
-    cpSync(extension, path.join(this.folder, 'profile/extensions/keepbytes@keepbytes'), { recursive: true });
+    execFileSync('npx', ['tsx', 'scripts/pack-extension.ts', extension, this.folder], { cwd: ROOT });
+    cpSync(
+      path.join(this.folder, 'keepbytes-firefox.zip'),
+      path.join(this.folder, 'profile/extensions/keepbytes@keepbytes.xpi'),
+    );
   }
 
   /** Starts the browser, always on the same profile, and opens the app. */

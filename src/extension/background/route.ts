@@ -2,14 +2,15 @@ import type { FileRequest, Reply, Send } from '../../engine/ports';
 import { replyOf } from '../../engine/reply';
 import { rangeHeader } from '../../formats/http-range';
 import { hostOf } from '../../model/link';
-import { ProblemError } from '../../model/problem';
+import { ProblemError, type Problem } from '../../model/problem';
 import type { Settings } from '../../model/settings';
 import { createRouter, type Router } from '../../routes/choose-route';
+import { ANONYMOUS } from '../../routes/direct';
 import { createRelayRoute } from '../../routes/relay';
 import { createSend, type SendOptions } from '../../routes/send';
 import { isWebLink } from '../sites';
 import { withHeaders } from './header-rules';
-import { watchRedirect } from './redirects';
+import { watchHead } from './reply-heads';
 import { cookiesFor, mayReach, type Hop } from './trust';
 
 /** Reads any host as the user's own click would, with every header visible. The relay remains for FTP. */
@@ -17,23 +18,32 @@ export function createExtensionSend(settings: () => Settings, { cookies }: SendO
   const asPage = createRouter(createRelayRoute(settings), cookies);
 
   const route: Router = async (request: FileRequest & { link?: string }, policy) => {
-    const { url, link = url, suppliedBy, signal } = request;
+    const { url, link = url, suppliedBy, blobLength, signal } = request;
     if (url.startsWith('data:')) return asPage(request, policy);
     const headers = { ...(request.referrer && { referer: request.referrer }), ...request.headers };
     const hop = { url, link, suppliedBy, referer: headers.referer };
     if (!mayReach(hop, settings())) throw new ProblemError({ kind: 'private-address', host: hostOf(url) });
     if (!isWebLink(url) || policy === 'always') return asPage(request, policy);
-    return fetchOnce({ ...request, headers }, hop).catch(async () => {
+    // The fragment is never sent. It tells this request from every other, for header rules and for the watch.
+    const marked = `${url}#${crypto.randomUUID()}`;
+    const watch = await watchHead(marked, signal);
+    try {
+      const response = await fetchOnce({ ...request, url: marked, headers }, hop);
+      const redirect = response.type === 'opaqueredirect' && (await watch.head);
+      return { ...replyOf(response, url, 'direct', { blobLength }), showsAllHeaders: true, ...redirect };
+    } catch {
       signal.throwIfAborted();
       // The user can take a site away from an extension, which then sees of it only what a page would.
-      const { protocol, hostname } = new URL(url);
+      const { protocol, hostname, host } = new URL(url);
       if (!(await chrome.permissions.contains({ origins: [`${protocol}//${hostname}/*`] })))
-        return asPage(request, policy);
-      throw new ProblemError(
-        navigator.onLine ? { kind: 'host-down', host: hostOf(url) } : { kind: 'offline' },
-        true,
-      );
-    });
+        return await asPage(request, policy);
+      // The browser refuses some replies, such as a range of a gzip stream.
+      const answered = await Promise.race([watch.head, undefined]);
+      const unreached: Problem = navigator.onLine ? { kind: 'host-down', host } : { kind: 'offline' };
+      throw new ProblemError(answered ? { kind: 'odd-reply', host } : unreached, true);
+    } finally {
+      watch.end();
+    }
   };
 
   const send = createSend(settings, { route });
@@ -41,36 +51,26 @@ export function createExtensionSend(settings: () => Settings, { cookies }: SendO
 }
 
 async function fetchOnce(
-  { url, method, body, range, blobLength, headers, signal }: FileRequest,
+  { url, method, body, range, headers, signal }: FileRequest,
   hop: Hop,
-): Promise<Reply> {
+): Promise<Response> {
   const cookies = headers?.cookie === undefined ? cookiesFor(hop) : 'none';
   const all = {
-    ...(cookies === 'lax' && { cookie: await laxCookies(url) }),
+    ...(cookies === 'lax' && { cookie: await laxCookies(hop.url) }),
     ...headers,
     ...(range && { range: rangeHeader(range) }),
   };
-  // The fragment is never sent. It tells this request from every other, for header rules and for the watch.
-  const marked = `${url}#${crypto.randomUUID()}`;
-  const redirect = await watchRedirect(marked, signal);
-  try {
-    const response = await withHeaders(marked, all, (allowed) =>
-      fetch(marked, {
-        method,
-        body,
-        signal,
-        headers: allowed,
-        cache: 'no-store',
-        redirect: 'manual',
-        referrerPolicy: 'no-referrer',
-        credentials: cookies === 'none' ? 'omit' : 'include',
-      }),
-    );
-    const head = response.type === 'opaqueredirect' && (await redirect.head);
-    return { ...replyOf(response, url, 'direct', { blobLength }), showsAllHeaders: true, ...head };
-  } finally {
-    redirect.end();
-  }
+  return withHeaders(url, all, (allowed) =>
+    fetch(url, {
+      ...ANONYMOUS,
+      method,
+      body,
+      signal,
+      headers: allowed,
+      redirect: 'manual',
+      credentials: cookies === 'none' ? 'omit' : 'include',
+    }),
+  );
 }
 
 async function laxCookies(url: string): Promise<string> {

@@ -1,7 +1,7 @@
 // The browser's list of downloads gives no method and no headers, so the replies that may become one are noted.
 import type { Reply } from '../../engine/ports';
 import { keyOf } from '../../model/link';
-import { headOf } from './redirects';
+import { headOf } from './reply-heads';
 
 export interface TabRequest extends Pick<Reply, 'status' | 'header'> {
   id: string;

@@ -13,8 +13,10 @@
   let failed = $state.raw<chrome.downloads.DownloadItem[]>([]);
 
   async function look(): Promise<void> {
-    const items = await chrome.downloads.search({ state: 'interrupted', orderBy: ['-startTime'] });
+    // Asked for the interrupted ones, Chromium lists only those that were cancelled.
+    const items = await chrome.downloads.search({ orderBy: ['-startTime'] });
     failed = items
+      .filter(({ state }) => state === 'interrupted')
       .filter(({ url, danger, error = '' }) => isWebLink(url) && danger === 'safe' && !STOPPED.test(error))
       .slice(0, MOST);
   }
@@ -26,7 +28,7 @@
   }
 
   void look();
-  chrome.downloads.onChanged.addListener(({ state }) => state && void look());
+  chrome.downloads.onChanged.addListener(({ error }) => error && void look());
   chrome.downloads.onErased.addListener(() => void look());
 </script>
 

@@ -36,7 +36,7 @@ function hear(heard: Heard): undefined {
 }
 
 /** Call it before the request is sent. It listens only for a while, or any site's worker would wake the background. */
-export async function watchRedirect(
+export async function watchHead(
   url: string,
   signal: AbortSignal,
 ): Promise<{ head: Promise<Head>; end(): void }> {
