@@ -1,6 +1,8 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { App, expect, KiB, MiB } from './support';
+import { program } from '../servers/programs';
+import { App, expect, KiB, MiB, sha256 } from './support';
 import { clickLink, test } from './support/extension';
 import { command, storedChunks, storedDownloads } from './support/inspect';
 
@@ -145,6 +147,8 @@ test('saves a group into its subfolder, keeps what the browser refuses, and take
   const files = [
     { url: `${site.origin}/open/config.json`, path: 'config.json' },
     { url: `${site.origin}/open/w.bin`, path: 'weights/w.bin' },
+    { url: `${site.origin}/open/w.bin?again`, path: '.gitattributes' },
+    { url: `${site.origin}/open/w.bin?link`, path: 'home.url' },
   ];
   // A file stands where the subfolder must go.
   const obstacle = path.join(extended.downloads, 'model');
@@ -158,7 +162,12 @@ test('saves a group into its subfolder, keeps what the browser refuses, and take
   const asked = site.requests.length;
   await group.press('Resume');
   await group.until('saved');
-  const onDisk = { 'model/config.json': config, 'model/weights/w.bin': weights };
+  const onDisk = {
+    'model/config.json': config,
+    'model/weights/w.bin': weights,
+    'model/_gitattributes': weights,
+    'model/home.url.download': weights,
+  };
   await extended.untilOnDisk(onDisk);
   expect(site.requests).toHaveLength(asked);
 
@@ -176,7 +185,7 @@ test('saves a group into its subfolder, keeps what the browser refuses, and take
   await expect(app.button('Take up')).toHaveCount(0);
 });
 
-test('the menu and the popup', async ({ extended, site }) => {
+test('the menu and the popup', { tag: '@long' }, async ({ extended, site }) => {
   const [image, large] = [site.file('photo.png', 100 * KiB), site.file('large.bin', 24 * MiB)];
   site.html = `<script>fetch('/open/stream.m3u8?token=1').then((reply) => reply.text()).then(() => (document.title = 'Played'))</script>`;
   const page = await extended.open(`${site.origin}/login`);
@@ -207,7 +216,6 @@ test('the menu and the popup', async ({ extended, site }) => {
   await expect(popup.getByRole('list', { name: 'Videos' })).toContainText('stream.m3u8');
   await popup.getByRole('checkbox', { name: 'Take over downloads on 127.0.0.1' }).uncheck();
   await popup.bringToFront();
-  if (process.env.SHOT) await popup.locator('main').screenshot({ path: '/tmp/ext-popup.png' });
   site.rate = Infinity;
   await row.press('Resume');
   await extended.untilOnDisk({ 'photo.png': image, 'large.bin': large });
@@ -216,8 +224,36 @@ test('the menu and the popup', async ({ extended, site }) => {
     popup.getByRole('button', { name: 'Open KeepBytes' }).click(),
   ]);
   await new App(full).row('large.bin').until('saved');
-  if (process.env.SHOT) await full.screenshot({ path: '/tmp/ext-full.png' });
   await new App(full).button('Settings').click();
   await expect(full.getByRole('textbox', { name: 'Except on these sites' })).toHaveValue('127.0.0.1');
-  if (process.env.SHOT) await full.screenshot({ path: '/tmp/ext-settings.png' });
+});
+
+test('a download that the browser flags stays with it', { tag: '@long' }, async ({ extended, site }) => {
+  site.file('movie.swf');
+  site.rate = 256 * KiB;
+  const app = await extended.openApp();
+  await clickLink(await extended.open(site.origin), '/open/movie.swf');
+  const dangers = () =>
+    app.page.evaluate(async () => (await chrome.downloads.search({})).map(({ danger }) => danger));
+  await expect.poll(dangers).toEqual(['file']);
+  // One that is taken over later shows that the extension has had its turn.
+  site.file('after.bin');
+  await clickLink(await extended.open(site.origin), '/open/after.bin');
+  await app.row('after.bin').until('running');
+  expect(await dangers()).toEqual(['file']);
+  expect(await storedDownloads(app.page)).toHaveLength(1);
+});
+
+test('reaps a site behind a login', { tag: '@long' }, async ({ extended, site }) => {
+  const notes = site.file('notes.pdf', 100 * KiB);
+  site.html = '<a href="/moved/notes.pdf">Notes</a>';
+  await extended.open(`${site.origin}/login`);
+  const app = await extended.openApp(`?reap=${site.origin}/`);
+  await app.page.evaluate(() => Object.assign(window, { showSaveFilePicker: undefined }));
+  await app.button('Reap').click();
+  await app.row().until('complete');
+  await app.row().press('Save as ZIP');
+  await expect.poll(() => Object.keys(extended.hashes())).toHaveLength(1);
+  const zip = path.join(extended.downloads, Object.keys(extended.hashes())[0]!);
+  expect(sha256(execFileSync(program('unzip'), ['-p', zip, '*files/notes.pdf']))).toBe(notes.sha256);
 });

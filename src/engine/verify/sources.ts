@@ -1,4 +1,5 @@
 import { isGzipName, isPageName } from '../../formats/body-kind';
+import { parseUrl } from '../../formats/url';
 import type { Download, Source } from '../../model/download';
 import { sameOrigin } from '../../model/link';
 import type { Problem } from '../../model/problem';
@@ -63,6 +64,8 @@ export function requestFor(
     range,
     signal,
     headers: url === source.url || sameOrigin(url, source.url) ? source.headers : undefined,
+    // Where the link has led to another origin, as much of the referrer goes along as a browser would send.
+    referrer: parseUrl(source.headers?.referer ?? '')?.origin.concat('/'),
     suppliedBy: source.suppliedBy,
     keepEncoding: isGzipName(download.name),
     // What a first reply hides, such as its name or tag, cannot be learned later.

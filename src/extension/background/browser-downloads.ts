@@ -23,22 +23,39 @@ export const browserDownloads: Destination = {
   confirms: true,
   async write(entry, watch) {
     const blob = await blobOf(entry, watch);
-    const filename = segmentsOf(entry.path).join('/');
+    const wanted = segmentsOf(entry.path).join('/');
     // Under this type the browser leaves the name's extension alone.
-    const item = await withBlobUrl(new Blob([blob], { type: 'application/octet-stream' }), async (url) => {
-      pathsAskedFor.set(url, filename);
-      try {
-        const id = await chrome.downloads.download({ url, filename, saveAs: false });
-        return await downloadWhen(id, (now) => now.state !== 'in_progress' || !isHarmless(now));
-      } finally {
-        pathsAskedFor.delete(url);
-      }
-    });
+    const { filename, item } = await withBlobUrl(
+      new Blob([blob], { type: 'application/octet-stream' }),
+      (url) =>
+        download(url, wanted)
+          .catch(() => download(url, plainer(wanted)))
+          .catch(() => download(url, `${plainer(wanted)}.download`)),
+    );
     if (item?.state !== 'complete') throw new Error(causeOf(item));
     if (item.fileSize !== blob.size) throw new Error(`it wrote ${item.fileSize} of ${blob.size} bytes`);
     return filename;
   },
 };
+
+/** Rejects where the browser refuses the name. */
+async function download(url: string, filename: string): Promise<{ filename: string; item?: Item }> {
+  pathsAskedFor.set(url, filename);
+  try {
+    const id = await chrome.downloads.download({ url, filename, saveAs: false });
+    return {
+      filename,
+      item: await downloadWhen(id, (now) => now.state !== 'in_progress' || !isHarmless(now)),
+    };
+  } finally {
+    pathsAskedFor.delete(url);
+  }
+}
+
+/** Browsers refuse names that a disk takes: hidden ones, some with `~`, `%` or odd spaces, and shortcuts. */
+function plainer(path: string): string {
+  return path.replace(/(?<=^|\/)\.|[~%]/g, '_').replace(/\s+/g, ' ');
+}
 
 function causeOf(item: Item | undefined): string {
   if (item?.state === 'in_progress')
