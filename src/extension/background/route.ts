@@ -38,7 +38,8 @@ export function createExtensionSend(settings: () => Settings, { cookies }: SendO
       if (!(await chrome.permissions.contains({ origins: [`${protocol}//${hostname}/*`] })))
         return await asPage(request, policy);
       // The browser refuses some replies, such as a range of a gzip stream.
-      const answered = await Promise.race([watch.head, undefined]);
+      const head = { ...ANONYMOUS, method: 'HEAD', redirect: 'manual', signal } as const;
+      const answered = await fetch(url, head).catch(() => signal.throwIfAborted());
       const unreached: Problem = navigator.onLine ? { kind: 'host-down', host } : { kind: 'offline' };
       throw new ProblemError(answered ? { kind: 'odd-reply', host } : unreached, true);
     } finally {
