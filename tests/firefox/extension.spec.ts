@@ -17,12 +17,12 @@ test('the extension takes over a download behind a login, and leaves what it can
   site.rate = 512 * KiB;
   await firefox.visit(`${site.origin}/login`);
   await firefox.click(link('/moved/disk.img'));
+  await expect.poll(() => site.requests.filter(({ headers }) => headers.range).length).toBeGreaterThan(5);
   await expect.poll(() => file.sent).toBeGreaterThan(8 * MiB);
   // The browser's own download would fail here, as it does not try again by itself.
   site.cut();
   site.rate = 8 * MiB;
   await untilOnDisk(firefox.downloads, expected);
-  expect(site.requests.filter(({ headers }) => headers.range).length).toBeGreaterThan(4);
 
   const starts = {
     'once.bin': link('/once/once.bin'),

@@ -12,7 +12,7 @@ import { Lifetime } from './lifetime';
 import { createMenu, onMenuClick } from './menu';
 import { createExtensionSend } from './route';
 import { saveFinished } from './saving';
-import { noteTabRequests } from './tab-requests';
+import { noteTabRequests, untilNoted } from './tab-requests';
 import { takeOver, takeUp } from './take-over';
 
 const badge = new Badge();
@@ -75,7 +75,7 @@ const consider = (item: chrome.downloads.DownloadItem, letGo = (): void => {}): 
   withService((started) => takeOver(started, item, letGo)).catch(console.warn);
 // Chromium holds a download until it is given a name. Firefox has no such event, and goes on meanwhile.
 if (!chrome.downloads.onDeterminingFilename)
-  chrome.downloads.onCreated.addListener((item) => void consider(item));
+  chrome.downloads.onCreated.addListener((item) => void untilNoted(item).then(() => consider(item)));
 chrome.downloads.onDeterminingFilename?.addListener((item, suggest) => {
   const filename = pathsAskedFor.get(item.url);
   if (filename) return suggest({ filename });

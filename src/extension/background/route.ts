@@ -1,4 +1,4 @@
-import type { FileRequest, Reply, Send } from '../../engine/ports';
+import type { FileRequest, Send } from '../../engine/ports';
 import { replyOf } from '../../engine/reply';
 import { rangeHeader } from '../../formats/http-range';
 import { hostOf } from '../../model/link';

@@ -7,7 +7,7 @@ import { isWebLink, siteOf } from '../sites';
 import { addClicked, stoppedTwinOf } from './adding';
 import { downloadWhen, isHarmless } from './browser-downloads';
 import { givesSameFile } from './probe';
-import { tabRequestFor, type TabRequest } from './tab-requests';
+import { takeTabRequest, type TabRequest } from './tab-requests';
 
 type Item = chrome.downloads.DownloadItem & { cookieStoreId?: string };
 
@@ -23,7 +23,7 @@ export async function takeOver(service: Service, item: Item, letGo: () => void):
   // A container tab in Firefox has cookies that the background lacks.
   const isOwnProfile = !item.incognito && (item.cookieStoreId ?? 'firefox-default') === 'firefox-default';
   if (!isWebLink(url) || !isOwnProfile || item.byExtensionId || !isHarmless(item)) return;
-  const request = tabRequestFor(url);
+  const request = takeTabRequest(item);
   if (request && !request.link) await noteUnrepeatable(item.id);
   if (!request?.link || request.status !== 200 || request.header('accept-ranges') === 'none') return;
 
