@@ -7,8 +7,9 @@ export type Connection = IDBPDatabase<Schema>;
 /** A connection that reopens when the browser cuts it, and steps aside for a newer schema. */
 export class Database {
   private opening?: Promise<Connection>;
+  private hasOpened = false;
 
-  /** `onOutdated` is called once a newer release has taken the database; nothing can be read after that. */
+  /** `onOutdated` is called once a newer release has taken the database, or the browser has cleared it; nothing can be read after that. */
   constructor(
     private readonly onOutdated: () => void,
     private readonly migrations: readonly Migration[] = MIGRATIONS,
@@ -35,6 +36,11 @@ export class Database {
       upgrade: async (db, from, _to, transaction) => {
         // The abort also fails the opening, which is where it is reported.
         transaction.done.catch(() => undefined);
+        if (this.hasOpened) {
+          // It was cleared. A record written from memory would claim chunks that are gone.
+          this.onOutdated();
+          return transaction.abort();
+        }
         try {
           for (const migrate of this.migrations.slice(from)) await migrate(db, transaction);
         } catch {
@@ -46,6 +52,9 @@ export class Database {
         if (wanted !== null) this.onOutdated();
       },
       terminated: () => this.close(opening),
+    }).then((db) => {
+      this.hasOpened = true;
+      return db;
     });
     return opening;
   }

@@ -1,18 +1,29 @@
 <script lang="ts">
   import { registration } from './client/registration.svelte';
+  import StorageAtRisk from './saving/StorageAtRisk.svelte';
+  import StorageLost from './saving/StorageLost.svelte';
   import Header from './shell/Header.svelte';
   import Notices from './shell/Notices.svelte';
   import NoWorker from './shell/NoWorker.svelte';
   import QuestionDialog from './shell/QuestionDialog.svelte';
   import Workspace from './shell/Workspace.svelte';
+  import { storageLoss } from './state/storage-loss.svelte';
+
+  // Where storage cannot be used at all, the page says so in another way.
+  storageLoss.watch().catch(() => undefined);
+  $effect(() => storageLoss.noteUnsaved());
 </script>
 
 <div class="app">
   <Header />
   <main class="stack">
-    {#if registration.failure}
+    {#if storageLoss.lost || storageLoss.underThisPage}<StorageLost />{/if}
+    {#if storageLoss.underThisPage}
+      <!-- The rows would claim bytes that are gone. -->
+    {:else if registration.failure}
       <NoWorker why={registration.failure} />
     {:else}
+      <StorageAtRisk />
       <Workspace />
       <Notices />
       <QuestionDialog />

@@ -239,7 +239,7 @@ test('persistence is asked for with the first download, and a refusal shows', as
   await app.page.reload();
   await app.add(`${server.origin}/big.bin`);
   await expect.poll(() => app.page.evaluate(() => 'askedToPersist' in window)).toBe(true);
-  await expect(app.button('not protected')).toBeVisible();
+  await expect(app.button('may be cleared if the disk runs low')).toBeVisible();
 });
 
 test('the HTTP cache is not used', async ({ app, own }) => {

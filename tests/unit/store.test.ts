@@ -1,9 +1,10 @@
 import 'fake-indexeddb/auto';
+import { deleteDB } from 'idb';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { newDownload } from '../../src/engine/commands/new-download';
 import { Database } from '../../src/store/database';
 import { createStore } from '../../src/store/engine-store';
-import { MIGRATIONS, type Migration } from '../../src/store/schema';
+import { DATABASE_NAME, MIGRATIONS, type Migration } from '../../src/store/schema';
 
 const URL = 'http://h/f';
 const BYTES = Uint8Array.of(1, 2, 3);
@@ -56,6 +57,14 @@ test('a closed connection is opened again', async () => {
   const { database, store } = await filled();
   await database.use(async (db) => db.close());
   expect(await store.readChunk(download, 0)).toEqual(BYTES);
+});
+
+test('nothing from before is written into a database that was cleared', async () => {
+  const { store, onOutdated } = await filled();
+  await deleteDB(DATABASE_NAME);
+  await expect(store.commit({ writes: [{ download }] })).rejects.toThrow('storage-failed');
+  expect(onOutdated).toHaveBeenCalled();
+  expect(await open().store.downloads([URL])).toEqual([undefined]);
 });
 
 test('an altered chunk does not read', async () => {

@@ -34,12 +34,8 @@
     {#each pace as word, index (index)}<span>{`${word} `}</span>{/each}
     {#if storage.usage !== undefined}<span>{formatSize(storage.usage)} in storage</span>{/if}
     {#if storage.persistent === false}
-      <button
-        class="link"
-        title="The browser may clear this storage when the disk runs low"
-        onclick={() => (view.settingsOpen = true)}
-      >
-        not protected
+      <button class="link" onclick={() => (view.settingsOpen = true)}>
+        may be cleared if the disk runs low
       </button>
     {/if}
   </p>

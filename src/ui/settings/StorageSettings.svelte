@@ -3,11 +3,11 @@
   import { EVERYTHING } from '../../save/folder-store';
   import { host } from '../client/host';
   import { folders } from '../saving/folders.svelte';
+  import KeepStorage from '../saving/KeepStorage.svelte';
   import { storage } from '../state/storage.svelte';
   import { formatSize } from '../words/units';
 
   const folder = $derived(folders.of());
-  let refused = $state(false);
 </script>
 
 <h3>Saving and storage</h3>
@@ -32,16 +32,13 @@
 <p>
   {#if storage.usage !== undefined}{formatSize(storage.usage)} of the browser’s storage are in use.{/if}
   {#if storage.persistent}
-    The storage is protected: the browser will not clear it by itself.
+    The browser will not clear it by itself.
   {:else}
-    The storage is not protected: the browser may clear it when the disk runs low.
+    The browser may clear it when the disk runs low.
   {/if}
 </p>
 {#if storage.canPersist && !storage.persistent}
   <div class="buttons">
-    <button onclick={async () => (refused = !(await storage.askToPersist()))}>Protect storage</button>
-    <span class="hint" role="status">
-      {refused ? 'The browser declined. Install or bookmark KeepBytes, then ask again.' : ''}
-    </span>
+    <KeepStorage />
   </div>
 {/if}

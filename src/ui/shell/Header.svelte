@@ -2,30 +2,14 @@
   import CircleQuestionMark from '@lucide/svelte/icons/circle-question-mark';
   import SettingsIcon from '@lucide/svelte/icons/settings';
   import { registration } from '../client/registration.svelte';
+  import { install } from '../state/install.svelte';
   import { view } from '../state/view.svelte';
-
-  /** Chromium's offer to install the app. */
-  let offer = $state.raw<Event & { prompt?(): Promise<unknown> }>();
-
-  $effect(() => {
-    const keep = (event: Event): void => {
-      event.preventDefault();
-      offer = event;
-    };
-    addEventListener('beforeinstallprompt', keep);
-    return () => removeEventListener('beforeinstallprompt', keep);
-  });
-
-  function install(): void {
-    void offer?.prompt?.();
-    offer = undefined;
-  }
 </script>
 
 <header>
   <img src="./icon.svg" alt="" width="28" height="28" />
   <h1>KeepBytes</h1>
-  {#if offer}<button class="quiet" onclick={install}>Install</button>{/if}
+  {#if install.offered}<button class="quiet" onclick={() => install.ask()}>Install</button>{/if}
   {#if !registration.failure}
     <button class="quiet icon" aria-label="Help" title="Help" onclick={() => (view.helpOpen = true)}>
       <CircleQuestionMark />

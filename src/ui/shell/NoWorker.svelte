@@ -13,9 +13,9 @@
     <div><a class="button" href={location.href.replace(/^http:/, 'https:')}>Try https</a></div>
   {:else}
     <p>
-      It downloads in a service worker, and this window did not start one. Private windows and blocked site
-      data prevent that, and so does a first visit that loses the network. Use an ordinary window, allow this
-      site to store data, and reload.
+      It downloads in a service worker, and this window did not start one. A full disk or blocked site data
+      prevents that, and so does a first visit that loses the network. Free some space, allow this site to
+      store data, and reload.
     </p>
     <div><button onclick={() => location.reload()}>Reload</button></div>
   {/if}

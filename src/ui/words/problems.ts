@@ -303,7 +303,7 @@ const TABLE: Table = {
     text: `The browser’s storage is full${needed ? `, and this needs ${formatSize(needed)} more` : ''}. Save and remove finished files or free disk space, then resume.`,
   }),
   'storage-failed': ({ detail }) => ({
-    text: `The browser’s storage failed (${detail}). What is stored is kept. Reload, or restart the browser if it happens again. A private window may be unable to store files at all.`,
+    text: `The browser’s storage failed (${detail}). What is stored is kept. See that the disk has room, then reload; restart the browser if it happens again.`,
     steps: ['reload'],
   }),
   'save-failed': ({ cause }) => ({

@@ -41,23 +41,25 @@ export function chromiumPath() {
 
 export type LaunchOptions = NonNullable<Parameters<typeof chromium.launchPersistentContext>[1]> & {
   /** `missing` takes the save pickers away, as in Firefox and Safari. */
-  pickers?: 'opfs' | 'missing';
+  pickers?: 'opfs' | 'missing' | 'real';
   /** Lets `setOffline` reach the worker, at the price of copying every byte it fetches into the debugger. */
   watchWorker?: boolean;
 };
 
 /** Chromium under Playwright, on a profile on disk that outlasts each of its runs. */
 export class Chromium {
-  readonly profile = scratchFolder('profile');
   context!: BrowserContext;
   /** The browser process, which leads the group of all the others. */
   pid = 0;
   private running = false;
 
-  private constructor(private readonly options: LaunchOptions) {}
+  private constructor(
+    private readonly options: LaunchOptions,
+    readonly profile: string,
+  ) {}
 
-  static async launch(options: LaunchOptions = {}) {
-    const browser = new Chromium(options);
+  static async launch(options: LaunchOptions = {}, profile = scratchFolder('profile')) {
+    const browser = new Chromium(options, profile);
     await browser.relaunch();
     return browser;
   }
@@ -75,7 +77,7 @@ export class Chromium {
       ...options,
     });
     this.running = true;
-    await this.context.addInitScript(replacePickers, pickers);
+    if (pickers !== 'real') await this.context.addInitScript(replacePickers, pickers);
     const session = await this.context.browser()!.newBrowserCDPSession();
     const { processInfo } = await session.send('SystemInfo.getProcessInfo');
     this.pid = processInfo.find(({ type }) => type === 'browser')!.id;

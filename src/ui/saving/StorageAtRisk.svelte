@@ -1,0 +1,26 @@
+<!-- @component Asks for persistent storage as soon as much is at stake: sizes are known with the first reply. -->
+<script lang="ts">
+  import { storage } from '../state/storage.svelte';
+  import { summary } from '../state/summary.svelte';
+  import { LARGE } from '../words/outlook';
+  import KeepStorage from './KeepStorage.svelte';
+
+  const PUT_OFF = 'keepbytes-risk-accepted';
+  let putOff = $state(sessionStorage.getItem(PUT_OFF) !== null);
+  const atStake = $derived((summary.progress.bytesLeft ?? 0) + (storage.usage ?? 0));
+
+  function later(): void {
+    putOff = true;
+    sessionStorage.setItem(PUT_OFF, '');
+  }
+</script>
+
+{#if storage.persistent === false && atStake >= LARGE && !putOff}
+  <div class="callout stack">
+    <p>If the disk runs low, the browser may delete what is downloaded and not yet saved.</p>
+    <div class="buttons">
+      <KeepStorage />
+      <button class="quiet" onclick={later}>Not now</button>
+    </div>
+  </div>
+{/if}
