@@ -16,12 +16,18 @@ export interface Entry {
   size?: number;
   /** Throws rather than end when a byte is in doubt. A folder that has a file of this name calls it twice. */
   read(): AsyncIterable<Bytes>;
-  /** The same, checked alike, as Blobs: Chromium writes those to a file a third faster than bytes. */
-  blobs?(): AsyncIterable<Blob>;
+  /** The same bytes, for a writer that can check them beside its writing. */
+  stored?(): Promise<Stored>;
   /** What counts as saved once it is written. */
   holds?: readonly RowFile[];
   /** For an entry that is of no use under another name: whether it may replace this file without asking. */
   replaces?(existing: File): Promise<boolean>;
+}
+
+/** A Blob that refers to stored chunks. It is not to be trusted until `check` has resolved. */
+export interface Stored {
+  blob: Blob;
+  check(watch: Watch): Promise<void>;
 }
 
 export type Entries = AsyncIterable<Entry> | Iterable<Entry>;
@@ -30,6 +36,8 @@ export type Entries = AsyncIterable<Entry> | Iterable<Entry>;
 export interface Watch {
   signal: AbortSignal;
   advance(bytes: number): void;
+  /** Every byte is written, and the browser is committing the file. Settles as `closed` does. */
+  closing?(bytes: number, closed: Promise<void>): Promise<void>;
 }
 
 export const UNWATCHED: Watch = { signal: new AbortController().signal, advance: () => {} };
@@ -54,14 +62,11 @@ export function blobEntry(path: string, blob: Blob): Entry & { size: number } {
   };
 }
 
-export async function* watched<Part extends Bytes | Blob>(
-  parts: AsyncIterable<Part>,
-  watch: Watch,
-): AsyncGenerator<Part> {
+export async function* watched(parts: AsyncIterable<Bytes>, watch: Watch): AsyncGenerator<Bytes> {
   for await (const part of parts) {
     watch.signal.throwIfAborted();
     // Writing may hand a buffer over, which empties it.
-    const length = part instanceof Blob ? part.size : part.length;
+    const { length } = part;
     yield part;
     watch.advance(length);
   }
@@ -87,11 +92,8 @@ export async function compare(
 
 /** The whole entry, checked. It takes little memory: it refers to stored chunks, or the browser keeps it on disk. */
 export async function blobOf(entry: Entry, watch: Watch): Promise<Blob> {
-  if (entry.blobs) {
-    const parts: Blob[] = [];
-    for await (const blob of watched(entry.blobs(), watch)) parts.push(blob);
-    return new Blob(parts);
-  }
+  const stored = await entry.stored?.();
+  if (stored) return stored.check(watch).then(() => stored.blob);
   let failure: unknown;
   const stream = streamOf(watched(entry.read(), watch), (error) => (failure = error));
   // The browser reports a failed stream as a network error, which hides the cause.

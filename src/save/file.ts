@@ -1,5 +1,5 @@
-import type { Bytes } from '../model/bytes';
-import { watched, type Entry, type Watch } from './entry';
+import { MiB } from '../model/bytes';
+import { watched, type Entry, type Stored, type Watch } from './entry';
 import type { Destination } from './save';
 
 /** A file that the user has just picked, for one entry. */
@@ -12,15 +12,52 @@ export function fileDestination(handle: FileSystemFileHandle & { remove?(): Prom
   };
 }
 
+/** Between two writes of this size, progress is shown and a cancel is heeded. */
+const WRITE = 64 * MiB;
+
 /** The browser commits a file only on `close()`, so one that fails on the way is left as it was. */
 export async function writeEntry(handle: FileSystemFileHandle, entry: Entry, watch: Watch): Promise<void> {
   const writable = await handle.createWritable();
+  let written = 0;
   try {
-    for await (const part of watched<Bytes | Blob>(entry.blobs?.() ?? entry.read(), watch))
+    const stored = await entry.stored?.();
+    if (stored) await writeWhileChecking(writable, stored, watch);
+    written += stored?.blob.size ?? 0;
+    for await (const part of stored ? [] : watched(entry.read(), watch)) {
+      written += part.length;
       await writable.write(part);
+    }
+    watch.signal.throwIfAborted();
   } catch (error) {
     await writable.abort().catch(() => undefined);
     throw error;
   }
-  await writable.close();
+  const closed = writable.close();
+  await (watch.closing?.(written, closed) ?? closed);
+}
+
+/** Resolves when both have succeeded. The bytes go to the file without passing through script. */
+async function writeWhileChecking(
+  writable: FileSystemWritableFileStream,
+  { blob, check }: Stored,
+  watch: Watch,
+): Promise<void> {
+  const failed = new AbortController();
+  const signal = AbortSignal.any([watch.signal, failed.signal]);
+  const checking = check({ signal, advance: () => {} });
+  checking.catch((error: unknown) => failed.abort(error));
+  try {
+    for (let start = 0; start < blob.size; start += WRITE) {
+      signal.throwIfAborted();
+      const part = blob.slice(start, start + WRITE);
+      await writable.write(part);
+      watch.advance(part.size);
+    }
+  } catch (error) {
+    // A write also fails at a chunk that cannot be read, and only the check can tell which that is.
+    if (error instanceof DOMException && error.name === 'QuotaExceededError') failed.abort(error);
+    await checking;
+    throw error;
+  }
+  await checking;
 }

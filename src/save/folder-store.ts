@@ -1,4 +1,5 @@
 import { openDB, type DBSchema, type IDBPDatabase } from 'idb';
+import { together } from './batches';
 
 interface Schema extends DBSchema {
   /** By the id of the group that saves there, or `EVERYTHING`. */
@@ -37,12 +38,15 @@ export async function wasBegun(path: string): Promise<boolean> {
   return (await (await open()).get('begun', path)) ?? false;
 }
 
-export async function markBegun(path: string, begun: boolean): Promise<void> {
-  const db = await open();
+export const markBegun = together(async (marks: { path: string; begun: boolean }[]) => {
+  const { store, done } = (await open()).transaction('begun', 'readwrite');
   try {
-    await (begun ? db.put('begun', true, path) : db.delete('begun', path));
+    await Promise.all([
+      done,
+      ...marks.map(({ path, begun }) => (begun ? store.put(true, path) : store.delete(path))),
+    ]);
   } catch (error) {
     // Saving is the way out of a full quota. Without the mark, a crash only leaves an empty file behind.
     if (!(error instanceof DOMException && error.name === 'QuotaExceededError')) throw error;
   }
-}
+});

@@ -92,18 +92,18 @@ async function saveUnder(
     await writeEntry(await folder.getFileHandle(name), entry, watch);
     return true;
   }
-  await markBegun(place, true);
+  await markBegun({ path: place, begun: true });
   const handle = await folder.getFileHandle(name, { create: true });
   try {
     await writeEntry(handle, entry, watch);
   } catch (error) {
     await folder.removeEntry(name).then(
-      () => markBegun(place, false),
+      () => markBegun({ path: place, begun: false }),
       () => undefined,
     );
     throw error;
   }
-  await markBegun(place, false);
+  await markBegun({ path: place, begun: false });
   return true;
 }
 

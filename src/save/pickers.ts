@@ -6,9 +6,13 @@ import type { Destination } from './save';
 
 /** It empties the file that is picked. */
 export async function pickFile(suggestedName: string): Promise<Destination | undefined> {
-  if (typeof window.showSaveFilePicker !== 'function') return browserDownloads;
+  if (!canPickFile()) return browserDownloads;
   const handle = await window.showSaveFilePicker({ suggestedName }).catch(unlessCancelled);
   return handle && fileDestination(handle);
+}
+
+export function canPickFile(): boolean {
+  return typeof window.showSaveFilePicker === 'function';
 }
 
 export function canPickFolder(): boolean {
@@ -20,7 +24,7 @@ export function pickFolder(): Promise<FileSystemDirectoryHandle | undefined> {
 }
 
 /** A page cannot see whether the browser then saves the file. */
-const browserDownloads: Destination = {
+export const browserDownloads: Destination = {
   confirms: false,
   async write(entry, watch) {
     const name = entry.path.split('/').at(-1)!;

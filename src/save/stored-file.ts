@@ -1,34 +1,92 @@
+import { readBlob } from '../model/buffers';
 import { joinBytes, MiB, type Bytes } from '../model/bytes';
 import { storedBytes, type Download } from '../model/download';
 import { releaseChunkBlobsSoon } from '../store/chunk-blob';
-import { checkedBytes } from '../store/chunk-check';
+import { checkedBytes, crcOf } from '../store/chunk-check';
 import { readChunks, type Reader } from '../store/reads';
 import type { ChunkRecord } from '../store/schema';
-import { DamagedError, type Entry, type RowFile } from './entry';
+import { batchesOf } from './batches';
+import { DamagedError, type Entry, type RowFile, type Stored, type Watch } from './entry';
 
 /** A slow link leaves many small chunks. Each read and write has a fixed cost, so they are handled in runs. */
-const RUN_BYTES = 4 * MiB;
-const RUN_CHUNKS = 64;
-/** How many runs are read and checked while an earlier one is written. */
-const READ_AHEAD = 2;
+const RUN = { files: 64, bytes: 4 * MiB };
+const sizeOf = ({ blob }: ChunkRecord): number => blob.size;
+const blobOfAll = (chunks: ChunkRecord[]): Blob => new Blob(chunks.map(({ blob }) => blob));
 
 /** A download's first `size` bytes. Reading throws a `DamagedError` at a chunk that fails its check. */
 export function storedEntry(
   database: Reader,
   download: Download,
   path = download.name,
-  size = lengthOf(download),
+  size = download.total ?? storedBytes(download),
 ): Entry & { size: number } {
+  const damageAt = (offset: number): DamagedError =>
+    new DamagedError({ url: download.url, generation: download.generation, offset });
+
+  async function unbrokenChunks(): Promise<ChunkRecord[]> {
+    const chunks = await readChunks(database, download, { start: 0, end: size });
+    let offset = 0;
+    for (const chunk of chunks) {
+      if (chunk.start !== offset) throw damageAt(offset);
+      offset += sizeOf(chunk);
+    }
+    if (offset < size) throw damageAt(offset);
+    return chunks;
+  }
+
+  async function bytesOf(run: ChunkRecord[]): Promise<Bytes> {
+    const parts = await Promise.all(run.map((chunk) => checkedBytes(chunk)));
+    const damaged = run[parts.indexOf(undefined)];
+    if (damaged) throw damageAt(damaged.start);
+    return joinBytes(parts as Bytes[]).subarray(0, size - (run[0]?.start ?? 0));
+  }
+
+  async function check(chunks: ChunkRecord[], { signal, advance }: Watch): Promise<void> {
+    let into = new Uint8Array(0);
+    for (const run of batchesOf(chunks, sizeOf, RUN)) {
+      signal.throwIfAborted();
+      const blob = blobOfAll(run);
+      if (into.buffer.byteLength < blob.size) into = new Uint8Array(blob.size);
+      const bytes = await readBlob(blob, into).catch(() => undefined);
+      into = bytes ?? new Uint8Array(0);
+      // Reading the chunks one by one tells which is at fault.
+      if (!bytes || !(await allMatch(run, bytes))) await bytesOf(run);
+      advance(blob.size);
+    }
+    releaseChunkBlobsSoon();
+  }
+
+  async function stored(): Promise<Stored> {
+    const chunks = await unbrokenChunks();
+    // Where a chunk's backing file is gone, Chromium's streams hang and do not fail. A plain read does fail.
+    await Promise.all(
+      chunks.map(({ blob, start }) =>
+        blob
+          .slice(-1)
+          .arrayBuffer()
+          .catch(() => Promise.reject(damageAt(start))),
+      ),
+    );
+    return { blob: blobOfAll(chunks).slice(0, size), check: (watch) => check(chunks, watch) };
+  }
+
   return {
     path,
     size,
     async *read() {
-      for await (const { parts, blob } of checkedRuns(database, download, size))
-        yield joinBytes(parts).subarray(0, blob.size);
+      let current: Promise<Bytes> | undefined;
+      for (const run of batchesOf(await unbrokenChunks(), sizeOf, RUN)) {
+        // A run is read while the one before it is written, and its failure is thrown when its turn comes.
+        const next = bytesOf(run);
+        next.catch(() => undefined);
+        if (current) yield await current;
+        current = next;
+      }
+      if (size > 0) yield await current!;
+      releaseChunkBlobsSoon();
     },
-    async *blobs() {
-      for await (const { blob } of checkedRuns(database, download, size)) yield blob;
-    },
+    // A small file is soonest done with one read.
+    stored: size > RUN.bytes ? stored : undefined,
   };
 }
 
@@ -37,53 +95,9 @@ export function entryOf(database: Reader, file: RowFile): Entry {
   return { ...storedEntry(database, file.download, file.path), holds: [file] };
 }
 
-function lengthOf(download: Download): number {
-  return download.total ?? storedBytes(download);
-}
-
-/** The Blob of a file's last run may end before its parts do. */
-interface CheckedRun {
-  parts: Bytes[];
-  blob: Blob;
-}
-
-async function* checkedRuns(database: Reader, download: Download, size: number): AsyncGenerator<CheckedRun> {
-  const { url, generation } = download;
-  const runs = runsOf(await readChunks(database, download, { start: 0, end: size }));
-  const checks = runs.slice(0, READ_AHEAD).map(checkedRun);
+async function allMatch(run: ChunkRecord[], bytes: Bytes): Promise<boolean> {
   let offset = 0;
-  for (const [index, run] of runs.entries()) {
-    const checked = await checks.shift();
-    if (!checked) break;
-    const ahead = runs[index + READ_AHEAD];
-    if (ahead) checks.push(checkedRun(ahead));
-    const length = Math.min(checked.blob.size, size - offset);
-    offset += length;
-    if (length) yield { parts: checked.parts, blob: checked.blob.slice(0, length) };
-    if (checked.parts.length < run.length) break;
-  }
-  if (offset < size) throw new DamagedError({ url, generation, offset });
-  releaseChunkBlobsSoon();
-}
-
-/** The chunks up to the first gap, in runs of about `RUN_BYTES`. */
-function runsOf(chunks: ChunkRecord[]): ChunkRecord[][] {
-  const runs: ChunkRecord[][] = [];
-  let offset = 0;
-  for (const chunk of chunks) {
-    if (chunk.start !== offset) break;
-    offset += chunk.blob.size;
-    const run = runs.at(-1);
-    if (run?.[0] && run.length < RUN_CHUNKS && offset - run[0].start <= RUN_BYTES) run.push(chunk);
-    else runs.push([chunk]);
-  }
-  return runs;
-}
-
-/** The run's leading chunks, as far as they pass their checks. */
-async function checkedRun(run: ChunkRecord[]): Promise<CheckedRun> {
-  const results = await Promise.all(run.map((chunk) => checkedBytes(chunk)));
-  const chunks = results.includes(undefined) ? results.indexOf(undefined) : run.length;
-  const blob = new Blob(run.slice(0, chunks).map(({ blob }) => blob));
-  return { parts: results.slice(0, chunks) as Bytes[], blob };
+  for (const chunk of run)
+    if ((await crcOf(bytes.subarray(offset, (offset += sizeOf(chunk))))) !== chunk.crc) return false;
+  return true;
 }

@@ -1,42 +1,147 @@
+import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import path from 'node:path';
 import { DATABASE_NAME } from '../../src/store/schema';
-import { expect, GiB, MiB, test } from '../browser/support';
-import { inFreshBrowser, untilIdle } from './support/contenders';
+import { App, expect, MiB, sha256OfFile, test, type TestFile } from '../browser/support';
+import { Chromium } from '../browser/support/chromium';
+import { Desktop } from '../browser/support/desktop';
+import { storedDownloads } from '../browser/support/inspect';
+import { untilIdle } from './support/contenders';
 import { interleaved, report } from './support/rounds';
 import { secondsFromClick } from './support/timing';
 
-/** Runs in the page: the stored chunks as one Blob, written with no check and no progress. Returns seconds. */
-async function writeBare(database: string) {
-  const result = <T>(request: IDBRequest<T>) =>
-    new Promise<T>((resolve) => (request.onsuccess = () => resolve(request.result)));
-  const root = await navigator.storage.getDirectory();
-  const start = performance.now();
-  const db = await result(indexedDB.open(database));
-  const chunks = await result(db.transaction('chunks').objectStore('chunks').getAll());
-  const writable = await (await root.getFileHandle('bare', { create: true })).createWritable();
-  await writable.write(new Blob(chunks.map(({ blob }) => blob)));
-  await writable.close();
-  const seconds = (performance.now() - start) / 1000;
-  db.close();
-  await root.removeEntry('bare');
-  return seconds;
+/** `BENCH_SCALE=0.05` only shows that the rows work. */
+const SCALE = Number(process.env.BENCH_SCALE ?? 1);
+const LONG = { timeout: 600_000 };
+
+/** Runs in the page. The app's pickers note when they answer, so that no dialog is timed. */
+function timePickers() {
+  for (const name of ['showSaveFilePicker', 'showDirectoryPicker']) {
+    const pick = window[name];
+    window[name] = async (options) => {
+      const handle = await pick(options);
+      Object.assign(window, { picked: handle, pickedAt: performance.now() });
+      return handle;
+    };
+  }
 }
 
-test('saving: 2 GiB', async ({ appHost, files, nginx }) => {
-  const file = await files.random('saved.bin', 2 * GiB);
+/** Runs in the page: picks on the next click, then writes the stored chunks with no check and no progress. */
+function armBareWrite([database, into]: string[]) {
+  const result = <T>(request: IDBRequest<T>) =>
+    new Promise<T>((resolve) => (request.onsuccess = () => resolve(request.result)));
+  const write = async (handle: FileSystemFileHandle, blob: Blob) => {
+    const writable = await handle.createWritable();
+    await writable.write(blob);
+    await writable.close();
+  };
+  document.querySelector('h1')!.onclick = async () => {
+    const picked = await (into === 'file'
+      ? showSaveFilePicker()
+      : showDirectoryPicker({ mode: 'readwrite' }));
+    const db = await result(indexedDB.open(database!));
+    if (picked.kind === 'file') {
+      const chunks = await result(db.transaction('chunks').objectStore('chunks').getAll());
+      await write(picked, new Blob(chunks.map(({ blob }) => blob)));
+    } else {
+      const names = (await result(db.transaction('downloads').objectStore('downloads').getAll())).values();
+      const loop = async () => {
+        for (const { name, total } of names)
+          await write(await picked.getFileHandle(name, { create: true }), new Blob([new Uint8Array(total)]));
+      };
+      await Promise.all(Array.from({ length: 8 }, loop));
+    }
+    db.close();
+    window.bareSeconds = (performance.now() - window.pickedAt) / 1000;
+  };
+}
+
+async function onDesktop<T>(
+  url: string,
+  work: (app: App, desktop: Desktop, chromium: Chromium) => Promise<T>,
+) {
+  const desktop = await Desktop.start();
+  const chromium = await Chromium.launch(desktop.launch);
+  try {
+    await chromium.context.addInitScript(timePickers);
+    return await work(await App.open(await chromium.newPage(), url), desktop, chromium);
+  } finally {
+    await chromium.close();
+    await desktop.close();
+  }
+}
+
+async function bareSeconds({ page }: App, into: 'file' | 'folder', pick: () => Promise<void>) {
+  await page.evaluate(armBareWrite, [DATABASE_NAME, into]);
+  await page.locator('h1').click();
+  await pick();
+  return (
+    await page.waitForFunction(() => window.bareSeconds, undefined, { ...LONG, polling: 500 })
+  ).jsonValue();
+}
+
+/** From the picker's answer until the page shows this. */
+function secondsUntil({ page }: App, selector: string, text = '') {
+  return page.evaluate(
+    ([selector, text]) =>
+      new Promise<number>((resolve) => {
+        new MutationObserver(() => {
+          if (document.querySelector(selector!)?.textContent!.replace(/\s+/g, ' ').includes(text!))
+            resolve((performance.now() - window.pickedAt) / 1000);
+        }).observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+      }),
+    [selector, text],
+  );
+}
+
+test('saving: 1 GiB to a picked file', async ({ appHost, files, nginx }) => {
+  const file = await files.random('saved.bin', Math.round(1024 * SCALE) * MiB);
   const server = await nginx();
-  const { speed } = await interleaved({
-    speed: () =>
-      inFreshBrowser(appHost.url, async (app, chromium) => {
+  const [bareFile, ownFile] = ['bare.out', 'own.out'].map((name) => path.join(files.root, name));
+  const { seconds } = await interleaved({
+    seconds: () =>
+      onDesktop(appHost.url, async (app, desktop, chromium) => {
         await app.fill(server.url(file));
         await secondsFromClick(app.button('Download'), '[data-state=complete]');
         // The worker may still be hashing, which would slow only the first of the two.
         await untilIdle(chromium);
-        const bare = await app.page.evaluate(writeBare, DATABASE_NAME);
-        const own = await secondsFromClick(app.row().button('Save'), '[data-state=saved]');
-        expect(await app.savedHashes()).toEqual({ [file.name]: file.sha256 });
-        return { keepbytes: file.size / MiB / own, bare: file.size / MiB / bare };
+        const bare = await bareSeconds(app, 'file', () => desktop.pickFile(bareFile!));
+        rmSync(bareFile!);
+        const saving = secondsUntil(app, '[data-state=saved]');
+        await app.row().press('Save');
+        await desktop.pickFile(ownFile!);
+        const keepbytes = await saving;
+        expect(await sha256OfFile(ownFile!)).toBe(file.sha256);
+        rmSync(ownFile!);
+        return { keepbytes, bare };
       }),
   });
-  report('MiB/s (this target or the next)', speed.keepbytes, { atLeast: 400 });
-  report('× a bare write', speed.keepbytes / speed.bare, { atLeast: 0.8 });
+  report('× the time of a bare write and close', seconds.keepbytes / seconds.bare, { atMost: 1.15 });
+});
+
+test('saving: 2,000 files of 20 KB to a picked folder', async ({ appHost, files, nginx }) => {
+  const all: TestFile[] = [];
+  for (let index = 0; index < 2000 * SCALE; index++) all.push(await files.random(`${index}.bin`, 20_000));
+  const server = await nginx();
+  const [bareFolder, ownFolder] = ['first', 'second'].map((name) => path.join(files.root, name));
+  const { seconds } = await interleaved({
+    seconds: () =>
+      onDesktop(appHost.url, async (app, desktop, chromium) => {
+        for (const folder of [bareFolder!, ownFolder!]) mkdirSync(folder);
+        await app.add(all.map((file) => server.url(file)));
+        const finished = async () => (await storedDownloads(app.page)).filter(({ sha256 }) => sha256).length;
+        await expect.poll(finished, LONG).toBe(all.length);
+        await untilIdle(chromium);
+        const isPicked = () => app.page.evaluate(() => 'picked' in window);
+        const bare = await bareSeconds(app, 'folder', () => desktop.pickFolder(bareFolder!, isPicked));
+        const saving = secondsUntil(app, '.summary', ` ${all.length.toLocaleString('en-US')} saved`);
+        await desktop.chooseFolder(app, ownFolder!);
+        const keepbytes = await saving;
+        expect(readdirSync(ownFolder!)).toHaveLength(all.length);
+        for (const { name, sha256 } of all)
+          expect(await sha256OfFile(path.join(ownFolder!, name))).toBe(sha256);
+        for (const folder of [bareFolder!, ownFolder!]) rmSync(folder, { recursive: true });
+        return { keepbytes, bare };
+      }),
+  });
+  report('× the speed of a bare loop', seconds.bare / seconds.keepbytes, { atLeast: 0.8 });
 });

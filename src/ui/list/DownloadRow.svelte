@@ -3,6 +3,7 @@
   import { sizeOf } from '../../model/range';
   import ChecksumOrigin from '../add/ChecksumOrigin.svelte';
   import { host } from '../client/host';
+  import OtherWayToSave from '../saving/OtherWayToSave.svelte';
   import { saveDownload } from '../saving/save-download';
   import { saves } from '../saving/saves.svelte';
   import { library } from '../state/library.svelte';
@@ -95,6 +96,7 @@
     {#if view.replacing === url}<ReplaceLink {url} />{/if}
     {#if outlook}<p class="hint">{outlook}</p>{/if}
     {#if !finished && !problem}<TabsClosed {download} />{/if}
+    {#if state === 'complete' && !saves.progress.has(row.key)}<OtherWayToSave {download} />{/if}
     {#if state === 'saved' && !isFreed(download)}
       <p class="hint">The stored copy stays until you remove it. Check the saved file first.</p>
     {/if}

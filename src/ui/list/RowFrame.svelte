@@ -7,6 +7,8 @@
   import type { Snippet } from 'svelte';
   import { WORKING_STATES, type Proof } from '../../model/download';
   import { send } from '../client/send';
+  import { closing } from '../saving/closing.svelte';
+  import ClosingNote from '../saving/ClosingNote.svelte';
   import { saves } from '../saving/saves.svelte';
   import { library } from '../state/library.svelte';
   import { isFinished, targetsOf, type Row } from '../state/row';
@@ -37,6 +39,7 @@
     $props();
   const id = $props.id();
   const saving = $derived(saves.progress.get(row.key));
+  const closesAt = $derived(closing.endsAt.get(row.key));
   const state = $derived(saving || autoSaving ? 'saving' : row.state);
   const working = $derived(WORKING_STATES.includes(row.state));
   const detailed = $derived(view.detailed.has(row.key));
@@ -66,7 +69,9 @@
   </div>
   <div class="offers">
     {#if saving}
-      <button aria-describedby={id} onclick={() => saves.cancel(row.key)}>Cancel</button>
+      <button aria-describedby={id} disabled={closesAt !== undefined} onclick={() => saves.cancel(row.key)}>
+        Cancel
+      </button>
     {:else}
       {@render buttons()}
     {/if}
@@ -118,6 +123,7 @@
         <span class={shownProof} title={PROOFS[shownProof].text}>{PROOFS[shownProof].label}</span>
       {/if}
     </p>
+    {#if closesAt !== undefined}<ClosingNote endsAt={closesAt} />{/if}
     {@render notes()}
     {#if detailed}{@render details()}{/if}
   </div>

@@ -1,6 +1,6 @@
 import { storedBytes, type Download } from '../../model/download';
 import { AutoSave } from '../../save/auto-save';
-import { DamagedError, UNWATCHED } from '../../save/entry';
+import { DamagedError } from '../../save/entry';
 import { folderDestination } from '../../save/folder';
 import { segmentsOf } from '../../save/paths';
 import type { Destination } from '../../save/save';
@@ -31,7 +31,7 @@ export const autoSave = new AutoSave({
   async around(download, work) {
     const key = keyOf(download);
     if (saves.held.has(key)) return;
-    if (!download.listed) return work(UNWATCHED);
+    if (!download.listed) return saves.beside(rowKey('group', download.groups[0] ?? ''), work);
     // Locked until it is recorded as saved, so that a save by hand cannot come between.
     if (folders.of()?.granted || download.groups.length > 0)
       await saves.alone(key, async () => saves.held.has(key) || saves.show(key, storedBytes(download), work));

@@ -1,14 +1,16 @@
 import { isSavable, storedBytes, type Download } from '../../model/download';
 import { prefixOf, subtractRanges } from '../../model/range';
 import { ownFile } from '../../save/places';
+import type { Destination } from '../../save/save';
 import { database } from '../state/database';
 import { library } from '../state/library.svelte';
 import { notices } from '../state/notices.svelte';
 import { rowKey } from '../state/row';
 import { saveRow } from './save-row';
 
-export async function saveDownload(download: Download): Promise<void> {
-  if (isSavable(download)) await saveLeadingBytes(download, download.name);
+/** Without a destination, the user picks a file. */
+export async function saveDownload(download: Download, to?: Destination): Promise<void> {
+  if (isSavable(download)) await saveLeadingBytes(download, download.name, undefined, to);
 }
 
 /** How many leading bytes are proven to belong together, so that another program can go on from them. */
@@ -21,12 +23,13 @@ export function exportPartial(download: Download): Promise<void> {
 }
 
 /** Without `size`, the whole file. */
-function saveLeadingBytes(download: Download, name: string, size?: number): Promise<void> {
+function saveLeadingBytes(download: Download, name: string, size?: number, to?: Destination): Promise<void> {
   return saveRow({
     key: rowKey('download', download.url),
     name,
     size: size ?? storedBytes(download),
     reads: download,
+    pick: to && (async () => to),
     async run(write) {
       const { storedEntry } = await import('../../save/stored-file');
       const holds = size === undefined ? [ownFile(download)] : [];

@@ -1,5 +1,6 @@
 import { SvelteMap, SvelteSet } from 'svelte/reactivity';
-import type { Watch } from '../../save/entry';
+import { UNWATCHED, type Watch } from '../../save/entry';
+import { closing } from './closing.svelte';
 
 export interface SaveProgress {
   done: number;
@@ -18,6 +19,7 @@ class Saves {
   /** Rows whose save failed here, or was cancelled in any tab. They are not saved again unasked. */
   readonly held = new SvelteSet<string>();
   readonly #own = new SvelteMap<string, AbortController>();
+  #unseen = $state(0);
   readonly #channel = new BroadcastChannel('keepbytes-saves');
 
   constructor() {
@@ -27,7 +29,7 @@ class Saves {
 
   /** Closing this tab would cut a save short. */
   get busy(): boolean {
-    return this.#own.size > 0;
+    return this.#own.size + this.#unseen > 0;
   }
 
   /** Waits until no tab is saving the row, and lets none begin while `work` runs. */
@@ -51,11 +53,23 @@ class Saves {
     this.#own.set(key, cancelling);
     try {
       advance(0);
-      return await work({ signal: cancelling.signal, advance });
+      return await work({
+        signal: cancelling.signal,
+        advance,
+        closing: (...file) => closing.follow(key, ...file),
+      });
     } finally {
       this.#own.delete(key);
       this.progress.delete(key);
     }
+  }
+
+  /** For one file of a group, whose row goes on showing the download of the others. */
+  async beside(key: string, work: (watch: Watch) => Promise<void>): Promise<void> {
+    this.#unseen++;
+    await work({ ...UNWATCHED, closing: (...file) => closing.follow(key, ...file) }).finally(
+      () => this.#unseen--,
+    );
   }
 
   run<Result>(key: string, total: number, work: (watch: Watch) => Promise<Result>): Promise<Result> {

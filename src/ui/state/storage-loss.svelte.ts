@@ -1,7 +1,6 @@
 import { openDB, type IDBPDatabase } from 'idb';
 import { untrack } from 'svelte';
 import type { Download } from '../../model/download';
-import { isReapId } from '../../model/reap';
 import { library } from './library.svelte';
 import { storage } from './storage.svelte';
 
@@ -53,7 +52,7 @@ class StorageLoss {
     if (!this.#marker || this.underThisPage || !library.loaded) return;
     const rows = library.rows.filter(({ state }) => state !== 'saved');
     if (rows.length === 0) return localStorage.removeItem(UNSAVED);
-    const links = rows.slice(0, MOST_LINKS).filter(({ id }) => !isReapId(id));
+    const links = rows.slice(0, MOST_LINKS).filter(({ id }) => !untrack(() => library.groups.get(id)?.crawl));
     const unsaved: Unsaved = {
       count: rows.length,
       names: rows.slice(0, MOST_NAMES).map(({ name }) => name),

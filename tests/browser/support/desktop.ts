@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { expect } from '@playwright/test';
 import { removeFolder, scratchFolder } from '../../servers/files';
 import { program } from '../../servers/programs';
+import type { App } from './app';
 import type { LaunchOptions } from './chromium';
 
 /** Where the button of the folder's question is on the screen. */
@@ -44,6 +45,13 @@ export class Desktop {
   async pickFolder(folder: string, done: () => Promise<boolean>) {
     await this.answerPicker('Select where', 'ctrl+l', folder);
     await this.clickUntil(ALLOW, done);
+  }
+
+  async chooseFolder(app: App, folder: string) {
+    await app.button('Settings').click();
+    await app.button('Choose folder').click();
+    await this.pickFolder(folder, () => app.button('Stop saving there').isVisible());
+    await app.page.keyboard.press('Escape');
   }
 
   /** The browser's own questions are no windows, so nothing shows when one is ready for the click. */

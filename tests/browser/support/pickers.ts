@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 
 /**
- * Runs in the page. No test can drive a native picker, so these hand out real handles in the origin-private file
+ * Runs in the page. The real pickers need a `Desktop`, so for most tests these hand out real handles in the origin-private file
  * system: a saved file lands in `saved/`, and the chosen folder is `folder/`.
  */
 export function replacePickers(pickers: 'opfs' | 'missing') {
