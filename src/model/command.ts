@@ -1,7 +1,7 @@
 import type { BackgroundFetchCommands } from './background-fetch';
 import type { Checksum, ChecksumList } from './checksum';
 import type { CookieCommands } from './cookie';
-import type { Download, FileSpec } from './download';
+import type { Download, FileSpec, SavedCopy } from './download';
 import type { Group } from './group';
 import type { HandlerCommands } from './listing';
 import type { Live, LogEntry } from './live';
@@ -30,7 +30,8 @@ export interface PartialFile {
 export interface EngineCommands {
   /** One outcome for each file, in order. `separately` adds a re-signed link as its own download. */
   add(input: { files: FileSpec[]; separately?: boolean; paused?: boolean }): AddOutcome[];
-  addGroup(input: { id: string; name: string; files: FileSpec[] }): void;
+  /** To a group that exists, it adds. A file takes the place of the one that had its path; `drop` names more paths. */
+  addGroup(input: { id: string; name: string; files: FileSpec[]; drop?: string[] }): void;
   pause(input: { targets: Targets }): void;
   /** Carries on what is paused, and retries now what waits or is blocked; `only` narrows it to one of those. */
   resume(input: { targets: Targets; only?: 'paused' | 'failing' }): void;
@@ -66,7 +67,7 @@ export interface EngineCommands {
   /** Adds the download if it is new. Refused like `replaceLink`. Resolves when the file has been taken in. */
   continueFromFile(input: { file: FileSpec; partial: PartialFile }): void;
   /** `free` only after `close()` has succeeded, or where the folder already holds the same content. */
-  saved(input: { files: { url: string; generation: number }[]; free: boolean }): void;
+  saved(input: { files: { url: string; generation: number; copies?: SavedCopy[] }[]; free: boolean }): void;
   /** A save that nobody was watching has failed. `resume` makes the download complete again. */
   saveFailed(input: { url: string; generation: number; cause: string }): void;
   /** A save found this chunk unreadable or altered: fetch it again. */

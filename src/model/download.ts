@@ -140,6 +140,18 @@ export interface Placement {
   /** Its place among the files of a group, which share one `order`. */
   rank?: number;
   addedAt: number;
+  /** Where each row's last save put it. It holds only while the download is saved. */
+  savedAs?: SavedCopy[];
+}
+
+export interface SavedCopy {
+  /** Without one, the copy of the download's own row. */
+  group?: string;
+  /** The name of the folder or ZIP that `path` is in. */
+  in?: string;
+  path: string;
+  /** It is known to be on disk. */
+  confirmed: boolean;
 }
 
 /** What servers have said. */

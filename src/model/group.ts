@@ -21,6 +21,8 @@ export interface Group {
   name: string;
   order: number;
   addedAt: number;
+  /** When its files were last listed. */
+  listedAt?: number;
   tally: Tally;
   /** Of a reaped site, whose files are still being found while it runs. */
   crawl?: Crawl & Pick<Reap, 'root'> & Pick<ReapOptions, 'purpose'>;

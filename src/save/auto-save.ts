@@ -5,7 +5,7 @@ import { readDownloads, readGroups } from '../store/reads';
 import { batchesOf, together } from './batches';
 import { UNWATCHED, type Watch } from './entry';
 import { rowFilesOf } from './places';
-import { recordSaved, type Copy, type Destination, type Host } from './save';
+import { copyOf, recordSaved, type Copy, type Destination, type Host } from './save';
 import { storedEntry } from './stored-file';
 
 /** Where a row's files go. `prefix` is empty, or a subfolder with its `/`. */
@@ -62,8 +62,13 @@ export class AutoSave {
       for (const file of await rowFilesOf(database, download, its)) {
         const place = await this.host.placeOf(its.find(({ id }) => id === file.group));
         if (!place) continue;
-        await place.destination.write(storedEntry(database, download, place.prefix + file.path), watch);
-        copies.push({ ...file, confirmed: place.destination.confirms });
+        const given = await place.destination.write(
+          storedEntry(database, download, place.prefix + file.path),
+          watch,
+        );
+        // A file is in the way. The download waits, with its bytes, until the user has decided.
+        if (given === undefined) return;
+        copies.push(copyOf(file, place.destination, given));
       }
       if (copies.length > 0) await record(copies);
     };

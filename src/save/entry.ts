@@ -6,6 +6,8 @@ export interface RowFile {
   download: Download;
   path: string;
   group?: string;
+  /** It is written under `path` inside the entry that holds it. */
+  zipped?: boolean;
 }
 
 /** A file to be written, wherever its bytes come from. */

@@ -1,9 +1,17 @@
 import { openDB, type DBSchema, type IDBPDatabase } from 'idb';
 import { together } from './batches';
 
+export interface StoredFolder {
+  /** A group's id, or `EVERYTHING`. */
+  key: string;
+  handle: FileSystemDirectoryHandle;
+  /** Others save there too, so the group needs a subfolder. */
+  shared?: boolean;
+}
+
 interface Schema extends DBSchema {
   /** By the id of the group that saves there, or `EVERYTHING`. */
-  folders: { key: string; value: { key: string; handle: FileSystemDirectoryHandle } };
+  folders: { key: string; value: StoredFolder };
   /** Files that were created and not yet closed, which a crash leaves behind empty. */
   begun: { key: string; value: true };
 }
@@ -29,9 +37,13 @@ export async function readFolders(): Promise<Schema['folders']['value'][]> {
 }
 
 /** Without a handle, forgets the folder. */
-export async function storeFolder(key: string, handle?: FileSystemDirectoryHandle): Promise<void> {
+export async function storeFolder(
+  key: string,
+  handle?: FileSystemDirectoryHandle,
+  shared?: boolean,
+): Promise<void> {
   const db = await open();
-  await (handle ? db.put('folders', { key, handle }) : db.delete('folders', key));
+  await (handle ? db.put('folders', { key, handle, shared }) : db.delete('folders', key));
 }
 
 export async function wasBegun(path: string): Promise<boolean> {

@@ -10,7 +10,7 @@ const lastNumbers = new Map<string, number>();
 
 /** Never overwrites unasked: a file with the same content is left as the copy, and other content gets a new name. */
 export function folderDestination(root: FileSystemDirectoryHandle): Destination {
-  return { confirms: true, write: (entry, watch) => writeInFolder(root, entry, watch) };
+  return { confirms: true, name: root.name, write: (entry, watch) => writeInFolder(root, entry, watch) };
 }
 
 async function writeInFolder(

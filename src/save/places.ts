@@ -49,8 +49,8 @@ export async function rowFilesOf(
 /** Working out a group's paths reads all its members, so it is done once for all its files. */
 const knownPaths = new Map<string, { stamp: string; paths: Promise<Map<string, string[]>> }>();
 
-function pathsIn(database: Reader, { id, addedAt, tally }: Group): Promise<Map<string, string[]>> {
-  const stamp = `${addedAt} ${tally.files}`;
+function pathsIn(database: Reader, { id, addedAt, listedAt, tally }: Group): Promise<Map<string, string[]>> {
+  const stamp = `${addedAt} ${listedAt} ${tally.files}`;
   const known = knownPaths.get(id);
   if (known?.stamp === stamp) return known.paths;
   const paths = readMembers(database, id).then(pathsOf);

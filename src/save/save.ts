@@ -1,5 +1,5 @@
 import type { CommandInput } from '../model/command';
-import type { Download } from '../model/download';
+import type { Download, SavedCopy } from '../model/download';
 import { readDownloads, type Reader } from '../store/reads';
 import type { Entries, Entry, RowFile, Watch } from './entry';
 
@@ -7,6 +7,8 @@ import type { Entries, Entry, RowFile, Watch } from './entry';
 export interface Destination {
   /** When `write` returns, the file is known to be whole on disk. */
   confirms: boolean;
+  /** Of a folder. */
+  name?: string;
   /** Returns the path that the entry was given, or nothing if it left alone a file that the entry may not replace. */
   write(entry: Entry, watch: Watch): Promise<string | undefined>;
   /** Cleans up after a save that failed. */
@@ -23,8 +25,22 @@ export interface Host {
 }
 
 /** A row's file that has been written. */
-export interface Copy extends RowFile {
-  confirmed: boolean;
+export interface Copy extends SavedCopy {
+  download: Download;
+}
+
+/** `given` is what the destination's `write` returned. */
+export function copyOf(
+  { download, group, path, zipped }: RowFile,
+  { name, confirms }: Destination,
+  given: string,
+): Copy {
+  return {
+    download,
+    group,
+    confirmed: confirms,
+    ...(zipped ? { in: given, path } : { in: name, path: given }),
+  };
 }
 
 const AT_ONCE = 8;
@@ -39,8 +55,9 @@ export async function save(
   const copies: Copy[] = [];
   const inTheWay: Entry[] = [];
   const write = async (entry: Entry): Promise<void> => {
-    if ((await destination.write(entry, watch)) === undefined) inTheWay.push(entry);
-    else for (const file of entry.holds ?? []) copies.push({ ...file, confirmed: destination.confirms });
+    const given = await destination.write(entry, watch);
+    if (given === undefined) inTheWay.push(entry);
+    else for (const file of entry.holds ?? []) copies.push(copyOf(file, destination, given));
   };
   await forEach(entries, write);
   if (inTheWay.length > 0 && (await host.mayReplace?.(inTheWay.map(({ path }) => path))))
@@ -56,13 +73,22 @@ export async function recordSaved({ database, saved }: Host, copies: readonly Co
   const current = await readDownloads(database, [...byUrl.keys()]);
   const outcomes = [...byUrl.values()].flatMap((own, index) => {
     const { url, generation } = own[0]!.download;
-    return current[index] ? { url, generation, free: mayFree(current[index], own) } : [];
+    return current[index]
+      ? { url, generation, copies: own.map(withoutDownload), free: mayFree(current[index], own) }
+      : [];
   });
   for (const free of [true, false]) {
     const files = outcomes.filter((outcome) => outcome.free === free);
     if (files.length > 0) await saved({ files, free });
   }
 }
+
+const withoutDownload = ({ group, in: place, path, confirmed }: Copy): SavedCopy => ({
+  group,
+  in: place,
+  path,
+  confirmed,
+});
 
 /**
  * The one rule for dropping stored bytes after a save: the file passed its checks, and every row that lists it has

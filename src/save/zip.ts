@@ -16,8 +16,9 @@ export function zipEntry(path: string, entries: Entries): Entry {
     for await (const entry of entries) {
       // With the size, the library knows which entries need ZIP64 fields.
       const source = { readable: streamOf(entry.read()), size: entry.size };
-      await zip.add(paths.claim(entry.path), source);
-      for (const file of entry.holds ?? []) holds.push(file);
+      const inside = paths.claim(entry.path);
+      await zip.add(inside, source);
+      for (const file of entry.holds ?? []) holds.push({ ...file, path: inside, zipped: true });
     }
     await zip.close();
   }

@@ -75,9 +75,7 @@ test('adding a repository again fetches only what the folder lacks or has otherw
   const changed = seededBytes(2_000_000, 'same size');
   hub.commit({ ...MODEL, 'model-1.safetensors': changed });
   await app.add('hf://acme/tiny');
-  expect(await picker(app).toFolder('tiny')).toEqual(
-    hashesOf({ ...MODEL, 'model-1 (2).safetensors': changed }),
-  );
+  expect(await picker(app).toFolder('tiny')).toEqual(hashesOf({ ...MODEL, 'model-1.safetensors': changed }));
   expect(hub.takeFetched()).toEqual(['model-1.safetensors']);
 });
 

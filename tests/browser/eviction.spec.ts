@@ -42,6 +42,7 @@ test('storage that a full disk took is reported, also on the next visit', async 
   await next.button('Put back 2 links').click();
   await next.button('Download').click();
   await next.row(whole).until('complete');
+  expect(await next.row(whole).proof()).toBe('verified');
   await next.page.reload();
   await next.row(whole).until('complete');
   await expect(next.page.getByRole('alert')).toHaveCount(0);

@@ -122,7 +122,7 @@ test('GitHub: a release’s assets come through the relay, and through the API w
 
   await addRule(app, { Host: api.host, Login: 'Bearer token', Token: 'ghp_secret' });
   await app.add('https://github.com/acme/inner/releases');
-  expect(await picker(app).toFolder('inner v2')).toMatchObject(hashesOf({ 'v2.bin': BYTES }));
+  expect(await picker(app).toFolder('inner v2')).toMatchObject(hashesOf({ 'acme_inner v2/v2.bin': BYTES }));
   expect(await app.row('inner v2').proof()).toBe('verified');
   expect(JSON.stringify(assets.requests)).not.toContain('ghp_secret');
 });

@@ -109,7 +109,9 @@ test('a GitHub project with only pre-releases gives the newest, and one with non
     answering((url) =>
       url.endsWith('/latest') ? new Response(null, { status: 404 }) : Response.json(releases),
     );
-  expect(await gitHub.expand!(link, listing([release]))).toMatchObject({ name: 'tool v1-rc' });
+  expect(await gitHub.expand!(link, listing([release]))).toMatchObject({
+    name: 'acme/tool v1-rc',
+  });
   await expect(gitHub.expand!(link, listing([]))).rejects.toMatchObject({ problem: { kind: 'no-release' } });
 });
 

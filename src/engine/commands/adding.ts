@@ -18,6 +18,7 @@ import type { DownloadEdit, Editor } from '../queue/jobs';
 import { hasNewerVersion } from '../verify/same-file';
 import type { StoredDownload } from '../verify/stored-download';
 import { withChecksums } from './checksums';
+import { leaveGroup } from './leave-group';
 import { newDownload, startedOver, withMirrors, withoutListedHashes } from './new-download';
 import type { Parts } from './parts';
 import { isFailing, requeued } from './queueing';
@@ -70,7 +71,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
         return outcomes;
       }),
 
-    addGroup: ({ id, name, files }) =>
+    addGroup: ({ id, name, drop = [], files }) =>
       jobs.command(async (editor) => {
         for (const file of files) {
           const outcome = admit(parts, file);
@@ -89,7 +90,22 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
           url: keyOf(file.url),
           path: file.path ?? file.name ?? newDownload(file, PLACELESS).download.name,
         }));
-        await editor.commit({ groups: [{ id, name, order, addedAt }], members, writes });
+        const replaced = new Set([...drop, ...members.map(({ path }) => path)]);
+        const earlier = await context.store.members(id);
+        const kept = earlier.filter(({ path }) => !replaced.has(path));
+        await editor.commit({
+          groups: [{ id, name, order, addedAt, listedAt: context.clock.date() }],
+          removeMembers: earlier.filter(({ path }) => replaced.has(path)),
+          members: [...kept, ...members],
+          writes,
+        });
+        const staying = new Set([...kept, ...members].map(({ url }) => url));
+        await leaveGroup(
+          parts,
+          editor,
+          id,
+          [...new Set(earlier.map(({ url }) => url))].filter((url) => !staying.has(url)),
+        );
         const again = new Map([...specs].filter((_, index) => known[index]));
         const place = ({ groups }: Download): UserChanges => ({
           groups: [...new Set([...groups, id])],

@@ -5,12 +5,14 @@ import { Throttle } from '../http/throttle';
 import type { CrawledFile, CrawlerApi } from '../ports';
 import { withinHours } from '../../model/hours';
 import { ingest } from '../verify/ingest';
+import { leaveGroup } from './leave-group';
 import { newDownload } from './new-download';
 import type { Parts } from './parts';
 import { requeued } from './queueing';
 
 /** Lets a crawler make requests, and leave large files to the queue. */
-export function createCrawlerApi({ context, jobs, scheduler }: Parts): CrawlerApi {
+export function createCrawlerApi(parts: Parts): CrawlerApi {
+  const { context, jobs, scheduler } = parts;
   const { clock, store } = context;
   const throttles = new Map<string, Throttle>();
   const download = async (key: string): Promise<Download | undefined> => (await jobs.current([key]))[0];
@@ -71,17 +73,7 @@ export function createCrawlerApi({ context, jobs, scheduler }: Parts): CrawlerAp
         editor.edit([key], ({ listed }) => (listed ? undefined : { event: { type: 'pause' } })),
       ),
 
-    release: (group, keys) =>
-      jobs.command(async (editor) => {
-        const others = ({ groups }: Download): string[] => groups.filter((id) => id !== group);
-        const held = (await jobs.current(keys)).filter((one) => one !== undefined);
-        const remove = held.filter((one) => !one.listed && others(one).length === 0).map(({ url }) => url);
-        await editor.stop(remove);
-        const shared = keys.filter((key) => !remove.includes(key));
-        const removeMembers = keys.map((url) => ({ group, url }));
-        await editor.amend(shared, (one) => ({ groups: others(one) }), { remove, removeMembers });
-        scheduler.forget(remove);
-      }),
+    release: (group, keys) => jobs.command((editor) => leaveGroup(parts, editor, group, keys)),
 
     async restore(file, reply) {
       const joined = await join(file, { event: { type: 'pause' } });

@@ -10,16 +10,22 @@ export function savingCommands({
   return {
     saved: ({ files, free }) =>
       jobs.command(async (editor) => {
-        const generations = new Map(files.map(({ url, generation }) => [url, generation]));
-        await editor.amend([...generations.keys()], (download) => {
-          if (download.generation !== generations.get(download.url) || !isSavable(download)) return undefined;
+        const saved = new Map(files.map((file) => [file.url, file]));
+        await editor.amend([...saved.keys()], (download) => {
+          const { generation, copies = [] } = saved.get(download.url)!;
+          if (download.generation !== generation || !isSavable(download)) return undefined;
           // Saving a file in spite of its checksum proves nothing, and leaves the bytes for a repair.
           if (download.status.problem?.kind === 'checksum-mismatch') return undefined;
 
-          if (!free) return { event: { type: 'save', bytes: 'kept' } };
+          const earlier = download.status.state === 'saved' ? (download.savedAs ?? []) : [];
+          const savedAs = [
+            ...earlier.filter((old) => copies.every(({ group }) => group !== old.group)),
+            ...copies,
+          ];
+          if (!free) return { savedAs, event: { type: 'save', bytes: 'kept' } };
           return download.sha256
-            ? { event: { type: 'save', bytes: 'freed' }, chunks: { clear: true } }
-            : { event: { type: 'save', bytes: 'kept-for-hash' } };
+            ? { savedAs, event: { type: 'save', bytes: 'freed' }, chunks: { clear: true } }
+            : { savedAs, event: { type: 'save', bytes: 'kept-for-hash' } };
         });
         scheduler.roomFreed();
       }),

@@ -34,7 +34,8 @@ export const browserDownloads: Destination = {
     );
     if (item?.state !== 'complete') throw new Error(causeOf(item));
     if (item.fileSize !== blob.size) throw new Error(`it wrote ${item.fileSize} of ${blob.size} bytes`);
-    return filename;
+    // The browser numbers a name that is taken.
+    return filename.replace(/[^/]*$/, () => item.filename.split(/[/\\]/).at(-1)!);
   },
 };
 

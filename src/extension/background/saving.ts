@@ -1,6 +1,6 @@
-import { safeName } from '../../formats/file-name';
 import type { Download } from '../../model/download';
 import { AutoSave } from '../../save/auto-save';
+import { subfolderOf } from '../../save/collection-store';
 import { DamagedError } from '../../save/entry';
 import type { Service } from '../../worker/service';
 import { browserDownloads } from './browser-downloads';
@@ -14,7 +14,7 @@ export function saveFinished({ database, commands }: Service, downloads: readonl
     saved: commands.saved,
     placeOf: async (group) => ({
       destination: browserDownloads,
-      prefix: group ? `${safeName(group.name)}/` : '',
+      prefix: group ? `${await subfolderOf(group)}/` : '',
     }),
     failed: ({ url, generation }, error) =>
       error instanceof DamagedError

@@ -77,7 +77,7 @@ export const gitHub: Handler = {
     const viaApi = ruleFor(settings, api)?.login !== undefined;
     return {
       id: release.html_url,
-      name: `${repo} ${release.tag_name}`,
+      name: `${owner}/${repo} ${release.tag_name}`,
       files: release.assets.map((asset) => ({
         ...(viaApi
           ? { url: asset.url, headers: { accept: 'application/octet-stream' } }

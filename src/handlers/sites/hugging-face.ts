@@ -173,9 +173,11 @@ async function list(asked: Place, hub: Hub): Promise<Listing> {
     const found = siblings.find(({ path }) => path === place.path);
     if (found) return { file: { ...found, path: undefined, name: lastSegment(found.path) } };
   }
+  // A newer commit updates the same collection. Other branches often hold other quantisations, and stay apart.
+  const branch = /^[\da-f]{40}$/.test(asked.revision) ? 'main' : asked.revision;
   return {
-    id: `${repoLink(endpoint, place)}/tree/${place.revision}/${encodePath(place.path)}`,
-    name: lastSegment(place.repo),
+    id: `${repoLink(endpoint, place)}/tree/${encodeURIComponent(branch)}/${encodePath(place.path)}`,
+    name: branch === 'main' ? place.repo : `${place.repo}@${branch}`,
     files: await listTree(place, true, hub),
   };
 }
@@ -205,7 +207,7 @@ async function listBucket(place: Place, hub: Hub): Promise<Listing> {
   if (found) return { file: { ...found, path: undefined, name: lastSegment(path) } };
   return {
     id: `${repoLink(hub.endpoint, place)}/tree/${encodePath(path)}`,
-    name: lastSegment(place.repo),
+    name: place.repo,
     files: files.filter((file) => !path || file.path.startsWith(`${path}/`)),
   };
 }

@@ -5,6 +5,7 @@
   import ProblemNote from '../list/ProblemNote.svelte';
   import Modal from '../shell/Modal.svelte';
   import { counted, formatCount } from '../words/units';
+  import ChangeNote from './ChangeNote.svelte';
   import DiskNote from './DiskNote.svelte';
   import FileChoice from './FileChoice.svelte';
   import { addLoose } from './add-loose';
@@ -39,6 +40,7 @@
 </script>
 
 <Modal title={collection.name} onclose={close}>
+  {#if !collection.loose}<ChangeNote {collection} />{/if}
   <FileChoice files={collection.files} example="*.safetensors *.json !onnx/*">
     {#snippet children(picked)}
       {#if leftOut.length > 0}

@@ -5,6 +5,7 @@
   import { host } from '../client/host';
   import OtherWayToSave from '../saving/OtherWayToSave.svelte';
   import { saveDownload } from '../saving/save-download';
+  import SavedNote from '../saving/SavedNote.svelte';
   import { saves } from '../saving/saves.svelte';
   import { library } from '../state/library.svelte';
   import { isFinished, rowOfDownload } from '../state/row';
@@ -96,6 +97,7 @@
     {#if view.replacing === url}<ReplaceLink {url} />{/if}
     {#if outlook}<p class="hint">{outlook}</p>{/if}
     {#if !finished && !problem}<TabsClosed {download} />{/if}
+    {#if state === 'saved'}<SavedNote {download} />{/if}
     {#if state === 'complete' && !saves.progress.has(row.key)}<OtherWayToSave {download} />{/if}
     {#if state === 'saved' && !isFreed(download)}
       <p class="hint">The stored copy stays until you remove it. Check the saved file first.</p>

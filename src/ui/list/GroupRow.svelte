@@ -3,6 +3,7 @@
   import { canPickFolder } from '../../save/pickers';
   import { host } from '../client/host';
   import { folders } from '../saving/folders.svelte';
+  import { inTheWay } from '../saving/in-the-way.svelte';
   import { saveGroupAsZip, saveGroupToFolder } from '../saving/save-group';
   import { saves } from '../saving/saves.svelte';
   import { proofOfGroup } from '../state/counts';
@@ -25,9 +26,18 @@
     library.live.reduce((sum, live) => sum + (live.groups.includes(group.id) ? live.speed : 0), 0),
   );
   const proof = $derived(proofOfGroup(group));
+  const blocking = $derived(inTheWay.paths.has(group.id));
+  /** Its last step is to tidy the folder and compare it with the list. */
+  let unsettled = $state(false);
   const autoSaving = $derived(
-    row.state === 'complete' && (host.savesItself || (folder?.granted && !folders.stuck)),
+    row.state === 'saved'
+      ? folder?.granted && unsettled
+      : row.state === 'complete' && (host.savesItself || (folder?.granted && !folders.stuck && !blocking)),
   );
+
+  $effect(() => {
+    if (row.state !== 'saved') unsettled = true;
+  });
 
   const words = $derived([
     ...(row.state === 'waiting' ? startWords(library.settings.hours) : []),
@@ -76,6 +86,11 @@
           <button onclick={() => view.detailed.add(row.key)}>Show why</button>
         </div>
       </div>
+    {/if}
+    {#if row.state === 'saved' || blocking}
+      {#await import('../saving/GroupFolderNote.svelte') then { default: GroupFolderNote }}
+        <GroupFolderNote {group} saved={row.state === 'saved'} onsettled={() => (unsettled = false)} />
+      {/await}
     {/if}
     {#if folder && row.state !== 'saved'}
       <p class="hint">

@@ -2,6 +2,7 @@
 <script lang="ts">
   import { keepFocus } from '../shell/keep-focus';
   import { library } from '../state/library.svelte';
+  import { summary } from '../state/summary.svelte';
   import { view } from '../state/view.svelte';
   import { failures } from './failures.svelte';
   import { filter } from './filter.svelte';
@@ -46,6 +47,9 @@
     {#await import('./FailureFolds.svelte') then { default: FailureFolds }}<FailureFolds />{/await}
   {/if}
   {#if library.rows.length > 1 || filter.active}<Toolbar />{/if}
+  {#if summary.counts.files > 1}
+    {#await import('../saving/ManyRows.svelte') then { default: ManyRows }}<ManyRows />{/await}
+  {/if}
   <div role="list" aria-label="Downloads" aria-busy={!library.loaded} bind:this={list}>
     {#if long}
       {#await import('./LongList.svelte') then { default: LongList }}

@@ -26,8 +26,9 @@
       <strong>{counted(counts.files, 'file')}{counts.files ? ':' : ''}</strong>
       {#each outcomes as category, index (category)}
         <span class={{ failed: category === 'Failed' }}>
-          {formatCount(countIn(counts, category))}
-          {category.toLowerCase()}{index < outcomes.length - 1 ? ', ' : ' '}
+          {`${formatCount(countIn(counts, category))} ${category.toLowerCase()}`}{index < outcomes.length - 1
+            ? ', '
+            : ' '}
         </span>
       {/each}
     </span>

@@ -1,5 +1,6 @@
 import { storedBytes, type Download } from '../../model/download';
 import { AutoSave } from '../../save/auto-save';
+import { collectionDestination } from '../../save/collection-folder';
 import { DamagedError } from '../../save/entry';
 import { folderDestination } from '../../save/folder';
 import { segmentsOf } from '../../save/paths';
@@ -13,6 +14,7 @@ import { rowKey } from '../state/row';
 import { reportSaveFailure, staysUnsaved, wasOvertaken } from './failure';
 import { folders } from './folders.svelte';
 import { prefixIn } from './group-paths';
+import { inTheWay } from './in-the-way.svelte';
 import { saves } from './saves.svelte';
 
 const keyOf = ({ url }: Pick<Download, 'url'>): string => rowKey('download', url);
@@ -25,7 +27,8 @@ export const autoSave = new AutoSave({
   async placeOf(group) {
     const folder = folders.of(group?.id);
     if (!folder?.granted) return undefined;
-    return { destination: tellingOfNewNames(folder.handle), prefix: group ? prefixIn(folder, group) : '' };
+    if (!group) return { destination: tellingOfNewNames(folder.handle), prefix: '' };
+    return { destination: askingToReplace(folder.handle, group.id), prefix: await prefixIn(folder, group) };
   },
 
   async around(download, work) {
@@ -65,7 +68,20 @@ library.onNews(({ downloads, removed }) => {
 export async function saveFinished(): Promise<void> {
   saves.held.clear();
   folders.stuck = false;
+  inTheWay.paths.clear();
   void autoSave.enqueue(await readInStates(database, ['complete']));
+}
+
+function askingToReplace(root: FileSystemDirectoryHandle, group: string): Destination {
+  const folder = collectionDestination(root, group, (path) => inTheWay.takeAgreement(group, path));
+  return {
+    ...folder,
+    async write(entry, watch) {
+      const given = await folder.write(entry, watch);
+      if (given === undefined) inTheWay.note(group, entry.path);
+      return given;
+    },
+  };
 }
 
 function tellingOfNewNames(root: FileSystemDirectoryHandle): Destination {

@@ -1,11 +1,8 @@
 import { pickFolder } from '../../save/pickers';
-import { EVERYTHING, readFolders, storeFolder } from '../../save/folder-store';
+import { EVERYTHING, readFolders, storeFolder, type StoredFolder } from '../../save/folder-store';
 import { library } from '../state/library.svelte';
 
-export interface Folder {
-  /** A group's id, or `EVERYTHING`. */
-  key: string;
-  handle: FileSystemDirectoryHandle;
+export interface Folder extends StoredFolder {
   /** False once the permission has lapsed, as it does when the last tab closes. */
   granted: boolean;
 }
@@ -46,12 +43,22 @@ class Folders {
   async choose(group = EVERYTHING): Promise<boolean> {
     const handle = await pickFolder();
     if (!handle) return false;
-    await storeFolder(group, handle);
+    const others = this.all.filter(({ key }) => key !== group);
+    const alike = await Promise.all(others.map((other) => other.handle.isSameEntry(handle)));
+    const own = this.all.find(({ key }) => key === group);
+    // A group that picks its folder again stays where it is in it.
+    const isAgain = own && (await own.handle.isSameEntry(handle));
+    await storeFolder(group, handle, isAgain ? own.shared : alike.includes(true));
     // A removed group's folder is kept in case it is added again, but must not outrank a newer choice.
     for (const { key } of group === EVERYTHING ? this.all : [])
       if (key !== EVERYTHING && !library.groups.has(key)) await storeFolder(key);
     await this.#changed();
     return true;
+  }
+
+  async share(handle: FileSystemDirectoryHandle, groups: readonly string[]): Promise<void> {
+    for (const group of groups) await storeFolder(group, handle, true);
+    await this.#changed();
   }
 
   async forget(key: string): Promise<void> {
@@ -73,10 +80,9 @@ class Folders {
 
 async function readWithPermissions(): Promise<Folder[]> {
   return Promise.all(
-    (await readFolders()).map(async ({ key, handle }) => ({
-      key,
-      handle,
-      granted: (await handle.queryPermission(WRITING)) === 'granted',
+    (await readFolders()).map(async (folder) => ({
+      ...folder,
+      granted: (await folder.handle.queryPermission(WRITING)) === 'granted',
     })),
   );
 }

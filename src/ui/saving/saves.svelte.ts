@@ -9,6 +9,9 @@ export interface SaveProgress {
 
 type Message = { key: string; progress: SaveProgress } | { key: string; cancel: true };
 
+/** In place of a row key, for a save of many rows. */
+export const SAVE_ALL = 'all';
+
 const REPORT_EVERY_MS = 200;
 const lockOf = (key: string): string => `keepbytes-save ${key}`;
 

@@ -58,6 +58,12 @@ export function counted(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** `a, b, c and 7 more` */
+export function someOf(names: readonly string[], most = 5): string {
+  const more = names.length - most;
+  return names.slice(0, most).join(', ') + (more > 0 ? ` and ${formatCount(more)} more` : '');
+}
+
 export function nameOrCount(downloads: readonly { name: string }[]): string {
   const [first] = downloads;
   return first && downloads.length === 1 ? first.name : counted(downloads.length, 'download');

@@ -1,0 +1,22 @@
+import type { Download } from '../../model/download';
+import type { Editor } from '../queue/jobs';
+import type { Parts } from './parts';
+
+/** Takes downloads out of a group, and deletes those that no other row refers to. */
+export async function leaveGroup(
+  { jobs, scheduler }: Parts,
+  editor: Editor,
+  group: string,
+  keys: readonly string[],
+): Promise<void> {
+  if (keys.length === 0) return;
+  const others = ({ groups }: Download): string[] => groups.filter((id) => id !== group);
+  const held = (await jobs.current(keys)).filter((one) => one !== undefined);
+  const isShared = (one: Download): boolean => one.listed || others(one).length > 0;
+  const remove = held.filter((one) => !isShared(one)).map(({ url }) => url);
+  await editor.stop(remove);
+  const removeMembers = keys.map((url) => ({ group, url }));
+  const shared = held.filter(isShared).map(({ url }) => url);
+  await editor.amend(shared, (one) => ({ groups: others(one) }), { remove, removeMembers });
+  scheduler.forget(remove);
+}

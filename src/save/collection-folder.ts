@@ -1,0 +1,113 @@
+import { checksumOf } from '../model/download';
+import type { Reader } from '../store/reads';
+import { readPicks, readSeen, storePicks, storeSeen, type Picks, type Seen } from './collection-store';
+import { fileInFolder, folderDestination } from './folder';
+import { isInFolder } from './in-folder';
+import { segmentsOf } from './paths';
+import { filesIn, pathsOf } from './places';
+import type { Destination } from './save';
+
+/** A file's time comes from a coarser clock than `Date.now()`. */
+const CLOCK_SLACK_MS = 20;
+
+const isAsSeen = (file: File, seen?: Seen): boolean =>
+  seen?.size === file.size && seen.lastModified === file.lastModified;
+
+/**
+ * A folder in which each of a group's files has exactly its listed path. An earlier version that KeepBytes wrote is
+ * replaced; any other file in the way only where `agreed` says so.
+ */
+export function collectionDestination(
+  root: FileSystemDirectoryHandle,
+  group: string,
+  agreed: (path: string) => boolean,
+): Destination {
+  const folder = folderDestination(root);
+  return {
+    ...folder,
+    async write(entry, watch) {
+      const isOwn = async (file: File): Promise<boolean> =>
+        (await readSeen(group, entry.path)).some((seen) => seen.own && isAsSeen(file, seen));
+      const startedAt = Date.now() - CLOCK_SLACK_MS;
+      const path = await folder.write(
+        { ...entry, replaces: async (file) => agreed(entry.path) || isOwn(file) },
+        watch,
+      );
+      const file = path && (await fileInFolder(root, path));
+      if (file) {
+        const { size, lastModified } = file;
+        await storeSeen({
+          group,
+          path,
+          size,
+          lastModified,
+          own: lastModified >= startedAt || (await isOwn(file)),
+        });
+      }
+      return path;
+    },
+  };
+}
+
+/** What was taken of a collection so far: its row's files, and those that only its folder holds. */
+export async function takenOf(database: Reader, group: string): Promise<Picks['files']> {
+  const taken = new Map((await readPicks(group)).files.map((file) => [file.path, file]));
+  for (const { download, path } of await filesIn(database, group)) {
+    const { url, total, sha256 } = download;
+    const checksum =
+      checksumOf(download) ?? (sha256 ? { algorithm: 'sha256', hex: sha256, from: 'user' } : undefined);
+    taken.set(path, { url, path, size: total, checksum });
+  }
+  return [...taken.values()];
+}
+
+/** Paths, by how the folder differs from the list. */
+export interface Differences {
+  missing: string[];
+  altered: string[];
+  extra: string[];
+}
+
+/**
+ * For a group that is saved: deletes its own unchanged files that the host has dropped, and compares what is left
+ * with the list. Undefined if the group was never saved to a folder.
+ */
+export async function settleFolder(
+  database: Reader,
+  root: FileSystemDirectoryHandle,
+  prefix: string,
+  group: string,
+): Promise<Differences | undefined> {
+  const seen = new Map((await readSeen(group)).map((file) => [file.path, file]));
+  if (seen.size === 0) return undefined;
+  const [picks, taken] = await Promise.all([readPicks(group), takenOf(database, group)]);
+  const safePaths = pathsOf(taken.map(({ path }) => ({ url: path, path })));
+  const listed = new Map(taken.map((file) => [prefix + safePaths.get(file.path)![0], file]));
+  const gone = new Set(picks.gone.map((path) => prefix + segmentsOf(path).join('/')));
+  const differences: Differences = { missing: [], altered: [], extra: [] };
+
+  async function visit(folder: FileSystemDirectoryHandle, above: string): Promise<void> {
+    const handles = [];
+    for await (const handle of folder.values()) handles.push(handle);
+    for (const handle of handles) {
+      const path = above + handle.name;
+      if (handle.kind === 'directory') {
+        await visit(handle, `${path}/`);
+        continue;
+      }
+      const [file, wanted, known] = [await handle.getFile(), listed.get(path), seen.get(path)];
+      listed.delete(path);
+      if (!wanted && gone.has(path) && known?.own && isAsSeen(file, known))
+        await folder.removeEntry(handle.name);
+      else if (!wanted) differences.extra.push(path.slice(prefix.length));
+      else if (isAsSeen(file, known)) continue;
+      else if (!(await isInFolder(root, path, wanted))) differences.altered.push(wanted.path);
+      else await storeSeen({ group, path, size: file.size, lastModified: file.lastModified, own: false });
+    }
+  }
+
+  const top = prefix ? await root.getDirectoryHandle(prefix.slice(0, -1)).catch(() => undefined) : root;
+  if (top) await visit(top, prefix);
+  if (gone.size > 0) await storePicks(group, { ...picks, gone: [] });
+  return { ...differences, missing: [...listed.values()].map(({ path }) => path) };
+}

@@ -1,0 +1,156 @@
+import { readFileSync } from 'node:fs';
+import { csvParse } from 'd3-dsv';
+import { hashesOf, startHub } from '../servers/hugging-face';
+import { expect, KiB, seededBytes, sha256, type App } from './support';
+import { picker, RELAY_TO_LOOPBACK, setEndpoints } from './support/hosts';
+import { command } from './support/inspect';
+import { putInFolder, testedEntries } from './support/saved-files';
+import { chooseFolder } from './support/settings';
+import { test } from './support/shared-browser';
+
+test.use({ keepbytes: RELAY_TO_LOOPBACK });
+
+async function exported(app: App, button: string) {
+  const [download] = await Promise.all([app.page.waitForEvent('download'), app.button(button).click()]);
+  return download.path();
+}
+
+test('a list is saved at once, and its results account for every file', async ({ app, files, nginx }) => {
+  const server = await nginx();
+  const good = await Promise.all(['a.bin', 'b.bin', '=sum.bin'].map((name) => files.random(name, KiB)));
+  const wrong = await files.random('wrong.bin', KiB);
+  const expected = sha256('something else');
+  await putInFolder(app.page, 'b.bin', 'mine');
+  await app.add(good.map((file) => `${server.url(file)}?token=hush`));
+  await expect(app.page.locator('[data-state=complete]')).toHaveCount(3);
+  await app.add(server.url(wrong), { checksum: expected });
+  await app.row(wrong).until('blocked');
+  await expect(app.button('Choose a folder for them')).toBeVisible();
+
+  await app.button('Save all').click();
+  await app.button('Save to folder').click();
+  await expect(app.page.getByText('Saved 3 files. Left out: 1 failed or unfinished file.')).toBeVisible();
+  const saved = { 'a.bin': good[0]!.sha256, 'b (2).bin': good[1]!.sha256, '=sum.bin': good[2]!.sha256 };
+  expect(await app.folderHashes()).toEqual({ ...saved, 'b.bin': sha256('mine') });
+  await expect(app.row('b.bin').item).toContainText('Saved as “b (2).bin” in “folder”');
+  await app.row(wrong).press('Save anyway');
+  await expect(app.page.getByText('wrong.bin was saved as it is')).toBeVisible();
+
+  const sums = Object.entries(saved).map(([path, hash]) => `${hash}  ${path}\n`);
+  expect(readFileSync(await exported(app, 'SHA256SUMS'), 'utf8')).toBe(sums.join(''));
+  const csv = readFileSync(await exported(app, 'Export results'), 'utf8');
+  expect(csv).not.toContain('hush');
+  expect([...csvParse(csv.slice(1))]).toMatchObject([
+    {
+      'saved path': 'a.bin',
+      size: '1024',
+      state: 'saved',
+      proof: 'consistent',
+      hash: `sha256:${good[0]!.sha256}`,
+    },
+    { 'saved path': 'b (2).bin' },
+    { 'saved path': "'=sum.bin" },
+    {
+      link: server.url(wrong),
+      state: 'blocked',
+      proof: '',
+      hash: `sha256:${expected}`,
+      cause: expect.stringContaining('checksum'),
+    },
+  ]);
+
+  await app.page.evaluate(() => {
+    navigator.clipboard.writeText = async (text) => void (document.body.dataset.copied = text);
+  });
+  await app.row(wrong).item.getByRole('checkbox').check();
+  await app.button('Copy links').click();
+  await expect(app.page.locator('body')).toHaveAttribute('data-copied', server.url(wrong));
+
+  await app.row(wrong).remove();
+  await app.page
+    .getByLabel('Import')
+    .first()
+    .setInputFiles((await files.write('results.csv', csv)).path);
+  await expect(app.row(wrong).item).toContainText(expected);
+  await expect(app.rows).toHaveCount(4);
+});
+
+test('without pickers, Save all is one tap and one ZIP', async ({ app, files, nginx }) => {
+  await app.page.addInitScript(() => {
+    Object.assign(window, { showSaveFilePicker: undefined, showDirectoryPicker: undefined });
+  });
+  await app.page.reload();
+  const server = await nginx();
+  const [single, member] = [await files.random('a.bin', KiB), await files.random('b.bin', KiB)];
+  await app.add(server.url(single));
+  await app.row(single).until('complete');
+  await command(app.page, 'addGroup', {
+    id: server.url(),
+    name: 'set',
+    files: [{ url: server.url(member), path: 'in/b.bin' }],
+  });
+  await expect(app.page.locator('[data-state=complete]')).toHaveCount(2);
+  expect(testedEntries(await exported(app, 'Save all'))).toEqual(['a.bin', 'set/in/b.bin']);
+  await expect(app.row('set').item).toContainText(
+    'Handed to the browser’s downloads as “keepbytes-files.zip”',
+  );
+});
+
+test('a model’s folder is its own, is updated in place, and is compared with the list', async ({
+  app,
+  own,
+}) => {
+  const first = {
+    'config.json': '{}',
+    'README.md': 'one',
+    'old.txt': 'old',
+    'model.bin': seededBytes(20_000),
+  };
+  const second = {
+    'config.json': '{"v":2}',
+    'README.md': 'two',
+    'new.txt': 'new',
+    'model.bin': first['model.bin'],
+  };
+  const under = (folder: string, repo: typeof first | typeof second) =>
+    Object.fromEntries(Object.entries(hashesOf(repo)).map(([path, hash]) => [`${folder}/${path}`, hash]));
+  const hub = await own(startHub(first));
+  await setEndpoints(app, { 'Hugging Face': hub.origin });
+  await chooseFolder(app);
+  const row = app.row('acme/tiny');
+  await app.add('hf://acme/tiny');
+  await picker(app).start();
+  await row.until('saved');
+  await expect(row.item).toContainText('Saved in “folder/acme_tiny”');
+
+  hub.commit(second);
+  hub.takeFetched();
+  await putInFolder(app.page, 'acme_tiny/README.md', 'my notes');
+  await app.add('hf://acme/tiny');
+  for (const words of ['1 new: new.txt', '2 changed: ', '1 gone: old.txt'])
+    await expect(picker(app).dialog).toContainText(words);
+  await picker(app).start();
+  await expect(row.item).toContainText('acme_tiny/README.md, which KeepBytes did not write');
+  await row.until('complete');
+  await expect
+    .poll(() => app.folderHashes().catch(() => ({})))
+    .toMatchObject({
+      'acme_tiny/README.md': sha256('my notes'),
+      'acme_tiny/config.json': sha256(second['config.json']),
+    });
+  await row.press('Replace');
+  await row.until('saved');
+  expect(await app.folderHashes()).toEqual(under('acme_tiny', second));
+  expect(hub.takeFetched()).not.toContain('model.bin');
+  await expect(app.rows).toHaveCount(1);
+  await expect(row.item).not.toContainText('does not match');
+
+  await putInFolder(app.page, 'acme_tiny/config.json', 'edited');
+  await putInFolder(app.page, 'acme_tiny/stray', '');
+  await app.page.reload();
+  await expect(row.item).toContainText('It has other bytes in config.json. It also holds stray.');
+
+  const files = [{ url: `${hub.origin}/datasets/acme/words/resolve/main/new.txt`, path: 'new.txt' }];
+  await command(app.page, 'addGroup', { id: 'https://elsewhere.example/tiny', name: 'acme/tiny', files });
+  await expect(app.page.getByText('Saved in “folder/acme_tiny (2)”')).toBeVisible();
+});
