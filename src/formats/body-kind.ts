@@ -10,10 +10,9 @@ const NAMES_OF = {
   xml: /ml$|\.(svg|gpx|rss|atom|xsd|xslt?|pom|rdf|owl|meta4|metalink|txt|log|php|aspx?|jsp|cgi)$|^[^.]*$/i,
   text: /\.(txt|log|md|out|err)$/i,
 };
-const OPENS_AS_PAGE =
-  /^\s*(<\?xml[^>]*>\s*)?(<!--[^]*?-->\s*)*<(!doctype html|html|head|body|meta|script|title)\b/i;
-/** The source of a component, such as a `.vue` file, opens so too. */
-const OPENS_AS_SCRIPT = /^\s*(<!--[^]*?-->\s*)?<script\b/i;
+/** What may stand before a page's first tag. */
+const PREAMBLE = /<\?xml[^>]*>|<!--[^]*?-->/g;
+const OPENS_AS_PAGE = /^\s*<(!doctype html|html|head|body|meta|script|title)\b/i;
 const OPENS_AS_ERROR =
   /^\s*(\{[^{[]*("(errors?|error_\w+)"\s*:\s*(?!null|false|0\b|""|\[\s*\]|\s)|"(status|success|ok)"\s*:\s*(false|"(error|fail)))|(<\?xml[^>]*>\s*)?<(\w+:)?(error|exception))/i;
 const ERROR_WORDS =
@@ -44,8 +43,10 @@ export function textIn(opening: Uint8Array): string | undefined {
 /** Many scripts label everything `text/html`, so the label counts only where there is a tag too. */
 export function isHtml(text: string, type: string | undefined, isStatic = false): boolean {
   const isLabelled = type === 'text/html' || type === 'application/xhtml+xml';
+  const firstTag = OPENS_AS_PAGE.exec(text.replace(PREAMBLE, ''))?.[1];
+  // The source of a component, such as a `.vue` file, opens with a script too.
   return (
-    (OPENS_AS_PAGE.test(text) && !(isStatic && OPENS_AS_SCRIPT.test(text))) ||
+    (firstTag !== undefined && !(isStatic && firstTag === 'script')) ||
     (isLabelled && /^\s*<(?!\?xml|svg)|<(br|p|b|a|h1|div|html|body)[\s/>]/i.test(text))
   );
 }

@@ -29,6 +29,7 @@ const FILES: Case[] = [
   ['fail.sh', undated, 'text/plain', 'echo error >&2\n'],
   ['App.vue', undated, 'text/plain', '<script>export default {}</script>'],
   ['Row.svelte', disk, BYTES, '<script>let name;</script>\n<p>{name}</p>'],
+  ['README.md', undated, 'text/plain', `${'<!-- Licence -->\n'.repeat(200)}# Title`],
   ['paths.pth', disk, BYTES, '../src\n'],
   ['empty.zip', disk, 'text/html', ''],
   ['empty.bin', script, BYTES, ''],
@@ -52,6 +53,7 @@ const STAND_INS: Case[] = [
   ['reads.fastq', framework, 'text/plain', 'Access denied'],
   ['reads.fastq', disk, 'text/plain', PAGE],
   ['reads.fastq', script, 'text/plain', '<script>location="/login"</script>'],
+  ['reads.fastq', script, BYTES, `<?xml version="1.0"?><!-- a --> <!-- b -->${PAGE}`],
   ['get.php', script, 'application/json', '{"status":"error","message":"Bad token"}'],
   ['Xk3pQ9', script, 'application/json', '{"success":false,"reason":"Gone"}'],
 ];
