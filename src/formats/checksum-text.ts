@@ -5,6 +5,7 @@ import { bytesOfLatin1, percentDecoded } from './percent';
 const DIGEST_BYTES = { sha512: 64, sha256: 32, sha1: 20, md5: 16 } as const;
 type Published = keyof typeof DIGEST_BYTES;
 const PUBLISHED = Object.keys(DIGEST_BYTES) as Published[];
+const KNOWN = 'SHA-512, SHA-256, SHA-1 or MD5';
 
 /** `SHA-256`, `sha256sum`, OpenSSL's `SHA2-256` and the like. */
 export function algorithmNamed(label: string): Algorithm | undefined {
@@ -51,7 +52,9 @@ export function looksLikeHash(text: string): boolean {
 export function givenChecksum(text: string, label?: string): Checksum {
   const digest = parseChecksum(text);
   if (digest && (!label || algorithmNamed(label) === digest.algorithm)) return { ...digest, from: 'user' };
-  const kind = label?.replace(' ', '').toUpperCase() ?? 'SHA-512, SHA-256, SHA-1 or MD5';
+  const kind = label?.replace(' ', '').toUpperCase() ?? KNOWN;
+  if (label && !algorithmNamed(label))
+    throw unusable(`A ${kind} checksum cannot be checked. Remove it, or give a ${KNOWN} value.`);
   throw unusable(`The checksum “${text.slice(0, 140)}” is not a whole ${kind} value. Correct or remove it.`);
 }
 
@@ -59,7 +62,8 @@ export function givenChecksum(text: string, label?: string): Checksum {
 export function checksumInLink(link: string): Checksum | undefined {
   const fragment = percentDecoded(/#.*/.exec(link)?.[0] ?? '');
   const [, label, value] =
-    /[#&!=(](md5|sha-?\d+)(?:sum)?(?:[=:!]|-(?=[^&]{22}))([^&)]*)/i.exec(fragment) ?? [];
+    /[#&!=(](md5|sha-?\d+(?:[-_]\d{3})?|blake\d\w*)(?:sum)?(?:[=:!]|-(?=[^&]{22}))([^&)]*)/i.exec(fragment) ??
+    [];
   const text = value ?? /[#&](?:checksum|hash|digest)=([\da-f]{32,})/i.exec(fragment)?.[1];
   return text === undefined ? undefined : givenChecksum(text, label);
 }

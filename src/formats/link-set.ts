@@ -44,10 +44,10 @@ export class LinkSet {
 
   /** A link given twice is one file, with what either mention says of it. Throws a `ProblemError` if they disagree. */
   add(file: FileSpec): void {
-    const first = this.files.get(file.url);
-    const checksums = [first?.checksum, file.checksum, checksumInLink(file.url)].filter(
-      (checksum) => checksum !== undefined,
-    );
+    const inLink = checksumInLink(file.url);
+    const link = inLink ? file.url.replace(/#.*/, '') : file.url;
+    const first = this.files.get(link);
+    const checksums = [first?.checksum, file.checksum, inLink].filter((checksum) => checksum !== undefined);
     const checksum = strongest(checksums);
     if (checksums.some(({ algorithm, hex }) => algorithm === checksum?.algorithm && hex !== checksum.hex))
       throw unusable(
@@ -56,7 +56,7 @@ export class LinkSet {
     const merged = { ...file, ...first, ...(checksum && { checksum }) };
     if (first && (first.name ?? first.folder) && (file.name ?? file.folder))
       this.addCopy(first, expectedPath(file));
-    this.files.set(file.url, first?.copies ? { ...first, checksum } : merged);
+    this.files.set(link, first?.copies ? { ...first, checksum } : merged);
     checkCount(this.files.size + this.places.size);
   }
 
