@@ -28,7 +28,7 @@ export function safeName(name: string): string {
 /** The name that the server gives the file, else the last part of its link. */
 export function fileNameOf(url: string, contentDisposition?: string): string {
   const given = contentDisposition && dispositionName(contentDisposition);
-  return safeName(given || linkName(new URL(url.includes(';') ? withoutSecrets(url) : url)));
+  return safeName(given || linkName(new URL(url.includes('=') ? withoutSecrets(url) : url)));
 }
 
 function legal(name: string): string {

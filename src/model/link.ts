@@ -24,6 +24,9 @@ export interface Parameter {
 
 export const MASK = '***';
 
+/** Its `;` may have been encoded on the way, and a query may have lost its `?`. */
+const PATH_PARAMETER = /(;|%3b|&)([\w.-]+=(?:(?!%3b)[^/;&])*)/gi;
+
 /** The key with each parameter's value as `change` gives it. `undefined` takes the parameter out. */
 export function withParameters(link: string, change: (parameter: Parameter) => string | undefined): string {
   const url = new URL(keyOf(link));
@@ -34,8 +37,8 @@ export function withParameters(link: string, change: (parameter: Parameter) => s
     const value = change({ name: label.slice(0, -1), value: text.slice(label.length) });
     return value === undefined ? [] : [label + value];
   };
-  url.pathname = url.pathname.replace(/;([\w.-]+=[^/;]*)/g, (_, text: string) =>
-    ['', ...changed(text)].join(';'),
+  url.pathname = url.pathname.replace(PATH_PARAMETER, (_, mark: string, text: string) =>
+    ['', ...changed(text)].join(mark),
   );
   url.search = url.search.slice(1).split('&').filter(Boolean).flatMap(changed).join('&');
   return url.href;
@@ -69,16 +72,21 @@ export function looksRandom(text: string): boolean {
   return (text.match(/[a-z\d]{16,}/gi) ?? []).some((run) => /\d/.test(run) && /[a-z]/i.test(run));
 }
 
+function mayHoldKey(folder: string, isHarmless: (parameter: Parameter) => boolean): boolean {
+  // 40 hex digits name a commit.
+  if (/^[\da-f]{40}$/.test(folder)) return false;
+  const [, name, value = ''] = /^([\w.-]+)=(.+)/.exec(folder) ?? [];
+  const isUuid = /[\da-f]{8}(-[\da-f]{4}){4}/i.test(folder);
+  return isUuid || looksRandom(folder) || (name !== undefined && !isHarmless({ name, value }));
+}
+
 /** A secret can stand under any name or in a folder's place, so only the values that `isHarmless` are shown. */
 export function maskedOf(link: string, isHarmless: (parameter: Parameter) => boolean = () => false): string {
   if (link.startsWith('data:')) return 'data:…';
   const url = new URL(withParameters(link, (parameter) => (isHarmless(parameter) ? parameter.value : MASK)));
   const folders = url.pathname.split('/');
   const name = folders.pop();
-  // 40 hex digits name a commit.
-  const shown = folders.map((folder) =>
-    looksRandom(folder) && !/^[\da-f]{40}$/.test(folder) ? MASK : folder,
-  );
+  const shown = folders.map((folder) => (mayHoldKey(folder, isHarmless) ? MASK : folder));
   url.pathname = [...shown, name].join('/');
   return url.href;
 }

@@ -9,6 +9,8 @@ const H = 'https://h.test';
 test.each([
   ';jsessionid=hush',
   ';JSESSIONID=hush.node1?PHPSESSID=hush',
+  '%3Bjsessionid=hush',
+  '&token=hush',
   '?tempauth=hush',
   '?subscription-key=hush',
   '?__gda__=hush',
@@ -30,6 +32,14 @@ test('what is shared keeps only what is known to be harmless', () => {
   );
   expect(linkToShare(`${H}/Meta-Llama-3-8B-Instruct/a.bin`)).toBe(`${H}/Meta-Llama-3-8B-Instruct/a.bin`);
 });
+
+test.each(['token=hush', 'exp=1~acl=%2F~hmac=hush', '5ec2e7aa-1111-4222-8333-444455556666'])(
+  'the folder %s is not shared',
+  (folder) => {
+    expect(linkToShare(`${H}/${folder}/year=2020/a.bin`)).toBe(`${H}/***/year=2020/a.bin`);
+    expect(maskedOf(`${H}/${folder}/a.bin`)).toBe(`${H}/***/a.bin`);
+  },
+);
 
 test('a link without secrets is exported as it is written', () => {
   const link = `${H}/a;year=2020.csv?station=K%20X&q=a+b&id=0a1b2c3d4e5f6g7h8i9j&flag&e=`;
