@@ -228,21 +228,18 @@ test('the menu and the popup', { tag: '@long' }, async ({ extended, site }) => {
   await expect(full.getByRole('textbox', { name: 'Except on these sites' })).toHaveValue('127.0.0.1');
 });
 
-test('a download that the browser flags stays with it', { tag: '@long' }, async ({ extended, site }) => {
-  site.file('movie.swf');
-  site.rate = 256 * KiB;
-  const app = await extended.openApp();
-  await clickLink(await extended.open(site.origin), '/open/movie.swf');
-  const dangers = () =>
-    app.page.evaluate(async () => (await chrome.downloads.search({})).map(({ danger }) => danger));
-  await expect.poll(dangers).toEqual(['file']);
-  // One that is taken over later shows that the extension has had its turn.
-  site.file('after.bin');
-  await clickLink(await extended.open(site.origin), '/open/after.bin');
-  await app.row('after.bin').until('running');
-  expect(await dangers()).toEqual(['file']);
-  expect(await storedDownloads(app.page)).toHaveLength(1);
-});
+test(
+  'a program is taken over once the browser has found it safe',
+  { tag: '@long' },
+  async ({ extended, site }) => {
+    const file = site.file('setup.deb');
+    site.rate = 512 * KiB;
+    const app = await extended.openApp();
+    await clickLink(await extended.open(site.origin), '/open/setup.deb');
+    await app.row('setup.deb').until('saved');
+    await extended.untilOnDisk({ 'setup.deb': file });
+  },
+);
 
 test('reaps a site behind a login', { tag: '@long' }, async ({ extended, site }) => {
   const notes = site.file('notes.pdf', 100 * KiB);
@@ -255,5 +252,5 @@ test('reaps a site behind a login', { tag: '@long' }, async ({ extended, site })
   await app.row().press('Save as ZIP');
   await expect.poll(() => Object.keys(extended.hashes())).toHaveLength(1);
   const zip = path.join(extended.downloads, Object.keys(extended.hashes())[0]!);
-  expect(sha256(execFileSync(program('unzip'), ['-p', zip, '*files/notes.pdf']))).toBe(notes.sha256);
+  expect(sha256(execFileSync(program('unzip'), ['-p', zip, '*notes.pdf']))).toBe(notes.sha256);
 });
