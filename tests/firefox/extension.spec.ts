@@ -30,7 +30,7 @@ test('the extension takes over a download behind a login, and leaves what it can
     'changing.bin': link('/changing/changing.bin'),
     'form.bin': '<form method="post" action="/form/form.bin"><button>Send</button></form>',
     'blob.bin': `<button onclick="fetch('/files/blob.bin').then((reply) => reply.blob()).then((blob) =>
-      Object.assign(document.createElement('a'), { href: URL.createObjectURL(blob), download: 'blob.bin' }).click())">Get</button>`,
+      Object.assign(document.createElement('a'), { href: window.URL.createObjectURL(blob), download: 'blob.bin' }).click())">Get</button>`,
   };
   for (const [name, html] of Object.entries(starts)) {
     expected[name] = site.file(name);
