@@ -8,15 +8,16 @@ const MAY_IMPORT = {
   handlers: ['model/', 'formats/', ENGINE_INTERFACES],
   routes: ['model/', 'formats/', ENGINE_INTERFACES],
   reap: ['model/', 'formats/', ENGINE_INTERFACES],
+  video: ['model/', 'formats/', ENGINE_INTERFACES],
   store: ['model/', ENGINE_INTERFACES],
   save: [
     'model/',
     'formats/',
-    'store/(reads|reap-reads|schema|chunk-check|chunk-blob)\\.ts',
+    'store/(reads|reap-reads|schema|chunk-check|chunk-blob|stored-bytes)\\.ts',
     'reap/(adjust-links|byte-edits|local-paths)\\.ts',
   ],
   ui: ['model/', 'formats/', 'save/', 'store/(reads|reap-reads)\\.ts'],
-  worker: ['model/', 'formats/', 'engine/[^/]+$', 'routes/', 'handlers/', 'reap/', 'store/'],
+  worker: ['model/', 'formats/', 'engine/[^/]+$', 'routes/', 'handlers/', 'reap/', 'video/', 'store/'],
   'extension/background': [
     'model/',
     'formats/',

@@ -6,7 +6,8 @@ import { VitePWA } from 'vite-plugin-pwa';
 const laterParts = Object.entries({
   panels: /src.ui.(details|hosts|list|settings)/,
   saving: /src.(ui.saving|save.(in-folder|stored-file))/,
-  adding: /src.ui.(add|collections)/,
+  adding: /src.ui.(add|collections|video)/,
+  mp4: /src.save.video/,
   zip: /src.save.zip/,
   reaping: /src.ui.reap.Reap/,
   'site-files': /src.ui.reap/,

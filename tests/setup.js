@@ -21,6 +21,7 @@ const PACKAGES = {
   caddy: ['caddy'],
   'apache2-bin': ['apache2'],
   rclone: ['rclone'],
+  ffmpeg: ['ffmpeg'],
   python3: ['python3'],
   openssl: ['openssl'],
   iproute2: ['ip'],

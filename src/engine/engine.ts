@@ -14,10 +14,11 @@ import { provingCommands } from './commands/proving';
 import { queueingCommands } from './commands/queueing';
 import { rescuingCommands } from './commands/rescuing';
 import { savingCommands } from './commands/saving';
+import { createSegmentApi } from './commands/segment-api';
 import type { Context } from './context';
 import { HttpClient } from './http/client';
 import { POLICIES } from './http/policies';
-import type { CrawlerApi, FileRequest, Listener, Ports, Reply, Send } from './ports';
+import type { CrawlerApi, FileRequest, Listener, Ports, Reply, SegmentApi, Send } from './ports';
 import { Jobs } from './queue/jobs';
 import { Scheduler } from './queue/scheduler';
 import { DEFAULT_TUNING } from './tuning';
@@ -28,6 +29,7 @@ import { ingest } from './verify/ingest';
 /** All that the rest of the program sees of the engine. */
 export interface Engine {
   crawlerApi: CrawlerApi;
+  segmentApi: SegmentApi;
   settings(): Settings;
   /** In the order of `urls`. */
   downloads(urls: readonly string[]): Promise<(Download | undefined)[]>;
@@ -66,6 +68,7 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
 
   return {
     crawlerApi: createCrawlerApi(parts),
+    segmentApi: createSegmentApi(parts),
     settings: () => settings,
     downloads: (urls) => jobs.current(urls),
     withBrowser: async () =>

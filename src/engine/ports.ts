@@ -5,6 +5,8 @@ import type { Group, Member } from '../model/group';
 import type { LogEntry } from '../model/live';
 import type { Range } from '../model/range';
 import type { Settings } from '../model/settings';
+import type { StatusEvent } from '../model/status';
+import type { Video, VideoLink } from '../model/video';
 import type { Clock } from '../model/waiting';
 
 export type { Clock };
@@ -206,4 +208,28 @@ export interface CrawlerApi {
   release(group: string, keys: string[]): Promise<void>;
   /** Stores as much of a large file as the reply gives, and leaves it paused. */
   restore(file: CrawledFile, reply: Reply): Promise<void>;
+}
+
+export interface NewVideo {
+  group: Omit<Group, 'tally'>;
+  members: Member[];
+  /** In the order to fetch them in. */
+  files: (VideoLink & { key: string } & Pick<Given, 'lenient'>)[];
+}
+
+/** What the engine offers for a video, whose segments are downloads in a group. */
+export interface SegmentApi {
+  downloads(keys: readonly string[]): Promise<(Download | undefined)[]>;
+  /** Runs `use` on the reply, under the host's limits. Rejects with a `ProblemError` for a status from 400 on. */
+  request<T>(request: FileRequest, use: (reply: Reply) => Promise<T>): Promise<T>;
+  /** It replaces a group of the same id, and the row `inPlaceOf`. */
+  addVideo(video: NewVideo, inPlaceOf?: string): Promise<void>;
+  /** Says what the playlist of a row has turned out to hold. */
+  settleRow(url: string, event: StatusEvent): Promise<void>;
+  /** The download `announce` is heard of as changed, by whatever saves finished files. */
+  describe(id: string, video: Video, announce?: string): Promise<void>;
+  /** Gives downloads new links, by key. Their bytes stay. */
+  relink(links: ReadonlyMap<string, VideoLink>): Promise<void>;
+  requeue(keys: readonly string[]): Promise<void>;
+  refetch(keys: readonly string[]): Promise<void>;
 }

@@ -10,6 +10,7 @@ import type { Range } from './range';
 import type { ReapCommands } from './reap';
 import type { Removal, RemovalCommands } from './removal';
 import type { Settings } from './settings';
+import type { VideoCommands } from './video';
 
 /** Downloads by key and groups by id; a group stands for its files. */
 export type Targets = { urls?: string[]; groups?: string[] } | 'all';
@@ -86,7 +87,8 @@ export type ServiceCommands = EngineCommands &
   HandlerCommands &
   ReapCommands &
   RemovalCommands &
-  CookieCommands;
+  CookieCommands &
+  VideoCommands;
 
 /** Only the web app has Background Fetch. */
 export type Commands = ServiceCommands & BackgroundFetchCommands;

@@ -208,6 +208,8 @@ export interface Download extends Placement, Learned, Progress, Evidence {
   status: Status;
   given: Given;
   politeness?: Politeness;
+  /** A part of the video that is its one group, and of no use alone. */
+  segment?: boolean;
 }
 
 /** What a transfer may change. */

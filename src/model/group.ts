@@ -1,6 +1,9 @@
 import { MiB } from './bytes';
 import type { DownloadState, Proof } from './download';
 import type { Crawl, Reap, ReapOptions } from './reap';
+import { isFinished } from './status';
+import type { SegmentPlace } from './playlist';
+import type { Video } from './video';
 
 /** A group's downloads, summed. The store keeps it in step with them, in the same transactions. */
 export interface Tally {
@@ -26,6 +29,7 @@ export interface Group {
   tally: Tally;
   /** Of a reaped site, whose files are still being found while it runs. */
   crawl?: Crawl & Pick<Reap, 'root'> & Pick<ReapOptions, 'purpose'>;
+  video?: Video;
 }
 
 export interface Member {
@@ -33,6 +37,7 @@ export interface Member {
   url: string;
   /** `/`-separated. Saving makes it safe and distinct. */
   path: string;
+  place?: SegmentPlace;
 }
 
 export const EMPTY_TALLY: Tally = { files: 0, stored: 0, total: 0, states: {}, proofs: {} };
@@ -52,7 +57,26 @@ const PRECEDENCE = [
 ] as const;
 
 /** That of its crawl, or else the first in `PRECEDENCE` that any of its files is in. */
-export function stateOfGroup({ crawl, tally }: Group): DownloadState {
+export function stateOfGroup({ crawl, video, tally }: Group): DownloadState {
   if (crawl) return crawl.state === 'done' ? 'complete' : crawl.state;
-  return PRECEDENCE.find((state) => tally.states[state]) ?? 'queued';
+  const state = PRECEDENCE.find((state) => tally.states[state]) ?? 'queued';
+  return video ? stateOfVideo(video, state) : state;
+}
+
+/** A segment that has failed is first tried under a new link, and those that have arrived are checked. */
+function stateOfVideo({ checked, trouble }: Video, ofSegments: DownloadState): DownloadState {
+  if (ofSegments !== 'blocked' && (checked || !isFinished(ofSegments))) return ofSegments;
+  if (trouble) return trouble.retries ? 'waiting' : 'blocked';
+  return ofSegments === 'blocked' ? 'waiting' : 'verifying';
+}
+
+export type VideoGroup = Group & { video: Video };
+
+export function isVideo(group: Group): group is VideoGroup {
+  return group.video !== undefined;
+}
+
+/** Every segment is in the store, whether or not it has passed its check. */
+export function hasAllSegments({ tally: { files, states } }: Group): boolean {
+  return (states.complete ?? 0) + (states.saved ?? 0) === files;
 }

@@ -1,5 +1,6 @@
 import type { Algorithm } from './checksum';
 import type { FailureReason } from './relay';
+import type { Quality, SegmentFault, VideoRefusal } from './playlist';
 
 /** Why a download waits or is blocked, or a command was refused. The UI has one sentence for each kind. */
 export type Problem =
@@ -83,6 +84,10 @@ export type Problem =
   | { kind: 'link-unchecked'; cause: Problem }
   /** A replacement link or a partial file belongs to something else. */
   | { kind: 'other-file'; evidence: 'length' | 'date' | 'tag' | 'bytes' }
+  // A video
+  | { kind: 'video-choice'; qualities: Quality[] }
+  | { kind: 'video-refused'; reason: VideoRefusal; detail?: string }
+  | { kind: 'bad-segment'; fault: SegmentFault; number: number; count: number }
   // This device
   /** `needed` is what the download still lacks, where its length is known. */
   | { kind: 'storage-full'; needed?: number }

@@ -1,6 +1,7 @@
 import { MiB } from '../model/bytes';
 import { isSavable, storedBytes, type Download } from '../model/download';
-import type { Group } from '../model/group';
+import { type Group, isVideo, type VideoGroup } from '../model/group';
+import { groupBy } from '../model/group-by';
 import { readDownloads, readGroups } from '../store/reads';
 import { batchesOf, together } from './batches';
 import { UNWATCHED, type Watch } from './entry';
@@ -17,6 +18,8 @@ export interface Place {
 export interface AutoSaveHost extends Host {
   /** For a group, or without one for single files. Nothing where they must wait. */
   placeOf(group?: Group): Promise<Place | undefined>;
+  /** Saves a video whose segments have all passed their checks. */
+  saveVideo(group: VideoGroup): Promise<void>;
   failed(download: Download, error: unknown): Promise<void>;
   /** Runs the save of one download, up to its being recorded. It may lock it, show it, or leave it out. */
   around?(download: Download, work: (watch: Watch) => Promise<void>): Promise<void>;
@@ -43,10 +46,23 @@ export class AutoSave {
       const due = [...this.#due.values()].sort((a, b) => a.order - b.order || (a.rank ?? 0) - (b.rank ?? 0));
       this.#due.clear();
       // One tab at a time; the next then reads that these files are saved.
-      for (const batch of batchesOf(due, storedBytes, BATCH))
+      const files = due.filter(({ segment }) => !segment);
+      for (const batch of batchesOf(files, storedBytes, BATCH))
         await navigator.locks.request('keepbytes-auto-save', () => this.#saveBatch(batch));
+      for (const [id, [segment]] of groupBy(
+        due.filter(({ segment }) => segment),
+        ({ groups }) => groups[0],
+      ))
+        await navigator.locks.request('keepbytes-auto-save', () => this.#saveVideo(id, segment as Download));
     } while (this.#due.size > 0);
     this.#draining = undefined;
+  }
+
+  async #saveVideo(id: string | undefined, segment: Download): Promise<void> {
+    const { database, saveVideo, failed } = this.host;
+    const group = (await readGroups(database)).filter(isVideo).find((other) => other.id === id);
+    if (group?.video.checked && group.tally.states[segment.status.state] === group.tally.files)
+      await saveVideo(group).catch((error) => failed({ ...segment, name: group.name }, error));
   }
 
   async #saveBatch(batch: Download[]): Promise<void> {

@@ -1,4 +1,5 @@
 import { WORKING_STATES, type Download } from '../model/download';
+import { isUnreadPlaylist } from '../model/video';
 import type { Lifetime } from './lifetime';
 
 declare const self: ServiceWorkerGlobalScope;
@@ -24,7 +25,7 @@ export class Notifier {
   changed(download: Download): void {
     const { url, listed } = download;
     const { state } = download.status;
-    if (!listed) return;
+    if (!listed || isUnreadPlaylist(download)) return;
     if (WORKING_STATES.includes(state)) this.working.add(url);
     else if (this.working.delete(url) && (state === 'complete' || state === 'blocked'))
       this.show(download, state);

@@ -10,9 +10,11 @@ import { createCookieStore } from '../store/cookie-store';
 import { Database } from '../store/database';
 import { createStore } from '../store/engine-store';
 import { createReapStore } from '../store/reap-store';
+import type { Videos } from '../video/videos';
 import { Broadcaster } from './broadcaster';
 import { clock, createHasher } from './platform';
 import { withRemovals } from './removals';
+import { createVideos } from './videos';
 
 /** What differs between the web app's service worker and the extension's background. */
 export interface Host {
@@ -39,7 +41,7 @@ export interface Service {
 }
 
 export async function startService(host: Host): Promise<Service> {
-  const started: { engine?: Engine; reaper?: Reaper } = {};
+  const started: { engine?: Engine; reaper?: Reaper; videos?: Videos } = {};
   const broadcaster = new Broadcaster(() => started.engine?.live() ?? []);
   const database = new Database(host.outdated);
   const store = createStore(database, (groups) => broadcaster.groupsChanged(groups));
@@ -54,10 +56,12 @@ export async function startService(host: Host): Promise<Service> {
         broadcaster.changed(download);
         host.changed(download);
         started.reaper?.downloadChanged(download);
+        started.videos?.downloadChanged(download);
       },
       removed(urls, groups) {
         broadcaster.removed(urls, groups);
         host.removed?.(urls);
+        started.videos?.groupsRemoved(groups);
       },
       settingsChanged: (settings) => broadcaster.settingsChanged(settings),
       busy: (busy) => host.busy('engine', busy),
@@ -71,11 +75,23 @@ export async function startService(host: Host): Promise<Service> {
     (busy) => host.busy('reaper', busy),
   );
   started.reaper = reaper;
-  const commands = await withRemovals(
-    { ...reaper.engineCommands, ...network.commands, ...reaper.commands, forgetCookies: cookies.forget },
+  const videos = createVideos(engine, database, (input) => commands.finishRemovals(input), host.busy);
+  const resume: Service['commands']['resume'] = (input) =>
+    reaper.engineCommands.resume(input).then(() => videos.resume(input.targets));
+  const commands: Service['commands'] = await withRemovals(
+    {
+      ...reaper.engineCommands,
+      ...network.commands,
+      ...reaper.commands,
+      ...videos.commands,
+      resume,
+      forgetCookies: cookies.forget,
+    },
     database,
     (all) => broadcaster.removalsChanged(all),
   );
+  started.videos = videos;
+  await videos.start();
 
   return {
     engine,
@@ -86,6 +102,7 @@ export async function startService(host: Host): Promise<Service> {
     flush: () => broadcaster.flush(),
     async stop() {
       await reaper.stop();
+      await videos.stop();
       await engine.stop();
       broadcaster.flush();
       host.busy('engine', false);

@@ -3,6 +3,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { program } from '../servers/programs';
 import { App, expect, KiB, MiB, sha256 } from './support';
+import { decoded, makeStream } from '../servers/streams';
 import { clickLink, test } from './support/extension';
 import { command, storedChunks, storedDownloads } from './support/inspect';
 
@@ -253,4 +254,15 @@ test('reaps a site behind a login', { tag: '@long' }, async ({ extended, site })
   await expect.poll(() => Object.keys(extended.hashes())).toHaveLength(1);
   const zip = path.join(extended.downloads, Object.keys(extended.hashes())[0]!);
   expect(sha256(execFileSync(program('unzip'), ['-p', zip, '*notes.pdf']))).toBe(notes.sha256);
+});
+
+test('saves a video into the download folder, with no page open', async ({ extended, files, nginx }) => {
+  const list = await makeStream(files.root, 'talk');
+  const server = await nginx({ cors: 'none', server: 'location ~ index3.ts { limit_rate 6000; }' });
+  const app = await extended.openApp();
+  await app.add(server.url('talk/index.m3u8'));
+  await app.row('talk.mp4').untilStored(1);
+  await extended.detach();
+  await expect.poll(async () => Object.keys(await extended.hashes())).toEqual(['talk.mp4']);
+  expect(await decoded(`${extended.downloads}/talk.mp4`)).toEqual(await decoded(list));
 });

@@ -64,5 +64,7 @@ function fitsBeside(download: Download, placed: Outlook['placed']): boolean {
     other.download.groups.some((group) => download.groups.includes(group)),
   );
   const bytes = siblings.reduce((sum, other) => sum + (other.download.total ?? 0), download.total ?? 0);
-  return !siblings.length || download.politeness !== undefined || bytes <= GROUP_BYTES;
+  return (
+    !siblings.length || download.politeness !== undefined || download.segment === true || bytes <= GROUP_BYTES
+  );
 }

@@ -100,10 +100,11 @@ export class Scheduler {
       const next = this.next(open, placed);
       const isNewHost =
         next !== undefined && !placed.some(({ line }) => line === jobs.queue.lineName(next.url));
-      if (!next || (isNewHost ? heard : placed).length >= places)
-        return this.makeRoom(heard, places, isNewHost);
-      this.retriedLast = next.status.retryAt !== undefined;
-      this.start(next);
+      const isFull = placesOf(isNewHost ? heard : placed).size >= places;
+      const chosen = isFull ? this.nextSegment(open, placed, places) : next;
+      if (!chosen) return this.makeRoom(heard, places, isNewHost);
+      this.retriedLast = chosen.status.retryAt !== undefined;
+      this.start(chosen);
     }
   };
 
@@ -124,26 +125,39 @@ export class Scheduler {
     const resumable = placed.filter(
       ({ transfer, hasStalled, download }) => transfer?.canYield || (hasStalled && !download.stored.length),
     );
-    const sharesHost = (entry: Running): boolean =>
-      placed.some((other) => other !== entry && other.line === entry.line);
+    const sharesHost = (entry: Placed): boolean =>
+      placed.some(
+        (other) => placeOf(other.download) !== placeOf(entry.download) && other.line === entry.line,
+      );
     const yielding =
-      placed.length > places
+      placesOf(placed).size > places
         ? resumable[0]
         : resumable.find((entry) => forNewHost && sharesHost(entry) && now - entry.since > TURN_MS);
     if (yielding) this.jobs.running.get(yielding.download.url)?.abort();
   }
 
-  private next(open: boolean, placed: Placed[]): Download | undefined {
+  /** With every place taken, a video that has one may still run more of its segments. */
+  private nextSegment(open: boolean, placed: Placed[], places: number): Download | undefined {
+    if (placesOf(placed).size > places) return undefined;
+    const videos = placesOf(placed.filter(({ download }) => download.segment));
+    return videos.size > 0 ? this.next(open, placed, (download) => videos.has(placeOf(download))) : undefined;
+  }
+
+  private next(
+    open: boolean,
+    placed: Placed[],
+    fits?: (download: Download) => boolean,
+  ): Download | undefined {
     const { queue } = this.jobs;
     const outlook: Outlook = {
       open,
       placed,
-      isDue: (download) => this.isDue(download),
+      isDue: (download) => fits?.(download) !== false && this.isDue(download),
       hash: (download) => this.start(download),
     };
     // Retries take turns with first tries, or enough failing links would hold the places for ever.
     const isUntried = (download: Download): boolean =>
-      download.status.retryAt === undefined && this.isDue(download);
+      download.status.retryAt === undefined && outlook.isDue(download);
     const untried = this.retriedLast
       ? nextInLine(this.context, queue, { ...outlook, isDue: isUntried })
       : undefined;
@@ -242,4 +256,13 @@ function withoutLenders(placed: Placed[], places: number): Placed[] {
   const safe = silent.filter(({ transfer, hasStalled }) => hasStalled || transfer?.canYield);
   const firstTry = places > 1 ? silent.find((entry) => !safe.includes(entry)) : undefined;
   return placed.filter((entry) => entry !== firstTry && !safe.includes(entry));
+}
+
+/** The segments of one video share a place. */
+function placeOf({ url, segment, groups }: Download): string {
+  return (segment && groups[0]) || url;
+}
+
+function placesOf(placed: readonly Placed[]): Set<string> {
+  return new Set(placed.map(({ download }) => placeOf(download)));
 }

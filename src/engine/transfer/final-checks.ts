@@ -39,7 +39,10 @@ export class FinalChecks {
   }
 
   private get wantsEnd(): boolean {
-    return !this.endSeen && !this.stored.download.url.startsWith('data:');
+    const { download } = this.stored;
+    // A video checks each segment's length by its content, which spares a request for each.
+    const isCheckedLater = download.segment && !download.joined && !endIsInDoubt(download);
+    return !this.endSeen && !isCheckedLater && !download.url.startsWith('data:');
   }
 
   async plan(source: number, health: SourceHealth): Promise<RequestPlan> {

@@ -1,7 +1,8 @@
 import type { Download } from '../../model/download';
 import { AutoSave } from '../../save/auto-save';
 import { subfolderOf } from '../../save/collection-store';
-import { DamagedError } from '../../save/entry';
+import { DamagedError, UNWATCHED } from '../../save/entry';
+import { saveVideo } from '../../save/video';
 import type { Service } from '../../worker/service';
 import { browserDownloads } from './browser-downloads';
 
@@ -16,6 +17,8 @@ export function saveFinished({ database, commands }: Service, downloads: readonl
       destination: browserDownloads,
       prefix: group ? `${await subfolderOf(group)}/` : '',
     }),
+    saveVideo: (group) =>
+      saveVideo({ database, saved: commands.saved }, group, browserDownloads, group.video.prefix, UNWATCHED),
     failed: ({ url, generation }, error) =>
       error instanceof DamagedError
         ? commands.damaged(error.chunk)

@@ -4,6 +4,7 @@
   import ChecksumOrigin from '../add/ChecksumOrigin.svelte';
   import { host } from '../client/host';
   import OtherWayToSave from '../saving/OtherWayToSave.svelte';
+  import { isUnreadPlaylist } from '../../model/video';
   import { saveDownload } from '../saving/save-download';
   import SavedNote from '../saving/SavedNote.svelte';
   import { saves } from '../saving/saves.svelte';
@@ -81,7 +82,13 @@
     {/if}
   {/snippet}
   {#snippet notes()}
-    {#if problem && failures.foldedCause(url) && !view.detailed.has(row.key)}
+    {#if problem?.kind === 'video-choice'}
+      {#await import('../video/VideoChoice.svelte') then { default: VideoChoice }}
+        <VideoChoice {url} qualities={problem.qualities} />
+      {/await}
+    {:else if isUnreadPlaylist(download)}
+      <p class="hint">Reading the video’s playlists…</p>
+    {:else if problem && failures.foldedCause(url) && !view.detailed.has(row.key)}
       <p class="hint brief">
         {causeOf(problem)}
         {#each offered as step (step)}

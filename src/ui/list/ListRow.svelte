@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { isVideo } from '../../model/group';
   import { library } from '../state/library.svelte';
   import type { Row } from '../state/row';
   import DownloadRow from './DownloadRow.svelte';
@@ -11,6 +12,10 @@
 
 {#if download}
   <DownloadRow {download} {position} {count} />
+{:else if group && isVideo(group)}
+  {#await import('../video/VideoRow.svelte') then { default: VideoRow }}
+    <VideoRow {group} {position} {count} />
+  {/await}
 {:else if group?.crawl}
   {#await import('../reap/ReapRow.svelte') then { default: ReapRow }}
     <ReapRow {group} crawl={group.crawl} {position} {count} />

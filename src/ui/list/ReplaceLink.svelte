@@ -1,11 +1,15 @@
 <script lang="ts">
+  import type { FileSpec } from '../../model/download';
   import { problemOf, type Problem } from '../../model/problem';
   import { oneLinkIn } from '../add/read-links';
   import { send } from '../client/send';
   import { view } from '../state/view.svelte';
   import ProblemNote from './ProblemNote.svelte';
 
-  const { url }: { url: string } = $props();
+  const {
+    url,
+    use = (link) => send('replaceLink', { url, link }),
+  }: { url: string; use?(link: FileSpec): Promise<void> } = $props();
   let text = $state('');
   let checking = $state(false);
   let refusal = $state.raw<Problem>();
@@ -15,7 +19,7 @@
     refusal = undefined;
     checking = true;
     try {
-      await send('replaceLink', { url, link: await oneLinkIn(text) });
+      await use(await oneLinkIn(text));
       view.replacing = undefined;
     } catch (error) {
       refusal = problemOf(error);

@@ -1,5 +1,6 @@
 // Every control that discards stored bytes goes through this file.
 import type { Download } from '../../model/download';
+import type { Group } from '../../model/group';
 import { bytesAtRisk, orphansOf } from '../../model/removal';
 import { readTargets } from '../../store/reads';
 import { send } from '../client/send';
@@ -26,6 +27,12 @@ export async function removeRows(rows: readonly Row[]): Promise<void> {
 export async function startOver(downloads: readonly Download[]): Promise<void> {
   if (!(await mayDiscard(downloads, `Start ${nameOrCount(downloads)} over?`, 'Start over'))) return;
   for (const { url } of downloads) await send('startOver', { url });
+}
+
+export async function startVideoOver({ id, name }: Group): Promise<void> {
+  const segments = await readTargets(database, { urls: [], groups: [id] });
+  if (await mayDiscard(segments, `Start ${nameOrCount([{ name }])} over?`, 'Start over'))
+    await send('startVideoOver', { id });
 }
 
 /** Asks whenever the bytes may be the only copy. */

@@ -22,7 +22,7 @@ class Failures {
       const failing = row.kind === 'download' && (row.state === 'blocked' || row.state === 'waiting');
       const download = failing ? library.downloads.get(row.id) : undefined;
       const problem = download?.status.problem;
-      if (!problem) continue;
+      if (!problem || problem.kind === 'video-choice') continue;
       // Each download lacks its own amount of room, for the same reason.
       const common: Problem = problem.kind === 'storage-full' ? { kind: problem.kind } : problem;
       const cause = `${row.state} ${explain(common).text} ${failedRepairWords([download])}`;

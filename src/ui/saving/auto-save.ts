@@ -31,6 +31,18 @@ export const autoSave = new AutoSave({
     return { destination: askingToReplace(folder.handle, group.id), prefix: await prefixIn(folder, group) };
   },
 
+  async saveVideo(group) {
+    const key = rowKey('group', group.id);
+    const folder = folders.of(group.id);
+    if (!folder?.granted || saves.held.has(key)) return;
+    const { writeVideo } = await import('../video/save-video');
+    await saves.run(key, group.tally.stored, (watch) =>
+      writeVideo(group, tellingOfNewNames(folder.handle), group.video.prefix, watch).catch((error) =>
+        watch.signal.aborted ? undefined : Promise.reject(error),
+      ),
+    );
+  },
+
   async around(download, work) {
     const key = keyOf(download);
     if (saves.held.has(key)) return;

@@ -20,7 +20,7 @@ export interface SaveJob {
   /** Without it, the user picks a file. */
   pick?(): Promise<Destination | undefined>;
   /** `write` returns how many entries were left out, for files in the way that the user kept. */
-  run(write: (entries: Entries) => Promise<number>): Promise<unknown>;
+  run(write: (entries: Entries) => Promise<number>, destination: Destination, watch: Watch): Promise<unknown>;
 }
 
 /** Asks where to save and does it, with progress, cancelling and a message on failure. Call it on a click. */
@@ -35,7 +35,11 @@ export function saveRow(job: SaveJob): Promise<void> {
       if (!destination) return;
       await saves.show(job.key, job.size, (shown) => {
         watch = shown;
-        return job.run(async (entries) => (await save(page, entries, destination, shown)).length);
+        return job.run(
+          async (entries) => (await save(page, entries, destination, shown)).length,
+          destination,
+          shown,
+        );
       });
     } catch (error) {
       await picked?.abandon?.().catch(() => undefined);
@@ -50,7 +54,7 @@ export function saveRow(job: SaveJob): Promise<void> {
 
 const NEWS_WITHIN_MS = 1000;
 
-const page: Host = {
+export const page: Host = {
   database,
   // It waits for the news as well as the answer, so that a row goes from `saving` straight to `saved`.
   async saved(input) {

@@ -1,5 +1,6 @@
 import type { Download, DownloadState, Proof } from '../../model/download';
 import { stateOfGroup, type Group, type Tally } from '../../model/group';
+import { rowOfDownload } from './row';
 import { isFinished } from '../../model/status';
 
 /** A row's files, by state and, once finished, by proof. */
@@ -27,10 +28,13 @@ export function countIn({ states, proofs }: Counts, category: Category): number 
   return CATEGORIES[category].reduce((sum, key) => sum + (all[key] ?? 0), 0);
 }
 
-/** A reaped site counts as one, since its files are not a list that the user gave. */
+/** A reaped site or a video counts as one, since its files are not a list that the user gave. */
 export function countsOf(record: Download | Group): Counts {
-  if (!('tally' in record)) return one(record.status.state, record.proof);
-  return record.crawl ? one(stateOfGroup(record), proofOfGroup(record)) : record.tally;
+  if (!('tally' in record)) {
+    const awaitsChoice = record.status.problem?.kind === 'video-choice';
+    return one(awaitsChoice ? 'paused' : rowOfDownload(record).state, record.proof);
+  }
+  return record.crawl || record.video ? one(stateOfGroup(record), proofOfGroup(record)) : record.tally;
 }
 
 export function sumOf(all: readonly Counts[]): Counts {

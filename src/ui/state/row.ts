@@ -1,6 +1,7 @@
 import { isFinished } from '../../model/status';
 import type { Download, DownloadState } from '../../model/download';
 import { stateOfGroup, type Group } from '../../model/group';
+import { isUnreadPlaylist } from '../../model/video';
 
 /** What the list needs to sort, filter and select a download or a group. */
 export interface Row {
@@ -18,7 +19,9 @@ export function rowKey(kind: Row['kind'], id: string): string {
   return `${kind} ${id}`;
 }
 
-export function rowOfDownload({ url, name, order, status: { state } }: Download): Row {
+export function rowOfDownload(download: Download): Row {
+  const { url, name, order } = download;
+  const state = isUnreadPlaylist(download) ? 'running' : download.status.state;
   return { key: rowKey('download', url), kind: 'download', id: url, name, order, state };
 }
 

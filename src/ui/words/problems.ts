@@ -3,6 +3,7 @@ import { allowHostFlag, relayCommand } from '../hosts/relay-command';
 import { relayFailureText } from './relay-failures';
 import { algorithmName } from './status';
 import { formatCount, formatSize } from './units';
+import { faultText, refusalText } from './video';
 
 /** What the user can do about a problem. `list/steps.ts` gives each its button. */
 export type Step =
@@ -250,7 +251,10 @@ const TABLE: Table = {
     steps: ['open-link', 'replace-link', 'save-page'],
   }),
   playlist: ({ format }) => ({
-    text: `This link is ${format === 'hls' ? 'an HLS' : 'a DASH'} playlist: a short list of a video’s parts, and not the video.`,
+    text:
+      format === 'hls'
+        ? 'This link is an HLS playlist: a short list of a video’s parts, and not the video.'
+        : 'This link is a DASH playlist, and KeepBytes takes only HLS videos. Look for an HLS link, which often ends in .m3u8.',
     steps: ['open-link', 'replace-link', 'save-page'],
     final: true,
   }),
@@ -299,6 +303,9 @@ const TABLE: Table = {
     text: `That is a different file: ${EVIDENCE[evidence]}. Nothing was changed. Check that both belong to the same download.`,
     steps: ['replace-link'],
   }),
+  'video-choice': () => ({ text: 'This video comes in several forms. Choose one.', final: true }),
+  'video-refused': (problem) => ({ text: refusalText(problem), steps: ['replace-link'] }),
+  'bad-segment': (problem) => ({ text: faultText(problem) }),
   'storage-full': ({ needed }) => ({
     text: `The browser’s storage is full${needed ? `, and this needs ${formatSize(needed)} more` : ''}. Save and remove finished files or free disk space, then resume.`,
   }),

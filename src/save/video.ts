@@ -1,0 +1,79 @@
+import { safeName, splitExtension } from '../formats/file-name';
+import { bytesOf, type ReadFile } from '../formats/segment-bytes';
+import { joinSubtitles, type SubtitleSegment } from '../formats/webvtt';
+import type { Bytes } from '../model/bytes';
+import type { Download } from '../model/download';
+import type { VideoGroup } from '../model/group';
+import { runsOf, tracksOf, type Segment } from '../model/playlist';
+import { releaseChunkBlobsSoon } from '../store/chunk-blob';
+import { readDownloads, readMembers } from '../store/reads';
+import { readBytes } from '../store/stored-bytes';
+import { DamagedError, type Entry, type Watch } from './entry';
+import { mp4Of, type Lane } from './mp4';
+import { DistinctPaths } from './paths';
+import { copyOf, recordSaved, type Destination, type Host } from './save';
+
+interface Run {
+  at: number;
+  mediaStart: number;
+}
+
+/** Writes the MP4 and then its subtitles. Only when all are written does the video count as saved. */
+export async function saveVideo(
+  host: Host,
+  { id, name, video }: VideoGroup,
+  destination: Destination,
+  prefix: string,
+  watch: Watch,
+): Promise<void> {
+  const members = await readMembers(host.database, id);
+  const stored = await readDownloads(host.database, [...new Set(members.map(({ url }) => url))]);
+  const files = new Map(stored.flatMap((download) => (download ? [[download.url, download]] : [])));
+  const read: ReadFile = async (key, range) => {
+    const bytes = await readBytes(host.database, files.get(key) as Download, range);
+    if (bytes instanceof Uint8Array) return bytes;
+    throw new DamagedError(bytes);
+  };
+  const tracks = tracksOf(members).map((segments, index) => ({ ...video.tracks[index], segments }));
+  const hasOwnSound = tracks.some(({ kind }) => kind === 'audio');
+  const lanes = tracks.flatMap(({ kind, ...track }): Lane[] => {
+    if (kind === 'subtitles') return [];
+    return [{ ...track, types: kind === 'audio' ? ['audio'] : hasOwnSound ? ['video'] : ['video', 'audio'] }];
+  });
+
+  const runs: Run[] = [];
+  const film: Entry = {
+    path: prefix + name,
+    read() {
+      runs.length = 0;
+      return mp4Of(lanes, read, (at, mediaStart) => runs.push({ at, mediaStart }));
+    },
+  };
+  // Players find subtitles by the video's name, which may have been taken.
+  const given = await destination.write(film, watch);
+  if (given === undefined) return;
+  const [stem] = splitExtension(given);
+  const paths = new DistinctPaths();
+  for (const { kind, language = 'subtitles', segments } of tracks) {
+    if (kind !== 'subtitles') continue;
+    const path = paths.claim(`${stem}.${safeName(language)}.vtt`);
+    await destination.write({ path, read: () => subtitlesOf(segments, runs, read) }, watch);
+  }
+  releaseChunkBlobsSoon();
+  if (!video.checked) return;
+  await recordSaved(
+    host,
+    [...files.values()].map((download) => copyOf({ download, path: name, group: id }, destination, given)),
+  );
+}
+
+async function* subtitlesOf(segments: Segment[], runs: Run[], read: ReadFile): AsyncGenerator<Bytes> {
+  const texts: SubtitleSegment[] = [];
+  for (const [index, run] of runsOf(segments).entries())
+    for (const segment of run) {
+      const text = new TextDecoder().decode(await bytesOf(segment, read));
+      const header = segment.init ? new TextDecoder().decode(await bytesOf(segment.init, read)) : '';
+      texts.push({ text: header + text, ...((runs[index] ?? runs[0]) as Run) });
+    }
+  yield new TextEncoder().encode(joinSubtitles(texts));
+}

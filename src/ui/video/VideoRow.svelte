@@ -1,0 +1,114 @@
+<script lang="ts">
+  import { maskedOf } from '../../model/link';
+  import { hasAllSegments, type VideoGroup } from '../../model/group';
+  import { host } from '../client/host';
+  import { send } from '../client/send';
+  import QueuePlace from '../details/QueuePlace.svelte';
+  import ByteMap from '../list/ByteMap.svelte';
+  import { startVideoOver } from '../list/discard';
+  import ProblemNote from '../list/ProblemNote.svelte';
+  import ReplaceLink from '../list/ReplaceLink.svelte';
+  import RowFrame from '../list/RowFrame.svelte';
+  import { filesOf } from '../saving/save-group';
+  import { saves } from '../saving/saves.svelte';
+  import { proofOfGroup } from '../state/counts';
+  import { library } from '../state/library.svelte';
+  import { isFinished, rowOfGroup } from '../state/row';
+  import { view } from '../state/view.svelte';
+  import { isFreed } from '../../model/download';
+  import { startWords } from '../words/outlook';
+  import { progressWords } from '../words/status';
+  import { counted, formatCount, formatDuration, formatSize } from '../words/units';
+  import { saveVideoByHand } from './save-video';
+
+  const { group, position, count }: { group: VideoGroup; position: number; count: number } = $props();
+  const { id, video } = $derived(group);
+  const { files, stored, states, unsized = 0 } = $derived(group.tally);
+  const row = $derived(rowOfGroup(group));
+  const trouble = $derived(['waiting', 'blocked'].includes(row.state) ? video.trouble : undefined);
+  /** Segments whose length is not known yet count like the others. */
+  const total = $derived(Math.max(stored, Math.round((group.tally.total * files) / (files - unsized || 1))));
+  const speed = $derived(
+    library.live.reduce((sum, live) => sum + (live.groups.includes(id) ? live.speed : 0), 0),
+  );
+  const words = $derived(
+    isFinished(row.state)
+      ? [formatSize(stored), `${formatDuration(video.seconds * 1000)} long`]
+      : [
+          ...(trouble?.problem.kind === 'outside-hours' ? startWords(library.settings.hours) : []),
+          `${formatCount(states.complete ?? 0)} of ${counted(files, 'part')}`,
+          ...progressWords(stored, total || undefined, speed),
+        ],
+  );
+
+  let isKept = $state(false);
+  $effect(() => {
+    isKept = false;
+    if (row.state === 'saved')
+      void filesOf(id).then((all) => (isKept = !all.some(({ download }) => isFreed(download))));
+  });
+
+  const resume = (): Promise<void> => send('resume', { targets: { groups: [id] } });
+</script>
+
+{#snippet steps()}
+  <button onclick={() => (view.replacing = id)}>Replace link</button>
+  <button onclick={() => startVideoOver(group)}>Start over</button>
+{/snippet}
+
+<RowFrame
+  {row}
+  {position}
+  {count}
+  {words}
+  proof={proofOfGroup(group)}
+  autoSaving={host.savesItself && row.state === 'complete'}
+  resumable={row.state === 'paused' || row.state === 'blocked'}
+>
+  {#snippet map()}
+    <ByteMap
+      label={group.name}
+      {total}
+      stored={[{ start: 0, end: stored }]}
+      written={saves.progress.get(row.key)?.done}
+    />
+  {/snippet}
+  {#snippet buttons()}
+    {#if (row.state === 'complete' && !host.savesItself) || isKept}
+      <button class={{ tinted: !isKept }} onclick={() => saveVideoByHand(group)}>Save</button>
+    {:else if row.state === 'paused' && !view.detailed.has(row.key)}
+      <button class="quiet" onclick={() => (view.replacing = id)}>Replace link</button>
+    {/if}
+  {/snippet}
+  {#snippet notes()}
+    {#if trouble}
+      {#if trouble.file}<p class="hint">Held up at <bdi>{trouble.file}</bdi></p>{/if}
+      <ProblemNote problem={trouble.problem} retry={resume} calm={trouble.retries}>
+        {#if trouble.retries}<button onclick={resume}>Try now</button>{/if}
+        {@render steps()}
+        {#if hasAllSegments(group) && trouble.problem.kind !== 'changed'}
+          <button onclick={() => saveVideoByHand(group)}>Save anyway</button>
+        {/if}
+      </ProblemNote>
+    {/if}
+    {#if view.replacing === id}
+      <ReplaceLink url={id} use={(link) => send('replaceVideoLink', { id, link })} />
+    {/if}
+    {#if isKept}<p class="hint">
+        The stored copy stays until you remove it. Check the saved file first.
+      </p>{/if}
+  {/snippet}
+  {#snippet details()}
+    <code>{maskedOf(video.link.url)}</code>
+    <div class="buttons">
+      {#if !trouble}{@render steps()}{/if}
+      <QueuePlace {row} />
+    </div>
+  {/snippet}
+</RowFrame>
+
+<style>
+  code {
+    color: var(--muted);
+  }
+</style>

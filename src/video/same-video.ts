@@ -1,0 +1,61 @@
+// Whether the server still has the video that is stored.
+import type { SegmentApi } from '../engine/ports';
+import { readUpTo } from '../engine/reply';
+import { sameBytes } from '../model/bytes';
+import { ProblemError } from '../model/problem';
+import { filesNeededBy, withFiles, type Segment, type VideoChoice } from '../model/playlist';
+import type { VideoLink } from '../model/video';
+import { linkTo, type Playlists } from './playlists';
+import type { StoredVideo } from './stored-video';
+
+/** A shorter pause between two segments is just the download's own pace. */
+const PAUSE_MS = 1000;
+
+/** The links that the playlists give now, by the key of their download. Throws `changed` for other segments. */
+export async function freshLinks(
+  stored: StoredVideo,
+  playlists: Playlists,
+  choice: VideoChoice,
+): Promise<Map<string, VideoLink>> {
+  const tracks = (await playlists.tracks(choice)).map(({ segments }) => segments);
+  const shapeOf = (all: Segment[][]): string =>
+    JSON.stringify(all.map((track) => track.map((segment) => withFiles(segment, () => ''))));
+  if (shapeOf(tracks) !== shapeOf(stored.tracks))
+    throw new ProblemError({ kind: 'changed', evidence: 'length' });
+  const links = tracks.flat().flatMap(filesNeededBy);
+  const keys = stored.tracks.flat().flatMap(filesNeededBy);
+  return new Map(keys.map((key, index) => [key, linkTo(links[index] as string, playlists.link)]));
+}
+
+/** Fetches a few stored segments again, and throws `changed` where one differs. */
+export async function expectSameSegments(
+  engine: SegmentApi,
+  stored: StoredVideo,
+  linkOf: (key: string) => VideoLink,
+  signal: AbortSignal,
+): Promise<void> {
+  const compare = async ({ url, range }: Segment): Promise<void> => {
+    const own = await stored.read(url, range);
+    const isSame = await engine.request({ ...linkOf(url), range, signal }, async (reply) => {
+      // A host without ranges would send the whole file, which the engine has checked as one.
+      if (range && reply.status === 200) return true;
+      return sameBytes(own, (await readUpTo(reply, own.length)).bytes);
+    });
+    if (!isSame) throw new ProblemError({ kind: 'changed', evidence: 'bytes' });
+  };
+  await Promise.all(stored.tracks.flatMap((track) => samplesOf(stored, track)).map(compare));
+}
+
+/** The oldest segment, and the last before the longest pause, in which a change is likeliest to have come. */
+function samplesOf(stored: StoredVideo, track: Segment[]): Segment[] {
+  const seenAt = ({ url }: Segment): number => stored.file(url).version?.seenAt ?? 0;
+  const held = track.filter((segment) => stored.holds(segment)).sort((a, b) => seenAt(a) - seenAt(b));
+  if (!held[0]) return [];
+  let longest = { ms: PAUSE_MS, after: held[0] };
+  for (const [index, segment] of held.entries()) {
+    const next = held[index + 1];
+    const ms = next ? seenAt(next) - seenAt(segment) : held.length < track.length ? Infinity : 0;
+    if (ms > longest.ms) longest = { ms, after: segment };
+  }
+  return [...new Set([held[0], longest.after])];
+}
