@@ -1,15 +1,13 @@
 // This build beside the last release, and beside the peers on hosts that cap each connection.
-import path from 'node:path';
+
 import { GiB, MiB, test } from '../browser/support';
 import { RELAY_TO_LOOPBACK } from '../browser/support/hosts';
 import { command } from '../browser/support/inspect';
-import { serveStatic } from '../servers/app';
-import { releasedBuild } from '../servers/released';
+
+import { releasedApp } from '../servers/released';
 import { aria2, byChromium, inFreshBrowser, untilComplete } from './support/contenders';
 import { interleaved, report } from './support/rounds';
 import { secondsFromClick } from './support/timing';
-
-const releasedApp = () => serveStatic(path.join(releasedBuild(), 'dist/app'));
 
 for (const [name, checked, atLeast] of [
   ['complete', false, 2],

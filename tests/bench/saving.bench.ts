@@ -5,7 +5,8 @@ import { App, expect, MiB, sha256OfFile, test, type TestFile } from '../browser/
 import { Chromium } from '../browser/support/chromium';
 import { Desktop } from '../browser/support/desktop';
 import { storedDownloads } from '../browser/support/inspect';
-import { untilIdle } from './support/contenders';
+import { releasedApp } from '../servers/released';
+import { aria2, byChromium, untilIdle } from './support/contenders';
 import { interleaved, report } from './support/rounds';
 import { secondsFromClick } from './support/timing';
 
@@ -92,6 +93,40 @@ function secondsUntil({ page }: App, selector: string, text = '') {
     [selector, text],
   );
 }
+
+test('headline: 1 GiB with no cap, from the click to the file on disk', async ({
+  appHost,
+  files,
+  nginx,
+  own,
+}) => {
+  const file = await files.random('whole.bin', Math.round(1024 * SCALE) * MiB);
+  const link = (await nginx()).url(file);
+  const saved = path.join(files.root, 'whole.out');
+  // The time that the user spends in the picker is left out.
+  const by = (url: string) => () =>
+    onDesktop(url, async (app, desktop, chromium) => {
+      await app.fill(link);
+      await untilIdle(chromium);
+      const download = await secondsFromClick(app.button('Download'), '[data-state=complete]');
+      const saving = secondsUntil(app, '[data-state=saved]');
+      await app.row().press('Save');
+      await desktop.pickFile(saved);
+      const save = await saving;
+      expect(await sha256OfFile(saved)).toBe(file.sha256);
+      rmSync(saved);
+      return { seconds: download + save, download, save };
+    });
+  const { keepbytes, released, chromium, aria } = await interleaved({
+    keepbytes: by(appHost.url),
+    released: by((await own(releasedApp())).url),
+    chromium: () => byChromium(appHost.url, link, file),
+    aria: () => aria2([link], [file]),
+  });
+  report('× released', released.seconds / keepbytes.seconds, { atLeast: 2 });
+  report('× Chromium', chromium.seconds / keepbytes.seconds, { atLeast: 1 });
+  report('× aria2', aria.seconds / keepbytes.seconds, { atLeast: 1 });
+});
 
 test('saving: 1 GiB to a picked file', async ({ appHost, files, nginx }) => {
   const file = await files.random('saved.bin', Math.round(1024 * SCALE) * MiB);

@@ -33,9 +33,9 @@ test('each finished file is saved and freed, and nothing is overwritten', async 
   await app.add(later.map((file) => server.url(file)));
   await untilAllSaved(app, 7);
 
-  const { 'twin.txt': twin, 'twin (2).txt': otherTwin, ...rest } = await app.folderHashes();
-  expect([twin, otherTwin].sort()).toEqual([later[4]!.sha256, later[5]!.sha256].sort());
-  expect(rest).toEqual({
+  expect(await app.folderHashes()).toEqual({
+    'a/twin.txt': later[4]!.sha256,
+    'b/twin.txt': later[5]!.sha256,
     ...Object.fromEntries(Object.entries(before).map(([path, content]) => [path, sha256(content)])),
     'early.bin': early.sha256,
     'other (2).txt': later[1]!.sha256,
@@ -170,9 +170,11 @@ test('while a picker is open, no tab saves that file to the folder', async ({
 });
 
 test('many files of one name each get their own', async ({ app, nginx }) => {
-  const server = await nginx({ server: 'location / { return 200 $args; }' });
+  const server = await nginx({
+    server: 'add_header Content-Disposition "attachment; filename=get.txt"; location / { return 200 $args; }',
+  });
   await chooseFolder(app);
-  await app.add(server.url('get.txt?[10-29]'));
+  await app.add(server.url('get?[10-29]'));
   await untilAllSaved(app, 20);
   const expected = Array.from({ length: 20 }, (_, index) => sha256(String(10 + index)));
   expect(Object.values(await app.folderHashes()).sort()).toEqual(expected.sort());

@@ -1,6 +1,7 @@
 import { execSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
+import { serveStatic } from './app';
 import { ROOT, TOOLS } from './programs';
 
 const RELEASED = '5829442';
@@ -17,4 +18,8 @@ export function releasedBuild() {
   execSync(`git archive ${RELEASED} | tar -x -C "${folder}"`, { cwd: ROOT });
   execSync('npm ci --ignore-scripts --no-audit --no-fund && npm run build', { cwd: folder, stdio: 'pipe' });
   return folder;
+}
+
+export function releasedApp() {
+  return serveStatic(path.join(releasedBuild(), 'dist/app'));
 }
