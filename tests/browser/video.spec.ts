@@ -157,39 +157,43 @@ test('a missing, short or wrong segment is named, and taken once it is mended', 
   }
 });
 
-test('expired links are read again, and another video is not mixed in', async ({ app, files, nginx }) => {
-  // Under the old token, only the first segments are served.
-  const server = await nginx({
-    server: `location ~ index[4-7].ts { if ($arg_token != new) { return 403; } }
+test(
+  'expired links are read again, and another video is not mixed in',
+  { tag: '@long' },
+  async ({ app, files, nginx }) => {
+    // Under the old token, only the first segments are served.
+    const server = await nginx({
+      server: `location ~ index[4-7].ts { if ($arg_token != new) { return 403; } }
       location ~ /carried/.*ts { if ($arg_token != new) { return 403; } }`,
-  });
-  const sign = (list: string, token: string) =>
-    rewrite(list, (text) => text.replace(/\.ts.*/g, `.ts?token=${token}`));
-  const lists = {
-    renewed: await makeStream(files.root, 'renewed', { seconds: 8 }),
-    replaced: await makeStream(files.root, 'replaced', { seconds: 8 }),
-  };
-  const expected = await decoded(lists.renewed);
-  for (const list of Object.values(lists)) await sign(list, 'old');
-  await app.add(Object.keys(lists).map((name) => server.url(`${name}/index.m3u8`)));
-  for (const name of Object.keys(lists)) await app.row(`${name}.mp4`).until('blocked');
+    });
+    const sign = (list: string, token: string) =>
+      rewrite(list, (text) => text.replace(/\.ts.*/g, `.ts?token=${token}`));
+    const lists = {
+      renewed: await makeStream(files.root, 'renewed', { seconds: 8 }),
+      replaced: await makeStream(files.root, 'replaced', { seconds: 8 }),
+    };
+    const expected = await decoded(lists.renewed);
+    for (const list of Object.values(lists)) await sign(list, 'old');
+    await app.add(Object.keys(lists).map((name) => server.url(`${name}/index.m3u8`)));
+    for (const name of Object.keys(lists)) await app.row(`${name}.mp4`).until('blocked');
 
-  const other = await decoded(await makeStream(files.root, 'replaced', { seconds: 8, hue: 90 }));
-  for (const list of Object.values(lists)) await sign(list, 'new');
-  server.clearLog();
-  for (const name of Object.keys(lists)) await app.row(`${name}.mp4`).press('Resume');
-  expect(await decoded(await saved(app, 'renewed'))).toEqual(expected);
-  const again = [0, 1, 2, 3].filter((index) => server.requests(`renewed/index${index}.ts`).length > 0);
-  expect(again.length, 'stored segments that were sampled').toBeLessThanOrEqual(3);
+    const other = await decoded(await makeStream(files.root, 'replaced', { seconds: 8, hue: 90 }));
+    for (const list of Object.values(lists)) await sign(list, 'new');
+    server.clearLog();
+    for (const name of Object.keys(lists)) await app.row(`${name}.mp4`).press('Resume');
+    expect(await decoded(await saved(app, 'renewed'))).toEqual(expected);
+    const again = [0, 1, 2, 3].filter((index) => server.requests(`renewed/index${index}.ts`).length > 0);
+    expect(again.length, 'stored segments that were sampled').toBeLessThanOrEqual(3);
 
-  await expect(app.row('replaced.mp4').item).toContainText('changed');
-  await app.row('replaced.mp4').startOver();
-  expect(await decoded(await saved(app, 'replaced'))).toEqual(other);
+    await expect(app.row('replaced.mp4').item).toContainText('changed');
+    await app.row('replaced.mp4').startOver();
+    expect(await decoded(await saved(app, 'replaced'))).toEqual(other);
 
-  const carried = await makeStream(files.root, 'carried');
-  await app.add(server.url('carried/index.m3u8?token=new'));
-  expect(await decoded(await saved(app, 'carried'))).toEqual(await decoded(carried));
-});
+    const carried = await makeStream(files.root, 'carried');
+    await app.add(server.url('carried/index.m3u8?token=new'));
+    expect(await decoded(await saved(app, 'carried'))).toEqual(await decoded(carried));
+  },
+);
 
 test('what cannot be downloaded is refused by name, with no segment fetched', async ({
   app,
