@@ -36,8 +36,7 @@ export interface EngineCommands {
   pause(input: { targets: Targets }): void;
   /** Carries on what is paused, and retries now what waits or is blocked; `only` narrows it to one of those. */
   resume(input: { targets: Targets; only?: 'paused' | 'failing' }): void;
-  /** With `onlySaved`, spares whatever still holds bytes. */
-  remove(input: { targets: Targets; onlySaved?: boolean }): void;
+  remove(input: { targets: Targets }): void;
   startNow(input: { url: string }): void;
   /** Gives downloads, and groups with their files, a new place in the queue, each `step` after the last. */
   reorder(input: { targets: Targets; order: number; step?: number }): void;

@@ -170,8 +170,7 @@ export async function startReaper(
 
     remove: (input) =>
       mutex.run(async () => {
-        // A reap always holds its originals, so clearing what is saved never takes it.
-        const doomed = input.onlySaved ? [] : among(input.targets);
+        const doomed = among(input.targets);
         await Promise.all(doomed.map(({ id }) => halt(id)));
         await engine.remove(input);
         for (const { id } of doomed) for (const known of [reaps, frontiers]) known.delete(id);

@@ -162,7 +162,6 @@ test('a file goes only when no row and no group refers to it', async () => {
   await world.settle(own);
   await world.perform((commands) => commands.remove({ targets: { groups: ['g'] } }));
   expect([...world.disk.chunks.keys()]).toEqual([shared]);
-  await world.perform((commands) => commands.remove({ targets: 'all', onlySaved: true }));
   expect(world.disk.fileOf(shared).equals(SMALL)).toBe(true);
   await world.perform((commands) => commands.remove({ targets: { urls: [shared] } }));
   expect(world.disk.chunks.size).toBe(0);

@@ -1,5 +1,5 @@
 import type { EngineCommands, Performers } from '../../model/command';
-import { isFreed, isSavable, type Download, type UserChanges } from '../../model/download';
+import { isSavable, type Download, type UserChanges } from '../../model/download';
 import { lockedSource } from '../../model/sources';
 import { isUnderWay } from '../../model/status';
 import type { Editor } from '../queue/jobs';
@@ -96,29 +96,21 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
     limitSpeed: ({ url, bytesPerSecond }) =>
       jobs.command((editor) => editor.amend([url], () => ({ given: { speedLimit: bytesPerSecond } }))),
 
-    remove: ({ targets, onlySaved }) =>
+    remove: ({ targets }) =>
       jobs.command(async (editor) => {
-        const removeGroups: string[] = [];
-        const urls = new Set(targets === 'all' ? await context.store.keysFrom('') : targets.urls);
-        const rows = new Set(urls);
-        for (const { id, crawl } of await context.store.groups()) {
-          if (targets !== 'all' && !targets.groups?.includes(id)) continue;
-          // What a crawler has found is not all in downloads, and is never freed by a save.
-          if (onlySaved && crawl) continue;
-          const members = await urlsOf(parts, { groups: [id] });
-          if (onlySaved && (await jobs.current(members)).some((download) => download && !isFreed(download)))
-            continue;
-          removeGroups.push(id);
-          for (const url of members) urls.add(url);
-        }
+        const removeGroups = (await context.store.groups())
+          .map(({ id }) => id)
+          .filter((id) => targets === 'all' || targets.groups?.includes(id));
+        const rows = new Set(targets === 'all' ? await context.store.keysFrom('') : targets.urls);
+        const urls = await urlsOf(parts, { urls: [...rows], groups: removeGroups });
         // A download stays while a row or a group still refers to it.
         const references = (download: Download): Pick<Download, 'listed' | 'groups'> => ({
-          listed: download.listed && !(rows.has(download.url) && (!onlySaved || isFreed(download))),
+          listed: download.listed && !rows.has(download.url),
           groups: download.groups.filter((id) => !removeGroups.includes(id)),
         });
         const remove: string[] = [];
         const kept: string[] = [];
-        for (const download of await jobs.current([...urls])) {
+        for (const download of await jobs.current(urls)) {
           if (!download) continue;
           const { listed, groups } = references(download);
           if (!listed && !groups.length) remove.push(download.url);
