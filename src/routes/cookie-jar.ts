@@ -1,6 +1,5 @@
 import { canonicalDomain, Cookie, defaultPath, domainMatch, getPublicSuffix, pathMatch } from 'tough-cookie';
 import { SESSION_COOKIE_MS, type CookieStore, type StoredCookie } from '../model/cookie';
-
 import { isLoopback } from './direct';
 
 const LONGEST = 4096;

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isDistinctive } from '../../src/engine/verify/distinctive-bytes';
 import { fairSpan, nextRange } from '../../src/engine/transfer/range-sizes';
 import { DEFAULT_TUNING } from '../../src/engine/tuning';
+import { isDistinctive } from '../../src/engine/verify/seams';
 import { GiB } from '../../src/model/bytes';
 import { addRange, gapsIn, subtractRanges, type Range, type RangeSet } from '../../src/model/range';
 

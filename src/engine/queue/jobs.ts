@@ -3,7 +3,7 @@ import type { LogEntry } from '../../model/live';
 import { ProblemError } from '../../model/problem';
 import { Mutex } from '../../model/waiting';
 import type { Batch, Clock, Listener, Store, Write } from '../ports';
-import { rememberingOnlyChunk } from '../verify/only-chunk';
+import { rememberingOnlyChunk } from '../verify/chunk-cache';
 import { StoredDownload, type ChunkChanges } from '../verify/stored-download';
 import { Queue } from './queue';
 

@@ -3,10 +3,11 @@ import type { Download } from '../../model/download';
 import { withDoubt } from '../../model/evidence';
 import { holdsByte, type Range, type RangeSet } from '../../model/range';
 import type { Tuning } from '../ports';
-import { findDistinctive, LEAST_EVIDENCE } from './distinctive-bytes';
 import type { StoredDownload } from './stored-download';
 
 const MOST_SEAMS = 256;
+/** Fewer bytes than this match in too many places to show a position. */
+const LEAST_EVIDENCE = 16;
 
 /**
  * What one reply has shown about where it lies. A seam is proven once a reply has written one side of it and
@@ -92,4 +93,26 @@ export async function bridgeOver(
   const end = after === undefined ? (to === total ? total : seam + overlap) : seam + after + overlap;
   // One byte earlier than any earlier request, so that a server which misplaced that one cannot repeat itself.
   return { start: Math.max(0, start - 1), end: Math.min(total, end) };
+}
+
+/** False for zeros and other repeating fill, which match just as well when shifted. */
+export function isDistinctive(bytes: Bytes): boolean {
+  if (bytes.length < LEAST_EVIDENCE) return false;
+  for (let period = 1; period <= bytes.length / 2; period++) {
+    let index = period;
+    while (index < bytes.length && bytes[index] === bytes[index - period]) index++;
+    if (index === bytes.length) return false;
+  }
+  return true;
+}
+
+/** The offset of the first or last stretch of `size` bytes that is distinctive. */
+function findDistinctive(bytes: Bytes, size: number, which: 'first' | 'last'): number | undefined {
+  const furthest = Math.max(0, bytes.length - size);
+  // Stretches overlap, so that the border between two kinds of fill falls inside one.
+  for (let step = 0; step < furthest + size / 2; step += size / 2) {
+    const start = which === 'first' ? Math.min(step, furthest) : Math.max(0, furthest - step);
+    if (isDistinctive(bytes.subarray(start, start + size))) return start;
+  }
+  return undefined;
 }

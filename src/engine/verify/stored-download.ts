@@ -18,19 +18,15 @@ import {
   type RangeSet,
 } from '../../model/range';
 import { Mutex } from '../../model/waiting';
-import type { ChunkInfo, Clock, Store, Write } from '../ports';
-import { ChunkEdges } from './chunk-edges';
+import type { ChunkInfo, Clock, Write } from '../ports';
+import { ChunkEdges, type ChunkStore } from './chunk-cache';
 import { trustedOf } from './coverage';
 
 const LOG_ENTRIES = 200;
 const LOG_SAVE_MS = 5000;
-/** Two overlaps. */
-const EDGE_BYTES = 512;
 
 /** Stored bytes could not be read back. They now count as missing, and whoever wanted them should look again. */
 export class ChunkLost extends Error {}
-
-export type ChunkStore = Pick<Store, 'commit' | 'chunks' | 'readChunk'>;
 
 export interface ChunkChanges extends Omit<Write, 'download' | 'log'> {
   /** Stored bytes are replaced or lost, so what was hashed of them no longer holds. */
@@ -58,7 +54,7 @@ export class StoredDownload {
   private noted: Changes[] = [];
   private lost: RangeSet = [];
   private logSavedAt: number;
-  private readonly edges = new ChunkEdges(EDGE_BYTES);
+  private readonly edges = new ChunkEdges();
   private lastRead?: { start: number; bytes: Bytes; rewrites: number };
   private readonly loseInTurn: Lose = (start) => this.mutex.run(() => this.lose(start));
 

@@ -3,7 +3,6 @@ import { withDoubt } from '../../../model/evidence';
 import { hostOf } from '../../../model/link';
 import type { Head } from '../../http/head';
 import { heldEndOf, trustedOf } from '../coverage';
-
 import { confirmedLength } from './length';
 import type { Exchange, Take, Verdict } from './verdict';
 
