@@ -1,7 +1,8 @@
+import { readerOf, readUpTo } from '../engine/reply';
 import { kindOfFile, kindOfType, linksOf, textOf, type PageLink } from '../formats/page-links';
 import { isSitemap, parseSitemap } from '../formats/sitemap';
 import { parseUrl } from '../formats/url';
-import { joinBytes, type Bytes } from '../model/bytes';
+import type { Bytes } from '../model/bytes';
 import { keyOf } from '../model/link';
 import type { ReapOptions } from '../model/reap';
 import type { Link, Role } from '../model/reap-address';
@@ -98,13 +99,6 @@ function sitemapIn(text: string, role: Role): ReturnType<typeof parseSitemap> {
 /** As much of a gzip file as is sound and within the limit; any other file as it is. */
 async function unpacked(bytes: Bytes): Promise<Bytes> {
   if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
-  const reader = new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip')).getReader();
-  const parts: Bytes[] = [];
-  for (let size = 0; size < MAX_SITEMAP_BYTES;) {
-    const { value } = await reader.read().catch(() => ({ value: undefined }));
-    if (!value) break;
-    parts.push(value);
-    size += value.length;
-  }
-  return joinBytes(parts);
+  const read = readerOf(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip')));
+  return (await readUpTo({ read: () => read().catch(() => undefined) }, MAX_SITEMAP_BYTES - 1)).bytes;
 }

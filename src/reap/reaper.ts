@@ -1,8 +1,9 @@
 import { percentDecoded } from '../formats/percent';
 import { sourceOf } from '../formats/source';
+import { unusable } from '../formats/unusable';
 import type { EngineCommands, Performers, Targets } from '../model/command';
 import type { Download } from '../model/download';
-import { ProblemError, problemOf } from '../model/problem';
+import { problemOf } from '../model/problem';
 import { reapIdOf, type Reap, type ReapCommands } from '../model/reap';
 import { Mutex } from '../model/waiting';
 import { Crawler, type CrawlState } from './crawler';
@@ -44,11 +45,7 @@ export async function startReaper(
   async function take(id: string): Promise<Frontier> {
     await halt(id);
     const reap = reapOf(id);
-    if (!reap)
-      throw new ProblemError({
-        kind: 'unusable-entry',
-        detail: 'This reap has been removed. Start it again.',
-      });
+    if (!reap) throw unusable('This reap has been removed. Start it again.');
     const frontier = frontiers.get(id) ?? (await Frontier.open(ports, reap));
     frontiers.set(id, frontier);
     return frontier;

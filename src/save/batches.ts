@@ -1,3 +1,5 @@
+import { Mutex } from '../model/waiting';
+
 /** The files in order, in batches within both limits. A file larger than a batch has one of its own. */
 export function* batchesOf<File>(
   files: readonly File[],
@@ -22,15 +24,14 @@ export function together<Input, Output>(
   run: (inputs: Input[]) => Promise<readonly Output[] | void>,
 ): (input: Input) => Promise<Output | undefined> {
   let next: { inputs: Input[]; outputs: ReturnType<typeof run> } | undefined;
-  let last: Promise<unknown> = Promise.resolve();
+  const mutex = new Mutex();
   return async (input) => {
     if (!next) {
       const inputs: Input[] = [];
-      const outputs = last.then(() => {
+      const outputs = mutex.run(() => {
         next = undefined;
         return run(inputs);
       });
-      last = outputs.catch(() => undefined);
       next = { inputs, outputs };
     }
     const index = next.inputs.push(input) - 1;

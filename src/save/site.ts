@@ -1,7 +1,7 @@
 import { fileNameOf } from '../formats/file-name';
 import { kindOfType } from '../formats/page-links';
+import { unusable } from '../formats/unusable';
 import type { Download } from '../model/download';
-import { ProblemError } from '../model/problem';
 import { holdsCopy, type Reap } from '../model/reap';
 import { finalUrlOf, isExported, type Address, type Copy } from '../model/reap-address';
 import type { SiteFile } from '../reap/local-paths';
@@ -29,7 +29,7 @@ export interface Site {
 
 export async function readSite(database: Reader, id: string): Promise<Site> {
   const [reap, addresses] = await Promise.all([readReap(database, id), readAddresses(database, id)]);
-  if (!reap) throw new ProblemError({ kind: 'unusable-entry', detail: 'This reap has been removed.' });
+  if (!reap) throw unusable('This reap has been removed.');
   const exported = addresses.filter(isExported);
   const keys = exported.flatMap(({ copy }) => copy.download ?? []);
   const downloads = new Map(

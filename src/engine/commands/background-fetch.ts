@@ -1,8 +1,8 @@
+import { unusable } from '../../formats/unusable';
 import { parallelSource } from '../../model/background-fetch';
 import { MiB } from '../../model/bytes';
 import type { EngineCommands, Performers } from '../../model/command';
 import type { Download } from '../../model/download';
-import { ProblemError } from '../../model/problem';
 import { sizeOf, type Range } from '../../model/range';
 import { isWithBrowser } from '../../model/status';
 import { rangeToAsk } from '../transfer/range-sizes';
@@ -31,10 +31,7 @@ export function backgroundFetchCommands({
         }
         const [download] = await jobs.current([url]);
         if (!download || !isWithBrowser(download.status))
-          throw new ProblemError({
-            kind: 'unusable-entry',
-            detail: 'This download cannot go on in the background.',
-          });
+          throw unusable('This download cannot go on in the background.');
         return {
           generation: download.generation,
           ranges: rangesForBrowser(download, context.tuning.overlap),

@@ -1,3 +1,4 @@
+import { unusable } from '../../formats/unusable';
 import { isUsers, type Checksum, type ChecksumList } from '../../model/checksum';
 import type { EngineCommands, Performers } from '../../model/command';
 import {
@@ -10,7 +11,6 @@ import {
   type Given,
   type UserChanges,
 } from '../../model/download';
-import { ProblemError } from '../../model/problem';
 import { isFinished } from '../../model/status';
 import type { Batch } from '../ports';
 import type { Editor } from '../queue/jobs';
@@ -64,10 +64,7 @@ export function checksumCommands({ context, jobs }: Parts): Performers<Pick<Engi
       jobs.command(async (editor) => {
         const downloads = await existing([url]);
         if (!downloads.every((download) => canCheck(download, checksum)))
-          throw new ProblemError({
-            kind: 'unusable-entry',
-            detail: 'This file is already saved, so only a SHA-256 can still be checked.',
-          });
+          throw unusable('This file is already saved, so only a SHA-256 can still be checked.');
         await give(editor, downloads, () => ({ checksum }));
       }),
 

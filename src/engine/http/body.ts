@@ -45,7 +45,10 @@ export class Body {
 }
 
 /** Reads until the body ends or has passed `limit` bytes. */
-export async function readUpTo(reply: Reply, limit: number): Promise<{ bytes: Bytes; ended: boolean }> {
+export async function readUpTo(
+  reply: Pick<Reply, 'read'>,
+  limit: number,
+): Promise<{ bytes: Bytes; ended: boolean }> {
   const body = new Body(reply);
   const bytes = await body.peek(limit + 1);
   if (body.cut) throw body.cut;

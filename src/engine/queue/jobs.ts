@@ -1,6 +1,6 @@
+import { unusable } from '../../formats/unusable';
 import { changed, type Download, type UserChanges } from '../../model/download';
 import type { LogEntry } from '../../model/live';
-import { ProblemError } from '../../model/problem';
 import { Mutex } from '../../model/waiting';
 import type { Batch, Clock, Listener, Store, Write } from '../ports';
 import { rememberingOnlyChunk } from '../verify/chunk-cache';
@@ -15,10 +15,9 @@ export interface Job {
   isTask: boolean;
 }
 
-const INTERRUPTED = new ProblemError({
-  kind: 'unusable-entry',
-  detail: 'The download was paused or changed while this was being checked. Nothing was lost; try again.',
-});
+const INTERRUPTED = unusable(
+  'The download was paused or changed while this was being checked. Nothing was lost; try again.',
+);
 
 export type DownloadEdit = (download: Download) => (UserChanges & { chunks?: ChunkChanges }) | undefined;
 

@@ -1,3 +1,4 @@
+import { unusable } from '../../formats/unusable';
 import { sameBytes, type Bytes } from '../../model/bytes';
 import type { PartialFile } from '../../model/command';
 import { isFreed, isSavable, type Download, type Source } from '../../model/download';
@@ -143,11 +144,9 @@ async function read(file: PartialFile, { start, end }: Range): Promise<Bytes> {
     .slice(start, end)
     .arrayBuffer()
     .catch(() => {
-      throw new ProblemError({
-        kind: 'unusable-entry',
-        detail:
-          'The partial file could not be read. Stop the program that is writing it, and choose it again.',
-      });
+      throw unusable(
+        'The partial file could not be read. Stop the program that is writing it, and choose it again.',
+      );
     });
   return new Uint8Array(buffer);
 }

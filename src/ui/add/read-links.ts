@@ -1,3 +1,4 @@
+import { unusable } from '../../formats/unusable';
 import type { FileSpec } from '../../model/download';
 import { ProblemError } from '../../model/problem';
 
@@ -5,8 +6,7 @@ import { ProblemError } from '../../model/problem';
 export async function oneLinkIn(text: string): Promise<FileSpec> {
   const { parseLinkList } = await import('../../formats/link-list');
   const { files, rejected } = parseLinkList(text);
-  if (files.length > 1)
-    throw new ProblemError({ kind: 'unusable-entry', detail: 'That is more than one link. Give just one.' });
+  if (files.length > 1) throw unusable('That is more than one link. Give just one.');
   if (files[0]) return files[0];
   throw new ProblemError(rejected[0]?.problem ?? { kind: 'not-a-link', text });
 }

@@ -34,44 +34,21 @@ export function changedExtras(fields: Fields): number {
 
 /** Throws a `ProblemError` that names the box at fault. */
 export function optionsOf(fields: Fields): ReapOptions {
-  const {
-    purpose,
-    depth,
-    scope,
-    types,
-    sitemaps,
-    obeyRobots,
-    obeyCrawlDelay,
-    connections,
-    maxAddresses,
-    maxQueries,
-    followLoops,
-  } = fields;
-  const minBytes = Math.round((fields.minKb ?? 0) * 1e3);
-  const maxBytes = Math.round((fields.maxMb ?? 0) * 1e6);
+  const { start: _start, fast: _fast, minKb, maxMb, delaySeconds, ...shared } = fields;
+  const minBytes = Math.round((minKb ?? 0) * 1e3);
+  const maxBytes = Math.round((maxMb ?? 0) * 1e6);
   if (maxBytes && minBytes > maxBytes)
     throw unusable('The smallest size is above the largest, so no file could match.');
   return {
-    ...{
-      purpose,
-      depth,
-      scope,
-      sitemaps,
-      obeyRobots,
-      obeyCrawlDelay,
-      connections,
-      maxAddresses,
-      maxQueries,
-      followLoops,
-      minBytes,
-      maxBytes,
-    },
-    types: [...types],
-    hosts: scope === 'hosts' ? wordsOf(fields.hosts).map(hostIn) : [],
+    ...shared,
+    minBytes,
+    maxBytes,
+    types: [...fields.types],
+    hosts: fields.scope === 'hosts' ? wordsOf(fields.hosts).map(hostIn) : [],
     extensions: wordsOf(fields.extensions).map((word) => word.replace(/^\*?\./, '').toLowerCase()),
     only: linesIn(fields.only),
     never: linesIn(fields.never),
-    delayMs: Math.round((fields.delaySeconds ?? 0) * 1000),
+    delayMs: Math.round((delaySeconds ?? 0) * 1000),
   };
 }
 
