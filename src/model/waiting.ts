@@ -55,3 +55,23 @@ export class Mutex {
     return result;
   }
 }
+
+/** Makes one call of all those that come while the one before is under way, as a transaction has a fixed cost. */
+export function together<Input, Output>(
+  run: (inputs: Input[]) => Promise<readonly Output[] | void>,
+): (input: Input) => Promise<Output | undefined> {
+  let next: { inputs: Input[]; outputs: ReturnType<typeof run> } | undefined;
+  const mutex = new Mutex();
+  return async (input) => {
+    if (!next) {
+      const inputs: Input[] = [];
+      const outputs = mutex.run(() => {
+        next = undefined;
+        return run(inputs);
+      });
+      next = { inputs, outputs };
+    }
+    const index = next.inputs.push(input) - 1;
+    return (await next.outputs)?.[index];
+  };
+}

@@ -2,7 +2,7 @@ import { openDB, type DBSchema, type IDBPDatabase } from 'idb';
 import { safeName } from '../formats/file-name';
 import type { Group } from '../model/group';
 import type { ListedFile } from '../model/listing';
-import { together } from './batches';
+import { together } from '../model/waiting';
 import { folded } from './paths';
 
 /** What a collection's folder should hold, and the paths that the host has dropped since. */

@@ -34,7 +34,7 @@ export function changedExtras(fields: Fields): number {
 
 /** Throws a `ProblemError` that names the box at fault. */
 export function optionsOf(fields: Fields): ReapOptions {
-  const { start: _start, fast: _fast, minKb, maxMb, delaySeconds, ...shared } = fields;
+  const { start, fast, minKb, maxMb, delaySeconds, ...shared } = fields;
   const minBytes = Math.round((minKb ?? 0) * 1e3);
   const maxBytes = Math.round((maxMb ?? 0) * 1e6);
   if (maxBytes && minBytes > maxBytes)
