@@ -135,10 +135,10 @@ function refreshRanges(content: string): Range[] {
 function throughEntities(raw: string, find: (text: string) => Range[]): Range[] {
   if (!raw.includes('&')) return find(raw);
   const positions: number[] = [];
-  const text = raw.replace(/&#?\w+;|[^]/g, (piece, position: number) => {
-    const decoded = decodeHTMLAttribute(piece);
+  const text = raw.replace(/&#?\w+;|[^]/g, (written, position: number) => {
+    const decoded = decodeHTMLAttribute(written);
     for (let index = 0; index < decoded.length; index++)
-      positions.push(position + (decoded === piece ? index : 0));
+      positions.push(position + (decoded === written ? index : 0));
     return decoded;
   });
   return find(text).map(({ start, end }) => ({

@@ -45,7 +45,7 @@ export function readHtmlList(html: string, found: LinkSet): void {
   endText(true);
 }
 
-/** The whole addresses that a piece of a page links to. */
+/** The whole addresses that a part of a page links to. */
 export function linksBehindWords(html: string): string[] {
   const links: string[] = [];
   scanMarkup(html, 'html', {

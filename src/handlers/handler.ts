@@ -21,7 +21,7 @@ export interface Handler {
   matches?(url: URL, settings: Settings): boolean;
   /** Narrows `expand` further, where the link itself shows that it is a plain file. */
   expands?(url: URL): boolean;
-  /** Mutex a link into the file or files that it stands for. */
+  /** Turns a link into the file or files that it stands for. */
   expand?(url: URL, context: HandlerContext): Promise<Listing>;
   /** Performs a request itself, or calls `context.send` with steps before and after. */
   request?(request: FileRequest, context: HandlerContext): Promise<Reply>;

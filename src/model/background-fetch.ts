@@ -45,7 +45,7 @@ export function backgroundLinkOf(download: Download, settings: Settings): string
     : link;
 }
 
-/** The pinned mirror keeps one date, but a signed one expires. The relay follows no redirect. */
+/** The resolved URL stays on one mirror, and so one date, but a signed one expires. The relay follows no redirect. */
 function lastingLink({ url, resolvedUrl, resolvesAnew, route }: Source): string | undefined {
   if (resolvedUrl && !isSigned(resolvedUrl)) return resolvedUrl;
   return route === 'relay' && (resolvedUrl || resolvesAnew) ? undefined : url;

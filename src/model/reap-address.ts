@@ -10,7 +10,7 @@ export type SkipReason =
  * The last finished run had those that are `gone`, and those that are `unlinked`, which nothing leads to any more.
  * An `unreached` address is only remembered for its copy.
  */
-export type Outcome =
+export type AddressOutcome =
   | 'new'
   | 'changed'
   | 'unchanged'
@@ -71,7 +71,7 @@ export interface Link {
 export interface Address extends Link {
   reap: string;
   id: number;
-  outcome?: Outcome;
+  outcome?: AddressOutcome;
   reason?: SkipReason;
   problem?: Problem;
   movedTo?: string;
@@ -89,7 +89,7 @@ export interface Address extends Link {
 }
 
 /** Addresses by outcome. `waiting` is the frontier; `redirected` ones are `moved`, and were files before. */
-export type ReapCounts = Partial<Record<Outcome | 'waiting' | 'redirected', number>>;
+export type ReapCounts = Partial<Record<AddressOutcome | 'waiting' | 'redirected', number>>;
 
 export const MAX_HOPS = 10;
 
@@ -109,7 +109,7 @@ export function isMissing({ kind }: Problem): boolean {
   return kind === 'not-found' || kind === 'gone';
 }
 
-export function outcomeOfFailure({ before }: Address, problem: Problem): Outcome {
+export function outcomeOfFailure({ before }: Address, problem: Problem): AddressOutcome {
   return before && isMissing(problem) ? 'gone' : 'failed';
 }
 

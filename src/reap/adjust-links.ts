@@ -3,7 +3,7 @@ import { encodingOf } from '../formats/page-text';
 import { percentDecoded } from '../formats/percent';
 import type { Bytes } from '../model/bytes';
 import { keyOf } from '../model/link';
-import type { Edit } from './byte-edits';
+import type { ByteEdit } from './byte-edits';
 import { relativeLink } from './local-paths';
 
 export interface LocalPage {
@@ -21,11 +21,11 @@ export function linkEdits(
   bytes: Bytes,
   page: LocalPage,
   pathOf: (url: string) => string | undefined,
-): Edit[] {
+): ByteEdit[] {
   const kind = kindOfFile(page);
   if (!kind) return [];
   const text = textOf(bytes, kind, page.charset);
-  const edits = new Map<number, Edit>();
+  const edits = new Map<number, ByteEdit>();
   const replace = (start: number, end: number, ascii: string): void =>
     void edits.set(start, [start * text.unit, (end - start) * text.unit, text.encode(ascii)]);
   const localLinks = new Map<string, string | undefined>();

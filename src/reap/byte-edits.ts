@@ -2,12 +2,12 @@ import { bytesOfLatin1 } from '../formats/percent';
 import { joinBytes, type Bytes } from '../model/bytes';
 
 /** Replaces `length` bytes at `offset` by `text`, which holds one byte in each character. */
-export type Edit = [offset: number, length: number, text: string];
+export type ByteEdit = [offset: number, length: number, text: string];
 
 /** `edits` are in order and do not overlap. Applying `undo` to the result gives `bytes` back. */
-export function applyEdits(bytes: Bytes, edits: readonly Edit[]): { bytes: Bytes; undo: Edit[] } {
+export function applyEdits(bytes: Bytes, edits: readonly ByteEdit[]): { bytes: Bytes; undo: ByteEdit[] } {
   const parts: Bytes[] = [];
-  const undo: Edit[] = [];
+  const undo: ByteEdit[] = [];
   let done = 0;
   let growth = 0;
   for (const [offset, length, text] of edits) {

@@ -19,12 +19,12 @@ const POLL = { hoursMs: 5000, storeMs: 2000, downloadMs: 100, moreForEachMs: 2 }
 
 export type CrawlState = Pick<Crawl, 'state' | 'problem'>;
 
-/** One spell of work on a reap: until its frontier is empty, it needs the user, or it is stopped. */
+/** Works on a reap until its frontier is empty, it needs the user, or it is stopped. */
 export class Crawler {
   private readonly queues = new Map<string, HostQueue>();
   private readonly visits = new Map<string, Promise<void>>();
   /** Addresses that will be back in their queues after a while. */
-  private readonly resting = new Set<string>();
+  private readonly delayed = new Set<string>();
   /** How each download stood at the last look. */
   private readonly watched = new Map<string, Download>();
   private readonly stopping = new AbortController();
@@ -66,7 +66,7 @@ export class Crawler {
     }
     if (this.stopping.signal.aborted) return undefined;
     finalize(frontier);
-    return { state: this.resting.size > 0 ? 'blocked' : 'done', problem: undefined };
+    return { state: this.delayed.size > 0 ? 'blocked' : 'done', problem: undefined };
   }
 
   stop(): void {
@@ -84,11 +84,11 @@ export class Crawler {
   /** A download that needs the user is no work. */
   private hasWork(): boolean {
     if (this.queues.size > 0 || this.storeProblem) return true;
-    return [...this.resting].some((url) => this.watched.get(url)?.status.state !== 'blocked');
+    return [...this.delayed].some((url) => this.watched.get(url)?.status.state !== 'blocked');
   }
 
   private enqueue(address: Address): void {
-    if (this.visits.has(address.url) || this.resting.has(address.url)) return;
+    if (this.visits.has(address.url) || this.delayed.has(address.url)) return;
     const origin = originOf(address.url);
     const queue = this.queues.get(origin) ?? new HostQueue();
     this.queues.set(origin, queue);
@@ -117,7 +117,7 @@ export class Crawler {
     const { frontier, ports } = this;
     const problems = [...this.queues.values()].map(({ wait }) => wait?.problem);
     if (problems.length === 0)
-      problems.push(...[...this.resting].map((url) => this.watched.get(url)?.status.problem));
+      problems.push(...[...this.delayed].map((url) => this.watched.get(url)?.status.problem));
     const shared = problems.every(Boolean) ? problems[0] : undefined;
     const problem: Problem | undefined =
       this.storeProblem ?? (isWithinHours ? shared : { kind: 'outside-hours' });
@@ -145,24 +145,24 @@ export class Crawler {
   }
 
   private async attend(queue: HostQueue, url: string): Promise<void> {
-    const restMs = await this.process(url, queue).catch((error: unknown) => this.failed(url, queue, error));
+    const delayMs = await this.process(url, queue).catch((error: unknown) => this.failed(url, queue, error));
     this.visits.delete(url);
     queue.busy.delete(url);
     const comeBack = (): void => {
-      this.resting.delete(url);
+      this.delayed.delete(url);
       const address = this.frontier.get(url);
       if (address && !address.outcome) this.enqueue(address);
       this.wakeUp.notify();
     };
-    if (restMs) {
-      this.resting.add(url);
-      this.ports.clock.after(restMs, comeBack);
+    if (delayMs) {
+      this.delayed.add(url);
+      this.ports.clock.after(delayMs, comeBack);
     } else comeBack();
     if (queue.isEmpty) this.queues.delete(originOf(url));
     this.wakeUp.notify();
   }
 
-  /** Returns how long the address rests, if it is not done with. */
+  /** Returns how long to wait before the next look at the address, if it needs one. */
   private async process(url: string, queue: HostQueue): Promise<number | undefined> {
     const address = this.frontier.get(url);
     if (!address || address.outcome) return undefined;

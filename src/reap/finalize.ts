@@ -15,7 +15,7 @@ export function probeUnreached(frontier: Frontier): boolean {
 
 /** Settles what can only be told from a whole run. */
 export function finalize(frontier: Frontier): void {
-  judgeRedirects(frontier);
+  markBrokenRedirects(frontier);
   for (const address of frontier.all()) {
     const { url, outcome, fetching } = address;
     if (fetching && outcome && !address.problem) frontier.put({ ...address, fetching: undefined });
@@ -24,7 +24,7 @@ export function finalize(frontier: Frontier): void {
 }
 
 /** A link whose redirects end in a failure or at a login is broken, under the address that the page holds. */
-function judgeRedirects(frontier: Frontier): void {
+function markBrokenRedirects(frontier: Frontier): void {
   const addresses = frontier.all();
   const linked = new Set<number>();
   for (const { links = [] } of addresses) for (const id of links) linked.add(id);

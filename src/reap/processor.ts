@@ -3,7 +3,7 @@ import type { Download } from '../model/download';
 import { hostOf } from '../model/link';
 import { ProblemError, type Problem } from '../model/problem';
 import { originOf } from '../model/reap';
-import { MAX_HOPS, type Address, type Link, type Outcome } from '../model/reap-address';
+import { MAX_HOPS, type Address, type Link, type AddressOutcome } from '../model/reap-address';
 import { discover } from './discover';
 import { hasFileName } from '../formats/file-types';
 import type { Frontier } from './frontier';
@@ -62,7 +62,7 @@ export class Processor {
   }
 
   /** Its copy stays in the export, unless the options no longer want it. */
-  giveUp(address: Address, outcome: Outcome, problem: Problem): void {
+  giveUp(address: Address, outcome: AddressOutcome, problem: Problem): void {
     const { copy, fetching } = address;
     const isWanted = !copy || !reasonNotToKeep(this.frontier.reap.options, address, copy);
     this.frontier.put({

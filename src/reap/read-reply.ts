@@ -28,7 +28,7 @@ export type Finding =
   | { kind: 'for-queue'; facts: FileFacts }
   | { kind: 'whole'; copy: Copy; bytes: Bytes; url: string };
 
-interface Question {
+interface Asked {
   address: Address;
   options: ReapOptions;
   failures: number;
@@ -43,10 +43,7 @@ export function followsRedirects({ url, role }: Address, options: ReapOptions): 
 }
 
 /** Reads as much of the reply as deciding needs, and stores nothing. */
-export async function readReply(
-  { address, options, failures, now }: Question,
-  reply: Reply,
-): Promise<Finding> {
+export async function readReply({ address, options, failures, now }: Asked, reply: Reply): Promise<Finding> {
   const { url, role } = address;
   const host = hostOf(url);
   if (reply.status === 304) return drained(reply, { kind: 'not-modified' });

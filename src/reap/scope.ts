@@ -112,9 +112,9 @@ export function matchesAny(patterns: readonly string[], url: string): boolean {
     const pattern = percentDecoded(written).toLowerCase();
     if (/^\*\.[\w.]+$/.test(pattern)) return text.replace(/\?.*/, '').endsWith(pattern.slice(1));
     let position = 0;
-    return pattern.split('*').every((piece) => {
-      const found = text.indexOf(piece, position);
-      position = found + piece.length;
+    return pattern.split('*').every((literal) => {
+      const found = text.indexOf(literal, position);
+      position = found + literal.length;
       return found >= 0;
     });
   });

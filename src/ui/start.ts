@@ -1,10 +1,10 @@
 import { mount, type Component } from 'svelte';
 import './app.css';
-import { setHost, type Host } from './client/host';
+import { setHost, type PageHost } from './client/host';
 import { pressControlsOnce } from './shell/single-click';
 import { notices } from './state/notices.svelte';
 
-export function start(host: Host, Page: Component): void {
+export function start(host: PageHost, Page: Component): void {
   setHost(host);
   // Buttons send their commands without catching, and no refusal may pass in silence.
   addEventListener('unhandledrejection', ({ reason }) => notices.fail(reason));

@@ -17,7 +17,7 @@ import { withRemovals } from './removals';
 import { createVideos } from './videos';
 
 /** What differs between the web app's service worker and the extension's background. */
-export interface Host {
+export interface ServiceHost {
   /** How requests travel. */
   createSend(settings: () => Settings, options: { cookies: CookieJar }): Send;
   /** `reason` needs the host to stay alive, or no longer does. */
@@ -40,7 +40,7 @@ export interface Service {
   stop(): Promise<void>;
 }
 
-export async function startService(host: Host): Promise<Service> {
+export async function startService(host: ServiceHost): Promise<Service> {
   const started: { engine?: Engine; reaper?: Reaper; videos?: Videos } = {};
   const broadcaster = new Broadcaster(() => started.engine?.live() ?? []);
   const database = new Database(host.outdated);

@@ -83,8 +83,8 @@ export class World {
 
   isSettled(url: string): boolean {
     const { state, retryAt } = this.disk.downloads.get(url)?.status ?? {};
-    const rests = state === 'complete' || state === 'saved' || (state === 'blocked' && !retryAt);
-    return rests && this.engine !== undefined && (this.shown.get(url)?.status.state ?? state) === state;
+    const isSettled = state === 'complete' || state === 'saved' || (state === 'blocked' && !retryAt);
+    return isSettled && this.engine !== undefined && (this.shown.get(url)?.status.state ?? state) === state;
   }
 
   logOf(url: string): string {

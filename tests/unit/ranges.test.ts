@@ -56,7 +56,7 @@ test('10 GiB takes hundreds of requests, not thousands', () => {
   expect(requests).toBeLessThan(500);
 });
 
-test('repeating fill is no landmark, and one odd byte makes it one', () => {
+test('repeating fill is not distinctive, and one odd byte makes it so', () => {
   fc.assert(
     fc.property(fc.uint8Array({ minLength: 1, maxLength: 16 }), fc.nat(255), (fill, odd) => {
       const bytes = Uint8Array.from({ length: 256 }, (_, index) => fill[index % fill.length]!);

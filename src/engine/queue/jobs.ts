@@ -32,7 +32,7 @@ export interface Editor {
   amend(urls: readonly string[], edit: DownloadEdit, also?: Batch): Promise<void>;
 }
 
-type Work<T> = (stored: StoredDownload, signal: AbortSignal) => Promise<T>;
+type JobBody<T> = (stored: StoredDownload, signal: AbortSignal) => Promise<T>;
 
 /** Who may change a download: one job at a time, or else one command at a time. */
 export class Jobs {
@@ -92,7 +92,7 @@ export class Jobs {
     return held.map((download) => download ?? stored.next().value);
   }
 
-  start<T>(download: Download, work: Work<T>, isTask = false): Promise<T> {
+  start<T>(download: Download, work: JobBody<T>, isTask = false): Promise<T> {
     const { url } = download;
     const controller = new AbortController();
     const store = rememberingOnlyChunk(this.store);
@@ -114,7 +114,7 @@ export class Jobs {
   }
 
   /** Takes the download from the queue for work that may be long, without holding up other commands. */
-  async exclusiveTask<T>(url: string, work: Work<T>): Promise<T | undefined> {
+  async exclusiveTask<T>(url: string, work: JobBody<T>): Promise<T | undefined> {
     for (;;) {
       const turn = await this.command(async () => {
         const job = this.jobs.get(url);

@@ -96,7 +96,7 @@ export class Scheduler {
     const places = open ? this.context.settings().downloadsAtOnce : 0;
     for (;;) {
       const placed = this.placed();
-      const heard = withoutLenders(placed, places);
+      const heard = withoutSilent(placed, places);
       const next = this.next(open, placed);
       const isNewHost =
         next !== undefined && !placed.some(({ line }) => line === jobs.queue.lineName(next.url));
@@ -248,10 +248,10 @@ export class Scheduler {
 }
 
 /**
- * A silent download lends its place to another host. One on its first try cannot be stopped when it does answer,
- * so only one of those lends, and none where the user asked for one download at a time.
+ * A silent download does not count against another host. One on its first try cannot be stopped if it then answers,
+ * which would exceed the limit: so only one such is left out, and none where the limit is one download at a time.
  */
-function withoutLenders(placed: Placed[], places: number): Placed[] {
+function withoutSilent(placed: Placed[], places: number): Placed[] {
   const silent = placed.filter(({ transfer }) => (transfer?.silentMs ?? 0) >= SILENT_MS);
   const safe = silent.filter(({ transfer, hasStalled }) => hasStalled || transfer?.canYield);
   const firstTry = places > 1 ? silent.find((entry) => !safe.includes(entry)) : undefined;

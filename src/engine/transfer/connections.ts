@@ -11,8 +11,7 @@ import { Throttle } from '../http/throttle';
 import type { Take } from '../verify/classify/verdict';
 import { needsOneReply, trustedOf } from '../verify/coverage';
 import type { StoredDownload } from '../verify/stored-download';
-import type { Outcome } from './final-checks';
-import { RangeRequest, type RequestOwner, type RequestPlan } from './range-request';
+import { RangeRequest, type EndedRequest, type RequestOwner, type RequestPlan } from './range-request';
 import type { SourceHealth, TransferMemory } from './source-health';
 
 /** Under a speed limit each request is for this much time at that speed. */
@@ -22,14 +21,13 @@ const PROOF_OF_LIFE_MS = 2000;
 const FAST_CHUNKS = 8;
 const MOST_BLOB_CHUNKS = 6;
 
-/** One download's open requests: their share of each host, their speed, and their outcomes. */
+/** One download's open requests: their share of each host, their speed, and how they ended. */
 export class Connections implements RequestOwner {
   readonly requests = new Set<RangeRequest>();
-  /** Requests that have ended, for the transfer to learn from. */
-  readonly outcomes: Outcome[] = [];
   lastReadAt: number;
   lastGainAt = 0;
   bytesRead = 0;
+  private readonly ended: EndedRequest[] = [];
   private readonly meter: Meter;
   private readonly throttle: Throttle;
   private readonly running = new Set<Promise<void>>();
@@ -109,7 +107,7 @@ export class Connections implements RequestOwner {
         (error: unknown) => error ?? new Error('A request failed without a reason'),
       )
       .then((error) => {
-        this.outcomes.push({ request, error: this.causeOf(request, error) });
+        this.ended.push({ request, error: this.causeOf(request, error) });
         this.running.delete(run);
         this.wakeUp.notify();
       });
@@ -117,7 +115,11 @@ export class Connections implements RequestOwner {
     return request;
   }
 
-  /** A request keeps its connection until its outcome has been learned from. */
+  /** The next request that has ended. It keeps its connection until `release`. */
+  takeEnded(): EndedRequest | undefined {
+    return this.ended.shift();
+  }
+
   release(request: RangeRequest): void {
     this.requests.delete(request);
     this.closeConnection(request);
@@ -179,7 +181,7 @@ export class Connections implements RequestOwner {
     this.stopAll();
     await Promise.all(this.running);
     for (const request of this.requests) this.release(request);
-    this.outcomes.length = 0;
+    this.ended.length = 0;
     this.waitOn(new Set());
   }
 

@@ -9,7 +9,7 @@ import { bridgeOver } from '../verify/seams';
 import type { StoredDownload } from '../verify/stored-download';
 import { OtherTag } from '../verify/validate';
 import { Mismatch } from '../verify/write';
-import type { RangeRequest, RequestPlan } from './range-request';
+import type { RangeRequest, RequestPlan, EndedRequest } from './range-request';
 import { testsOwnBehaviour } from './retry-policy';
 import type { SourceHealth } from './source-health';
 
@@ -17,11 +17,6 @@ import type { SourceHealth } from './source-health';
 const NEXT_LOOK_MS = 2100;
 const LOOKS = 3;
 const MOST_REPLACEMENTS = 2;
-
-export interface Outcome {
-  request: RangeRequest;
-  error?: unknown;
-}
 
 /** The requests that are left once every byte is in hand: for open seams, and for the file's end. */
 export class FinalChecks {
@@ -68,8 +63,8 @@ export class FinalChecks {
     };
   }
 
-  /** Returns whether the outcome is dealt with, and so no failure. */
-  async learn({ request, error }: Outcome): Promise<boolean> {
+  /** Returns true where the request's result is settled here, and must not count as a failure. */
+  async learn({ request, error }: EndedRequest): Promise<boolean> {
     if (request.stopped) return false;
     if (request.purpose === 'seam-check') {
       if (error === undefined) await this.settleSeam();

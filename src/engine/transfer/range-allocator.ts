@@ -186,7 +186,7 @@ export class RangeAllocator {
       .map((request) => ({
         request,
         speed: request.meter.speed(now),
-        rest: {
+        unread: {
           start: Math.max(request.position, request.claim.start),
           end: Math.min(total, request.claim.end),
         },
@@ -201,7 +201,7 @@ export class RangeAllocator {
       health.latencyMs + 100,
       this.context.tuning,
     );
-    return taken && { request: taken.from.request, claim: { start: taken.at, end: taken.from.rest.end } };
+    return taken && { request: taken.from.request, claim: { start: taken.at, end: taken.from.unread.end } };
   }
 }
 

@@ -38,6 +38,11 @@ export interface RequestPlan {
   asBlob?: boolean;
 }
 
+export interface EndedRequest {
+  request: RangeRequest;
+  error?: unknown;
+}
+
 /** What a connection needs from, and tells, the download that it works for. */
 export interface RequestOwner {
   readonly speedLimit: number;

@@ -5,7 +5,7 @@ import type { Tuning } from '../ports';
 /** Taking over costs a connection and what was in flight on it, so it must save at least this much time. */
 const WORTH_MS = 250;
 /** A connection this many times slower than the others is replaced, not shared. */
-const CRAWL = 8;
+const FAR_SLOWER = 8;
 const TAPER = 3;
 
 /** How long each range should be, for `connections` of which `free` have nothing to do. */
@@ -33,7 +33,7 @@ export function nextRange(
   const [first] = unclaimed;
   if (!first || first.start - (needed[0]?.start ?? 0) > tuning.window) return undefined;
   const length = span(sizeOf(unclaimed));
-  // A small rest is not left for a request of its own.
+  // A small remainder is not left for a request of its own.
   return first.end - first.start < 1.1 * length ? first : { start: first.start, end: first.start + length };
 }
 
@@ -52,8 +52,7 @@ export function rangeToAsk(
 }
 
 export interface Pace {
-  /** What it has yet to read. */
-  rest: Range;
+  unread: Range;
   speed: number;
 }
 
@@ -64,17 +63,17 @@ export function takeOver<T extends Pace>(
   setUpMs: number,
   tuning: Tuning,
 ): { from: T; at: number } | undefined {
-  const left = ({ rest }: T): number => rest.end - rest.start;
+  const left = ({ unread }: T): number => unread.end - unread.start;
   const timeLeft = (request: T): number => (1000 * left(request)) / request.speed;
   const [from] = busy.filter((request) => left(request) > 0).sort((a, b) => timeLeft(b) - timeLeft(a) || 0);
   if (!from) return undefined;
   const own = Math.max(speed, from.speed);
   if (!own) return undefined;
-  const crawls = from.speed * CRAWL < own;
-  const kept = crawls
+  const isFarSlower = from.speed * FAR_SLOWER < own;
+  const kept = isFarSlower
     ? 0
     : Math.ceil((from.speed * ((setUpMs / 1000) * own + left(from))) / (own + from.speed));
-  const newTime = crawls ? setUpMs + (1000 * left(from)) / own : (1000 * kept) / from.speed;
-  const tooSmall = !crawls && left(from) - kept < Math.min(32 * KiB, tuning.minRange);
-  return tooSmall || timeLeft(from) - newTime < WORTH_MS ? undefined : { from, at: from.rest.start + kept };
+  const newTime = isFarSlower ? setUpMs + (1000 * left(from)) / own : (1000 * kept) / from.speed;
+  const tooSmall = !isFarSlower && left(from) - kept < Math.min(32 * KiB, tuning.minRange);
+  return tooSmall || timeLeft(from) - newTime < WORTH_MS ? undefined : { from, at: from.unread.start + kept };
 }

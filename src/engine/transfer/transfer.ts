@@ -28,9 +28,9 @@ import { lastResortOf, usableSources } from '../verify/sources';
 import { ChunkLost, type StoredDownload } from '../verify/stored-download';
 import { Mismatch, NoRoom, writeChunk } from '../verify/write';
 import { Connections } from './connections';
-import { FinalChecks, type Outcome } from './final-checks';
+import { FinalChecks } from './final-checks';
 import { RangeAllocator } from './range-allocator';
-import type { RangeRequest } from './range-request';
+import type { RangeRequest, EndedRequest } from './range-request';
 import { dealWithFailure } from './retry-policy';
 import type { TransferMemory } from './source-health';
 import { eventOf, waitAfterFailure, waitForSource } from './wait';
@@ -46,7 +46,7 @@ const HASH_LATER_SPEED = 15 * MiB;
 const HASH_NOW_BYTES = 32 * MiB;
 
 /** What a transfer does next. A second reading, a repair or a longer file leads back to `fetching`. */
-type Phase = 'fetching' | 'checking' | 'second-reading' | 'closing' | 'finalizing';
+type Phase = 'fetching' | 'checking' | 'second-reading' | 'disconnecting' | 'finalizing';
 
 /** One download's turn in the queue: it runs until the file is complete, must wait, needs the user, or is stopped. */
 export class Transfer {
@@ -142,7 +142,7 @@ export class Transfer {
     const { stored, connections } = this;
     this.keepTime();
     await this.writeUnwritten();
-    for (let outcome; (outcome = connections.outcomes.shift());) await this.learn(outcome);
+    for (let ended; (ended = connections.takeEnded());) await this.learn(ended);
     if (this.failure) throw this.failure.error;
     connections.prune();
     for (const request of connections.requests) if (request.from.dropped) request.stop();
@@ -154,7 +154,7 @@ export class Transfer {
     const digests = await this.hash.digests();
     const phase = this.phaseOf(inHand, digests);
     switch (phase) {
-      case 'closing':
+      case 'disconnecting':
         // That stores what had arrived, which may replace suspect bytes: the digests must be taken again.
         await connections.close();
         return void this.wakeUp.notify();
@@ -173,7 +173,7 @@ export class Transfer {
     const { download } = this.stored;
     const isIdle = !this.connections.requests.size;
     // A checksum says more than any further request could.
-    if (matchesChecksum(download, digests)) return isIdle ? 'finalizing' : 'closing';
+    if (matchesChecksum(download, digests)) return isIdle ? 'finalizing' : 'disconnecting';
     if (!inHand) return 'fetching';
     if (!isIdle) return 'checking';
     if (hasHashes(download) && download.totalConfirmed) return 'finalizing';
@@ -225,14 +225,14 @@ export class Transfer {
     this.uncountedMs = 0;
   }
 
-  private async learn(outcome: Outcome): Promise<void> {
-    const { request } = outcome;
+  private async learn(ended: EndedRequest): Promise<void> {
+    const { request } = ended;
     const { health } = request;
     const { clock, tuning } = this.context;
     try {
       if (!request.asked && !request.stopped) health.choose({ plainNext: false });
-      if (await this.finalChecks.learn(outcome)) return;
-      let { error } = outcome;
+      if (await this.finalChecks.learn(ended)) return;
+      let { error } = ended;
       if (error === undefined && request.gained)
         health.delivered(request.stopped ? undefined : request.meter.speed(clock.now()), tuning.window);
       else if (error === undefined && !request.stopped && request.delivering && this.stillNeeds(request))

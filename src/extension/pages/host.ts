@@ -1,4 +1,4 @@
-import type { Host } from '../../ui/client/host';
+import type { PageHost } from '../../ui/client/host';
 import { call } from '../calls';
 
 const TRIES = 100;
@@ -16,7 +16,7 @@ export async function startBackground(): Promise<void> {
   }
 }
 
-export const extensionHost: Host = {
+export const extensionHost: PageHost = {
   needsTab: false,
   savesItself: true,
   keepsStorage: true,

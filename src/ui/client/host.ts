@@ -5,7 +5,7 @@ import type { CommandMessage, CommandResult } from '../../model/command';
 export type Post = (message: CommandMessage, signal: AbortSignal) => Promise<CommandResult | undefined>;
 
 /** What the page needs from the program around it: the web app, or the extension. */
-export interface Host {
+export interface PageHost {
   /** Resolves once there is a worker to send to. */
   connect(): Promise<Post>;
   /** Runs while there is work, where only a page can restart a worker. Returns what ends the watch. */
@@ -22,9 +22,9 @@ export interface Host {
   Panel?: Component;
 }
 
-export let host: Host;
+export let host: PageHost;
 
 /** Before anything is drawn. */
-export function setHost(given: Host): void {
+export function setHost(given: PageHost): void {
   host = given;
 }

@@ -1,7 +1,7 @@
 import { HEARTBEAT, type CommandResult } from '../../model/command';
 import { ProblemError } from '../../model/problem';
 import { library } from '../state/library.svelte';
-import type { Host } from './host';
+import type { PageHost } from './host';
 import { engineIsRunning, wake } from './send';
 
 const SILENCE_MS = 2000;
@@ -13,7 +13,7 @@ async function activeWorker(): Promise<ServiceWorker> {
 }
 
 /** The web app, whose engine runs in a service worker. */
-export const webHost: Host = {
+export const webHost: PageHost = {
   needsTab: true,
   savesItself: false,
   keepsStorage: false,

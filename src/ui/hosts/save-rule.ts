@@ -19,7 +19,7 @@ export function saveLogin(origin: URL, login: Login | undefined): Promise<void> 
     throw new Error(
       `The rule for ${host} keeps its secrets for ${rule.scheme ?? 'https'}. To use it here, edit it in Settings and write ${origin.protocol}//${host} as its host.`,
     );
-  // A rule for the whole host lends its limits to this port's rule, but not its headers.
+  // A rule for the whole host passes its limits on to this port's rule, but not its headers.
   return saveRule(host, {
     ...rule,
     headers: foreign ? undefined : rule?.headers,

@@ -12,7 +12,7 @@
   let before: Map<string, Row['state']> | undefined;
   let changed: Row[] = [];
   let toldQuarter = 0;
-  let resting: ReturnType<typeof setTimeout> | undefined;
+  let timer: ReturnType<typeof setTimeout> | undefined;
   const quarter = $derived(Math.floor(4 * (summary.progress.share ?? 0)) % 4);
 
   function speak(): void {
@@ -24,7 +24,7 @@
     toldQuarter = quarter;
     changed = [];
     spoken = sentences.join(' ');
-    resting = spoken ? setTimeout(speak, AT_MOST_EVERY_MS) : undefined;
+    timer = spoken ? setTimeout(speak, AT_MOST_EVERY_MS) : undefined;
   }
 
   $effect(() => {
@@ -33,7 +33,7 @@
     if (known) changed = changed.concat(library.rows.filter(({ key, state }) => known.get(key) !== state));
     before = new Map(library.rows.map(({ key, state }) => [key, state]));
     void quarter;
-    if (!resting) resting = setTimeout(speak);
+    if (!timer) timer = setTimeout(speak);
   });
 </script>
 
