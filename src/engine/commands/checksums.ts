@@ -114,7 +114,7 @@ export function checksumCommands({ context, jobs }: Parts): Performers<Pick<Engi
           editor,
           imported.lists.filter((list) => list.importedAt !== importedAt),
         );
-        // What it has proven stays proven.
+        // A file that the list has verified stays verified.
         const held = (await existing(await store.keysFrom(''))).filter(
           (download) =>
             download.given.importedChecksum?.list?.importedAt === importedAt &&

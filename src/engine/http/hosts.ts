@@ -215,7 +215,7 @@ export class Host {
   private postponeTrial(): void {
     const { at, pauseMs } = this.nextTrial;
     const now = this.clock.now();
-    // Several refusals at once are one.
+    // Refusals that come together count as one.
     if (now >= at) this.nextTrial = { at: now + pauseMs, pauseMs: Math.min(4 * pauseMs, LONGEST_PAUSE_MS) };
   }
 }

@@ -11,9 +11,9 @@ export const BACKOFFS = {
   failure: { firstMs: 200, mostMs: 20_000 },
   unreachedHost: { firstMs: 200, mostMs: 15_000 },
   mismatch: { firstMs: 200, mostMs: 1000 },
-  /** The silence was wait enough. */
+  /** Short, since the timeout has been waited out already. */
   stall: { firstMs: 1000, mostMs: 5000 },
-  /** A portal may go away, but a login page stays. */
+  /** A page came in place of the file: a Wi-Fi portal's soon goes away, but a login page stays. */
   notTheFile: { firstMs: 200, mostMs: 40_000 },
   /** A 429 that does not say how long. */
   rateLimit: { firstMs: 5000, mostMs: 60_000 },

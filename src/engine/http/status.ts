@@ -5,7 +5,7 @@ import type { Head } from './head';
 /** How S3 and Azure (403), GCS (400) and GitHub (618) refuse an expired signature. */
 const EXPIRY_STATUSES = [400, 403, 410, 618];
 const RETRYABLE_STATUSES = [202, 408, 421, 423, 425];
-/** Some hosts put a timestamp where the seconds belong. One that means it says so again. */
+/** Some hosts put a timestamp where the seconds belong. A host that really wants longer will ask again. */
 const LONGEST_WAIT_MS = 3_600_000;
 
 /** What a status that carries no file means. `url` is the link that was asked for. */

@@ -11,7 +11,7 @@ export interface Job {
   stored: StoredDownload;
   done: Promise<unknown>;
   abort(): void;
-  /** Long work that a command began. The next such task waits for it, where it would end a transfer. */
+  /** It is an exclusive task, not a transfer. A new task ends a transfer, but waits for another task. */
   isTask: boolean;
 }
 
@@ -28,7 +28,7 @@ export interface Editor {
   stop(urls: readonly string[]): Promise<void>;
   /** Ends the downloads' jobs, then changes them all in one transaction. */
   edit(urls: readonly string[], edit: DownloadEdit, also?: Batch): Promise<void>;
-  /** Like `edit`, for changes that a running job can live with: a file without ranges would start from zero. */
+  /** Like `edit`, but leaves jobs running: ending one would make a file without ranges start from zero. */
   amend(urls: readonly string[], edit: DownloadEdit, also?: Batch): Promise<void>;
 }
 

@@ -8,7 +8,7 @@ export function byOrder(a: Download, b: Download): number {
 
 interface Line {
   name: string;
-  /** None of its downloads comes before this one, which may have left. */
+  /** A lower bound on the order of its downloads. This one may have left the line since. */
   earliest: Download;
   downloads: Map<string, Download>;
   last?: Download;
@@ -24,7 +24,7 @@ export class Queue {
   private lastLine?: Line;
   private linesSorted = true;
   private readonly lineOf = new Map<string, string>();
-  /** When each wait ends, on the clock that cannot be set. */
+  /** When each wait ends, on the monotonic clock. */
   private readonly waits = new Map<string, number>();
 
   constructor(private readonly clock: Clock) {}

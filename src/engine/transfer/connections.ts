@@ -130,7 +130,7 @@ export class Connections implements RequestOwner {
     this.closed.add(request);
   }
 
-  /** A small file needs the network no longer than this, and storing it takes longer than fetching the next. */
+  /** Frees a small file's connection before its bytes are stored, which takes longer than fetching the next file. */
   onBodyEnd(request: RangeRequest, position: number): void {
     const { total } = this.stored.download;
     if (position !== total || request.take?.offset !== 0 || total > this.context.tuning.minRange) return;
@@ -144,7 +144,7 @@ export class Connections implements RequestOwner {
     this.waitedOn = hosts;
   }
 
-  /** Open requests must show soon that they are alive. A busy device looks like one that has slept. */
+  /** Gives open requests a moment to show that they are alive, since a busy device looks like one that has slept. */
   doubt(): void {
     const until = this.context.clock.now() + PROOF_OF_LIFE_MS;
     for (const request of this.requests) this.doubted.set(request, { until, position: request.position });
@@ -213,7 +213,7 @@ export class Connections implements RequestOwner {
       health.choose({ standby: true });
       return false;
     }
-    // It was refused while another download ran, and is let in now.
+    // It was refused while another download ran, and is accepted now: the host limits connections.
     if (health.countOf('crowded') && !request.host.delivering) request.host.refused();
 
     if (!take.whole || request.purpose !== 'fetch') return true;

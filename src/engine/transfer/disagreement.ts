@@ -84,7 +84,7 @@ export async function meetMismatch(
   }));
 }
 
-/** It gets no second try: where two versions take turns, some try would agree. */
+/** A second reading that differs is not repeated: where two versions take turns, some try would agree by chance. */
 async function secondReadingDiffers(stored: StoredDownload, request: RangeRequest): Promise<void> {
   const { download } = stored;
   // Only the end of one reply was in doubt, and a reply that is cut short does not differ: it is made anew each time.

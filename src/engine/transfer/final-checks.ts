@@ -109,7 +109,7 @@ export class FinalChecks {
     if (!contradicts && !take?.whole && request.position !== download.total) return false;
     const { type, lastModified } = download.version ?? {};
     const otherType = status < 300 && head.type !== type;
-    // Of joined bytes, a date that moves has had its effect: they will be read again.
+    // Bytes from several replies are read again anyway once the date has moved.
     const otherDate =
       !download.joined &&
       status < 300 &&
@@ -119,7 +119,7 @@ export class FinalChecks {
       request.health.forget('look', 'same-content', 'same-date');
       return (this.endSeen = true);
     }
-    // Several replies are not made anew, so these are a changed file, a glitch or another node.
+    // Content that came in several replies is not generated anew, so this is a changed file, a glitch or another node.
     if (download.joined && contradicts && kind !== 'page-instead') return false;
     return this.lookAgain(request, head, error);
   }

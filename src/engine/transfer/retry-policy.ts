@@ -43,7 +43,7 @@ export async function dealWithFailure(
   const isOfSource = error instanceof ProblemError && !error.problem.kind.startsWith('storage-');
   if (!isOfSource && !(error instanceof Mismatch)) throw error;
   if (!(error instanceof ProblemError) || !error.retryable) {
-    // A link that works once, a limit on connections, content made anew: the request that works is left to work.
+    // The link may work only once, or the host limit connections. A request that is receiving is left to go on.
     const isRefusal = (request.status ?? 0) >= 400 && !request.usedResolvedUrl;
     const siblings = others.filter((other) => other.source === request.source);
     if (isRefusal && siblings.length > 1) return request.host.refused();
@@ -102,7 +102,7 @@ function narrow(
   { ceiling, encoded }: Narrowed,
 ): Promise<void> {
   const before = request.from.ceiling;
-  // Asked in the narrower way already, and still no use.
+  // It was asked in the plainer way already, and the reply still cannot be placed.
   const repeated = request.health.endRound(request.round) && before === 'sequential';
   const lowest = repeated || before === 'whole' ? 'whole' : ceiling;
   stored.log(

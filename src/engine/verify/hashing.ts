@@ -28,7 +28,7 @@ export class PrefixHash {
   private hashers = new Map<Algorithm, Hasher>();
   private offset = 0;
   private readonly spare: Bytes[] = [];
-  /** What the hashers rest on; they start again when it changes. */
+  /** What the hashers depend on; they start again when it changes. */
   private basis = '';
   private finished?: Digests;
 

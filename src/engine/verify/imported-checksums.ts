@@ -21,7 +21,7 @@ export class ImportedChecksums {
 
   /** The entry of the newest list that names it. */
   entryFor(download: Download): Checksum | undefined {
-    // A reaped site has many files of common names, and the user chose none of them.
+    // A crawler's files have common names, and the user chose none of them.
     if (download.politeness) return undefined;
     for (const list of this.current.toReversed()) {
       const { name, importedAt } = list;

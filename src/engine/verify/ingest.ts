@@ -46,7 +46,7 @@ export async function ingest(context: Context, stored: StoredDownload, delivery:
   const head = await headWithOpening(reply, body, stored.download, context.tuning);
   delivery.onHead?.(head);
   const found = await validate(context, stored, ask, head, body);
-  // Another reply may have taught the download something meanwhile, so the verdict that counts is made in turn.
+  // Another reply may have taught the download something meanwhile, so it is classified again under the lock.
   const take = await stored.exclusive(async () => {
     const verdict = takeOf(classify({ ...ask(), ...found }, head), head);
     learn(stored, delivery, verdict);
@@ -63,7 +63,7 @@ export async function ingest(context: Context, stored: StoredDownload, delivery:
   });
 }
 
-/** Only noted: it is committed with the first bytes that rest on it. */
+/** What was learned is only noted here. It is committed with the reply's first bytes. */
 function learn(stored: StoredDownload, delivery: Delivery, take: LearnedFacts): void {
   stored.note(learnedFrom(stored.download, delivery, take));
 }

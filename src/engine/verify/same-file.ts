@@ -17,7 +17,7 @@ export async function expectSameFile(
 ): Promise<void> {
   const { tuning } = context;
   const { total } = stored.download;
-  // A length that the first link gave counts as sure here: another one is another file.
+  // The first link's length is taken as confirmed here, so that any other length means another file.
   const download: Download = { ...stored.download, totalConfirmed: total !== undefined, ...assumed };
   const held = isFreed(download) ? [] : samplePlaces(trustedOf(download), tuning);
   let lengthSeen = false;
