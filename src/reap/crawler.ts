@@ -51,7 +51,7 @@ export class Crawler {
   /** How the reap now stands; undefined if it was stopped. The caller stores that with the last changes. */
   async run(): Promise<CrawlState | undefined> {
     const { frontier } = this;
-    frontier.onWaiting = (address) => this.enqueue(address);
+    frontier.watch((address) => this.enqueue(address));
     for (const address of frontier.all()) if (!address.outcome) this.enqueue(address);
     while (!this.stopping.signal.aborted && (this.hasWork() || probeUnreached(frontier))) {
       const isWithinHours = this.ports.engine.isWithinHours();
@@ -59,7 +59,7 @@ export class Crawler {
       await this.wakeUp.wait(Math.min(...waits));
     }
     await Promise.all(this.visits.values());
-    frontier.onWaiting = undefined;
+    frontier.watch(undefined);
     if (this.startProblem) {
       frontier.begin(false);
       return { state: 'blocked', problem: this.startProblem };
@@ -76,8 +76,8 @@ export class Crawler {
 
   /** Tries at once, unless a server asked for the wait. */
   wake(): void {
-    for (const { wait } of this.queues.values())
-      if (wait && wait.problem.kind !== 'rate-limited') wait.until = 0;
+    for (const queue of this.queues.values())
+      if (queue.wait && queue.wait.problem.kind !== 'rate-limited') queue.hold({ ...queue.wait, until: 0 });
     this.wakeUp.notify();
   }
 
@@ -105,8 +105,7 @@ export class Crawler {
       if (queue.wait && queue.wait.until > now) dueInMs = Math.min(dueInMs, queue.wait.until - now);
       else if (servers++ < SERVERS_AT_ONCE) {
         const width = queue.wait ? 1 : this.frontier.reap.options.connections + AHEAD;
-        for (let url; queue.busy.size < width && (url = queue.take());)
-          this.visits.set(url, this.attend(queue, url));
+        for (let url; (url = queue.take(width));) this.visits.set(url, this.attend(queue, url));
       }
     }
     return dueInMs;
@@ -147,7 +146,7 @@ export class Crawler {
   private async attend(queue: HostQueue, url: string): Promise<void> {
     const delayMs = await this.process(url, queue).catch((error: unknown) => this.failed(url, queue, error));
     this.visits.delete(url);
-    queue.busy.delete(url);
+    queue.finish(url);
     const comeBack = (): void => {
       this.delayed.delete(url);
       const address = this.frontier.get(url);
@@ -177,7 +176,7 @@ export class Crawler {
     else if (download.status.state === 'waiting' && download.status.retryAt !== last?.status.retryAt)
       // The queue would try for ever, so each of its tries that brings nothing counts as one of the reap's.
       throw new ProblemError(download.status.problem, true);
-    queue.wait = undefined;
+    queue.hold(undefined);
     return download && POLL.downloadMs + POLL.moreForEachMs * this.watched.size;
   }
 
@@ -187,10 +186,10 @@ export class Crawler {
     if (stopping.signal.aborted || !claim) return undefined;
     const problem = problemOf(error);
     // The next request waits as long as the server has asked, and the row should say why.
-    if (problem.kind === 'rate-limited') queue.wait ??= { problem, until: 0 };
+    if (problem.kind === 'rate-limited' && !queue.wait) queue.hold({ problem, until: 0 });
     const decision = await this.policy.decide(claim, error);
     if (stopping.signal.aborted) return undefined;
-    queue.wait = decision.kind === 'hold' ? { problem, until: ports.clock.now() + decision.ms } : undefined;
+    queue.hold(decision.kind === 'hold' ? { problem, until: ports.clock.now() + decision.ms } : undefined);
     if (decision.kind !== 'give-up') return decision.kind === 'retry' ? decision.ms : undefined;
 
     const address = frontier.get(url) ?? claim;

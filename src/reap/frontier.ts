@@ -13,8 +13,7 @@ const BACKLOG = { addresses: 5000, bytes: 16 * MiB };
 
 /** A reap's addresses while it is worked on, and their one writer. Changes take effect at once, and `flush` stores them. */
 export class Frontier {
-  /** Hears of each address that has come to wait for a visit. */
-  onWaiting?: (address: Address) => void;
+  private onWaiting?: (address: Address) => void;
   private readonly addresses = new Map<string, Address>();
   private readonly counts: ReapCounts = {};
   /** By path, how many of its queries this run has met. */
@@ -36,6 +35,11 @@ export class Frontier {
   }
 
   readonly get = (url: string): Address | undefined => this.addresses.get(url);
+
+  /** `listener` hears of each address that comes to wait for a visit, in place of the one before. */
+  watch(listener: ((address: Address) => void) | undefined): void {
+    this.onWaiting = listener;
+  }
 
   all(): Address[] {
     return [...this.addresses.values()];

@@ -1,18 +1,32 @@
 import type { Problem } from '../model/problem';
 import type { Link } from '../model/reap-address';
 
+/** Why all of a host's addresses wait, and until when. */
+type Wait = Readonly<{ problem: Problem; until: number }>;
+
 /** One server's part of the frontier, shallowest first. The engine's client decides when each request may go. */
 export class HostQueue {
-  /** Why all of it waits, and until when. */
-  wait?: { problem: Problem; until: number };
+  private held?: Wait;
   /** The depth of each address that is being visited. */
-  readonly busy = new Map<string, number>();
+  private readonly busy = new Map<string, number>();
   private readonly waiting = new Map<string, number>();
   private readonly levels: { urls: string[]; next: number }[] = [];
   private shallowest = 0;
 
   get isEmpty(): boolean {
     return this.busy.size + this.waiting.size === 0;
+  }
+
+  get wait(): Wait | undefined {
+    return this.held;
+  }
+
+  hold(wait: Wait | undefined): void {
+    this.held = wait;
+  }
+
+  finish(url: string): void {
+    this.busy.delete(url);
   }
 
   add({ url, depth }: Link): void {
@@ -23,7 +37,8 @@ export class HostQueue {
   }
 
   /** Until the shallowest are done, a shorter way to anything two levels down may yet be found. */
-  take(): string | undefined {
+  take(atOnce: number): string | undefined {
+    if (this.busy.size >= atOnce) return undefined;
     const deepest = Math.min(Math.min(...this.busy.values()) + 1, this.levels.length - 1);
     for (; this.shallowest <= deepest; this.shallowest++) {
       const level = this.levels[this.shallowest];
