@@ -1,16 +1,19 @@
-import type { Source } from '../../model/download';
+import type { Source, Download } from '../../model/download';
 import { hostOf } from '../../model/link';
 import { NOT_THE_FILE, ProblemError, type Problem } from '../../model/problem';
 import type { Context } from '../context';
 import { backoffMs, BACKOFFS, type Backoff } from '../http/policies';
+import { neededOf } from '../verify/coverage';
 import { distrustSource } from '../verify/sources';
 import { ChunkLost, StoredDownload, withSource } from '../verify/stored-download';
 import { Narrowed, OtherTag, Refusal } from '../verify/validate';
 import { Mismatch } from '../verify/write';
 import { meetMismatch, meetOtherTag } from './disagreement';
-import type { RangeRequest } from './range-request';
+import type { RangeRequest, EndedRequest } from './range-request';
 
 const STRAYS_BELIEVED = 12;
+/** For this long after any failure, bytes are stored as they arrive. */
+const STREAM_MS = 60_000;
 /** Long enough for a host to notice that our last connection has closed. */
 const SETTLE_MS = 300;
 const REFUSALS: Problem['kind'][] = ['host-down', 'unreadable'];
@@ -29,12 +32,42 @@ export interface Failure {
   others: RangeRequest[];
 }
 
-/** Decides what follows from a request that failed. Throws what is no fault of its source. */
-export async function dealWithFailure(
+/** Notes how a request went in its source's health, and decides what follows. Throws what is no fault of the source. */
+export async function learnFromRequest(
   context: Context,
   stored: StoredDownload,
-  failure: Failure,
+  { request, error }: EndedRequest,
+  open: ReadonlySet<RangeRequest>,
 ): Promise<void> {
+  const { clock, tuning } = context;
+  const { health } = request;
+  if (error === undefined && request.gained)
+    health.delivered(request.stopped ? undefined : request.meter.speed(clock.now()), tuning.window);
+  else if (
+    error === undefined &&
+    !request.stopped &&
+    request.delivering &&
+    stillNeeds(stored.download, request)
+  )
+    error = new ProblemError({ kind: 'odd-reply', host: hostOf(request.from.url) }, true);
+  if (error === undefined) return;
+  health.streamUntil(clock.now() + STREAM_MS);
+  const others = [...open].filter((other) => other !== request && other.delivering);
+  if (request.purpose === 'probe') {
+    // One whole reply is one version, whatever a second request is told meanwhile.
+    if (request.status === 200 && others.some(({ source }) => source === request.source)) return;
+    if (error instanceof ProblemError && error.retryable) health.choose({ probed: false });
+  }
+  await dealWithFailure(context, stored, { request, error, others });
+}
+
+/** The request ended without bringing what it was sent for. */
+function stillNeeds(download: Download, { purpose, claim }: RangeRequest): boolean {
+  if (purpose === 'end-check') return download.total === claim.start;
+  return neededOf(download).some(({ start, end }) => start < claim.end && end > claim.start);
+}
+
+async function dealWithFailure(context: Context, stored: StoredDownload, failure: Failure): Promise<void> {
   const { request, error, others } = failure;
   const { health } = request;
   if (error instanceof ChunkLost) return;

@@ -1,4 +1,3 @@
-import { MiB } from '../../model/bytes';
 import type { Checksum } from '../../model/checksum';
 import {
   changed,
@@ -9,41 +8,34 @@ import {
   type Source,
 } from '../../model/download';
 import { lackOf } from '../../model/evidence';
-import { hostOf } from '../../model/link';
 import type { Live } from '../../model/live';
-import { ProblemError, problemOf } from '../../model/problem';
+import { problemOf } from '../../model/problem';
 import { prefixOf } from '../../model/range';
 import { Signal } from '../../model/waiting';
 import type { Context } from '../context';
 import type { Host } from '../http/hosts';
 import { SLEEP_MS } from '../http/policies';
-import { searchChecksum, wantsChecksumSearch } from '../verify/checksum-search';
 import { neededOf, secondReadingOf } from '../verify/coverage';
 import { finalize, matchesChecksum } from '../verify/finalize';
-import { PrefixHash, type Digests } from '../verify/hashing';
+import type { Digests } from '../verify/hashing';
 import { applyImportedChecksum } from '../verify/imported-checksums';
 import { passTurn } from '../verify/repair';
 import { SeamEvidence } from '../verify/seams';
 import { lastResortOf, usableSources } from '../verify/sources';
 import { ChunkLost, type StoredDownload } from '../verify/stored-download';
 import { Mismatch, NoRoom, writeChunk } from '../verify/write';
+import { Chores } from './chores';
 import { Connections } from './connections';
 import { FinalChecks } from './final-checks';
 import { RangeAllocator } from './range-allocator';
-import type { RangeRequest, EndedRequest } from './range-request';
-import { dealWithFailure } from './retry-policy';
+import type { EndedRequest } from './range-request';
+import { learnFromRequest } from './retry-policy';
 import type { TransferMemory } from './source-health';
 import { eventOf, waitAfterFailure, waitForSource } from './wait';
 
 const TICK_MS = 250;
-/** For this long after any failure, bytes are stored as they arrive. */
-const STREAM_MS = 60_000;
 /** A shorter wait is sat out; for a longer one the download gives up its place in the queue. */
 const SHORT_WAIT_MS = 700;
-/** Above this speed, a hash that no checksum waits for would slow the download, and is left until after it. */
-const HASH_LATER_SPEED = 15 * MiB;
-/** With less than this left to hash, the file is complete only once its SHA-256 is known. */
-const HASH_NOW_BYTES = 32 * MiB;
 
 /** What a transfer does next. A second reading, a repair or a longer file leads back to `fetching`. */
 type Phase = 'fetching' | 'checking' | 'second-reading' | 'disconnecting' | 'finalizing';
@@ -54,10 +46,8 @@ export class Transfer {
   private readonly connections: Connections;
   private readonly allocator: RangeAllocator;
   private readonly finalChecks: FinalChecks;
-  private readonly hash: PrefixHash;
-  private readonly chores = new Map<'hash' | 'search', Promise<void>>();
+  private readonly chores: Chores;
   private readonly over = new AbortController();
-  private failure?: { error: unknown };
   private finalizedWith?: Checksum;
   private readonly startedAt: number;
   private tickedAt: number;
@@ -74,7 +64,7 @@ export class Transfer {
     this.connections = new Connections(context, stored, this.wakeUp, memory, onArrived);
     this.allocator = new RangeAllocator(context, stored, this.connections);
     this.finalChecks = new FinalChecks(context, stored);
-    this.hash = new PrefixHash(context, stored);
+    this.chores = new Chores(context, stored, this.wakeUp, this.over.signal);
     this.startedAt = this.tickedAt = context.clock.now();
   }
 
@@ -119,7 +109,7 @@ export class Transfer {
       if (!outcome && !signal.aborted) await this.wakeUp.wait(TICK_MS);
     }
     stop();
-    await Promise.all([this.connections.close(), ...this.chores.values()]);
+    await Promise.all([this.connections.close(), ...this.chores.running.values()]);
 
     const elapsedMs = stored.download.elapsedMs + this.uncountedMs;
     const changes: Changes = { elapsedMs, event: { type: 'interrupt' }, ...outcome };
@@ -143,15 +133,15 @@ export class Transfer {
     this.keepTime();
     await this.writeUnwritten();
     for (let ended; (ended = connections.takeEnded());) await this.learn(ended);
-    if (this.failure) throw this.failure.error;
+    this.chores.throwIfFailed();
     connections.prune();
     for (const request of connections.requests) if (request.from.dropped) request.stop();
 
     const inHand = neededOf(stored.download).length === 0;
     // Its name is known by the time that it has any bytes, so this comes before it can be complete.
     await applyImportedChecksum(this.context, stored);
-    this.startChores(inHand);
-    const digests = await this.hash.digests();
+    this.chores.startDue(inHand, connections.speed);
+    const digests = await this.chores.hash.digests();
     const phase = this.phaseOf(inHand, digests);
     switch (phase) {
       case 'disconnecting':
@@ -179,7 +169,7 @@ export class Transfer {
     if (hasHashes(download) && download.totalConfirmed) return 'finalizing';
     if (!this.finalChecks.done) return 'checking';
     // A checksum that is still being looked for would spare the second reading.
-    return !this.chores.has('search') && secondReadingOf(download) ? 'second-reading' : 'finalizing';
+    return !this.chores.running.has('search') && secondReadingOf(download) ? 'second-reading' : 'finalizing';
   }
 
   private async writeUnwritten(): Promise<void> {
@@ -204,7 +194,7 @@ export class Transfer {
     if (passed) return void (await stored.update(passed));
     if (!sources.length && !connections.requests.size)
       return { event: { type: 'block', problem: lastResortOf(stored.download) } };
-    if (phase === 'fetching') this.allocator.allocate(refused, this.chores.has('search') ? 1 : 0);
+    if (phase === 'fetching') this.allocator.allocate(refused, this.chores.running.has('search') ? 1 : 0);
     else if (!connections.requests.size) await this.openCheck(refused);
     connections.waitOn(refused);
     return connections.requests.size ? undefined : this.waitFor(sources);
@@ -227,56 +217,13 @@ export class Transfer {
 
   private async learn(ended: EndedRequest): Promise<void> {
     const { request } = ended;
-    const { health } = request;
-    const { clock, tuning } = this.context;
     try {
-      if (!request.asked && !request.stopped) health.choose({ plainNext: false });
+      if (!request.asked && !request.stopped) request.health.choose({ plainNext: false });
       if (await this.finalChecks.learn(ended)) return;
-      let { error } = ended;
-      if (error === undefined && request.gained)
-        health.delivered(request.stopped ? undefined : request.meter.speed(clock.now()), tuning.window);
-      else if (error === undefined && !request.stopped && request.delivering && this.stillNeeds(request))
-        error = new ProblemError({ kind: 'odd-reply', host: hostOf(request.from.url) }, true);
-      if (error === undefined) return;
-      health.streamUntil(clock.now() + STREAM_MS);
-      const others = [...this.connections.requests].filter((other) => other !== request && other.delivering);
-      if (request.purpose === 'probe') {
-        // One whole reply is one version, whatever a second request is told meanwhile.
-        if (request.status === 200 && others.some(({ source }) => source === request.source)) return;
-        if (error instanceof ProblemError && error.retryable) health.choose({ probed: false });
-      }
-      await dealWithFailure(this.context, this.stored, { request, error, others });
+      await learnFromRequest(this.context, this.stored, ended, this.connections.requests);
     } finally {
       this.connections.release(request);
     }
-  }
-
-  /** The request ended without bringing what it was sent for. */
-  private stillNeeds({ purpose, claim }: RangeRequest): boolean {
-    const { total } = this.stored.download;
-    if (purpose === 'end-check') return total === claim.start;
-    return neededOf(this.stored.download).some(({ start, end }) => start < claim.end && end > claim.start);
-  }
-
-  private startChores(inHand: boolean): void {
-    const { download } = this.stored;
-    const { behind } = this.hash;
-    if (wantsChecksumSearch(this.context, download))
-      this.chore('search', () => searchChecksum(this.context, this.stored, this.over.signal));
-    const worthIt =
-      checksumOf(download) || (inHand ? behind <= HASH_NOW_BYTES : this.connections.speed < HASH_LATER_SPEED);
-    if (behind > 0 && worthIt) this.chore('hash', () => this.hash.advance(this.over.signal));
-  }
-
-  private chore(name: 'hash' | 'search', work: () => Promise<void>): void {
-    if (this.chores.has(name)) return;
-    const done = work()
-      .catch((error: unknown) => void (error instanceof ChunkLost || (this.failure = { error })))
-      .then(() => {
-        this.chores.delete(name);
-        this.wakeUp.notify();
-      });
-    this.chores.set(name, done);
   }
 
   private async openCheck(refused: Set<Host>): Promise<void> {
@@ -289,7 +236,7 @@ export class Transfer {
   private async finish(digests: Digests | undefined): Promise<Changes | undefined> {
     const { stored } = this;
     this.connections.waitOn(new Set());
-    const pending = this.chores.size > 0 || (checksumOf(stored.download) && !digests);
+    const pending = this.chores.running.size > 0 || (checksumOf(stored.download) && !digests);
     if (pending || stored.download.given.hasPieces) {
       if (stored.download.status.state !== 'verifying') stored.note({ event: { type: 'verify' } });
       if (pending) return undefined;

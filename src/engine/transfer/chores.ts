@@ -1,0 +1,60 @@
+import { MiB } from '../../model/bytes';
+import { checksumOf } from '../../model/download';
+import type { Signal } from '../../model/waiting';
+import type { Context } from '../context';
+import { searchChecksum, wantsChecksumSearch } from '../verify/checksum-search';
+import { PrefixHash } from '../verify/hashing';
+import { ChunkLost, type StoredDownload } from '../verify/stored-download';
+
+/** Above this speed, a hash that no checksum waits for would slow the download, and is left until after it. */
+const HASH_LATER_SPEED = 15 * MiB;
+/** With less than this left to hash, the file is complete only once its SHA-256 is known. */
+const HASH_NOW_BYTES = 32 * MiB;
+
+type Chore = 'hash' | 'search';
+
+/** What runs beside a transfer's requests: hashing, and the search for a published checksum. */
+export class Chores {
+  readonly hash: PrefixHash;
+  private readonly tasks = new Map<Chore, Promise<void>>();
+  private failure?: { error: unknown };
+
+  constructor(
+    private readonly context: Context,
+    private readonly stored: StoredDownload,
+    private readonly wakeUp: Signal,
+    private readonly signal: AbortSignal,
+  ) {
+    this.hash = new PrefixHash(context, stored);
+  }
+
+  get running(): ReadonlyMap<Chore, Promise<void>> {
+    return this.tasks;
+  }
+
+  throwIfFailed(): void {
+    if (this.failure) throw this.failure.error;
+  }
+
+  /** `inHand`: every byte is stored. `speed` is the download's. */
+  startDue(inHand: boolean, speed: number): void {
+    const { context, stored, hash, signal } = this;
+    const { download } = stored;
+    const { behind } = hash;
+    if (wantsChecksumSearch(context, download))
+      this.start('search', () => searchChecksum(context, stored, signal));
+    const worthIt = checksumOf(download) || (inHand ? behind <= HASH_NOW_BYTES : speed < HASH_LATER_SPEED);
+    if (behind > 0 && worthIt) this.start('hash', () => hash.advance(signal));
+  }
+
+  private start(chore: Chore, work: () => Promise<void>): void {
+    if (this.tasks.has(chore)) return;
+    const done = work()
+      .catch((error: unknown) => void (error instanceof ChunkLost || (this.failure = { error })))
+      .then(() => {
+        this.tasks.delete(chore);
+        this.wakeUp.notify();
+      });
+    this.tasks.set(chore, done);
+  }
+}
