@@ -1,3 +1,4 @@
+import { hexOf } from '../model/bytes';
 import type { Algorithm, Checksum, Digest } from '../model/checksum';
 import { unusable } from './unusable';
 import { bytesOfLatin1, percentDecoded } from './percent';
@@ -22,10 +23,6 @@ export function digestOf(value: string, label?: string): Digest | undefined {
   const algorithm = PUBLISHED.find((candidate) => DIGEST_BYTES[candidate] * 2 === hex.length);
   if (!algorithm || (label !== undefined && algorithmNamed(label) !== algorithm)) return undefined;
   return { algorithm, hex };
-}
-
-export function hexOf(bytes: Uint8Array): string {
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
 }
 
 /** One checksum as people copy it: bare, labelled (`sha256:…`, SRI), in spaced pairs, or a checksum file's line. */

@@ -1,8 +1,9 @@
 import { parse as parseContentType } from 'content-type';
 import LinkHeader from 'http-link-header';
 import { parseDictionary, parseList } from 'structured-headers';
+import { hexOf } from '../model/bytes';
 import type { Digest } from '../model/checksum';
-import { digestOf, hexOf } from './checksum-text';
+import { digestOf } from './checksum-text';
 import { parseUrl } from './url';
 
 /** Digests of the whole file. Content-Digest and Content-MD5 cover one reply's range, and so are not read. */

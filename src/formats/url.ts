@@ -6,3 +6,9 @@ export function parseUrl(text: string, base?: string): URL | undefined {
     return undefined;
   }
 }
+
+/** Header bytes arrive as Latin-1. Escaping them keeps a UTF-8 path as the host wrote it. */
+export function parseLocation(header: string, base: string): URL | undefined {
+  const escape = (byte: string): string => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`;
+  return parseUrl(header.replace(/[\x80-\xff]/g, escape), base);
+}

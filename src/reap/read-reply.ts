@@ -5,7 +5,7 @@ import { fileNameOf } from '../formats/file-name';
 import { extensionOf, hasFileName, isChosenType, isSurelyFile } from '../formats/file-types';
 import { kindOfType } from '../formats/page-links';
 import { digestsOf } from '../formats/reply-headers';
-import { parseUrl } from '../formats/url';
+import { parseLocation } from '../formats/url';
 import { MiB, sha256Of, type Bytes } from '../model/bytes';
 import { hostOf, keyOf } from '../model/link';
 import { ProblemError } from '../model/problem';
@@ -115,11 +115,8 @@ function nameOf(url: string, reply: Reply): string | undefined {
 }
 
 function targetOf(reply: Reply): string {
-  // Header bytes arrive as Latin-1; escaping them keeps a UTF-8 path as the host wrote it.
-  const location = reply
-    .header('location')
-    ?.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
-  const url = location === undefined ? undefined : parseUrl(location, reply.url);
+  const location = reply.header('location');
+  const url = location === undefined ? undefined : parseLocation(location, reply.url);
   if (url && /^(https?|ftp):$/.test(url.protocol)) return keyOf(url.href);
   throw new ProblemError({ kind: 'bad-redirect', host: hostOf(reply.url) });
 }

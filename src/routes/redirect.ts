@@ -1,4 +1,5 @@
 import type { FileRequest, Reply } from '../engine/ports';
+import { parseLocation } from '../formats/url';
 import { hostOf, keyOf, sameOrigin } from '../model/link';
 import { ProblemError } from '../model/problem';
 import { forOtherOrigin } from './rule-headers';
@@ -17,12 +18,8 @@ export function childController(parent: AbortSignal): AbortController {
 export function redirected(request: FileRequest, reply: Reply): FileRequest | undefined {
   const location = reply.header('location');
   if (!REDIRECTS.includes(reply.status) || !location || request.manualRedirect) return undefined;
-  // Header bytes arrive as Latin-1. Escaping them keeps a UTF-8 path as the host wrote it.
-  const target = location.replace(
-    /[\x80-\xff]/g,
-    (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`,
-  );
-  const url = URL.canParse(target, reply.url) ? keyOf(new URL(target, reply.url).href) : '';
+  const target = parseLocation(location, reply.url);
+  const url = target ? keyOf(target.href) : '';
   if (!/^(https?|ftps?):/.test(url))
     throw new ProblemError({ kind: 'bad-redirect', host: hostOf(reply.url) });
   const becomesGet = reply.status === 303 || (reply.status < 303 && request.method === 'POST');
