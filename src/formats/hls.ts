@@ -1,7 +1,7 @@
 // HLS playlists (RFC 8216). A player's parser skips what it cannot use; this one refuses it, or the video would have a gap.
 import { ProblemError } from '../model/problem';
 import type { Range } from '../model/range';
-import { VIDEO_LIMITS, type Piece, type Segment, type VideoRefusal } from '../model/playlist';
+import { VIDEO_LIMITS, type Resource, type Segment, type VideoRefusal } from '../model/playlist';
 
 /** By upper-case name, without quotes. */
 export type Attributes = Partial<Record<string, string>>;
@@ -97,11 +97,11 @@ function mediaOf(lines: Iterable<Line>, resolve: Resolve): Segment[] {
   const segments: Segment[] = [];
   let next: Partial<Segment> = {};
   let key: { url: string; iv?: string } | undefined;
-  let init: Piece | undefined;
+  let init: Resource | undefined;
   let sequence = 0n;
   let isOnDemand = false;
   let hasEnded = false;
-  const keyNow = (): Piece['key'] =>
+  const keyNow = (): Resource['key'] =>
     key && { url: key.url, iv: (key.iv ?? sequence.toString(16)).padStart(32, '0') };
 
   for (const { tag, value } of lines) {

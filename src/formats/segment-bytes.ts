@@ -1,12 +1,12 @@
 import type { Bytes } from '../model/bytes';
 import type { Range } from '../model/range';
-import type { Piece } from '../model/playlist';
+import type { Resource } from '../model/playlist';
 
 /** Reads a stored file by its key. It gives less where the file ends within the range. */
 export type ReadFile = (url: string, range?: Range) => Promise<Bytes>;
 
-/** A piece's bytes, decrypted. Undefined where they are not what this key encrypted, or not all of it. */
-export async function bytesOf({ url, range, key }: Piece, read: ReadFile): Promise<Bytes | undefined> {
+/** A resource's bytes, decrypted. Undefined where they are not what this key encrypted, or not all of it. */
+export async function bytesOf({ url, range, key }: Resource, read: ReadFile): Promise<Bytes | undefined> {
   const bytes = await read(url, range);
   if (range && bytes.length < range.end - range.start) return undefined;
   if (!key) return bytes;

@@ -24,20 +24,20 @@ export interface VideoChoice {
 }
 
 /** Bytes of a file. In a playlist `url` is a link; in the store it is the key of a download. */
-export interface Piece {
+export interface Resource {
   url: string;
   range?: Range;
   /** AES-128. The IV is in hex. */
   key?: { url: string; iv: string };
 }
 
-export interface Segment extends Piece {
+export interface Segment extends Resource {
   seconds: number;
   /** The playlist gave `seconds` as a whole number. */
   rounded?: boolean;
   /** Its timestamps start anew. */
   discontinuity?: boolean;
-  init?: Piece;
+  init?: Resource;
 }
 
 /** Which segment a member of the group is. Keys and init segments are members without this. */
@@ -91,10 +91,10 @@ export function secondsOf(segments: readonly Segment[]): number {
 
 /** The segment with each of its files named anew. */
 export function withFiles(segment: Segment, rename: (url: string) => string): Segment {
-  const renamed = <T extends Piece>(piece: T): T => ({
-    ...piece,
-    url: rename(piece.url),
-    key: piece.key && { ...piece.key, url: rename(piece.key.url) },
+  const renamed = <T extends Resource>(resource: T): T => ({
+    ...resource,
+    url: rename(resource.url),
+    key: resource.key && { ...resource.key, url: rename(resource.key.url) },
   });
   return { ...renamed(segment), init: segment.init && renamed(segment.init) };
 }

@@ -7,7 +7,7 @@ import { readDownloads, readGroups } from '../store/reads';
 import { batchesOf } from './batches';
 import { UNWATCHED, type Watch } from './entry';
 import { rowFilesOf } from './places';
-import { copyOf, recordSaved, type Copy, type Destination, type Host } from './save';
+import { copyOf, recordSaved, type Copy, type Destination, type SaveHost } from './save';
 import { storedEntry } from './stored-file';
 
 /** Where a row's files go. `prefix` is empty, or a subfolder with its `/`. */
@@ -16,7 +16,7 @@ export interface Place {
   prefix: string;
 }
 
-export interface AutoSaveHost extends Host {
+export interface AutoSaveHost extends SaveHost {
   /** For a group, or without one for single files. Nothing where they must wait. */
   placeOf(group?: Group): Promise<Place | undefined>;
   /** Saves a video whose segments have all passed their checks. */

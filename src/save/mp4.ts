@@ -14,7 +14,7 @@ import {
 import { bytesOf, type ReadFile } from '../formats/segment-bytes';
 import { taggedStartOf } from '../formats/segment-span';
 import { MiB, type Bytes } from '../model/bytes';
-import { runsOf, secondsOf, type Piece, type Segment } from '../model/playlist';
+import { runsOf, secondsOf, type Resource, type Segment } from '../model/playlist';
 import { Mp4Mending } from './mp4-mending';
 import { TrackWriter, type Cut } from './mp4-track';
 
@@ -185,8 +185,8 @@ class LaneReader {
     return cuts;
   }
 
-  private async bytesOf(piece: Piece): Promise<Bytes> {
-    const bytes = await bytesOf(piece, this.read);
+  private async bytesOf(resource: Resource): Promise<Bytes> {
+    const bytes = await bytesOf(resource, this.read);
     if (!bytes) throw new Error('a segment is cut short, or does not fit its key');
     return bytes;
   }

@@ -1,5 +1,6 @@
 import type { CommandInput } from '../model/command';
 import type { Download, SavedCopy } from '../model/download';
+import { groupBy } from '../model/group-by';
 import { readDownloads, type Reader } from '../store/reads';
 import type { Entries, Entry, RowFile, Watch } from './entry';
 
@@ -16,7 +17,7 @@ export interface Destination {
 }
 
 /** What saving needs of the page or worker that it runs in. */
-export interface Host {
+export interface SaveHost {
   database: Reader;
   /** Carries out the engine's command of that name. */
   saved(input: CommandInput<'saved'>): Promise<void>;
@@ -47,7 +48,7 @@ const AT_ONCE = 8;
 
 /** Writes the entries, and records what they hold as saved. Returns those that were left out for a file in the way. */
 export async function save(
-  host: Host,
+  host: SaveHost,
   entries: Entries,
   destination: Destination,
   watch: Watch,
@@ -66,9 +67,8 @@ export async function save(
   return inTheWay;
 }
 
-export async function recordSaved({ database, saved }: Host, copies: readonly Copy[]): Promise<void> {
-  const byUrl = new Map<string, Copy[]>();
-  for (const copy of copies) byUrl.set(copy.download.url, [...(byUrl.get(copy.download.url) ?? []), copy]);
+export async function recordSaved({ database, saved }: SaveHost, copies: readonly Copy[]): Promise<void> {
+  const byUrl = groupBy(copies, ({ download }) => download.url);
   // A row may have taken up a download while it was being written.
   const current = await readDownloads(database, [...byUrl.keys()]);
   const outcomes = [...byUrl.values()].flatMap((own, index) => {

@@ -11,7 +11,7 @@ import { readBytes } from '../store/stored-bytes';
 import { DamagedError, type Entry, type Watch } from './entry';
 import { mp4Of, type Lane } from './mp4';
 import { DistinctPaths } from './paths';
-import { copyOf, recordSaved, type Destination, type Host } from './save';
+import { copyOf, recordSaved, type Destination, type SaveHost } from './save';
 
 interface Run {
   at: number;
@@ -20,7 +20,7 @@ interface Run {
 
 /** Writes the MP4 and then its subtitles. Only when all are written does the video count as saved. */
 export async function saveVideo(
-  host: Host,
+  host: SaveHost,
   { id, name, video }: VideoGroup,
   destination: Destination,
   prefix: string,

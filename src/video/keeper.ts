@@ -1,3 +1,4 @@
+import { backoffMs } from '../engine/reply';
 import { isFreed, isWhole, type Download } from '../model/download';
 import { problemOf, type Problem } from '../model/problem';
 import { currentLink } from '../model/sources';
@@ -105,7 +106,7 @@ export class Keeper {
       if (this.group.video.checked) break;
       failures = failed ? failures + 1 : 0;
       const paceMs = this.hasMended ? MEND_MS : STEP_MS;
-      await this.hurry.wait(Math.min(LONGEST_WAIT_MS, paceMs * 2 ** failures));
+      await this.hurry.wait(backoffMs({ firstMs: paceMs, mostMs: LONGEST_WAIT_MS }, failures + 1, 0));
       if (failed) continue;
       busy(this.group.id, false);
       await this.wakeUp.wait();

@@ -69,13 +69,13 @@ export class TrackCheck {
 
   private async spanOf(segment: Segment): Promise<Span | SegmentFault | undefined> {
     const { read } = this.stored;
-    const pieces = [segment, ...(segment.init ? [segment.init] : [])];
-    for (const { url, range } of pieces) {
+    const resources = [segment, ...(segment.init ? [segment.init] : [])];
+    for (const { url, range } of resources) {
       const { total = 0 } = this.stored.file(url);
       if (range && range.end > total) return 'short';
       if ((range ? range.end - range.start : total) > VIDEO_LIMITS.segmentMiB * MiB) return 'too-large';
     }
-    const [bytes, init] = await Promise.all(pieces.map((piece) => bytesOf(piece, read)));
+    const [bytes, init] = await Promise.all(resources.map((resource) => bytesOf(resource, read)));
     if (!bytes || (segment.init && !init)) return 'unreadable';
     if (this.kind !== 'subtitles') return spanOf(bytes, init);
     return /^\s*(WEBVTT|$)/.test(new TextDecoder().decode(init ?? bytes)) ? undefined : 'unreadable';

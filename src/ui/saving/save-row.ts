@@ -1,7 +1,7 @@
 import type { Download } from '../../model/download';
 import type { Entries, Watch } from '../../save/entry';
 import { pickFile } from '../../save/pickers';
-import { save, type Destination, type Host } from '../../save/save';
+import { save, type Destination, type SaveHost } from '../../save/save';
 import { send } from '../client/send';
 import { database } from '../state/database';
 import { library } from '../state/library.svelte';
@@ -54,7 +54,7 @@ export function saveRow(job: SaveJob): Promise<void> {
 
 const NEWS_WITHIN_MS = 1000;
 
-export const page: Host = {
+export const page: SaveHost = {
   database,
   // It waits for the news as well as the answer, so that a row goes from `saving` straight to `saved`.
   async saved(input) {
