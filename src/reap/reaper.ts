@@ -13,8 +13,8 @@ import { restoreFile } from './restore';
 
 export interface Reaper {
   commands: Performers<ReapCommands>;
-  /** The engine's commands, of which those that stop, start or remove a row now do so to its crawl too. */
-  engineCommands: Performers<EngineCommands>;
+  /** Each acts on the crawls that it names, and calls the engine's command of the same name. */
+  rowCommands: Performers<Pick<EngineCommands, 'pause' | 'resume' | 'remove' | 'wake'>>;
   /** A reap that is blocked by a download goes on with it. */
   downloadChanged(download: Download): void;
   stop(): Promise<void>;
@@ -142,8 +142,7 @@ export async function startReaper(
       }),
   };
 
-  const engineCommands: Reaper['engineCommands'] = {
-    ...engine,
+  const rowCommands: Reaper['rowCommands'] = {
     pause: (input) =>
       mutex.run(async () => {
         for (const { id } of among(input.targets).filter(isUnderWay)) {
@@ -186,7 +185,7 @@ export async function startReaper(
 
   return {
     commands,
-    engineCommands,
+    rowCommands,
     downloadChanged({ groups, status }) {
       if (status.state !== 'running' && status.state !== 'complete') return;
       const waitsForIt = (id: string): boolean => reapOf(id)?.state === 'blocked' && !reapOf(id)?.problem;

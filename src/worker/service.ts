@@ -76,16 +76,19 @@ export async function startService(host: ServiceHost): Promise<Service> {
   );
   started.reaper = reaper;
   const videos = createVideos(engine, database, (input) => commands.finishRemovals(input), host.busy);
-  const resume: Service['commands']['resume'] = (input) =>
-    reaper.engineCommands.resume(input).then(() => videos.resume(input.targets));
+  const { pause, resume, remove, wake } = reaper.rowCommands;
   const commands: Service['commands'] = await withRemovals(
     {
-      ...reaper.engineCommands,
+      ...engine.commands,
       ...network.commands,
       ...reaper.commands,
       ...videos.commands,
-      resume,
       forgetCookies: cookies.forget,
+      // The only commands that several parts carry out. Each takes the place of the engine's, and calls it.
+      pause,
+      remove,
+      wake,
+      resume: (input) => resume(input).then(() => videos.resume(input.targets)),
     },
     database,
     (all) => broadcaster.removalsChanged(all),

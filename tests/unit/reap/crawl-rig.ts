@@ -106,7 +106,7 @@ export async function startRig(serve, prepare?) {
     database,
     until,
     stop,
-    commands: () => ({ ...reaper.engineCommands, ...reaper.commands }),
+    commands: () => ({ ...engine.commands, ...reaper.rowCommands, ...reaper.commands }),
     working: () => store.working(),
     reap: (of = id) => readReap(database, of),
     storedParts: () => database.use(async (db) => (await db.count('chunks')) + (await db.count('bodies'))),
