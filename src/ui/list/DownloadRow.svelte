@@ -25,7 +25,7 @@
   import { STEPS } from './steps';
   import TabsClosed from './TabsClosed.svelte';
 
-  const { download, position, count }: { download: Download; position: number; count: number } = $props();
+  const { download }: { download: Download } = $props();
   const { url, name, total, stored, elapsedMs, proof } = $derived(download);
   const { state, problem } = $derived(download.status);
   const row = $derived(rowOfDownload(download));
@@ -58,8 +58,6 @@
 
 <RowFrame
   {row}
-  {position}
-  {count}
   {proof}
   {words}
   {autoSaving}

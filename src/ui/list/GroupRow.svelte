@@ -16,7 +16,7 @@
   import ByteMap from './ByteMap.svelte';
   import RowFrame from './RowFrame.svelte';
 
-  const { group, position, count }: { group: Group; position: number; count: number } = $props();
+  const { group }: { group: Group } = $props();
   const { files, stored, states } = $derived(group.tally);
   const { complete = 0, saved = 0, blocked = 0, waiting = 0 } = $derived(states);
   const total = $derived(Math.max(group.tally.total, stored));
@@ -51,15 +51,7 @@
   ]);
 </script>
 
-<RowFrame
-  {row}
-  {position}
-  {count}
-  {proof}
-  {words}
-  {autoSaving}
-  resumable={row.state === 'paused' || row.state === 'blocked'}
->
+<RowFrame {row} {proof} {words} {autoSaving} resumable={row.state === 'paused' || row.state === 'blocked'}>
   {#snippet map()}
     <ByteMap
       label={group.name}

@@ -5,21 +5,21 @@
   import DownloadRow from './DownloadRow.svelte';
   import GroupRow from './GroupRow.svelte';
 
-  const { row, position, count }: { row: Row; position: number; count: number } = $props();
+  const { row }: { row: Row } = $props();
   const download = $derived(row.kind === 'download' ? library.downloads.get(row.id) : undefined);
   const group = $derived(row.kind === 'group' ? library.groups.get(row.id) : undefined);
 </script>
 
 {#if download}
-  <DownloadRow {download} {position} {count} />
+  <DownloadRow {download} />
 {:else if group && isVideo(group)}
   {#await import('../video/VideoRow.svelte') then { default: VideoRow }}
-    <VideoRow {group} {position} {count} />
+    <VideoRow {group} />
   {/await}
 {:else if group?.crawl}
   {#await import('../reap/ReapRow.svelte') then { default: ReapRow }}
-    <ReapRow {group} crawl={group.crawl} {position} {count} />
+    <ReapRow {group} crawl={group.crawl} />
   {/await}
 {:else if group}
-  <GroupRow {group} {position} {count} />
+  <GroupRow {group} />
 {/if}

@@ -13,7 +13,7 @@
 </script>
 
 <WindowVirtualizer bind:this={virtualizer} data={rows} getKey={({ key }) => key} bufferSize={400}>
-  {#snippet children(row, index)}
-    <ListRow {row} position={index + 1} count={rows.length} />
+  {#snippet children(row)}
+    <ListRow {row} />
   {/snippet}
 </WindowVirtualizer>

@@ -56,8 +56,8 @@
         <LongList {rows} bind:this={longList} />
       {/await}
     {:else}
-      {#each rows as row, index (row.key)}
-        <ListRow {row} position={index + 1} count={rows.length} />
+      {#each rows as row (row.key)}
+        <ListRow {row} />
       {/each}
     {/if}
   </div>

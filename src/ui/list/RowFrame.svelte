@@ -16,12 +16,11 @@
   import { PROOFS, STATE_LABELS } from '../words/status';
   import { formatPercent } from '../words/units';
   import { removeRows } from './discard';
+  import { filter } from './filter.svelte';
   import RowName from './RowName.svelte';
 
   interface Props {
     row: Row;
-    position: number;
-    count: number;
     proof?: Proof;
     /** Follow the state on the status line. */
     words: string[];
@@ -35,8 +34,7 @@
     details: Snippet;
   }
 
-  const { row, position, count, proof, words, resumable, autoSaving, map, buttons, notes, details }: Props =
-    $props();
+  const { row, proof, words, resumable, autoSaving, map, buttons, notes, details }: Props = $props();
   const id = $props.id();
   const saving = $derived(saves.progress.get(row.key));
   const closesAt = $derived(closing.endsAt.get(row.key));
@@ -50,8 +48,8 @@
   role="listitem"
   tabindex="-1"
   class={['row', { selected: view.selected.has(row.key) }]}
-  aria-posinset={position}
-  aria-setsize={count}
+  aria-posinset={filter.positions.get(row.key)}
+  aria-setsize={filter.rows.length}
   data-state={state}
   data-proof={shownProof}
 >

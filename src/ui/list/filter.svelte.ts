@@ -20,6 +20,9 @@ class Filter {
     });
   });
 
+  /** By key, counted from 1. */
+  readonly positions = $derived(new Map(this.rows.map(({ key }, index) => [key, index + 1])));
+
   clear(): void {
     this.search = '';
     this.show = 'All';

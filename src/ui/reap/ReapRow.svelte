@@ -18,11 +18,9 @@
   interface Props {
     group: Group;
     crawl: NonNullable<Group['crawl']>;
-    position: number;
-    count: number;
   }
 
-  const { group, crawl, position, count }: Props = $props();
+  const { group, crawl }: Props = $props();
   const { id, tally } = $derived(group);
   const row = $derived(rowOfGroup(group));
   const finished = $derived(isFinished(row.state));
@@ -44,8 +42,6 @@
 
 <RowFrame
   {row}
-  {position}
-  {count}
   {proof}
   words={[...crawlWords(crawl), formatSize(tally.stored)]}
   resumable={row.state === 'paused' || row.state === 'blocked'}

@@ -21,7 +21,7 @@
   import { counted, formatCount, formatDuration, formatSize } from '../words/units';
   import { saveVideoByHand } from './save-video';
 
-  const { group, position, count }: { group: VideoGroup; position: number; count: number } = $props();
+  const { group }: { group: VideoGroup } = $props();
   const { id, video } = $derived(group);
   const { files, stored, states, unsized = 0 } = $derived(group.tally);
   const row = $derived(rowOfGroup(group));
@@ -58,8 +58,6 @@
 
 <RowFrame
   {row}
-  {position}
-  {count}
   {words}
   proof={proofOfGroup(group)}
   autoSaving={host.savesItself && row.state === 'complete'}
