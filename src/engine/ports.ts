@@ -1,15 +1,13 @@
 import type { Bytes } from '../model/bytes';
 import type { Algorithm, ChecksumList, PieceHashes } from '../model/checksum';
-import type { Download, DownloadState, FileSpec, Given, Politeness, Route } from '../model/download';
+import type { Download, FileSpec, Given, Politeness, Route } from '../model/download';
 import type { Group, Member } from '../model/group';
 import type { LogEntry } from '../model/live';
 import type { Range } from '../model/range';
 import type { Settings } from '../model/settings';
-import type { StatusEvent } from '../model/status';
+import type { StatusEvent, DownloadState } from '../model/status';
 import type { Video, VideoLink } from '../model/video';
 import type { Clock } from '../model/waiting';
-
-export type { Clock };
 
 export interface FileRequest {
   url: string;

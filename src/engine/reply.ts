@@ -97,7 +97,6 @@ export function replyOf(
 
 export { readUpTo } from './http/body';
 export { backoffMs, BACKOFFS } from './http/policies';
-
 export { headOf };
 
 /** What an unsuccessful status means, by the table that downloads use too. */

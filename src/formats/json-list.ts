@@ -1,9 +1,10 @@
-import { unusable, type LinkSet } from './link-set';
+import type { LinkSet } from './link-set';
 import { Manifest } from './manifest';
 import { looksLikeFileName } from './manifest-columns';
 import { MAX_DEPTH } from './markup';
 import { linesOf } from './text';
 import { startsLikeLink } from './typed-link';
+import { unusable } from './unusable';
 
 type Fields = Record<string, unknown>;
 

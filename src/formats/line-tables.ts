@@ -1,12 +1,13 @@
 import { looksLikeHash } from './checksum-text';
 import { linksInCell } from './line-links';
-import { unusable, type LinkSet } from './link-set';
+import type { LinkSet } from './link-set';
 import { cleaned, type Entry } from './list-entries';
 import { Manifest } from './manifest';
 import { looksLikeFileName } from './manifest-columns';
 import { isCommand } from './shell-command';
 import { cellsOf, headerOf, split, type Header } from './table-row';
 import { startsLikeLink } from './typed-link';
+import { unusable } from './unusable';
 
 interface Table {
   header?: Header & { text: string };

@@ -114,5 +114,3 @@ export function checkCount(links: number): void {
 export function checkListSize(bytes: number): void {
   if (bytes > MAX_LIST_BYTES) throw new ProblemError({ kind: 'list-too-large', limit: MAX_LIST_BYTES });
 }
-
-export { unusable };

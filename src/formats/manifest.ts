@@ -4,11 +4,12 @@ import { givenChecksum } from './checksum-text';
 import { fileNameOf, splitExtension } from './file-name';
 import { placeOf } from './file-place';
 import { linksInCell } from './line-links';
-import { unusable, type LinkSet } from './link-set';
+import type { LinkSet } from './link-set';
 import { bytesIn, isBlank, looksLikeFileName, understand, type Column, type Role } from './manifest-columns';
 import { expandRanges } from './range-pattern';
 import { addHeader } from './request-header';
 import { startsLikeLink, typedLink } from './typed-link';
+import { unusable } from './unusable';
 
 /** The columns by which the file of Export results is known. */
 const RESULTS = ['state', 'proof', 'cause'];

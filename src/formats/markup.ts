@@ -3,7 +3,7 @@
  * so markup is either scanned as a flat run of tags, or made into a tree of limited depth.
  */
 import { DomHandler, Parser } from 'htmlparser2';
-import { unusable } from './link-set';
+import { unusable } from './unusable';
 
 export const MAX_DEPTH = 100;
 

@@ -2,8 +2,9 @@ import { DomUtils } from 'htmlparser2';
 import { strongest, type PieceHashes } from '../model/checksum';
 import type { FileSpec } from '../model/download';
 import { digestOf } from './checksum-text';
-import { unusable, type LinkSet } from './link-set';
+import type { LinkSet } from './link-set';
 import { parseXml } from './markup';
+import { unusable } from './unusable';
 import { parseUrl } from './url';
 
 type Element = ReturnType<typeof DomUtils.findAll>[number];

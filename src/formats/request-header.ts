@@ -1,6 +1,6 @@
 import type { FileSpec } from '../model/download';
 import { authorizationOf } from '../model/host-rule';
-import { unusable } from './link-set';
+import { unusable } from './unusable';
 
 /** These describe one request of the program that they were copied from, and would spoil a ranged download. */
 const NOT_CARRIED =

@@ -2,11 +2,12 @@ import type { FileSpec } from '../model/download';
 import { givenChecksum } from './checksum-text';
 import { placeOf } from './file-place';
 import { hfDownloadLinks } from './hf-command';
-import { unusable, type LinkSet } from './link-set';
+import type { LinkSet } from './link-set';
 import { expandPatterns } from './range-pattern';
 import { addHeader, addLogin } from './request-header';
 import { commandsOf } from './shell-words';
 import { startsLikeLink, typedLink } from './typed-link';
+import { unusable } from './unusable';
 
 interface Program {
   /** Its options that take a value, each with curl's name for it. */

@@ -1,6 +1,6 @@
 import { parse, type ParseEntry } from 'shell-quote';
 import { ProblemError } from '../model/problem';
-import { unusable } from './link-set';
+import { unusable } from './unusable';
 
 const MAX_COMMAND_LENGTH = 100_000;
 

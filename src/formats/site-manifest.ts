@@ -1,6 +1,5 @@
 import * as v from 'valibot';
 import { safeName } from './file-name';
-import { unusable } from './link-set';
 import { keyOf } from '../model/link';
 import {
   DEFAULT_REAP_OPTIONS,
@@ -10,6 +9,7 @@ import {
   type ReapOptions,
 } from '../model/reap';
 import { ROLES } from '../model/reap-address';
+import { unusable } from './unusable';
 
 export interface ManifestFile extends ExportedFile {
   path: string;

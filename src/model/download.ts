@@ -4,8 +4,6 @@ import type { Problem } from './problem';
 import { sizeOf, type RangeSet } from './range';
 import { isFinished, isUnderWay, isWithBrowser, transition, type Status, type StatusEvent } from './status';
 
-export { WORKING_STATES, type DownloadState } from './status';
-
 export type Proof = 'verified' | 'consistent' | 'unproven';
 
 /** What has weakened the evidence for the stored bytes. */

@@ -1,7 +1,7 @@
 import { MiB } from './bytes';
-import type { DownloadState, Proof } from './download';
+import type { Proof } from './download';
 import type { Crawl, Reap, ReapOptions } from './reap';
-import { isFinished } from './status';
+import { isFinished, type DownloadState } from './status';
 import type { SegmentPlace } from './playlist';
 import type { Video } from './video';
 

@@ -2,8 +2,6 @@ import { GiB } from './bytes';
 import type { HostRule } from './host-rule';
 import { DEFAULT_PORT } from './relay';
 
-export type { HostRule };
-
 /** Empty fields mean Amazon's own endpoint, `us-east-1`, and unsigned requests. */
 export interface S3Settings {
   endpoint: string;

@@ -1,18 +1,16 @@
 import { kindOfFile, kindOfType } from '../formats/page-links';
+import { unusable } from '../formats/unusable';
 import { type Bytes } from '../model/bytes';
 import { MAX_PAGE_BYTES } from '../model/reap';
 import { linkEdits } from '../reap/adjust-links';
 import { applyEdits } from '../reap/byte-edits';
 import type { Manifest, ManifestFile } from '../formats/site-manifest';
-import { unusable } from '../formats/link-set';
 import { secretsIn, withoutSecrets } from '../formats/link-secrets';
 import type { Reader } from '../store/reads';
 import { readBody } from '../store/reap-reads';
 import { blobEntry, blobOf, UNWATCHED, type Entry } from './entry';
 import type { Site, StoredSiteFile } from './site';
 import { storedEntry } from './stored-file';
-
-export { manifestName } from '../formats/site-manifest';
 
 /** How many files are read and adjusted while an earlier one is written. */
 const READ_AHEAD = 8;

@@ -1,10 +1,11 @@
 import type { IDBPTransaction, StoreNames } from 'idb';
 import type { ListOrigin } from '../model/checksum';
-import type { Download, DownloadState } from '../model/download';
+import type { Download } from '../model/download';
 import type { Group, Member } from '../model/group';
 import type { Range } from '../model/range';
 import type { Removal } from '../model/removal';
 import { withDefaults, type Settings } from '../model/settings';
+import type { DownloadState } from '../model/status';
 import { Database, type Connection } from './database';
 import { keysUnder, type ChunkRecord, type Schema, type StoredChunk } from './schema';
 

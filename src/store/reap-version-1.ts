@@ -1,7 +1,8 @@
 import type { IDBPTransaction } from 'idb';
-import type { Download, DownloadState } from '../model/download';
+import type { Download } from '../model/download';
 import type { Reap } from '../model/reap';
 import { isCurrent, type Address, type Copy } from '../model/reap-address';
+import type { DownloadState } from '../model/status';
 import { countedFile } from './tally';
 
 /** The records are between two shapes, so the stores have no types here. */

@@ -1,5 +1,6 @@
-import { storedBytes, type Download, type DownloadState, type Proof } from '../model/download';
+import { storedBytes, type Download, type Proof } from '../model/download';
 import type { Tally } from '../model/group';
+import type { DownloadState } from '../model/status';
 
 interface File {
   state: DownloadState;

@@ -1,4 +1,5 @@
-import { WORKING_STATES, type Download } from '../model/download';
+import type { Download } from '../model/download';
+import { WORKING_STATES } from '../model/status';
 import { isUnreadPlaylist } from '../model/video';
 import type { Lifetime } from './lifetime';
 

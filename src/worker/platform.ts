@@ -1,6 +1,7 @@
 import { createMD5, createSHA1, createSHA256, createSHA512, type IHasher } from 'hash-wasm';
-import type { Clock, CreateHasher } from '../engine/ports';
+import type { CreateHasher } from '../engine/ports';
 import type { Bytes } from '../model/bytes';
+import type { Clock } from '../model/waiting';
 
 export const clock: Clock = {
   now: () => performance.timeOrigin + performance.now(),

@@ -1,8 +1,7 @@
 import type { Politeness } from '../../model/download';
 import { hostOf } from '../../model/link';
 import { ruleFor, type Settings } from '../../model/settings';
-import { Signal } from '../../model/waiting';
-import type { Clock } from '../ports';
+import { Signal, type Clock } from '../../model/waiting';
 import { backoffMs, BACKOFFS } from './policies';
 import { PolitenessGate } from './politeness';
 

@@ -1,5 +1,5 @@
 import type { Politeness } from '../../model/download';
-import type { Clock } from '../ports';
+import type { Clock } from '../../model/waiting';
 
 interface User {
   notify(): void;

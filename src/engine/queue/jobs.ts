@@ -1,8 +1,8 @@
 import { unusable } from '../../formats/unusable';
 import { changed, type Download, type UserChanges } from '../../model/download';
 import type { LogEntry } from '../../model/live';
-import { Mutex } from '../../model/waiting';
-import type { Batch, Clock, Listener, Store, Write } from '../ports';
+import { Mutex, type Clock } from '../../model/waiting';
+import type { Batch, Listener, Store, Write } from '../ports';
 import { rememberingOnlyChunk } from '../verify/chunk-cache';
 import { StoredDownload, type ChunkChanges } from '../verify/stored-download';
 import { Queue } from './queue';

@@ -1,6 +1,6 @@
 import { giveBack, takeBuffer } from '../../model/buffers';
 import type { Bytes } from '../../model/bytes';
-import type { Clock } from '../ports';
+import type { Clock } from '../../model/waiting';
 
 /** The longest that a byte waits in memory, and so about the most that a killed browser loses. */
 const FLUSH_MS = 1000;

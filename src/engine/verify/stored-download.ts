@@ -17,8 +17,8 @@ import {
   type Range,
   type RangeSet,
 } from '../../model/range';
-import { Mutex } from '../../model/waiting';
-import type { ChunkInfo, Clock, Write } from '../ports';
+import { Mutex, type Clock } from '../../model/waiting';
+import type { ChunkInfo, Write } from '../ports';
 import { ChunkEdges, type ChunkStore } from './chunk-cache';
 import { trustedOf } from './coverage';
 

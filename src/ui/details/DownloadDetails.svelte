@@ -1,12 +1,13 @@
 <script lang="ts">
   import { isFreed, type Download } from '../../model/download';
   import type { Live } from '../../model/live';
+  import { isFinished } from '../../model/status';
   import { send } from '../client/send';
   import { startOver } from '../list/discard';
   import { STEPS } from '../list/steps';
   import { exportPartial, partialSizeOf } from '../saving/save-download';
   import SpeedField from '../settings/SpeedField.svelte';
-  import { isFinished, rowOfDownload } from '../state/row';
+  import { rowOfDownload } from '../state/row';
   import type { Step } from '../words/problems';
   import { formatMoment } from '../words/units';
   import CopyButton from './CopyButton.svelte';

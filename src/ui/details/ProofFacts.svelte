@@ -4,10 +4,10 @@
   import { checksumOf, isFreed, type Download } from '../../model/download';
   import { lackOf } from '../../model/evidence';
   import { problemOf, type Problem } from '../../model/problem';
+  import { isFinished } from '../../model/status';
   import { checksumTextOf, checksumTyped } from '../add/checksums';
   import { send } from '../client/send';
   import ProblemNote from '../list/ProblemNote.svelte';
-  import { isFinished } from '../state/row';
   import { algorithmName, LACKS, PROOFS } from '../words/status';
 
   const ORIGINS: Record<Checksum['from'], string> = {

@@ -2,6 +2,7 @@
   import { isFreed, isSavable, storedBytes, type Download } from '../../model/download';
   import { sizeOf } from '../../model/range';
   import ChecksumOrigin from '../add/ChecksumOrigin.svelte';
+  import { isFinished } from '../../model/status';
   import { host } from '../client/host';
   import OtherWayToSave from '../saving/OtherWayToSave.svelte';
   import { isUnreadPlaylist } from '../../model/video';
@@ -9,7 +10,7 @@
   import SavedNote from '../saving/SavedNote.svelte';
   import { saves } from '../saving/saves.svelte';
   import { library } from '../state/library.svelte';
-  import { isFinished, rowOfDownload } from '../state/row';
+  import { rowOfDownload } from '../state/row';
   import { view } from '../state/view.svelte';
   import { outlookOf, startWords } from '../words/outlook';
   import { causeOf, explain, type Step } from '../words/problems';

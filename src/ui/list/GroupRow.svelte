@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Group } from '../../model/group';
+  import { isFinished } from '../../model/status';
   import { canPickFolder } from '../../save/pickers';
   import { host } from '../client/host';
   import { folders } from '../saving/folders.svelte';
@@ -8,7 +9,7 @@
   import { saves } from '../saving/saves.svelte';
   import { proofOfGroup } from '../state/counts';
   import { library } from '../state/library.svelte';
-  import { isFinished, rowOfGroup } from '../state/row';
+  import { rowOfGroup } from '../state/row';
   import { view } from '../state/view.svelte';
   import { startWords } from '../words/outlook';
   import { progressWords } from '../words/status';

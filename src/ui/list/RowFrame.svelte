@@ -5,13 +5,14 @@
   import Play from '@lucide/svelte/icons/play';
   import Trash from '@lucide/svelte/icons/trash';
   import type { Snippet } from 'svelte';
-  import { WORKING_STATES, type Proof } from '../../model/download';
+  import type { Proof } from '../../model/download';
+  import { isFinished, WORKING_STATES } from '../../model/status';
   import { send } from '../client/send';
   import { closing } from '../saving/closing.svelte';
   import ClosingNote from '../saving/ClosingNote.svelte';
   import { saves } from '../saving/saves.svelte';
   import { library } from '../state/library.svelte';
-  import { isFinished, targetsOf, type Row } from '../state/row';
+  import { targetsOf, type Row } from '../state/row';
   import { toggle, view } from '../state/view.svelte';
   import { PROOFS, STATE_LABELS } from '../words/status';
   import { formatPercent } from '../words/units';

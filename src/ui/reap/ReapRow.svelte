@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { WORKING_STATES } from '../../model/download';
   import type { Group } from '../../model/group';
+  import { isFinished, WORKING_STATES } from '../../model/status';
   import { canPickFolder } from '../../save/pickers';
   import { send } from '../client/send';
   import ByteMap from '../list/ByteMap.svelte';
@@ -8,7 +8,7 @@
   import RowFrame from '../list/RowFrame.svelte';
   import { saves } from '../saving/saves.svelte';
   import { proofOfGroup } from '../state/counts';
-  import { isFinished, rowOfGroup } from '../state/row';
+  import { rowOfGroup } from '../state/row';
   import { toggle, view } from '../state/view.svelte';
   import { counted, formatDuration, formatSize } from '../words/units';
   import { unadjusted } from './export-choice.svelte';

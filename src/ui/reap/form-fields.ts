@@ -1,4 +1,4 @@
-import { unusable } from '../../formats/link-set';
+import { unusable } from '../../formats/unusable';
 import { parseUrl } from '../../formats/url';
 import { DEFAULT_REAP_OPTIONS, type ReapOptions } from '../../model/reap';
 

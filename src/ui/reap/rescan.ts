@@ -1,4 +1,4 @@
-import { unusable } from '../../formats/link-set';
+import { unusable } from '../../formats/unusable';
 import { MiB } from '../../model/bytes';
 import { batchesOf } from '../../save/batches';
 import { manifestsIn, remainsIn } from '../../save/earlier-export';

@@ -1,11 +1,13 @@
 import { safeName } from '../../formats/file-name';
+import { manifestName } from '../../formats/site-manifest';
 import type { Group } from '../../model/group';
 import { isCurrent } from '../../model/reap-address';
+import { isFinished } from '../../model/status';
 import type { Entry } from '../../save/entry';
 import { folderDestination } from '../../save/folder';
 import { pickFolder } from '../../save/pickers';
 import { readSite, type Site } from '../../save/site';
-import { exportOf, manifestName } from '../../save/site-export';
+import { exportOf } from '../../save/site-export';
 import { overEarlierExport } from '../../save/site-folder';
 import { zipEntry } from '../../save/zip';
 import { send } from '../client/send';
@@ -13,7 +15,7 @@ import { saveRow } from '../saving/save-row';
 import { database } from '../state/database';
 import { notices } from '../state/notices.svelte';
 import { question } from '../state/question.svelte';
-import { isFinished, rowKey, rowOfGroup } from '../state/row';
+import { rowKey, rowOfGroup } from '../state/row';
 import { counted } from '../words/units';
 import { BROWSE_COMMAND, NEEDS_SERVER } from './words';
 

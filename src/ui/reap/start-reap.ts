@@ -1,5 +1,5 @@
-import { unusable } from '../../formats/link-set';
 import { startsLikeLink, typedLink } from '../../formats/typed-link';
+import { unusable } from '../../formats/unusable';
 import { ProblemError } from '../../model/problem';
 import type { ReapOptions } from '../../model/reap';
 import { readReap } from '../../store/reap-reads';

@@ -1,6 +1,6 @@
 <!-- @component The app proper, which needs the worker and the store. -->
 <script lang="ts">
-  import { isWithBrowser, QUEUED } from '../../model/status';
+  import { isFinished, isWithBrowser, QUEUED } from '../../model/status';
   import { onDrop, onPaste, takeLinksFromOutside } from '../add/ways-in';
   import { background } from '../client/background-fetch.svelte';
   import { host } from '../client/host';
@@ -11,7 +11,6 @@
   import { saves } from '../saving/saves.svelte';
   import { library } from '../state/library.svelte';
   import { storage } from '../state/storage.svelte';
-  import { isFinished } from '../state/row';
   import { view } from '../state/view.svelte';
   import Announcer from './Announcer.svelte';
   import Banners from './Banners.svelte';

@@ -1,7 +1,7 @@
-import type { Download, DownloadState, Proof } from '../../model/download';
+import type { Download, Proof } from '../../model/download';
 import { stateOfGroup, type Group, type Tally } from '../../model/group';
 import { rowOfDownload } from './row';
-import { isFinished } from '../../model/status';
+import { isFinished, type DownloadState } from '../../model/status';
 
 /** A row's files, by state and, once finished, by proof. */
 export type Counts = Pick<Tally, 'files' | 'states' | 'proofs'>;

@@ -1,5 +1,5 @@
-import { isFinished } from '../../model/status';
-import type { Download, DownloadState } from '../../model/download';
+import type { DownloadState } from '../../model/status';
+import type { Download } from '../../model/download';
 import { stateOfGroup, type Group } from '../../model/group';
 import { isUnreadPlaylist } from '../../model/video';
 
@@ -29,8 +29,6 @@ export function rowOfGroup(group: Group): Row {
   const { id, name, order } = group;
   return { key: rowKey('group', id), kind: 'group', id, name, order, state: stateOfGroup(group) };
 }
-
-export { isFinished };
 
 export function targetsOf(rows: readonly Row[]): { urls: string[]; groups: string[] } {
   const ids = (wanted: Row['kind']): string[] =>

@@ -1,8 +1,7 @@
-import { WORKING_STATES } from '../../model/download';
+import { isFinished, WORKING_STATES } from '../../model/status';
 import { countsOf, sumOf } from './counts';
 import { library } from './library.svelte';
 import { Pace, partOf, progressOf } from './progress';
-import { isFinished } from './row';
 
 /** The links of one paste or import are added within this time. */
 const TOGETHER_MS = 1000;

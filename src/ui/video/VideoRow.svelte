@@ -1,6 +1,7 @@
 <script lang="ts">
   import { maskedOf } from '../../model/link';
   import { hasAllSegments, type VideoGroup } from '../../model/group';
+  import { isFinished } from '../../model/status';
   import { host } from '../client/host';
   import { send } from '../client/send';
   import QueuePlace from '../details/QueuePlace.svelte';
@@ -13,7 +14,7 @@
   import { saves } from '../saving/saves.svelte';
   import { proofOfGroup } from '../state/counts';
   import { library } from '../state/library.svelte';
-  import { isFinished, rowOfGroup } from '../state/row';
+  import { rowOfGroup } from '../state/row';
   import { view } from '../state/view.svelte';
   import { isFreed } from '../../model/download';
   import { startWords } from '../words/outlook';

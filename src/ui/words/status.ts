@@ -1,6 +1,7 @@
 import type { Algorithm } from '../../model/checksum';
-import type { DownloadState, Proof } from '../../model/download';
+import type { Proof } from '../../model/download';
 import type { Lack } from '../../model/evidence';
+import type { DownloadState } from '../../model/status';
 import { formatDuration, formatPercent, formatSize, formatSpeed } from './units';
 
 export type ShownState = DownloadState | 'saving';

@@ -1,5 +1,5 @@
 import { expect, type Locator, type Page } from '@playwright/test';
-import type { DownloadState } from '../../../src/model/download';
+import type { DownloadState } from '../../../src/model/status';
 import { sha256OfFile } from '../../servers/files';
 import { pickedHashes } from './pickers';
 
