@@ -14,7 +14,9 @@ const SCALE = Number(process.env.BENCH_SCALE ?? 1);
 
 test('video: 1,000 segments with 100 ms before each reply', async ({ appHost, files, link, nginx }) => {
   const expected = await decoded(await makeStream(files.root, 'talk', { seconds: 1000 * SCALE }));
-  const url = (await link(await nginx(), { line: () => ({ delayMs: 100 }) })).url('talk/index.m3u8');
+  const url = (await link(await nginx(), { line: () => ({ delayMs: 100 }) })).url({
+    name: 'talk/index.m3u8',
+  });
   const copy = path.join(files.root, 'copy.mp4');
   const { keepbytes, peer } = await interleaved({
     keepbytes: () =>
