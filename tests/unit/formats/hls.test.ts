@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { parsePlaylist, type MasterPlaylist } from '../../../src/formats/hls';
 import { qualitiesIn, tracksFor } from '../../../src/formats/hls-offer';
 import { spanOf } from '../../../src/formats/segment-span';
+import { bestChoiceIn } from '../../../src/model/playlist';
 import { ProblemError, problemOf } from '../../../src/model/problem';
-import { bestChoiceIn } from '../../../src/model/video';
 import { linkTo } from '../../../src/video/playlists';
 import { faultAfter } from '../../../src/video/timeline';
 
