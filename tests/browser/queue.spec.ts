@@ -137,6 +137,7 @@ test('a long list draws only what is in sight, and reaches its end', async ({ ap
   const server = await nginx({ server: 'location / { return 200 small; }' });
   await app.add(server.url('file-[001-300].txt'));
   await expect(app.rows.first()).toHaveAttribute('aria-setsize', '300');
+  await expect(app.rows.nth(1)).toHaveAttribute('aria-posinset', '2');
   expect(await app.rows.count()).toBeLessThan(50);
   await expect(async () => {
     await app.page.evaluate(() => scrollTo(0, document.body.scrollHeight));
