@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { honest } from '../servers/faults-behaviour';
+import { honest, redirect } from '../servers/faults-behaviour';
 import { noise } from '../servers/faults-content';
 import { World } from './world';
 
@@ -33,4 +33,17 @@ test('a checksum that comes with a new link is held against the file', async () 
   const link = { url: `${LINK}&new`, checksum: { ...md5('other'), from: 'user' } } as const;
   await world.perform((commands) => commands.replaceLink({ url: LINK, link }));
   expect(await world.settle(LINK)).toMatchObject(MISMATCH);
+});
+
+test.each([
+  [FILE, { proof: 'verified' }],
+  ['other', MISMATCH],
+])('an entry is found under the name that a link redirects to (%#)', async (listed, outcome) => {
+  const url = 'http://a/latest.iso';
+  const world = new World(1, { servers: { a: () => redirect('http://b/disk-1.2.iso'), b: honest(FILE) } });
+  await world.start();
+  const entries = [{ name: 'disk-1.2.iso', ...md5(listed) }];
+  await world.perform((commands) => commands.importChecksums({ name: 'MD5SUMS', entries, signed: false }));
+  await world.perform((commands) => commands.add({ files: [{ url }] }));
+  expect(await world.settle(url)).toMatchObject(outcome);
 });

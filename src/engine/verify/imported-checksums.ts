@@ -28,11 +28,18 @@ export class ImportedChecksums {
       if (importedAt <= (download.given.ignoresListsUpTo ?? 0)) break;
       const lookUp = this.lookUps.get(list) ?? checksumLookup(list);
       this.lookUps.set(list, lookUp);
-      const entry = lookUp(pathsToMatch({ url: download.url, path: pathOf(download) }));
+      const entry = lookUp(pathsOf(download));
       if (entry) return { ...entry, list: { name, importedAt } };
     }
     return undefined;
   }
+}
+
+/** A link such as `latest.iso` keeps its name, but is listed under the one that it redirects to. */
+function pathsOf(download: Download): string[][] {
+  const { url, version } = download;
+  const own = pathsToMatch({ url, path: pathOf(download) });
+  return version?.place ? [...own, ...pathsToMatch({ url: version.place })] : own;
 }
 
 /** To be called when a download's name has become known, and before it can be complete. */
