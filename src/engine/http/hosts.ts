@@ -11,8 +11,8 @@ const FIRST_PAUSE_MS = 5000;
 const LONGEST_PAUSE_MS = 300_000;
 /** More connections must bring this share of the speed that they could at best. */
 const LEAST_GAIN = 0.4;
-/** Bytes a millisecond at which this device, and not the host, is most likely the limit. */
-const AMPLE = 40_000;
+/** Bytes a millisecond on each connection, above which this device is more likely the limit than the host. */
+const AMPLE = 3500;
 /** A download that has just left is most likely followed by another, which needs its connection. */
 const RECENT_MS = 1000;
 
@@ -183,7 +183,8 @@ export class Host {
     const speed = this.trial.bytes / (now - since);
     const isMeasured = now - since < 2 * TRIAL_MS;
     this.trial = { since: now, bytes: 0 };
-    const isInDemand = this.active >= this.limit && this.held.size < this.active && speed < AMPLE;
+    const isInDemand =
+      this.active >= this.limit && this.held.size < this.active && speed < AMPLE * this.active;
     if (before && speed < before.speed * (1 + LEAST_GAIN * (this.allowed / before.allowed - 1))) {
       this.allowed = before.allowed;
       this.postponeTrial();

@@ -81,9 +81,12 @@ export class Connections implements RequestOwner {
     const isClean =
       clock.now() >= this.healthOf(source).streamsUntil && this.longestSpan(source) === Infinity;
     const sparesRequests = host.limitsRequests || this.stored.download.sources[source]?.resolvesAnew;
-    if (!isClean || sparesRequests || this.speed < FAST_CHUNKS * tuning.chunk) return undefined;
-    const chunks = Math.floor(this.speed / Math.max(host.limit, this.requests.size) / tuning.chunk);
-    return chunks < 1 ? undefined : Math.min(MOST_BLOB_CHUNKS, chunks) * tuning.chunk;
+    // A burst of hashing must not end it, since streaming would then hold the speed below the mark.
+    const takesBlobs = [...this.requests].some(({ asBlob }) => asBlob);
+    const least = (takesBlobs ? FAST_CHUNKS / 2 : FAST_CHUNKS) * tuning.chunk;
+    if (!isClean || sparesRequests || this.speed < least) return undefined;
+    const chunks = Math.round(this.speed / Math.max(host.limit, this.requests.size) / tuning.chunk);
+    return chunks ? Math.min(MOST_BLOB_CHUNKS, chunks) * tuning.chunk : undefined;
   }
 
   hostOf(source: number): Host {

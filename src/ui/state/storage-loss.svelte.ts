@@ -1,6 +1,6 @@
 import { openDB, type IDBPDatabase } from 'idb';
 import { untrack } from 'svelte';
-import type { Download } from '../../model/download';
+import { checksumOf, type Download } from '../../model/download';
 import { library } from './library.svelte';
 import { storage } from './storage.svelte';
 
@@ -69,7 +69,7 @@ class StorageLoss {
 }
 
 function checksumFragment(download?: Download): string {
-  const checksum = download?.given.checksum;
+  const checksum = download && checksumOf(download);
   return checksum && checksum.algorithm !== 'git-sha1' ? `#${checksum.algorithm}=${checksum.hex}` : '';
 }
 
