@@ -41,20 +41,25 @@ const LAZY = [
   ...'src original lazy lazy-src lazyload echo url image img full-src hi-res-src src-retina'.split(' '),
   ...'poster thumb bg background background-image'.split(' '),
 ].map((name) => `data-${name}`);
-const SOURCE_SETS = 'srcset imagesrcset data-srcset data-lazy-srcset data-original-set data-bgset'.split(' ');
+/** Every other loader has a name of its own, such as `data-splide-lazy` or `data-cfsrc`. */
+const LIKE_LAZY = /^data-.*(src|lazy)/;
+const SOURCE_SET = /^((image|data-.*)?srcset|data-(original-|bg)set)$/;
 const MEDIA_TAG = /^(img|source|video|audio|iframe)$/;
 const IMAGE_NAME = /\.(avif|gif|jpe?g|png|svg|webp)([?#]|$)/i;
 const REFRESH = /^(\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?)(?:(["'])(.*?)(?:\2|$)|(.+))/is;
 
-/** No other attribute can hold a link, or bear on one. */
+/** Beside those known by a pattern, no other attribute can hold a link, or bear on one. */
 const ATTRIBUTES = new Set([
   ...[...ROLES.keys()].map((key) => key.split(' ')[1] ?? ''),
-  ...['style', 'content', 'http-equiv', 'rel', 'type', ...SOURCE_SETS, ...LAZY, ...GUARDS],
+  ...['style', 'content', 'http-equiv', 'rel', 'type', ...LAZY, ...GUARDS],
 ]);
+const WANTED = {
+  has: (name: string) => ATTRIBUTES.has(name) || SOURCE_SET.test(name) || LIKE_LAZY.test(name),
+};
 
 export function htmlLinkPlaces(html: string): LinkPlace[] {
   const places: LinkPlace[] = [];
-  eachTag(html, ATTRIBUTES, {
+  eachTag(html, WANTED, {
     onTag(tag) {
       const guards = GUARDS.flatMap((guard) => tag.attributes.get(guard)?.whole ?? []);
       for (const [name, { value, at }] of tag.attributes)
@@ -87,11 +92,12 @@ function placesIn({ name: tag, attributes }: Tag, name: string, raw: string, off
       inCss: name === 'style',
     }));
   if (name === 'style') return raw.includes('(') ? at(throughEntities(raw, cssLinkRanges), 'part') : [];
-  if (SOURCE_SETS.includes(name)) return at(srcsetRanges(raw), 'part');
-  if (LAZY.includes(name)) {
+  if (SOURCE_SET.test(name)) return at(srcsetRanges(raw), 'part');
+  if (LAZY.includes(name) || LIKE_LAZY.test(name)) {
     if (raw.startsWith('url(')) return at(throughEntities(raw, cssLinkRanges), 'part');
     // Other scripts use these names for other things.
-    const isAddress = IMAGE_NAME.test(raw) || (MEDIA_TAG.test(tag) && /^\S*[./]\S*$/.test(raw));
+    const isAddress =
+      IMAGE_NAME.test(raw) || (LAZY.includes(name) && MEDIA_TAG.test(tag) && /^\S*[./]\S*$/.test(raw));
     return isAddress ? at([{ start: 0, end: raw.length }], 'part') : [];
   }
   if (tag === 'meta' && name === 'content' && attributes.get('http-equiv')?.value.toLowerCase() === 'refresh')

@@ -21,7 +21,7 @@ export interface TagListener {
 }
 
 /** Reports each start tag that has a `wanted` attribute. It builds no tree, so unclosed tags cost nothing. */
-export function eachTag(html: string, wanted: ReadonlySet<string>, listener: TagListener): void {
+export function eachTag(html: string, wanted: Pick<ReadonlySet<string>, 'has'>, listener: TagListener): void {
   let name = '';
   let attributes: Tag['attributes'] | undefined;
   let attribute = { name: '', start: 0, at: -1 };

@@ -38,7 +38,8 @@ export function kindOfFile({ url, type = '' }: { url: string; type?: string }): 
   const kind = kindOfType(type);
   if (kind) return kind;
   if (/(java|ecma)script$/.test(type) || /^[^?]*\.m?js(\?|$)/.test(url)) return 'script';
-  const isManifest = type === 'application/manifest+json' || /(\.webmanifest|manifest\.json)(\?|$)/.test(url);
+  const isManifest =
+    type === 'application/manifest+json' || /(\.webmanifest|manifest[\w.-]{0,64}\.json)(\?|$)/.test(url);
   return isManifest ? 'manifest' : undefined;
 }
 

@@ -75,6 +75,8 @@ export interface Address extends Link {
   reason?: SkipReason;
   problem?: Problem;
   movedTo?: string;
+  /** It asks for a password, and offers little else. */
+  isLogin?: boolean;
   /** The ids of the addresses that it names. */
   links?: number[];
   /** This run has not reached it, and asks only whether it is still there. */

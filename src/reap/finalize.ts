@@ -31,17 +31,21 @@ function markBrokenRedirects(frontier: Frontier): void {
   const isNamed = ({ id, before, hops }: Address): boolean => !hops || linked.has(id) || before !== undefined;
   const endOf = ({ url }: Address): string => finalUrlOf(url, frontier.get);
 
-  // Whatever a login page is called, it gives itself away by standing in for all the others.
-  const pages = addresses.filter(({ before, copy }) => before && kindOfType(copy?.type) === 'html');
-  const ends = new Set(pages.map((page) => endOf(page).replace(/\?.*/, '')));
-  const walledOff = new Set(
-    ends.size === 1 && pages.filter(({ movedTo }) => movedTo).length > 1 ? pages : [],
+  // Whatever a login page is called, it gives itself away by standing in for all the others, the start among them.
+  const pages = addresses.filter(
+    ({ before, copy, problem }) => before && !problem && kindOfType(copy?.type) === 'html',
   );
+  const moved = pages.filter(({ movedTo }) => movedTo);
+  const stayed = pages.filter(({ movedTo }) => !movedTo);
+  const ends = new Set(pages.map((page) => endOf(page).replace(/\?.*/, '')));
+  const isWalled =
+    ends.size === 1 && moved.length > 1 && stayed.length <= 1 && stayed[0]?.url !== frontier.reap.start;
+  const walledOff = new Set(isWalled ? moved : []);
 
   for (const address of addresses.filter((other) => other.outcome === 'moved' && isNamed(other))) {
     const url = endOf(address);
     const end = frontier.get(url);
-    const isWall = walledOff.has(address) || leadsToSignIn(address.url, url);
+    const isWall = walledOff.has(address) || leadsToSignIn(address.url, url, end?.isLogin);
     const problem = isWall ? signInProblem(address.url) : end?.problem;
     if (!problem) continue;
     frontier.put({ ...address, outcome: outcomeOfFailure(address, problem), problem });

@@ -10,7 +10,7 @@ import type { Frontier } from './frontier';
 import type { ReapPorts } from './ports';
 import { politenessOf, RobotsCache, sitemapsOf } from './robots-cache';
 import { inScope, reasonNotToKeep, reasonToSkip } from './scope';
-import { leadsToSignIn, signInProblem } from './sign-in';
+import { isLoginPage, leadsToSignIn, signInProblem } from './sign-in';
 import { visit, type Visit, type Visited } from './visit';
 
 /** Takes one address from the frontier to its outcome, and its links into the frontier. */
@@ -46,7 +46,8 @@ export class Processor {
     const visited = await visit(ports, frontier.reap, { ...going, politeness });
     const { changes, document, download } = visited;
     const isRoot = role === 'start' && changes.outcome !== undefined && !changes.movedTo;
-    if (isRoot) this.takeRoot(url);
+    if (document && isLoginPage(document)) changes.isLogin = true;
+    if (isRoot) this.takeRoot(url, changes.isLogin);
     const found = document && !orphan ? await discover(document, address, frontier) : [];
     if (changes.movedTo && !orphan) found.push(this.redirected(address, changes.movedTo));
     if (isRoot && document) {
@@ -118,9 +119,9 @@ export class Processor {
   }
 
   /** The scope follows a start that redirects out of it, or to the folder of its own name. */
-  private takeRoot(url: string): void {
+  private takeRoot(url: string, isLogin?: boolean): void {
     const { start, options } = this.frontier.reap;
-    if (leadsToSignIn(start, url)) throw new ProblemError(signInProblem(start));
+    if (leadsToSignIn(start, url, isLogin)) throw new ProblemError(signInProblem(start));
     const stays =
       inScope({ root: start, options }, new URL(url)) && !url.endsWith(`${new URL(start).pathname}/`);
     this.frontier.note({ root: stays ? start : url });

@@ -1,6 +1,6 @@
 import type { Reply } from '../engine/ports';
 import { headOf, readUpTo } from '../engine/reply';
-import { isGzipName, isHtml, textIn } from '../formats/body-kind';
+import { isBinaryName, isGzipName, isHtml, textIn } from '../formats/body-kind';
 import { fileNameOf } from '../formats/file-name';
 import { extensionOf, hasFileName, isChosenType, isSurelyFile } from '../formats/file-types';
 import { kindOfType } from '../formats/page-links';
@@ -19,6 +19,7 @@ import { reasonNotToKeep } from './scope';
 export const SMALL_FILE_BYTES = MiB;
 /** A page is asked for whole this many times before the queue gets it, since few pages can resume. */
 const WHOLE_TRIES = 2;
+const OPENS_WITH_TAG = /^\s*<(h[1-6]|p|b|br|div|center|pre)[\s/>]/i;
 
 /** What an address's first reply comes to. */
 export type Finding =
@@ -86,8 +87,7 @@ export async function readReply({ address, options, failures, now }: Asked, repl
   }
 
   const { bytes } = body;
-  if (promisesFile(address) && !/^text\/plain/.test(type ?? '') && isHtml(textIn(bytes) ?? '', type))
-    throw new ProblemError({ kind: 'page-instead', host });
+  if (isErrorPage(address, textIn(bytes) ?? '', type)) throw new ProblemError({ kind: 'page-instead', host });
   const sha256 = await sha256Of(bytes);
   // Whatever leaves a doubt goes through the checks of a download.
   const digests = head.encoded ? [] : digestsOf((header) => reply.header(header));
@@ -106,6 +106,14 @@ function promisesFile({ url, role, guessed }: Address): boolean {
   const name = new URL(url).pathname.replace(/.*\//, '');
   if (role === 'part' || guessed) return isSurelyFile(name) || extensionOf(name) === 'json';
   return isSurelyFile(name) && !/:|%3a|\.(md|js)$/i.test(name);
+}
+
+/** By its body. A text file may show a page's source, but no stylesheet, script or binary format opens with a tag. */
+function isErrorPage(address: Address, text: string, type = ''): boolean {
+  const { pathname } = new URL(address.url);
+  const isNeverMarkup = isBinaryName(pathname) || /\.(css|m?js)$/i.test(pathname);
+  if (isNeverMarkup && kindOfType(type) !== 'html') return isHtml(text, type) || OPENS_WITH_TAG.test(text);
+  return promisesFile(address) && type !== 'text/plain' && isHtml(text, type);
 }
 
 function nameOf(url: string, reply: Reply): string | undefined {

@@ -78,8 +78,9 @@ export class RetryPolicy {
     if (this.signalOf(url).aborted) return giveUpServer();
     if (THIS_DEVICE.includes(problem.kind)) return hold();
     if (!retryable) return { kind: 'give-up', problem };
-    // Without its start, the reap has nothing to go on with.
-    if (role === 'start' && (!tries || problem.kind === 'rate-limited')) return hold();
+    const isDropped = problem.kind === 'host-down';
+    // Without its start, the reap has nothing to go on with. But a server that answers others is not down.
+    if (role === 'start' && !isDropped && (!tries || problem.kind === 'rate-limited')) return hold();
     if (problem.kind === 'rate-limited') {
       if (!isHome && ++health.refusals > OUTSIDE.refusals) return giveUpServer();
       this.noteRefusal(url);
@@ -92,7 +93,6 @@ export class RetryPolicy {
     this.failures.set(url, failures);
     if (failures < (tries ?? TRIES_ON_A_BAD_LINE))
       return { kind: 'retry', ms: Math.min(waitMs(failures), LONGEST_REST_MS) };
-    const isDropped = problem.kind === 'host-down';
     return { kind: 'give-up', problem: isDropped ? { kind: 'connection-cut', host: hostOf(url) } : problem };
   }
 

@@ -11,6 +11,8 @@ import { visit, type Visited } from './visit';
 
 /** How much of a robots.txt must be read, by RFC 9309. */
 const ROBOTS_BYTES = 512_000;
+/** Failures count only while the server answers others, so after this many the fault is the file's own. */
+const DROPS = 3;
 /** The server answered, and has no rules to give. Without CORS, its 404 cannot be told from any other reply. */
 const NO_RULES: Problem['kind'][] = [
   'not-found',
@@ -67,9 +69,10 @@ export class RobotsCache {
     } catch (error) {
       if (!(error instanceof ProblemError)) throw error;
       const { problem } = error;
-      if (NO_RULES.includes(problem.kind) || (problem.kind === 'server-error' && !options.obeyRobots))
-        return undefined;
-      throw problem.kind === 'server-error' && problem.status === 500
+      const isDropped = problem.kind === 'host-down' && failures >= DROPS;
+      const isFailing = isDropped || problem.kind === 'server-error';
+      if (NO_RULES.includes(problem.kind) || (isFailing && !options.obeyRobots)) return undefined;
+      throw isDropped || (problem.kind === 'server-error' && problem.status === 500)
         ? new ProblemError({ kind: 'robots-forbid', host: problem.host, unreadable: true }, true)
         : error;
     }

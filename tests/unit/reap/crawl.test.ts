@@ -310,3 +310,89 @@ test('a reap goes on when the user adds one of its large files and pauses it', a
   expect((await rig.result()).contents['/big.zip']).toBe(site['/big.zip'].body);
   expect((await rig.database.use((db) => db.get('downloads', url))).status.state).toBe('paused');
 });
+
+/** Reaps the site, and again after each set of changes. */
+async function reapAfter(start, site, ...changes) {
+  const rig = await startRig((path) => site[path]);
+  let result;
+  for (const change of [{}, ...changes]) {
+    Object.assign(site, change);
+    await rig.begin(start);
+    result = await rig.result();
+  }
+  await rig.stop();
+  return result;
+}
+
+test.each([
+  ['/', ['/a', '/b'], '/'],
+  ['/i.php', ['/i.php?p=1', '/i.php?p=2'], '/i.php?p=3'],
+])('pages of %s that are merged into one are redirected, and behind no login', async (start, merged, to) => {
+  const site = { [to]: page(), [start]: page(...merged, to), [merged[0]]: page(), [merged[1]]: page() };
+  const { counts, contents } = await reapAfter(start, site, { [merged[0]]: { to }, [merged[1]]: { to } });
+  expect([counts.redirected, counts.failed ?? 0]).toEqual([2, 0]);
+  expect(new Set(Object.keys(contents))).toEqual(new Set([start, to]));
+});
+
+test('a login is known by its form, or by standing in for all the pages that are left', async () => {
+  const form = { body: '<form><input type="password"></form>' };
+  const wall = { to: '/gate' };
+  const site = (gate) => ({ '/': page('a', 'b'), '/a': page(), '/b': page(), '/gate': gate });
+  expect(await reapAfter('/', { ...site(form), '/': wall })).toMatchObject({
+    state: 'blocked',
+    problem: { kind: 'login-needed' },
+  });
+  expect((await reapAfter('/', site(form), { '/a': wall })).outcomes['/a']).toBe('failed');
+  expect(
+    (await reapAfter('/', site(page()), { '/': wall, '/a': wall, '/b': undefined })).outcomes,
+  ).toMatchObject({
+    '/': 'failed',
+    '/a': 'failed',
+    '/b': 'gone',
+  });
+
+  const forum = { body: form.body + page(...Array.from({ length: 20 }, (_, index) => `t${index}`)).body };
+  expect((await reapAfter('/', { ...site(forum), '/': wall })).state).toBe('done');
+  expect((await reapAfter('/m', { '/m': { to: '/m/' }, '/m/': form })).state).toBe('done');
+});
+
+test.each([
+  ['/', 'connection-cut'],
+  ['/robots.txt', 'robots-forbid'],
+])('a server that always drops %s and answers others is not said to be down', async (path, kind) => {
+  expect(await reapAfter('/', { '/': page(), [path]: { dropped: true } })).toMatchObject({
+    state: 'blocked',
+    problem: { kind },
+  });
+});
+
+test('an error page is known without its doctype, and as plain text', async () => {
+  const source = { body: '<!DOCTYPE html><h1>Not found', type: 'text/plain' };
+  const { outcomes } = await reapAfter('/', {
+    '/': page('a.css', 'a.js', 'a.pdf', 'source.txt'),
+    '/a.css': { body: '<h1>Not found</h1>', type: 'text/css' },
+    '/a.js': { ...source, type: 'text/javascript' },
+    '/a.pdf': source,
+    '/source.txt': source,
+  });
+  expect(outcomes).toEqual({
+    '/': 'new',
+    '/a.css': 'failed',
+    '/a.js': 'failed',
+    '/a.pdf': 'failed',
+    '/source.txt': 'new',
+  });
+});
+
+test('any loader’s lazy images are taken, and the icons of a manifest with a hash in its name', async () => {
+  const images = ['/a.png', '/b.png', '/c.png', '/d.png'];
+  const { outcomes } = await reapAfter('/', {
+    '/': {
+      body: `<img data-cfsrc=a.png data-lazy-ratio=1.5><div data-splide-lazy=b.png></div>
+        <img data-original-srcset="c.png 2x"><link rel=manifest href=manifest.3f9a.json>`,
+    },
+    '/manifest.3f9a.json': { body: '{"icons":[{"src":"d.png"}]}', type: 'application/json' },
+    ...Object.fromEntries(images.map((path) => [path, { body: path, type: 'image/png' }])),
+  });
+  expect(Object.keys(outcomes).sort()).toEqual(['/', ...images, '/manifest.3f9a.json']);
+});
