@@ -1,5 +1,6 @@
 import { strongest } from '../model/checksum';
 import type { FileSpec } from '../model/download';
+import { MASK } from '../model/link';
 import { ProblemError, type Problem } from '../model/problem';
 import { checksumInLink } from './checksum-text';
 import { expectedPath } from './file-place';
@@ -46,7 +47,9 @@ export class LinkSet {
   add(file: FileSpec): void {
     const inLink = checksumInLink(file.url);
     const link = inLink ? file.url.replace(/#.*/, '') : file.url;
-    const first = this.files.get(link);
+    // Different links may look alike once they are masked.
+    const key = this.isResults && link.includes(MASK) ? `${link} ${this.files.size}` : link;
+    const first = this.files.get(key);
     const checksums = [first?.checksum, file.checksum, inLink].filter((checksum) => checksum !== undefined);
     const checksum = strongest(checksums);
     if (checksums.some(({ algorithm, hex }) => algorithm === checksum?.algorithm && hex !== checksum.hex))
@@ -56,7 +59,7 @@ export class LinkSet {
     const merged = { ...file, ...first, ...(checksum && { checksum }) };
     if (first && (first.name ?? first.folder) && (file.name ?? file.folder))
       this.addCopy(first, expectedPath(file));
-    this.files.set(link, first?.copies ? { ...first, checksum } : merged);
+    this.files.set(key, first?.copies ? { ...first, checksum } : merged);
     checkCount(this.files.size + this.places.size);
   }
 

@@ -46,6 +46,11 @@ export class Manifest {
     const files = this.columns
       .filter(({ role }) => role === 'link')
       .flatMap((link) => this.filesOf(row, link));
+    if (this.state !== undefined && files.some(({ folder }) => folder))
+      return this.found.note(
+        'Sites were not retried, since a reap resumes from its own row',
+        files[0]?.url ?? '',
+      );
     if (files.length === 0)
       throw unusable(
         `The row “${row.filter(Boolean).join(', ').slice(0, 80)}” has no link. Give it one, or remove it.`,

@@ -1,6 +1,8 @@
 import { csvOf } from '../formats/csv';
+import { safeName } from '../formats/file-name';
 import { linkToShare, textToShare } from '../formats/link-secrets';
 import { checksumOf, failsChecksum, type SavedCopy } from '../model/download';
+import { stateOfGroup, type Group } from '../model/group';
 import type { Problem } from '../model/problem';
 import { currentLink } from '../model/sources';
 import { isFinished } from '../model/status';
@@ -10,9 +12,14 @@ const HEADER = ['link', 'saved path', 'size', 'state', 'proof', 'hash', 'cause']
 
 /**
  * One line for each file, which Import reads back. The hash is the one that is expected, so that a retry is checked
- * against it; without one, it is the SHA-256 of a finished file.
+ * against it; without one, it is the SHA-256 of a finished file. A site or a video, which is made from its
+ * downloads, has one line.
  */
-export function resultsCsv(files: readonly RowFile[], causeOf: (problem: Problem) => string): Blob {
+export function resultsCsv(
+  files: readonly RowFile[],
+  made: readonly Group[],
+  causeOf: (problem: Problem) => string,
+): Blob {
   const paths = savedPaths(files);
   const rows = files.map(({ download, path }, index) => {
     const { status, total, proof, sha256 } = download;
@@ -37,7 +44,27 @@ export function resultsCsv(files: readonly RowFile[], causeOf: (problem: Problem
         : status.problem && textToShare(causeOf(status.problem)),
     ];
   });
-  return csvOf([HEADER, ...rows]);
+  return csvOf([HEADER, ...rows, ...made.map((group) => lineOf(group, causeOf))]);
+}
+
+/** The `/` that ends a site's path tells Import that it is no file. */
+function lineOf(group: Group, causeOf: (problem: Problem) => string): (string | undefined)[] {
+  const { id, name, crawl, video } = group;
+  const problem = crawl?.problem ?? video?.trouble?.problem;
+  const failed = crawl?.counts.failed;
+  return [
+    linkToShare(video?.link.url ?? crawl?.root ?? id),
+    video ? video.prefix + name : `${safeName(name)}/`,
+    undefined,
+    stateOfGroup(group),
+    undefined,
+    undefined,
+    problem
+      ? textToShare(causeOf(problem))
+      : failed
+        ? `${failed} of the site’s addresses failed.`
+        : undefined,
+  ];
 }
 
 /** For `sha256sum -c`, in the folder that was saved to or in the unpacked ZIP. */

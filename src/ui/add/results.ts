@@ -25,7 +25,7 @@ export async function retryFailures(results: LinkList): Promise<LinkList> {
   const rest = { ...results, files: [] as LinkList['files'], rejected: [...results.rejected] };
   const retried = new Set<Download>();
   for (const file of results.files) {
-    // Links that differ only in what is masked have become one file with several paths.
+    // Links that differ only in what is masked are told apart by their paths.
     const paths = new Set([expectedPath(file), ...(file.copies ?? [])]);
     const candidates = known.get(file.url) ?? [];
     const named = candidates.filter((download) => paths.has(pathOf(download)));

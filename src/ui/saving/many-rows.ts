@@ -25,7 +25,7 @@ const BATCH = { files: 256, bytes: 64 * MiB };
 const ZIP_NAME = 'keepbytes-files.zip';
 
 /** A site or a video is made from its downloads, and is not a list of them. */
-const isList = (group: Group): boolean => !group.crawl && !('video' in group);
+const isList = (group: Group): boolean => !group.crawl && !group.video;
 const groupsOf = (rows: readonly Row[]): Group[] =>
   library.recordsOf(rows).filter((record) => 'tally' in record);
 const sizeOf = (files: readonly RowFile[]): number =>
@@ -110,8 +110,8 @@ function report(saved: number, all: readonly RowFile[], rows: readonly Row[]): v
 }
 
 export async function exportResults(rows: readonly Row[]): Promise<void> {
-  handToBrowser(resultsCsv(await filesOfRows(rows), causeOf), 'keepbytes-results.csv');
-  if (!groupsOf(rows).every(isList)) notices.show({ text: 'Sites and videos are not in the results.' });
+  const made = groupsOf(rows).filter((group) => !isList(group));
+  handToBrowser(resultsCsv(await filesOfRows(rows), made, causeOf), 'keepbytes-results.csv');
 }
 
 export async function exportSums(rows: readonly Row[]): Promise<void> {
@@ -129,6 +129,10 @@ export async function exportSums(rows: readonly Row[]): Promise<void> {
 /** As they are, signatures included, since they are copied to be used. */
 export async function copyLinks(rows: readonly Row[]): Promise<void> {
   const links = new Set((await filesOfRows(rows)).map(({ download }) => currentLink(download).url));
+  for (const { video, crawl } of groupsOf(rows)) {
+    const link = video?.link.url ?? crawl?.root;
+    if (link) links.add(link);
+  }
   const text = await navigator.clipboard.writeText([...links].join('\n')).then(
     () => `Copied ${counted(links.size, 'link')}.`,
     () => 'The browser refused to copy. Export results has the links too.',
