@@ -75,6 +75,40 @@ test('a list is saved at once, and its results account for every file', async ({
   await expect(app.rows).toHaveCount(4);
 });
 
+test('names and checksum files that come after their links are used, or said not to be', async ({
+  app,
+  files,
+  nginx,
+}) => {
+  const server = await nginx();
+  const [single, member] = [await files.random('a.bin', KiB), await files.random('b.bin', KiB)];
+  const name = (path: string) => app.add(`url,name\n${server.url(single)},${path}`);
+  await app.add(server.url(single));
+  await app.row(single).until('complete');
+  await command(app.page, 'addGroup', {
+    id: server.url(),
+    name: 'set',
+    files: [{ url: server.url(member), path: 'in/b.bin' }],
+  });
+  await app.add(`${single.sha256}  first.bin`);
+  await expect(app.page.getByText('Not covered')).toContainText('no checksum: a.bin, set/in/b.bin.');
+
+  await name('runs/first.bin');
+  await expect(app.row('first.bin').item).toHaveAttribute('data-proof', 'verified');
+  await name('second.bin');
+  await expect(app.page.getByText('now gives: second.bin.')).toBeVisible();
+  await chooseFolder(app);
+  await app.row('first.bin').until('saved');
+  await app.row('set').until('saved');
+  expect(await app.folderHashes()).toEqual({
+    'runs/first.bin': single.sha256,
+    'second.bin': single.sha256,
+    'set/in/b.bin': member.sha256,
+  });
+  await name('third.bin');
+  await expect(app.page.getByText('were not used: third.bin.')).toBeVisible();
+});
+
 test('without pickers, Save all is one tap and one ZIP', async ({ app, files, nginx }) => {
   await app.page.addInitScript(() => {
     Object.assign(window, { showSaveFilePicker: undefined, showDirectoryPicker: undefined });

@@ -1,4 +1,5 @@
 import { sourceOf } from '../../formats/source';
+import type { Checksum } from '../../model/checksum';
 import type { AddOutcome, EngineCommands, Performers } from '../../model/command';
 import {
   changed,
@@ -19,7 +20,7 @@ import { hasNewerVersion } from '../verify/same-file';
 import type { StoredDownload } from '../verify/stored-download';
 import { withChecksums } from './checksums';
 import { leaveGroup } from './leave-group';
-import { newDownload, startedOver, withMirrors, withoutListedHashes } from './new-download';
+import { newDownload, placedAgain, startedOver, withMirrors, withoutListedHashes } from './new-download';
 import type { Parts } from './parts';
 import { isFailing, requeued } from './queueing';
 
@@ -60,7 +61,10 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
               ),
             );
         }
-        const place = (): UserChanges => ({ listed: true });
+        const place: Joining['place'] = (download, file) => ({
+          listed: true,
+          ...placedAgain(download, file),
+        });
         await addAgain(
           parts,
           editor,
@@ -128,7 +132,7 @@ function admit({ context }: Parts, { url, mirrors = [] }: FileSpec): AddOutcome 
 }
 
 interface Joining {
-  place(download: Download): UserChanges;
+  place(download: Download, file: FileSpec): UserChanges;
   /** Whether a download that was saved and freed is to be fetched again. */
   isWanted(download: Download, file: FileSpec): boolean;
 }
@@ -153,8 +157,12 @@ async function addAgain(
   await editor.stop(halted);
   const edit: DownloadEdit = (download) => {
     const fresh = restarts(download) ? startedOver(download) : undefined;
-    const brought = merged(changed(download, fresh ?? {}), fileOf(download));
-    return { ...fresh, ...place(download), ...brought, chunks: { ...fresh?.chunks, ...brought.chunks } };
+    const renewed = changed(download, fresh ?? {});
+    const placed = place(renewed, fileOf(download));
+    const listed = placed.given && context.imported.entryFor(changed(renewed, placed));
+    const brought = merged(renewed, fileOf(download), listed);
+    const given = { ...placed.given, ...brought.given };
+    return { ...fresh, ...placed, ...brought, given, chunks: { ...fresh?.chunks, ...brought.chunks } };
   };
   await editor.amend(urls, edit, also);
   scheduler.forget(halted);
@@ -178,8 +186,15 @@ function bringsNewWay({ sources }: Download, file: FileSpec): boolean {
   );
 }
 
-/** What adding a link again brings to its download: mirrors, a login, a checksum, piece hashes. */
-function merged(download: Download, file: FileSpec): NonNullable<ReturnType<DownloadEdit>> {
+/**
+ * What adding a link again brings to its download: mirrors, a login, a checksum, piece hashes, and what an imported
+ * checksum file lists under its new name.
+ */
+function merged(
+  download: Download,
+  file: FileSpec,
+  importedChecksum?: Checksum,
+): NonNullable<ReturnType<DownloadEdit>> {
   const { checksum, pieces } = file;
   const { url, headers } = sourceOf(file.url, file.headers);
   const sources = withMirrors(
@@ -196,8 +211,10 @@ function merged(download: Download, file: FileSpec): NonNullable<ReturnType<Down
   );
   const goesOn = isFailing(download) && bringsNewWay(download, file);
   const known = { ...download, sources };
-  const checked =
-    checksum && checksum.hex !== download.given.checksum?.hex ? withChecksums(known, { checksum }) : {};
+  const checked = withChecksums(known, {
+    ...(checksum && checksum.hex !== download.given.checksum?.hex && { checksum }),
+    ...(importedChecksum && { importedChecksum }),
+  });
   const takesPieces = pieces && !isFinished(download.status.state);
   return {
     sources,

@@ -1,7 +1,16 @@
 import { fileNameOf, safeName } from '../../formats/file-name';
+import { expectedPath } from '../../formats/file-place';
 import { sourceOf } from '../../formats/source';
 import { isUsers } from '../../model/checksum';
-import type { Changes, Download, FileSpec, Placement, Source, UserChanges } from '../../model/download';
+import {
+  pathOf,
+  type Changes,
+  type Download,
+  type FileSpec,
+  type Placement,
+  type Source,
+  type UserChanges,
+} from '../../model/download';
 import { keyOf } from '../../model/link';
 import { QUEUED } from '../../model/status';
 import type { Write } from '../ports';
@@ -45,6 +54,21 @@ export function newDownload(file: FileSpec, place: Placement): Write {
     underDate: [],
   };
   return { download, pieces: file.pieces };
+}
+
+/** The place that a link is given when it is added again. A download that was named before goes to both paths. */
+export function placedAgain(download: Download, file: FileSpec): UserChanges {
+  const { given, status } = download;
+  const { name, path, folder, copies = [] } = file;
+  if (status.state === 'saved' || !(name ?? folder)) return {};
+  if (!(given.name ?? given.path))
+    return {
+      name: name ? safeName(name) : download.name,
+      given: { name, path, folder: folder ?? given.folder, copies: file.copies },
+    };
+  const paths = new Set([...(given.copies ?? []), ...(name ? [expectedPath(file)] : []), ...copies]);
+  paths.delete(pathOf(download));
+  return paths.size > 0 ? { given: { copies: [...paths] } } : {};
 }
 
 /** A new generation with nothing stored. */

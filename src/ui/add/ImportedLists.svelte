@@ -1,6 +1,10 @@
 <!-- @component The checksum files that are stored, and the downloads that they do not cover. -->
 <script lang="ts">
-  import { checksumOf } from '../../model/download';
+  import { untrack } from 'svelte';
+  import { checksumOf, type Download } from '../../model/download';
+  import { stateOfGroup, type Group } from '../../model/group';
+  import { filesIn } from '../../save/places';
+  import { database } from '../state/database';
   import { library } from '../state/library.svelte';
   import { formatCount } from '../words/units';
   import { importedLists, labelOf } from './imported-lists.svelte';
@@ -10,13 +14,33 @@
 
   void importedLists.load();
 
+  const isUncovered = (download: Download): boolean =>
+    !checksumOf(download) && (download.status.state !== 'saved' || download.addedAt >= openedAt);
+
+  const groups = $derived([...library.groups.values()].filter(({ crawl, video }) => !crawl && !video));
+  // A group's files are read again when it is listed or changes state, and not on progress.
+  const stamp = $derived(groups.map((group) => [group.id, group.listedAt, stateOfGroup(group)]).join());
+  let inGroups: string[] = $state.raw([]);
+
+  async function uncoveredIn({ id, name }: Group): Promise<string[]> {
+    const files = await filesIn(database, id);
+    return files.filter(({ download }) => isUncovered(download)).map(({ path }) => `${name}/${path}`);
+  }
+
+  $effect(() => {
+    if (importedLists.all.length === 0) return;
+    void stamp;
+    let isCurrent = true;
+    void Promise.all(untrack(() => groups).map(uncoveredIn)).then((paths) => {
+      if (isCurrent) inGroups = paths.flat();
+    });
+    return () => (isCurrent = false);
+  });
+
   const uncovered = $derived(
     importedLists.all.length === 0
       ? []
-      : [...library.downloads.values()].filter(
-          (download) =>
-            !checksumOf(download) && (download.status.state !== 'saved' || download.addedAt >= openedAt),
-        ),
+      : [...[...library.downloads.values()].filter(isUncovered).map(({ name }) => name), ...inGroups],
   );
   const more = $derived(uncovered.length - NAMES_SHOWN);
 </script>
@@ -38,10 +62,9 @@
     {/each}
     {#if uncovered.length > 0}
       <p>
-        Not covered, and so with no checksum: {uncovered
-          .slice(0, NAMES_SHOWN)
-          .map(({ name }) => name)
-          .join(', ')}{more > 0 ? ` and ${formatCount(more)} more` : ''}.
+        Not covered, and so with no checksum: {uncovered.slice(0, NAMES_SHOWN).join(', ')}{more > 0
+          ? ` and ${formatCount(more)} more`
+          : ''}.
       </p>
     {/if}
   </div>

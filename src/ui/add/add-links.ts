@@ -1,14 +1,15 @@
-import { toldApart } from '../../formats/file-place';
+import { expectedPath, toldApart } from '../../formats/file-place';
 import { linksBehindWords } from '../../formats/html-list';
 import { readFileText, readImported } from '../../formats/imported-file';
-import type { LinkList, Rejected } from '../../formats/link-set';
+import { sentenceOf, type LinkList, type Rejected } from '../../formats/link-set';
 import type { Roles } from '../../formats/manifest-columns';
 import { unusable } from '../../formats/unusable';
-import type { FileSpec } from '../../model/download';
+import { pathOf, type FileSpec } from '../../model/download';
 import { keyOf } from '../../model/link';
 import { send } from '../client/send';
 import { lookUpAndAdd } from '../collections/look-up';
 import { picking } from '../collections/picking.svelte';
+import { library } from '../state/library.svelte';
 import { rowKey } from '../state/row';
 import { view } from '../state/view.svelte';
 import { counted } from '../words/units';
@@ -92,8 +93,13 @@ async function continueFrom(partial: File, link: FileSpec): Promise<Rejected[]> 
 async function addFiles(links: FileSpec[]): Promise<Rejected[]> {
   const { paused, name, subfolder } = draft.options;
   const existing: string[] = [];
+  const renamed: [url: string, path: string][] = [];
   let added = 0;
   const refused = await lookUpAndAdd(toldApart(links), async (files) => {
+    for (const file of files) {
+      const known = file.name && library.downloads.get(keyOf(file.url));
+      if (known && pathOf(known) !== expectedPath(file)) renamed.push([known.url, expectedPath(file)]);
+    }
     const outcomes = files.length > 0 ? await send('add', { files, paused }) : [];
     const resigned = new Map(draft.resigned.map((offer) => [offer.url, offer]));
     const rejected = files.flatMap((file, index) => {
@@ -114,8 +120,21 @@ async function addFiles(links: FileSpec[]): Promise<Rejected[]> {
     draft.note(
       `${existing.length > 1 ? `${counted(existing.length, 'link')} are` : one} already in the list.`,
     );
+    draft.note(...notesOnNewPaths(renamed));
     draft.givenAgain = [...draft.givenAgain, ...existing];
     view.sought = rowKey('download', existing[0]);
   }
   return refused;
+}
+
+/** Of links that were in the list under another path. */
+function notesOnNewPaths(renamed: [url: string, path: string][]): string[] {
+  const paths = (saved: boolean): string[] =>
+    renamed.flatMap(([url, path]) =>
+      (library.downloads.get(url)?.status.state === 'saved') === saved ? path : [],
+    );
+  return [
+    ...sentenceOf('A save to a folder or ZIP now gives', paths(false)),
+    ...sentenceOf('Names that came after their files were saved were not used', paths(true)),
+  ];
 }
