@@ -34,6 +34,8 @@ export interface FileRequest {
   referrer?: string;
   /** As in `FileSpec`. Absent where the user gave the address. */
   suppliedBy?: string;
+  /** As in `FileSpec`. */
+  clickedOn?: string;
   signal: AbortSignal;
 }
 

@@ -1,4 +1,5 @@
 import { getDomain } from 'tldts';
+import { parseUrl } from '../formats/url';
 import { sameOrigin } from '../model/link';
 
 /** The registrable domain, such as `example.co.uk`, within which a browser shares cookies. */
@@ -8,7 +9,11 @@ export function siteOf(link: string): string {
 }
 
 export function isWebLink(link: string | undefined): link is string {
-  return /^https?:/.test(link ?? '');
+  return /^https?:/.test(link ?? '') && URL.canParse(link as string);
+}
+
+export function originOf(page: string | undefined): string | undefined {
+  return page && (parseUrl(page)?.origin ?? 'null');
 }
 
 /** What a click on the link would send from that page, under the browser's default policy. */

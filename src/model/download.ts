@@ -42,10 +42,12 @@ export interface FileSpec {
   headers?: Record<string, string>;
   /** The user's own link, where a page, a listing or a playlist named this file. Empty for an imported Metalink. */
   suppliedBy?: string;
+  /** The origin of the page that it was clicked on, which may have sent no referrer. It decides which cookies go. */
+  clickedOn?: string;
 }
 
 /** One place that the bytes come from. Chunks name it by index, so sources are only ever appended. */
-export interface Source extends Pick<FileSpec, 'url' | 'headers' | 'suppliedBy'> {
+export interface Source extends Pick<FileSpec, 'url' | 'headers' | 'suppliedBy' | 'clickedOn'> {
   /** Where the link redirected to; later requests go straight there, so that one mirror serves them all. */
   resolvedUrl?: string;
   /** Its redirects are good for one request only. */

@@ -15,7 +15,8 @@ test('gives cookies and private hosts only to the user’s own links', async ({ 
   const mirrored = { sha256: sha256(bytes) };
   const lister = await own(
     startScripted((request, response, { pathname }) => {
-      if (pathname === '/away.bin') return redirect(response, `${other.origin}/open/away.bin`);
+      if (['/away.bin', '/quiet.bin'].includes(pathname))
+        return redirect(response, `${other.origin}/open${pathname}`);
       if (pathname !== '/mirrored.bin') return response.writeHead(404).end();
       response.setHeader('link', `<${other.origin}/open/mirrored.bin>; rel=duplicate`);
       sendBytes(request, response, bytes);
@@ -81,6 +82,25 @@ test('gives cookies and private hosts only to the user’s own links', async ({ 
     expect(new Set(fromExtension('large.bin').map(({ headers }) => headers.cookie))).toEqual(
       new Set(['session=s3cret']),
     );
+  });
+
+  await test.step('nor does one that sends no referrer, by way of a redirect', async () => {
+    const quiet = other.file('quiet.bin');
+    await page.setContent(`<a rel="noreferrer" href="${lister.origin}/quiet.bin">Get it</a>`);
+    await page.getByRole('link').click({ noWaitAfter: true });
+    await app.row('quiet.bin').until('saved');
+    expect(extended.hashes()['quiet.bin']).toBe(quiet.sha256);
+    for (const { headers } of fromExtension('quiet.bin')) {
+      expect(headers.cookie).toBe('session=s3cret');
+      expect(headers.referer).toBeUndefined();
+    }
+  });
+
+  await test.step('what a page loads in a frame gets no cookies of another site', async () => {
+    const framed = other.file('framed.bin');
+    await page.setContent(`<iframe src="${other.origin}/open/framed.bin"></iframe>`, { waitUntil: 'commit' });
+    await expect.poll(() => extended.hashes()['framed.bin']).toBe(framed.sha256);
+    expect(fromExtension('framed.bin').map(({ headers }) => headers.cookie)).toEqual([undefined]);
   });
 
   await test.step('no page can reach the extension', async () => {

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { program } from '../servers/programs';
+import { redirect, startScripted } from '../servers/scripted';
 import { App, expect, KiB, MiB, sha256 } from './support';
 import { decoded, makeStream } from '../servers/streams';
 import { clickLink, test } from './support/extension';
@@ -74,7 +75,7 @@ test('what cannot be repeated stays with the browser, and arrives whole, once', 
     await start();
     await extended.untilOnDisk(expected);
   };
-  for (const kind of ['once', 'no-ranges', 'changing'])
+  for (const kind of ['once', 'thrice', 'no-ranges', 'changing'])
     await arrives(`${kind}.bin`, () => clickLink(page, `/${kind}/${kind}.bin`));
   await arrives('small.bin', () => clickLink(page, '/files/small.bin'), 9_999_999);
   await arrives('form.bin', async () => {
@@ -101,7 +102,7 @@ test('what cannot be repeated stays with the browser, and arrives whole, once', 
 
   expect(await storedDownloads(app.page)).toEqual([]);
   const probed = new Set(site.requests.filter(isRanged).map((request) => path.basename(request.path)));
-  expect([...probed]).toEqual(['once.bin', 'no-ranges.bin', 'changing.bin']);
+  expect([...probed]).toEqual(['once.bin', 'thrice.bin', 'no-ranges.bin', 'changing.bin']);
 });
 
 test(
@@ -134,6 +135,31 @@ test(
     expect(file.sent - before).toBeLessThan(file.bytes.length - stored / 2);
   },
 );
+
+test('a click on a link that was saved before brings today’s file, once', async ({ extended, own, site }) => {
+  let latest = 'tool-1.bin';
+  const server = await own(
+    startScripted((_request, response) => redirect(response, `${site.origin}/open/${latest}`)),
+  );
+  const [first, second, member] = [site.file(latest, KiB), site.file('tool-2.bin'), site.file('part.bin')];
+  const page = await extended.open(site.origin);
+  const app = await extended.openApp();
+  await app.add(`${server.origin}/latest`, { checksum: first.sha256 });
+  await extended.untilOnDisk({ 'tool-1.bin': first });
+  await app.row().until('saved');
+  const files = [{ url: `${site.origin}/open/part.bin`, path: 'part.bin' }];
+  await command(app.page, 'addGroup', { id: `${site.origin}/set`, name: 'set', files });
+  await app.row('set').until('saved');
+
+  latest = 'tool-2.bin';
+  await page.bringToFront();
+  await clickLink(page, `${server.origin}/latest`);
+  await app.row('tool-2.bin').until('saved');
+  await clickLink(page, '/open/part.bin');
+  const onDisk = { 'tool-1.bin': first, 'tool-2.bin': second, 'set/part.bin': member, 'part.bin': member };
+  await extended.untilOnDisk(onDisk);
+  await expect(app.rows.and(app.page.locator('[data-state]'))).toHaveCount(2);
+});
 
 test('saves a group into its subfolder, keeps what the browser refuses, and takes up what failed there', async ({
   extended,

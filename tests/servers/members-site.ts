@@ -16,7 +16,7 @@ export interface Served {
 /** `/KIND/NAME` serves the file `NAME`. Every kind needs the cookie that `/login` sets, and a Referer of this site. */
 export async function startMembersSite(host = '127.0.0.1') {
   const files = new Map<string, Served>();
-  const used = new Set<string>();
+  const uses = new Map<string, number>();
   const open = new Set<http.ServerResponse>();
   const site = {
     /** Bytes a second for each reply. */
@@ -79,13 +79,14 @@ export async function startMembersSite(host = '127.0.0.1') {
       if (kind !== 'open' && (!cookie?.includes(SESSION) || !referer?.startsWith(origin)))
         return response.writeHead(403).end();
       if (kind === 'moved') return redirect(response, `/files/${name}`);
-      if (kind === 'once' && used.has(name)) return response.writeHead(410).end();
+      const used = uses.get(name) ?? 0;
+      if ((kind === 'once' && used >= 1) || (kind === 'thrice' && used >= 3))
+        return response.writeHead(410).end();
       if (kind === 'signed' && searchParams.get('ticket') !== site.ticket)
         return response.writeHead(403).end();
-      const isFirst = !used.has(name);
-      used.add(name);
+      uses.set(name, used + 1);
       // Another file of the same length, for whoever asks by GET or asks again.
-      const isOther = (kind === 'form' && request.method === 'GET') || (kind === 'changing' && !isFirst);
+      const isOther = (kind === 'form' && request.method === 'GET') || (kind === 'changing' && used > 0);
       if (!isOther) return send(request, response, file, kind !== 'no-ranges');
       const etag = kind === 'form' ? file.sha256 : 'other';
       return send(request, response, { bytes: seededBytes(file.bytes.length), sha256: etag, sent: 0 });

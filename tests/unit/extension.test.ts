@@ -49,12 +49,13 @@ test.each([
   ['https://files.example.org/a', undefined, undefined, 'all'],
   ['https://files.example.org/a', PUBLIC, PUBLIC, 'all'],
   ['https://example.com/a', undefined, PUBLIC, 'lax'],
+  ['https://example.com/a', undefined, 'null', 'lax'],
   ['https://example.com/a', PUBLIC, undefined, 'none'],
   ['https://example.org/a', '', undefined, 'none'],
   ['https://one.github.io/a', 'https://two.github.io/', undefined, 'none'],
   ['https://one.co.uk/a', 'https://two.co.uk/', undefined, 'none'],
-])('%s, supplied by %s, from %s, gets %s of its cookies', (url, suppliedBy, referer, cookies) => {
-  expect(cookiesFor({ url, link: url, suppliedBy, referer })).toBe(cookies);
+])('%s, supplied by %s, from %s, gets %s of its cookies', (url, suppliedBy, clickedOn, cookies) => {
+  expect(cookiesFor({ url, link: url, suppliedBy, clickedOn })).toBe(cookies);
 });
 
 test('a referrer is what a click would send', () => {

@@ -26,6 +26,7 @@ export function withMirrors(sources: Source[], { mirrors = [], suppliedBy }: Fil
 }
 
 export function newDownload(file: FileSpec, place: Placement): Write {
+  const { suppliedBy, clickedOn } = file;
   const name = file.name ?? file.path?.split('/').at(-1);
   const download: Download = {
     url: keyOf(file.url),
@@ -42,7 +43,7 @@ export function newDownload(file: FileSpec, place: Placement): Write {
     ...place,
     status: QUEUED,
     elapsedMs: 0,
-    sources: withMirrors([{ ...sourceOf(file.url, file.headers), suppliedBy: file.suppliedBy }], file),
+    sources: withMirrors([{ ...sourceOf(file.url, file.headers), suppliedBy, clickedOn }], file),
     total: file.size,
     totalConfirmed: file.size !== undefined,
     stored: [],

@@ -16,7 +16,8 @@ export function rescuingCommands(
   return {
     async replaceLink({ url, link }) {
       context.http.admit(link.url);
-      const source = { ...sourceOf(link.url, link.headers), suppliedBy: link.suppliedBy };
+      const { suppliedBy, clickedOn } = link;
+      const source = { ...sourceOf(link.url, link.headers), suppliedBy, clickedOn };
       await jobs.exclusiveTask(url, async (stored, signal) => {
         if (stored.download.version) await expectSameFile(context, stored, source, signal).catch(asRefusal);
         stored.log('The link was replaced');

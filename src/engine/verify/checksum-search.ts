@@ -49,7 +49,7 @@ export async function searchChecksum(
 /** Undefined where there is no such file to read. One that the user `linked` may ask for a login, or be a share link. */
 export async function readText(
   context: Context,
-  { url, headers, suppliedBy }: Source,
+  { url, headers, suppliedBy, clickedOn }: Source,
   signal: AbortSignal,
   linked = false,
 ): Promise<string | undefined> {
@@ -58,7 +58,11 @@ export async function readText(
     return new TextDecoder().decode((await readUpTo(reply, LARGEST_LIST)).bytes);
   };
   return context.http
-    .request({ url, headers, suppliedBy, signal, followsPages: linked }, POLICIES.checksumFile, read)
+    .request(
+      { url, headers, suppliedBy, clickedOn, signal, followsPages: linked },
+      POLICIES.checksumFile,
+      read,
+    )
     .catch((error: unknown) => {
       if (linked && 'origin' in problemOf(error)) throw error;
       if (error instanceof ProblemError || signal.aborted) return undefined;

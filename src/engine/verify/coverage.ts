@@ -54,10 +54,11 @@ export function auditOf(download: Download): Pick<Download, 'suspect' | 'verifie
 export function unlearned({ sources }: Download): Changes {
   return {
     event: { type: 'start-over' },
-    sources: sources.map(({ url, headers, suppliedBy, replaced, replacement }) => ({
+    sources: sources.map(({ url, headers, suppliedBy, clickedOn, replaced, replacement }) => ({
       url,
       headers,
       suppliedBy,
+      clickedOn,
       replaced,
       replacement,
     })),

@@ -21,9 +21,9 @@ export function learnFromFirstReply(download: Download, reply: Reply): Changes {
   const duplicates = duplicatesOf(reply.header('link') ?? '', reply.url)
     .filter((url) => /^(https?|ftp):/.test(url) && !download.sources.some((source) => source.url === url))
     .slice(0, MOST_DUPLICATES);
-  const { url: link, suppliedBy = link } = download.sources[0]!;
+  const { url: link, suppliedBy = link, clickedOn } = download.sources[0]!;
   if (duplicates.length)
-    learned.sources = [...download.sources, ...duplicates.map((url) => ({ url, suppliedBy }))];
+    learned.sources = [...download.sources, ...duplicates.map((url) => ({ url, suppliedBy, clickedOn }))];
   return learned;
 }
 

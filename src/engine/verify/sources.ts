@@ -67,6 +67,7 @@ export function requestFor(
     // Where the link has led to another origin, as much of the referrer goes along as a browser would send.
     referrer: parseUrl(source.headers?.referer ?? '')?.origin.concat('/'),
     suppliedBy: source.suppliedBy,
+    clickedOn: source.clickedOn,
     keepEncoding: isGzipName(download.name),
     // What a first reply hides, such as its name or tag, cannot be learned later.
     wantsAllHeaders: source.needsHeaders || !download.version,

@@ -14,7 +14,7 @@ const IDENTITY = ['etag', 'last-modified', 'content-type', 'content-disposition'
  */
 export async function givesSameFile(
   send: Send,
-  { url, headers }: FileSpec,
+  { url, headers, suppliedBy, clickedOn }: FileSpec,
   total: number,
   original: Pick<Reply, 'header'>,
 ): Promise<boolean> {
@@ -24,7 +24,7 @@ export async function givesSameFile(
   const signal = AbortSignal.any([done.signal, AbortSignal.timeout(WITHIN_MS)]);
 
   async function sample(): Promise<Bytes | undefined> {
-    const reply = await send({ url, headers, range, signal });
+    const reply = await send({ url, headers, suppliedBy, clickedOn, range, signal });
     const stated = parseContentRange(reply.header('content-range'));
     const fits = reply.status === 206 && stated?.total === total && stated.range?.start === start;
     const agrees = IDENTITY.every((name) => isSame(original.header(name), reply.header(name)));

@@ -18,10 +18,10 @@ export function createExtensionSend(settings: () => Settings, { cookies }: SendO
   const asPage = createRouter(createRelayRoute(settings), cookies);
 
   const route: Router = async (request: FileRequest & { link?: string }, policy) => {
-    const { url, link = url, suppliedBy, blobLength, signal } = request;
+    const { url, link = url, suppliedBy, clickedOn, blobLength, signal } = request;
     if (url.startsWith('data:')) return asPage(request, policy);
     const headers = { ...(request.referrer && { referer: request.referrer }), ...request.headers };
-    const hop = { url, link, suppliedBy, referer: headers.referer };
+    const hop = { url, link, suppliedBy, clickedOn: clickedOn ?? headers.referer };
     if (!mayReach(hop, settings())) throw new ProblemError({ kind: 'private-address', host: hostOf(url) });
     if (!isWebLink(url) || policy === 'always') return asPage(request, policy);
     // The fragment is never sent. It tells this request from every other, for header rules and for the watch.

@@ -1,7 +1,7 @@
 // The browser's list of downloads gives no method and no headers, so the replies that may become one are noted.
 import type { Reply } from '../../engine/ports';
 import { keyOf } from '../../model/link';
-import { isWebLink } from '../sites';
+import { isWebLink, originOf } from '../sites';
 import { headOf } from './reply-heads';
 
 export interface TabRequest extends Pick<Reply, 'status' | 'header'> {
@@ -9,6 +9,9 @@ export interface TabRequest extends Pick<Reply, 'status' | 'header'> {
   /** The first address of its redirects that was asked for by GET, with only GETs after it. */
   link?: string;
   url: string;
+  /** The origin of the page that began it. Absent where the user typed it. */
+  page?: string;
+  inFrame: boolean;
   /** The date of its reply. */
   at: number;
 }
@@ -25,8 +28,9 @@ export function noteTabRequests(): void {
       const url = keyOf(heard.url);
       const earlier = recent.findLast(({ id }) => id === heard.requestId);
       const link = heard.method === 'GET' ? (earlier?.link ?? url) : undefined;
-      if (recent.push({ id: heard.requestId, link, url, at: heard.timeStamp, ...headOf(heard) }) > RECENT)
-        recent.shift();
+      const page = earlier?.page ?? originOf(heard.initiator ?? (heard as { originUrl?: string }).originUrl);
+      const request = { id: heard.requestId, link, url, page, inFrame: heard.type === 'sub_frame' };
+      if (recent.push({ ...request, at: heard.timeStamp, ...headOf(heard) }) > RECENT) recent.shift();
     },
     { urls: ['*://*/*'], types: ['main_frame', 'sub_frame', 'other'] },
     ['responseHeaders'],

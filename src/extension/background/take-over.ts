@@ -3,8 +3,8 @@ import { fileNameOf, splitExtension } from '../../formats/file-name';
 import { unusable } from '../../formats/unusable';
 import type { FileSpec } from '../../model/download';
 import type { Service } from '../../worker/service';
-import { isWebLink, siteOf } from '../sites';
-import { addClicked, stoppedTwinOf } from './adding';
+import { isWebLink, originOf, siteOf } from '../sites';
+import { addClicked, beginsWell, stoppedTwinOf } from './adding';
 import { downloadWhen, isHarmless } from './browser-downloads';
 import { givesSameFile } from './probe';
 import { takeTabRequest, type TabRequest } from './tab-requests';
@@ -46,7 +46,7 @@ export async function takeOver(service: Service, item: Item, letGo: () => void):
     if (!stopped || stopped.url === file.url || total < fromBytes) throw error;
     return addClicked(service, file);
   });
-  const wanted = await isStillWanted(item.id);
+  const wanted = (!added || (await beginsWell(service, added))) && (await isStillWanted(item.id));
   if (wanted) await chrome.downloads.cancel(item.id).catch(() => undefined);
   // The browser may have finished, or the user cancelled, meanwhile.
   if (wanted && (await downloadWhen(item.id))?.state !== 'complete')
@@ -72,7 +72,15 @@ function fileOf({ filename, referrer }: Item, url: string, request?: TabRequest)
   // The browser numbers a name that is taken, and will do so again when the file is saved.
   const [stem, extension] = splitExtension(name ?? '');
   const isNumbered = stem.replace(/ ?\(\d+\)$/, '') + extension === offered;
-  return { url, name: isNumbered ? offered : name, headers: referrer ? { referer: referrer } : undefined };
+  return {
+    url,
+    name: isNumbered ? offered : name,
+    headers: referrer ? { referer: referrer } : undefined,
+    // The browser's list does not say where a download without a referrer began, so it counts as from another site.
+    clickedOn: request ? request.page : originOf(referrer || 'null'),
+    // A page can load any address in a frame, with no click.
+    suppliedBy: request?.inFrame ? request.page : undefined,
+  };
 }
 
 /** A link that works once may have led to an address that lasts. */

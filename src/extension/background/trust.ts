@@ -10,7 +10,8 @@ export interface Hop {
   /** Where its redirects began. */
   link: string;
   suppliedBy?: string;
-  referer?: string;
+  /** `null` for a sandboxed page, which is of no site. */
+  clickedOn?: string;
 }
 
 const LOCAL_NAME = /^[^.]*$|\.(localhost|local|localdomain|internal|intranet|lan|home|corp|home\.arpa)$/;
@@ -30,8 +31,8 @@ export function mayReach({ url, link, suppliedBy }: Hop, settings: Settings): bo
 }
 
 /** `lax` leaves out the SameSite=Strict ones, as a click from another site does. */
-export function cookiesFor({ url, suppliedBy, referer }: Hop): 'all' | 'lax' | 'none' {
+export function cookiesFor({ url, suppliedBy, clickedOn }: Hop): 'all' | 'lax' | 'none' {
   const isOfSite = (other: string): boolean => isWebLink(other) && siteOf(other) === siteOf(url);
   if (suppliedBy !== undefined && !isOfSite(suppliedBy)) return 'none';
-  return referer && URL.canParse(referer) && !isOfSite(referer) ? 'lax' : 'all';
+  return clickedOn && !isOfSite(clickedOn) ? 'lax' : 'all';
 }
