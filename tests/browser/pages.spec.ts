@@ -90,15 +90,19 @@ test('a download page offers its files, the likeliest first; a page by name is t
     <a href="files/SHA256SUMS">sums</a> <a href="files/notes.pdf">Notes</a> <a href="files/disk.iso">Disk</a>`,
   );
   const moved = await files.write('moved.html', '<html><meta http-equiv=refresh content="0;files/disk.iso">');
-  await app.add([server.url('downloads'), server.url(moved)]);
+  await app.add(server.url(moved));
   expect(await app.row(moved).save()).toBe(moved.sha256);
+  await app.add(server.url('downloads'), { checksum: image.sha256 });
   await app.row('downloads').press('Pick files');
   await expect(picker(app).dialog).toContainText(
     /3 of 4 files.*disk\.iso.*notes\.pdf.*logo\.png.*SHA256SUMS/s,
   );
+  await app.button('Download 3 files').click();
+  await expect(picker(app).dialog).toContainText('belongs to one file');
   await picker(app).filter('iso');
   await picker(app).start();
   expect(await app.row(image).save()).toBe(image.sha256);
+  expect(await app.row(image).proof()).toBe('verified');
   await expect(app.rows).toHaveCount(2);
 });
 
@@ -132,6 +136,7 @@ test('the listings of nginx, Apache, Caddy and Python, and WebDAV folders, open 
   for (const { origin } of servers) {
     await app.add(`${origin}/pub/`);
     await expect(picker(app).dialog).toContainText('3 of 3 files');
+    await expect(picker(app).dialog).not.toContainText('up to 0 bytes');
     for (const path of Object.keys(TREE)) await expect(picker(app).box(path)).toBeChecked();
     await app.button('Cancel').click();
   }

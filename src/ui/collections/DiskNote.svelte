@@ -17,8 +17,10 @@
 
 <div class={['callout', { calm: host.savesItself || folder || need.total < LARGE }]}>
   <p>
-    <strong>Needs up to {formatSize(need.peak)} of disk at its peak:</strong>
-    {#if host.savesItself}
+    {#if sizes.length > 0}<strong>Needs up to {formatSize(need.peak)} of disk at its peak:</strong>{/if}
+    {#if sizes.length === 0}
+      The host lists no sizes, so the disk that this needs is not known.
+    {:else if host.savesItself}
       each file is saved to the browser’s download folder as it finishes, and its storage freed.
     {:else if folder}
       {formatSize(need.total)} in “{folder.handle.name}”, and {formatSize(need.storage)} in the browser’s storage.
@@ -31,7 +33,7 @@
         {formatSize(diskNeed(sizes, true).storage)}.
       {/if}
     {/if}
-    {#if sizes.length < files.length}
+    {#if sizes.length > 0 && sizes.length < files.length}
       That leaves out {counted(files.length - sizes.length, 'file')} of unknown size.
     {/if}
   </p>

@@ -28,9 +28,12 @@
 
   async function start(picked: ListedFile[]): Promise<void> {
     starting = true;
+    const row = picking.rowOf(collection);
     try {
-      await (collection.loose ? addLoose(picked) : startGroup(collection, picked, closing.signal));
-      if (!closing.signal.aborted) await picking.started(collection);
+      await (collection.loose
+        ? addLoose(picked, row?.given)
+        : startGroup(collection, picked, closing.signal));
+      if (!closing.signal.aborted) await row?.onStart();
       if (!closing.signal.aborted) close();
     } catch (error) {
       refusal = problemOf(error);

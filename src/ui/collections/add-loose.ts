@@ -1,8 +1,13 @@
+import type { Given } from '../../model/download';
 import type { ListedFile } from '../../model/listing';
 import { adding } from '../add/adding';
+import { inheriting } from './inherit';
 
 /** Adds links from a page as if they were pasted, so that each gets its handler and the name that its server gives. */
-export function addLoose(picked: ListedFile[]): Promise<void> {
-  const links = picked.map(({ url, headers, suppliedBy }) => ({ url, headers, suppliedBy }));
+export function addLoose(picked: ListedFile[], given: Given = {}): Promise<void> {
+  const links = inheriting(
+    given,
+    picked.map(({ url, headers, suppliedBy }) => ({ url, headers, suppliedBy })),
+  );
   return adding(({ addLinks }) => addLinks(links));
 }

@@ -16,15 +16,16 @@ export function pickFromLinks(page: { url: string; title?: string }, links: read
 
 /** For a row whose link is a page or a folder. The files that are picked take its place. */
 export async function pickFromRow(download: Download): Promise<void> {
-  const { url } = download;
+  const { url, given } = download;
   try {
     const found = await send('expand', { link: currentLink(download), asPage: true });
     if ('file' in found) return;
-    picking.offer(found, async () => {
+    const onStart = async (): Promise<void> => {
       const now = library.downloads.get(url);
       const isIdle = now && now.status.problem?.kind === 'page-instead' && storedBytes(now) === 0;
       if (isIdle) await send('remove', { targets: { urls: [url] } });
-    });
+    };
+    picking.offer(found, { given, onStart });
   } catch (error) {
     notices.fail(error);
   }

@@ -1,23 +1,30 @@
+import type { Given } from '../../model/download';
 import type { Collection } from '../../model/listing';
+
+/** The row whose link led to a collection. */
+interface FromRow {
+  given: Given;
+  /** Runs once some of the files have been started. */
+  onStart(): Promise<unknown>;
+}
 
 /** The collections that wait for the user to pick from them, one after another. */
 class Picking {
   #waiting: Collection[] = $state.raw([]);
 
-  readonly #onStart = new WeakMap<Collection, () => Promise<unknown>>();
+  readonly #rows = new WeakMap<Collection, FromRow>();
 
   get current(): Collection | undefined {
     return this.#waiting[0];
   }
 
-  /** `onStart` runs once some of its files have been started. */
-  offer(collection: Collection, onStart?: () => Promise<unknown>): void {
-    if (onStart) this.#onStart.set(collection, onStart);
+  offer(collection: Collection, row?: FromRow): void {
+    if (row) this.#rows.set(collection, row);
     if (this.#waiting.every(({ id }) => id !== collection.id)) this.#waiting = [...this.#waiting, collection];
   }
 
-  async started(collection: Collection): Promise<void> {
-    await this.#onStart.get(collection)?.();
+  rowOf(collection: Collection): FromRow | undefined {
+    return this.#rows.get(collection);
   }
 
   close(collection: Collection): void {
