@@ -19,7 +19,14 @@ export type Problem =
   | { kind: 'connection-cut'; host: string }
   | { kind: 'stalled'; host: string }
   /** The host answers, but a page may not read it: no CORS, or an error page without CORS headers. */
-  | { kind: 'unreadable'; host: string; workedBefore?: boolean; relay?: 'refused' | 'forbidden' }
+  /** `workedBefore` is said of this link, `othersWork` of its host. */
+  | {
+      kind: 'unreadable';
+      host: string;
+      workedBefore?: boolean;
+      othersWork?: boolean;
+      relay?: 'refused' | 'forbidden';
+    }
   | { kind: 'needs-relay'; host: string; reason: 'protocol' | 'headers' | 'rule' }
   /** A page, a list or a redirect named a loopback or private host, and the user did not. */
   | { kind: 'private-address'; host: string }

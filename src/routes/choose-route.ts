@@ -114,16 +114,16 @@ export function createRouter(
 
   /** Of the two routes' failures, the one that tells the user what to do. */
   function causeOf({ url }: FileRequest, direct: ProblemError, relayed?: ProblemError): ProblemError {
-    const { directWorked: workedBefore, relayWorked } = memory.of(url);
+    const { directWorked, relayWorked } = memory.of(url);
     const [stopped, refused] = [isProblem(relayed, 'relay-down'), isProblem(relayed, 'relay-refused')];
     if (isProblem(direct, 'offline')) return direct;
     if (relayed && !stopped && !refused) return relayed;
     if (isProblem(direct, 'needs-relay')) return relayed ?? new ProblemError(direct.problem, true);
     if (direct.problem.kind !== 'unreadable')
-      return stopped && relayWorked && !workedBefore ? relayed! : direct;
-    if (stopped && !workedBefore) return relayed!;
+      return stopped && relayWorked && !directWorked ? relayed! : direct;
+    if (stopped && !directWorked) return relayed!;
     return new ProblemError(
-      { ...direct.problem, workedBefore, relay: refused ? 'refused' : undefined },
+      { ...direct.problem, othersWork: directWorked, relay: refused ? 'refused' : undefined },
       true,
     );
   }

@@ -62,9 +62,26 @@ test('without a relay, a link that the page may not read is left to the browser'
 }) => {
   const file = await files.random('disk.img', 100 * KiB);
   await app.page.setViewportSize({ width: 390, height: 800 });
-  await app.add((await nginx({ cors: 'none' })).url(file));
+  const server = await nginx({
+    cors: 'none',
+    server: 'location /open { add_header Access-Control-Allow-Origin *; }',
+  });
+  await app.add(server.url(file));
   await expect(app.row().item).toContainText(/Your browser can download.*on a computer.*extension.*relay/s);
   await expect(app.row().item.getByText('--allow-origin')).toBeHidden();
   const download = await app.row().download('Let the browser download it');
   expect(download).toMatchObject({ name: 'disk.img', sha256: file.sha256 });
+
+  // CORS on one part of a site says nothing of the rest.
+  const [open, closed] = [await files.write('open/a.txt', 'a'), await files.write('b.txt', 'b')];
+  await app.add(server.url(open));
+  await app.row(open).until('complete');
+  await app.add(server.url(closed));
+  await expect(app.row(closed).item).toContainText(/other links.*404.*on a computer/s);
+  await expect(app.row(closed).button('Let the browser download it')).toBeVisible();
+
+  await app.add([server.url('c.txt'), server.url('d.txt')]);
+  const causes = app.page.getByRole('group', { name: 'Causes' });
+  await expect(causes).toContainText(/downloads failed\. Your browser can download.*on a computer/s);
+  await expect(causes.getByText('--allow-origin')).toBeHidden();
 });

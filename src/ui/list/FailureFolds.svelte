@@ -1,6 +1,7 @@
 <!-- @component Each cause that many downloads share, said once, with buttons for all of them. -->
 <script lang="ts">
   import { send } from '../client/send';
+  import OnComputer from '../hosts/OnComputer.svelte';
   import Remedy from '../hosts/Remedy.svelte';
   import { appStepsFor } from '../shell/app-steps';
   import { rowOfDownload } from '../state/row';
@@ -31,16 +32,18 @@
 
 <div class="folds" role="group" aria-label="Causes">
   {#each folds as fold (fold.cause)}
-    {const { text, code, steps = [], final } = $derived(explain(fold.problem))}
+    {const { lead, text, code, onComputer, steps = [], final } = $derived(explain(fold.problem))}
     {const count = $derived(formatCount(fold.downloads.length))}
     <div class={['callout', { calm: !fold.blocked }]}>
       <p>
         <strong>{counted(fold.downloads.length, 'download')} {fold.blocked ? 'failed' : 'wait'}.</strong>
-        {text}
+        {lead ? `${lead} ${text}` : text}
         {failedRepairWords(fold.downloads) ?? ''}
       </p>
-      {#if code && !final}<code>{code}</code>{/if}
-      <Remedy problem={fold.problem} retry={() => retry(fold)} />
+      <OnComputer text={onComputer}>
+        {#if code && !final}<code>{code}</code>{/if}
+        <Remedy problem={fold.problem} retry={() => retry(fold)} />
+      </OnComputer>
       <div class="buttons">
         {#if !final}<button onclick={() => retry(fold)}>Retry these {count}</button>{/if}
         {#each steps.filter((step) => FOR_MANY.includes(step)) as step (step)}

@@ -2,6 +2,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import type { Problem } from '../../model/problem';
+  import OnComputer from '../hosts/OnComputer.svelte';
   import Remedy from '../hosts/Remedy.svelte';
   import { appStepsFor } from '../shell/app-steps';
   import { explain } from '../words/problems';
@@ -36,28 +37,12 @@
         </button>{/each}
     {/if}
   </div>
-  {#if onComputer}
-    <details open={!matchMedia('(pointer: coarse), (width < 30rem)').matches}>
-      <summary>Full support, on a computer</summary>
-      <div class="stack">
-        <p>{onComputer}</p>
-        {@render remedy()}
-      </div>
-    </details>
-  {/if}
+  {#if onComputer}<OnComputer text={onComputer}>{@render remedy()}</OnComputer>{/if}
 </div>
 
 <style>
   code {
     white-space: pre-wrap;
-  }
-
-  summary {
-    cursor: pointer;
-  }
-
-  details .stack {
-    margin-top: 0.5rem;
   }
 
   .buttons:not(:has(> :global(*))) {

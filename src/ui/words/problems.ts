@@ -55,7 +55,7 @@ const RELAY_REASON = {
   rule: 'has a host rule that says to use the relay',
 };
 
-const BY_BROWSER = 'Your browser can download this file by itself, without KeepBytes’ resuming and checks.';
+const BY_BROWSER = 'Your browser can download such a file by itself, without KeepBytes’ resuming and checks.';
 const FULL_SUPPORT = 'Install the KeepBytes browser extension, or run the relay:';
 
 const TABLE: Table = {
@@ -90,13 +90,15 @@ const TABLE: Table = {
     text: `The connection to ${host} was cut. What arrived is kept, and KeepBytes keeps trying.`,
   }),
   stalled: ({ host }) => ({ text: `${host} stopped sending. KeepBytes is connecting again.` }),
-  unreadable: ({ host, workedBefore, relay }) => {
+  unreadable: ({ host, workedBefore, othersWork, relay }) => {
     if (workedBefore)
       return {
         text: `${host} now answers with something that a web page may not read, most likely an error such as 404. If the link is wrong or has expired, replace it.`,
         steps: ['replace-link', 'open-link'],
       };
-    const cause = `${host} answers, but does not let web pages read this link (no CORS). An error such as 404 (not found) can look the same, so check that the link works.`;
+    const cause = othersWork
+      ? `${host} lets web pages read other links, but not this one. That often hides an error such as 404 (not found), so check that the link works.`
+      : `${host} answers, but does not let web pages read this link (no CORS). An error such as 404 (not found) can look the same, so check that the link works.`;
     const steps: Step[] = ['open-link', 'replace-link'];
     if (relay === 'forbidden')
       return {
