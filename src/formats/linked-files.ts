@@ -3,6 +3,7 @@ import { hostOf, keyOf } from '../model/link';
 import type { Collection, ListedFile } from '../model/listing';
 import { fileNameOf, safeName } from './file-name';
 import { extensionOf, hasFileName, typeOfName } from './file-types';
+import { sourceOf } from './source';
 import { parseUrl } from './url';
 
 export interface FoundLink {
@@ -49,14 +50,12 @@ export function filesAmong(page: { url: string; title?: string }, links: readonl
     const name = nameOf(link);
     const kind = kindOf(link, name);
     if (!kind) continue;
-    const url = keyOf(link.url);
+    const { url, headers } = sourceOf(link.url, link.headers);
     seen.add(url);
     const path =
       name ?? safeName(link.text?.replace(/\s+/g, ' ').slice(0, MAX_LABEL).trim() || fileNameOf(url));
     const unlikely = link.embedded && (kind === 'images' || kind === 'others');
-    byKind
-      .get(kind)
-      ?.push({ url, headers: link.headers, suppliedBy: page.url, path, heading: HEADINGS[kind], unlikely });
+    byKind.get(kind)?.push({ url, headers, suppliedBy: page.url, path, heading: HEADINGS[kind], unlikely });
   }
   const files = [...byKind.values()].flat();
   return {

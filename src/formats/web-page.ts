@@ -18,6 +18,8 @@ export interface WebPage {
   title: string;
   html: string;
   forwardsTo?: string;
+  /** How long a browser would wait before it goes there. */
+  countdownMs: number;
   asksForPassword: boolean;
   /** A server's own index of a folder. */
   isListing: boolean;
@@ -67,6 +69,7 @@ export function readWebPage(
     asksForPassword,
     links,
     forwardsTo: target && /^(https?|ftp):$/.test(target.protocol) ? target.href : undefined,
+    countdownMs: target ? seconds * 1000 : 0,
     isListing: new URL(url).pathname.endsWith('/') && (LISTING_TITLE.test(title) || LISTING_MARK.test(html)),
     forms: forms.flatMap(({ id, action, fields }) => {
       const sent = resolve(action);

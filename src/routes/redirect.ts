@@ -1,10 +1,12 @@
 import type { FileRequest, Reply } from '../engine/ports';
 import { parseLocation } from '../formats/url';
-import { hostOf, keyOf, sameOrigin } from '../model/link';
+import { sourceOf } from '../formats/source';
+import { hostOf, sameOrigin } from '../model/link';
 import { ProblemError } from '../model/problem';
 import { forOtherOrigin } from './rule-headers';
 
-const REDIRECTS = [301, 302, 303, 307, 308];
+/** A 300 that names its preferred choice is followed, as by wget and curl. */
+const REDIRECTS = [300, 301, 302, 303, 307, 308];
 
 /** Lets one hop's connection be released while the request goes on. */
 export function childController(parent: AbortSignal): AbortController {
@@ -18,18 +20,16 @@ export function childController(parent: AbortSignal): AbortController {
 export function redirected(request: FileRequest, reply: Reply): FileRequest | undefined {
   const location = reply.header('location');
   if (!REDIRECTS.includes(reply.status) || !location || request.manualRedirect) return undefined;
-  const target = parseLocation(location, reply.url);
-  const url = target ? keyOf(target.href) : '';
+  const url = parseLocation(location, reply.url)?.href ?? '';
   if (!/^(https?|ftps?):/.test(url))
     throw new ProblemError({ kind: 'bad-redirect', host: hostOf(reply.url) });
   const becomesGet = reply.status === 303 || (reply.status < 303 && request.method === 'POST');
   return {
     ...request,
     ...(becomesGet && { method: undefined, body: undefined }),
-    url,
     referrer: sameOrigin(url, request.url)
       ? request.referrer
       : request.referrer && new URL('/', request.referrer).href,
-    headers: sameOrigin(url, request.url) ? request.headers : forOtherOrigin(request.headers),
+    ...sourceOf(url, sameOrigin(url, request.url) ? request.headers : forOtherOrigin(request.headers)),
   };
 }

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import type { FileRequest } from '../../src/engine/ports';
 import { replyOf } from '../../src/engine/reply';
 import { parseLinkList } from '../../src/formats/link-list';
@@ -15,11 +15,13 @@ import { createS3 } from '../../src/handlers/sites/s3';
 import { web } from '../../src/handlers/sites/web';
 import { ProblemError } from '../../src/model/problem';
 import { DEFAULT_SETTINGS } from '../../src/model/settings';
+import { redirected } from '../../src/routes/redirect';
+import { inheriting } from '../../src/ui/collections/inherit';
 
 const PAGE = 'https://a.test/dir/page';
 const read = (html: string, refresh?: string) =>
   readWebPage(new TextEncoder().encode(html), PAGE, { refresh });
-const html = (body: string, status = 200, headers = {}) =>
+const html = (body: BodyInit, status = 200, headers = {}) =>
   new Response(body, { status, headers: { 'content-type': 'text/html', ...headers } });
 const forward = (link: string) => `<meta http-equiv="refresh" content="0; url=${link}">`;
 const signal = new AbortController().signal;
@@ -115,6 +117,57 @@ test('a forward takes the link’s headers to its own origin only, and a circle 
   await followPages({ url: PAGE, headers: { cookie: 'a=1' }, signal }, send, 1000);
   expect(asked.map(({ headers }) => headers?.cookie)).toEqual(['a=1', 'a=1', undefined]);
   expect(asked.map(({ referrer }) => referrer)).toEqual([undefined, PAGE, 'https://a.test/']);
+});
+
+test.each([
+  { countdown: 5, readyAfterMs: 0, status: 200, tookMs: 0 },
+  { countdown: 5, readyAfterMs: 5000, status: 200, tookMs: 5000 },
+  { countdown: 5, readyAfterMs: Infinity, status: 403, tookMs: 5000 },
+  { countdown: 30, readyAfterMs: Infinity, status: 403, tookMs: 0 },
+])('a short countdown is waited out only where the host insists: %j', async (each) => {
+  vi.useFakeTimers({ now: 0 });
+  onTestFinished(() => void vi.useRealTimers());
+  const { send } = answering(({ url }) =>
+    url === PAGE
+      ? html('<p>Wait', 200, { refresh: `${each.countdown}; url=a.zip` })
+      : new Response('file', { status: Date.now() < each.readyAfterMs ? 403 : 200 }),
+  );
+  const trail = followPages({ url: PAGE, signal }, send, 1000);
+  await vi.runAllTimersAsync();
+  expect([(await trail).reply.status, Date.now()]).toEqual([each.status, each.tookMs]);
+});
+
+test('files that are picked from a page take what was given with its link', () => {
+  const [a, b] = [{ url: 'https://a.test/a.iso' }, { url: 'https://a.test/b.iso' }];
+  const place = { name: 'mine.iso', path: 'discs/mine.iso' };
+  const checksum = { algorithm: 'md5', hex: '0'.repeat(32), from: 'user' } as const;
+  expect(inheriting({ ...place, checksum }, [a])).toEqual([{ ...a, ...place, checksum }]);
+  expect(inheriting(place, [a, b])).toEqual([a, b].map((file) => ({ ...file, folder: 'discs' })));
+  expect(inheriting({}, [a, b])).toEqual([a, b]);
+  expect(() => inheriting({ checksum }, [a, b])).toThrow(ProblemError);
+});
+
+test.each([
+  ['after many blank lines', '\r\n  '.repeat(2000) + forward('a.zip')],
+  ['in UTF-16', Buffer.from(`\ufeff${forward('a.zip')}`, 'utf16le')],
+])('a page that forwards %s is followed', async (_, body) => {
+  const { send } = answering(({ url }) => (url === PAGE ? html(body) : new Response('file')));
+  expect((await followPages({ url: PAGE, signal }, send, 10_000)).reply.url).toBe('https://a.test/dir/a.zip');
+});
+
+test('a login in the address that a redirect or a page gives goes there, as a header', async () => {
+  const link = 'ftp://guest:p%40ss@b.test/a.zip';
+  const expected = { url: 'ftp://b.test/a.zip', headers: { authorization: `Basic ${btoa('guest:p@ss')}` } };
+  const request = { url: PAGE, headers: { cookie: 'a=1' }, signal };
+  for (const status of [300, 302]) {
+    const { url, headers } = redirected(request, replyOf(html('', status, { location: link }), PAGE))!;
+    expect({ url, headers }).toEqual(expected);
+  }
+  const { asked, send } = answering(({ url }) => (url === PAGE ? html(forward(link)) : new Response('file')));
+  await followPages(request, send, 1000);
+  expect(asked.map(({ url, headers }) => ({ url, headers })).at(-1)).toEqual(expected);
+  const page = read(`<a href="${link}">Get it</a>`);
+  expect(filesAmong(page, page.links()).files).toMatchObject([expected]);
 });
 
 test.each([416, 206])('a page that answers the file’s range with %i is still followed', async (status) => {

@@ -1,4 +1,5 @@
 import type { FileRequest } from '../../engine/ports';
+import { sourceOf } from '../../formats/source';
 import type { WebPage } from '../../formats/web-page';
 import { keyOf, sameOrigin } from '../../model/link';
 import { referrerFor } from '../../model/referrer';
@@ -14,6 +15,8 @@ import type { Share } from './share';
 
 const SHARES: Share[] = [googleDriveFiles, dropbox, sourceForge, gitLab, gitHubFiles, nextcloudFiles];
 const MAX_PAGES = 8;
+/** The engine takes a much longer wait for a host that has fallen silent. */
+const LONGEST_WAIT_MS = 10_000;
 /** How a host answers whose link only looked like a service's. */
 export const WRONG_GUESS = [400, 403, 404, 405];
 
@@ -32,7 +35,8 @@ export async function followPages(request: FileRequest, send: Send, limit: numbe
     const elsewhere = { headers: {}, suppliedBy: request.suppliedBy ?? request.url };
     // Some hosts give a file only to those who come from its page.
     const referrer = referrerFor(url, pages.at(-1)?.url ?? request.suppliedBy);
-    return visit({ ...request, url, referrer, ...(!sameOrigin(url, request.url) && elsewhere) }, send, limit);
+    const next = { ...request, referrer, ...(!sameOrigin(url, request.url) && elsewhere) };
+    return visit({ ...next, ...sourceOf(url, next.headers) }, send, limit);
   };
 
   let here = await go(request.url);
@@ -46,7 +50,12 @@ export async function followPages(request: FileRequest, send: Send, limit: numbe
     if (!stated && page.asksForPassword) break;
     const link = stated ?? byShape(new URL(page.url)).find(isNew);
     if (!link) break;
-    const next = await go(link);
+    let next = await go(link);
+    if (link === page.forwardsTo && mayBeTooEarly(next, page)) {
+      next.close();
+      await new Promise((resolve) => setTimeout(resolve, page.countdownMs));
+      next = await go(link);
+    }
     if (!stated && !next.page && WRONG_GUESS.includes(next.reply.status)) {
       next.close();
       break;
@@ -55,6 +64,12 @@ export async function followPages(request: FileRequest, send: Send, limit: numbe
     here = next;
   }
   return { ...here, pages };
+}
+
+/** Most hosts do not mind a countdown being skipped. The others refuse, or send the visitor back to it. */
+function mayBeTooEarly({ reply, page }: Visit, { url, countdownMs }: WebPage): boolean {
+  const isTurnedAway = [...WRONG_GUESS, 425].includes(reply.status) || page?.url === url;
+  return isTurnedAway && countdownMs > 0 && countdownMs <= LONGEST_WAIT_MS;
 }
 
 /** The file's own address, for a share link on its service's host. */

@@ -2,12 +2,15 @@ import type { FileRequest, Reply } from '../../engine/ports';
 import { readUpTo } from '../../engine/reply';
 import { parseContentRange } from '../../formats/http-range';
 import { kindOfType } from '../../formats/page-links';
+import { encodingOf } from '../../formats/page-text';
 import { mediaTypeOf } from '../../formats/reply-headers';
 import { readWebPage, type WebPage } from '../../formats/web-page';
-import { joinBytes, type Bytes } from '../../model/bytes';
+import { joinBytes, KiB, type Bytes } from '../../model/bytes';
 import type { Send } from '../handler';
 
-const OPENING = 1024;
+const OPENING = KiB;
+/** Templates leave blank lines before a page's first tag. */
+const LEADING_SPACE = 16 * KiB;
 const HAS_MARKUP = /<(!doctype|!--|\?xml|html|head|meta|title|body|script|div|form|h1|pre|p|a)\b/i;
 const OPENS_AS_PAGE = /^\s*<(!doctype html|html|head|meta)/i;
 
@@ -67,10 +70,11 @@ function mayBePartOfPage(reply: Reply, start: number, limit: number): boolean {
 
 /** Undefined for a body that is too long, or is a file under the wrong media type. */
 async function readMarkup(reply: Reply, limit: number): Promise<Bytes | undefined> {
-  const opening = await readUpTo(reply, OPENING);
+  const opening = await readUpTo(reply, LEADING_SPACE + OPENING);
   const mark = reply.header('content-type') ? HAS_MARKUP : OPENS_AS_PAGE;
-  const isPage = mark.test(new TextDecoder().decode(opening.bytes.subarray(0, OPENING)));
-  if (!isPage && !(opening.ended && reply.header('refresh'))) return undefined;
+  const text = new TextDecoder(encodingOf(opening.bytes, 'html')).decode(opening.bytes).trimStart();
+  const isNotice = opening.ended && text.length <= OPENING && reply.header('refresh');
+  if (!mark.test(text.slice(0, OPENING)) && !isNotice) return undefined;
   const rest = opening.ended ? undefined : await readUpTo(reply, limit);
   return rest?.ended === false ? undefined : joinBytes([opening.bytes, ...(rest ? [rest.bytes] : [])]);
 }
