@@ -23,8 +23,13 @@ export class Mp4Mending {
 
   /** Takes the next bytes, and returns the boxes that are whole by now. */
   pass(parts: Bytes[]): Bytes {
+    return joinBytes(parts.flatMap((part) => this.boxesAfter(part)));
+  }
+
+  private boxesAfter(part: Bytes): Bytes[] {
     const mended: Bytes[] = [];
-    this.rest = joinBytes([this.rest, ...parts]);
+    // Parts end where fragments do, so this seldom copies.
+    this.rest = this.rest.length > 0 ? joinBytes([this.rest, part]) : part;
     for (let size; this.rest.length >= 8 && (size = viewOf(this.rest).getUint32(0)) <= this.rest.length;) {
       const box = this.mend(this.rest.subarray(0, size));
       mended.push(box);
@@ -32,7 +37,7 @@ export class Mp4Mending {
       this.read += size;
       this.written += box.length;
     }
-    return joinBytes(mended);
+    return mended;
   }
 
   private mend(box: Bytes): Bytes {

@@ -17,6 +17,7 @@ import { MiB, type Bytes } from '../model/bytes';
 import { runsOf, secondsOf, type Resource, type Segment } from '../model/playlist';
 import { Mp4Mending } from './mp4-mending';
 import { TrackWriter, type Cut } from './mp4-track';
+import { ReadAhead, withLongReads } from './read-ahead';
 
 /** One playlist's segments, and which of their streams are wanted. */
 export interface Lane {
@@ -42,7 +43,7 @@ export async function* mp4Of(
       new WritableStream({ write: (bytes) => void written.push(bytes as Bytes) }),
     ),
   });
-  const readers = lanes.map((lane) => new LaneReader(lane, read));
+  const readers = lanes.map((lane) => new LaneReader(lane, withLongReads(read)));
   // Discontinuities that the playlists do not share are left to each lane.
   const runs = lanes.map(({ segments }) => runsOf(segments).map(({ length }) => length));
   const shared = runs.every(({ length }) => length === runs[0]?.length);
@@ -56,12 +57,14 @@ export async function* mp4Of(
     for (let run = 0; run < (shared ? (runs[0]?.length ?? 0) : 1); run++) {
       const at = Math.max(...readers.map(({ end }) => end));
       const starts = await Promise.all(readers.map((reader) => reader.nextStart()));
-      const near = (start: number): boolean => Math.abs(start - (starts[0] ?? 0)) < JUMP_SECONDS;
-      const earliest = Math.min(...starts.filter(near));
+      const sharesClock = (start: number, index: number): boolean =>
+        index === 0 || (!!readers[index]?.hasClock && Math.abs(start - (starts[0] ?? 0)) < JUMP_SECONDS);
+      const earliest = Math.min(...starts.filter(sharesClock));
       onRun?.(at, earliest);
       for (const [index, reader] of readers.entries()) {
         const start = starts[index] ?? 0;
-        reader.begin(shared ? (runs[index]?.[run] ?? 0) : Infinity, at - (near(start) ? earliest : start));
+        const shift = at - (sharesClock(start, index) ? earliest : start);
+        reader.begin(shared ? (runs[index]?.[run] ?? 0) : Infinity, shift);
       }
       for (;;) {
         const [behind] = readers.filter(({ hasMore }) => hasMore).sort((a, b) => a.end - b.end);
@@ -81,6 +84,8 @@ export async function* mp4Of(
 class LaneReader {
   /** Where what it has copied ends, in the file's time. */
   end = 0;
+  /** Bare sound without a tag does not say when it starts. */
+  hasClock = true;
   private index = 0;
   private stop = 0;
   private isRunStart = true;
@@ -88,11 +93,14 @@ class LaneReader {
   private ahead?: Promise<Cut[]>;
   private init?: { id: string; input: Promise<Input> };
   private readonly writers = new Map<string, TrackWriter>();
+  private readonly contents: ReadAhead<Segment>;
 
   constructor(
     private readonly lane: Lane,
     private readonly read: ReadFile,
-  ) {}
+  ) {
+    this.contents = new ReadAhead(lane.segments, (segment) => this.bytesOf(segment));
+  }
 
   get hasMore(): boolean {
     return this.index < this.stop;
@@ -106,7 +114,7 @@ class LaneReader {
     const cuts = await this.next();
     // The first group of pictures is never an open one, so the second segment shows more of their order.
     const second = this.lane.segments[1];
-    const later = second && !second.discontinuity ? await this.cutsOf(second) : [];
+    const later = second && !second.discontinuity ? await this.cutsOf(1) : [];
     for (const { track, packets } of cuts) {
       const more = later.find((cut) => cut.track.type === track.type)?.packets ?? [];
       const writer = await TrackWriter.addedTo(output, track, packets.concat(more), this.lane.language);
@@ -131,7 +139,7 @@ class LaneReader {
     const cuts = await this.next();
     const start = await this.nextStart();
     this.ahead = undefined;
-    // The next segment is read while this one is written.
+    // The next segment is taken apart while this one is written.
     if (++this.index < this.lane.segments.length) this.next().catch(() => undefined);
     const goesBack = cuts.every(
       (cut) => cut.start + this.shift < (this.writerOf(cut)?.end ?? 0) - seconds / 2,
@@ -154,11 +162,12 @@ class LaneReader {
   }
 
   private next(): Promise<Cut[]> {
-    return (this.ahead ??= this.cutsOf(this.lane.segments[this.index] as Segment));
+    return (this.ahead ??= this.cutsOf(this.index));
   }
 
-  private async cutsOf(segment: Segment): Promise<Cut[]> {
-    const bytes = await this.bytesOf(segment);
+  private async cutsOf(index: number): Promise<Cut[]> {
+    const segment = this.lane.segments[index] as Segment;
+    const bytes = await this.contents.at(index);
     const id = JSON.stringify(segment.init ?? null);
     if (segment.init && id !== this.init?.id)
       this.init = { id, input: this.bytesOf(segment.init).then((init) => inputOf(init)) };
@@ -166,7 +175,9 @@ class LaneReader {
     const input = inputOf(bytes, await this.init?.input);
     // A later MPEG-TS segment may lack the tables and parameters that the first one has.
     this.init ??= { id, input: Promise.resolve(input) };
-    const tagged = taggedStartOf(bytes) ?? 0;
+    const tagged = taggedStartOf(bytes);
+    const format = await input.getFormat();
+    this.hasClock = tagged !== undefined || (format !== ADTS && format !== MP3);
     const tracks = await input.getTracks();
     const cuts: Cut[] = [];
     for (const type of this.lane.types) {
