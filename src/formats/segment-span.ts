@@ -61,6 +61,8 @@ interface Stream {
   last: Bytes[];
   /** What that packet has announced and not yet brought. */
   owed: number;
+  /** The continuity counter of its latest transport packet. */
+  counter: number;
 }
 
 function transportSpan(bytes: Bytes): Span | SegmentFault | undefined {
@@ -77,8 +79,9 @@ function transportSpan(bytes: Bytes): Span | SegmentFault | undefined {
     let stream = streams.get(pid);
     const id = header & 0x400000 && from + 14 <= at + PACKET ? view.getUint32(from) - 0x100 : 0;
     hasContent ||= id >= 0xbd && id <= 0xff;
+    if (stream && lacksPacketsBefore(view, at, stream)) return 'short';
     if (id >= 0xc0 && id <= 0xef) {
-      streams.set(pid, (stream ??= { isSound: id < 0xe0, times: [], last: [], owed: 0 }));
+      streams.set(pid, (stream ??= { isSound: id < 0xe0, times: [], last: [], owed: 0, counter: 0 }));
       // Decoding times, where there are any: those of a segment that is cut short just stop, and leave no holes.
       const stamps = view.getUint8(from + 7) >> 6;
       if (stamps >= 2) stream.times.push(timestampAt(view, from + (stamps === 3 ? 14 : 9)));
@@ -88,6 +91,7 @@ function transportSpan(bytes: Bytes): Span | SegmentFault | undefined {
       from += 6 + headerLength;
     }
     if (!stream) continue;
+    stream.counter = header & 15;
     stream.owed -= at + PACKET - from;
     if (stream.isSound) stream.last.push(bytes.subarray(from, at + PACKET));
   }
@@ -95,6 +99,16 @@ function transportSpan(bytes: Bytes): Span | SegmentFault | undefined {
   if (!hasContent || all.some(({ owed }) => owed > 0)) return 'short';
   const [sound, pictures] = [true, false].map((wanted) => all.find(({ isSound }) => isSound === wanted));
   return leading(sound && streamSpan(sound), pictures && streamSpan(pictures));
+}
+
+function lacksPacketsBefore(view: DataView, at: number, { owed, counter }: Stream): boolean {
+  const header = view.getUint32(at);
+  const startsPes = Boolean(header & 0x400000);
+  if (startsPes && owed > 0) return true;
+  // The count starts anew where a packet announces that, and where two streams were joined.
+  const announced = header & 0x20 && view.getUint8(at + 4) > 0 && view.getUint8(at + 5) & 0x80;
+  if (announced || (startsPes && (header & 15) <= 1)) return false;
+  return ((header - counter) & 15) > 1;
 }
 
 function timestampAt(view: DataView, at: number): number {

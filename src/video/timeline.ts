@@ -8,9 +8,19 @@ const FRAMES_OFF = 2.5;
 const SECONDS_OFF = 0.2;
 
 /** For a segment that no other goes on from. */
-export function endsEarly({ seconds, rounded }: Segment, { length, step, pictures }: Span): boolean {
+export function endsEarly(segment: Segment, span: Span): boolean {
+  return shortfallOf(segment, span) > 1;
+}
+
+/** For a segment that goes on from no other. Its duration often includes the delay of reordered pictures. */
+export function startsLate(segment: Segment, span: Span): boolean {
+  return shortfallOf(segment, span) > 2;
+}
+
+/** The time that it lacks, as a multiple of what a playlist may be off by. */
+function shortfallOf({ seconds, rounded }: Segment, { length, step, pictures }: Span): number {
   const allowed = Math.max(rounded ? 1 : SECONDS_OFF, FRAMES_OFF * (pictures?.step ?? step));
-  return seconds - Math.max(length, pictures?.length ?? 0) > allowed;
+  return (seconds - Math.max(length, pictures?.length ?? 0)) / allowed;
 }
 
 /** `short` is said of `segment`, and `misplaced` of the one after it. */

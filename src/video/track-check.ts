@@ -9,7 +9,7 @@ import {
   type TrackKind,
 } from '../model/playlist';
 import type { StoredVideo } from './stored-video';
-import { endsEarly, faultAfter } from './timeline';
+import { endsEarly, faultAfter, startsLate } from './timeline';
 
 export interface Finding {
   fault: SegmentFault;
@@ -63,7 +63,9 @@ export class TrackCheck {
     if (fault)
       return { fault, index: fault === 'short' ? index - 1 : index, suspects: [before.url, segment.url] };
     const after = this.segments[index + 1];
-    const isShort = (!after || after.discontinuity) && endsEarly(segment, span);
+    const isShort =
+      ((!before || segment.discontinuity) && startsLate(segment, span)) ||
+      ((!after || after.discontinuity) && endsEarly(segment, span));
     return isShort ? { fault: 'short', index, suspects: [segment.url] } : undefined;
   }
 
