@@ -31,6 +31,8 @@ export function createRelayFinder(settings: () => Settings): RelayFinder {
   const heardFrom = new Set<string>();
   const mayBeOwn = /^http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:|$)/.test(location.origin);
   let ownIsStatic = !mayBeOwn;
+  // The command serves the app at the root. Elsewhere, the origin's other paths may be another program's.
+  const isAtRoot = !/\/.*\//.test(location.pathname);
 
   async function greet(address: string): Promise<RelayState> {
     const isOwn = address === location.origin;
@@ -52,9 +54,11 @@ export function createRelayFinder(settings: () => Settings): RelayFinder {
 
   return {
     async find(needed) {
-      const own = ownIsStatic ? 'absent' : await stateOf(location.origin);
-      if (own !== 'absent') return own;
-      ownIsStatic = true;
+      if (!ownIsStatic && (needed || isAtRoot || heardFrom.has(location.origin))) {
+        const own = await stateOf(location.origin);
+        if (own !== 'absent') return own;
+        ownIsStatic = true;
+      }
       const { relayAddress } = settings();
       return needed || heardFrom.has(relayAddress) ? stateOf(relayAddress) : 'absent';
     },

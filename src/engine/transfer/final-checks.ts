@@ -22,6 +22,7 @@ const MOST_REPLACEMENTS = 2;
 export class FinalChecks {
   private endSeen = false;
   private seam?: number;
+  private lastEndedAt = -Infinity;
 
   constructor(
     private readonly context: Context,
@@ -80,8 +81,19 @@ export class FinalChecks {
       this.endSeen = true;
       await this.settleSeam();
     } else if (request.gained && secondReading !== 'of-all')
-      this.endSeen = reachedEnd && this.showedItsEnd(request);
+      this.endSeen = reachedEnd && (this.showedItsEnd(request) || this.madeTheCheck(request));
+    this.lastEndedAt = this.context.clock.now();
     return false;
+  }
+
+  /** A short request for the rest of the file, made after all others had ended, is the same as the end check. */
+  private madeTheCheck({ asked, startedAt, head }: RangeRequest): boolean {
+    const { total = 0, totalConfirmed, version } = this.stored.download;
+    const isShortRest =
+      asked?.end === Infinity && asked.start > 0 && total - asked.start < this.context.tuning.minRange;
+    return (
+      isShortRest && startedAt >= this.lastEndedAt && Boolean(totalConfirmed) && head?.type === version?.type
+    );
   }
 
   /** A small file has no time to be overwritten, and the relay would have passed on any bytes beyond its length. */
