@@ -16,6 +16,8 @@ export interface Entry {
   path: string;
   /** Absent where it is known only at the end, as for a ZIP. */
   size?: number;
+  /** Names this one fetching of its bytes, so that a save can be known again after a crash. */
+  id?: string;
   /** Throws rather than end when a byte is in doubt. A folder that has a file of this name calls it twice. */
   read(): AsyncIterable<Bytes>;
   /** The same bytes, for a writer that can check them beside its writing. */
@@ -43,6 +45,10 @@ export interface Watch {
 }
 
 export const UNWATCHED: Watch = { signal: new AbortController().signal, advance: () => {} };
+
+export function idOf({ url, addedAt, generation, version }: Download): string {
+  return [url, addedAt, generation, version?.seenAt].join();
+}
 
 /** A stored chunk is missing, unreadable or altered. */
 export class DamagedError extends Error {

@@ -6,7 +6,7 @@ import { checkedBytes, crcOf } from '../store/chunk-check';
 import { readChunks, type Reader } from '../store/reads';
 import type { ChunkRecord } from '../store/schema';
 import { batchesOf } from './batches';
-import { DamagedError, type Entry, type RowFile, type Stored, type Watch } from './entry';
+import { DamagedError, idOf, type Entry, type RowFile, type Stored, type Watch } from './entry';
 
 /** A slow link leaves many small chunks. Each read and write has a fixed cost, so they are handled in runs. */
 const RUN = { files: 64, bytes: 4 * MiB };
@@ -73,6 +73,7 @@ export function storedEntry(
   return {
     path,
     size,
+    id: idOf(download),
     async *read() {
       let current: Promise<Bytes> | undefined;
       for (const run of batchesOf(await unbrokenChunks(), sizeOf, RUN)) {

@@ -8,7 +8,7 @@ import { runsOf, tracksOf, type Segment } from '../model/playlist';
 import { releaseChunkBlobsSoon } from '../store/chunk-blob';
 import { readDownloads, readMembers } from '../store/reads';
 import { readBytes } from '../store/stored-bytes';
-import { DamagedError, type Entry, type Watch } from './entry';
+import { DamagedError, idOf, type Entry, type Watch } from './entry';
 import { mp4Of, type Lane } from './mp4';
 import { DistinctPaths } from './paths';
 import { copyOf, recordSaved, type Destination, type SaveHost } from './save';
@@ -44,6 +44,7 @@ export async function saveVideo(
   const runs: Run[] = [];
   const film: Entry = {
     path: prefix + name,
+    id: [...files.values()].map(idOf).join(),
     read() {
       runs.length = 0;
       return mp4Of(lanes, read, (at, mediaStart) => runs.push({ at, mediaStart }));
@@ -57,7 +58,7 @@ export async function saveVideo(
   for (const { kind, language = 'subtitles', segments } of tracks) {
     if (kind !== 'subtitles') continue;
     const path = paths.claim(`${stem}.${safeName(language)}.vtt`);
-    await destination.write({ path, read: () => subtitlesOf(segments, runs, read) }, watch);
+    await destination.write({ path, id: film.id, read: () => subtitlesOf(segments, runs, read) }, watch);
   }
   releaseChunkBlobsSoon();
   if (!video.checked) return;

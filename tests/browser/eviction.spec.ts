@@ -10,21 +10,29 @@ test('storage that a full disk took is reported, also on the next visit', async 
   nginx,
   own,
 }) => {
-  const disk = await own(new SmallDisk(120 * MiB));
-  test.skip(!disk.mounted, 'A file system cannot be mounted here.');
-  const chromium = await own(Chromium.launch({}, path.join(disk.root, 'profile')));
-  const app = await App.open(await chromium.newPage(), appHost.url);
   const [whole, begun] = [
     await files.random('whole.bin', 8 * MiB),
     await files.random('begun.bin', 40 * MiB),
   ];
-  const server = await nginx();
-  await app.add(server.url(whole), { checksum: whole.sha256 });
-  await app.row(whole).until('complete');
-  await app.page.reload();
-  await app.add((await nginx({ rate: MiB / 4 })).url(begun));
-  await app.row(begun).untilStored(1);
-  disk.fill();
+  const [server, slow] = [await nginx(), await nginx({ rate: MiB / 4 })];
+  test.skip(!(await own(new SmallDisk(MiB))).mounted, 'A file system cannot be mounted here.');
+  let disk!: SmallDisk, chromium!: Chromium, app!: App;
+  // Chromium looks only once for something to evict, and now and then passes over an origin that is in use.
+  await expect(async () => {
+    await chromium?.kill();
+    disk = await own(new SmallDisk(120 * MiB));
+    chromium = await own(Chromium.launch({}, path.join(disk.root, 'profile')));
+    app = await App.open(await chromium.newPage(), appHost.url);
+    await app.add(server.url(whole), { checksum: whole.sha256 });
+    await app.row(whole).until('complete');
+    await app.page.reload();
+    await app.add(slow.url(begun));
+    await app.row(begun).untilStored(1);
+    const databases = () => app.page.evaluate(async () => (await indexedDB.databases()).length);
+    const before = await databases();
+    disk.fill();
+    await expect.poll(databases, { timeout: 15_000 }).toBeLessThan(before);
+  }).toPass();
 
   const untilReported = async ({ page, rows }: App) => {
     const alert = page.getByRole('alert');

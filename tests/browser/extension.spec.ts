@@ -62,6 +62,23 @@ test('goes on with no click after the browser is killed', async ({ extended, sit
   expect(file.sent - before).toBeLessThan(file.bytes.length - stored / 2);
 });
 
+test(
+  'a browser that is killed while it saves a group leaves each file once',
+  { tag: '@long' },
+  async ({ extended, site }) => {
+    const names = Array.from({ length: 60 }, (_, index) => `${index}.bin`);
+    const onDisk = Object.fromEntries(names.map((name) => [`model/${name}`, site.file(name, 20 * KiB)]));
+    const files = names.map((path) => ({ url: `${site.origin}/open/${path}`, path }));
+    const { page } = await extended.openApp();
+    await command(page, 'addGroup', { id: `${site.origin}/model`, name: 'model', files });
+    await expect.poll(() => Object.keys(extended.hashes()).length, { intervals: [10] }).toBeGreaterThan(20);
+    await extended.bare.kill();
+    await extended.relaunch();
+    await (await extended.openApp()).row('model').until('saved');
+    await extended.untilOnDisk(onDisk, 1000);
+  },
+);
+
 test('what cannot be repeated stays with the browser, and arrives whole, once', async ({
   extended,
   site,

@@ -1,4 +1,5 @@
 import { expect, KiB, MiB, mostAtOnce } from './support';
+import { command } from './support/inspect';
 import { test } from './support/shared-browser';
 
 test('a dead host and a silent one hold up no other', async ({ app, files, link, nginx }) => {
@@ -29,12 +30,13 @@ test('a slow host with many files holds up no other', async ({ app, files, link,
   expect(await app.row(file).save()).toBe(file.sha256);
 });
 
-test('all downloads from a host share its six connections, also over HTTP/2', async ({
+test('all downloads from a host share its connection limit, also over HTTP/2', async ({
   app,
   files,
   nginx,
 }) => {
   const all = await Promise.all([1, 2, 3].map((n) => files.random(`shared-${n}.bin`, 16 * MiB)));
+  await command(app.page, 'changeSettings', { changes: { connectionsPerHost: 6 } });
   // HTTP/1.1 would prove nothing here: the browser itself allows only six.
   const server = await nginx({ http2: true, rate: 2 * MiB });
   await app.add(all.map((file) => server.url(file)));

@@ -2,6 +2,7 @@ import { segmentsOf } from '../../save/paths';
 import { blobOf } from '../../save/entry';
 import type { Destination } from '../../save/save';
 import { withBlobUrl } from './blob-urls';
+import { earlierSave, tagOf } from './earlier-saves';
 
 type Item = chrome.downloads.DownloadItem;
 
@@ -15,8 +16,8 @@ const CAUSES: Record<string, string> = {
   USER_CANCELED: 'the save was cancelled',
 };
 
-/** The path that each running save asked for, by its blob URL. Chromium forgets it when it asks for a name. */
-export const pathsAskedFor = new Map<string, string>();
+/** What each running save asked for, by its blob URL. Chromium forgets it when it asks for a name. */
+export const namesAskedFor = new Map<string, chrome.downloads.FilenameSuggestion>();
 
 /** The browser's download folder. */
 export const browserDownloads: Destination = {
@@ -24,32 +25,48 @@ export const browserDownloads: Destination = {
   async write(entry, watch) {
     const blob = await blobOf(entry, watch);
     const wanted = segmentsOf(entry.path).join('/');
+    const tag = await tagOf(entry.id ?? crypto.randomUUID(), wanted);
+    const earlier = await earlierSave(tag);
+    if (earlier?.state === 'complete' && earlier.exists && earlier.fileSize === blob.size)
+      return withNameOf(earlier, wanted);
+    // A crash may leave an empty file under the name that the save had been given.
+    const left = earlier?.error === 'CRASH' && earlier.filename ? earlier : undefined;
+    const attempt = (url: string, path: string): ReturnType<typeof download> =>
+      download(`${url}#${tag}`, left ? withNameOf(left, path) : path, left ? 'overwrite' : 'uniquify');
     // Under this type the browser leaves the name's extension alone.
     const { filename, item } = await withBlobUrl(
       new Blob([blob], { type: 'application/octet-stream' }),
       (url) =>
-        download(url, wanted)
-          .catch(() => download(url, plainer(wanted)))
-          .catch(() => download(url, `${plainer(wanted)}.download`)),
+        attempt(url, wanted)
+          .catch(() => attempt(url, plainer(wanted)))
+          .catch(() => attempt(url, `${plainer(wanted)}.download`)),
     );
     if (item?.state !== 'complete') throw new Error(causeOf(item));
     if (item.fileSize !== blob.size) throw new Error(`it wrote ${item.fileSize} of ${blob.size} bytes`);
-    // The browser numbers a name that is taken.
-    return filename.replace(/[^/]*$/, () => item.filename.split(/[/\\]/).at(-1)!);
+    return withNameOf(item, filename);
   },
 };
 
+/** The browser numbers a name that is taken. */
+function withNameOf({ filename }: Item, path: string): string {
+  return path.replace(/[^/]*$/, () => filename.split(/[/\\]/).at(-1)!);
+}
+
 /** Rejects where the browser refuses the name. */
-async function download(url: string, filename: string): Promise<{ filename: string; item?: Item }> {
-  pathsAskedFor.set(url, filename);
+async function download(
+  url: string,
+  filename: string,
+  conflictAction: 'uniquify' | 'overwrite',
+): Promise<{ filename: string; item?: Item }> {
+  namesAskedFor.set(url, { filename, conflictAction });
   try {
-    const id = await chrome.downloads.download({ url, filename, saveAs: false });
+    const id = await chrome.downloads.download({ url, filename, conflictAction, saveAs: false });
     return {
       filename,
       item: await downloadWhen(id, (now) => now.state !== 'in_progress' || !isHarmless(now)),
     };
   } finally {
-    pathsAskedFor.delete(url);
+    namesAskedFor.delete(url);
   }
 }
 

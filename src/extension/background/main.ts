@@ -6,7 +6,7 @@ import { LeaderLock } from '../../worker/leader-lock';
 import { startService, type Service } from '../../worker/service';
 import { serve } from '../calls';
 import { Badge } from './badge';
-import { pathsAskedFor } from './browser-downloads';
+import { namesAskedFor } from './browser-downloads';
 import { dueAt } from './due';
 import { Lifetime } from './lifetime';
 import { createMenu, onMenuClick } from './menu';
@@ -77,8 +77,8 @@ const consider = (item: chrome.downloads.DownloadItem, letGo = (): void => {}): 
 if (!chrome.downloads.onDeterminingFilename)
   chrome.downloads.onCreated.addListener((item) => void untilNoted(item).then(() => consider(item)));
 chrome.downloads.onDeterminingFilename?.addListener((item, suggest) => {
-  const filename = pathsAskedFor.get(item.url);
-  if (filename) return suggest({ filename });
+  const asked = namesAskedFor.get(item.url);
+  if (asked) return suggest(asked);
   void new Promise<void>((letGo) => void consider(item, letGo).then(letGo)).then(() => suggest());
   return true;
 });

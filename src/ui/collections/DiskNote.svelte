@@ -20,6 +20,7 @@
     {#if sizes.length > 0}<strong>Needs up to {formatSize(need.peak)} of disk at its peak:</strong>{/if}
     {#if sizes.length === 0}
       The host lists no sizes, so the disk that this needs is not known.
+      {#if folder && !host.savesItself}Each file is saved in “{folder.handle.name}” as it finishes.{/if}
     {:else if host.savesItself}
       each file is saved to the browser’s download folder as it finishes, and its storage freed.
     {:else if folder}
