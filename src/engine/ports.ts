@@ -28,8 +28,11 @@ export interface FileRequest {
   wantsAllHeaders?: boolean;
   /** Return a 3xx reply as it is, where the route can, instead of following it. */
   manualRedirect?: boolean;
-  /** True: a page that leads to a file is followed. False: the file is a page. Absent: no download asks. */
-  followsPages?: boolean;
+  /**
+   * True: a page that leads to a file is followed. False: the file is a page. `only-to-a-file`: it is a page unless
+   * that forwards to a file. Absent: no download asks.
+   */
+  followsPages?: boolean | 'only-to-a-file';
   /** Sent as Referer where the route can, unless `headers` has one. */
   referrer?: string;
   /** As in `FileSpec`. Absent where the user gave the address. */

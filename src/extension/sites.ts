@@ -1,6 +1,7 @@
 import { getDomain } from 'tldts';
 import { parseUrl } from '../formats/url';
-import { sameOrigin } from '../model/link';
+import { keyOf } from '../model/link';
+import { referrerFor } from '../model/referrer';
 
 /** The registrable domain, such as `example.co.uk`, within which a browser shares cookies. */
 export function siteOf(link: string): string {
@@ -16,10 +17,8 @@ export function originOf(page: string | undefined): string | undefined {
   return page && (parseUrl(page)?.origin ?? 'null');
 }
 
-/** What a click on the link would send from that page, under the browser's default policy. */
-export function refererFor(page: string | undefined, link: string): Record<string, string> {
-  if (!isWebLink(page) || !isWebLink(link) || (page.startsWith('https:') && link.startsWith('http:')))
-    return {};
-  const { origin, pathname, search } = new URL(page);
-  return { referer: origin + (sameOrigin(page, link) ? pathname + search : '/') };
+/** The header that a click on the link would send from that page. */
+export function headersOfClick(page: string | undefined, link: string): Record<string, string> {
+  const referer = isWebLink(page) && isWebLink(link) && referrerFor(link, keyOf(page));
+  return referer ? { referer } : {};
 }

@@ -80,13 +80,12 @@ function mayHoldKey(folder: string, isHarmless: (parameter: Parameter) => boolea
   return isUuid || looksRandom(folder) || (name !== undefined && !isHarmless({ name, value }));
 }
 
-/** A secret can stand under any name or in a folder's place, so only the values that `isHarmless` are shown. */
+/** A secret can stand under any name or in the path anywhere but in a file's name, so only the values that `isHarmless` are shown. */
 export function maskedOf(link: string, isHarmless: (parameter: Parameter) => boolean = () => false): string {
   if (link.startsWith('data:')) return 'data:…';
   const url = new URL(withParameters(link, (parameter) => (isHarmless(parameter) ? parameter.value : MASK)));
-  const folders = url.pathname.split('/');
-  const name = folders.pop();
-  const shown = folders.map((folder) => (mayHoldKey(folder, isHarmless) ? MASK : folder));
-  url.pathname = [...shown, name].join('/');
+  const parts = url.pathname.split('/');
+  const name = parts.at(-1)?.includes('.') ? parts.splice(-1) : [];
+  url.pathname = [...parts.map((part) => (mayHoldKey(part, isHarmless) ? MASK : part)), ...name].join('/');
   return url.href;
 }

@@ -20,7 +20,7 @@ import { TrackWriter, type Cut } from './mp4-track';
 import { ReadAhead, withLongReads } from './read-ahead';
 
 /** One playlist's segments, and which of their streams are wanted. */
-export interface Lane {
+export interface Playlist {
   segments: Segment[];
   types: ('video' | 'audio')[];
   language?: string;
@@ -32,7 +32,7 @@ const WRITE_BYTES = 4 * MiB;
 
 /** `onRun` hears where in the file each stretch between discontinuities begins, and its first timestamp. */
 export async function* mp4Of(
-  lanes: readonly Lane[],
+  playlists: readonly Playlist[],
   read: ReadFile,
   onRun?: (at: number, mediaStart: number) => void,
 ): AsyncGenerator<Bytes> {
@@ -43,15 +43,15 @@ export async function* mp4Of(
       new WritableStream({ write: (bytes) => void written.push(bytes as Bytes) }),
     ),
   });
-  const readers = lanes.map((lane) => new LaneReader(lane, withLongReads(read)));
-  // Discontinuities that the playlists do not share are left to each lane.
-  const runs = lanes.map(({ segments }) => runsOf(segments).map(({ length }) => length));
+  const readers = playlists.map((playlist) => new PlaylistReader(playlist, withLongReads(read)));
+  // Discontinuities that the playlists do not share are left to each playlist.
+  const runs = playlists.map(({ segments }) => runsOf(segments).map(({ length }) => length));
   const shared = runs.every(({ length }) => length === runs[0]?.length);
   try {
     for (const reader of readers) await reader.addTracksTo(output);
     await output.start();
     const mending = new Mp4Mending(
-      secondsOf(lanes[0]?.segments ?? []),
+      secondsOf(playlists[0]?.segments ?? []),
       Math.max(...readers.map(({ delay }) => delay)),
     );
     for (let run = 0; run < (shared ? (runs[0]?.length ?? 0) : 1); run++) {
@@ -81,7 +81,7 @@ export async function* mp4Of(
   }
 }
 
-class LaneReader {
+class PlaylistReader {
   /** Where what it has copied ends, in the file's time. */
   end = 0;
   /** Bare sound without a tag does not say when it starts. */
@@ -96,10 +96,10 @@ class LaneReader {
   private readonly contents: ReadAhead<Segment>;
 
   constructor(
-    private readonly lane: Lane,
+    private readonly playlist: Playlist,
     private readonly read: ReadFile,
   ) {
-    this.contents = new ReadAhead(lane.segments, (segment) => this.bytesOf(segment));
+    this.contents = new ReadAhead(playlist.segments, (segment) => this.bytesOf(segment));
   }
 
   get hasMore(): boolean {
@@ -113,11 +113,11 @@ class LaneReader {
   async addTracksTo(output: Output): Promise<void> {
     const cuts = await this.next();
     // The first group of pictures is never an open one, so the second segment shows more of their order.
-    const second = this.lane.segments[1];
+    const second = this.playlist.segments[1];
     const later = second && !second.discontinuity ? await this.cutsOf(1) : [];
     for (const { track, packets } of cuts) {
       const more = later.find((cut) => cut.track.type === track.type)?.packets ?? [];
-      const writer = await TrackWriter.addedTo(output, track, packets.concat(more), this.lane.language);
+      const writer = await TrackWriter.addedTo(output, track, packets.concat(more), this.playlist.language);
       this.writers.set(track.type, writer);
     }
     if (this.writers.size === 0)
@@ -129,18 +129,18 @@ class LaneReader {
   }
 
   begin(count: number, shift: number): void {
-    this.stop = Math.min(this.index + count, this.lane.segments.length);
+    this.stop = Math.min(this.index + count, this.playlist.segments.length);
     this.shift = shift;
     this.isRunStart = true;
   }
 
   async copyNext(): Promise<void> {
-    const { discontinuity, seconds } = this.lane.segments[this.index] as Segment;
+    const { discontinuity, seconds } = this.playlist.segments[this.index] as Segment;
     const cuts = await this.next();
     const start = await this.nextStart();
     this.ahead = undefined;
     // The next segment is taken apart while this one is written.
-    if (++this.index < this.lane.segments.length) this.next().catch(() => undefined);
+    if (++this.index < this.playlist.segments.length) this.next().catch(() => undefined);
     const goesBack = cuts.every(
       (cut) => cut.start + this.shift < (this.writerOf(cut)?.end ?? 0) - seconds / 2,
     );
@@ -154,7 +154,8 @@ class LaneReader {
       await writer.write(cut, this.shift);
       this.end = Math.max(this.end, writer.end);
     }
-    if (this.index === this.lane.segments.length) for (const writer of this.writers.values()) writer.close();
+    if (this.index === this.playlist.segments.length)
+      for (const writer of this.writers.values()) writer.close();
   }
 
   private writerOf({ track }: Cut): TrackWriter | undefined {
@@ -166,7 +167,7 @@ class LaneReader {
   }
 
   private async cutsOf(index: number): Promise<Cut[]> {
-    const segment = this.lane.segments[index] as Segment;
+    const segment = this.playlist.segments[index] as Segment;
     const bytes = await this.contents.at(index);
     const id = JSON.stringify(segment.init ?? null);
     if (segment.init && id !== this.init?.id)
@@ -180,7 +181,7 @@ class LaneReader {
     this.hasClock = tagged !== undefined || (format !== ADTS && format !== MP3);
     const tracks = await input.getTracks();
     const cuts: Cut[] = [];
-    for (const type of this.lane.types) {
+    for (const type of this.playlist.types) {
       const track = tracks.find((other) => other.type === type);
       if (!track) continue;
       const cut: Cut = { track, packets: [], start: Infinity, end: -Infinity };

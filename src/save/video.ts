@@ -9,7 +9,7 @@ import { releaseChunkBlobsSoon } from '../store/chunk-blob';
 import { readDownloads, readMembers } from '../store/reads';
 import { readBytes } from '../store/stored-bytes';
 import { DamagedError, idOf, type Entry, type Watch } from './entry';
-import { mp4Of, type Lane } from './mp4';
+import { mp4Of, type Playlist } from './mp4';
 import { DistinctPaths } from './paths';
 import { copyOf, recordSaved, type Destination, type SaveHost } from './save';
 
@@ -36,7 +36,7 @@ export async function saveVideo(
   };
   const tracks = tracksOf(members).map((segments, index) => ({ ...video.tracks[index], segments }));
   const hasOwnSound = tracks.some(({ kind }) => kind === 'audio');
-  const lanes = tracks.flatMap(({ kind, ...track }): Lane[] => {
+  const playlists = tracks.flatMap(({ kind, ...track }): Playlist[] => {
     if (kind === 'subtitles') return [];
     return [{ ...track, types: kind === 'audio' ? ['audio'] : hasOwnSound ? ['video'] : ['video', 'audio'] }];
   });
@@ -47,7 +47,7 @@ export async function saveVideo(
     id: [...files.values()].map(idOf).join(),
     read() {
       runs.length = 0;
-      return mp4Of(lanes, read, (at, mediaStart) => runs.push({ at, mediaStart }));
+      return mp4Of(playlists, read, (at, mediaStart) => runs.push({ at, mediaStart }));
     },
   };
   // Players find subtitles by the video's name, which may have been taken.

@@ -58,7 +58,7 @@ test('a group saves as one ZIP, but not while a chunk is damaged', async ({ app,
   const expected = await addGroup(app, files, server);
   await alterChunk(app.page, server.url('7.bin'), 0);
   await app.row().press('Save as ZIP');
-  await expect(app.page.getByRole('alert')).toContainText('set.zip was not saved. A piece was damaged');
+  await expect(app.page.getByRole('alert')).toContainText('set.zip was not saved. A chunk was damaged');
   expect(await app.savedHashes()).toEqual({});
   await expect
     .poll(() => server.requests('7.bin').filter(({ range }) => !range?.start).length)

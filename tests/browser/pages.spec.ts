@@ -77,6 +77,13 @@ test('a link that a page forwarded to is resolved afresh when it expires', async
   expect(host.requests.filter(({ path }) => path === '/get')).toHaveLength(2);
 });
 
+test('a page by name that only forwards to a file gives that file', async ({ app, files, nginx }) => {
+  const image = await files.random('files/disk.iso', 3 * MiB);
+  const page = await files.write('thanks.html', '<html><meta http-equiv=refresh content="2;files/disk.iso">');
+  await app.add((await nginx()).url(page));
+  expect(await app.row('disk.iso').save()).toBe(image.sha256);
+});
+
 test('a download page offers its files, the likeliest first; a page by name is the file', async ({
   app,
   files,
@@ -89,7 +96,7 @@ test('a download page offers its files, the likeliest first; a page by name is t
     `<!doctype html><title>Get it</title><link rel=stylesheet href=a.css><img src=logo.png><a href="/about">About</a>
     <a href="files/SHA256SUMS">sums</a> <a href="files/notes.pdf">Notes</a> <a href="files/disk.iso">Disk</a>`,
   );
-  const moved = await files.write('moved.html', '<html><meta http-equiv=refresh content="0;files/disk.iso">');
+  const moved = await files.write('moved.html', '<html><meta http-equiv=refresh content="0;downloads">');
   await app.add(server.url(moved));
   expect(await app.row(moved).save()).toBe(moved.sha256);
   await app.add(server.url('downloads'), { checksum: image.sha256 });

@@ -72,7 +72,7 @@ test('a chunk altered at rest is found before saving, and it alone is fetched ag
   await alterChunk(app.page, url, chunk.start);
   server.log.length = 0;
   await row.press('Save');
-  await expect(app.page.getByText('A piece was damaged')).toBeVisible();
+  await expect(app.page.getByText('A chunk was damaged')).toBeVisible();
   await expect.poll(() => server.sent()).toBeGreaterThanOrEqual(chunk.end - chunk.start);
   await expect.poll(async () => (await storedDownloads(app.page))[0]!.state).toBe('complete');
   expect(await row.save()).toBe(sha256(file));
@@ -99,7 +99,7 @@ test('a chunk whose backing file is gone is fetched again, and no other', async 
   await chromium.relaunch();
   const reopened = await openApp();
   await reopened.row().press('Save');
-  await expect(reopened.page.getByText('A piece was damaged')).toBeVisible();
+  await expect(reopened.page.getByText('A chunk was damaged')).toBeVisible();
   await expect.poll(() => server.sent()).toBeGreaterThanOrEqual(lost.size);
   await expect.poll(async () => (await storedDownloads(reopened.page))[0]!.state).toBe('complete');
   expect(await reopened.row().save()).toBe(sha256(file));

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { dueAt } from '../../src/extension/background/due';
 import { cookiesFor, isPrivate, mayReach } from '../../src/extension/background/trust';
-import { refererFor } from '../../src/extension/sites';
+import { headersOfClick } from '../../src/extension/sites';
 import { DEFAULT_SETTINGS } from '../../src/model/settings';
 
 const PUBLIC = 'https://example.org/list';
@@ -60,9 +60,9 @@ test.each([
 
 test('a referrer is what a click would send', () => {
   const page = 'https://me:secret@example.org/list?x=1#top';
-  expect(refererFor(page, 'https://example.org/a')).toEqual({ referer: 'https://example.org/list?x=1' });
-  expect(refererFor(page, 'https://example.com/a')).toEqual({ referer: 'https://example.org/' });
-  expect(refererFor(page, 'http://example.org/a')).toEqual({});
+  expect(headersOfClick(page, 'https://example.org/a')).toEqual({ referer: 'https://example.org/list?x=1' });
+  expect(headersOfClick(page, 'https://example.com/a')).toEqual({ referer: 'https://example.org/' });
+  expect(headersOfClick(page, 'http://example.org/a')).toEqual({});
 });
 
 test('work is due at the earliest retry, or when the hours next begin', () => {

@@ -1,3 +1,4 @@
+import { isPageName } from '../../formats/body-kind';
 import { fileNameOf } from '../../formats/file-name';
 import { digestsOf, duplicatesOf } from '../../formats/reply-headers';
 import { withExtension } from '../../formats/type-extension';
@@ -35,5 +36,6 @@ function nameOf(download: Download, reply: Reply): string {
   const isVague = (candidate: string): boolean =>
     !/\.(?!php$|aspx?$|jsp$|cgi$|do$|\d\d?$)\w+$/i.test(candidate);
   const redirected = fileNameOf(reply.url);
-  return isVague(name) && !isVague(redirected) ? redirected : name;
+  const wasOnlyPage = isPageName(name) && !isPageName(redirected);
+  return (isVague(name) || wasOnlyPage) && !isVague(redirected) ? redirected : name;
 }

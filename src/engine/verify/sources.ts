@@ -71,7 +71,13 @@ export function requestFor(
     keepEncoding: isGzipName(download.name),
     // What a first reply hides, such as its name or tag, cannot be learned later.
     wantsAllHeaders: source.needsHeaders || !download.version,
-
-    followsPages: !download.given.lenient && !isPageName(download.name),
+    followsPages: followsPages(download),
   };
+}
+
+function followsPages({ name, given, groups, version }: Download): FileRequest['followsPages'] {
+  if (given.lenient) return false;
+  if (!isPageName(name)) return true;
+  // A pasted `thanks.html` may only forward to the file. A page that a list or the user has named is wanted as it is.
+  return given.name || groups.length || version?.type === 'text/html' ? false : 'only-to-a-file';
 }

@@ -1,6 +1,6 @@
 import type { Service } from '../../worker/service';
 import { openPage } from '../open-page';
-import { isWebLink, originOf, refererFor } from '../sites';
+import { isWebLink, originOf, headersOfClick } from '../sites';
 import { addClicked } from './adding';
 
 const ITEMS = {
@@ -31,7 +31,7 @@ export async function onMenuClick(
   const page = frameUrl ?? pageUrl;
   const inPage = (): Promise<unknown> => openPage({ link: url, page });
   if (!isWebLink(url) || needsLookUp !== undefined) return inPage();
-  return addClicked(service, { url, headers: refererFor(page, url), clickedOn: originOf(page) }).catch(
+  return addClicked(service, { url, headers: headersOfClick(page, url), clickedOn: originOf(page) }).catch(
     inPage,
   );
 }

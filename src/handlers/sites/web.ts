@@ -29,7 +29,7 @@ export const web: Handler = {
 
   request(request, { send }) {
     if (request.url.startsWith('data:') || request.followsPages === undefined) return send(request);
-    return request.followsPages ? requestFile(request, send) : requestPage(request, send);
+    return request.followsPages === true ? requestFile(request, send) : requestPage(request, send);
   },
 };
 
@@ -57,8 +57,18 @@ async function requestPage(request: FileRequest, send: Send): Promise<Reply> {
   const link = new URL(request.url);
   const sure = onOwnHost(link.href);
   const url = sure ?? (isPageName(link.pathname) ? byShape(link)[0] : undefined);
-  const reply = await send({ ...request, url: url ?? request.url });
-  return url && !sure && WRONG_GUESS.includes(reply.status) ? send(request) : reply;
+  if (!url) return request.followsPages ? requestPageOrFile(request, send) : send(request);
+  const reply = await send({ ...request, url });
+  return !sure && WRONG_GUESS.includes(reply.status) ? send(request) : reply;
+}
+
+/** The file that the page forwards to, or else the page itself. */
+async function requestPageOrFile(request: FileRequest, send: Send): Promise<Reply> {
+  const { reply, page, pages, close } = await followPages(request, send, MAX_PAGE);
+  const hasMoved = pages.length > (page ? 1 : 0);
+  if (!hasMoved || (!page && reply.status < 400)) return reply;
+  close();
+  return send(request);
 }
 
 function unlessTooMany(error: unknown): undefined {

@@ -6,26 +6,22 @@
   import { folders } from '../saving/folders.svelte';
   import { inTheWay } from '../saving/in-the-way.svelte';
   import { saveGroupAsZip, saveGroupToFolder } from '../saving/save-group';
-  import { saves } from '../saving/saves.svelte';
   import { proofOfGroup } from '../state/counts';
   import { library } from '../state/library.svelte';
+  import { expectedSizeOf } from '../state/progress';
   import { rowOfGroup } from '../state/row';
   import { view } from '../state/view.svelte';
   import { startWords } from '../words/outlook';
   import { progressWords } from '../words/status';
   import { counted, formatCount, formatSize } from '../words/units';
-  import ByteMap from './ByteMap.svelte';
+  import GroupMap from './GroupMap.svelte';
   import RowFrame from './RowFrame.svelte';
 
   const { group }: { group: Group } = $props();
   const { files, stored, states } = $derived(group.tally);
   const { complete = 0, saved = 0, blocked = 0, waiting = 0 } = $derived(states);
-  const total = $derived(Math.max(group.tally.total, stored));
   const row = $derived(rowOfGroup(group));
   const folder = $derived(folders.of(group.id));
-  const speed = $derived(
-    library.live.reduce((sum, live) => sum + (live.groups.includes(group.id) ? live.speed : 0), 0),
-  );
   const proof = $derived(proofOfGroup(group));
   const blocking = $derived(inTheWay.paths.has(group.id));
   /** Its last step is to tidy the folder and compare it with the list. */
@@ -46,21 +42,14 @@
       ? [counted(files, 'file'), formatSize(stored)]
       : [
           `${formatCount(complete + saved)} of ${counted(files, 'file')}`,
-          ...progressWords(stored, total || undefined, speed),
+          ...progressWords(stored, expectedSizeOf(group) || undefined, library.speedOfGroup(group.id)),
         ]),
     ...(saved > 0 && saved < files ? [`${formatCount(saved)} saved`] : []),
   ]);
 </script>
 
 <RowFrame {row} {proof} {words} {autoSaving} resumable={row.state === 'paused' || row.state === 'blocked'}>
-  {#snippet map()}
-    <ByteMap
-      label={group.name}
-      {total}
-      stored={[{ start: 0, end: stored }]}
-      written={saves.progress.get(row.key)?.done}
-    />
-  {/snippet}
+  {#snippet map()}<GroupMap {group} />{/snippet}
   {#snippet buttons()}
     {#if !host.savesItself || blocked > 0}
       {#if canPickFolder()}

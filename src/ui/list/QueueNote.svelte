@@ -9,6 +9,7 @@
 
   const { stored, total, bytesLeft, pace } = $derived(summary.progress);
   const reaping = $derived([...library.groups.values()].some(({ crawl }) => crawl?.state === 'running'));
+  const needsRoom = $derived(total >= LARGE && !host.savesItself && !folders.of());
   // Once said, it stays while there is work, so that the list does not jump with the speed.
   let long = $state(false);
 
@@ -22,10 +23,10 @@
   });
 </script>
 
-{#if long && (host.needsTab || total >= LARGE)}
+{#if long && (host.needsTab || needsRoom)}
   <p class="hint">
     {#if host.needsTab}Downloads pause soon after the last tab closes, until you return.{/if}
-    {#if total >= LARGE && !folders.of()}Saving needs room for a second copy ({formatSize(total)}).{/if}
+    {#if needsRoom}Saving needs room for a second copy ({formatSize(total)}).{/if}
   </p>
 {/if}
 

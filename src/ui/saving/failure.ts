@@ -60,7 +60,7 @@ export async function isStillStored({
 
 function causeOf(error: unknown): string {
   if (error instanceof DamagedError)
-    return 'A piece was damaged in the browser’s storage. Only that piece is fetched again; save when it is complete.';
+    return 'A chunk was damaged in the browser’s storage. Only that chunk is fetched again; save when it is complete.';
   if (error instanceof ProblemError) return sentenceOf(error.problem);
   const { name, message } = error instanceof Error ? error : new Error(String(error));
   return `${CAUSES[name] ?? `The browser could not write it (${message}). Try again, or pick another place.`} Nothing is lost.`;

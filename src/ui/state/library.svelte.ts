@@ -48,6 +48,10 @@ class Library {
     return rows.flatMap(({ kind, id }) => (kind === 'group' ? groups : downloads).get(id) ?? []);
   }
 
+  speedOfGroup(id: string): number {
+    return this.live.reduce((sum, { groups, speed }) => sum + (groups.includes(id) ? speed : 0), 0);
+  }
+
   /** Listens before it reads, so that nothing falls between the two. */
   async open(): Promise<void> {
     const channel = new BroadcastChannel(NEWS_CHANNEL);

@@ -33,6 +33,11 @@ export function partOf(record: Download | Group): Part {
   return { files: 1, sized: Number(total !== undefined), total: total ?? 0, stored: storedBytes(record) };
 }
 
+/** Files whose size is not known yet count like the others. */
+export function expectedSizeOf({ tally: { files, unsized = 0, total, stored } }: Group): number {
+  return Math.max(stored, Math.round((total * files) / (files - unsized || 1)));
+}
+
 export function progressOf(parts: readonly Part[]): Progress {
   const sum = (of: (part: Part) => number): number => parts.reduce((sum, part) => sum + of(part), 0);
   const [files, sized] = [sum((part) => part.files), sum((part) => part.sized)];

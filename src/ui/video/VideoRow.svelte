@@ -5,15 +5,15 @@
   import { host } from '../client/host';
   import { send } from '../client/send';
   import QueuePlace from '../details/QueuePlace.svelte';
-  import ByteMap from '../list/ByteMap.svelte';
+  import GroupMap from '../list/GroupMap.svelte';
   import { startVideoOver } from '../list/discard';
   import ProblemNote from '../list/ProblemNote.svelte';
   import ReplaceLink from '../list/ReplaceLink.svelte';
   import RowFrame from '../list/RowFrame.svelte';
   import { filesOf } from '../saving/save-group';
-  import { saves } from '../saving/saves.svelte';
   import { proofOfGroup } from '../state/counts';
   import { library } from '../state/library.svelte';
+  import { expectedSizeOf } from '../state/progress';
   import { rowOfGroup } from '../state/row';
   import { view } from '../state/view.svelte';
   import { isFreed } from '../../model/download';
@@ -24,21 +24,16 @@
 
   const { group }: { group: VideoGroup } = $props();
   const { id, video } = $derived(group);
-  const { files, stored, states, unsized = 0 } = $derived(group.tally);
+  const { files, stored, states } = $derived(group.tally);
   const row = $derived(rowOfGroup(group));
   const trouble = $derived(['waiting', 'blocked'].includes(row.state) ? video.trouble : undefined);
-  /** Segments whose length is not known yet count like the others. */
-  const total = $derived(Math.max(stored, Math.round((group.tally.total * files) / (files - unsized || 1))));
-  const speed = $derived(
-    library.live.reduce((sum, live) => sum + (live.groups.includes(id) ? live.speed : 0), 0),
-  );
   const words = $derived(
     isFinished(row.state)
       ? [formatSize(stored), `${formatDuration(video.seconds * 1000)} long`]
       : [
           ...(trouble?.problem.kind === 'outside-hours' ? startWords(library.settings.hours) : []),
           `${formatCount(states.complete ?? 0)} of ${counted(files, 'part')}`,
-          ...progressWords(stored, total || undefined, speed),
+          ...progressWords(stored, expectedSizeOf(group) || undefined, library.speedOfGroup(group.id)),
         ],
   );
 
@@ -64,14 +59,7 @@
   autoSaving={host.savesItself && row.state === 'complete'}
   resumable={row.state === 'paused' || row.state === 'blocked'}
 >
-  {#snippet map()}
-    <ByteMap
-      label={group.name}
-      {total}
-      stored={[{ start: 0, end: stored }]}
-      written={saves.progress.get(row.key)?.done}
-    />
-  {/snippet}
+  {#snippet map()}<GroupMap {group} />{/snippet}
   {#snippet buttons()}
     {#if (row.state === 'complete' && !host.savesItself) || isKept}
       <button class={{ tinted: !isKept }} onclick={() => saveVideoByHand(group)}>Save</button>

@@ -6,6 +6,13 @@ import { maskedOf } from '../../../src/model/link';
 
 const H = 'https://h.test';
 
+test('a key at the end of a path is masked, and a file’s name is not', () => {
+  expect(linkToShare('https://h.test/s/Xk3pQ9aB7cD2eF5gH8')).toBe('https://h.test/s/***');
+  expect(linkToShare('https://h.test/s/Xk3pQ9aB7cD2eF5gH8.zip')).toBe(
+    'https://h.test/s/Xk3pQ9aB7cD2eF5gH8.zip',
+  );
+});
+
 test.each([
   ';jsessionid=hush',
   ';JSESSIONID=hush.node1?PHPSESSID=hush',
