@@ -92,6 +92,8 @@ export interface Chunk {
 /** One download's new record and the chunk changes that it counts. */
 export interface Write {
   download: Download;
+  /** The store holds nothing under its URL yet. */
+  isNew?: boolean;
   /** Replaces a chunk that starts at the same offset. */
   put?: Chunk[];
   /** Chunks to delete, by start. */
@@ -129,8 +131,8 @@ export interface Store {
   downloadsIn(states: readonly DownloadState[]): Promise<Download[]>;
   /** Those for which `needsEngine` holds. */
   working(): Promise<Download[]>;
-  /** Keys that start with `prefix`. */
-  keysFrom(prefix: string): Promise<string[]>;
+  /** Of every download. */
+  keys(): Promise<string[]>;
   groups(): Promise<Group[]>;
   members(group: string): Promise<Member[]>;
   /** The chunks that hold any byte of `range`, in order. */

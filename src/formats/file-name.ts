@@ -7,6 +7,8 @@ import { percentDecoded } from './percent';
 /** Disks allow 255; the rest is room for a ` (2)` and the browser's `.crswap`. */
 const MAX_NAME_BYTES = 230;
 const FALLBACK_NAME = 'download';
+/** Most names need no change, and finding that out the long way is slow. Windows reserves `con`, `com1` and their like. */
+const PLAIN_NAME = /^(?!(con|prn|aux|nul|com\d|lpt\d)\b)\w[\w.-]{0,99}\w$/i;
 const INVISIBLE = /[\p{Format}\p{Surrogate}\p{Noncharacter_Code_Point}]/gu;
 
 /** Splits before the extension; `.tar.gz` and its kin count as one. */
@@ -17,6 +19,7 @@ export function splitExtension(name: string): [stem: string, extension: string] 
 
 /** One path segment that Windows, macOS and Linux all accept, with its extension kept. */
 export function safeName(name: string): string {
+  if (PLAIN_NAME.test(name)) return name;
   const visible = name.replace(INVISIBLE, '').trim();
   if (/^[.\s]*$/.test(visible)) return FALLBACK_NAME;
   const [stem, extension] = splitExtension(legal(visible));

@@ -52,7 +52,10 @@ export function toldApart(files: FileSpec[]): FileSpec[] {
   for (const file of files) {
     const path = expectedPath(file).toLowerCase();
     if (namesakes.has(path)) namesakes.get(path)?.push(file);
-    else if (file.name ?? !(ENDPOINT.test(fileNameOf(file.url)) || file.url.startsWith('data:')))
+    else if (
+      file.name ??
+      !(ENDPOINT.test(path.slice(path.lastIndexOf('/') + 1)) || file.url.startsWith('data:'))
+    )
       namesakes.set(path, [file]);
   }
   const moved = new Map<FileSpec, FileSpec>();

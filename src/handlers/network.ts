@@ -1,6 +1,7 @@
 import type { FileRequest, Network, Reply } from '../engine/ports';
 import { checkCount } from '../formats/link-set';
 import { sourceOf } from '../formats/source';
+import { parseUrl } from '../formats/url';
 import type { Performers } from '../model/command';
 import type { FileSpec } from '../model/download';
 import { sameOrigin } from '../model/link';
@@ -32,10 +33,12 @@ export function createNetwork({
   handlers = createHandlers(),
 }: NetworkOptions): HandledNetwork {
   function handlerFor(url: URL, hasStep: (handler: Handler) => unknown): Handler | undefined {
+    const scheme = url.protocol.slice(0, -1);
     return handlers.find((handler) => {
       try {
-        const ofScheme = handler.schemes.includes(url.protocol.slice(0, -1));
-        return ofScheme && (handler.matches?.(url, settings()) ?? true) && hasStep(handler);
+        return (
+          handler.schemes.includes(scheme) && (handler.matches?.(url, settings()) ?? true) && hasStep(handler)
+        );
       } catch (error) {
         throw blame(handler, error);
       }
@@ -46,8 +49,8 @@ export function createNetwork({
     handlerFor(url, (handler) => handler.expand && (handler.expands?.(url) ?? true));
 
   function requesterFor(link: string): Handler {
-    if (!URL.canParse(link)) throw new ProblemError({ kind: 'not-a-link', text: link });
-    const url = new URL(link);
+    const url = parseUrl(link);
+    if (!url) throw new ProblemError({ kind: 'not-a-link', text: link });
     const handler = handlerFor(url, ({ request }) => request);
     if (!handler) throw new ProblemError({ kind: 'unsupported-scheme', scheme: url.protocol.slice(0, -1) });
     return handler;

@@ -1,7 +1,8 @@
 /** A download's key: the link without credentials or fragment. */
 export function keyOf(link: string): string {
   const url = new URL(link);
-  url.username = url.password = url.hash = '';
+  // Each of these writes the whole link anew, which shows in a long list.
+  if (/[@#]/.test(link)) url.username = url.password = url.hash = '';
   return url.href;
 }
 
@@ -64,7 +65,7 @@ export function unsignedOf(link: string): string {
 }
 
 export function isSigned(link: string): boolean {
-  return parametersOf(link).some(isSignature);
+  return link.includes('=') && parametersOf(link).some(isSignature);
 }
 
 /** Whether it holds a long run of letters and digits, as keys do and words do not. */

@@ -4,6 +4,7 @@ import { KiB } from '../model/bytes';
 import { needsEngine, type Download } from '../model/download';
 import { EMPTY_TALLY, type Group } from '../model/group';
 import { ProblemError } from '../model/problem';
+import { applyBundling, type Bundling } from './bundles';
 import { chunkBlob, releaseChunkBlobsSoon } from './chunk-blob';
 import { crcOf } from './chunk-check';
 import type { Connection, Database } from './database';
@@ -12,6 +13,7 @@ import { counted } from './tally';
 
 const STORES = [
   'downloads',
+  'bundles',
   'chunks',
   'pieces',
   'logs',
@@ -28,13 +30,14 @@ const LARGEST_INLINE = 60 * KiB;
 type Transaction = IDBPTransaction<Schema, typeof STORES, 'readwrite'>;
 
 /** Applies the batch in one transaction, and returns the groups that it changed. */
-export async function commitBatch(database: Database, batch: Batch): Promise<Group[]> {
+export async function commitBatch(database: Database, bundling: Bundling): Promise<Group[]> {
+  const batch = bundling.rest;
   const writes = batch.writes ?? [];
   // A transaction closes when it waits on anything else, so the chunks are made ready first.
   const records = await Promise.all(
     writes.map(({ download, put = [] }) => Promise.all(put.map((chunk) => recordOf(chunk, download)))),
   );
-  const commit = (): Promise<Group[]> => database.use((db) => transact(db, batch, records));
+  const commit = (): Promise<Group[]> => database.use((db) => transact(db, bundling, records));
   const cleared = [
     ...writes.filter(({ clear }) => clear).map(({ download }) => download.url),
     ...(batch.remove ?? []),
@@ -61,10 +64,14 @@ async function recordOf(chunk: Chunk, { total = Infinity }: Download): Promise<S
   return { start, source, crc: await crcOf(bytes), ...content };
 }
 
-async function transact(db: Connection, batch: Batch, records: StoredChunk[][]): Promise<Group[]> {
+async function transact(db: Connection, bundling: Bundling, records: StoredChunk[][]): Promise<Group[]> {
   const transaction = db.transaction(STORES, 'readwrite');
   try {
-    const [groups] = await Promise.all([apply(transaction, batch, records), transaction.done]);
+    const [groups] = await Promise.all([
+      apply(transaction, bundling.rest, records),
+      applyBundling(transaction.objectStore('bundles'), bundling),
+      transaction.done,
+    ]);
     return groups;
   } catch (error) {
     // A full quota shows only as the reason for the abort; each request just says that it was aborted.

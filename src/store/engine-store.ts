@@ -1,5 +1,6 @@
 import type { Store } from '../engine/ports';
 import type { Group } from '../model/group';
+import { BundleIndex } from './bundles';
 import { checkedBytes } from './chunk-check';
 import { commitBatch } from './commit';
 import type { Database } from './database';
@@ -10,21 +11,27 @@ import {
   readMembers,
   readSettings,
   readStoredChunks,
+  readWorking,
   sizeOfChunk,
 } from './reads';
 import { sharingTransactions } from './shared-commits';
 
 /** The engine's store on IndexedDB. `onGroups` hears of each tally that a commit changed. */
 export function createStore(database: Database, onGroups: (groups: Group[]) => void): Store {
+  const bundles = new BundleIndex(database);
   return {
-    commit: sharingTransactions(async (batch) => onGroups(await commitBatch(database, batch))),
+    commit: sharingTransactions(async (batch) =>
+      onGroups(await bundles.commit(batch, (bundling) => commitBatch(database, bundling))),
+    ),
     settings: () => readSettings(database),
     checksumLists: () => database.use((db) => db.getAll('checksumLists')),
-    downloads: (urls) => readDownloads(database, urls),
+    downloads: async (urls) => readDownloads(database, urls, await bundles.keys()),
     downloadsIn: (states) => readInStates(database, states),
-    working: () => database.use((db) => db.getAllFromIndex('downloads', 'work')),
-    keysFrom: (prefix) =>
-      database.use((db) => db.getAllKeys('downloads', IDBKeyRange.bound(prefix, `${prefix}\uffff`))),
+    working: () => readWorking(database),
+    keys: async () => [
+      ...(await database.use((db) => db.getAllKeys('downloads'))),
+      ...(await bundles.keys()).keys(),
+    ],
     groups: () => readGroups(database),
     members: (group) => readMembers(database, group),
     async chunks(download, range) {

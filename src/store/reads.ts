@@ -1,16 +1,17 @@
-import type { IDBPTransaction, StoreNames } from 'idb';
+import type { IDBPObjectStore, IDBPTransaction, StoreNames } from 'idb';
 import type { ListOrigin } from '../model/checksum';
 import type { Download } from '../model/download';
 import type { Group, Member } from '../model/group';
 import type { Range } from '../model/range';
 import type { Removal } from '../model/removal';
 import { withDefaults, type Settings } from '../model/settings';
-import type { DownloadState } from '../model/status';
+import { WORKING_STATES, type DownloadState } from '../model/status';
 import { Database, type Connection } from './database';
-import { keysUnder, type ChunkRecord, type Schema, type StoredChunk } from './schema';
+import { keysUnder, type BundleKey, type ChunkRecord, type Schema, type StoredChunk } from './schema';
 
 type ReadOnlyConnection = Pick<Connection, Extract<keyof Connection, `${'get' | 'count'}${string}`>> & {
   transaction<Name extends StoreNames<Schema>>(name: Name): IDBPTransaction<Schema, [Name]>;
+  transaction<Names extends StoreNames<Schema>[]>(names: Names): IDBPTransaction<Schema, Names>;
 };
 
 /** The database as the page and saving hold it: only the engine writes. */
@@ -22,25 +23,64 @@ export function openReader(onOutdated: () => void): Reader {
   return new Database(onOutdated);
 }
 
-/** The downloads that have a row of their own, in no order. */
-export function readListed(database: Reader): Promise<Download[]> {
-  return database.use((db) => db.getAllFromIndex('downloads', 'row'));
+/** Listing every key is quicker than asking for this many that are not there. */
+const MANY_KEYS = 1000;
+
+type Downloads = IDBPObjectStore<Schema, ['downloads', 'bundles'], 'downloads'>;
+
+/** Reads records and the bundles in `ranges` together, since a download may move from one to the other. */
+function withBundled(
+  database: Reader,
+  read: (downloads: Downloads) => Promise<Download[]>[],
+  ranges: (IDBKeyRange | undefined)[],
+): Promise<Download[]> {
+  return database.use(async (db) => {
+    const transaction = db.transaction(['downloads', 'bundles']);
+    const bundled = ranges.map(async (range) =>
+      (await transaction.objectStore('bundles').getAll(range)).flat(),
+    );
+    return (await Promise.all([...read(transaction.objectStore('downloads')), ...bundled])).flat();
+  });
 }
 
-export function readDownloads(database: Reader, urls: readonly string[]): Promise<(Download | undefined)[]> {
-  return database.use((db) => {
-    const { store } = db.transaction('downloads');
-    return Promise.all(urls.map((url) => store.get(url)));
-  });
+/** The downloads that have a row of their own, in no order. */
+export function readListed(database: Reader): Promise<Download[]> {
+  return withBundled(database, (downloads) => [downloads.index('row').getAll()], [undefined]);
+}
+
+export function readWorking(database: Reader): Promise<Download[]> {
+  const ranges = WORKING_STATES.map((state) => keysUnder(state));
+  return withBundled(database, (downloads) => [downloads.index('work').getAll()], ranges);
 }
 
 /** Listed or not. */
-export async function readInStates(database: Reader, states: readonly DownloadState[]): Promise<Download[]> {
-  const lists = await database.use((db) => {
-    const index = db.transaction('downloads').store.index('state');
-    return Promise.all(states.map((state) => index.getAll(state)));
+export function readInStates(database: Reader, states: readonly DownloadState[]): Promise<Download[]> {
+  const ranges = states.map((state) => keysUnder(state));
+  return withBundled(
+    database,
+    (downloads) => states.map((state) => downloads.index('state').getAll(state)),
+    ranges,
+  );
+}
+
+/** Without `bundleKeys`, every bundle is searched for a download that has no record. */
+export function readDownloads(
+  database: Reader,
+  urls: readonly string[],
+  bundleKeys?: ReadonlyMap<string, BundleKey>,
+): Promise<(Download | undefined)[]> {
+  return database.use(async (db) => {
+    const transaction = db.transaction(['downloads', 'bundles']);
+    const [downloads, bundles] = [transaction.objectStore('downloads'), transaction.objectStore('bundles')];
+    const there = new Set(urls.length < MANY_KEYS ? urls : await downloads.getAllKeys());
+    const records = await Promise.all(urls.map((url) => (there.has(url) ? downloads.get(url) : undefined)));
+    const missing = urls.filter((_, index) => !records[index]);
+    if (missing.length === 0) return records;
+    const keys = bundleKeys && [...new Set(missing.map((url) => bundleKeys.get(url)))];
+    const found = await (keys ? Promise.all(keys.map((key) => key && bundles.get(key))) : bundles.getAll());
+    const bundled = new Map(found.flatMap((bundle) => bundle ?? []).map((each) => [each.url, each]));
+    return urls.map((url, index) => records[index] ?? bundled.get(url));
   });
-  return lists.flat();
 }
 
 export function readGroups(database: Reader): Promise<Group[]> {

@@ -16,6 +16,9 @@ import { cookiesOfVersion1 } from './version-1-cookies';
 
 export type ChunkKey = [url: string, generation: number, offset: number];
 
+/** Every download in a bundle is in the same state. */
+export type BundleKey = [state: DownloadState, id: string];
+
 export interface ChunkRecord {
   start: number;
   blob: Blob;
@@ -31,6 +34,7 @@ export type DownloadRecord = Download & { row?: 1; work?: 1 };
 
 export interface Schema extends DBSchema {
   downloads: { key: string; value: DownloadRecord; indexes: { state: DownloadState; row: 1; work: 1 } };
+  bundles: { key: BundleKey; value: Download[] };
   chunks: { key: ChunkKey; value: StoredChunk };
   pieces: { key: string; value: PieceHashes };
   logs: { key: string; value: LogEntry[] };
@@ -58,6 +62,7 @@ const toVersion2: Migration = async (db, transaction) => {
   for (const reap of await transaction.objectStore('reaps').getAll())
     for (const cookie of cookiesOfVersion1(reap, Date.now())) await cookies.put(cookie);
   db.createObjectStore('checksumLists', { keyPath: ['importedAt', 'name'] });
+  db.createObjectStore('bundles');
   db.createObjectStore('removals', { keyPath: 'id' });
   await upgradeReaps(transaction as unknown as Upgrade);
   const downloads = transaction.objectStore('downloads');

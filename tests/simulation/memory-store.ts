@@ -89,7 +89,7 @@ export function storeOn(disk: Disk, pause: (writes: boolean) => Promise<void> | 
     downloads: (urls) => access(() => urls.map((url) => disk.downloads.get(url))),
     downloadsIn: (states) => access(() => all().filter(({ status }) => states.includes(status.state))),
     working: () => access(() => all().filter(needsEngine)),
-    keysFrom: (prefix) => access(() => [...disk.downloads.keys()].filter((url) => url.startsWith(prefix))),
+    keys: () => access(() => [...disk.downloads.keys()]),
     groups: () => access(() => [...disk.groups.values()]),
     members: (id) => access(() => disk.members.filter(({ group }) => group === id)),
     chunks: ({ url, generation }, range) =>

@@ -11,6 +11,7 @@ import {
   type Placement,
   type UserChanges,
 } from '../../model/download';
+import { groupBy } from '../../model/group-by';
 import { isSigned, keyOf, unsignedOf } from '../../model/link';
 import { ProblemError, problemOf } from '../../model/problem';
 import { isFinished } from '../../model/status';
@@ -30,9 +31,17 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
   const nextOrder = (): number => (lastOrder = Math.max(Math.floor(lastOrder) + 1, context.clock.date()));
 
   function create(file: FileSpec, place: Placement, paused?: boolean): Write {
-    const { download, ...rest } = newDownload(file, place);
-    const given = { importedChecksum: context.imported.entryFor(download) };
-    return { ...rest, download: changed(download, { given, event: paused ? { type: 'pause' } : undefined }) };
+    const { download, pieces } = newDownload(file, place);
+    const importedChecksum = context.imported.entryFor(download);
+    const changes: UserChanges = {
+      given: { importedChecksum },
+      event: paused ? { type: 'pause' } : undefined,
+    };
+    return {
+      download: importedChecksum || paused ? changed(download, changes) : download,
+      pieces,
+      isNew: true,
+    };
   }
 
   return {
@@ -47,7 +56,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
           if (outcome.kind === 'refused') continue;
           const { url } = outcome;
           const file = files[index] as FileSpec;
-          const twin = known[index] || separately ? undefined : await unfinishedTwin(url);
+          const twin = known[index] || separately || !isSigned(url) ? undefined : await unfinishedTwin(url);
           if (known[index]) again.set(url, file);
           if (known[index] || writes.has(url)) outcomes[index] = { kind: 'existing', url };
           else if (twin) outcomes[index] = { kind: 'resigned', url: twin.url };
@@ -224,18 +233,17 @@ function merged(
   };
 }
 
-/** Finds the unfinished download whose link differs only in its signature. Many links may share one path. */
+/** Finds the unfinished download whose link differs only in its signature. */
 function twinFinder({ context, jobs }: Parts): (url: string) => Promise<Download | undefined> {
-  const paths = new Set<string>();
+  const pathOf = (url: string): string => url.replace(/([?;&]|%3b).*/i, '');
+  let keysByPath: Map<string, string[]> | undefined;
   const keysByUnsigned = new Map<string, string[]>();
   return async (url) => {
-    if (!isSigned(url)) return undefined;
-    const path = url.slice(0, url.indexOf('?') + 1);
-    for (const key of paths.has(path) ? [] : await context.store.keysFrom(path)) {
-      const unsigned = unsignedOf(key);
-      keysByUnsigned.set(unsigned, [...(keysByUnsigned.get(unsigned) ?? []), key]);
-    }
-    paths.add(path);
+    keysByPath ??= groupBy(await context.store.keys(), pathOf);
+    // Taking a signature off is slow, so that is done only under the paths that are asked for.
+    for (const [unsigned, keys] of groupBy(keysByPath.get(pathOf(url)) ?? [], unsignedOf))
+      keysByUnsigned.set(unsigned, keys);
+    keysByPath.delete(pathOf(url));
     const twins = await jobs.current(keysByUnsigned.get(unsignedOf(url)) ?? []);
     return twins.find((download) => download && !isFinished(download.status.state) && !isSavable(download));
   };

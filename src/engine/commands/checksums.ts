@@ -85,7 +85,7 @@ export function checksumCommands({ context, jobs }: Parts): Performers<Pick<Engi
         const others = imported.lists.filter(({ entries }) => JSON.stringify(entries) !== text);
         await keep(editor, [...others, { ...file, importedAt }]);
 
-        const named = (await existing(await store.keysFrom(''))).flatMap((download) => {
+        const named = (await existing(await store.keys())).flatMap((download) => {
           const entry = imported.entryFor(download);
           return entry?.list?.importedAt === importedAt ? { download, entry } : [];
         });
@@ -115,7 +115,7 @@ export function checksumCommands({ context, jobs }: Parts): Performers<Pick<Engi
           imported.lists.filter((list) => list.importedAt !== importedAt),
         );
         // A file that the list has verified stays verified.
-        const held = (await existing(await store.keysFrom(''))).filter(
+        const held = (await existing(await store.keys())).filter(
           (download) =>
             download.given.importedChecksum?.list?.importedAt === importedAt &&
             (!isFinished(download.status.state) || failsChecksum(download)),

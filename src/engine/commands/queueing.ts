@@ -101,7 +101,7 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
         const removeGroups = (await context.store.groups())
           .map(({ id }) => id)
           .filter((id) => targets === 'all' || targets.groups?.includes(id));
-        const rows = new Set(targets === 'all' ? await context.store.keysFrom('') : targets.urls);
+        const rows = new Set(targets === 'all' ? await context.store.keys() : targets.urls);
         const urls = await urlsOf(parts, { urls: [...rows], groups: removeGroups });
         // A download stays while a row or a group still refers to it.
         const references = (download: Download): Pick<Download, 'listed' | 'groups'> => ({

@@ -74,7 +74,11 @@ export function createHuggingFace(): Handler {
   return {
     name: 'Hugging Face',
     schemes: ['hf', 'http', 'https'],
-    matches: (url, { endpoints }) => url.protocol === 'hf:' || !!placeOf(url, endpoints.huggingFace),
+    matches(url, { endpoints: { huggingFace } }) {
+      const { href } = url;
+      const isOnHub = href.startsWith(huggingFace) || SITE.test(href);
+      return href.startsWith('hf:') || (isOnHub && !!placeOf(url, huggingFace));
+    },
 
     async expand(url, { send, settings }) {
       const endpoint = settings.endpoints.huggingFace;

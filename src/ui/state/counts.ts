@@ -1,7 +1,8 @@
 import type { Download, Proof } from '../../model/download';
 import { stateOfGroup, type Group, type Tally } from '../../model/group';
-import { rowOfDownload } from './row';
+import { groupBy } from '../../model/group-by';
 import { isFinished, type DownloadState } from '../../model/status';
+import { stateOfDownload } from './row';
 
 /** A row's files, by state and, once finished, by proof. */
 export type Counts = Pick<Tally, 'files' | 'states' | 'proofs'>;
@@ -32,20 +33,20 @@ export function countIn({ states, proofs }: Counts, category: Category): number 
 export function countsOf(record: Download | Group): Counts {
   if (!('tally' in record)) {
     const awaitsChoice = record.status.problem?.kind === 'video-choice';
-    return one(awaitsChoice ? 'paused' : rowOfDownload(record).state, record.proof);
+    return one(awaitsChoice ? 'paused' : stateOfDownload(record), record.proof);
   }
   return record.crawl || record.video ? one(stateOfGroup(record), proofOfGroup(record)) : record.tally;
 }
 
 export function sumOf(all: readonly Counts[]): Counts {
   const sum: Counts = { files: 0, states: {}, proofs: {} };
-  const add = (into: Record<string, number>, counts: Record<string, number>): void => {
-    for (const key in counts) into[key] = (into[key] ?? 0) + (counts[key] ?? 0);
+  const add = (into: Record<string, number>, counts: Record<string, number>, times: number): void => {
+    for (const key in counts) into[key] = (into[key] ?? 0) + times * (counts[key] ?? 0);
   };
-  for (const { files, states, proofs } of all) {
-    sum.files += files;
-    add(sum.states, states);
-    add(sum.proofs, proofs);
+  for (const [{ files, states, proofs }, { length }] of groupBy(all, (counts) => counts)) {
+    sum.files += length * files;
+    add(sum.states, states, length);
+    add(sum.proofs, proofs, length);
   }
   return sum;
 }
@@ -55,6 +56,14 @@ export function proofOfGroup({ tally }: Group): Proof | undefined {
   return (['unproven', 'consistent', 'verified'] as const).find((proof) => tally.proofs[proof]);
 }
 
+/** Rows that count alike share one object, which lets a long list be summed quickly. */
+const ONES: Partial<Record<DownloadState, Partial<Record<Proof | 'none', Counts>>>> = {};
+
 function one(state: DownloadState, proof?: Proof): Counts {
-  return { files: 1, states: { [state]: 1 }, proofs: proof && isFinished(state) ? { [proof]: 1 } : {} };
+  const shown = isFinished(state) ? proof : undefined;
+  return ((ONES[state] ??= {})[shown ?? 'none'] ??= {
+    files: 1,
+    states: { [state]: 1 },
+    proofs: shown ? { [shown]: 1 } : {},
+  });
 }

@@ -17,8 +17,8 @@ class Library {
   /** In the order of the queue. Replaced when a row comes, goes, moves or changes state, but not on progress. */
   rows: Row[] = $state.raw([]);
   // Worked out again only when a name comes or goes, since it parses every link.
-  readonly #names = $derived(this.rows.map(({ key, name }) => key + name).join());
-  readonly differences = $derived((void this.#names, differencesOf(untrack(() => this.rows))));
+  #nameChanges = $state(0);
+  readonly differences = $derived((void this.#nameChanges, differencesOf(untrack(() => this.rows))));
   removals: Removal[] = $state.raw([]);
   /** The rows that `removals` hide. */
   removedRows: Row[] = $state.raw([]);
@@ -28,6 +28,7 @@ class Library {
   // One signal for all records, since a signal for each of 10,000 would slow the opening.
   #revision = $state(0);
   #records = { downloads: new Map<string, Download>(), groups: new Map<string, Group>() };
+  #rows = { download: new Map<string, Row>(), group: new Map<string, Row>() };
   /** The records without those of removed rows. */
   #shown = this.#records;
   #listeners: ((news: News) => void)[] = [];
@@ -45,7 +46,9 @@ class Library {
 
   recordsOf(rows: readonly Row[]): (Download | Group)[] {
     const { downloads, groups } = this;
-    return rows.flatMap(({ kind, id }) => (kind === 'group' ? groups : downloads).get(id) ?? []);
+    return rows
+      .map(({ kind, id }) => (kind === 'group' ? groups : downloads).get(id))
+      .filter((record) => record !== undefined);
   }
 
   speedOfGroup(id: string): number {
@@ -82,32 +85,42 @@ class Library {
 
   #apply(news: News): void {
     const { downloads, groups } = this.#records;
-    let rowsChanged = news.removals !== undefined;
+    const changed = { rows: news.removals !== undefined, names: news.removals !== undefined };
+    const setRow = (kind: Row['kind'], id: string, row?: Row): void => {
+      const before = this.#rows[kind].get(id);
+      if (before?.name === row?.name && before?.state === row?.state && before?.order === row?.order) return;
+      if (row) this.#rows[kind].set(id, row);
+      else this.#rows[kind].delete(id);
+      changed.rows = true;
+      changed.names ||= before?.name !== row?.name;
+    };
     this.removals = news.removals ?? this.removals;
-    for (const url of news.removed) rowsChanged = downloads.delete(url) || rowsChanged;
-    for (const id of news.removedGroups) rowsChanged = groups.delete(id) || rowsChanged;
-    for (const download of news.downloads) {
-      if (!download.listed) {
-        rowsChanged = downloads.delete(download.url) || rowsChanged;
-        continue;
-      }
-      const before = downloads.get(download.url);
-      rowsChanged ||= !before || differ(rowOfDownload(before), rowOfDownload(download));
+    for (const url of [
+      ...news.removed,
+      ...news.downloads.flatMap(({ url, listed }) => (listed ? [] : url)),
+    ]) {
+      downloads.delete(url);
+      setRow('download', url);
+    }
+    for (const id of news.removedGroups) {
+      groups.delete(id);
+      setRow('group', id);
+    }
+    for (const download of news.downloads.filter(({ listed }) => listed)) {
       downloads.set(download.url, download);
+      setRow('download', download.url, rowOfDownload(download));
     }
     for (const group of news.groups) {
-      const before = groups.get(group.id);
-      rowsChanged ||= !before || differ(rowOfGroup(before), rowOfGroup(group));
       groups.set(group.id, group);
+      setRow('group', group.id, rowOfGroup(group));
     }
-    if (rowsChanged) {
-      const rows = [
-        ...Array.from(downloads.values(), rowOfDownload),
-        ...Array.from(groups.values(), rowOfGroup),
-      ];
+    if (changed.names) this.#nameChanges++;
+    if (changed.rows) {
+      const rows = [...this.#rows.download.values(), ...this.#rows.group.values()];
       const hidden = keysOf(this.removals);
-      this.rows = rows.filter(({ key }) => !hidden.has(key)).sort((a, b) => a.order - b.order);
-      this.removedRows = rows.filter(({ key }) => hidden.has(key));
+      const isHidden = ({ key }: Row): boolean => hidden.size > 0 && hidden.has(key);
+      this.rows = rows.filter((row) => !isHidden(row)).sort((a, b) => a.order - b.order);
+      this.removedRows = rows.filter(isHidden);
     }
     const removed = new Set(this.removedRows.map(({ key }) => key));
     const without = <T>(kind: Row['kind'], records: Map<string, T>): Map<string, T> =>
@@ -126,10 +139,6 @@ function keysOf(removals: Removal[]): ReadonlySet<string> {
       ...groups.map((id) => rowKey('group', id)),
     ]),
   );
-}
-
-function differ(a: Row, b: Row): boolean {
-  return a.state !== b.state || a.order !== b.order || a.name !== b.name;
 }
 
 export const library = new Library();

@@ -19,10 +19,20 @@ export function rowKey(kind: Row['kind'], id: string): string {
   return `${kind} ${id}`;
 }
 
+export function stateOfDownload(download: Download): DownloadState {
+  return isUnreadPlaylist(download) ? 'running' : download.status.state;
+}
+
 export function rowOfDownload(download: Download): Row {
   const { url, name, order } = download;
-  const state = isUnreadPlaylist(download) ? 'running' : download.status.state;
-  return { key: rowKey('download', url), kind: 'download', id: url, name, order, state };
+  return {
+    key: rowKey('download', url),
+    kind: 'download',
+    id: url,
+    name,
+    order,
+    state: stateOfDownload(download),
+  };
 }
 
 export function rowOfGroup(group: Group): Row {

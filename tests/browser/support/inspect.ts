@@ -39,7 +39,7 @@ export const everything = (store: string) => `new Promise((resolve, reject) => {
   };
 })`;
 
-/** Each with its status spread in. */
+/** Each with its status spread in. Those of a long list are left out until they begin. */
 export function storedDownloads(page: Page): Promise<(Download & Download['status'])[]> {
   return page.evaluate(
     `${everything('downloads')}.then((all) => all.map(({ value }) => ({ ...value, ...value.status })))`,
