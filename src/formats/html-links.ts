@@ -16,6 +16,8 @@ export interface LinkPlace extends Range {
   /** In a string of JavaScript or JSON. */
   inScript?: boolean;
   name?: string;
+  /** Its element shows or runs it, and has no use for a web page. */
+  needsFile?: boolean;
   /** Its element's `integrity` and `crossorigin` attributes, with which a browser refuses a local file. */
   guards?: Range[];
 }
@@ -34,6 +36,8 @@ const ROLES = new Map<string, LinkRole>([
   ...['video poster', 'object data', 'img lowsrc', 'applet code'].map((key) => [key, 'part'] as const),
   ['base href', 'base'],
 ]);
+const NEEDS_FILE = /^((img|script|source|audio|video|track) src|(img|source) srcset|video poster)$/;
+const FILE_RELATION = /\b(stylesheet|icon|modulepreload)\b/i;
 const GUARDS = ['integrity', 'crossorigin'];
 const PART_RELATION = /\b(stylesheet|icon|preload|modulepreload|manifest)\b/i;
 /** Where lazy loaders keep an address until its element comes into view. */
@@ -83,6 +87,10 @@ export function placeInScript({ start, end, ...link }: ScriptLink, at = 0): Link
 }
 
 function placesIn({ name: tag, attributes }: Tag, name: string, raw: string, offset: number): LinkPlace[] {
+  const needsFile =
+    tag === 'link'
+      ? FILE_RELATION.test(attributes.get('rel')?.value ?? '')
+      : NEEDS_FILE.test(`${tag} ${name}`);
   const at = (ranges: Range[], role: LinkRole): LinkPlace[] =>
     ranges.map(({ start, end }) => ({
       start: offset + start,
@@ -90,6 +98,7 @@ function placesIn({ name: tag, attributes }: Tag, name: string, raw: string, off
       role,
       inAttribute: true,
       inCss: name === 'style',
+      needsFile,
     }));
   if (name === 'style') return raw.includes('(') ? at(throughEntities(raw, cssLinkRanges), 'part') : [];
   if (SOURCE_SET.test(name)) return at(srcsetRanges(raw), 'part');

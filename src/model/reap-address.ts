@@ -65,6 +65,8 @@ export interface Link {
   hops?: number;
   /** No page names it, so it is no broken link if it is not there. */
   guessed?: boolean;
+  /** All that name it take it for an image, a stylesheet, a script or the like. */
+  needsFile?: boolean;
 }
 
 /** One address that a reap has met. Those without an outcome are its frontier. */
@@ -75,6 +77,8 @@ export interface Address extends Link {
   reason?: SkipReason;
   problem?: Problem;
   movedTo?: string;
+  /** It is a web page by its body too: a server may send any script's output with a page's type. */
+  isPage?: boolean;
   /** It asks for a password, and offers little else. */
   isLogin?: boolean;
   /** The ids of the addresses that it names. */

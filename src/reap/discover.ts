@@ -44,10 +44,13 @@ export async function discover(document: Document, source: Link, frontier: Front
   const found = new Map<string, Link>();
   // A chain of imports belongs to its page, however long it is.
   const depth = source.depth + Number(kind === 'html' || source.role !== 'part');
-  const add = (link: string, role: Role, guessed?: boolean): void => {
+  const add = (link: string, role: Role, { guessed, needsFile }: Partial<Link> = {}): void => {
     const key = /[@#]/.test(link) ? keyOf(link) : link;
     const id = `${role} ${key}`;
-    if (!guessed || !found.has(id)) found.set(id, { url: key, role, depth, from: source.url, guessed });
+    const earlier = found.get(id);
+    if (guessed && earlier) return;
+    if (earlier && !earlier.needsFile) needsFile = undefined;
+    found.set(id, { url: key, role, depth, from: source.url, guessed, needsFile });
   };
   const isMirror = frontier.reap.options.purpose === 'mirror';
   // Many servers answer any unknown address with a page.
@@ -57,12 +60,13 @@ export async function discover(document: Document, source: Link, frontier: Front
     frontier.note({ needsServer: true });
   for (const link of text ? linksOf(text, kind, url) : []) {
     if (link.inScript && !isMirror) continue;
-    if (link.role === 'link' || link.role === 'part') add(link.url, link.role);
-    else for (const guess of guessesFor(link, source, frontier)) add(guess, 'part', true);
+    const needsFile = link.needsFile || link.inCss || link.inScript;
+    if (link.role === 'link' || link.role === 'part') add(link.url, link.role, { needsFile });
+    else for (const guess of guessesFor(link, source, frontier)) add(guess, 'part', { guessed: true });
   }
   if (kind === 'script' || isSearchIndex(url))
     for (const guess of companionsOf(url, text?.markup ?? new TextDecoder().decode(bytes)))
-      add(guess, guess.endsWith('.html') ? 'link' : 'part', true);
+      add(guess, guess.endsWith('.html') ? 'link' : 'part', { guessed: true });
   else if (!kind && source.role !== 'part') {
     const { pages, sitemaps } = sitemapIn(new TextDecoder().decode(await unpacked(bytes)), source.role);
     // A sitemap lists a whole host, of which the reap may want one folder.

@@ -1,4 +1,5 @@
 import { kindOfType } from '../formats/page-links';
+import { hostOf } from '../model/link';
 import { finalUrlOf, isExported, outcomeOfFailure, type Address } from '../model/reap-address';
 import type { Frontier } from './frontier';
 import { leadsToSignIn, signInProblem } from './sign-in';
@@ -16,6 +17,7 @@ export function probeUnreached(frontier: Frontier): boolean {
 /** Settles what can only be told from a whole run. */
 export function finalize(frontier: Frontier): void {
   markBrokenRedirects(frontier);
+  markPagesInPlaceOfFiles(frontier);
   for (const address of frontier.all()) {
     const { url, outcome, fetching } = address;
     if (fetching && outcome && !address.problem) frontier.put({ ...address, fetching: undefined });
@@ -50,6 +52,21 @@ function markBrokenRedirects(frontier: Frontier): void {
     if (!problem) continue;
     frontier.put({ ...address, outcome: outcomeOfFailure(address, problem), problem });
     if (end?.problem && !isNamed(end)) frontier.put({ ...end, uncounted: true });
+  }
+}
+
+/** Until the run ends, a link or a frame may yet show that the address is meant to be a page. */
+function markPagesInPlaceOfFiles(frontier: Frontier): void {
+  for (const address of frontier.all()) {
+    const { url, needsFile, movedTo, problem } = address;
+    if (problem || !needsFile || !frontier.get(finalUrlOf(url, frontier.get))?.isPage) continue;
+    frontier.put({
+      ...address,
+      // Behind a redirect the last good copy is still there. Otherwise the copy is that page.
+      ...(!movedTo && { copy: undefined, before: undefined }),
+      outcome: 'failed',
+      problem: { kind: 'page-instead', host: hostOf(url) },
+    });
   }
 }
 

@@ -158,8 +158,12 @@ export class Frontier {
     const depth = Math.min(link.depth, known.depth);
     const guessed = known.guessed && link.guessed;
     const isBetter = role !== known.role || depth < known.depth;
-    if (!isBetter) return guessed === known.guessed ? known : { ...known, guessed };
-    const claim = { url: link.url, from: known.from, hops: known.hops, role, depth, guessed };
+    const needsFile = known.needsFile && link.needsFile;
+    if (!isBetter)
+      return guessed === known.guessed && needsFile === known.needsFile
+        ? known
+        : { ...known, guessed, needsFile };
+    const claim = { url: link.url, from: known.from, hops: known.hops, role, depth, guessed, needsFile };
     if (outcome === 'listed' || known.problem || reason === 'queries' || reason === 'addresses')
       return { ...known, ...claim };
     const stillSkipped = reasonToSkip(this.reap, claim);

@@ -8,6 +8,7 @@ import { discover } from './discover';
 import { hasFileName } from '../formats/file-types';
 import type { Frontier } from './frontier';
 import type { ReapPorts } from './ports';
+import { isPage } from './read-reply';
 import { politenessOf, RobotsCache, sitemapsOf } from './robots-cache';
 import { inScope, reasonNotToKeep, reasonToSkip } from './scope';
 import { isLoginPage, leadsToSignIn, signInProblem } from './sign-in';
@@ -46,6 +47,7 @@ export class Processor {
     const visited = await visit(ports, frontier.reap, { ...going, politeness });
     const { changes, document, download } = visited;
     const isRoot = role === 'start' && changes.outcome !== undefined && !changes.movedTo;
+    if (document && isPage(document)) changes.isPage = true;
     if (document && isLoginPage(document)) changes.isLogin = true;
     if (isRoot) this.takeRoot(url, changes.isLogin);
     const found = document && !orphan ? await discover(document, address, frontier) : [];

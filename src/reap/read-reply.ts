@@ -11,7 +11,7 @@ import { hostOf, keyOf } from '../model/link';
 import { ProblemError } from '../model/problem';
 import { MAX_PAGE_BYTES, type ReapOptions } from '../model/reap';
 import type { Address, Copy, FileFacts, SkipReason } from '../model/reap-address';
-import { MAX_SITEMAP_BYTES, mayHoldLinks } from './discover';
+import { MAX_SITEMAP_BYTES, mayHoldLinks, type Document } from './discover';
 import { validatorsOf } from './freshness';
 import { reasonNotToKeep } from './scope';
 
@@ -108,11 +108,19 @@ function promisesFile({ url, role, guessed }: Address): boolean {
   return isSurelyFile(name) && !/:|%3a|\.(md|js)$/i.test(name);
 }
 
+export function isPage({ bytes, type }: Document): boolean {
+  return kindOfType(type) === 'html' && isMarkup(textIn(bytes) ?? '');
+}
+
+function isMarkup(text: string, type?: string): boolean {
+  return isHtml(text, type) || OPENS_WITH_TAG.test(text);
+}
+
 /** By its body. A text file may show a page's source, but no stylesheet, script or binary format opens with a tag. */
 function isErrorPage(address: Address, text: string, type = ''): boolean {
   const { pathname } = new URL(address.url);
   const isNeverMarkup = isBinaryName(pathname) || /\.(css|m?js)$/i.test(pathname);
-  if (isNeverMarkup && kindOfType(type) !== 'html') return isHtml(text, type) || OPENS_WITH_TAG.test(text);
+  if (isNeverMarkup && kindOfType(type) !== 'html') return isMarkup(text, type);
   return promisesFile(address) && type !== 'text/plain' && isHtml(text, type);
 }
 

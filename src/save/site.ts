@@ -46,7 +46,8 @@ export async function readSite(database: Reader, id: string): Promise<Site> {
     !copy.download || holdsCopy(download, copy);
   const files = all.filter(isHeld);
   const paths = sitePaths(files);
-  const byUrl = new Map(addresses.map((address) => [address.url, address]));
+  // A broken link keeps its own address, and does not lead to the error or login page behind it.
+  const byUrl = new Map(addresses.flatMap((address) => (address.problem ? [] : [[address.url, address]])));
   return {
     reap,
     files: files.map((file) => ({ ...file, path: paths.get(file.url) ?? '' })),

@@ -396,3 +396,49 @@ test('any loader’s lazy images are taken, and the icons of a manifest with a h
   });
   expect(Object.keys(outcomes).sort()).toEqual(['/', ...images, '/manifest.3f9a.json']);
 });
+
+test('a page is no image or stylesheet under any name, unless something also takes it for a page', async () => {
+  const error = { body: '<!doctype html><h1>Error' };
+  const site = {
+    '/': {
+      body: `<html><link rel=stylesheet href=theme><img src="thumb?id=1"><script src=code.php></script>
+        <img src=framed><iframe src=framed></iframe><img src=linked><img src=/><a href=more>`,
+    },
+    '/more': page('linked'),
+    '/code.php': { body: 'run()' },
+  };
+  const rig = await startRig((path) => (path === '/robots.txt' ? undefined : (site[path] ?? error)));
+  await rig.begin('/');
+  const { contents, counts } = await rig.result();
+  expect(Object.keys(contents).sort()).toEqual(['/', '/code.php', '/framed', '/linked', '/more']);
+  expect(counts.failed).toBe(2);
+
+  site['/theme'] = { body: 'a {}', type: 'text/css' };
+  await rig.begin('/', {}, true);
+  expect((await rig.result()).outcomes).toMatchObject({ '/theme': 'new', '/thumb?id=1': 'failed' });
+});
+
+test('a stylesheet or script that redirects to a page is broken, and keeps its copy', async () => {
+  const site = {
+    '/': { body: '<html><link rel=stylesheet href=a.css><script src=a.js></script><a href=members>' },
+    '/a.css': { body: 'a {}', type: 'text/css' },
+    '/a.js': { to: '/' },
+    '/members': { to: '/login' },
+    '/login': page(),
+  };
+  const rig = await startRig((path) => site[path]);
+  await rig.begin('/');
+  await rig.result();
+  site['/a.css'] = { to: '/' };
+  await rig.begin('/');
+  const { addresses, adjusted, contents } = await rig.result();
+  expect(brokenLinks(addresses).map(({ url, problem }) => [url, problem.kind])).toEqual([
+    [`${H}/a.css`, 'page-instead'],
+    [`${H}/a.js`, 'page-instead'],
+    [`${H}/members`, 'login-needed'],
+  ]);
+  expect(contents['/a.css']).toBe('a {}');
+  expect(adjusted['h.test/index.html']).toBe(
+    `<html><link rel=stylesheet href=a.css><script src=${H}/a.js></script><a href=${H}/members>`,
+  );
+});
