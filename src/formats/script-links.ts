@@ -7,11 +7,11 @@ import type { Range } from '../model/range';
  */
 export interface ScriptLink extends Range {
   role: 'part' | 'name' | 'prefix' | 'guess';
-  /** What a `prefix` stands for. */
+  /** The import map's key for it. */
   name?: string;
 }
 
-const ADDRESS = /^(\.{0,2}\/|https?:)/;
+export const ADDRESS = /^(\.{0,2}\/|https?:)/;
 const BESIDE_MODULE = /\bnew URL\(\s*["'`]([^"'`$\n]{1,500})["'`]\s*,\s*import\.meta\.url/dg;
 const WORKER = /\b(?:importScripts|new (?:Shared)?Worker)\(\s*["'`]([^"'`$\n]{1,500})["'`]\s*[,)]/dg;
 /** Documentation generators load their index by script, and nearly all have "search" in its name. */
@@ -28,7 +28,8 @@ export function scriptLinks(script: string): ScriptLink[] {
 
 export function importMapLinks(json: string): ScriptLink[] {
   return [...json.matchAll(/"([^"]*)"\s*:\s*"([^"]*)"/dg)].flatMap((match) => {
-    const [, name, target = ''] = match;
+    const [, key = '', target = ''] = match;
+    const name = key.replaceAll('\\/', '/');
     const role = target.endsWith('/') ? 'prefix' : 'part';
     return ADDRESS.test(target.replaceAll('\\', '')) ? { ...rangeOf(match, 2), role, name } : [];
   });

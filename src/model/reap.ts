@@ -87,6 +87,8 @@ export interface Reap extends Crawl {
   options: ReapOptions;
   /** From the site's import maps: the folder that each prefix of a module's name stands for. */
   importPrefixes?: Record<string, string>;
+  /** From the same maps: the address that is imported in place of another. */
+  importAliases?: Record<string, string>;
   /** This run takes whatever is already stored as it is. */
   fast?: boolean;
 }

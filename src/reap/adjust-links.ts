@@ -13,15 +13,18 @@ export interface LocalPage {
   charset?: string;
 }
 
-/** What these lead to is settled only when a script runs. */
-const UNSURE: PageLink['role'][] = ['guess', 'name', 'prefix'];
+/** Where addresses lead in an export, if they were taken. */
+export interface LocalSite {
+  pathOf(url: string): string | undefined;
+  /** The folder of the files whose addresses begin with `prefix`, with its closing slash. */
+  folderOf(prefix: string): string | undefined;
+}
 
-/** The edits that make a page, stylesheet or script work from a disk. `pathOf` knows the files that were taken. */
-export function linkEdits(
-  bytes: Bytes,
-  page: LocalPage,
-  pathOf: (url: string) => string | undefined,
-): ByteEdit[] {
+/** What these lead to is settled only when a script runs. */
+const UNSURE: PageLink['role'][] = ['guess', 'name'];
+
+/** The edits that make a page, stylesheet or script work from a disk. */
+export function linkEdits(bytes: Bytes, page: LocalPage, site: LocalSite): ByteEdit[] {
   const kind = kindOfFile(page);
   if (!kind) return [];
   const text = textOf(bytes, kind, page.charset);
@@ -36,8 +39,16 @@ export function linkEdits(
       replace(link.start, link.end, relativeLink(page.path, page.path));
       continue;
     }
+    if (link.role === 'prefix') {
+      const folder = site.folderOf(link.url);
+      const target = folder
+        ? relativeLink(page.path, folder).replace(/^(?!\.\.\/)/, './')
+        : absoluteLink(link);
+      if (target !== link.written) replace(link.start, link.end, target);
+      continue;
+    }
     if (!localLinks.has(link.url)) {
-      const path = pathOf(keyOf(link.url));
+      const path = site.pathOf(keyOf(link.url));
       localLinks.set(link.url, path && relativeLink(page.path, path));
     }
     const local = localLinks.get(link.url);

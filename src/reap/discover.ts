@@ -1,5 +1,6 @@
 import { readerOf, readUpTo } from '../engine/reply';
 import { kindOfFile, kindOfType, linksOf, textOf, type PageLink } from '../formats/page-links';
+import { ADDRESS } from '../formats/script-links';
 import { isSitemap, parseSitemap } from '../formats/sitemap';
 import { parseUrl } from '../formats/url';
 import type { Bytes } from '../model/bytes';
@@ -60,8 +61,11 @@ export async function discover(document: Document, source: Link, frontier: Front
     frontier.note({ needsServer: true });
   for (const link of text ? linksOf(text, kind, url) : []) {
     if (link.inScript && !isMirror) continue;
+    noteAlias(link, url, frontier);
+    // A page without that map would import the address itself.
+    const guessed = link.inScript && !link.name && frontier.reap.importAliases?.[link.url] ? true : undefined;
     const needsFile = link.needsFile || link.inCss || link.inScript;
-    if (link.role === 'link' || link.role === 'part') add(link.url, link.role, { needsFile });
+    if (link.role === 'link' || link.role === 'part') add(link.url, link.role, { guessed, needsFile });
     else for (const guess of guessesFor(link, source, frontier)) add(guess, 'part', { guessed: true });
   }
   if (kind === 'script' || isSearchIndex(url))
@@ -76,6 +80,14 @@ export async function discover(document: Document, source: Link, frontier: Front
       add(sitemap, 'sitemap');
   }
   return [...found.values()];
+}
+
+/** An import map may put a file with a hash in its name in place of the address that modules import. */
+function noteAlias({ role, name = '', url }: PageLink, page: string, frontier: Frontier): void {
+  const { importAliases = {} } = frontier.reap;
+  const alias = role === 'part' && ADDRESS.test(name) ? parseUrl(name, page)?.href : undefined;
+  if (alias && alias !== url && importAliases[alias] !== url)
+    frontier.note({ importAliases: { ...importAliases, [alias]: url } });
 }
 
 /** What a script's string may stand for. An import map's prefixes are noted for the modules that come after it. */

@@ -86,7 +86,7 @@ export class Frontier {
       };
       this.change(url, (copy ?? fetching ?? before) || isPicked ? remembered : undefined);
     }
-    this.note({ root: start, importPrefixes: undefined, needsServer: undefined });
+    this.note({ root: start, importPrefixes: undefined, importAliases: undefined, needsServer: undefined });
     this.add({ url: start, role: 'start', depth: 0 });
   }
 

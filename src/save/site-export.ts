@@ -81,7 +81,7 @@ async function prepare(
   const original = await (stored ? wholeOf(stored) : readBody(database, url, sha256));
   if (!original)
     throw unusable(`The stored copy of ${path} is damaged. Press “Fetch what is missing”, and save again.`);
-  const edits = isAdjusted ? linkEdits(original, { url, path, type, charset }, site.pathOf) : [];
+  const edits = isAdjusted ? linkEdits(original, { url, path, type, charset }, site) : [];
   const { bytes, undo } = applyEdits(original, edits);
   return {
     entry: blobEntry(path, new Blob([bytes])),

@@ -27,3 +27,13 @@ export function sitePaths(files: readonly SiteFile[]): Map<string, string> {
     }),
   );
 }
+
+/** The folder in which the rest of an address after `prefix` finds its file. */
+export function folderOf(prefix: string, paths: ReadonlyMap<string, string>): string | undefined {
+  for (const [url, path] of paths) {
+    if (!url.startsWith(prefix)) continue;
+    const rest = percentDecoded(url.slice(prefix.length));
+    if (path.endsWith(`/${rest}`)) return path.slice(0, path.length - rest.length);
+  }
+  return undefined;
+}

@@ -4,10 +4,11 @@ import { unusable } from '../formats/unusable';
 import type { Download } from '../model/download';
 import { holdsCopy, type Reap } from '../model/reap';
 import { finalUrlOf, isExported, type Address, type Copy } from '../model/reap-address';
+import type { LocalSite } from '../reap/adjust-links';
 import type { SiteFile } from '../reap/local-paths';
 import { readDownloads, type Reader } from '../store/reads';
 import { readAddresses, readReap } from '../store/reap-reads';
-import { sitePaths } from './site-paths';
+import { folderOf, sitePaths } from './site-paths';
 
 export interface StoredSiteFile extends SiteFile {
   address: Address;
@@ -18,13 +19,11 @@ export interface StoredSiteFile extends SiteFile {
 }
 
 /** A reap's files, each with its place in an export. */
-export interface Site {
+export interface Site extends LocalSite {
   reap: Reap;
   files: StoredSiteFile[];
   /** Files whose bytes were dropped through another row that shared them. */
   lost: string[];
-  /** Where a link to this URL leads in the export, through any redirects. */
-  pathOf(url: string): string | undefined;
 }
 
 export async function readSite(database: Reader, id: string): Promise<Site> {
@@ -48,10 +47,17 @@ export async function readSite(database: Reader, id: string): Promise<Site> {
   const paths = sitePaths(files);
   // A broken link keeps its own address, and does not lead to the error or login page behind it.
   const byUrl = new Map(addresses.flatMap((address) => (address.problem ? [] : [[address.url, address]])));
+  const pathOf = (url: string | undefined): string | undefined =>
+    url && paths.get(finalUrlOf(url, (hop) => (paths.has(hop) ? undefined : byUrl.get(hop))));
+  const folders = new Map<string, string | undefined>();
   return {
     reap,
     files: files.map((file) => ({ ...file, path: paths.get(file.url) ?? '' })),
     lost: all.flatMap((file) => (isHeld(file) ? [] : file.url)),
-    pathOf: (url) => paths.get(finalUrlOf(url, (hop) => (paths.has(hop) ? undefined : byUrl.get(hop)))),
+    pathOf: (url) => pathOf(url) ?? pathOf(reap.importAliases?.[url]),
+    folderOf(prefix) {
+      if (!folders.has(prefix)) folders.set(prefix, folderOf(prefix, paths));
+      return folders.get(prefix);
+    },
   };
 }

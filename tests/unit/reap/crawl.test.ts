@@ -442,3 +442,21 @@ test('a stylesheet or script that redirects to a page is broken, and keeps its c
     `<html><link rel=stylesheet href=a.css><script src=${H}/a.js></script><a href=${H}/members>`,
   );
 });
+
+test('an import map’s folders, and its stand-ins for addresses, lead to the export’s own files', async () => {
+  const script = (body = '') => ({ body, type: 'text/javascript' });
+  const map = (imports) => `<script type=importmap>${JSON.stringify({ imports })}</script>`;
+  const given = map({ 'lib/': 'http://cdn.test/l/', 'unused/': '/u/', '/js/b.js': '/js/b-1f.js' });
+  const { adjusted, counts } = await reapAfter('/', {
+    '/': { body: `${given.replace('lib/', 'lib\\/')}<script type=module src=js/a.js></script>` },
+    '/js/a.js': script('import "./b.js"; import "lib/deep/x.js"'),
+    '/js/b-1f.js': script(),
+    'http://cdn.test/l/deep/x.js': script(),
+  });
+  expect(counts).toMatchObject({ new: 4 });
+  expect(counts.failed ?? 0).toBe(0);
+  expect(adjusted['h.test/js/a.js']).toBe('import "./b-1f.js"; import "lib/deep/x.js"');
+  expect(adjusted['h.test/index.html'].replace('\\', '')).toContain(
+    map({ 'lib/': '../cdn.test/l/', 'unused/': `${H}/u/`, '/js/b.js': './js/b-1f.js' }),
+  );
+});

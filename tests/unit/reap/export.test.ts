@@ -82,7 +82,7 @@ function adjusted(text, { encoding = 'latin1', ...page } = {}) {
   const edits = linkEdits(
     original,
     { url: `${H}/d/p.html`, path: 'h/d/p.html', type: 'text/html', ...page },
-    (url) => TAKEN[url.replace(H, '')],
+    { pathOf: (url) => TAKEN[url.replace(H, '')], folderOf: () => undefined },
   );
   const { bytes, undo } = applyEdits(original, edits);
   expect(applyEdits(bytes, undo).bytes).toEqual(original);
