@@ -15,6 +15,8 @@ export interface ManifestFile extends ExportedFile {
   path: string;
   /** Turns the adjusted file back into the server's. */
   undo?: [offset: number, length: number, text: string][];
+  /** In place of `undo`, where that would hold a secret: it still tells the adjusted file from an edited one. */
+  adjustedSha256?: string;
 }
 
 /** What an export says of itself, so that a browser with empty storage can refresh it. It holds no login or cookie. */
@@ -29,6 +31,7 @@ export interface Manifest {
 const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const link = v.pipe(v.string(), v.regex(/^(https?|ftp):\/\//), v.url(), v.transform(keyOf));
 const header = v.optional(v.pipe(v.string(), v.regex(/^[ -~\x80-\xff]*$/)));
+const hash = v.pipe(v.string(), v.regex(/^[\da-f]{64}$/));
 const texts = v.array(v.string());
 
 const SCHEMA = v.object({
@@ -65,7 +68,8 @@ const SCHEMA = v.object({
       depth: count,
       path: v.string(),
       size: count,
-      sha256: v.pipe(v.string(), v.regex(/^[\da-f]{64}$/)),
+      sha256: hash,
+      adjustedSha256: v.optional(hash),
       name: v.optional(v.string()),
       type: header,
       charset: header,

@@ -14,10 +14,7 @@ export async function manifestsIn(root: FileSystemDirectoryHandle): Promise<Mani
 }
 
 /** The server's bytes, from the file that an export wrote; undefined if that is missing or has been altered. */
-export async function originalIn(
-  root: FileSystemDirectoryHandle,
-  record: ManifestFile,
-): Promise<Blob | undefined> {
+async function originalIn(root: FileSystemDirectoryHandle, record: ManifestFile): Promise<Blob | undefined> {
   const { url, path, size, sha256, undo = [] } = record;
   const file = await fileInFolder(root, path);
   if (!file) return undefined;
@@ -32,13 +29,22 @@ export async function originalIn(
   return isSound ? new Blob([bytes]) : undefined;
 }
 
+/** Whether the file is still as the export wrote it. */
+export async function isUnedited(root: FileSystemDirectoryHandle, record: ManifestFile): Promise<boolean> {
+  if (!record.adjustedSha256) return (await originalIn(root, record)) !== undefined;
+  const file = await fileInFolder(root, record.path);
+  return (
+    file !== undefined && (await sha256Of(new Uint8Array(await file.arrayBuffer()))) === record.adjustedSha256
+  );
+}
+
 /** The original, or else what may be its beginning. */
 export async function remainsIn(
   root: FileSystemDirectoryHandle,
   record: ManifestFile,
 ): Promise<Blob | undefined> {
   const original = await originalIn(root, record);
-  if (original || record.undo?.length) return original;
+  if (original || record.undo?.length || record.adjustedSha256) return original;
   const file = await fileInFolder(root, record.path);
   return file && file.size > 0 && file.size < record.size ? file : undefined;
 }

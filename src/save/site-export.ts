@@ -1,9 +1,11 @@
+import { decodeHTMLAttribute } from 'entities/decode';
 import { kindOfFile, kindOfType } from '../formats/page-links';
 import { unusable } from '../formats/unusable';
-import { type Bytes } from '../model/bytes';
+import { parseUrl } from '../formats/url';
+import { sha256Of, type Bytes } from '../model/bytes';
 import { MAX_PAGE_BYTES } from '../model/reap';
 import { linkEdits } from '../reap/adjust-links';
-import { applyEdits } from '../reap/byte-edits';
+import { applyEdits, type ByteEdit } from '../reap/byte-edits';
 import type { Manifest, ManifestFile } from '../formats/site-manifest';
 import { secretsIn, withoutSecrets } from '../formats/link-secrets';
 import type { Reader } from '../store/reads';
@@ -36,17 +38,13 @@ export function exportOf(database: Reader, site: Site, adjust: boolean): SiteExp
         ahead.push(preparing);
       }
       const { entry, record } = await ahead.shift()!;
-      const { undo = [], ...facts } = record;
-      const twinsUndo = written.get(entry.path);
-      const undoText = twinsUndo ?? spilled(JSON.stringify(undo));
-      written.set(entry.path, undoText);
+      const { undo = [], adjustedSha256, ...facts } = record;
+      const twinsEdits = written.get(entry.path);
+      const edits = twinsEdits ?? spilled(JSON.stringify({ undo, adjustedSha256 }).slice(1));
+      written.set(entry.path, edits);
       if (secretsIn(record.url).length === 0)
-        records.push(
-          `${records.length > 0 ? ',\n' : ''}${JSON.stringify(facts).slice(0, -1)},"undo":`,
-          undoText,
-          '}',
-        );
-      if (!twinsUndo) yield entry;
+        records.push(`${records.length > 0 ? ',\n' : ''}${JSON.stringify(facts).slice(0, -1)},`, edits);
+      if (!twinsEdits) yield entry;
     }
   }
 
@@ -85,8 +83,17 @@ async function prepare(
   const { bytes, undo } = applyEdits(original, edits);
   return {
     entry: blobEntry(path, new Blob([bytes])),
-    record: undo.length > 0 ? { ...record, undo } : record,
+    record: undo.some((edit) => holdsSecret(edit, url))
+      ? { ...record, adjustedSha256: await sha256Of(bytes) }
+      : { ...record, undo },
   };
+}
+
+/** An edit holds a link as the page wrote it, with its entities, and perhaps in UTF-16. */
+function holdsSecret([, , text]: ByteEdit, page: string): boolean {
+  if (!/[?;@]/.test(text)) return false;
+  const link = parseUrl(decodeHTMLAttribute(text.replaceAll('\0', '')), page);
+  return link !== undefined && (link.password !== '' || secretsIn(link.href).length > 0);
 }
 
 async function wholeOf(entry: Entry): Promise<Bytes> {

@@ -1,5 +1,5 @@
 import { parseManifest, type ManifestFile } from '../formats/site-manifest';
-import { originalIn } from './earlier-export';
+import { isUnedited } from './earlier-export';
 import { compare, type Entries, type Entry } from './entry';
 import { fileInFolder } from './folder';
 
@@ -18,7 +18,7 @@ export async function* overEarlierExport(
     yield {
       ...entry,
       replaces: async (existing) =>
-        Boolean(record && (await originalIn(root, record))) ||
+        Boolean(record && (await isUnedited(root, record))) ||
         (await compare(entry, existing)) === 'beginning',
     };
   }

@@ -1,6 +1,10 @@
 import { once } from 'node:events';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { parseManifest } from '../../../src/formats/site-manifest';
+import { isUnedited } from '../../../src/save/earlier-export';
+import { readSite } from '../../../src/save/site';
+import { exportOf } from '../../../src/save/site-export';
 import { brokenLinks } from '../../../src/ui/reap/broken-links';
 import { H, page, sha256, startRig } from './crawl-rig';
 
@@ -460,3 +464,29 @@ test('an import map’s folders, and its stand-ins for addresses, lead to the ex
     map({ 'lib/': '../cdn.test/l/', 'unused/': `${H}/u/`, '/js/b.js': './js/b-1f.js' }),
   );
 });
+
+test.each(['a.png?w=1&amp;token=s3cret', 'a.png;jsessionid=s3cret', '//me:s3cret@h.test/a.png'])(
+  'a manifest keeps no secret of the link %s, and still knows its page from an edited one',
+  async (link) => {
+    const site = { '/': { body: `<img src="${link}"><a href=/plain>` }, '/plain': page('/?page=2') };
+    const rig = await startRig((path) => site[path] ?? { body: 'x', type: 'image/png' });
+    const id = await rig.begin('/');
+    const { adjusted } = await rig.result();
+    const { entries, manifest } = exportOf(rig.database, await readSite(rig.database, id), true);
+    while (!(await entries.next()).done);
+    const parts = [];
+    for await (const part of manifest('m.json').read()) parts.push(part);
+    const text = Buffer.concat(parts).toString();
+    expect(text).not.toContain('s3cret');
+
+    const records = parseManifest(text, 'm.json').files;
+    const recordOf = (path) => records.find(({ url }) => url === H + path);
+    expect(recordOf('/plain').undo).toHaveLength(1);
+    const folderWith = (content) => ({
+      getDirectoryHandle: async () => folderWith(content),
+      getFileHandle: async () => ({ getFile: async () => new Blob([content]) }),
+    });
+    expect(await isUnedited(folderWith(adjusted['h.test/index.html']), recordOf('/'))).toBe(true);
+    expect(await isUnedited(folderWith('edited'), recordOf('/'))).toBe(false);
+  },
+);
