@@ -109,18 +109,16 @@ function promisesFile({ url, role, guessed }: Address): boolean {
 }
 
 export function isPage({ bytes, type }: Document): boolean {
-  return kindOfType(type) === 'html' && isMarkup(textIn(bytes) ?? '');
-}
-
-function isMarkup(text: string, type?: string): boolean {
-  return isHtml(text, type) || OPENS_WITH_TAG.test(text);
+  const text = kindOfType(type) === 'html' ? (textIn(bytes) ?? '') : '';
+  // A tag further in proves nothing, since scripts hold markup too.
+  return isHtml(text, undefined) || /^\s*<(?!svg)[a-z]/i.test(text);
 }
 
 /** By its body. A text file may show a page's source, but no stylesheet, script or binary format opens with a tag. */
 function isErrorPage(address: Address, text: string, type = ''): boolean {
   const { pathname } = new URL(address.url);
   const isNeverMarkup = isBinaryName(pathname) || /\.(css|m?js)$/i.test(pathname);
-  if (isNeverMarkup && kindOfType(type) !== 'html') return isMarkup(text, type);
+  if (isNeverMarkup && kindOfType(type) !== 'html') return isHtml(text, type) || OPENS_WITH_TAG.test(text);
   return promisesFile(address) && type !== 'text/plain' && isHtml(text, type);
 }
 

@@ -409,7 +409,8 @@ test('a page is no image or stylesheet under any name, unless something also tak
         <img src=framed><iframe src=framed></iframe><img src=linked><img src=/><a href=more>`,
     },
     '/more': page('linked'),
-    '/code.php': { body: 'run()' },
+    '/code.php': { body: 'write("<b>")' },
+    '/thumb?id=1': { body: '<span>No such image</span>' },
   };
   const rig = await startRig((path) => (path === '/robots.txt' ? undefined : (site[path] ?? error)));
   await rig.begin('/');
