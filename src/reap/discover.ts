@@ -1,5 +1,6 @@
 import { readerOf, readUpTo } from '../engine/reply';
 import { kindOfFile, kindOfType, linksOf, textOf, type PageLink } from '../formats/page-links';
+import { ADDRESS } from '../formats/script-links';
 import { isSitemap, parseSitemap } from '../formats/sitemap';
 import { parseUrl } from '../formats/url';
 import type { Bytes } from '../model/bytes';
@@ -44,10 +45,13 @@ export async function discover(document: Document, source: Link, frontier: Front
   const found = new Map<string, Link>();
   // A chain of imports belongs to its page, however long it is.
   const depth = source.depth + Number(kind === 'html' || source.role !== 'part');
-  const add = (link: string, role: Role, guessed?: boolean): void => {
+  const add = (link: string, role: Role, { guessed, needsFile }: Partial<Link> = {}): void => {
     const key = /[@#]/.test(link) ? keyOf(link) : link;
     const id = `${role} ${key}`;
-    if (!guessed || !found.has(id)) found.set(id, { url: key, role, depth, from: source.url, guessed });
+    const earlier = found.get(id);
+    if (guessed && earlier) return;
+    if (earlier && !earlier.needsFile) needsFile = undefined;
+    found.set(id, { url: key, role, depth, from: source.url, guessed, needsFile });
   };
   const isMirror = frontier.reap.options.purpose === 'mirror';
   // Many servers answer any unknown address with a page.
@@ -57,12 +61,16 @@ export async function discover(document: Document, source: Link, frontier: Front
     frontier.note({ needsServer: true });
   for (const link of text ? linksOf(text, kind, url) : []) {
     if (link.inScript && !isMirror) continue;
-    if (link.role === 'link' || link.role === 'part') add(link.url, link.role);
-    else for (const guess of guessesFor(link, source, frontier)) add(guess, 'part', true);
+    noteAlias(link, url, frontier);
+    // A page without that map would import the address itself.
+    const guessed = link.inScript && !link.name && frontier.reap.importAliases?.[link.url] ? true : undefined;
+    const needsFile = link.needsFile || link.inCss || link.inScript;
+    if (link.role === 'link' || link.role === 'part') add(link.url, link.role, { guessed, needsFile });
+    else for (const guess of guessesFor(link, source, frontier)) add(guess, 'part', { guessed: true });
   }
   if (kind === 'script' || isSearchIndex(url))
     for (const guess of companionsOf(url, text?.markup ?? new TextDecoder().decode(bytes)))
-      add(guess, guess.endsWith('.html') ? 'link' : 'part', true);
+      add(guess, guess.endsWith('.html') ? 'link' : 'part', { guessed: true });
   else if (!kind && source.role !== 'part') {
     const { pages, sitemaps } = sitemapIn(new TextDecoder().decode(await unpacked(bytes)), source.role);
     // A sitemap lists a whole host, of which the reap may want one folder.
@@ -72,6 +80,14 @@ export async function discover(document: Document, source: Link, frontier: Front
       add(sitemap, 'sitemap');
   }
   return [...found.values()];
+}
+
+/** An import map may put a file with a hash in its name in place of the address that modules import. */
+function noteAlias({ role, name = '', url }: PageLink, page: string, frontier: Frontier): void {
+  const { importAliases = {} } = frontier.reap;
+  const alias = role === 'part' && ADDRESS.test(name) ? parseUrl(name, page)?.href : undefined;
+  if (alias && alias !== url && importAliases[alias] !== url)
+    frontier.note({ importAliases: { ...importAliases, [alias]: url } });
 }
 
 /** What a script's string may stand for. An import map's prefixes are noted for the modules that come after it. */

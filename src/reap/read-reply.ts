@@ -11,7 +11,7 @@ import { hostOf, keyOf } from '../model/link';
 import { ProblemError } from '../model/problem';
 import { MAX_PAGE_BYTES, type ReapOptions } from '../model/reap';
 import type { Address, Copy, FileFacts, SkipReason } from '../model/reap-address';
-import { MAX_SITEMAP_BYTES, mayHoldLinks } from './discover';
+import { MAX_SITEMAP_BYTES, mayHoldLinks, type Document } from './discover';
 import { validatorsOf } from './freshness';
 import { reasonNotToKeep } from './scope';
 
@@ -106,6 +106,12 @@ function promisesFile({ url, role, guessed }: Address): boolean {
   const name = new URL(url).pathname.replace(/.*\//, '');
   if (role === 'part' || guessed) return isSurelyFile(name) || extensionOf(name) === 'json';
   return isSurelyFile(name) && !/:|%3a|\.(md|js)$/i.test(name);
+}
+
+export function isPage({ bytes, type }: Document): boolean {
+  const text = kindOfType(type) === 'html' ? (textIn(bytes) ?? '') : '';
+  // A tag further in proves nothing, since scripts hold markup too.
+  return isHtml(text, undefined) || /^\s*<(?!svg)[a-z]/i.test(text);
 }
 
 /** By its body. A text file may show a page's source, but no stylesheet, script or binary format opens with a tag. */

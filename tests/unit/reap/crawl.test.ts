@@ -1,6 +1,10 @@
 import { once } from 'node:events';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { parseManifest } from '../../../src/formats/site-manifest';
+import { isUnedited } from '../../../src/save/earlier-export';
+import { readSite } from '../../../src/save/site';
+import { exportOf } from '../../../src/save/site-export';
 import { brokenLinks } from '../../../src/ui/reap/broken-links';
 import { H, page, sha256, startRig } from './crawl-rig';
 
@@ -396,3 +400,94 @@ test('any loader’s lazy images are taken, and the icons of a manifest with a h
   });
   expect(Object.keys(outcomes).sort()).toEqual(['/', ...images, '/manifest.3f9a.json']);
 });
+
+test('a page is no image or stylesheet under any name, unless something also takes it for a page', async () => {
+  const error = { body: '<!doctype html><h1>Error' };
+  const site = {
+    '/': {
+      body: `<html><link rel=stylesheet href=theme><img src="thumb?id=1"><script src=code.php></script>
+        <img src=framed><iframe src=framed></iframe><img src=linked><img src=/><a href=more>`,
+    },
+    '/more': page('linked'),
+    '/code.php': { body: 'write("<b>")' },
+    '/thumb?id=1': { body: '<span>No such image</span>' },
+  };
+  const rig = await startRig((path) => (path === '/robots.txt' ? undefined : (site[path] ?? error)));
+  await rig.begin('/');
+  const { contents, counts } = await rig.result();
+  expect(Object.keys(contents).sort()).toEqual(['/', '/code.php', '/framed', '/linked', '/more']);
+  expect(counts.failed).toBe(2);
+
+  site['/theme'] = { body: 'a {}', type: 'text/css' };
+  await rig.begin('/', {}, true);
+  expect((await rig.result()).outcomes).toMatchObject({ '/theme': 'new', '/thumb?id=1': 'failed' });
+});
+
+test('a stylesheet or script that redirects to a page is broken, and keeps its copy', async () => {
+  const site = {
+    '/': { body: '<html><link rel=stylesheet href=a.css><script src=a.js></script><a href=members>' },
+    '/a.css': { body: 'a {}', type: 'text/css' },
+    '/a.js': { to: '/' },
+    '/members': { to: '/login' },
+    '/login': page(),
+  };
+  const rig = await startRig((path) => site[path]);
+  await rig.begin('/');
+  await rig.result();
+  site['/a.css'] = { to: '/' };
+  await rig.begin('/');
+  const { addresses, adjusted, contents } = await rig.result();
+  expect(brokenLinks(addresses).map(({ url, problem }) => [url, problem.kind])).toEqual([
+    [`${H}/a.css`, 'page-instead'],
+    [`${H}/a.js`, 'page-instead'],
+    [`${H}/members`, 'login-needed'],
+  ]);
+  expect(contents['/a.css']).toBe('a {}');
+  expect(adjusted['h.test/index.html']).toBe(
+    `<html><link rel=stylesheet href=a.css><script src=${H}/a.js></script><a href=${H}/members>`,
+  );
+});
+
+test('an import map’s folders, and its stand-ins for addresses, lead to the export’s own files', async () => {
+  const script = (body = '') => ({ body, type: 'text/javascript' });
+  const map = (imports) => `<script type=importmap>${JSON.stringify({ imports })}</script>`;
+  const given = map({ 'lib/': 'http://cdn.test/l/', 'unused/': '/u/', '/js/b.js': '/js/b-1f.js' });
+  const { adjusted, counts } = await reapAfter('/', {
+    '/': { body: `${given.replace('lib/', 'lib\\/')}<script type=module src=js/a.js></script>` },
+    '/js/a.js': script('import "./b.js"; import "lib/deep/x.js"'),
+    '/js/b-1f.js': script(),
+    'http://cdn.test/l/deep/x.js': script(),
+  });
+  expect(counts).toMatchObject({ new: 4 });
+  expect(counts.failed ?? 0).toBe(0);
+  expect(adjusted['h.test/js/a.js']).toBe('import "./b-1f.js"; import "lib/deep/x.js"');
+  expect(adjusted['h.test/index.html'].replace('\\', '')).toContain(
+    map({ 'lib/': '../cdn.test/l/', 'unused/': `${H}/u/`, '/js/b.js': './js/b-1f.js' }),
+  );
+});
+
+test.each(['a.png?w=1&amp;token=s3cret', 'a.png;jsessionid=s3cret', '//me:s3cret@h.test/a.png'])(
+  'a manifest keeps no secret of the link %s, and still knows its page from an edited one',
+  async (link) => {
+    const site = { '/': { body: `<img src="${link}"><a href=/plain>` }, '/plain': page('/?page=2') };
+    const rig = await startRig((path) => site[path] ?? { body: 'x', type: 'image/png' });
+    const id = await rig.begin('/');
+    const { adjusted } = await rig.result();
+    const { entries, manifest } = exportOf(rig.database, await readSite(rig.database, id), true);
+    while (!(await entries.next()).done);
+    const parts = [];
+    for await (const part of manifest('m.json').read()) parts.push(part);
+    const text = Buffer.concat(parts).toString();
+    expect(text).not.toContain('s3cret');
+
+    const records = parseManifest(text, 'm.json').files;
+    const recordOf = (path) => records.find(({ url }) => url === H + path);
+    expect(recordOf('/plain').undo).toHaveLength(1);
+    const folderWith = (content) => ({
+      getDirectoryHandle: async () => folderWith(content),
+      getFileHandle: async () => ({ getFile: async () => new Blob([content]) }),
+    });
+    expect(await isUnedited(folderWith(adjusted['h.test/index.html']), recordOf('/'))).toBe(true);
+    expect(await isUnedited(folderWith('edited'), recordOf('/'))).toBe(false);
+  },
+);
