@@ -1,5 +1,5 @@
-import { giveBack, readBlob, takeBuffer } from '../model/buffers';
-import { KiB, MiB, type Bytes } from '../model/bytes';
+import { partsOf } from '../model/buffers';
+import { KiB, type Bytes } from '../model/bytes';
 import type { Route } from '../model/download';
 import type { ProblemError } from '../model/problem';
 import { headOf } from './http/head';
@@ -7,8 +7,6 @@ import { refusalOf } from './http/status';
 import type { FileRequest, Reply } from './ports';
 
 const READ_AHEAD = 256 * KiB;
-const FIRST_PART = 4 * KiB;
-const BLOB_PART = 4 * MiB;
 
 /**
  * Reads from the first moment and stays a little ahead of the caller, because Chromium discards unread bytes
@@ -60,19 +58,12 @@ export function bodyOf(
   const loading = response.blob();
   loading.catch(() => undefined);
   let blob: Blob | undefined;
-  let position = 0;
-  let buffer: Bytes | undefined;
+  let parts: ReturnType<typeof partsOf> | undefined;
   return {
     slice: ({ start, end }) => blob?.slice(start, end),
     async read() {
       blob ??= await loading;
-      if (position >= blob.size) {
-        if (buffer) giveBack(buffer);
-        return (buffer = undefined);
-      }
-      const isFirst = position === 0;
-      const part = blob.slice(position, (position += isFirst ? FIRST_PART : BLOB_PART));
-      return isFirst ? readBlob(part) : (buffer = await readBlob(part, buffer ?? takeBuffer(BLOB_PART)));
+      return (await (parts ??= partsOf(blob)).next()).value;
     },
   };
 }

@@ -35,7 +35,10 @@ export function isGzipName(name: string): boolean {
 /** The bytes as text, or undefined if they hold control characters, as binary formats soon do. */
 export function textIn(opening: Uint8Array): string | undefined {
   const bytes = opening.subarray(0, 4096);
-  const text = new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
+  const isUtf16 = bytes[0] === 0xff && bytes[1] === 0xfe;
+  // Decoding binary data is slow.
+  if (!isUtf16 && bytes.includes(0)) return undefined;
+  const text = new TextDecoder(isUtf16 ? 'utf-16le' : 'utf-8').decode(bytes);
   // eslint-disable-next-line no-control-regex -- they are what is looked for
   return /^%PDF-|[\x00-\x08\x0e-\x1a]/.test(text) ? undefined : text;
 }

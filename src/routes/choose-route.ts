@@ -33,8 +33,13 @@ export function createRouter(
     if (performance.now() < origin.avoidRelayUntil) return false;
     // Headers bring a preflight, of which a relayed reply tells nothing.
     const needsMore = wantsAllHeaders || manualRedirect || bytesPerSecond || Object.keys(headers).length > 0;
-    if (needsMore || !memory.isExposed(url) || (await cookies?.headerFor(url))) return true;
-    return origin.directRequests >= BROWSER_CONNECTIONS;
+    return Boolean(needsMore || !memory.isExposed(url) || (await cookies?.headerFor(url)));
+  }
+
+  /** Nothing may be awaited between this and the request, or several would count on the same free connection. */
+  function isCrowded({ url }: FileRequest): boolean {
+    const { directRequests, avoidRelayUntil } = memory.of(url);
+    return directRequests >= BROWSER_CONNECTIONS && performance.now() >= avoidRelayUntil;
   }
 
   /** A page can neither see a host's cookies nor send them, so the jar serves the relay alone. */
@@ -132,7 +137,10 @@ export function createRouter(
     if (request.url.startsWith('data:')) return directly(request);
     const obstacle = obstacleToDirect(request, policy);
     if (policy === 'never') return withoutRelay(request, obstacle, directly);
-    if (!obstacle) return (await prefersRelay(request)) ? relayFirst(request, policy) : directFirst(request);
+    if (!obstacle)
+      return (await prefersRelay(request)) || isCrowded(request)
+        ? relayFirst(request, policy)
+        : directFirst(request);
     const relayed = await tryRelay(request, true);
     if (isReply(relayed)) return relayed;
     throw relayed ?? new ProblemError(obstacle, true);

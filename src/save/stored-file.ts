@@ -2,7 +2,7 @@ import { readBlob } from '../model/buffers';
 import { joinBytes, MiB, type Bytes } from '../model/bytes';
 import { storedBytes, type Download } from '../model/download';
 import { releaseChunkBlobsSoon } from '../store/chunk-blob';
-import { checkedBytes, crcOf } from '../store/chunk-check';
+import { checkedBytes, passes } from '../store/chunk-check';
 import { readChunks, type Reader } from '../store/reads';
 import type { ChunkRecord } from '../store/schema';
 import { batchesOf } from './batches';
@@ -99,6 +99,6 @@ export function entryOf(database: Reader, file: RowFile): Entry {
 async function allMatch(run: ChunkRecord[], bytes: Bytes): Promise<boolean> {
   let offset = 0;
   for (const chunk of run)
-    if ((await crcOf(bytes.subarray(offset, (offset += sizeOf(chunk))))) !== chunk.crc) return false;
+    if (!(await passes(chunk, bytes.subarray(offset, (offset += sizeOf(chunk)))))) return false;
   return true;
 }

@@ -6,7 +6,7 @@ import { EMPTY_TALLY, type Group } from '../model/group';
 import { ProblemError } from '../model/problem';
 import { applyBundling, type Bundling } from './bundles';
 import { chunkBlob, releaseChunkBlobsSoon } from './chunk-blob';
-import { crcOf } from './chunk-check';
+import { xxh64Of } from './chunk-check';
 import type { Connection, Database } from './database';
 import { keysUnder, type Schema, type StoredChunk } from './schema';
 import { counted } from './tally';
@@ -61,17 +61,13 @@ async function recordOf(chunk: Chunk, { total = Infinity }: Download): Promise<S
   const { start, bytes, source } = chunk;
   // A view would be stored with the whole of its buffer.
   const content = total <= LARGEST_INLINE ? { bytes: bytes.slice() } : { blob: chunkBlob(chunk) };
-  return { start, source, crc: await crcOf(bytes), ...content };
+  return { start, source, xxh64: await xxh64Of(bytes), ...content };
 }
 
 async function transact(db: Connection, bundling: Bundling, records: StoredChunk[][]): Promise<Group[]> {
   const transaction = db.transaction(STORES, 'readwrite');
   try {
-    const [groups] = await Promise.all([
-      apply(transaction, bundling.rest, records),
-      applyBundling(transaction.objectStore('bundles'), bundling),
-      transaction.done,
-    ]);
+    const [groups] = await Promise.all([apply(transaction, bundling, records), transaction.done]);
     return groups;
   } catch (error) {
     // A full quota shows only as the reason for the abort; each request just says that it was aborted.
@@ -79,8 +75,16 @@ async function transact(db: Connection, bundling: Bundling, records: StoredChunk
   }
 }
 
-async function apply(transaction: Transaction, batch: Batch, records: StoredChunk[][]): Promise<Group[]> {
-  const groups = await retally(transaction, batch);
+async function apply(
+  transaction: Transaction,
+  bundling: Bundling,
+  records: StoredChunk[][],
+): Promise<Group[]> {
+  const batch = bundling.rest;
+  const [groups] = await Promise.all([
+    retally(transaction, batch),
+    applyBundling(transaction.objectStore('bundles'), bundling),
+  ]);
   const downloads = transaction.objectStore('downloads');
   const chunks = transaction.objectStore('chunks');
   const pieceHashes = transaction.objectStore('pieces');
@@ -123,6 +127,8 @@ async function apply(transaction: Transaction, batch: Batch, records: StoredChun
     const lists = transaction.objectStore('checksumLists');
     requests.push(lists.clear(), ...batch.checksumLists.map((list) => lists.put(list)));
   }
+  // Otherwise the browser would begin to write only once this thread has heard back from every request.
+  transaction.commit();
   await Promise.all(requests);
   return groups;
 }

@@ -19,15 +19,15 @@ export type ChunkKey = [url: string, generation: number, offset: number];
 /** Every download in a bundle is in the same state. */
 export type BundleKey = [state: DownloadState, id: string];
 
-export interface ChunkRecord {
-  start: number;
-  blob: Blob;
-  crc: string;
-  source: number;
-}
+/** Chunks from version 1 have a CRC-32, which takes six times as long to work out. */
+export type ChunkCheck = { xxh64: string } | { crc: string };
+
+type ChunkFacts = ChunkCheck & { start: number; source: number };
+
+export type ChunkRecord = ChunkFacts & { blob: Blob };
 
 /** A small file's bytes stand in its record, since each Blob is a file of its own on disk. */
-export type StoredChunk = ChunkRecord | (Omit<ChunkRecord, 'blob'> & { bytes: Bytes });
+export type StoredChunk = ChunkRecord | (ChunkFacts & { bytes: Bytes });
 
 /** IndexedDB cannot index a boolean, so `row` repeats `listed`, and `work` `needsEngine`, in a form that it can. */
 export type DownloadRecord = Download & { row?: 1; work?: 1 };

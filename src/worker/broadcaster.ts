@@ -6,6 +6,8 @@ import type { Removal } from '../model/removal';
 import type { Settings } from '../model/settings';
 
 const INTERVAL_MS = 250;
+/** The user is waiting for the last download to end. */
+const LAST_NEWS_MS = 25;
 
 /** Gathers changes and broadcasts them to the tabs a few times a second. */
 export class Broadcaster {
@@ -21,6 +23,10 @@ export class Broadcaster {
 
   changed(download: Download): void {
     this.downloads.set(download.url, download);
+    if (download.status.state === 'complete' && this.timer !== undefined && this.isLast(download)) {
+      clearTimeout(this.timer);
+      this.timer = setTimeout(() => this.flush(), LAST_NEWS_MS);
+    }
     this.schedule();
   }
 
@@ -68,6 +74,10 @@ export class Broadcaster {
     this.removals = undefined;
     this.channel.postMessage(news);
     if (news.live.length) this.schedule();
+  }
+
+  private isLast({ url }: Download): boolean {
+    return this.downloads.size === 1 && this.live().every((other) => other.url === url);
   }
 
   private schedule(): void {

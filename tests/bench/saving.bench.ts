@@ -102,7 +102,7 @@ test('headline: 1 GiB with no cap, from the click to the file on disk', async ({
 }) => {
   const file = await files.random('whole.bin', Math.round(1024 * SCALE) * MiB);
   const link = (await nginx()).url(file);
-  const saved = path.join(files.root, 'whole.out');
+  const saved = path.join(files.root, 'picked.bin');
   // The time that the user spends in the picker is left out.
   const by = (url: string) => () =>
     onDesktop(url, async (app, desktop, chromium) => {
@@ -131,7 +131,7 @@ test('headline: 1 GiB with no cap, from the click to the file on disk', async ({
 test('saving: 1 GiB to a picked file', async ({ appHost, files, nginx }) => {
   const file = await files.random('saved.bin', Math.round(1024 * SCALE) * MiB);
   const server = await nginx();
-  const [bareFile, ownFile] = ['bare.out', 'own.out'].map((name) => path.join(files.root, name));
+  const [bareFile, ownFile] = ['bare.bin', 'own.bin'].map((name) => path.join(files.root, name));
   const { seconds } = await interleaved({
     seconds: () =>
       onDesktop(appHost.url, async (app, desktop, chromium) => {

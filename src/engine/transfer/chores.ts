@@ -11,12 +11,15 @@ const HASH_LATER_SPEED = 15 * MiB;
 /** With less than this left to hash, the file is complete only once its SHA-256 is known. */
 const HASH_NOW_BYTES = 32 * MiB;
 
+const CATCH_UP_SLICES = 3;
+
 type Chore = 'hash' | 'search';
 
 /** What runs beside a transfer's requests: hashing, and the search for a published checksum. */
 export class Chores {
   readonly hash: PrefixHash;
   private readonly tasks = new Map<Chore, Promise<void>>();
+  private hashesNow = false;
   private failure?: { error: unknown };
 
   constructor(
@@ -26,6 +29,9 @@ export class Chores {
     private readonly signal: AbortSignal,
   ) {
     this.hash = new PrefixHash(context, stored);
+    stored.watchChunks((chunks, committed) =>
+      this.hashesNow ? this.hash.follow(chunks, committed) : undefined,
+    );
   }
 
   get running(): ReadonlyMap<Chore, Promise<void>> {
@@ -43,8 +49,20 @@ export class Chores {
     const { behind } = hash;
     if (wantsChecksumSearch(context, download))
       this.start('search', () => searchChecksum(context, stored, signal));
-    const worthIt = checksumOf(download) || (inHand ? behind <= HASH_NOW_BYTES : speed < HASH_LATER_SPEED);
-    if (behind > 0 && worthIt) this.start('hash', () => hash.advance(signal));
+    this.hashesNow =
+      Boolean(checksumOf(download)) || (inHand ? behind <= HASH_NOW_BYTES : speed < HASH_LATER_SPEED);
+    if (behind > 0 && this.hashesNow) this.start('hash', () => hash.advance(signal));
+  }
+
+  /** Lets a hash that is not far behind draw level, so that it can follow the next chunks without reading them back. */
+  async catchUp(): Promise<void> {
+    const { hash, signal } = this;
+    const wantsMore = (): boolean => this.hashesNow && !signal.aborted && !this.failure;
+    for (let slice = 0; slice < CATCH_UP_SLICES && wantsMore(); slice++) {
+      if (hash.behind <= 0 && !this.tasks.has('hash')) return;
+      this.start('hash', () => hash.advance(signal));
+      await this.tasks.get('hash');
+    }
   }
 
   private start(chore: Chore, work: () => Promise<void>): void {

@@ -21,6 +21,12 @@ const PROOF_OF_LIFE_MS = 2000;
 const FAST_CHUNKS = 8;
 const MOST_BLOB_CHUNKS = 6;
 
+export interface ConnectionHooks {
+  /** The whole of a small file has arrived, and is about to be stored. */
+  onArrived(): void;
+  beforeBlob(): Promise<void>;
+}
+
 /** One download's open requests: their share of each host, their speed, and how they ended. */
 export class Connections implements RequestOwner {
   readonly requests = new Set<RangeRequest>();
@@ -34,6 +40,7 @@ export class Connections implements RequestOwner {
   private readonly closed = new WeakSet<RangeRequest>();
   private readonly doubted = new WeakMap<RangeRequest, { until: number; position: number }>();
   private waitedOn = new Set<Host>();
+  private readonly lastBlobs = new Map<number, Promise<void>>();
   private limitInForce: number;
 
   constructor(
@@ -41,7 +48,7 @@ export class Connections implements RequestOwner {
     private readonly stored: StoredDownload,
     private readonly wakeUp: Signal,
     private readonly memory: TransferMemory,
-    private readonly onArrived: () => void,
+    private readonly hooks: ConnectionHooks,
   ) {
     this.lastReadAt = context.clock.now();
     this.meter = new Meter(this.lastReadAt);
@@ -57,6 +64,10 @@ export class Connections implements RequestOwner {
 
   get speed(): number {
     return this.meter.speed(this.context.clock.now());
+  }
+
+  get takesBlobs(): boolean {
+    return [...this.requests].some(({ asBlob }) => asBlob);
   }
 
   get speedLimit(): number {
@@ -82,8 +93,7 @@ export class Connections implements RequestOwner {
       clock.now() >= this.healthOf(source).streamsUntil && this.longestSpan(source) === Infinity;
     const sparesRequests = host.limitsRequests || this.stored.download.sources[source]?.resolvesAnew;
     // A burst of hashing must not end it, since streaming would then hold the speed below the mark.
-    const takesBlobs = [...this.requests].some(({ asBlob }) => asBlob);
-    const least = (takesBlobs ? FAST_CHUNKS / 2 : FAST_CHUNKS) * tuning.chunk;
+    const least = (this.takesBlobs ? FAST_CHUNKS / 2 : FAST_CHUNKS) * tuning.chunk;
     if (!isClean || sparesRequests || this.speed < least) return undefined;
     const chunks = Math.round(this.speed / Math.max(host.limit, this.requests.size) / tuning.chunk);
     return chunks ? Math.min(MOST_BLOB_CHUNKS, chunks) * tuning.chunk : undefined;
@@ -138,7 +148,7 @@ export class Connections implements RequestOwner {
     const { total } = this.stored.download;
     if (position !== total || request.take?.offset !== 0 || total > this.context.tuning.minRange) return;
     this.closeConnection(request);
-    this.onArrived();
+    this.hooks.onArrived();
   }
 
   /** Stays in line at these hosts only. */
@@ -235,6 +245,16 @@ export class Connections implements RequestOwner {
 
   charge(bytes: number): number {
     return this.context.http.charge(this.throttle, bytes);
+  }
+
+  /** Stored side by side, they would all end together and leave the link idle. In order, the hash can follow them. */
+  blobTurn(source: number, done: Promise<void>): Promise<void> {
+    const before = this.lastBlobs.get(source) ?? Promise.resolve();
+    this.lastBlobs.set(
+      source,
+      before.then(() => done),
+    );
+    return before.then(this.hooks.beforeBlob);
   }
 
   onRead(bytes: number): void {

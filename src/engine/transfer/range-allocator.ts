@@ -148,7 +148,11 @@ export class RangeAllocator {
     // The first ranges are short, since what the link can do is not yet known.
     const proven = connections > 1 ? Math.max(2 * tuning.chunk, this.connections.bytesRead) : Infinity;
     const fair = Math.min(proven, fairSpan(unclaimed, connections, connections - busy, tuning));
-    const tapers = checksumOf(this.stored.download) && ![...hosts].some(({ delayMs }) => delayMs);
+    // Blobs are stored in order, so the hash is never far behind them.
+    const tapers =
+      checksumOf(this.stored.download) &&
+      !this.connections.takesBlobs &&
+      ![...hosts].some(({ delayMs }) => delayMs);
     return tapers ? Math.min(fair, taperedSpan(unclaimed, connections, tuning)) : fair;
   }
 

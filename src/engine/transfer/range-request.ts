@@ -49,6 +49,8 @@ export interface RequestOwner {
   accept(request: RangeRequest, take: Take): boolean;
   /** Pays for bytes under the speed limits, and returns how long to wait. */
   charge(bytes: number): number;
+  /** Resolves when this source's earlier Blobs are stored. Its next one waits until `done` has resolved. */
+  blobTurn(source: number, done: Promise<void>): Promise<void>;
   onRead(bytes: number): void;
   onBodyEnd(request: RangeRequest, position: number): void;
   onStored(request: RangeRequest, gained: number): void;
@@ -77,6 +79,8 @@ export class RangeRequest {
   /** It was ended from outside. */
   stopped = false;
   private prepaid = 0;
+  private turn?: Promise<void>;
+  private endTurn?: () => void;
   private readonly controller = new AbortController();
 
   constructor(
@@ -130,10 +134,13 @@ export class RangeRequest {
   }
 
   async run(): Promise<void> {
+    if (this.asBlob)
+      this.turn = this.owner.blobTurn(this.source, new Promise((resolve) => (this.endTurn = resolve)));
     try {
       await this.prepay();
       await this.receive(await this.request());
     } finally {
+      this.endTurn?.();
       if (this.delivering) this.host.countDelivery(-1);
       this.controller.abort();
     }
@@ -194,7 +201,8 @@ export class RangeRequest {
 
   private receive(reply: Reply): Promise<void> {
     const { clock, tuning } = this.context;
-
+    // A reply that is streamed after all may take long.
+    if (!reply.slice) this.endTurn?.();
     return ingest(this.context, this.stored, {
       asked: this.asked,
       source: this.source,
@@ -212,7 +220,7 @@ export class RangeRequest {
         return true;
       },
       stopAt: () => (this.runsOn ? Infinity : this.claim.end + tuning.overlap),
-      onRead: (position, bytes) => this.count(position, bytes),
+      onRead: (position, bytes) => this.count(position, bytes) ?? (reply.slice && this.turn),
       onBodyEnd: (position) => this.owner.onBodyEnd(this, position),
       onStored: (gained) => {
         this.gained += gained;

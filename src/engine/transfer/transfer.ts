@@ -61,7 +61,10 @@ export class Transfer {
     onArrived: () => void,
   ) {
     this.wakeUp = new Signal(context.clock);
-    this.connections = new Connections(context, stored, this.wakeUp, memory, onArrived);
+    this.connections = new Connections(context, stored, this.wakeUp, memory, {
+      onArrived,
+      beforeBlob: () => this.chores.catchUp(),
+    });
     this.allocator = new RangeAllocator(context, stored, this.connections);
     this.finalChecks = new FinalChecks(context, stored);
     this.chores = new Chores(context, stored, this.wakeUp, this.over.signal);

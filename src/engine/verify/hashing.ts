@@ -3,8 +3,9 @@ import type { Bytes } from '../../model/bytes';
 import type { Algorithm } from '../../model/checksum';
 import { checksumOf, isFreed, type Download } from '../../model/download';
 import { prefixOf } from '../../model/range';
+import { sleep } from '../../model/waiting';
 import type { Context } from '../context';
-import type { CreateHasher, Hasher } from '../ports';
+import type { Chunk, CreateHasher, Hasher } from '../ports';
 import { ChunkLost, type StoredDownload } from './stored-download';
 
 /** A slice is this many chunks' worth; the state is saved after each. */
@@ -31,6 +32,7 @@ export class PrefixHash {
   /** What the hashers depend on; they start again when it changes. */
   private basis = '';
   private finished?: Digests;
+  private isReading = false;
 
   constructor(
     private readonly context: Context,
@@ -45,7 +47,29 @@ export class PrefixHash {
     return Math.min(prefixOf(download.stored), download.total ?? Infinity) - offset;
   }
 
+  /** Hashes a chunk that comes next while the store writes it, which spares reading it back. */
+  async follow([chunk]: Chunk[], committed: Promise<void>): Promise<void> {
+    const { total = 0 } = this.stored.download;
+    // The last one is read back, which shows that the store works.
+    if (!chunk || chunk.start + chunk.bytes.length >= total || this.behind > 0) return;
+    const basis = await this.prepare();
+    // Hashing holds the thread, so the store gets its turn first.
+    if (chunk.bytes.length >= this.context.tuning.minRange) await sleep(this.context.clock, 1);
+    if (this.isReading || chunk.start !== this.offset || basis !== this.currentBasis) return;
+    this.add(chunk.bytes);
+    await committed.then(
+      () => basis === this.currentBasis && this.noteProgress(),
+      // These bytes were not stored, so the hash goes back to its saved state.
+      () => (this.basis = ''),
+    );
+  }
+
   async advance(signal: AbortSignal): Promise<void> {
+    this.isReading = true;
+    await this.readSlice(signal).finally(() => (this.isReading = false));
+  }
+
+  private async readSlice(signal: AbortSignal): Promise<void> {
     const basis = await this.prepare();
     const { stored } = this;
     const end = this.offset + Math.min(this.behind, SLICE_CHUNKS * this.context.tuning.chunk);
@@ -73,8 +97,7 @@ export class PrefixHash {
         this.offset - chunk.start,
         (stored.download.total ?? Infinity) - chunk.start,
       );
-      for (const hasher of this.hashers.values()) hasher.update(part);
-      this.offset += part.length;
+      this.add(part);
       if (bytes.length === step) this.spare.push(bytes);
     }
     await reading;
@@ -82,10 +105,19 @@ export class PrefixHash {
     // No chunk holds the next byte, though the record counts it: reading it puts the record right.
     if (this.offset === from && end > from && !signal.aborted)
       await stored.read({ start: from, end: Math.min(end, from + step) });
+    this.noteProgress();
+  }
+
+  private add(bytes: Bytes): void {
+    for (const hasher of this.hashers.values()) hasher.update(bytes);
+    this.offset += bytes.length;
+  }
+
+  private noteProgress(): void {
     const states = Object.fromEntries(
       [...this.hashers].map(([algorithm, hasher]) => [algorithm, hasher.save()]),
     );
-    stored.note({ hashing: { offset: this.offset, states } });
+    this.stored.note({ hashing: { offset: this.offset, states } });
   }
 
   /** The digests of the whole file, once every byte of it has been hashed. */

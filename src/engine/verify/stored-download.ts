@@ -18,7 +18,7 @@ import {
   type RangeSet,
 } from '../../model/range';
 import { Mutex, type Clock } from '../../model/waiting';
-import type { ChunkInfo, Write } from '../ports';
+import type { Chunk, ChunkInfo, Write } from '../ports';
 import { ChunkEdges, type ChunkStore } from './chunk-cache';
 import { trustedOf } from './coverage';
 
@@ -42,6 +42,9 @@ export interface Locked {
   readChunk(start: number): Promise<Bytes>;
 }
 
+/** Is shown new chunks while they are being committed. Their bytes stay as they are until it has settled. */
+export type ChunkWatcher = (chunks: Chunk[], committed: Promise<void>) => Promise<void> | undefined;
+
 type Lose = (start: number | undefined) => Promise<never>;
 
 /** One download's record and chunks, for the one job that holds it. */
@@ -54,6 +57,7 @@ export class StoredDownload {
   private noted: Changes[] = [];
   private lost: RangeSet = [];
   private logSavedAt: number;
+  private watcher?: ChunkWatcher;
   private readonly edges = new ChunkEdges();
   private lastRead?: { start: number; bytes: Bytes; rewrites: number };
   private readonly loseInTurn: Lose = (start) => this.mutex.run(() => this.lose(start));
@@ -79,6 +83,10 @@ export class StoredDownload {
   /** Counts the times that stored bytes were replaced or lost, for whoever has read the old ones. */
   get rewrites(): number {
     return this.rewriteCount;
+  }
+
+  watchChunks(watcher: ChunkWatcher): void {
+    this.watcher = watcher;
   }
 
   exclusive<T>(work: (locked: Locked) => Promise<T>): Promise<T> {
@@ -192,7 +200,11 @@ export class StoredDownload {
     const now = this.clock.now();
     const savesLog = download.status.state !== 'running' || now - this.logSavedAt >= LOG_SAVE_MS;
     this.noted = [];
-    await this.store.commit({ writes: [{ download, ...chunks, log: savesLog ? this.entries : undefined }] });
+    const committed = this.store.commit({
+      writes: [{ download, ...chunks, log: savesLog ? this.entries : undefined }],
+    });
+    if (chunks.put && !rewrites) await Promise.allSettled([committed, this.watcher?.(chunks.put, committed)]);
+    await committed;
     if (savesLog) this.logSavedAt = now;
     if (rewrites) this.rewriteCount++;
     if (rewrites || chunks.clear || chunks.drop?.length) this.edges.clear();

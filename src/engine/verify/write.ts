@@ -77,7 +77,10 @@ async function writeOnce(
     ...arrived,
     start: gap.start,
     bytes: part(arrived, gap),
-    blob: arrived.blob?.slice(gap.start - span.start, gap.end - span.start),
+    blob:
+      sizeOf([gap]) === arrived.bytes.length
+        ? arrived.blob
+        : arrived.blob?.slice(gap.start - span.start, gap.end - span.start),
   }));
   const { secondReading } = download;
   const onlyAgrees = secondReading !== undefined && !added.length && !patched.length;

@@ -1,7 +1,7 @@
+import { crc32 } from 'hash-wasm';
 import { openDB } from 'idb';
 import { expect, test } from 'vitest';
 import { DEFAULT_REAP_OPTIONS } from '../../../src/model/reap';
-import { crcOf } from '../../../src/store/chunk-check';
 import { DATABASE_NAME, MIGRATIONS } from '../../../src/store/schema';
 import { H, page, sha256, startRig } from './crawl-rig';
 
@@ -17,7 +17,7 @@ async function putFile(
 ) {
   const url = H + path;
   const bytes = new TextEncoder().encode(body.slice(0, size));
-  await db.put('chunks', { start: 0, source: 0, blob: new Blob([bytes]), crc: await crcOf(bytes) }, [
+  await db.put('chunks', { start: 0, source: 0, blob: new Blob([bytes]), crc: await crc32(bytes) }, [
     url,
     generation,
     0,
