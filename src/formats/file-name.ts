@@ -1,5 +1,6 @@
 import { decodeExtended, parse } from 'content-disposition';
 import filenamify from 'filenamify/browser';
+import { urlOf } from '../model/link';
 import { withoutSecrets } from './link-secrets';
 import { decodeWords } from 'postal-mime';
 import { percentDecoded } from './percent';
@@ -31,7 +32,7 @@ export function safeName(name: string): string {
 /** The name that the server gives the file, else the last part of its link. */
 export function fileNameOf(url: string, contentDisposition?: string): string {
   const given = contentDisposition && dispositionName(contentDisposition);
-  return safeName(given || linkName(new URL(url.includes('=') ? withoutSecrets(url) : url)));
+  return safeName(given || linkName(urlOf(url.includes('=') ? withoutSecrets(url) : url)));
 }
 
 function legal(name: string): string {
@@ -53,7 +54,7 @@ function asUtf8(value: string): string {
   });
 }
 
-function linkName({ protocol, pathname, hostname }: URL): string {
-  if (protocol === 'data:') return FALLBACK_NAME;
-  return percentDecoded(pathname.split('/').findLast(Boolean) ?? hostname);
+function linkName(url: Readonly<URL>): string {
+  if (url.protocol === 'data:') return FALLBACK_NAME;
+  return percentDecoded(url.pathname.split('/').findLast(Boolean) ?? url.hostname);
 }

@@ -1,11 +1,11 @@
 import type { Source } from '../model/download';
 import { authorizationOf } from '../model/host-rule';
-import { keyOf } from '../model/link';
+import { keyOf, urlOf } from '../model/link';
 import { percentDecoded } from './percent';
 
 /** A login in the link travels as a header, so that it stays out of keys, logs and redirects. */
 export function sourceOf(link: string, headers?: Record<string, string>): Source {
-  const { username, password } = new URL(link);
+  const { username, password } = urlOf(link);
   const login =
     username || password
       ? {

@@ -1,19 +1,27 @@
+let last: { link: string; url: URL } | undefined;
+
+/** Each link of a long list is asked about several times in a row, and parsing is most of what that costs. */
+export function urlOf(link: string): Readonly<URL> {
+  if (last?.link !== link) last = { link, url: new URL(link) };
+  return last.url;
+}
+
 /** A download's key: the link without credentials or fragment. */
 export function keyOf(link: string): string {
+  if (!/[@#]/.test(link)) return urlOf(link).href;
   const url = new URL(link);
-  // Each of these writes the whole link anew, which shows in a long list.
-  if (/[@#]/.test(link)) url.username = url.password = url.hash = '';
+  url.username = url.password = url.hash = '';
   return url.href;
 }
 
 export function hostOf(link: string): string {
-  const url = new URL(link);
+  const url = urlOf(link);
   return url.host || url.protocol;
 }
 
 /** Unlike `URL.origin`, this also tells apart the hosts of a scheme such as `s3:`. */
 export function sameOrigin(a: string, b: string): boolean {
-  const [first, second] = [new URL(a), new URL(b)];
+  const [first, second] = [urlOf(a), urlOf(b)];
   return first.protocol === second.protocol && first.host === second.host;
 }
 

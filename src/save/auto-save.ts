@@ -27,7 +27,10 @@ export interface AutoSaveHost extends SaveHost {
 }
 
 /** Small files are written side by side; a large one is freed before the next begins. */
-const BATCH = { files: 32, bytes: 16 * MiB };
+const BATCH = { files: 64, bytes: 16 * MiB };
+
+/** Each record redraws the list, so a file waits this long for the rest of its batch. */
+const RECORD_WITHIN_MS = 1000;
 
 /** Saves finished files to their places, in the order of the queue, and has their storage freed. */
 export class AutoSave {
@@ -70,6 +73,12 @@ export class AutoSave {
     const { database, failed, around = (_, work) => work(UNWATCHED) } = this.host;
     const read = together((urls: string[]) => readDownloads(database, urls));
     const record = together((copies: Copy[][]) => recordSaved(this.host, copies.flat()));
+    const writing = new Set(batch);
+    let onWritten: () => void;
+    const written = new Promise<void>((resolve) => setTimeout((onWritten = resolve), RECORD_WITHIN_MS));
+    const endWriting = (due: Download): void => {
+      if (writing.delete(due) && writing.size === 0) onWritten();
+    };
     let groups: Promise<Group[]> | undefined;
     const saveOne = async (due: Download, watch: Watch): Promise<void> => {
       const download = await read(due.url);
@@ -87,10 +96,15 @@ export class AutoSave {
         if (given === undefined) return;
         copies.push(copyOf(file, place.destination, given));
       }
-      if (copies.length > 0) await record(copies);
+      endWriting(due);
+      if (copies.length > 0) await written.then(() => record(copies));
     };
     await Promise.all(
-      batch.map((due) => around(due, (watch) => saveOne(due, watch)).catch((error) => failed(due, error))),
+      batch.map((due) =>
+        around(due, (watch) => saveOne(due, watch))
+          .finally(() => endWriting(due))
+          .catch((error) => failed(due, error)),
+      ),
     );
   }
 }

@@ -10,7 +10,7 @@ import {
   readInStates,
   readMembers,
   readSettings,
-  readStoredChunks,
+  readChunks,
   readWorking,
   sizeOfChunk,
 } from './reads';
@@ -35,7 +35,7 @@ export function createStore(database: Database, onGroups: (groups: Group[]) => v
     groups: () => readGroups(database),
     members: (group) => readMembers(database, group),
     async chunks(download, range) {
-      const records = await readStoredChunks(database, download, range);
+      const records = await readChunks(database, download, range);
       return records.map((chunk) => ({
         start: chunk.start,
         end: chunk.start + sizeOfChunk(chunk),

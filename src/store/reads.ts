@@ -7,7 +7,7 @@ import type { Removal } from '../model/removal';
 import { withDefaults, type Settings } from '../model/settings';
 import { WORKING_STATES, type DownloadState } from '../model/status';
 import { Database, type Connection } from './database';
-import { keysUnder, type BundleKey, type ChunkRecord, type Schema, type StoredChunk } from './schema';
+import { keysUnder, type BundleKey, type Schema, type StoredChunk } from './schema';
 
 type ReadOnlyConnection = Pick<Connection, Extract<keyof Connection, `${'get' | 'count'}${string}`>> & {
   transaction<Name extends StoreNames<Schema>>(name: Name): IDBPTransaction<Schema, [Name]>;
@@ -108,20 +108,7 @@ export async function readSettings(database: Reader): Promise<Settings> {
  * The chunks that hold any byte of `range`, in order. Their blobs are handles, so no byte is read: pass each to
  * `checkedBytes` before trusting it, and see that each starts where the last one ended.
  */
-export async function readChunks(
-  database: Reader,
-  download: Pick<Download, 'url' | 'generation'>,
-  range?: Range,
-): Promise<ChunkRecord[]> {
-  const chunks = await readStoredChunks(database, download, range);
-  return chunks.map((chunk) => ('blob' in chunk ? chunk : { ...chunk, blob: new Blob([chunk.bytes]) }));
-}
-
-export function sizeOfChunk(chunk: StoredChunk): number {
-  return 'blob' in chunk ? chunk.blob.size : chunk.bytes.length;
-}
-
-export function readStoredChunks(
+export function readChunks(
   database: Reader,
   { url, generation }: Pick<Download, 'url' | 'generation'>,
   range: Range = { start: 0, end: Infinity },
@@ -138,6 +125,10 @@ export function readStoredChunks(
     const reachesIn = before && before.value.start + sizeOfChunk(before.value) > range.start;
     return reachesIn ? [before.value, ...within] : within;
   });
+}
+
+export function sizeOfChunk(chunk: StoredChunk): number {
+  return 'blob' in chunk ? chunk.blob.size : chunk.bytes.length;
 }
 
 export function readRemovals(database: Reader): Promise<Removal[]> {

@@ -24,10 +24,8 @@ export type ChunkCheck = { xxh64: string } | { crc: string };
 
 type ChunkFacts = ChunkCheck & { start: number; source: number };
 
-export type ChunkRecord = ChunkFacts & { blob: Blob };
-
 /** A small file's bytes stand in its record, since each Blob is a file of its own on disk. */
-export type StoredChunk = ChunkRecord | (ChunkFacts & { bytes: Bytes });
+export type StoredChunk = ChunkFacts & ({ blob: Blob } | { bytes: Bytes });
 
 /** IndexedDB cannot index a boolean, so `row` repeats `listed`, and `work` `needsEngine`, in a form that it can. */
 export type DownloadRecord = Download & { row?: 1; work?: 1 };

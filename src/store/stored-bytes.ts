@@ -2,7 +2,7 @@ import { joinBytes, type Bytes } from '../model/bytes';
 import type { Download } from '../model/download';
 import type { Range } from '../model/range';
 import { checkedBytes } from './chunk-check';
-import { readStoredChunks, type Reader } from './reads';
+import { readChunks, type Reader } from './reads';
 
 /** A range of a finished download, checked; or else the chunk that is missing or damaged. */
 export async function readBytes(
@@ -12,7 +12,7 @@ export async function readBytes(
 ): Promise<Bytes | { url: string; generation: number; offset: number }> {
   const { url, generation, total = 0 } = download;
   const end = Math.min(range.end, total);
-  const chunks = await readStoredChunks(database, download, { start: range.start, end });
+  const chunks = await readChunks(database, download, { start: range.start, end });
   const checked = await Promise.all(chunks.map((chunk) => checkedBytes(chunk)));
   const parts: Bytes[] = [];
   let position = range.start;

@@ -49,8 +49,10 @@ export function formatPercent(part: number, whole: number): string {
   return inUnit(whole ? Math.floor((100 * part) / whole) : 100, 'percent');
 }
 
+const COUNTS = new Intl.NumberFormat();
+
 export function formatCount(count: number): string {
-  return count.toLocaleString();
+  return COUNTS.format(count);
 }
 
 /** "1 file", "2,000 files". */
