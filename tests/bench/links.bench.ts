@@ -26,24 +26,15 @@ function contenders(appUrl: string, server: Nginx, file: TestFile, network?: Lin
 test('capped: each connection at 2 MiB/s, 256 MiB', async ({ appHost, files, nginx }) => {
   const file = await files.random('capped.bin', 256 * MiB);
   const network = { line: () => ({ rate: 2 * MiB }) };
-  const { keepbytes, chromium, aria2 } = await interleaved(
-    contenders(appHost.url, await nginx(), file, network),
-  );
-  report('× Chromium', chromium.seconds / keepbytes.seconds, { atLeast: 5.5 });
+  const server = await nginx();
+  // One connection has one speed throughout, so an eighth of the file stands for it.
+  const part = await files.random('part.bin', file.size / 8);
+  const { keepbytes, chromium, aria2 } = await interleaved({
+    ...contenders(appHost.url, server, file, network),
+    chromium: contenders(appHost.url, server, part, network).chromium,
+  });
+  report('× Chromium', (8 * chromium.seconds) / keepbytes.seconds, { atLeast: 5.5 });
   report('× aria2', aria2.seconds / keepbytes.seconds, { atLeast: 0.95 });
-});
-
-test('fast: 100 MiB/s in all, 2 GiB', async ({ appHost, files, nginx }) => {
-  const file = await files.random('fast.bin', 2 * GiB);
-  const network = { totalRate: 100 * MiB };
-  const { keepbytes, chromium } = await interleaved(contenders(appHost.url, await nginx(), file, network));
-  report('× Chromium', chromium.seconds / keepbytes.seconds, { atLeast: 0.97 });
-});
-
-test('loopback: no cap, 2 GiB', async ({ appHost, files, nginx }) => {
-  const file = await files.random('loopback.bin', 2 * GiB);
-  const { keepbytes, chromium } = await interleaved(contenders(appHost.url, await nginx(), file));
-  report('× Chromium', chromium.seconds / keepbytes.seconds, { atLeast: 0.7 });
 });
 
 test('distant: 200 ms before each reply, 20 MiB/s in all, 512 MiB', async ({ appHost, files, nginx }) => {

@@ -1,16 +1,25 @@
 import { GiB, MiB, test } from '../browser/support';
-import { byKeepBytes } from './support/contenders';
+import { byChromium, byKeepBytes, inFreshBrowser } from './support/contenders';
 import { interleaved, report } from './support/rounds';
+import { secondsFromClick } from './support/timing';
 
 test('verified: 2 GiB at 100 MiB/s with a SHA-256', async ({ appHost, files, link, nginx }) => {
   const file = await files.random('verified.bin', 2 * GiB);
   const network = await link(await nginx(), { totalRate: 100 * MiB });
-  const { keepbytes } = await interleaved({
-    async keepbytes() {
-      const run = await byKeepBytes(appHost.url, network.url(file), file, { checksum: file.sha256 });
-      return { seconds: run.seconds, lag: (run.completeAt - network.lastDeliveredAt) / 1000 };
-    },
+  const url = network.url(file);
+  const { keepbytes, chromium } = await interleaved({
+    keepbytes: () =>
+      inFreshBrowser(appHost.url, async (app) => {
+        const before = network.delivered;
+        await app.fill(url, { checksum: file.sha256 });
+        const seconds = await secondsFromClick(app.button('Download'), '[data-proof=verified]');
+        const lag = (Date.now() - network.lastDeliveredAt) / 1000;
+        return { seconds, lag, twice: 100 * ((network.delivered - before) / file.size - 1) };
+      }),
+    chromium: () => byChromium(appHost.url, url, file),
   });
+  report('× Chromium’s unchecked download', chromium.seconds / keepbytes.seconds, { atLeast: 0.97 });
+  report('% fetched twice', keepbytes.twice, { atMost: 1 });
   report('seconds from the last byte to verified', keepbytes.lag, { atMost: 2 });
 });
 

@@ -1,16 +1,16 @@
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { DATABASE_NAME } from '../../src/store/schema';
-import { App, expect, MiB, sha256OfFile, test, type TestFile } from '../browser/support';
+import { App, expect, GiB, MiB, sha256OfFile, test, type TestFile } from '../browser/support';
 import { Chromium } from '../browser/support/chromium';
 import { Desktop } from '../browser/support/desktop';
 import { storedDownloads } from '../browser/support/inspect';
 import { releasedApp } from '../servers/released';
-import { aria2, byChromium, untilIdle } from './support/contenders';
+import { aria2, byChromium, inFreshBrowser, untilIdle } from './support/contenders';
 import { interleaved, report } from './support/rounds';
-import { secondsFromClick } from './support/timing';
+import { secondsFromClick, secondsOf } from './support/timing';
 
-/** `BENCH_SCALE=0.05` only shows that the rows work. */
+/** `BENCH_SCALE=0.05` only shows that the rows for saving work. */
 const SCALE = Number(process.env.BENCH_SCALE ?? 1);
 const LONG = { timeout: 600_000 };
 
@@ -100,7 +100,7 @@ test('headline: 1 GiB with no cap, from the click to the file on disk', async ({
   nginx,
   own,
 }) => {
-  const file = await files.random('whole.bin', Math.round(1024 * SCALE) * MiB);
+  const file = await files.random('whole.bin', GiB);
   const link = (await nginx()).url(file);
   const saved = path.join(files.root, 'picked.bin');
   // The time that the user spends in the picker is left out.
@@ -117,13 +117,27 @@ test('headline: 1 GiB with no cap, from the click to the file on disk', async ({
       rmSync(saved);
       return { seconds: download + save, download, save };
     });
-  const { keepbytes, released, chromium, aria } = await interleaved({
+  const { keepbytes, unpicked, released, chromium, aria } = await interleaved({
     keepbytes: by(appHost.url),
+    unpicked: () =>
+      inFreshBrowser(appHost.url, async (app) => {
+        await app.fill(link);
+        const download = await secondsFromClick(app.button('Download'), '[data-state=complete]');
+        let copy = '';
+        const save = await secondsOf(async () => {
+          const begun = app.page.waitForEvent('download');
+          await app.button('Use the browser’s downloads').click();
+          copy = await (await begun).path();
+        });
+        expect(await sha256OfFile(copy)).toBe(file.sha256);
+        return { seconds: download + save, download, save };
+      }),
     released: by((await own(releasedApp())).url),
     chromium: () => byChromium(appHost.url, link, file),
     aria: () => aria2([link], [file]),
   });
   report('× released', released.seconds / keepbytes.seconds, { atLeast: 2 });
+  report('× released, through the browser’s downloads', released.seconds / unpicked.seconds, { atLeast: 2 });
   report('× Chromium', chromium.seconds / keepbytes.seconds, { atLeast: 1 });
   report('× aria2', aria.seconds / keepbytes.seconds, { atLeast: 1 });
 });
