@@ -73,7 +73,7 @@ test('10,000 rows open fast, scroll smoothly and cost nothing at rest', async ({
   await app.row(file).press('Pause');
   await app.add(server.url('row/[00001-10000].bin'));
   await app.page.getByText('10,001 files:').waitFor();
-  await app.page.getByText('10,001 downloads').waitFor({ timeout: 900_000 });
+  await app.page.getByText('10,000 complete without checksum').waitFor({ timeout: 900_000 });
 
   await app.page.addInitScript(() => {
     new MutationObserver(() => {

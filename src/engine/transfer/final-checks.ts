@@ -1,7 +1,7 @@
 import { WHOLE_REPLY, type Download } from '../../model/download';
 import { withDoubt, withoutDoubts } from '../../model/evidence';
 import { hostOf } from '../../model/link';
-import { ProblemError, problemOf } from '../../model/problem';
+import { ProblemError } from '../../model/problem';
 import type { Context } from '../context';
 import type { Head } from '../http/head';
 import { neededOf, unlearned } from '../verify/coverage';
@@ -112,7 +112,7 @@ export class FinalChecks {
     if (error instanceof ProblemError && status >= 400 && kind !== 'changed') {
       if (error.retryable || request.usedResolvedUrl) return false;
       if (testsOwnBehaviour(this.context, request)) return true;
-      return this.linkIsSpent();
+      return this.linkIsSpent(request.health);
     }
     const contradicts =
       error instanceof Mismatch || error instanceof OtherTag || kind === 'changed' || kind === 'page-instead';
@@ -128,11 +128,12 @@ export class FinalChecks {
       head.lastModified !== lastModified &&
       Boolean(lastModified && head.lastModified);
     if (!contradicts && !otherType && !otherDate) {
-      request.health.forget('look', 'same-content', 'same-date');
+      forgetLooks(request.health);
       return (this.endSeen = true);
     }
+    if (kind === 'page-instead') return this.lookPastPage(request);
     // Content that came in several replies is not generated anew, so this is a changed file, a glitch or another node.
-    if (download.joined && contradicts && kind !== 'page-instead') return false;
+    if (download.joined && contradicts) return false;
     return this.lookAgain(request, head, error);
   }
 
@@ -141,24 +142,22 @@ export class FinalChecks {
     const { health } = request;
     const { download } = this.stored;
     const { version, joined, total = 0 } = download;
-    const { clock, tuning } = this.context;
+    const { tuning } = this.context;
     const content = `${head.total ?? head.length} ${head.opening.subarray(0, tuning.overlap).join()}`;
     const looks = health.count('look');
     const sameContent = health.count('same-content', content);
     const sameDate = health.count('same-date', head.lastModified);
-    const isPage = problemOf(error).kind === 'page-instead';
+    if (sameContent === 1) health.count('new-content');
     const oldDateMoved = version?.dateIsOld && head.lastModified !== version.lastModified;
-    if (looks >= LOOKS && sameContent === 1 && !joined && !isPage && !oldDateMoved) {
+    if (looks >= LOOKS && health.countOf('new-content') === looks && !joined && !oldDateMoved) {
       this.stored.log('The server makes it anew for each request, so the one reply stands');
       await this.stored.update((current) => ({ doubts: withoutDoubts(current, 'no-length') }));
       return (this.endSeen = true);
     }
     if (looks < LOOKS) {
-      const problem = { kind: 'second-look', host: hostOf(request.from.url) } as const;
-      if (sameContent > 1) health.waitUntil(clock.now() + NEXT_LOOK_MS, problem);
+      if (sameContent > 1) this.waitForNextLook(request);
       return true;
     }
-    if (isPage) return !joined && this.linkIsSpent();
     if (error === undefined) {
       // A date that keeps moving follows the clock. Anything else, the bytes must settle.
       const followsClock = sameDate === 1 && head.type === version?.type;
@@ -174,7 +173,7 @@ export class FinalChecks {
     )
       return false;
     this.stored.log('The server now gives something else; reading that instead');
-    health.forget('look', 'same-content', 'same-date');
+    forgetLooks(health);
     await this.stored.update((current) => ({
       ...unlearned(current),
       event: { type: 'run' },
@@ -183,10 +182,25 @@ export class FinalChecks {
     return true;
   }
 
-  /** No later reply can be had, so what the earlier ones showed must do. */
-  private async linkIsSpent(): Promise<boolean> {
+  /** A page says nothing of the file. It may be a portal that goes away, or all that a used link now gives. */
+  private async lookPastPage(request: RangeRequest): Promise<boolean> {
+    const pages = request.health.count('page-look');
+    if (pages >= LOOKS) return !this.stored.download.joined && this.linkIsSpent(request.health);
+    if (pages > 1) this.waitForNextLook(request);
+    return true;
+  }
+
+  private waitForNextLook({ health, from }: RangeRequest): void {
+    health.waitUntil(this.context.clock.now() + NEXT_LOOK_MS, {
+      kind: 'second-look',
+      host: hostOf(from.url),
+    });
+  }
+
+  /** No later reply can be had, so what the earlier ones showed must do, unless one of them spoke against the file. */
+  private async linkIsSpent(health: SourceHealth): Promise<boolean> {
     const { download } = this.stored;
-    if (download.joined && endIsInDoubt(download)) return false;
+    if (health.countOf('look') || (download.joined && endIsInDoubt(download))) return false;
     if (download.version?.chunked) await this.stored.update({ doubts: withoutDoubts(download, 'no-length') });
     return (this.endSeen = true);
   }
@@ -200,6 +214,10 @@ export class FinalChecks {
         : {};
     });
   }
+}
+
+function forgetLooks(health: SourceHealth): void {
+  health.forget('look', 'page-look', 'new-content', 'same-content', 'same-date');
 }
 
 /** Without Content-Range, a reply that a server cut short on purpose looks just like the whole file. */

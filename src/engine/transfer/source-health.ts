@@ -22,7 +22,9 @@ type Counted =
   | 'resolved-failure'
   | 'restart'
   | 'replacement'
-  | 'look';
+  | 'look'
+  | 'page-look'
+  | 'new-content';
 
 /** Things that count only while each is like the one before. */
 type Repeated = 'mismatch' | 'short-end' | 'same-tag' | 'same-date' | 'same-content';
