@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Tuning } from '../../src/engine/ports';
 import { subtractRanges } from '../../src/model/range';
 import { sha256 } from '../servers/files';
@@ -107,10 +106,6 @@ export async function simulate(seed: number): Promise<Outcome> {
 
 export async function simulateMany(from: number, count: number): Promise<Record<Outcome, number>> {
   const outcomes = { verified: 0, consistent: 0, unproven: 0, asked: 0 };
-  for (let seed = from; seed < from + count; seed++) {
-    outcomes[await simulate(seed)]++;
-    // Whatever a WeakRef names, as in `AbortSignal.any`, is kept until the task ends.
-    await setImmediate();
-  }
+  for (let seed = from; seed < from + count; seed++) outcomes[await simulate(seed)]++;
   return outcomes;
 }

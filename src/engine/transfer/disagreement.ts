@@ -87,8 +87,11 @@ export async function meetMismatch(
 /** A second reading that differs is not repeated: where two versions take turns, some try would agree by chance. */
 async function secondReadingDiffers(stored: StoredDownload, request: RangeRequest): Promise<void> {
   const { download } = stored;
+  const { joined, secondReading, version, doubts } = download;
+  const tagMoved = doubts.includes('several-tags') && !doubts.includes('unsteady-tag');
+  const isOneReply = !joined && secondReading === 'of-all';
   // Only the end of one reply was in doubt, and a reply that is cut short does not differ: it is made anew each time.
-  if (!download.joined && lackOf(download) === 'no-length' && !download.version?.dateIsOld)
+  if (isOneReply && lackOf(download) === 'no-length' && !version?.dateIsOld && !tagMoved)
     return stored.update({
       suspect: [],
       verifiedUpTo: 0,

@@ -162,6 +162,7 @@ async function findsAnotherWay(
   }
   if (!take) health.choose({ viaLink: usedResolvedUrl });
   if (usedResolvedUrl && !take && (!error.retryable || kind === 'unreadable')) {
+    if (!request.asked) health.choose({ plainNext: true });
     // The address has expired, or was signed for one range; the link itself redirects afresh.
     if (!health.countOf('resolved-success') && health.count('resolved-failure') > 1)
       await stored.updateSource(request.source, { resolvesAnew: true, resolvedUrl: undefined });

@@ -84,7 +84,11 @@ async function writeOnce(
   }));
   const { secondReading } = download;
   const onlyAgrees = secondReading !== undefined && !added.length && !patched.length;
-  const joins = gains.length > 0 && trusted.length > 0 && isFirstOfReply && !onlyAgrees;
+  // What a second reading adds, as for a chunk that was lost, stands among the first one's bytes.
+  const joins =
+    gains.length > 0 &&
+    !onlyAgrees &&
+    (secondReading !== undefined || (trusted.length > 0 && isFirstOfReply));
   const vouches = vouching(download, validators);
   const under = (set: RangeSet, vouched: boolean): RangeSet =>
     vouched ? addRange(set, span) : subtractRanges(set, gains);
