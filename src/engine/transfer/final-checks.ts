@@ -185,7 +185,9 @@ export class FinalChecks {
   /** A page says nothing of the file. It may be a portal that goes away, or all that a used link now gives. */
   private async lookPastPage(request: RangeRequest): Promise<boolean> {
     const pages = request.health.count('page-look');
-    if (pages >= LOOKS) return !this.stored.download.joined && this.linkIsSpent(request.health);
+    const { download } = this.stored;
+    if (pages >= LOOKS)
+      return !download.joined && !endIsInDoubt(download) && this.linkIsSpent(request.health);
     if (pages > 1) this.waitForNextLook(request);
     return true;
   }

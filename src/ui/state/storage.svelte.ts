@@ -3,6 +3,7 @@ import { install } from './install.svelte';
 import { library } from './library.svelte';
 
 const MEASURE_AFTER_MS = 2000;
+const ASKS_NOBODY = 'chrome' in window;
 /** WebKitGTK has none. */
 const manager: StorageManager | undefined = navigator.storage;
 
@@ -29,7 +30,7 @@ class Storage {
    * domain or IP address, and `localhost` is neither.
    */
   get wayToPersist(): 'address' | 'notifications' | 'install' | undefined {
-    if (!('chrome' in window)) return undefined;
+    if (!ASKS_NOBODY) return undefined;
     if (location.hostname === 'localhost') return 'address';
     if (window.Notification?.permission === 'default') return 'notifications';
     return install.offered ? 'install' : undefined;
@@ -44,7 +45,9 @@ class Storage {
 
   async #measure(): Promise<void> {
     this.#timer = undefined;
-    this.persistent = host.keepsStorage || (await manager?.persisted());
+    // Chromium may agree only a while after the app was installed, and asking it shows nothing.
+    const asks = ASKS_NOBODY && library.rows.length > 0;
+    this.persistent = host.keepsStorage || (await (asks ? manager?.persist() : manager?.persisted()));
     this.usage = (await manager?.estimate())?.usage;
   }
 }
