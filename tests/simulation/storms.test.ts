@@ -10,7 +10,7 @@ test(`${RUNS} downloads through random faults and crashes keep every invariant`,
 });
 
 // Seeds beyond the first 2,000 that have each shown a fault of their own.
-test.each([3118, 4156, 4357, 7316, 19296, 19374, 19650, 19903, 22145, 27529, 55809, 86852, 91329])(
+test.each([3118, 4156, 4357, 7316, 19296, 19374, 19650, 19903, 22145, 27529, 55809, 86852, 91329, 94638])(
   'seed %i keeps every invariant',
   async (seed) => {
     await expect(simulate(seed)).resolves.toBeDefined();

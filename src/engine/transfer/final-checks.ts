@@ -128,7 +128,7 @@ export class FinalChecks {
       head.lastModified !== lastModified &&
       Boolean(lastModified && head.lastModified);
     if (!contradicts && !otherType && !otherDate) {
-      forgetLooks(request.health);
+      request.health.forgetLooks();
       return (this.endSeen = true);
     }
     if (kind === 'page-instead') return this.lookPastPage(request);
@@ -147,9 +147,9 @@ export class FinalChecks {
     const looks = health.count('look');
     const sameContent = health.count('same-content', content);
     const sameDate = health.count('same-date', head.lastModified);
-    if (sameContent === 1) health.count('new-content');
+    const allDiffer = health.saw(content) === looks;
     const oldDateMoved = version?.dateIsOld && head.lastModified !== version.lastModified;
-    if (looks >= LOOKS && health.countOf('new-content') === looks && !joined && !oldDateMoved) {
+    if (looks >= LOOKS && allDiffer && !joined && !oldDateMoved) {
       this.stored.log('The server makes it anew for each request, so the one reply stands');
       await this.stored.update((current) => ({ doubts: withoutDoubts(current, 'no-length') }));
       return (this.endSeen = true);
@@ -173,7 +173,7 @@ export class FinalChecks {
     )
       return false;
     this.stored.log('The server now gives something else; reading that instead');
-    forgetLooks(health);
+    health.forgetLooks();
     await this.stored.update((current) => ({
       ...unlearned(current),
       event: { type: 'run' },
@@ -216,10 +216,6 @@ export class FinalChecks {
         : {};
     });
   }
-}
-
-function forgetLooks(health: SourceHealth): void {
-  health.forget('look', 'page-look', 'new-content', 'same-content', 'same-date');
 }
 
 /** Without Content-Range, a reply that a server cut short on purpose looks just like the whole file. */

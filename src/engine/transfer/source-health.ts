@@ -23,8 +23,7 @@ type Counted =
   | 'restart'
   | 'replacement'
   | 'look'
-  | 'page-look'
-  | 'new-content';
+  | 'page-look';
 
 /** Things that count only while each is like the one before. */
 type Repeated = 'mismatch' | 'short-end' | 'same-tag' | 'same-date' | 'same-content';
@@ -54,6 +53,8 @@ class Health {
   latencyMs = 0;
   private readonly counts = new Map<Counted | Repeated, { times: number; value?: unknown }>();
 
+  private readonly contents = new Set<string>();
+
   /** Counts one more, and returns how many that makes. */
   count(what: Counted): number;
   count(what: Repeated, value: unknown): number;
@@ -69,6 +70,16 @@ class Health {
 
   forget(...things: (Counted | Repeated)[]): void {
     for (const what of things) this.counts.delete(what);
+  }
+
+  /** Notes what a look at the file's end showed, and returns how many different things the looks have shown. */
+  saw(content: string): number {
+    return this.contents.add(content).size;
+  }
+
+  forgetLooks(): void {
+    this.forget('look', 'page-look', 'same-content', 'same-date');
+    this.contents.clear();
   }
 
   answered(latencyMs: number): void {
