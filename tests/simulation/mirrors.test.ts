@@ -130,3 +130,14 @@ test('hashing goes on from its saved state after a crash', async () => {
   expect((await world.settle(URL)).proof).toBe('verified');
   expect(world.hashedBytes).toBeLessThan(FILE.length + 3 * MiB);
 });
+
+test('a repair that replaces every chunk does not begin the hash anew at each', async () => {
+  let served = OTHER;
+  const { world, right } = await download({ a: (asked) => honest(served)(asked) }, { checksum });
+  served = FILE;
+  world.hashedBytes = 0;
+  await world.perform((commands) => commands.repair({ url: URL }));
+  expect((await world.settle(URL)).proof).toBe('verified');
+  expect(right()).toBe(true);
+  expect(world.hashedBytes / FILE.length).toBeLessThan(3.1);
+});

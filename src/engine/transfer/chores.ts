@@ -49,8 +49,10 @@ export class Chores {
     const { behind } = hash;
     if (wantsChecksumSearch(context, download))
       this.start('search', () => searchChecksum(context, stored, signal));
-    this.hashesNow =
+    const isDue =
       Boolean(checksumOf(download)) || (inHand ? behind <= HASH_NOW_BYTES : speed < HASH_LATER_SPEED);
+    // Each replaced chunk sends the hash back to the file's start, so it waits for one that agrees.
+    this.hashesNow = isDue && (inHand || !stored.isRewriting);
     if (behind > 0 && this.hashesNow) this.start('hash', () => hash.advance(signal));
   }
 

@@ -52,6 +52,7 @@ export class StoredDownload {
   private record: Download;
   private logEntries: LogEntry[] = [];
   private rewriteCount = 0;
+  private lastChunkRewrote = false;
   private readonly mutex = new Mutex();
   /** What was noted while a commit was on its way. */
   private noted: Changes[] = [];
@@ -83,6 +84,11 @@ export class StoredDownload {
   /** Counts the times that stored bytes were replaced or lost, for whoever has read the old ones. */
   get rewrites(): number {
     return this.rewriteCount;
+  }
+
+  /** The last chunk to arrive replaced stored bytes, so the next one may well do so too. */
+  get isRewriting(): boolean {
+    return this.lastChunkRewrote;
   }
 
   watchChunks(watcher: ChunkWatcher): void {
@@ -207,6 +213,7 @@ export class StoredDownload {
     await committed;
     if (savesLog) this.logSavedAt = now;
     if (rewrites) this.rewriteCount++;
+    if (chunks.put) this.lastChunkRewrote = Boolean(rewrites);
     if (rewrites || chunks.clear || chunks.drop?.length) this.edges.clear();
     for (const chunk of chunks.put ?? []) this.edges.add(chunk);
     this.record = [...this.noted, unhashed].reduce(changed, download);
