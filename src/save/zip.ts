@@ -2,6 +2,7 @@ import { ZipWriter } from '@zip.js/zip.js/lib/zip-core-custom.js';
 import { joinBytes, MiB, type Bytes } from '../model/bytes';
 import { streamOf, type Entries, type Entry, type RowFile } from './entry';
 import { DistinctPaths } from './paths';
+import { withSmallOnesRead } from './read-ahead';
 
 /** Each write to a file is a round trip to the browser, and a ZIP of small files is made of tiny parts. */
 const LEAST_WRITE = MiB;
@@ -13,7 +14,7 @@ export function zipEntry(path: string, entries: Entries): Entry {
   async function writeZip(writable: WritableStream<Bytes>): Promise<void> {
     const zip = new ZipWriter(writable, { level: 0, useWebWorkers: false, extendedTimestamp: false });
     const paths = new DistinctPaths();
-    for await (const entry of entries) {
+    for await (const entry of withSmallOnesRead(entries)) {
       // With the size, the library knows which entries need ZIP64 fields.
       const source = { readable: streamOf(entry.read()), size: entry.size };
       const inside = paths.claim(entry.path);
