@@ -11,5 +11,8 @@ for (let from = 0; from < RUNS; from += BATCH)
     const args = ['--import', 'tsx', 'tests/simulation/run.ts', `${from}`, `${BATCH}`];
     const outcomes = JSON.parse((await promisify(execFile)(process.execPath, args)).stdout);
     console.log(outcomes);
-    for (const count of Object.values(outcomes)) expect(count).toBeGreaterThan(BATCH / 100);
+    const { unproven, ...others } = outcomes;
+    for (const count of Object.values(others)) expect(count).toBeGreaterThan(BATCH / 20);
+    // Only a user who skips the second reading gets this one, in about 2% of the runs.
+    expect(unproven).toBeGreaterThan(BATCH / 100);
   });
