@@ -1,17 +1,11 @@
 import { checksumOf } from '../model/download';
 import type { Reader } from '../store/reads';
-import { readPicks, readSeen, storePicks, storeSeen, type Picks, type Seen } from './collection-store';
-import { fileInFolder, folderDestination } from './folder';
+import { isAsSeen, readPicks, readSeen, storePicks, storeSeen, type Picks } from './collection-store';
+import { folderDestination } from './folder';
 import { isInFolder } from './in-folder';
 import { segmentsOf } from './paths';
 import { filesIn, pathsOf } from './places';
 import type { Destination } from './save';
-
-/** A file's time comes from a coarser clock than `Date.now()`. */
-const CLOCK_SLACK_MS = 20;
-
-const isAsSeen = (file: File, seen?: Seen): boolean =>
-  seen?.size === file.size && seen.lastModified === file.lastModified;
 
 /**
  * A folder in which each of a group's files has exactly its listed path. An earlier version that KeepBytes wrote is
@@ -22,29 +16,19 @@ export function collectionDestination(
   group: string,
   agreed: (path: string) => boolean,
 ): Destination {
-  const folder = folderDestination(root);
+  const folder = folderDestination(root, async (path, { handle, written }) => {
+    // Another program may have moved it away already.
+    const file = await handle.getFile().catch(() => undefined);
+    if (file)
+      await storeSeen({ group, path, size: file.size, lastModified: file.lastModified, own: written });
+  });
   return {
     ...folder,
-    async write(entry, watch) {
-      const isOwn = async (file: File): Promise<boolean> =>
+    write(entry, watch) {
+      const replaces = async (file: File): Promise<boolean> =>
+        agreed(entry.path) ||
         (await readSeen(group, entry.path)).some((seen) => seen.own && isAsSeen(file, seen));
-      const startedAt = Date.now() - CLOCK_SLACK_MS;
-      const path = await folder.write(
-        { ...entry, replaces: async (file) => agreed(entry.path) || isOwn(file) },
-        watch,
-      );
-      const file = path && (await fileInFolder(root, path));
-      if (file) {
-        const { size, lastModified } = file;
-        await storeSeen({
-          group,
-          path,
-          size,
-          lastModified,
-          own: lastModified >= startedAt || (await isOwn(file)),
-        });
-      }
-      return path;
+      return folder.write({ ...entry, replaces }, watch);
     },
   };
 }

@@ -21,6 +21,9 @@ export interface Seen {
   own: boolean;
 }
 
+export const isAsSeen = (file: Pick<File, 'size' | 'lastModified'>, seen?: Seen): boolean =>
+  seen?.size === file.size && seen.lastModified === file.lastModified;
+
 interface Schema extends DBSchema {
   subfolders: { key: string; value: { group: string; name: string } };
   picks: { key: string; value: Picks };
@@ -70,8 +73,12 @@ export async function readSeen(group: string, path?: string): Promise<Seen[]> {
   );
 }
 
+/** A file that KeepBytes wrote stays its own when it is seen again unchanged. */
 export const storeSeen = together(async (files: Seen[]) => {
   const { store, done } = (await open()).transaction('seen', 'readwrite');
+  const note = async (file: Seen): Promise<void> => {
+    if (file.own || !isAsSeen(file, await store.get([file.group, file.path]))) await store.put(file);
+  };
   // Saving is the way out of a full quota. Without the record, a later update only asks before it replaces.
-  await Promise.all([done, ...files.map((file) => store.put(file))]).catch(() => undefined);
+  await Promise.all([done, ...files.map(note)]).catch(() => undefined);
 });

@@ -8,15 +8,30 @@ import type { Destination } from './save';
 const ALWAYS_COMPARED = 8;
 const lastNumbers = new Map<string, number>();
 
+/** A file that has an entry's bytes. */
+interface Placed {
+  handle: FileSystemFileHandle;
+  /** False if it had them already. */
+  written: boolean;
+}
+
+/** Runs before any other save can touch the file. */
+type OnPlaced = (path: string, placed: Placed) => Promise<void>;
+
 /** Never overwrites unasked: a file with the same content is left as the copy, and other content gets a new name. */
-export function folderDestination(root: FileSystemDirectoryHandle): Destination {
-  return { confirms: true, name: root.name, write: (entry, watch) => writeInFolder(root, entry, watch) };
+export function folderDestination(root: FileSystemDirectoryHandle, onPlaced?: OnPlaced): Destination {
+  return {
+    confirms: true,
+    name: root.name,
+    write: (entry, watch) => writeInFolder(root, entry, watch, onPlaced),
+  };
 }
 
 async function writeInFolder(
   root: FileSystemDirectoryHandle,
   entry: Entry,
   watch: Watch,
+  onPlaced?: OnPlaced,
 ): Promise<string | undefined> {
   const segments = segmentsOf(entry.path);
   const name = segments.pop() ?? '';
@@ -32,9 +47,11 @@ async function writeInFolder(
     if (number > ALWAYS_COMPARED && number < (lastNumbers.get(placeOf(name)) ?? 0)) return undefined;
     const place = placeOf(tried);
     // Between looking for a file and creating it, no other save may take the name.
-    const saved = await navigator.locks.request(`keepbytes-file ${place}`, () =>
-      saveUnder(folder, tried, place, entry, watch),
-    );
+    const saved = await navigator.locks.request(`keepbytes-file ${place}`, async () => {
+      const placed = await saveUnder(folder, tried, place, entry, watch);
+      if (placed) await onPlaced?.(prefix + tried, placed);
+      return placed;
+    });
     if (saved && number > ALWAYS_COMPARED) lastNumbers.set(placeOf(name), number);
     if (saved) return { path: prefix + tried };
     return entry.replaces && { path: undefined };
@@ -75,22 +92,23 @@ async function underSomeName<Result>(
   }
 }
 
-/** False when other content has the name. */
+/** Nothing when other content has the name. */
 async function saveUnder(
   folder: FileSystemDirectoryHandle,
   name: string,
   place: string,
   entry: Entry,
   watch: Watch,
-): Promise<boolean> {
+): Promise<Placed | undefined> {
   const existing = await existingFile(folder, name);
-  const leftover = existing?.size === 0 && (await wasBegun(place));
+  const leftover = existing?.file.size === 0 && (await wasBegun(place));
   if (existing && !leftover) {
-    if (existing.size === (entry.size ?? existing.size) && (await compare(entry, existing, watch)) === 'same')
-      return true;
-    if (!(await entry.replaces?.(existing))) return false;
-    await writeEntry(await folder.getFileHandle(name), entry, watch);
-    return true;
+    const { handle, file } = existing;
+    if (file.size === (entry.size ?? file.size) && (await compare(entry, file, watch)) === 'same')
+      return { handle, written: false };
+    if (!(await entry.replaces?.(file))) return undefined;
+    await writeEntry(handle, entry, watch);
+    return { handle, written: true };
   }
   await markBegun({ path: place, begun: true });
   const handle = await folder.getFileHandle(name, { create: true });
@@ -104,12 +122,16 @@ async function saveUnder(
     throw error;
   }
   await markBegun({ path: place, begun: false });
-  return true;
+  return { handle, written: true };
 }
 
-async function existingFile(folder: FileSystemDirectoryHandle, name: string): Promise<File | undefined> {
+async function existingFile(
+  folder: FileSystemDirectoryHandle,
+  name: string,
+): Promise<{ handle: FileSystemFileHandle; file: File } | undefined> {
   try {
-    return await (await folder.getFileHandle(name)).getFile();
+    const handle = await folder.getFileHandle(name);
+    return { handle, file: await handle.getFile() };
   } catch (error) {
     if (error instanceof DOMException && error.name === 'NotFoundError') return undefined;
     throw error;

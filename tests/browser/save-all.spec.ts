@@ -151,6 +151,8 @@ test('a model’s folder is its own, is updated in place, and is compared with t
   const hub = await own(startHub(first));
   await setEndpoints(app, { 'Hugging Face': hub.origin });
   await chooseFolder(app);
+  // A FAT drive rounds a file's time, and a network drive has its own clock.
+  await app.page.clock.setSystemTime(Date.now() + 5000);
   const row = app.row('acme/tiny');
   await app.add('hf://acme/tiny');
   await picker(app).start();
