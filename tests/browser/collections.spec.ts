@@ -125,7 +125,7 @@ test('a group three times the storage quota finishes with a folder', async ({
         write: async (bytes: BlobPart) => parts.push(new Blob([bytes])),
         close: async () => (hashes[name] = await hashOf(parts)),
       });
-      return { createWritable } as never;
+      return { createWritable, getFile: async () => new File([], name) } as never;
     };
     return hashes;
   });
