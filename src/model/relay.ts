@@ -1,6 +1,6 @@
 import type { Range } from './range';
 
-// What the app and the relay say to each other. All calls are POSTs of plain text, which always carry an
+// What the app and the relay say to each other: POSTs of plain text, and one WebSocket. Both always carry an
 // Origin and need no preflight.
 
 export const DEFAULT_PORT = 8627;
@@ -9,6 +9,7 @@ export const DEFAULT_PORT = 8627;
 export const HELLO_PATH = '/relay/1/hello';
 export const FETCH_PATH = '/relay/1/fetch';
 export const ALLOW_PATH = '/relay/1/allow';
+export const SOCKET_PATH = '/relay/1/socket';
 
 export interface RelayHello {
   /** The relay's spare addresses, under the name that released apps read. A browser opens six connections to each. */
@@ -61,6 +62,23 @@ export interface RelayFailure {
 
 /** Holds a `HostHead` or a `RelayFailure` as percent-encoded JSON, so that none of it acts on the app. */
 export const HEAD_HEADER = 'keepbytes-head';
+
+/** The app sends JSON arrays of these on the socket. Without `request`, it hangs up on the one that has this id. */
+export interface SocketCall {
+  id: number;
+  request?: RelayRequest;
+}
+
+/**
+ * One step of a reply on the socket. A message is the length of a JSON array of these in four bytes, that array,
+ * and then the bytes of each step that has a `size`.
+ */
+export interface ReplyStep {
+  id: number;
+  head?: HostHead | RelayFailure;
+  size?: number;
+  end?: 'clean' | 'cut';
+}
 
 /** The media type of an FTP folder's listing: a JSON array of `FolderEntry`. */
 export const FOLDER_TYPE = 'application/x-keepbytes-folder+json';

@@ -1,11 +1,13 @@
 import type { FileRequest, Reply } from '../engine/ports';
 import { rangeHeader } from '../formats/http-range';
+import { MiB } from '../model/bytes';
 import { ProblemError } from '../model/problem';
 import { FETCH_PATH, HEAD_HEADER, type RelayRequest } from '../model/relay';
 import type { Settings } from '../model/settings';
 import { createRelayFinder, TO_RELAY } from './find-relay';
 import { createPace } from './pace';
-import { relayedReply } from './relayed-reply';
+import { createSockets, type RelaySocket } from './relay-socket';
+import { hostReply, relayedReply } from './relayed-reply';
 
 /**
  * Makes one request through the relay, following no redirect. Resolves to undefined where there is no relay;
@@ -15,9 +17,15 @@ export type RequestViaRelay = (request: FileRequest, needed: boolean) => Promise
 
 /** A browser opens six connections to an address. The others are left for allowances. */
 const PER_ADDRESS = 4;
+/** What a socket brings is held in memory until it is read. */
+const SOCKET_LEAD = 4 * MiB;
+
+/** Builds the reply, or throws the relay's word on why there is none. Undefined where the relay did not answer. */
+type Answer = (() => Reply) | undefined;
 
 export function createRelayRoute(settings: () => Settings): RequestViaRelay {
   const finder = createRelayFinder(settings);
+  const socketTo = createSockets();
   const busy = new Map<string, number>();
   /** Spare addresses that a forwarded port (a container, an SSH tunnel) leaves out of reach. */
   const closed = new Set<string>();
@@ -28,7 +36,7 @@ export function createRelayRoute(settings: () => Settings): RequestViaRelay {
     return spares.filter((address) => !closed.has(address)).sort((a, b) => load(a) - load(b))[0];
   }
 
-  async function post(address: string, request: FileRequest): Promise<(() => Reply) | undefined> {
+  async function post(address: string, request: FileRequest): Promise<Answer> {
     const { signal } = request;
     signal.throwIfAborted();
     const others = busy.get(address) ?? 0;
@@ -51,13 +59,28 @@ export function createRelayRoute(settings: () => Settings): RequestViaRelay {
       if (relay === 'stopped') break;
       // After a restart the spare addresses are new, so they get a second try before the main one does.
       const address = (attempt < 2 && pickSpare(relay.spares)) || relay.address;
-      const answer = await post(address, request);
+      const socket = attempt === 0 && mayBeSmall(request) && socketTo(relay.address);
+      const answer = await (socket ? call(socket, request) : post(address, request));
       if (answer && attempt === 2) for (const spare of relay.spares) closed.add(spare);
       if (answer) return answer();
       finder.forget();
     }
     throw new ProblemError({ kind: 'relay-down' }, true);
   };
+}
+
+/** A later range belongs to a large file, and under a speed limit a request's cost does not matter. */
+function mayBeSmall({ range, blobLength, bytesPerSecond }: FileRequest): boolean {
+  return !range?.start && !blobLength && !bytesPerSecond;
+}
+
+async function call(socket: RelaySocket, request: FileRequest): Promise<Answer> {
+  const { signal } = request;
+  signal.throwIfAborted();
+  const pace = createPace(socket.address, SOCKET_LEAD);
+  const reply = await socket.request({ ...describe(request), allowance: pace.first }, signal);
+  signal.throwIfAborted();
+  return reply && (() => hostReply(request, reply.head, reply, pace.onRead));
 }
 
 export function describe({

@@ -16,24 +16,30 @@ const FORMATS: Record<string, string> = {
 /** A Wi-Fi portal gives a certificate for its own name. The rest is mended by restarting the proxy or the relay. */
 const RETRYABLE: FailureReason[] = ['certificate-name', 'placeholder-address', 'proxy-down', 'proxy-setting'];
 
-/** Rebuilds the host's reply from the relay's. */
-export function relayedReply(
-  request: Omit<FileRequest, 'signal'>,
-  response: Response,
-  onRead?: (received: number) => void,
-): Reply {
+type Request = Omit<FileRequest, 'signal'>;
+type Body = Pick<Reply, 'read' | 'slice'>;
+type OnRead = (received: number) => void;
+
+/** Rebuilds the host's reply from the relay's answer to a POST. */
+export function relayedReply(request: Request, response: Response, onRead?: OnRead): Reply {
   const head = JSON.parse(decodeURIComponent(response.headers.get(HEAD_HEADER) ?? '')) as
     HostHead | RelayFailure;
+  const headers = 'failure' in head ? {} : head.headers;
+  const body = bodyOf(response, 'content-encoding' in headers ? {} : request, headers['content-length']);
+  return hostReply(request, head, body, onRead);
+}
+
+export function hostReply(
+  request: Request,
+  head: HostHead | RelayFailure,
+  body: Body,
+  onRead?: OnRead,
+): Reply {
   if ('failure' in head) throw problemFor(head, hostOf(request.url));
 
   const headers = new Map(Object.entries(head.headers));
   const bodiless = request.method === 'HEAD' || head.status === 204 || head.status === 304;
   const length = bodiless ? 0 : Number(headers.get('content-length'));
-  const body = bodyOf(
-    response,
-    headers.has('content-encoding') ? {} : request,
-    headers.get('content-length'),
-  );
   // The relay sends only so far ahead of what is read, and a Blob is read once it is whole.
   if (body.slice) onRead?.(length);
   let read = counted(body.read, length, body.slice ? undefined : onRead);
@@ -67,7 +73,7 @@ function problemFor({ failure, reason }: RelayFailure, host: string): ProblemErr
 }
 
 /** The relay ends a cut body cleanly, so that every byte of it arrives. The count reveals the cut. */
-function counted(read: Reply['read'], length: number, onRead?: (received: number) => void): Reply['read'] {
+function counted(read: Reply['read'], length: number, onRead?: OnRead): Reply['read'] {
   let received = 0;
   return async () => {
     const bytes = await read().catch((error: unknown) => {

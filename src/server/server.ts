@@ -1,12 +1,16 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from 'node:http';
 import { connect, type AddressInfo } from 'node:net';
+import type { Duplex } from 'node:stream';
 import sirv from 'sirv';
-import { ALLOW_PATH, FETCH_PATH, HELLO_PATH, type RelayHello } from '../model/relay';
+import { WebSocketServer } from 'ws';
+import { ALLOW_PATH, FETCH_PATH, HELLO_PATH, SOCKET_PATH, type RelayHello } from '../model/relay';
 import type { AddressRules } from './address-rules';
 import { createFtpUpstream } from './ftp-upstream';
 import { createHttpUpstream, fetchIssuer } from './http-upstream';
-import { createRelay } from './relay';
+import { createRelay, MAX_MESSAGE } from './relay';
+import { serveAllow, serveFetch } from './relay-posts';
+import { serveSocket } from './relay-socket';
 import { createTrust, type Trust } from './tls';
 
 export interface ServerOptions extends AddressRules {
@@ -44,12 +48,23 @@ export async function startServer(options: ServerOptions): Promise<number> {
     if (request.method === 'OPTIONS')
       response.writeHead(204, { 'access-control-allow-private-network': 'true' }).end();
     else if (request.method !== 'POST') refuse(response, 405, 'The relay takes only POST.');
-    else if (request.url === FETCH_PATH) void relay.fetch(request, response);
-    else if (request.url === ALLOW_PATH) void relay.allow(request, response);
+    else if (request.url === FETCH_PATH) void serveFetch(relay, request, response);
+    else if (request.url === ALLOW_PATH) void serveAllow(relay, request, response);
     else if (request.url === HELLO_PATH)
       response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(hello));
     else refuse(response, 404, 'Not found.');
   }
+
+  const sockets = new WebSocketServer({
+    noServer: true,
+    path: SOCKET_PATH,
+    maxPayload: MAX_MESSAGE,
+    // No CORS guards a WebSocket, so this is all that keeps other sites out.
+    verifyClient: ({ req }, decide) =>
+      decide(isAddressedToLoopback(req) && origins.has(req.headers.origin ?? ''), 403),
+  });
+  const upgrade: Upgrade = (...asked) =>
+    sockets.handleUpgrade(...asked, (socket) => serveSocket(relay, socket));
 
   function serveApp(request: IncomingMessage, response: ServerResponse): void {
     if (request.url?.startsWith('/relay/')) return serveRelay(request, response);
@@ -58,9 +73,9 @@ export async function startServer(options: ServerOptions): Promise<number> {
     serveFile(request, response);
   }
 
-  const port = await listen(serveApp, '127.0.0.1', options.port);
+  const port = await listen(serveApp, '127.0.0.1', options.port, upgrade);
   for (const name of LOOPBACK_NAMES) origins.add(new URL(`http://${name}:${port}`).origin);
-  await listen(serveApp, '::1', port).catch(async (error: NodeJS.ErrnoException) => {
+  await listen(serveApp, '::1', port, upgrade).catch(async (error: NodeJS.ErrnoException) => {
     // A browser tries ::1 first for `localhost`. Only another server there matters, not an outgoing connection.
     if (error.code === 'EADDRINUSE' && (await accepts('::1', port))) throw error;
   });
@@ -69,13 +84,24 @@ export async function startServer(options: ServerOptions): Promise<number> {
   return port;
 }
 
-export async function listen(serve: RequestListener, address: string, port: number): Promise<number> {
+type Upgrade = (request: IncomingMessage, socket: Duplex, head: Buffer) => void;
+
+/** Under any other name, a site that points its DNS at this machine would be its own origin here. */
+function isAddressedToLoopback({ headers }: IncomingMessage): boolean {
+  return LOOPBACK_NAMES.includes(headers.host?.toLowerCase().replace(/:\d+$/, '') ?? '');
+}
+
+export async function listen(
+  serve: RequestListener,
+  address: string,
+  port: number,
+  upgrade?: Upgrade,
+): Promise<number> {
   const server = createServer({ keepAliveTimeout: 60_000 }, (request, response) => {
-    // Under any other name, a site that points its DNS at this machine would be its own origin here.
-    const name = request.headers.host?.toLowerCase().replace(/:\d+$/, '') ?? '';
-    if (LOOPBACK_NAMES.includes(name)) serve(request, response);
+    if (isAddressedToLoopback(request)) serve(request, response);
     else refuse(response, 403, 'KeepBytes answers only as localhost.');
   });
+  if (upgrade) server.on('upgrade', upgrade);
   await once(server.listen(port, address), 'listening');
   return (server.address() as AddressInfo).port;
 }
