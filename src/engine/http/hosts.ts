@@ -36,7 +36,12 @@ export class Host {
 
   private readonly gate: PolitenessGate;
   /** The bytes that have arrived since a moment, and what held before the last step up. */
-  private trial: { since: number; bytes: number; before?: { allowed: number; speed: number } } = {
+  private trial: {
+    since: number;
+    bytes: number;
+    before?: { allowed: number; speed: number };
+    fellShort?: true;
+  } = {
     since: -Infinity,
     bytes: 0,
   };
@@ -177,7 +182,7 @@ export class Host {
   /** Counts bytes that arrived, and doubles the connections of large files for as long as each step pays. */
   received(bytes: number): void {
     const now = this.clock.now();
-    const { since, before } = this.trial;
+    const { since, before, fellShort } = this.trial;
     this.trial.bytes += bytes;
     if (now - since < TRIAL_MS) return;
     const speed = this.trial.bytes / (now - since);
@@ -185,7 +190,11 @@ export class Host {
     this.trial = { since: now, bytes: 0 };
     const isInDemand =
       this.active >= this.limit && this.held.size < this.active && speed < AMPLE * this.active;
-    if (before && speed < before.speed * (1 + LEAST_GAIN * (this.allowed / before.allowed - 1))) {
+    const fallsShort =
+      before && speed < before.speed * (1 + LEAST_GAIN * (this.allowed / before.allowed - 1));
+    // Slow handshakes or a busy moment can hide a gain, so the first poor result is only reason to look again.
+    if (fallsShort && !fellShort) this.trial = { ...this.trial, before, fellShort: true };
+    else if (fallsShort) {
       this.allowed = before.allowed;
       this.postponeTrial();
     } else if (isMeasured && isInDemand && this.allowed < this.most && now >= this.nextTrial.at) {

@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import { Host } from '../../src/engine/http/hosts';
+import { withDefaults } from '../../src/model/settings';
+
+/** One download that takes every connection it may. `speedOf` gives the bytes that arrive in a millisecond. */
+function limitsOver(seconds: number, speedOf: (connections: number, second: number) => number) {
+  let now = 0;
+  const clock = { now: () => now, date: () => now, random: () => 0, after: () => () => {} };
+  const host = new Host('https://host.test/', clock, () => withDefaults({ connectionsPerHost: 64 }));
+  const user = { notify() {} };
+  const limits = [host.limit];
+  for (let open = 0; now < 1000 * seconds; now += 100) {
+    for (; open > host.limit; open--) host.close(user);
+    while (host.open(user)) open++;
+    host.received(100 * speedOf(open, now / 1000));
+    if (host.limit !== limits.at(-1)) limits.push(host.limit);
+  }
+  return limits;
+}
+
+test('connections double while each step pays', () => {
+  expect(limitsOver(10, (connections) => 1000 * connections)).toEqual([6, 12, 24, 48, 64]);
+});
+
+test('a step that brings nothing is undone', () => {
+  expect(limitsOver(8, () => 6000)).toEqual([6, 12, 6]);
+});
+
+test('one poor moment undoes no step', () => {
+  const speedOf = (connections: number, second: number) =>
+    second > 3 && second < 4 ? 0 : 1000 * connections;
+  expect(limitsOver(10, speedOf)).toEqual([6, 12, 24, 48, 64]);
+});
