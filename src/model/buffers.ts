@@ -35,13 +35,16 @@ export async function readBlob(blob: Blob, into?: Bytes): Promise<Bytes> {
   await blob.slice(-1).arrayBuffer();
   const reader = blob.stream().getReader({ mode: 'byob' });
   let { buffer } = into;
-  // Such a reader may never report its end, so the bytes are counted.
-  for (let filled = 0; filled < blob.size;) {
-    const part = await readInto(reader, new Uint8Array(buffer, filled, blob.size - filled));
-    buffer = part.buffer;
-    filled += part.length;
+  try {
+    // Such a reader may never report its end, so the bytes are counted.
+    for (let filled = 0; filled < blob.size;) {
+      const part = await readInto(reader, new Uint8Array(buffer, filled, blob.size - filled));
+      buffer = part.buffer;
+      filled += part.length;
+    }
+  } finally {
+    reader.cancel().catch(() => undefined);
   }
-  reader.cancel().catch(() => undefined);
   return new Uint8Array(buffer, 0, blob.size);
 }
 

@@ -29,25 +29,21 @@ export class BundleIndex {
 
   constructor(private readonly database: Database) {}
 
-  keys(): Promise<ReadonlyMap<string, BundleKey>> {
-    return this.load();
-  }
-
   async commit<T>(batch: Batch, apply: (bundling: Bundling) => Promise<T>): Promise<T> {
-    const keys = await this.load();
+    const keys = await this.keys();
     const bundling = bundlingOf(batch, keys);
     const result = await apply(bundling).catch((error: unknown) => {
       // The transaction may have gone through before its connection was cut.
       if (bundling.made.size + bundling.leaving.size > 0) this.loading = undefined;
       throw error;
     });
-    const now = await this.load();
+    const now = await this.keys();
     for (const urls of bundling.leaving.values()) for (const url of urls) now.delete(url);
     for (const [key, bundle] of bundling.made) for (const { url } of bundle) now.set(url, key);
     return result;
   }
 
-  private load(): Promise<Map<string, BundleKey>> {
+  keys(): Promise<Map<string, BundleKey>> {
     return (this.loading ??= this.database
       .use(async (db) => {
         const { store } = db.transaction('bundles');
