@@ -174,6 +174,8 @@ export interface Learned {
 export interface Progress {
   /** Counts the times that it began again; chunks are keyed by it. */
   generation: number;
+  /** Counts the times that stored bytes were replaced or lost, for whoever has read the old ones. */
+  rewrites?: number;
   /** Once the bytes are freed, this describes the saved file. */
   stored: RangeSet;
   elapsedMs: number;

@@ -20,8 +20,8 @@ export interface Entry {
   id?: string;
   /** Throws rather than end when a byte is in doubt. A folder that has a file of this name calls it twice. */
   read(): AsyncIterable<Bytes>;
-  /** The same bytes, for a writer that can check them beside its writing. */
-  stored?(): Promise<Stored>;
+  /** The same bytes in long parts, for a writer that can check them beside its writing. */
+  stored?(): AsyncIterable<Stored>;
   /** What counts as saved once it is written. */
   holds?: readonly RowFile[];
   /** For an entry that is of no use under another name: whether it may replace this file without asking. */
@@ -54,6 +54,13 @@ export function idOf({ url, addedAt, generation, version }: Download): string {
 export class DamagedError extends Error {
   constructor(readonly chunk: { url: string; generation: number; offset: number }) {
     super(`The chunk at ${chunk.offset} is damaged`);
+  }
+}
+
+/** The download was removed, started over or repaired between two reads, so they may be of two versions. */
+export class ChangedError extends Error {
+  constructor() {
+    super('The download changed while it was being saved');
   }
 }
 
@@ -98,10 +105,13 @@ export async function compare(
   return offset === file.size ? 'same' : 'other';
 }
 
-/** The whole entry, checked. It takes little memory: it refers to stored chunks, or the browser keeps it on disk. */
+/** The whole entry, checked. Its bytes stay on disk: it refers to stored chunks, or the browser keeps it there. */
 export async function blobOf(entry: Entry, watch: Watch): Promise<Blob> {
-  const stored = await entry.stored?.();
-  if (stored) return stored.check(watch).then(() => stored.blob);
+  if (entry.stored) {
+    const parts: Blob[] = [];
+    for await (const { blob, check } of entry.stored()) parts.push(await check(watch).then(() => blob));
+    return new Blob(parts);
+  }
   let failure: unknown;
   const stream = streamOf(watched(entry.read(), watch), (error) => (failure = error));
   // The browser reports a failed stream as a network error, which hides the cause.

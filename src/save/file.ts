@@ -20,10 +20,11 @@ export async function writeEntry(handle: FileSystemFileHandle, entry: Entry, wat
   const writable = await handle.createWritable();
   let written = 0;
   try {
-    const stored = await entry.stored?.();
-    if (stored) await writeWhileChecking(writable, stored, watch);
-    written += stored?.blob.size ?? 0;
-    for await (const part of stored ? [] : watched(entry.read(), watch)) {
+    for await (const part of entry.stored?.() ?? []) {
+      written += part.blob.size;
+      await writeWhileChecking(writable, part, watch);
+    }
+    for await (const part of entry.stored ? [] : watched(entry.read(), watch)) {
       written += part.length;
       await writable.write(part);
     }

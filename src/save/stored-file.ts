@@ -3,15 +3,17 @@ import { joinBytes, MiB, type Bytes } from '../model/bytes';
 import { storedBytes, type Download } from '../model/download';
 import { releaseChunkBlobsSoon } from '../store/chunk-blob';
 import { checkedBytes, passes } from '../store/chunk-check';
-import { readChunks, sizeOfChunk, type Reader } from '../store/reads';
+import { readChunks, readDownloads, sizeOfChunk, type Reader } from '../store/reads';
 import type { StoredChunk } from '../store/schema';
 import { batchesOf } from './batches';
-import { DamagedError, idOf, type Entry, type RowFile, type Stored, type Watch } from './entry';
+import { ChangedError, DamagedError, idOf, type Entry, type RowFile, type Stored, type Watch } from './entry';
 
 /** A slow link leaves many small chunks. Each read and write has a fixed cost, so they are handled in runs. */
 const RUN = { files: 64, bytes: 4 * MiB };
 /** A read is mostly waiting. */
 const READS_AT_ONCE = 4;
+/** Chromium takes 21 KB for each chunk that a page holds, and a large file from a slow link has 100,000. */
+const MOST_HELD = 256;
 const blobOf = (chunk: StoredChunk): Blob => ('blob' in chunk ? chunk.blob : new Blob([chunk.bytes]));
 const blobOfAll = (chunks: StoredChunk[]): Blob =>
   chunks.length === 1 ? blobOf(chunks[0]!) : new Blob(chunks.map(blobOf));
@@ -26,15 +28,19 @@ export function storedEntry(
   const damageAt = (offset: number): DamagedError =>
     new DamagedError({ url: download.url, generation: download.generation, offset });
 
-  async function unbrokenChunks(): Promise<StoredChunk[]> {
-    const chunks = await readChunks(database, download, { start: 0, end: size });
-    let offset = 0;
-    for (const chunk of chunks) {
-      if (chunk.start !== offset) throw damageAt(offset);
-      offset += sizeOfChunk(chunk);
+  /** The chunks in order, some at a time. */
+  async function* unbrokenChunks(): AsyncGenerator<StoredChunk[]> {
+    for (let offset = 0; offset < size;) {
+      const chunks = await readChunks(database, download, { start: offset, end: size }, MOST_HELD);
+      if (offset > 0 && !(await isUnchanged(database, download))) throw new ChangedError();
+      if (chunks.length === 0) throw damageAt(offset);
+      for (const chunk of chunks) {
+        if (chunk.start !== offset) throw damageAt(offset);
+        offset += sizeOfChunk(chunk);
+      }
+      yield chunks;
+      releaseChunkBlobsSoon();
     }
-    if (offset < size) throw damageAt(offset);
-    return chunks;
   }
 
   async function bytesOf(run: StoredChunk[]): Promise<Bytes> {
@@ -47,7 +53,6 @@ export function storedEntry(
   async function check(chunks: StoredChunk[], watch: Watch): Promise<void> {
     const runs = batchesOf(chunks, sizeOfChunk, RUN);
     await Promise.all(Array.from({ length: READS_AT_ONCE }, () => checkEach(runs, watch)));
-    releaseChunkBlobsSoon();
   }
 
   async function checkEach(runs: Iterable<StoredChunk[]>, { signal, advance }: Watch): Promise<void> {
@@ -64,8 +69,7 @@ export function storedEntry(
     }
   }
 
-  async function stored(): Promise<Stored> {
-    const chunks = await unbrokenChunks();
+  async function storedOf(chunks: StoredChunk[]): Promise<Stored> {
     // Where a chunk's backing file is gone, Chromium's streams hang and do not fail. A plain read does fail.
     await Promise.all(
       chunks.map((chunk) =>
@@ -75,7 +79,14 @@ export function storedEntry(
           .catch(() => Promise.reject(damageAt(chunk.start))),
       ),
     );
-    return { blob: blobOfAll(chunks).slice(0, size), check: (watch) => check(chunks, watch) };
+    return {
+      blob: blobOfAll(chunks).slice(0, size - chunks[0]!.start),
+      check: (watch) => check(chunks, watch),
+    };
+  }
+
+  async function* stored(): AsyncGenerator<Stored> {
+    for await (const chunks of unbrokenChunks()) yield storedOf(chunks);
   }
 
   return {
@@ -84,14 +95,15 @@ export function storedEntry(
     id: idOf(download),
     async *read() {
       let current: Promise<Bytes> | undefined;
-      for (const run of batchesOf(await unbrokenChunks(), sizeOfChunk, RUN)) {
-        // A run is read while the one before it is written, and its failure is thrown when its turn comes.
-        const next = bytesOf(run);
-        next.catch(() => undefined);
-        if (current) yield await current;
-        current = next;
-      }
-      if (size > 0) yield await current!;
+      for await (const chunks of unbrokenChunks())
+        for (const run of batchesOf(chunks, sizeOfChunk, RUN)) {
+          // A run is read while the one before it is written, and its failure is thrown when its turn comes.
+          const next = bytesOf(run);
+          next.catch(() => undefined);
+          if (current) yield await current;
+          current = next;
+        }
+      if (current) yield await current;
       releaseChunkBlobsSoon();
     },
     // A small file is soonest done with one read.
@@ -102,6 +114,11 @@ export function storedEntry(
 /** The whole download, which counts as saved for that row once it is written. */
 export function entryOf(database: Reader, file: RowFile): Entry {
   return { ...storedEntry(database, file.download, file.path), holds: [file] };
+}
+
+async function isUnchanged(database: Reader, download: Download): Promise<boolean> {
+  const [now] = await readDownloads(database, [download.url]);
+  return (['addedAt', 'generation', 'rewrites'] as const).every((field) => now?.[field] === download[field]);
 }
 
 async function allMatch(run: StoredChunk[], bytes: Bytes): Promise<boolean> {

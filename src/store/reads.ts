@@ -112,6 +112,7 @@ export function readChunks(
   database: Reader,
   { url, generation }: Pick<Download, 'url' | 'generation'>,
   range: Range = { start: 0, end: Infinity },
+  most?: number,
 ): Promise<StoredChunk[]> {
   const between = (start: number, end: number): IDBKeyRange =>
     IDBKeyRange.bound([url, generation, start], [url, generation, end], false, true);
@@ -120,7 +121,7 @@ export function readChunks(
     const { store } = db.transaction('chunks');
     const [before, within] = await Promise.all([
       range.start > 0 ? store.openCursor(between(0, range.start), 'prev') : null,
-      store.getAll(between(range.start, range.end)),
+      store.getAll(between(range.start, range.end), most),
     ]);
     const reachesIn = before && before.value.start + sizeOfChunk(before.value) > range.start;
     return reachesIn ? [before.value, ...within] : within;

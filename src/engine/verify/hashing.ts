@@ -132,8 +132,8 @@ export class PrefixHash {
   }
 
   private get currentBasis(): string {
-    const { download, rewrites } = this.stored;
-    return `${rewrites} ${algorithmsOf(download).join()} ${download.total}`;
+    const { download } = this.stored;
+    return `${download.rewrites} ${algorithmsOf(download).join()} ${download.total}`;
   }
 
   private async prepare(): Promise<string> {

@@ -51,7 +51,6 @@ type Lose = (start: number | undefined) => Promise<never>;
 export class StoredDownload {
   private record: Download;
   private logEntries: LogEntry[] = [];
-  private rewriteCount = 0;
   private lastChunkRewrote = false;
   private readonly mutex = new Mutex();
   /** What was noted while a commit was on its way. */
@@ -60,7 +59,7 @@ export class StoredDownload {
   private logSavedAt: number;
   private watcher?: ChunkWatcher;
   private readonly edges = new ChunkEdges();
-  private lastRead?: { start: number; bytes: Bytes; rewrites: number };
+  private lastRead?: { start: number; bytes: Bytes; rewrites?: number };
   private readonly loseInTurn: Lose = (start) => this.mutex.run(() => this.lose(start));
 
   constructor(
@@ -79,11 +78,6 @@ export class StoredDownload {
 
   get entries(): LogEntry[] {
     return this.logEntries;
-  }
-
-  /** Counts the times that stored bytes were replaced or lost, for whoever has read the old ones. */
-  get rewrites(): number {
-    return this.rewriteCount;
   }
 
   /** The last chunk to arrive replaced stored bytes, so the next one may well do so too. */
@@ -169,7 +163,8 @@ export class StoredDownload {
   }
 
   private async readOne(start: number, lose: Lose): Promise<Bytes> {
-    const { rewrites, lastRead } = this;
+    const { lastRead } = this;
+    const { rewrites } = this.record;
     if (lastRead?.start === start && lastRead.rewrites === rewrites) return lastRead.bytes;
     const bytes = (await this.store.readChunk(this.record, start)) ?? (await lose(start));
     this.lastRead = { start, bytes, rewrites };
@@ -201,8 +196,10 @@ export class StoredDownload {
   }
 
   private async commit(changes: UserChanges, { rewrites, ...chunks }: ChunkChanges = {}): Promise<void> {
-    const unhashed = rewrites ? { hashing: undefined, sha256: undefined } : {};
-    const download = withLiveSeams(changed(this.record, { ...changes, ...unhashed }));
+    const rewritten = rewrites
+      ? { rewrites: (this.record.rewrites ?? 0) + 1, hashing: undefined, sha256: undefined }
+      : {};
+    const download = withLiveSeams(changed(this.record, { ...changes, ...rewritten }));
     const now = this.clock.now();
     const savesLog = download.status.state !== 'running' || now - this.logSavedAt >= LOG_SAVE_MS;
     this.noted = [];
@@ -212,11 +209,10 @@ export class StoredDownload {
     if (chunks.put && !rewrites) await Promise.allSettled([committed, this.watcher?.(chunks.put, committed)]);
     await committed;
     if (savesLog) this.logSavedAt = now;
-    if (rewrites) this.rewriteCount++;
     if (chunks.put) this.lastChunkRewrote = Boolean(rewrites);
     if (rewrites || chunks.clear || chunks.drop?.length) this.edges.clear();
     for (const chunk of chunks.put ?? []) this.edges.add(chunk);
-    this.record = [...this.noted, unhashed].reduce(changed, download);
+    this.record = [...this.noted, rewritten].reduce(changed, download);
     this.onChange(this.record);
   }
 }

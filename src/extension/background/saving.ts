@@ -1,7 +1,7 @@
 import type { Download } from '../../model/download';
 import { AutoSave } from '../../save/auto-save';
 import { subfolderOf } from '../../save/collection-store';
-import { DamagedError, UNWATCHED } from '../../save/entry';
+import { ChangedError, DamagedError, UNWATCHED } from '../../save/entry';
 import { saveVideo } from '../../save/video';
 import type { Service } from '../../worker/service';
 import { browserDownloads } from './browser-downloads';
@@ -19,10 +19,12 @@ export function saveFinished({ database, commands }: Service, downloads: readonl
     }),
     saveVideo: (group) =>
       saveVideo({ database, saved: commands.saved }, group, browserDownloads, group.video.prefix, UNWATCHED),
-    failed: ({ url, generation }, error) =>
-      error instanceof DamagedError
-        ? commands.damaged(error.chunk)
-        : commands.saveFailed({ url, generation, cause: (error as Error).message }),
+    async failed({ url, generation }, error) {
+      if (error instanceof DamagedError) await commands.damaged(error.chunk);
+      // One that has changed comes up again when it is complete.
+      else if (!(error instanceof ChangedError))
+        await commands.saveFailed({ url, generation, cause: (error as Error).message });
+    },
   });
   return autoSave.enqueue(downloads);
 }

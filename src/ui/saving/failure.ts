@@ -1,6 +1,6 @@
 import { isFreed, type Download } from '../../model/download';
 import { ProblemError } from '../../model/problem';
-import { DamagedError } from '../../save/entry';
+import { ChangedError, DamagedError } from '../../save/entry';
 import { readDownloads } from '../../store/reads';
 import { send } from '../client/send';
 import { database } from '../state/database';
@@ -26,7 +26,7 @@ export async function reportSaveFailure(
   const damaged = error instanceof DamagedError;
   const overtaken = await wasOvertaken(error);
   const cause = overtaken
-    ? 'It was meanwhile removed, started over, or saved from another tab.'
+    ? 'It was meanwhile removed, started over, repaired, or saved from another tab.'
     : causeOf(error);
   notices.show({
     text: `${name} was not saved. ${cause}`,
@@ -47,6 +47,7 @@ export function staysUnsaved(key: string): () => boolean {
 
 /** Chunks that are missing because they were let go in the middle of a save are no damage. */
 export async function wasOvertaken(error: unknown): Promise<boolean> {
+  if (error instanceof ChangedError) return true;
   return error instanceof DamagedError && !(await isStillStored(error.chunk));
 }
 

@@ -1,0 +1,87 @@
+import 'fake-indexeddb/auto';
+import { createHash } from 'node:crypto';
+import { beforeEach, describe, expect, test } from 'vitest';
+import { newDownload, startedOver } from '../../src/engine/commands/new-download';
+import { StoredDownload } from '../../src/engine/verify/stored-download';
+import { blobOf, ChangedError, DamagedError, UNWATCHED, type Entry } from '../../src/save/entry';
+import { storedEntry } from '../../src/save/stored-file';
+import { Database } from '../../src/store/database';
+import { createStore } from '../../src/store/engine-store';
+import { clock } from '../../src/worker/platform';
+import { seededBytes } from '../servers/files';
+
+/** More chunks than a save holds at once, as a slow link leaves them. */
+const [COUNT, SIZE] = [600, 20_000];
+const BYTES = new Uint8Array(seededBytes(COUNT * SIZE));
+const hashOf = (bytes: Uint8Array) => createHash('sha256').update(bytes).digest('hex');
+
+async function filled(without?: number) {
+  const database = new Database(() => {});
+  const store = createStore(database, () => {});
+  const place = { listed: true, groups: [], order: 0, addedAt: 0 };
+  const { download } = newDownload({ url: 'http://h/f', size: BYTES.length }, place);
+  const put = Array.from({ length: COUNT }, (_, index) => index * SIZE)
+    .filter((start) => start !== without)
+    .map((start) => ({ start, source: 0, bytes: BYTES.subarray(start, start + SIZE) }));
+  const stored = new StoredDownload(download, store, clock, () => {});
+  await stored.update({ stored: [{ start: 0, end: BYTES.length }] }, { put });
+  return { database, store, stored, download: stored.download };
+}
+
+const WAYS = {
+  read: (entry: Entry) => entry.read(),
+  async *stored(entry: Entry) {
+    for await (const { blob, check } of entry.stored!()) {
+      await check(UNWATCHED);
+      yield new Uint8Array(await blob.arrayBuffer());
+    }
+  },
+  async *whole(entry: Entry) {
+    yield new Uint8Array(await (await blobOf(entry, UNWATCHED)).arrayBuffer());
+  },
+};
+
+async function hashOfAll(parts: AsyncIterable<Uint8Array>, afterFirst?: () => Promise<unknown>) {
+  const all: Uint8Array[] = [];
+  for await (const part of parts) if (all.push(part) === 1) await afterFirst?.();
+  return hashOf(Buffer.concat(all));
+}
+
+beforeEach(() => void (globalThis.indexedDB = new IDBFactory()));
+
+describe.each(Object.entries(WAYS))('%s', (_, partsOf) => {
+  test('gives the file, or its leading bytes', async () => {
+    const { database, download } = await filled();
+    for (const size of [BYTES.length, 256 * SIZE, 256 * SIZE + 1, 550 * SIZE - 7])
+      expect(await hashOfAll(partsOf(storedEntry(database, download, 'f', size)))).toBe(
+        hashOf(BYTES.subarray(0, size)),
+      );
+  });
+
+  test.each([0, 256, 300, COUNT - 1])('names chunk %i where it is missing', async (index) => {
+    const { database, download } = await filled(index * SIZE);
+    const error = await hashOfAll(partsOf(storedEntry(database, download))).catch((error) => error);
+    expect(error).toBeInstanceOf(DamagedError);
+    expect(error.chunk.offset).toBe(index * SIZE);
+  });
+});
+
+describe.each(['read', 'stored'] as const)('%s joins no two versions', (way) => {
+  const other = { start: 500 * SIZE, source: 0, bytes: new Uint8Array(SIZE) };
+  const CHANGES: Record<string, (all: Awaited<ReturnType<typeof filled>>) => Promise<unknown>> = {
+    repaired: ({ stored }) => stored.update({}, { put: [other], rewrites: true }),
+    'started over'({ stored, download }) {
+      const { chunks, ...changes } = startedOver(download);
+      return stored.update(changes, chunks);
+    },
+    removed: ({ store, download }) => store.commit({ remove: [download.url] }),
+    'removed and added again': ({ store, download }) =>
+      store.commit({ writes: [{ download: { ...download, addedAt: 1 }, put: [other] }] }),
+  };
+
+  test.each(Object.entries(CHANGES))('of a download that is %s midway', async (_, change) => {
+    const all = await filled();
+    const parts = WAYS[way](storedEntry(all.database, all.download));
+    await expect(hashOfAll(parts, () => change(all))).rejects.toBeInstanceOf(ChangedError);
+  });
+});
