@@ -4,9 +4,9 @@ import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import type { Files } from '../servers/files';
 import type { Nginx } from '../servers/nginx';
-import { expect, KiB, MiB, mostAtOnce, sha256, type App } from './support';
+import { expect, KiB, MiB, mostAtOnce, Row, sha256, type App } from './support';
 import { test } from './support/shared-browser';
-import { command, everything } from './support/inspect';
+import { command, everything, storedDownloads } from './support/inspect';
 import { exportTo, hashesIn, reap, siteHashes, siteInFolder } from './support/reaping';
 import { chunkBytes, sentAgain } from './support/stored';
 
@@ -166,6 +166,33 @@ test('a refresh loses nothing to a login page, a redirect of the start, or a lar
   await expect(row.item).toContainText(/0 new\s*1 changed\s*0 gone\s*3 unchanged/);
   expect(await siteInFolder(app)).toMatchObject(hashesIn(files.root));
   expect(await chunkBytes(app.page)).toBeLessThan(3 * MiB + 10 * KiB);
+});
+
+test('Start over on a file that a reap shares says so first, and the reap has it again afterwards', async ({
+  app,
+  files,
+  nginx,
+}) => {
+  await writeSite(files, 2);
+  const server = await nginx({ cors: 'none' });
+  await (await reap(app, server.url('index.html'))).until('complete');
+  await keepExact(app);
+  await app.page.getByRole('tab', { name: 'Files' }).click();
+  await app.add(server.url('big.bin'));
+  const row = app.row('big.bin');
+  await row.press('Details');
+  await row.press('Start over');
+  await expect(app.page.getByRole('alertdialog')).toContainText(
+    /The reap of 127\.0\.0\.1\S* shares that copy/,
+  );
+  await app.confirm('Start over');
+  await expect
+    .poll(async () => (await storedDownloads(app.page))[0])
+    .toMatchObject({ generation: 1, state: 'complete', sha256: hashesIn(files.root)['big.bin'] });
+  const site = new Row(app.rows.filter({ hasText: 'Adjust links' }));
+  await site.press('Save to folder');
+  await site.until('saved');
+  expect(await siteHashes(app)).toEqual(hashesIn(files.root));
 });
 
 test('collect follows a download link to another host', async ({ app, files, nginx }) => {
