@@ -1,7 +1,7 @@
 import { mount, type Component } from 'svelte';
 import './app.css';
 import { setHost, type PageHost } from './client/host';
-import { pressControlsOnce } from './shell/single-click';
+import { pressControlsOnce } from './shell/presses';
 import { notices } from './state/notices.svelte';
 
 export function start(host: PageHost, Page: Component): void {

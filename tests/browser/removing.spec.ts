@@ -122,3 +122,39 @@ test.describe('without pickers', () => {
     expect(await chunkBytes(app.page)).toBe(file.size);
   });
 });
+
+test('a press counts though the list moves under it, and not when the pointer leaves', async ({
+  app,
+  files,
+  nginx,
+}) => {
+  const file = await files.random('moved.bin', 1000);
+  const server = await nginx();
+  await app.add([server.url(file), server.url('missing.bin')]);
+  const row = app.row(file);
+  await row.until('complete');
+  await app.row('missing.bin').until('blocked');
+  const { mouse } = app.page;
+
+  await row.button('Details').hover();
+  await mouse.down();
+  await mouse.move(5, 5, { steps: 3 });
+  await mouse.up();
+
+  const box = row.item.getByRole('checkbox', { name: 'Select' });
+  for (const [index, control] of [row.button('Save'), box].entries()) {
+    // The list may move by itself between the two, and the press must begin on the control.
+    await expect(async () => {
+      await mouse.move(5, 5);
+      await mouse.up();
+      await control.hover();
+      await mouse.down();
+      expect(await control.evaluate((element) => element.matches(':active'))).toBe(true);
+    }).toPass();
+    await app.page.evaluate((top) => (document.body.style.paddingTop = `${top}px`), 60 * (index + 1));
+    await mouse.up();
+    await row.until('saved');
+  }
+  await expect(box).toBeChecked();
+  await expect(row.button('Details')).toHaveAttribute('aria-expanded', 'false');
+});
