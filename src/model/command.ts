@@ -122,6 +122,8 @@ export interface News {
   removals?: Removal[];
   /** Every download that is running now. */
   live: Live[];
+  /** From a worker that has just started. The one before it may have been stopped with news unsent. */
+  isFirst?: boolean;
 }
 
 export const NEWS_CHANNEL = 'keepbytes-news';

@@ -17,9 +17,11 @@ export class Broadcaster {
   private settings?: Settings;
   private removals?: Removal[];
   private timer?: ReturnType<typeof setTimeout>;
-  private sentAt = 0;
+  private sentAt?: number;
 
-  constructor(private readonly live: () => Live[]) {}
+  constructor(private readonly live: () => Live[]) {
+    this.schedule();
+  }
 
   changed(download: Download): void {
     this.downloads.set(download.url, download);
@@ -56,6 +58,7 @@ export class Broadcaster {
     if (this.timer === undefined) return;
     clearTimeout(this.timer);
     this.timer = undefined;
+    const isFirst = this.sentAt === undefined;
     this.sentAt = performance.now();
     const [downloads, removed] = split(this.downloads);
     const [groups, removedGroups] = split(this.groups);
@@ -67,6 +70,7 @@ export class Broadcaster {
       settings: this.settings,
       removals: this.removals,
       live: this.live(),
+      isFirst,
     };
     this.downloads = new Map();
     this.groups = new Map();
@@ -81,7 +85,10 @@ export class Broadcaster {
   }
 
   private schedule(): void {
-    this.timer ??= setTimeout(() => this.flush(), Math.max(0, this.sentAt + INTERVAL_MS - performance.now()));
+    this.timer ??= setTimeout(
+      () => this.flush(),
+      Math.max(0, (this.sentAt ?? 0) + INTERVAL_MS - performance.now()),
+    );
   }
 }
 

@@ -1,6 +1,6 @@
 import { expect, KiB, MiB, sha256, type App } from './support';
 import { test } from './support/shared-browser';
-import { alterChunk, command } from './support/inspect';
+import { alterChunk, command, storedDownloads } from './support/inspect';
 import { putInFolder } from './support/saved-files';
 import { chooseFolder } from './support/settings';
 import { chunkBytes } from './support/stored';
@@ -119,6 +119,38 @@ test('a refused name is changed, and a failed write holds up no other file', asy
   await app.button('Try again').click();
   await untilAllSaved(app, 3);
   expect((await app.folderHashes())['full.bin']).toBe(all[1]!.sha256);
+});
+
+test('files that finish just before the worker is stopped are shown and saved', async ({
+  app,
+  chromium,
+  files,
+  nginx,
+}) => {
+  const server = await nginx();
+  const [alone, member] = [await files.random('alone.bin', KiB), await files.random('member.bin', KiB)];
+  await chooseFolder(app);
+  await command(app.page, 'add', { files: [{ url: server.url(alone) }], paused: true });
+  // From the news that it has begun on, all is lost, as is whatever a worker holds back when it is stopped.
+  const worker = chromium.context.serviceWorkers().findLast((one) => one.url().startsWith(app.page.url()))!;
+  await worker.evaluate(() => {
+    const { postMessage } = BroadcastChannel.prototype;
+    BroadcastChannel.prototype.postMessage = function (news) {
+      const hasEnded = news.downloads?.some(({ status }) => status.state === 'complete');
+      if (hasEnded) BroadcastChannel.prototype.postMessage = () => {};
+      else postMessage.call(this, news);
+    };
+  });
+  await app.row(alone).press('Resume');
+  await expect.poll(async () => (await storedDownloads(app.page))[0]!.state).toBe('complete');
+  const members = [{ url: server.url(member), path: member.name }];
+  await command(app.page, 'addGroup', { id: 'https://sets.example/set', name: 'set', files: members });
+  await expect
+    .poll(async () => (await storedDownloads(app.page)).map(({ state }) => state))
+    .toEqual(['complete', 'complete']);
+  await chromium.stopWorkers();
+  for (const name of [alone.name, 'set']) await app.row(name).until('saved');
+  expect(await app.folderHashes()).toEqual({ [alone.name]: alone.sha256, 'set/member.bin': member.sha256 });
 });
 
 test('a save cut short by a closed tab is done again under the same name', async ({

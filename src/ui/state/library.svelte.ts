@@ -5,7 +5,8 @@ import type { Group } from '../../model/group';
 import type { Live } from '../../model/live';
 import type { Removal } from '../../model/removal';
 import { DEFAULT_SETTINGS, type Settings } from '../../model/settings';
-import { readGroups, readListed, readRemovals, readSettings } from '../../store/reads';
+import { readGroups, readInStates, readListed, readRemovals, readSettings } from '../../store/reads';
+import { host } from '../client/host';
 import { database } from './database';
 import { differencesOf } from './namesakes';
 import { rowOfDownload, rowOfGroup, rowKey, type Row } from './row';
@@ -32,6 +33,8 @@ class Library {
   /** The records without those of removed rows. */
   #shown = this.#records;
   #listeners: ((news: News) => void)[] = [];
+  /** News that has come while the store is being read, so that nothing falls between the two. */
+  #held?: News[];
 
   /** Only those with a row of their own. */
   get downloads(): ReadonlyMap<string, Download> {
@@ -55,19 +58,9 @@ class Library {
     return this.live.reduce((sum, { groups, speed }) => sum + (groups.includes(id) ? speed : 0), 0);
   }
 
-  /** Listens before it reads, so that nothing falls between the two. */
   async open(): Promise<void> {
-    const channel = new BroadcastChannel(NEWS_CHANNEL);
-    const early: News[] = [];
-    channel.onmessage = ({ data }: MessageEvent<News>) => (this.loaded ? this.#hear(data) : early.push(data));
-    const [downloads, groups, settings, removals] = await Promise.all([
-      readListed(database),
-      readGroups(database),
-      readSettings(database),
-      readRemovals(database),
-    ]);
-    this.#apply({ downloads, groups, settings, removals, removed: [], removedGroups: [], live: [] });
-    for (const news of early) this.#hear(news);
+    new BroadcastChannel(NEWS_CHANNEL).onmessage = ({ data }: MessageEvent<News>) => this.#receive(data);
+    await this.#holdingNews(async () => this.#apply(await this.#read()));
     this.loaded = true;
   }
 
@@ -75,6 +68,56 @@ class Library {
   onNews(listener: (news: News) => void): () => void {
     this.#listeners.push(listener);
     return () => (this.#listeners = this.#listeners.filter((other) => other !== listener));
+  }
+
+  #receive(news: News): void {
+    if (this.#held) return void this.#held.push(news);
+    if (news.isFirst && this.rows.some(changesByItself)) void this.#holdingNews(() => this.#catchUp(news));
+    else this.#hear(news);
+  }
+
+  async #holdingNews(work: () => Promise<void>): Promise<void> {
+    const held: News[] = (this.#held = []);
+    await work().finally(() => {
+      this.#held = undefined;
+      for (const news of held) this.#receive(news);
+    });
+  }
+
+  async #catchUp({ live }: News): Promise<void> {
+    const [stored, ended] = await Promise.all([
+      this.#read(),
+      readInStates(database, ['complete', 'blocked']),
+    ]);
+    // A group's files are saved by the page that hears of them.
+    this.#hear({
+      ...stored,
+      downloads: [...stored.downloads, ...ended.filter(({ listed }) => !listed)],
+      live,
+    });
+  }
+
+  /** The news that would bring this copy level with the store. */
+  async #read(): Promise<News> {
+    const [downloads, groups, settings, removals] = await Promise.all([
+      readListed(database),
+      readGroups(database),
+      readSettings(database),
+      readRemovals(database),
+    ]);
+    const gone = (known: Map<string, unknown>, stored: string[]): string[] => {
+      const kept = new Set(stored);
+      return [...known.keys()].filter((key) => !kept.has(key));
+    };
+    const removed = gone(
+      this.#records.downloads,
+      downloads.map(({ url }) => url),
+    );
+    const removedGroups = gone(
+      this.#records.groups,
+      groups.map(({ id }) => id),
+    );
+    return { downloads, groups, settings, removals, removed, removedGroups, live: [] };
   }
 
   #hear(news: News): void {
@@ -130,6 +173,11 @@ class Library {
     this.live = news.live;
     this.#revision++;
   }
+}
+
+/** Any other row changes only by a command, whose news is sent before its answer. */
+function changesByItself({ state }: Row): boolean {
+  return state === 'complete' ? host.savesItself : state !== 'paused' && state !== 'saved';
 }
 
 function keysOf(removals: Removal[]): ReadonlySet<string> {
