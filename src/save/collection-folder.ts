@@ -1,9 +1,9 @@
 import { checksumOf } from '../model/download';
 import type { Reader } from '../store/reads';
 import { isAsSeen, readPicks, readSeen, storePicks, storeSeen, type Picks } from './collection-store';
-import { folderDestination } from './folder';
+import { fileInFolder, folderDestination, removeFromFolder } from './folder';
 import { isInFolder } from './in-folder';
-import { segmentsOf } from './paths';
+import { folded, segmentsOf } from './paths';
 import { filesIn, pathsOf } from './places';
 import type { Destination } from './save';
 
@@ -26,11 +26,14 @@ export function collectionDestination(
     ...folder,
     write(entry, watch) {
       const replaces = async (file: File): Promise<boolean> =>
-        agreed(entry.path) ||
-        (await readSeen(group, entry.path)).some((seen) => seen.own && isAsSeen(file, seen));
+        agreed(entry.path) || isOwn(group, entry.path, file);
       return folder.write({ ...entry, replaces }, watch);
     },
   };
+}
+
+async function isOwn(group: string, path: string, file: File): Promise<boolean> {
+  return (await readSeen(group, path)).some((seen) => seen.own && isAsSeen(file, seen));
 }
 
 /** What was taken of a collection so far: its row's files, and those that only its folder holds. */
@@ -43,6 +46,29 @@ export async function takenOf(database: Reader, group: string): Promise<Picks['f
     taken.set(path, { url, path, size: total, checksum });
   }
   return [...taken.values()];
+}
+
+/**
+ * Dropped files are deleted once an update is saved. But one whose name a new folder needs, or whose folder's name a
+ * new file needs, must go first.
+ */
+export async function makeWay(
+  root: FileSystemDirectoryHandle,
+  prefix: string,
+  group: string,
+  { files, gone }: Picks,
+): Promise<void> {
+  const foldersOf = (path: string): string[] =>
+    Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
+  const newFiles = new Set(files.map(({ path }) => folded(path)));
+  const newFolders = new Set([...newFiles].flatMap(foldersOf));
+  const isInTheWay = (path: string): boolean =>
+    newFolders.has(path) || foldersOf(path).some((folder) => newFiles.has(folder));
+  for (const listed of gone.filter((path) => isInTheWay(folded(path)))) {
+    const path = prefix + segmentsOf(listed).join('/');
+    const file = await fileInFolder(root, path);
+    if (file && (await isOwn(group, path, file))) await removeFromFolder(root, path);
+  }
 }
 
 /** Paths, by how the folder differs from the list. */

@@ -12,7 +12,7 @@ export interface StoredFolder {
 interface Schema extends DBSchema {
   /** By the id of the group that saves there, or `EVERYTHING`. */
   folders: { key: string; value: StoredFolder };
-  /** Files that were created and not yet closed, which a crash leaves behind empty. */
+  /** Files whose save has begun and not ended. A crash leaves a new one empty, or any one whole and unrecorded. */
   begun: { key: string; value: true };
 }
 

@@ -11,7 +11,7 @@ const lastNumbers = new Map<string, number>();
 /** A file that has an entry's bytes. */
 interface Placed {
   handle: FileSystemFileHandle;
-  /** False if it had them already. */
+  /** By this save, or by one that was cut short just after. False if someone else had put them there. */
   written: boolean;
 }
 
@@ -50,6 +50,7 @@ async function writeInFolder(
     const saved = await navigator.locks.request(`keepbytes-file ${place}`, async () => {
       const placed = await saveUnder(folder, tried, place, entry, watch);
       if (placed) await onPlaced?.(prefix + tried, placed);
+      if (placed?.written) await markBegun({ path: place, begun: false });
       return placed;
     });
     if (saved && number > ALWAYS_COMPARED) lastNumbers.set(placeOf(name), number);
@@ -72,6 +73,15 @@ export async function fileInFolder(root: FileSystemDirectoryHandle, path: string
   }
 }
 
+/** Deletes a file, and the folders that this leaves empty. */
+export async function removeFromFolder(folder: FileSystemDirectoryHandle, path: string): Promise<void> {
+  const [name = '', ...rest] = path.split('/');
+  if (rest.length === 0) return folder.removeEntry(name);
+  await removeFromFolder(await folder.getDirectoryHandle(name), rest.join('/'));
+  // It refuses while the folder holds anything.
+  await folder.removeEntry(name).catch(() => undefined);
+}
+
 /** Tries `use` with the name, then plainer forms if the browser refuses it, and numbers while it is taken. */
 async function underSomeName<Result>(
   name: string,
@@ -92,7 +102,7 @@ async function underSomeName<Result>(
   }
 }
 
-/** Nothing when other content has the name. */
+/** Nothing when other content has the name. A file that it has written is still marked as begun. */
 async function saveUnder(
   folder: FileSystemDirectoryHandle,
   name: string,
@@ -101,27 +111,25 @@ async function saveUnder(
   watch: Watch,
 ): Promise<Placed | undefined> {
   const existing = await existingFile(folder, name);
-  const leftover = existing?.file.size === 0 && (await wasBegun(place));
-  if (existing && !leftover) {
-    const { handle, file } = existing;
+  const isBegun = existing !== undefined && (await wasBegun(place));
+  const kept = isBegun && existing.file.size === 0 ? undefined : existing;
+  if (kept) {
+    const { handle, file } = kept;
     if (file.size === (entry.size ?? file.size) && (await compare(entry, file, watch)) === 'same')
-      return { handle, written: false };
+      return { handle, written: isBegun };
     if (!(await entry.replaces?.(file))) return undefined;
-    await writeEntry(handle, entry, watch);
-    return { handle, written: true };
   }
   await markBegun({ path: place, begun: true });
-  const handle = await folder.getFileHandle(name, { create: true });
+  const handle = kept?.handle ?? (await folder.getFileHandle(name, { create: true }));
   try {
     await writeEntry(handle, entry, watch);
   } catch (error) {
-    await folder.removeEntry(name).then(
+    await (kept ? Promise.resolve() : folder.removeEntry(name)).then(
       () => markBegun({ path: place, begun: false }),
       () => undefined,
     );
     throw error;
   }
-  await markBegun({ path: place, begun: false });
   return { handle, written: true };
 }
 

@@ -190,3 +190,47 @@ test('a model’s folder is its own, is updated in place, and is compared with t
   await command(app.page, 'addGroup', { id: 'https://elsewhere.example/tiny', name: 'acme/tiny', files });
   await expect(app.page.getByText('Saved in “folder/acme_tiny (2)”')).toBeVisible();
 });
+
+test('updates ask nothing after a reload in the middle of one, or where a file and a folder trade names', async ({
+  app,
+  own,
+}) => {
+  const versions: Record<string, string>[] = [
+    { 'a.txt': '0' },
+    { 'a.txt': '1', 'b.txt': '1', docs: 'file', 'data/in/x.txt': 'x' },
+    { 'a.txt': '2', 'docs/index.txt': 'folder', data: 'file' },
+  ];
+  const hub = await own(startHub(versions[0]!));
+  await setEndpoints(app, { 'Hugging Face': hub.origin });
+  await chooseFolder(app);
+  const row = app.row('acme/tiny');
+  const take = async () => {
+    await app.add('hf://acme/tiny');
+    await picker(app).start();
+  };
+  const untilItHolds = async (version: Record<string, string>) => {
+    const hashes = Object.entries(hashesOf(version)).map(([path, hash]) => [`acme_tiny/${path}`, hash]);
+    await expect.poll(() => app.folderHashes().catch(() => ({}))).toEqual(Object.fromEntries(hashes));
+    await row.until('saved');
+  };
+  await take();
+  await untilItHolds(versions[0]!);
+
+  // The files reach the disk, and the page never hears of it.
+  await app.page.evaluate(() => {
+    const { close } = FileSystemWritableFileStream.prototype;
+    FileSystemWritableFileStream.prototype.close = function () {
+      return close.call(this).then(() => new Promise(() => (document.body.id = 'closed')));
+    };
+  });
+  hub.commit(versions[1]!);
+  await take();
+  await app.page.locator('#closed').waitFor();
+  app.page.on('dialog', (warning) => warning.accept());
+  await app.page.reload();
+  await untilItHolds(versions[1]!);
+
+  hub.commit(versions[2]!);
+  await take();
+  await untilItHolds(versions[2]!);
+});

@@ -2,8 +2,8 @@ import { isFreed } from '../../model/download';
 import { keyOf } from '../../model/link';
 import type { Collection, ListedFile } from '../../model/listing';
 import { changesBetween } from '../../model/listing-changes';
-import { settleFolder, takenOf } from '../../save/collection-folder';
-import { readPicks, storePicks } from '../../save/collection-store';
+import { makeWay, settleFolder, takenOf } from '../../save/collection-folder';
+import { readPicks, storePicks, type Picks } from '../../save/collection-store';
 import { filesIn } from '../../save/places';
 import { send } from '../client/send';
 import { folders } from '../saving/folders.svelte';
@@ -45,7 +45,7 @@ export async function startGroup(
   const current = new Map(
     [...taken.filter(({ path }) => !outdated.has(path)), ...picked].map((file) => [file.path, file]),
   );
-  await storePicks(id, {
+  const update: Picks = {
     files: [...current.values()].map(({ url, path, size, checksum }) => ({
       url: keyOf(url),
       path,
@@ -53,7 +53,9 @@ export async function startGroup(
       checksum,
     })),
     gone: [...picks.gone, ...gone],
-  });
+  };
+  await storePicks(id, update);
+  if (folder?.granted) await makeWay(folder.handle, await prefixIn(folder, { id, name }), id, update);
   if (files.length + members.length > 0) {
     await send('addGroup', { id, name, files, drop: [...outdated] });
     view.sought = rowKey('group', id);

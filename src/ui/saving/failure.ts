@@ -33,7 +33,7 @@ export async function reportSaveFailure(
     kind: cause,
     failure: true,
     while: overtaken ? undefined : isUnsaved,
-    action: damaged ? undefined : action,
+    action: damaged || overtaken ? undefined : action,
   });
   if (damaged) await send('damaged', error.chunk);
 }
