@@ -15,13 +15,13 @@ export function pathsOf(members: readonly Pick<Member, 'url' | 'path'>[]): Map<s
 
 export async function filesIn(database: Reader, group: string): Promise<RowFile[]> {
   const members = await readMembers(database, group);
-  const downloads = await readDownloads(
-    database,
-    members.map(({ url }) => url),
-  );
-  return members.flatMap(({ path }, index) =>
-    downloads[index] ? { download: downloads[index], path, group } : [],
-  );
+  // One download may stand under many paths, and its record then names them all.
+  const stored = await readDownloads(database, [...new Set(members.map(({ url }) => url))]);
+  const downloads = new Map(stored.map((download) => [download?.url, download]));
+  return members.flatMap(({ url, path }) => {
+    const download = downloads.get(url);
+    return download ? { download, path, group } : [];
+  });
 }
 
 export function ownFile(download: Download): RowFile {

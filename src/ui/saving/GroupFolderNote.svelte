@@ -31,7 +31,8 @@
 
   async function look(): Promise<void> {
     const files = await filesIn(database, id);
-    const [copy] = files.flatMap(savedCopiesOf);
+    const first = files.find((file) => savedCopiesOf(file).length > 0);
+    const [copy] = first ? savedCopiesOf(first) : [];
     const prefix = folder ? await prefixIn(folder, { id, name }) : '';
     const subfolder = prefix && copy?.path.startsWith(prefix) ? `/${prefix.slice(0, -1)}` : '';
     where = !copy?.in
