@@ -57,7 +57,8 @@ export function createRelayFinder(settings: () => Settings): RelayFinder {
       if (!ownIsStatic && (needed || isAtRoot || heardFrom.has(location.origin))) {
         const own = await stateOf(location.origin);
         if (own !== 'absent') return own;
-        ownIsStatic = true;
+        // Where the relay has answered before, another program may only hold its port for a while.
+        ownIsStatic = !heardFrom.has(location.origin);
       }
       const { relayAddress } = settings();
       return needed || heardFrom.has(relayAddress) ? stateOf(relayAddress) : 'absent';

@@ -2,12 +2,13 @@
 import { once } from 'node:events';
 import { gzipSync } from 'node:zlib';
 import { WebSocket } from 'ws';
-import { SOCKET_PATH } from '../../src/model/relay';
+import { HELLO_PATH, SOCKET_PATH } from '../../src/model/relay';
 import { serveKeepbytes, type AppHost } from '../servers/app';
+import { freePort } from '../servers/ports';
 import { redirect, sendBytes, startScripted, type Script } from '../servers/scripted';
 import { expect, KiB, MiB, seededBytes, sha256, test } from './support';
 import { RELAY_TO_LOOPBACK } from './support/hosts';
-import { storedDownloads } from './support/inspect';
+import { command, storedDownloads } from './support/inspect';
 
 async function open(relay: AppHost, headers: Record<string, string> = { origin: new URL(relay.url).origin }) {
   const socket = new WebSocket(new URL(SOCKET_PATH, relay.url), { headers });
@@ -138,11 +139,20 @@ test.describe('in a long list', () => {
             .write(small.subarray(0, KiB));
       }),
     );
+    // The second place where the app looks for a relay must hold none.
+    const relayAddress = `http://127.0.0.1:${await freePort()}`;
+    await command(app.page, 'changeSettings', { changes: { relayAddress } });
     await app.add(Array.from({ length: 200 }, (_, index) => `${host.origin}/${index}.bin`));
     await expect.poll(() => held.size).toBeGreaterThan(1);
     holds = false;
     await appHost.stop();
     await expect(app.page.getByText('The relay has stopped').first()).toBeVisible();
+    // Another program holds its port for a while, and is not taken for the app's server from then on.
+    const other = await own(
+      startScripted((_, response) => response.end(), { port: Number(new URL(appHost.url).port) }),
+    );
+    await expect.poll(() => other.requests.map(({ path }) => path)).toContain(HELLO_PATH);
+    other.close();
     await appHost.restart();
     await expect
       .poll(async () => (await storedDownloads(app.page)).map(({ sha256 }) => sha256), { timeout: 90_000 })
