@@ -29,8 +29,11 @@ export interface PartialFile {
 
 /** Everything that a page can ask of the engine: what it sends, and what comes back. */
 export interface EngineCommands {
-  /** One outcome for each file, in order. `separately` adds a re-signed link as its own download. */
-  add(input: { files: FileSpec[]; separately?: boolean; paused?: boolean }): AddOutcome[];
+  /**
+   * One outcome for each file, in order, with its download's key. `separately` adds a re-signed link as its own
+   * download. `anew` does so for any link, and leaves alone whatever is held under the same address.
+   */
+  add(input: { files: FileSpec[]; separately?: boolean; anew?: boolean; paused?: boolean }): AddOutcome[];
   /** To a group that exists, it adds. A file takes the place of the one that had its path; `drop` names more paths. */
   addGroup(input: { id: string; name: string; files: FileSpec[]; drop?: string[] }): void;
   pause(input: { targets: Targets }): void;

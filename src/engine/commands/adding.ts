@@ -24,14 +24,15 @@ import { leaveGroup } from './leave-group';
 import { newDownload, placedAgain, startedOver, withMirrors, withoutListedHashes } from './new-download';
 import type { Parts } from './parts';
 import { isFailing, requeued } from './queueing';
+import { freeKey } from './versions';
 
 export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'add' | 'addGroup'>> {
   const { context, jobs } = parts;
   let lastOrder = jobs.queue.all().reduce((last, { order }) => Math.max(last, order), 0);
   const nextOrder = (): number => (lastOrder = Math.max(Math.floor(lastOrder) + 1, context.clock.date()));
 
-  function create(file: FileSpec, place: Placement, paused?: boolean): Write {
-    const { download, pieces } = newDownload(file, place);
+  function create(file: FileSpec, place: Placement, paused?: boolean, key?: string): Write {
+    const { download, pieces } = newDownload(file, place, key);
     const importedChecksum = context.imported.entryFor(download);
     const changes: UserChanges = {
       given: { importedChecksum },
@@ -45,7 +46,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
   }
 
   return {
-    add: ({ files, separately, paused }) =>
+    add: ({ files, separately, anew, paused }) =>
       jobs.command(async (editor) => {
         const outcomes = files.map((file) => admit(parts, file));
         const known = await jobs.current(outcomes.map((outcome) => ('url' in outcome ? outcome.url : '')));
@@ -56,6 +57,13 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
           if (outcome.kind === 'refused') continue;
           const { url } = outcome;
           const file = files[index] as FileSpec;
+          if (anew) {
+            const key = await freeKey(parts, url, writes);
+            const place = { listed: true, groups: [], order: nextOrder(), addedAt: context.clock.date() };
+            writes.set(key, create(file, place, paused, key));
+            outcomes[index] = { kind: 'added', url: key };
+            continue;
+          }
           const twin = known[index] || separately || !isSigned(url) ? undefined : await unfinishedTwin(url);
           if (known[index]) again.set(url, file);
           if (known[index] || writes.has(url)) outcomes[index] = { kind: 'existing', url };

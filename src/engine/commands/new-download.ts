@@ -25,11 +25,11 @@ export function withMirrors(sources: Source[], { mirrors = [], suppliedBy }: Fil
   return [...sources, ...added];
 }
 
-export function newDownload(file: FileSpec, place: Placement): Write {
+export function newDownload(file: FileSpec, place: Placement, key = keyOf(file.url)): Write {
   const { suppliedBy, clickedOn } = file;
   const name = file.name ?? file.path?.split('/').at(-1);
   const download: Download = {
-    url: keyOf(file.url),
+    url: key,
     generation: 0,
     name: name ? safeName(name) : fileNameOf(file.url),
     given: {
