@@ -1,7 +1,7 @@
 import type { FileSpec } from '../model/download';
 import { looksRandom } from '../model/link';
 import { fileNameOf, splitExtension } from './file-name';
-import { withoutSecrets } from './link-secrets';
+import { withoutPossibleSecrets } from './link-secrets';
 import { percentDecoded } from './percent';
 
 type Place = Pick<FileSpec, 'name' | 'path' | 'folder'>;
@@ -71,7 +71,7 @@ export function toldApart(files: FileSpec[]): FileSpec[] {
 
 /** What leads to the file, nearest first. A part that says nothing is empty. */
 function trailOf({ url, name }: FileSpec): string[] {
-  const { host, pathname, search } = new URL(withoutSecrets(url));
+  const { host, pathname, search } = new URL(withoutPossibleSecrets(url));
   const [last = '', ...folders] = pathname.split('/').filter(Boolean).map(percentDecoded).reverse();
   const query = percentDecoded(search.slice(1)).replace(/[/\\]/g, '_');
   return [

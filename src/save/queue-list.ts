@@ -1,9 +1,9 @@
-import { secretsIn, withoutSecrets } from '../formats/link-secrets';
+import { possibleSecretsIn, withoutPossibleSecrets } from '../formats/link-secrets';
 import { checksumOf, type Download } from '../model/download';
 
 /**
- * Downloads as an aria2 input file, which Import and aria2 both read. Headers, logins and link signatures are
- * left out.
+ * Downloads as an aria2 input file, which Import and aria2 both read. Headers, logins and whatever in a link
+ * may be a secret are left out.
  */
 export function queueList(files: readonly { download: Download; path?: string }[]): string {
   return files
@@ -21,8 +21,8 @@ function entryOf(download: Download, path?: string): string {
   const checksum = checksumOf(download);
   const inUse = sources.filter(({ replaced }) => !replaced).map((source) => source.url);
   const links = inUse.length > 0 ? inUse : [url];
-  const line = [...new Set(links.map(withoutSecrets))].join('\t');
-  const leftOut = [...new Set(links.flatMap(secretsIn))].map(encodeURIComponent).join(', ');
+  const line = [...new Set(links.map(withoutPossibleSecrets))].join('\t');
+  const leftOut = [...new Set(links.flatMap(possibleSecretsIn))].map(encodeURIComponent).join(', ');
   // Before the first reply the server may yet name the file. A name also keeps mirrors and brackets as they are.
   const named = given.name || version || /[\t[]/.test(line);
   const out = path ?? (named ? name : undefined);

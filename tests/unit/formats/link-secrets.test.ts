@@ -1,7 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fileNameOf } from '../../../src/formats/file-name';
-import { linkToShare, textToShare, withoutSecrets } from '../../../src/formats/link-secrets';
+import {
+  linkToShare,
+  mistypedToShare,
+  textToShare,
+  withoutKeysOf,
+  withoutKnownSecrets,
+  withoutPossibleSecrets,
+  withoutSecrets,
+} from '../../../src/formats/link-secrets';
 import { maskedOf } from '../../../src/model/link';
 
 const H = 'https://h.test';
@@ -65,3 +73,45 @@ test('a log shows no value, under any name', () => {
     { seed: 1 },
   );
 });
+
+test.each([
+  'get?article=10234',
+  'view.php?article=upgrading',
+  'get?series=GSE12345&station=KJFK&day=2024-01-31',
+  'viewtopic.php?t=48213',
+  'list?user=bob&p=2',
+  'flag?code=US',
+])('the ordinary %s stays in every export', (rest) => {
+  for (const shown of [linkToShare, withoutPossibleSecrets, withoutKnownSecrets])
+    expect(shown(`${H}/${rest}`)).toBe(`${H}/${rest}`);
+});
+
+test.each([
+  ['code=hush', ''],
+  ['id=7&access_code=482913', '?id=7'],
+  ['user=bob&p=hush', '?user=bob'],
+  ['login=bob&pswd=hush', '?login=bob'],
+  ['invite=hush', ''],
+  ['x=a8Kq2mZ7', ''],
+])('%s is neither in an exported queue nor in results', (query, left) => {
+  expect(withoutPossibleSecrets(`${H}/a.zip?${query}`)).toBe(`${H}/a.zip${left}`);
+  expect(linkToShare(`${H}/a.zip?${query}`)).toBe(`${H}/a.zip?${query.replace(/[^=]+$/, '***')}`);
+});
+
+test('a site’s own link loses only what is a secret by its name', () => {
+  const link = `${H}/posts/5ec2e7aa-1111-4222-8333-444455556666/?rev2=0a1b2c3d4e5f6g7h8i9j&code=intro`;
+  expect(withoutKnownSecrets(`${link}&token=hush&PHPSESSID=hush`)).toBe(link);
+});
+
+test('a link’s key is masked in a path that was made from it', () => {
+  const links = [`${H}/s/Xk3pQ9aB7cD2eF5gH8?zz=report&code=hush%20hush`];
+  expect(withoutKeysOf(links, 'report/hush hush/Xk3pQ9aB7cD2eF5gH8 (2)')).toBe('report/***/*** (2)');
+});
+
+test.each([
+  ['https//h.test/a b.zip?id=7&token=hush', 'https//h.test/a b.zip?id=7&token=***'],
+  ['http://me:hush@h .test/a.zip', 'http://h .test/a.zip'],
+  ['htp://me:hush@h.test/Xk3pQ9aB7cD2eF5gH8/a.zip', 'htp://h.test/***/a.zip'],
+  ['Cookie: a=hush', 'Cookie: ***'],
+  ['report.zip', 'report.zip'],
+])('the mistyped %s is shared as %s', (typed, shared) => expect(mistypedToShare(typed)).toBe(shared));
