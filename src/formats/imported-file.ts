@@ -16,22 +16,31 @@ export interface ImportedFile {
   arrayBuffer(): Promise<ArrayBuffer>;
 }
 
+const HEAD_BYTES = 4096;
+
 export async function readFileText(file: ImportedFile): Promise<string> {
   checkListSize(file.size);
-  const text = decoded(new Uint8Array(await file.arrayBuffer()), file.name);
-  if (text.includes('\0'))
-    throw unusable(`${file.name} is not a text file. Save it as plain text or CSV in UTF-8, then import it.`);
-  return text;
-}
-
-function decoded(bytes: Uint8Array, name: string): string {
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const encoding = getEncoding(bytes, { defaultEncoding: 'UTF-8' });
+  const cause = whyNoText(new TextDecoder(encoding).decode(bytes.subarray(0, HEAD_BYTES)), file.name);
+  if (cause) throw unusable(`${file.name} ${cause}`);
   try {
-    return new TextDecoder(getEncoding(bytes, { defaultEncoding: 'UTF-8' }), { fatal: true }).decode(bytes);
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
     throw unusable(
-      `${name} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, as “CSV UTF-8”), then import it again.`,
+      `${file.name} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, as “CSV UTF-8”), then import it again.`,
     );
   }
+}
+
+function whyNoText(head: string, name: string): string | undefined {
+  if (/^d\d{1,2}:[a-z][\w -]+?(\d+:|[dl]\d|i\d+e)/.test(head))
+    return 'is a torrent, and KeepBytes does not use BitTorrent. Open it in a torrent program, or paste the file’s http link.';
+  // eslint-disable-next-line no-control-regex -- No text has these.
+  if (!/[\0-\x08]/.test(head)) return undefined;
+  return /\.(gpg|pgp|sig|sign)$/i.test(name)
+    ? 'is a binary PGP file, such as a signature, and KeepBytes does not check those. Import the checksum file that it signs.'
+    : 'is not a text file. Unpack an archive first, and save a spreadsheet as CSV or a document as plain text.';
 }
 
 /**

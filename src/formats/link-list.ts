@@ -1,6 +1,7 @@
 import type { FileSpec } from '../model/download';
 import { looksLikeHash } from './checksum-text';
 import { withEntryOptions } from './entry-options';
+import { isFeed, readFeed } from './feed-list';
 import { fileNameOf } from './file-name';
 import { HTML_MARK, readHtmlList } from './html-list';
 import { JSON_MARK, readJsonList } from './json-list';
@@ -30,6 +31,7 @@ export function parseLinkList(pasted: string, roles?: Roles): LinkList {
   const found = new LinkSet(roles);
   if (JSON_MARK.test(text)) readJsonList(text, found);
   else if (METALINK_MARK.test(text)) readMetalink(text, found);
+  else if (isFeed(text)) readFeed(text, found);
   else if (isHtml(text)) readHtmlList(text, found);
   else readLines(text, found);
   return found.toList();

@@ -49,10 +49,14 @@ const SIDE_TITLE =
 const HASH_TITLE = /md ?5|sha ?(1|256|512)|checksum|hash|digest|integrity/;
 const OTHER_HASH_TITLE = /blake|sha ?(3|224|384)\b|crc|xxh|commit|revision|etag|info ?hash|\bgit\b/;
 const ID_TITLE = /\b(\w{0,2}id|key|token)\b/;
-const SIZE_TITLE = /^(?!.*\b([kmgt]i?b|un\w+ed)\b).*(size|bytes|content length)/;
+const SIZE_TITLE =
+  /^(?!.*(\b([kmgt]i? ?([bo]|bytes?)?|un\w+ed|blocks|bits)\b|kilo|mega|giga|[kmg]bytes|size[kmg]b)).*(size|bytes|content length)/;
 const FILE_TITLE =
   /^((local|relative|rel|target|output|dest|destination|save|saved) )?(file|(file ?)?path|file ?name|as)( \d+)?$|^(out|output|target|dest|destination)( name)?$/;
-const FOLDER_TITLE = /^((sub|target|output|local) ?)?(dir|directory|folder)$/;
+const FOLDER_TITLE =
+  /^((sub|target|out|output|local|dest|destination|save|download|parent) ?(to |in )?)?(dir|directory|folder) ?(name|path)?$|^save (to|in)$/;
+/** Titles under which a file's path stands, or only its folder. */
+const PATH_TITLE = /path|^(target|dest|destination|output)$/;
 const ROLE_WORDS =
   /\b(urls?|uri|links?|href|ftp|https?|download|md 5|sha \d+|sum|checksum|hash|size|bytes|file|name|filename|path|mirrors?)\b/g;
 
@@ -182,14 +186,33 @@ function chooseName(columns: Column[]): void {
   const rank = ({ words, samples }: Column): number =>
     (FILE_TITLE.test(words) ? 4 : 0) + (samples.some(looksLikeFileName) ? 2 : 0) + (words === 'name' ? 1 : 0);
   const names = withRole(columns, 'name');
-  const path = names.find(({ words }) => words.includes('path'));
-  if (path && names.length > 1 && !path.samples.some(looksLikeFileName)) path.role = 'folder';
+  const path = names.find(({ words }) => PATH_TITLE.test(words));
+  if (path && holdsFolders(path, columns)) path.role = 'folder';
   const best = Math.max(withRole(columns, 'link').length > 1 ? 2 : 0, ...withRole(names, 'name').map(rank));
   for (const column of withRole(names, 'name')) {
     const isInPath =
       path?.role === 'name' && column !== path && path.samples[0]?.endsWith(column.samples[0] ?? '');
     if (rank(column) < best || isInPath) column.role = 'unused';
   }
+}
+
+/** Its cells are no files' names, and those stand in another column or in the links, or the cells repeat. */
+function holdsFolders({ samples }: Column, columns: Column[]): boolean {
+  const areNames = (cells: string[]): boolean => cells.filter(looksLikeFileName).length * 2 >= cells.length;
+  const inLinks = (links: Column): string[] =>
+    links.samples.map(
+      (link) =>
+        link
+          .replace(/[?#].*/s, '')
+          .split('/')
+          .at(-1) ?? '',
+    );
+  return (
+    !areNames(samples) &&
+    (withRole(columns, 'name').length > 1 ||
+      new Set(samples).size < samples.length ||
+      withRole(columns, 'link').some((links) => areNames(inLinks(links))))
+  );
 }
 
 /** Gives each column its column of links, as `fastq_md5` has `fastq_ftp`. Returns what it cannot settle. */

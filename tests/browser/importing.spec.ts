@@ -37,6 +37,29 @@ test('what cannot be imported is refused with its cause', async ({ app }) => {
   await expect(app.rows).toHaveCount(0);
 });
 
+test('a refused file among several is named, and the others are read', async ({ app, nginx }) => {
+  const server = await nginx();
+  const texts = {
+    'one.txt': server.url('a.bin'),
+    'two.txt': 'Nothing here',
+    'three.txt': server.url('c.bin'),
+  };
+  await app.button('Options').click();
+  await app.page.getByLabel('Add paused').check();
+  await app.page
+    .getByLabel('Import')
+    .setInputFiles(
+      Object.entries(texts).map(([name, text]) => ({
+        name,
+        mimeType: 'text/plain',
+        buffer: Buffer.from(text),
+      })),
+    );
+  await app.row('a.bin').until('paused');
+  await app.row('c.bin').until('paused');
+  await expect(app.page.getByRole('alert')).toContainText('two.txt holds no links');
+});
+
 test.describe('with the relay', () => {
   test.use({ keepbytes: { flags: ['--allow-host', '127.0.0.1'] } });
 

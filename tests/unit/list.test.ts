@@ -19,6 +19,8 @@ test.each([
   ['20 Mbit/s', 2.5e6],
   ['20 Mbps', 2.5e6],
   ['20 MBps', 20e6],
+  ['4 Mb/s', 5e5],
+  ['800 Kb/s', 1e5],
   ['800 B/s', 800],
   ['1,000', undefined],
   ['1.2.3', undefined],

@@ -22,6 +22,20 @@ export async function adding(add: (ways: typeof Ways) => Promise<unknown>): Prom
 
 export function importFiles(files: readonly File[]): Promise<void> {
   return adding(async ({ importFile }) => {
-    for (const file of files) await importFile(file);
+    // The first file that starts anything empties the options, and these two are meant for every file.
+    const { subfolder, paused, headers } = draft.options;
+    let wereUsed = false;
+    for (const file of files) {
+      if (wereUsed) Object.assign(draft.options, { subfolder, paused });
+      if (wereUsed && headers.trim())
+        draft.note(`The headers may hold a login, and were not used for ${file.name}.`);
+      const before = draft.options;
+      await importFile(file).catch((error: unknown) => {
+        const text = files.length > 1 ? file.name : undefined;
+        draft.problems = [...draft.problems, { text, problem: problemOf(error) }];
+      });
+      wereUsed ||= draft.options !== before;
+    }
+    if (wereUsed) draft.clearOptions();
   });
 }

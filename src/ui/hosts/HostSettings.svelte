@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { HostRule } from '../../model/host-rule';
+  import { settingsForms } from '../settings/open-forms';
   import { library } from '../state/library.svelte';
   import { counted } from '../words/units';
   import EndpointForm from './EndpointForm.svelte';
@@ -12,6 +13,7 @@
   /** The host of the rule in the editor; empty for a new one. */
   let editing = $state<string>();
   const close = (): void => (editing = undefined);
+  const edit = (host: string): Promise<boolean> => settingsForms.saveThen(() => (editing = host));
 
   function summaryOf(rule: HostRule): string {
     return [
@@ -35,7 +37,7 @@
   {:else}
     <div class="rule">
       <p>{addressOf(rule)} <span class="hint">{summaryOf(rule)}</span></p>
-      <button class="quiet" aria-label="Edit {rule.host}" onclick={() => (editing = rule.host)}>Edit</button>
+      <button class="quiet" aria-label="Edit {rule.host}" onclick={() => edit(rule.host)}>Edit</button>
       <button class="quiet" aria-label="Delete {rule.host}" onclick={() => saveRule(rule.host)}>
         Delete
       </button>
@@ -46,7 +48,7 @@
   <RuleEditor {close} />
 {:else}
   <div class="buttons">
-    <button onclick={() => (editing = '')}>Add host rule</button>
+    <button onclick={() => edit('')}>Add host rule</button>
     <span class="hint">A login, headers, limits or a route for one host.</span>
   </div>
 {/if}

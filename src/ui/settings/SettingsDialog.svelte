@@ -4,6 +4,7 @@
   import Modal from '../shell/Modal.svelte';
   import { view } from '../state/view.svelte';
   import LinkSettings from './LinkSettings.svelte';
+  import { settingsForms } from './open-forms';
   import QueueSettings from './QueueSettings.svelte';
   import StorageSettings from './StorageSettings.svelte';
 
@@ -16,7 +17,7 @@
   ];
 </script>
 
-<Modal title="Settings" closable onclose={() => (view.settingsOpen = false)}>
+<Modal title="Settings" closable onclose={() => settingsForms.saveThen(() => (view.settingsOpen = false))}>
   {#each SECTIONS as Section (Section)}
     <section class="stack"><Section /></section>
   {/each}

@@ -6,7 +6,8 @@
   interface Props {
     title: string;
     role?: 'alertdialog';
-    onclose(): void;
+    /** It may answer, or promise, `false` to keep the dialog open. */
+    onclose(): unknown;
     /** Shows a Close button. */
     closable?: boolean;
     wide?: boolean;
@@ -24,9 +25,19 @@
       if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
     };
   }
+
+  async function closed(dialog: HTMLDialogElement): Promise<void> {
+    if ((await onclose()) === false && dialog.isConnected) dialog.showModal();
+  }
 </script>
 
-<dialog class={{ wide }} {role} aria-labelledby={id} {onclose} {@attach show}>
+<dialog
+  class={{ wide }}
+  {role}
+  aria-labelledby={id}
+  onclose={({ currentTarget }) => closed(currentTarget)}
+  {@attach show}
+>
   <div class="stack">
     <div class="top">
       <h2 {id}>{title}</h2>

@@ -56,6 +56,27 @@ test.each([
   [`url,url2,md5,sha256\n${H}/a.zip,https://m.test/a.zip,${M},${A}`, ['/a.zip A https://m.test/a.zip']],
   [`sample,fastq_1,fastq_2,md5_2,sha256_1\ns,${H}/1,${H}/2,${M},${A}`, ['/1 A', '/2 M']],
   [`ftp,bytes,sha256\nh.test/1;h.test/2,3;4,${A};${B}`, ['/1 A 3', '/2 B 4']],
+  ...['Size (kB)', 'size_KiB', 'SizeInKBytes', 'Size (kilobytes)', 'Size (K)', 'size (Mo)'].map((title) => [
+    `url,${title}\n${H}/1,1200`,
+    ['/1'],
+  ]),
+  ...['Folder Name', 'Folder Path', 'Destination', 'Destination Folder', 'Save to'].map((title) => [
+    `${title},File Name,URL\n2023,a.csv,${H}/1\n2024,a.csv,${H}/2`,
+    ['/1 2023/a.csv', '/2 2024/a.csv'],
+  ]),
+  [`url,path\n${H}/a.csv,raw/2024\n${H}/c.csv,clean`, ['/a.csv raw/2024/', '/c.csv clean/']],
+  [`url,path\n${H}/1,raw\n${H}/2,raw`, ['/1 raw/', '/2 raw/']],
+  [`url,path\n${H}/1,bin/tool\n${H}/2,LICENSE`, ['/1 bin/tool', '/2 LICENSE']],
+  [
+    `<?xml version="1.0"?><!-- <b> --><rss><channel><link>${H}/</link><item><link>${H}/ep1</link>
+    <description><![CDATA[<a href="${H}/ad">ad</a>]]></description><media:content url="${H}/1.ogg"/>
+    <enclosure url="${H}/1.mp3?a=1&amp;b=2" length="1"/></item><item><media:content url="${H}/2.mp4"/></item></channel></rss>`,
+    ['/1.mp3?a=1&b=2', '/2.mp4'],
+  ],
+  [
+    `<feed xml:base="${H}/x/"><entry><link href="page"/><link rel="enclosure" href="1.mp3"/></entry></feed>`,
+    ['/x/1.mp3'],
+  ],
   [`url,size,commit\n${H}/1,1.5 MB,${hash('a', 'sha1')}`, ['/1']],
   [
     `{"home":"${H}","files":[{"key":"a.zip","size":3,"checksum":"md5:${M}","links":{"self":"${H}/1"}}]}`,
@@ -190,6 +211,8 @@ describe.skipIf(!existsSync(samplePath('../lists')))('lists as people’s tools 
       'name-sha256.csv',
       ['Alpha report.zip A 1200', 'Beta data.tar.gz B 34000', `Gamma notes.pdf ${hash('c')} 560`],
     ],
+    ['folder-columns.csv', ['2023/a.csv A', '2024/a.csv B']],
+    ['path-of-folders.csv', ['raw/2024/', 'raw/2024/', 'clean/']],
     ['ena-paired.tsv', ['M 100', `${hash('b', 'md5')} 200`]],
     ['esgf-rows.txt', ['tas_2015.nc A']],
     ['minified.json', ['', 'two.bin', '']],
@@ -220,4 +243,19 @@ describe.skipIf(!existsSync(samplePath('../lists')))('lists as people’s tools 
       problem: { detail: expect.stringMatching(/not UTF-8.*Save it/) },
     });
   });
+});
+
+test.each([
+  ['disk.iso.torrent', 'd8:announce13:http://t.test4:infod6:pieces2:\xff\xfeee', /is a torrent/],
+  ['download', 'd4:infod6:lengthi5e6:pieces2:\xff\xfeee', /is a torrent/],
+  ['SHA256SUMS.gpg', '\x89\x02\x33\x04\x00\x01\x0a', /binary PGP file/],
+  ['links.txt.gz', '\x1f\x8b\x08\x00', /not a text file. Unpack/],
+])('%s is refused for what it is', async (name, content, cause) => {
+  await expect(readFileText(new File([Buffer.from(content, 'latin1')], name))).rejects.toMatchObject({
+    problem: { detail: expect.stringMatching(cause) },
+  });
+});
+
+test('a feed without enclosures gives no pages in their place', () => {
+  expect(() => read(`<rss><item><link>${H}/post</link></item></rss>`)).toThrow();
 });
