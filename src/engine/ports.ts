@@ -39,6 +39,8 @@ export interface FileRequest {
   suppliedBy?: string;
   /** As in `FileSpec`. */
   clickedOn?: string;
+  /** The browser's own cookies and passwords stay out of it, on every hop. */
+  anonymous?: boolean;
   signal: AbortSignal;
 }
 
@@ -190,7 +192,7 @@ export interface FirstRequest extends Omit<FileRequest, 'range'> {
   politeness: Politeness;
 }
 
-export interface CrawledFile extends FileSpec, Pick<Download, 'politeness'>, Pick<Given, 'lenient'> {
+export interface CrawledFile extends FileSpec, Pick<Download, 'politeness'>, Pick<Given, 'lenient' | 'anonymous'> {
   /** Its download's key: the URL, with a number as its fragment where several versions are held. */
   key: string;
   group: string;

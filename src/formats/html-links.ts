@@ -1,6 +1,7 @@
 import { decodeHTMLAttribute } from 'entities/decode';
 import { parseSrcset } from 'srcset';
 import type { Range } from '../model/range';
+import type { ActionSign } from '../model/reap-address';
 import { cssLinkRanges } from './css-links';
 import { eachTag, type Tag } from './html-tags';
 import { importMapLinks, scriptLinks, type ScriptLink } from './script-links';
@@ -20,6 +21,7 @@ export interface LinkPlace extends Range {
   needsFile?: boolean;
   /** Its element's `integrity` and `crossorigin` attributes, with which a browser refuses a local file. */
   guards?: Range[];
+  action?: ActionSign;
 }
 
 const ROLES = new Map<string, LinkRole>([
@@ -29,7 +31,7 @@ const ROLES = new Map<string, LinkRole>([
     .split(' ')
     .map((tag) => [`${tag} src`, 'part'] as const),
   ...['body', 'table', 'td', 'th'].map((tag) => [`${tag} background`, 'part'] as const),
-  ...['image', 'use'].flatMap((tag) => [
+  ...['image', 'use', 'feimage', 'script'].flatMap((tag) => [
     [`${tag} href`, 'part'] as const,
     [`${tag} xlink:href`, 'part'] as const,
   ]),
@@ -52,13 +54,19 @@ const MEDIA_TAG = /^(img|source|video|audio|iframe)$/;
 const IMAGE_NAME = /\.(avif|gif|jpe?g|png|svg|webp)([?#]|$)/i;
 const REFRESH = /^(\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?)(?:(["'])(.*?)(?:\2|$)|(.+))/is;
 
+/** As Rails, Turbo, htmx, Laravel and their like name them. */
+const CONFIRM_OR_METHOD = /(^|[-:])(confirm|method$)|^(data-)?hx-(post|put|patch|delete)$/;
+/** From within a start tag to the first words of its element's text. */
+const ACTION_TEXT =
+  /[^<>]{0,500}>\s{0,200}(?:<(?!\/?a\b)[^<>]{0,500}>\s{0,200}){0,6}\[?(?:(?:log|sign)[ -]?(?:out|off)|delete|remove|unsubscribe)\b/iy;
+
 /** Beside those known by a pattern, no other attribute can hold a link, or bear on one. */
 const ATTRIBUTES = new Set([
   ...[...ROLES.keys()].map((key) => key.split(' ')[1] ?? ''),
-  ...['style', 'content', 'http-equiv', 'rel', 'type', ...LAZY, ...GUARDS],
+  ...['style', 'content', 'http-equiv', 'rel', 'type', 'onclick', ...LAZY, ...GUARDS],
 ]);
 const WANTED = {
-  has: (name: string) => ATTRIBUTES.has(name) || SOURCE_SET.test(name) || LIKE_LAZY.test(name),
+  has: (name: string) => ATTRIBUTES.has(name) || SOURCE_SET.test(name) || LIKE_LAZY.test(name) || CONFIRM_OR_METHOD.test(name),
 };
 
 export function htmlLinkPlaces(html: string): LinkPlace[] {
@@ -67,8 +75,11 @@ export function htmlLinkPlaces(html: string): LinkPlace[] {
     onTag(tag) {
       const guards = GUARDS.flatMap((guard) => tag.attributes.get(guard)?.whole ?? []);
       for (const [name, { value, at }] of tag.attributes)
-        for (const place of placesIn(tag, name, value, at))
+        for (const place of placesIn(tag, name, value, at)) {
+          const action = place.role === 'link' ? actionSignOf(tag, html, at + value.length) : undefined;
+          if (action) place.action = action;
           places.push(guards.length > 0 ? { ...place, guards } : place);
+        }
     },
     onStyleSheet(css, at) {
       for (const { start, end } of cssLinkRanges(css))
@@ -80,6 +91,17 @@ export function htmlLinkPlaces(html: string): LinkPlace[] {
     },
   });
   return places;
+}
+
+function actionSignOf({ attributes }: Tag, html: string, inTag: number): ActionSign | undefined {
+  const marks = [...attributes.keys()].filter((name) => CONFIRM_OR_METHOD.test(name));
+  // With another method, the same address is often that of an ordinary page too.
+  if (marks.some((name) => !name.includes('confirm') && !/^get$/i.test(attributes.get(name)?.value ?? '')))
+    return 'hinted';
+  if (marks.some((name) => name.includes('confirm')) || /confirm/i.test(attributes.get('onclick')?.value ?? ''))
+    return 'confirmed';
+  ACTION_TEXT.lastIndex = inTag;
+  return /\bnofollow\b/i.test(attributes.get('rel')?.value ?? '') || ACTION_TEXT.test(html) ? 'hinted' : undefined;
 }
 
 export function placeInScript({ start, end, ...link }: ScriptLink, at = 0): LinkPlace {

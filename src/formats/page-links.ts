@@ -18,10 +18,11 @@ const SPACE = ' \t\n\f\r';
 const SORT_QUERY = /^\?([CNMSD]=[A-Z]([;&][OFV]=\w)*|sort=\w+&order=\w+)$/;
 const CADDY_QUERY = /^\?((sort|order|layout|limit|offset)=\w*&?)+$/;
 
-export type DocumentKind = 'html' | 'css' | 'script' | 'manifest';
+export type DocumentKind = 'html' | 'css' | 'svg' | 'script' | 'manifest';
 
 const PLACES: Record<DocumentKind, (markup: string) => LinkPlace[]> = {
   html: htmlLinkPlaces,
+  svg: htmlLinkPlaces,
   css: (css) =>
     cssLinkRanges(css).map((range) => ({ ...range, role: 'part', inAttribute: false, inCss: true })),
   script: (script) => scriptLinks(script).map((link) => placeInScript(link)),
@@ -37,6 +38,7 @@ export function kindOfType(type: string | undefined): 'html' | 'css' | undefined
 export function kindOfFile({ url, type = '' }: { url: string; type?: string }): DocumentKind | undefined {
   const kind = kindOfType(type);
   if (kind) return kind;
+  if (type === 'image/svg+xml') return 'svg';
   if (/(java|ecma)script$/.test(type) || /^[^?]*\.m?js(\?|$)/.test(url)) return 'script';
   const isManifest =
     type === 'application/manifest+json' || /(\.webmanifest|manifest[\w.-]{0,64}\.json)(\?|$)/.test(url);

@@ -108,6 +108,8 @@ export const WHOLE_REPLY = -1;
 
 /** What came with the link, or the user chose later. No reply changes it, and Start over keeps it. */
 export interface Given {
+  /** A reap wants it without the browser's login. That holds until the user adds it too. */
+  anonymous?: boolean;
   name?: string;
   /** Where it goes in the chosen folder, when that is more than its name. */
   path?: string;

@@ -68,6 +68,9 @@ export type Problem =
   | { kind: 'error-page'; host: string; text: string }
   /** Its robots.txt rules a reap out, or is `unreadable` and so might. */
   | { kind: 'robots-forbid'; host: string; unreadable?: boolean }
+  /** A reap's run would drop `lost` of the files that the last one `had`. */
+  | { kind: 'site-shrunk'; lost: number; had: number }
+  | { kind: 'address-limit'; limit: number }
   // What the host sent
   /** A web page (a login, a hotel's portal) came in place of the file. */
   | { kind: 'page-instead'; host: string; page?: 'login' | 'folder' }

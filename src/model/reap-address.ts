@@ -3,7 +3,7 @@ import type { Problem } from './problem';
 
 /** Why an address was left out. */
 export type SkipReason =
-  'scope' | 'depth' | 'robots' | 'type' | 'size' | 'pattern' | 'loop' | 'queries' | 'addresses' | 'giant';
+  'scope' | 'depth' | 'robots' | 'type' | 'size' | 'pattern' | 'loop' | 'queries' | 'addresses' | 'giant' | 'action';
 
 /**
  * What this run made of an address. `followed` pages were read and not kept, and `listed` files wait to be picked.
@@ -54,6 +54,12 @@ export interface Copy extends FileFacts {
   checked?: boolean;
 }
 
+/**
+ * How a link shows that it may do something: it is `confirmed` with a question first, or `hinted` at by its text,
+ * a method or `rel=nofollow`, which links to ordinary pages have too.
+ */
+export type ActionSign = 'confirmed' | 'hinted';
+
 /** How an address was come upon. */
 export interface Link {
   url: string;
@@ -67,6 +73,7 @@ export interface Link {
   guessed?: boolean;
   /** All that name it take it for an image, a stylesheet, a script or the like. */
   needsFile?: boolean;
+  action?: ActionSign;
 }
 
 /** One address that a reap has met. Those without an outcome are its frontier. */
@@ -92,6 +99,12 @@ export interface Address extends Link {
   fetching?: { download: string; checked?: boolean };
   /** Its SHA-256 as of the last finished run, if that run's export had it. */
   before?: string;
+  /** The copy with that hash, once another has taken its place. It is kept until the run has proved sound. */
+  replaced?: Copy;
+  /** Where it led when a finished run last read it. */
+  earlier?: Pick<Address, 'links' | 'movedTo'>;
+  /** What the last refresh reported of it, which still stands in a run that only fetches what is missing. */
+  reported?: keyof ReapCounts;
 }
 
 /** Addresses by outcome. `waiting` is the frontier; `redirected` ones are `moved`, and were files before. */
@@ -106,9 +119,14 @@ export function isCurrent({ outcome }: Address): boolean {
 
 /** What an export holds: the current files, and the earlier ones that are gone, failing or not yet asked for. */
 export function isExported(address: Address): address is Address & { copy: Copy } {
-  const { copy, before, outcome = 'unreached' } = address;
-  const isKept = before !== undefined && ['gone', 'failed', 'unreached'].includes(outcome);
+  const { copy, before, reason, outcome = 'unreached' } = address;
+  const isKept = before !== undefined && (['gone', 'failed', 'unreached'].includes(outcome) || reason === 'addresses');
   return copy !== undefined && (isKept || isCurrent(address));
+}
+
+/** Every version of it that is held. */
+export function copiesOf(address: Address | undefined): Copy[] {
+  return [address?.copy, address?.replaced].filter((copy) => copy !== undefined);
 }
 
 export function isMissing({ kind }: Problem): boolean {
@@ -121,10 +139,11 @@ export function outcomeOfFailure({ before }: Address, problem: Problem): Address
 
 /** Where an address stands in the counts and the report, if anywhere. */
 export function countedAs(address: Address): keyof ReapCounts | undefined {
-  const { outcome = 'waiting', problem, before, guessed, uncounted } = address;
+  const { outcome = 'waiting', problem, before, guessed, uncounted, reported } = address;
+  if (outcome === 'unreached' && reported === 'unlinked') return reported;
   const isWrongGuess = guessed && !before && (problem ? isAbsent(problem) : outcome === 'skipped');
   if (uncounted || isWrongGuess || outcome === 'unreached') return undefined;
-  return outcome === 'moved' && before ? 'redirected' : outcome;
+  return outcome === 'moved' && (before || reported === 'redirected') ? 'redirected' : outcome;
 }
 
 /** Servers have several ways to say that they have no such file. */

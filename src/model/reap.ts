@@ -34,6 +34,8 @@ export interface ReapOptions {
   maxQueries: number;
   /** Takes addresses that look like loops, for a site whose paths really repeat themselves. */
   followLoops?: boolean;
+  /** In the extension: requests carry the browser's own cookies for the site. */
+  browserLogin?: boolean;
 }
 
 export const DEFAULT_REAP_OPTIONS: ReapOptions = {
@@ -55,6 +57,7 @@ export const DEFAULT_REAP_OPTIONS: ReapOptions = {
   maxAddresses: 100_000,
   maxQueries: 1000,
   followLoops: false,
+  browserLogin: false,
 };
 
 /** A larger page is neither searched for links nor adjusted. */
@@ -91,6 +94,12 @@ export interface Reap extends Crawl {
   importAliases?: Record<string, string>;
   /** This run takes whatever is already stored as it is. */
   fast?: boolean;
+  /** Those of the last finished run. */
+  earlierOptions?: ReapOptions;
+  /** The user has agreed that this run may drop most of what the last one had. */
+  acceptsLoss?: boolean;
+  /** This run has met more addresses than it may take. */
+  isOverLimit?: boolean;
 }
 
 /** What an export records of a file, so that it can be taken in again. */
@@ -103,7 +112,7 @@ export interface ReapCommands {
    * Starts a reap, or another run of the one with this start. With `restoring`, the root of an earlier export, it
    * waits for that export's files and then for Resume.
    */
-  reap(input: { start: string; options: ReapOptions; fast?: boolean; restoring?: string }): { id: string };
+  reap(input: { start: string; options: ReapOptions; fast?: boolean; acceptsLoss?: boolean; restoring?: string }): { id: string };
   /** Fetches files that the reap has listed. */
   pickReaped(input: { id: string; urls: string[] }): void;
   /** Takes in the originals from an earlier export. `content` may be only a file's beginning, or absent. */
@@ -111,8 +120,14 @@ export interface ReapCommands {
   reapSaved(input: { id: string; run: number }): void;
 }
 
-export function reapIdOf(start: string): string {
-  return `reap:${start}`;
+/** A mirror and a collection of one address are two rows. Whichever comes first has the first of these ids. */
+export function reapIdsOf(start: string, { purpose }: ReapOptions): [string, string] {
+  return [`reap:${start}`, `reap:${purpose}:${start}`];
+}
+
+/** Its run has gone as far as its options let it. */
+export function hasEnded({ state, problem }: Crawl): boolean {
+  return state === 'done' || state === 'saved' || problem?.kind === 'address-limit';
 }
 
 /** The user may have started a shared download over since. */

@@ -6,9 +6,11 @@ import { Signal } from '../model/waiting';
 import { finalize, probeUnreached } from './finalize';
 import type { Frontier } from './frontier';
 import { HostQueue } from './host-queue';
+import { lossOf } from './losses';
 import type { ReapPorts } from './ports';
 import { Processor } from './processor';
 import { RetryPolicy } from './retry-policy';
+import { UnreadPages } from './unread';
 
 const SERVERS_AT_ONCE = 16;
 /** Visits beyond the connections, so that the next request is ready while earlier replies are read. */
@@ -53,20 +55,33 @@ export class Crawler {
     const { frontier } = this;
     frontier.watch((address) => this.enqueue(address));
     for (const address of frontier.all()) if (!address.outcome) this.enqueue(address);
-    while (!this.stopping.signal.aborted && (this.hasWork() || probeUnreached(frontier))) {
+    const unread = new UnreadPages(this.ports, frontier);
+    while (!this.stopping.signal.aborted) {
+      if (!this.hasWork() && (await unread.follow())) continue;
+      if (!this.hasWork() && !probeUnreached(frontier)) break;
       const isWithinHours = this.ports.engine.isWithinHours();
       const waits = [isWithinHours ? this.startVisits() : POLL.hoursMs, this.commitIfDue(isWithinHours)];
       await this.wakeUp.wait(Math.min(...waits));
     }
     await Promise.all(this.visits.values());
     frontier.watch(undefined);
-    if (this.startProblem) {
-      frontier.begin(false);
-      return { state: 'blocked', problem: this.startProblem };
-    }
+    if (this.startProblem) return this.withdraw(this.startProblem);
     if (this.stopping.signal.aborted) return undefined;
     finalize(frontier);
-    return { state: this.delayed.size > 0 ? 'blocked' : 'done', problem: undefined };
+    const loss = lossOf(frontier);
+    if (loss) return this.withdraw(loss);
+    if (this.delayed.size > 0) return { state: 'blocked', problem: undefined };
+    frontier.keepOnly('copy');
+    const { isOverLimit, options } = frontier.reap;
+    if (isOverLimit) return { state: 'blocked', problem: { kind: 'address-limit', limit: options.maxAddresses } };
+    return { state: 'done', problem: undefined };
+  }
+
+  /** Goes back to the last finished run's result. Resume then starts this run again. */
+  private withdraw(problem: Problem): CrawlState {
+    this.frontier.keepOnly('replaced');
+    this.frontier.begin(false, this.frontier.reap.fast);
+    return { state: 'blocked', problem };
   }
 
   stop(): void {

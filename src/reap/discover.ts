@@ -7,6 +7,7 @@ import type { Bytes } from '../model/bytes';
 import { keyOf } from '../model/link';
 import type { ReapOptions } from '../model/reap';
 import type { Link, Role } from '../model/reap-address';
+import { jointSign } from './actions';
 import type { Frontier } from './frontier';
 import { companionsOf, isSearchIndex } from './generators';
 import { inScope } from './scope';
@@ -32,6 +33,7 @@ export function mayHoldLinks(
 ): boolean {
   if (kindOfType(type) || role === 'sitemap' || role === 'robots') return true;
   if (/^(text|application)\/xml$/.test(type ?? '')) return true;
+  if (purpose === 'mirror' && kindOfFile({ url, type }) === 'svg') return true;
   // A script that is only linked to is a file like any other.
   return (
     purpose === 'mirror' && role === 'part' && (kindOfFile({ url, type }) !== undefined || isSearchIndex(url))
@@ -45,13 +47,14 @@ export async function discover(document: Document, source: Link, frontier: Front
   const found = new Map<string, Link>();
   // A chain of imports belongs to its page, however long it is.
   const depth = source.depth + Number(kind === 'html' || source.role !== 'part');
-  const add = (link: string, role: Role, { guessed, needsFile }: Partial<Link> = {}): void => {
+  const add = (link: string, role: Role, { guessed, needsFile, action }: Partial<Link> = {}): void => {
     const key = /[@#]/.test(link) ? keyOf(link) : link;
     const id = `${role} ${key}`;
     const earlier = found.get(id);
     if (guessed && earlier) return;
     if (earlier && !earlier.needsFile) needsFile = undefined;
-    found.set(id, { url: key, role, depth, from: source.url, guessed, needsFile });
+    if (earlier) action = jointSign(earlier.action, action);
+    found.set(id, { url: key, role, depth, from: source.url, guessed, needsFile, action });
   };
   const isMirror = frontier.reap.options.purpose === 'mirror';
   // Many servers answer any unknown address with a page.
@@ -65,7 +68,7 @@ export async function discover(document: Document, source: Link, frontier: Front
     // A page without that map would import the address itself.
     const guessed = link.inScript && !link.name && frontier.reap.importAliases?.[link.url] ? true : undefined;
     const needsFile = link.needsFile || link.inCss || link.inScript;
-    if (link.role === 'link' || link.role === 'part') add(link.url, link.role, { guessed, needsFile });
+    if (link.role === 'link' || link.role === 'part') add(link.url, link.role, { guessed, needsFile, action: link.action });
     else for (const guess of guessesFor(link, source, frontier)) add(guess, 'part', { guessed: true });
   }
   if (kind === 'script' || isSearchIndex(url))

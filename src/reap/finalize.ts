@@ -9,6 +9,8 @@ import { leadsToSignIn, signInProblem } from './sign-in';
  * from those that nothing links to any more. Returns whether there are any.
  */
 export function probeUnreached(frontier: Frontier): boolean {
+  // What lies past the limit may still link to them.
+  if (frontier.reap.isOverLimit) return false;
   const unreached = frontier.all().filter(({ outcome, before }) => outcome === 'unreached' && before);
   for (const address of unreached) frontier.put({ ...address, outcome: undefined, orphan: true });
   return unreached.length > 0;

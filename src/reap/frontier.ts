@@ -1,8 +1,9 @@
 import { MiB, type Bytes } from '../model/bytes';
 import type { Reap } from '../model/reap';
-import { countedAs, isExported, type Address, type Link, type ReapCounts } from '../model/reap-address';
+import { copiesOf, countedAs, isExported, type Address, type Link, type ReapCounts } from '../model/reap-address';
 import type { AddressChange } from '../model/reap-store';
 import { Mutex } from '../model/waiting';
+import { jointSign } from './actions';
 import type { ReapPorts } from './ports';
 import { isListed, listsOnePage, reasonToSkip } from './scope';
 
@@ -59,34 +60,46 @@ export class Frontier {
 
   /** `bytes` are those of its new copy. */
   put(address: Address, bytes?: Bytes): void {
-    this.change(address.url, address, bytes);
+    const { url, copy, before } = address;
+    const replaced = copiesOf(this.get(url)).find(({ sha256 }) => sha256 === before && sha256 !== copy?.sha256);
+    this.change(url, replaced || address.replaced ? { ...address, replaced } : address, bytes);
     if (!address.outcome) this.onWaiting?.(address);
+  }
+
+  /** Settles which of two versions stays: the one that this run found, or the one that it replaced. */
+  keepOnly(version: 'copy' | 'replaced'): void {
+    for (const address of this.all())
+      if (address.replaced) this.change(address.url, { ...address, copy: address[version], replaced: undefined });
   }
 
   /**
    * Every run starts as a first one does, with nothing but the start. What is stored only spares requests. After a
-   * finished run, its export becomes what this one is compared with.
+   * finished run, its export becomes what this one is compared with. With `keepsReport`, the changes that the last
+   * run found are still reported.
    */
-  begin(afterFinishedRun: boolean): void {
+  begin(afterFinishedRun: boolean, keepsReport = false): void {
     const { start, options, fast } = this.reap;
     for (const address of this.all()) {
-      const { reap, id, url, role, depth, guessed, copy, fetching } = address;
+      const { reap, id, url, role, depth, guessed, action, copy, replaced, fetching, links, movedTo } = address;
       const before = afterFinishedRun
         ? isExported(address)
           ? address.copy.sha256
           : undefined
         : address.before;
+      const wasRead = afterFinishedRun && !address.problem && address.outcome !== 'unreached';
+      const earlier = wasRead ? (links ?? movedTo) && { links, movedTo } : address.earlier;
+      const reported = !keepsReport ? undefined : afterFinishedRun ? countedAs(address) : address.reported;
       const isPicked = role === 'picked' && listsOnePage(options);
       const remembered: Address = {
-        ...{ reap, id, url, depth, guessed, before },
+        ...{ reap, id, url, depth, guessed, action, before, replaced, reported, earlier: earlier || undefined },
         role: role === 'start' || (role === 'picked' && !isPicked) ? 'link' : role,
         outcome: isPicked ? undefined : 'unreached',
         copy: copy && { ...copy, checked: fast && copy.checked },
         fetching: fetching && { ...fetching, checked: fast && fetching.checked },
       };
-      this.change(url, (copy ?? fetching ?? before) || isPicked ? remembered : undefined);
+      this.change(url, (copy ?? fetching ?? before ?? earlier) || isPicked ? remembered : undefined);
     }
-    this.note({ root: start, importPrefixes: undefined, importAliases: undefined, needsServer: undefined });
+    this.note({ root: start, importPrefixes: undefined, importAliases: undefined, needsServer: undefined, isOverLimit: undefined });
     this.add({ url: start, role: 'start', depth: 0 });
   }
 
@@ -101,8 +114,8 @@ export class Frontier {
 
   /** The record for a link that nothing has been made of, with whatever is stored for it. */
   recordOf(link: Link): Address {
-    const { id = this.lastId + 1, copy, fetching, before } = this.get(link.url) ?? {};
-    return { ...link, reap: this.reap.id, id, copy, fetching, before };
+    const { id = this.lastId + 1, copy, fetching, before, earlier, reported } = this.get(link.url) ?? {};
+    return { ...link, reap: this.reap.id, id, copy, fetching, before, earlier, reported };
   }
 
   /** Stores all changes in one transaction, so that a page, its outcome and its links are never apart. */
@@ -138,6 +151,7 @@ export class Frontier {
     const reason =
       reasonToSkip(this.reap, link) ?? (isFull ? 'addresses' : isEndless ? 'queries' : undefined);
     const address = this.recordOf(link);
+    if (reason === 'addresses' && !link.guessed) this.note({ isOverLimit: true });
     if (reason) {
       const hasRoom = this.get(link.url) ?? skipped < Math.max(options.maxAddresses, LEAST_SKIPPED);
       return hasRoom ? { ...address, outcome: 'skipped', reason } : undefined;
@@ -157,13 +171,16 @@ export class Frontier {
       known.role === 'link' && link.role !== 'link' && link.role !== 'robots' ? link.role : known.role;
     const depth = Math.min(link.depth, known.depth);
     const guessed = known.guessed && link.guessed;
-    const isBetter = role !== known.role || depth < known.depth;
+    // Neither a guess nor a redirect shows that the address is an ordinary page.
+    const action = link.guessed || link.hops ? known.action : jointSign(known.action, link.action);
+    const isCleared = reason === 'action' && known.action && !action;
+    const isBetter = role !== known.role || depth < known.depth || isCleared;
     const needsFile = known.needsFile && link.needsFile;
     if (!isBetter)
-      return guessed === known.guessed && needsFile === known.needsFile
+      return guessed === known.guessed && needsFile === known.needsFile && action === known.action
         ? known
-        : { ...known, guessed, needsFile };
-    const claim = { url: link.url, from: known.from, hops: known.hops, role, depth, guessed, needsFile };
+        : { ...known, guessed, needsFile, action };
+    const claim = { url: link.url, from: known.from, hops: known.hops, role, depth, guessed, needsFile, action };
     if (outcome === 'listed' || known.problem || reason === 'queries' || reason === 'addresses')
       return { ...known, ...claim };
     const stillSkipped = reasonToSkip(this.reap, claim);
@@ -207,5 +224,5 @@ function queriedPathOf(url: string): string {
 }
 
 function downloadsOf(address: Address | undefined): string[] {
-  return [address?.copy?.download, address?.fetching?.download].filter((key) => key !== undefined);
+  return [...copiesOf(address), address?.fetching].flatMap((held) => held?.download ?? []);
 }

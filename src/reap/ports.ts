@@ -6,4 +6,6 @@ export interface ReapPorts {
   clock: Clock;
   store: ReapStore;
   engine: CrawlerApi;
+  /** Whether a request for the URL would be given a stored cookie, password or header. */
+  holdsLogin(url: string): Promise<boolean>;
 }

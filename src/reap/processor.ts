@@ -4,6 +4,7 @@ import { hostOf } from '../model/link';
 import { ProblemError, type Problem } from '../model/problem';
 import { originOf } from '../model/reap';
 import { MAX_HOPS, type Address, type Link, type AddressOutcome } from '../model/reap-address';
+import { looksLikeAction } from './actions';
 import { discover } from './discover';
 import { hasFileName } from '../formats/file-types';
 import type { Frontier } from './frontier';
@@ -12,7 +13,7 @@ import { isPage } from './read-reply';
 import { politenessOf, RobotsCache, sitemapsOf } from './robots-cache';
 import { inScope, reasonNotToKeep, reasonToSkip } from './scope';
 import { isLoginPage, leadsToSignIn, signInProblem } from './sign-in';
-import { visit, type Visit, type Visited } from './visit';
+import { loginFor, visit, type Visit, type Visited } from './visit';
 
 /** Takes one address from the frontier to its outcome, and its links into the frontier. */
 export class Processor {
@@ -41,6 +42,9 @@ export class Processor {
       if (role === 'start') throw new ProblemError({ kind: 'robots-forbid', host: hostOf(url) });
       return this.settle(address, { changes: { outcome: 'skipped', reason: 'robots' } });
     }
+    // Another page may have linked to it meanwhile, and in another way.
+    if ((await this.hasLogin(url)) && looksLikeAction(frontier.get(url) ?? address))
+      return this.settle(address, { changes: { outcome: 'skipped', reason: 'action' } });
     if (role === 'start') frontier.note({ crawlDelayMs: options.obeyCrawlDelay ? rules.crawlDelayMs : 0 });
 
     const politeness = politenessOf(frontier.reap, rules);
@@ -80,14 +84,21 @@ export class Processor {
   async head(url: string): Promise<void> {
     const { reap } = this.frontier;
     const request = {
-      url,
+      // What was passed over must not be asked for in this way either.
+      url: this.frontier.get(url)?.outcome === 'skipped' ? `${originOf(url)}/robots.txt` : url,
       method: 'HEAD',
+      anonymous: !reap.options.browserLogin,
       manualRedirect: true,
       suppliedBy: reap.start,
       signal: this.signal,
     };
     const politeness = politenessOf(reap);
     await this.ports.engine.request({ ...request, group: reap.id, politeness }, async () => 0);
+  }
+
+  private async hasLogin(url: string): Promise<boolean> {
+    const { reap } = this.frontier;
+    return Boolean(reap.options.browserLogin || loginFor(reap, url)) || this.ports.holdsLogin(url);
   }
 
   private settle(visited: Address, { changes, bytes }: Visited, found: Link[] = []): undefined {

@@ -4,7 +4,7 @@ import { unusable } from '../formats/unusable';
 import type { EngineCommands, Performers, Targets } from '../model/command';
 import type { Download } from '../model/download';
 import { problemOf } from '../model/problem';
-import { reapIdOf, type Reap, type ReapCommands } from '../model/reap';
+import { hasEnded, reapIdsOf, type Reap, type ReapCommands } from '../model/reap';
 import { Mutex } from '../model/waiting';
 import { Crawler, type CrawlState } from './crawler';
 import { Frontier } from './frontier';
@@ -89,11 +89,14 @@ export async function startReaper(
   }
 
   const commands: Reaper['commands'] = {
-    reap: ({ start: link, options, fast, restoring }) =>
+    reap: ({ start: link, options, fast, acceptsLoss, restoring }) =>
       mutex.run(async () => {
         const { url: start, headers } = sourceOf(link);
-        const id = reapIdOf(start);
-        await engine.addGroup({ id, name: nameOf(start), files: [] });
+        const [first, second] = reapIdsOf(start, options);
+        const isSecond = reaps.has(second) || (reapOf(first)?.options ?? options).purpose !== options.purpose;
+        const id = isSecond ? second : first;
+        const name = nameOf(start) + (isSecond ? ` (${options.purpose})` : '');
+        await engine.addGroup({ id, name, files: [] });
         if (!reaps.has(id))
           reaps.set(id, {
             id,
@@ -107,10 +110,11 @@ export async function startReaper(
         const frontier = await take(id);
         const old = frontier.reap;
         // A run that never finished has reported nothing, so this one takes its place.
-        const wasFinished = old.state === 'done' || old.state === 'saved';
+        const wasFinished = hasEnded(old);
         const run = Math.max(old.run + Number(wasFinished), restoring ? 2 : 1);
-        frontier.note({ options, fast, run, headers: headers ?? old.headers });
-        frontier.begin(wasFinished);
+        frontier.note({ options, fast, acceptsLoss, run, headers: headers ?? old.headers });
+        if (wasFinished) frontier.note({ earlierOptions: old.options });
+        frontier.begin(wasFinished, fast && old.run > 1);
         if (restoring) frontier.note({ state: 'paused', problem: undefined });
         await (restoring ? frontier.flush() : crawl(frontier));
         return { id };

@@ -93,12 +93,14 @@ function taken({ options }: Reap, address: Address, copy: Copy, bytes?: Bytes, u
   const reason = reasonNotToKeep(options, address, copy);
   if (reason)
     return { changes: document ? { outcome: 'followed' } : { outcome: 'skipped', reason }, document };
-  const outcome = !address.before ? 'new' : address.before === sha256 ? 'unchanged' : 'changed';
+  const { before, reported } = address;
+  const ifSame = reported === 'new' || reported === 'changed' ? reported : 'unchanged';
+  const outcome = !before ? 'new' : before === sha256 ? ifSame : 'changed';
   return { changes: { outcome, copy: { ...copy, checked: true }, fetching: undefined }, document };
 }
 
 /** Undefined where the stored bytes are damaged, or the user has replaced them. */
-async function fromCopy(
+export async function fromCopy(
   ports: ReapPorts,
   reap: Reap,
   address: Address,
@@ -154,6 +156,7 @@ function ask(ports: ReapPorts, reap: Reap, going: Visit, known: FileFacts | unde
     headers: { ...loginFor(reap, url), ...conditions },
     referrer: referrerFor(address.url, address.from),
     suppliedBy: url === start ? undefined : start,
+    anonymous: !options.browserLogin,
     wantsAllHeaders: true,
     manualRedirect: !followsRedirects(address, options),
   };
@@ -172,9 +175,10 @@ export function fileOf(
   const referer = direct ? undefined : referrerFor(address.url, address.from);
   const headers = { ...loginFor(reap, url), ...(referer && { referer }) };
   const lenient = kindOfType(type) === 'html';
-  return { key, url, group: reap.id, headers, suppliedBy: reap.start, politeness, lenient };
+  const anonymous = !reap.options.browserLogin;
+  return { key, url, group: reap.id, headers, suppliedBy: reap.start, politeness, lenient, anonymous };
 }
 
-function loginFor({ start, headers }: Reap, url: string): Reap['headers'] {
+export function loginFor({ start, headers }: Reap, url: string): Reap['headers'] {
   return headers && sameOrigin(url, start) ? headers : undefined;
 }

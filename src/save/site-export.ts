@@ -1,5 +1,5 @@
 import { decodeHTMLAttribute } from 'entities/decode';
-import { kindOfFile, kindOfType } from '../formats/page-links';
+import { kindOfFile } from '../formats/page-links';
 import { unusable } from '../formats/unusable';
 import { parseUrl } from '../formats/url';
 import { sha256Of, type Bytes } from '../model/bytes';
@@ -71,8 +71,10 @@ async function prepare(
   const { url, role, depth } = address;
   const { size, sha256, type, charset, etag, lastModified } = copy;
   const record = { url, role, depth, path, size, sha256, name, type, charset, etag, lastModified };
-  const kind = kindOfType(type) ?? (role === 'part' ? kindOfFile({ url, type }) : undefined);
-  const isAdjusted = adjust && kind && size <= MAX_PAGE_BYTES;
+  const kind = kindOfFile({ url, type });
+  // A script that is only linked to is a file like any other.
+  const hasLinks = kind && (role === 'part' || (kind !== 'script' && kind !== 'manifest'));
+  const isAdjusted = adjust && hasLinks && size <= MAX_PAGE_BYTES;
   const stored = download && storedEntry(database, download, path);
   if (stored && !isAdjusted) return { entry: stored, record };
 

@@ -46,7 +46,11 @@ export async function readSite(database: Reader, id: string): Promise<Site> {
   const files = all.filter(isHeld);
   const paths = sitePaths(files);
   // A broken link keeps its own address, and does not lead to the error or login page behind it.
-  const byUrl = new Map(addresses.flatMap((address) => (address.problem ? [] : [[address.url, address]])));
+  const sound = addresses.filter(({ problem }) => !problem);
+  // A redirect that this run has not come to still leads where it did.
+  const byUrl = new Map(
+    sound.map((one) => [one.url, (one.outcome ?? 'unreached') === 'unreached' ? { ...one, ...one.earlier } : one]),
+  );
   const pathOf = (url: string | undefined): string | undefined =>
     url && paths.get(finalUrlOf(url, (hop) => (paths.has(hop) ? undefined : byUrl.get(hop))));
   const folders = new Map<string, string | undefined>();

@@ -1,7 +1,7 @@
 import type { IDBPTransaction } from 'idb';
 import type { Group, Tally } from '../model/group';
 import type { Reap } from '../model/reap';
-import type { Address, Copy } from '../model/reap-address';
+import { copiesOf, type Address, type Copy } from '../model/reap-address';
 import type { AddressChange, ReapStore } from '../model/reap-store';
 import type { Database } from './database';
 import { readAddresses, readBody } from './reap-reads';
@@ -9,6 +9,7 @@ import { keysUnder, type Schema } from './schema';
 import { countedFile } from './tally';
 
 const STORES = ['reaps', 'addresses', 'bodies', 'groups'] as const;
+type BodyKey = [url: string, sha256: string];
 type Transaction = IDBPTransaction<Schema, typeof STORES, 'readwrite'>;
 
 /** Reaps, their addresses and their small files on IndexedDB. `onGroups` hears of each group that a commit changed. */
@@ -35,7 +36,7 @@ export function createReapStore(database: Database, onGroups: (groups: Group[]) 
       for (const id of ids.filter((id) => !groups.includes(id)))
         await write(async (transaction) => {
           const addresses = transaction.objectStore('addresses');
-          await dropBodies(transaction, id, await addresses.getAll(keysUnder(id)));
+          await dropBodies(transaction, id, (await addresses.getAll(keysUnder(id))).flatMap(bodyKeysOf));
           await Promise.all([addresses.delete(keysUnder(id)), transaction.objectStore('reaps').delete(id)]);
         });
     },
@@ -58,14 +59,15 @@ async function apply(
   const addresses = transaction.objectStore('addresses');
   const bodies = transaction.objectStore('bodies');
   const requests: Promise<unknown>[] = [];
-  const outdated: Address[] = [];
+  const outdated: BodyKey[] = [];
   let { tally } = stored;
   for (const { was, now, bytes } of changes) {
     const [old, body] = [bodyOf(was), bodyOf(now)];
     if (now) requests.push(addresses.put(now));
     else if (was) requests.push(addresses.delete([reap.id, was.url]));
     if (now && body && bytes) requests.push(bodies.put(bytes, [now.url, body.sha256]));
-    if (was && old && old.sha256 !== body?.sha256) outdated.push(was);
+    const held = bodyKeysOf(now).map(([, sha256]) => sha256);
+    outdated.push(...bodyKeysOf(was).filter(([, sha256]) => !held.includes(sha256)));
     tally = counted(counted(tally, old, -1), body, 1);
   }
   const group = withCrawl({ ...stored, tally }, reap);
@@ -79,21 +81,22 @@ async function apply(
 }
 
 /** Reaps share a body for as long as they have the same version of it. */
-async function dropBodies(transaction: Transaction, id: string, addresses: Address[]): Promise<void> {
-  if (addresses.length === 0) return;
+async function dropBodies(transaction: Transaction, id: string, keys: BodyKey[]): Promise<void> {
+  if (keys.length === 0) return;
   const others = (await transaction.objectStore('reaps').getAllKeys()).filter((other) => other !== id);
   await Promise.all(
-    addresses.map(async (address) => {
-      const { url } = address;
-      const { sha256 } = bodyOf(address) ?? {};
-      if (!sha256) return;
+    keys.map(async ([url, sha256]) => {
       const theirs = await Promise.all(
         others.map((other) => transaction.objectStore('addresses').get([other, url])),
       );
-      if (!theirs.some((their) => bodyOf(their)?.sha256 === sha256))
+      if (!theirs.flatMap(bodyKeysOf).some(([, theirHash]) => theirHash === sha256))
         await transaction.objectStore('bodies').delete([url, sha256]);
     }),
   );
+}
+
+function bodyKeysOf(address: Address | undefined): BodyKey[] {
+  return copiesOf(address).flatMap(({ download, sha256 }): BodyKey[] => (address && !download ? [[address.url, sha256]] : []));
 }
 
 function bodyOf(address: Address | undefined): Copy | undefined {

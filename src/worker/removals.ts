@@ -1,7 +1,7 @@
 import type { Performers, ServiceCommands } from '../model/command';
 import type { FileSpec } from '../model/download';
 import { keyOf } from '../model/link';
-import { reapIdOf } from '../model/reap';
+import { reapIdsOf } from '../model/reap';
 import { orphansOf, UNDO_MS, type Removal, type RemovalCommands } from '../model/removal';
 import { isUnderWay } from '../model/status';
 import { Mutex } from '../model/waiting';
@@ -85,7 +85,10 @@ export async function withRemovals(
     add: (input) => makeWayFor(input.files).then(() => inner.add(input)),
     addGroup: (input) => makeWayFor(input.files, input.id).then(() => inner.addGroup(input)),
     continueFromFile: (input) => makeWayFor([input.file]).then(() => inner.continueFromFile(input)),
-    reap: (input) => makeWayFor([], reapIdOf(keyOf(input.start))).then(() => inner.reap(input)),
+    async reap(input) {
+      for (const id of reapIdsOf(keyOf(input.start), input.options)) await makeWayFor([], id);
+      return inner.reap(input);
+    },
 
     removeSoon: (rows) =>
       mutex.run(async () => {

@@ -6,6 +6,7 @@ import type { Download } from '../model/download';
 import { DEFAULT_SETTINGS, type Settings } from '../model/settings';
 import { startReaper, type Reaper } from '../reap/reaper';
 import { createCookieJar, type CookieJar } from '../routes/cookie-jar';
+import { holdsLogin } from '../routes/held-login';
 import { createCookieStore } from '../store/cookie-store';
 import { Database } from '../store/database';
 import { createStore } from '../store/engine-store';
@@ -70,7 +71,7 @@ export async function startService(host: ServiceHost): Promise<Service> {
   started.engine = engine;
   const reapStore = createReapStore(database, (groups) => broadcaster.groupsChanged(groups));
   const reaper = await startReaper(
-    { clock, store: reapStore, engine: engine.crawlerApi },
+    { clock, store: reapStore, engine: engine.crawlerApi, holdsLogin: (url) => holdsLogin(settings(), cookies, url) },
     engine.commands,
     (busy) => host.busy('reaper', busy),
   );

@@ -19,7 +19,7 @@ export function createCrawlerApi(parts: Parts): CrawlerApi {
 
   /** Puts the file's download in the group, making it if there is none. */
   function join(file: CrawledFile, changes: UserChanges = {}): Promise<Download> {
-    const { key, group, politeness, lenient } = file;
+    const { key, group, politeness, lenient, anonymous } = file;
     return jobs.command(async (editor) => {
       const old = await download(key);
       const members = [{ group, url: key, path: key }];
@@ -37,7 +37,7 @@ export function createCrawlerApi(parts: Parts): CrawlerApi {
       // Looking beside each file for its checksum would be requests that the crawler's rules never allowed.
       const made = changed(
         { ...fresh, url: key },
-        { given: { lenient }, politeness, checksumSought: true, ...changes },
+        { given: { lenient, anonymous }, politeness, checksumSought: true, ...changes },
       );
       await editor.commit({ writes: [{ download: made }], members });
       return made;
@@ -88,9 +88,9 @@ export function createCrawlerApi(parts: Parts): CrawlerApi {
 }
 
 /** A download that has a row of its own stays as the user left it. */
-function carriedOn(download: Download, { url, group, headers, politeness }: CrawledFile): UserChanges {
+function carriedOn(download: Download, { url, group, headers, politeness, anonymous }: CrawledFile): UserChanges {
   const groups = [...new Set([...download.groups, group])];
   if (download.listed || !['paused', 'blocked'].includes(download.status.state)) return { groups };
   const sources = download.sources.map((source) => (source.url === url ? { ...source, headers } : source));
-  return { ...requeued({ ...download, sources }), groups, politeness };
+  return { ...requeued({ ...download, sources }), groups, politeness, given: { anonymous } };
 }

@@ -68,6 +68,7 @@ export function requestFor(
     referrer: parseUrl(source.headers?.referer ?? '')?.origin.concat('/'),
     suppliedBy: source.suppliedBy,
     clickedOn: source.clickedOn,
+    anonymous: download.given.anonymous && !download.listed,
     keepEncoding: isGzipName(download.name),
     // What a first reply hides, such as its name or tag, cannot be learned later.
     wantsAllHeaders: source.needsHeaders || !download.version,

@@ -14,6 +14,7 @@ export const SKIP_REASONS: Record<SkipReason, string> = {
   loop: 'a loop, whose address repeats itself or grows without end',
   queries: 'past the limit of queries for one page, as in an endless calendar',
   addresses: 'past the limit of addresses for one reap',
+  action: 'looks like an action, such as signing out or deleting, and the reap has a login',
   giant: `a page of more than ${formatSize(MAX_PAGE_BYTES)}`,
 };
 

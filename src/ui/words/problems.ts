@@ -227,6 +227,12 @@ const TABLE: Table = {
   'robots-forbid': ({ host, unreadable }) => ({
     text: `${host} ${unreadable ? 'gives an error for its robots.txt, which may forbid reaping' : 'asks in its robots.txt that this address not be reaped'}. If you have permission, reap it again with “Obey robots.txt” off, under More options.`,
   }),
+  'site-shrunk': ({ lost, had }) => ({
+    text: `This run would drop ${formatCount(lost)} of the ${formatCount(had)} files that the last one had. The site may be down for maintenance, or want a login. The last result is kept, and can be saved. Resume to try again, or take the site as it is now.`,
+  }),
+  'address-limit': ({ limit }) => ({
+    text: `The reap stopped at ${formatCount(limit)} addresses, its limit under “Most addresses”, and the site has more. Go on with a higher limit, or save what it has.`,
+  }),
   'error-page': ({ host, text }) => ({
     text: `${host} sent a page that says “${text}”, which your rule for it marks as an error.`,
     steps: ['open-link', 'settings'],

@@ -38,6 +38,7 @@ export async function startRig(serve, prepare?) {
   const database = new Database(ignore);
   const store = createStore(database, ignore);
   const requested = [];
+  const stored = { login: false };
 
   async function request(asked) {
     const { url, range, manualRedirect, redirects = 0 } = asked;
@@ -80,7 +81,7 @@ export async function startRig(serve, prepare?) {
     const changed = (download) => reaper?.downloadChanged(download);
     const listener = { changed, removed: ignore, settingsChanged: ignore, busy: ignore };
     engine = await startEngine({ clock, store, createHasher, network: { request, admit: ignore } }, listener);
-    const ports = { clock, store: createReapStore(database, ignore), engine: engine.crawlerApi };
+    const ports = { clock, store: createReapStore(database, ignore), engine: engine.crawlerApi, holdsLogin: async () => stored.login };
     reaper = await startReaper(ports, engine.commands, ignore);
   }
   async function stop() {
@@ -103,6 +104,7 @@ export async function startRig(serve, prepare?) {
 
   return {
     requested,
+    stored,
     database,
     until,
     stop,
@@ -110,9 +112,9 @@ export async function startRig(serve, prepare?) {
     working: () => store.working(),
     reap: (of = id) => readReap(database, of),
     storedParts: () => database.use(async (db) => (await db.count('chunks')) + (await db.count('bodies'))),
-    async begin(path, options = {}, fast = false) {
+    async begin(path, options = {}, fast = false, acceptsLoss = false) {
       const all = { ...DEFAULT_REAP_OPTIONS, sitemaps: false, ...options };
-      ({ id } = await reaper.commands.reap({ start: H + path, options: all, fast }));
+      ({ id } = await reaper.commands.reap({ start: H + path, options: all, fast, acceptsLoss }));
       return id;
     },
     async restart() {
