@@ -26,6 +26,8 @@ export interface Manifest {
   root: string;
   options: ReapOptions;
   files: ManifestFile[];
+  /** Until a save has ended: what earlier ones wrote, which the folder may still hold. */
+  earlier?: ManifestFile[];
 }
 
 const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
@@ -34,11 +36,27 @@ const header = v.optional(v.pipe(v.string(), v.regex(/^[ -~\x80-\xff]*$/)));
 const hash = v.pipe(v.string(), v.regex(/^[\da-f]{64}$/));
 const texts = v.array(v.string());
 
+const FILE = v.object({
+      url: link,
+      role: v.picklist(ROLES),
+      depth: count,
+      path: v.string(),
+      size: count,
+      sha256: hash,
+      adjustedSha256: v.optional(hash),
+      name: v.optional(v.string()),
+      type: header,
+      charset: header,
+      etag: header,
+      lastModified: header,
+      undo: v.optional(v.array(v.tuple([count, count, v.string()]))),
+    });
+
 const SCHEMA = v.object({
   version: v.literal(1),
   start: link,
   root: link,
-  // An option that a later release adds takes its default.
+  // An option that a later release adds takes its default. No file can ask for the browser's login.
   options: v.partial(
     v.object({
       purpose: v.picklist(['mirror', 'collect']),
@@ -61,23 +79,8 @@ const SCHEMA = v.object({
       followLoops: v.boolean(),
     }),
   ),
-  files: v.array(
-    v.object({
-      url: link,
-      role: v.picklist(ROLES),
-      depth: count,
-      path: v.string(),
-      size: count,
-      sha256: hash,
-      adjustedSha256: v.optional(hash),
-      name: v.optional(v.string()),
-      type: header,
-      charset: header,
-      etag: header,
-      lastModified: header,
-      undo: v.optional(v.array(v.tuple([count, count, v.string()]))),
-    }),
-  ),
+  files: v.array(FILE),
+  earlier: v.optional(v.array(FILE)),
 });
 
 export function manifestName(siteName: string): string {

@@ -75,6 +75,8 @@ export interface Crawl {
   crawlDelayMs?: number;
   /** It has script modules or a search index, which a browser does not load from a disk. */
   needsServer?: boolean;
+  /** A copy of the option, for the row. */
+  hasBrowserLogin?: boolean;
   /** 1 until a run has finished and another begins. */
   run: number;
 }

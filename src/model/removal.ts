@@ -1,4 +1,5 @@
 import { isFreed, storedBytes, type Download } from './download';
+import type { Group } from './group';
 
 /** Rows that the user has removed. They are paused and hidden, and keep their bytes until `UNDO_MS` have passed. */
 export interface Removal {
@@ -30,6 +31,13 @@ export function orphansOf(
     (download) =>
       (!download.listed || rows.has(download.url)) && download.groups.every((id) => groups.has(id)),
   );
+}
+
+/** What an unsaved reap holds beside its `downloads`: its pages and small files. */
+export function pagesAtRisk({ id, crawl, tally }: Group, downloads: readonly Download[]): number {
+  if (!crawl || crawl.state === 'saved') return 0;
+  const large = downloads.filter(({ groups }) => groups.includes(id));
+  return Math.max(0, large.reduce((rest, download) => rest - storedBytes(download), tally.stored));
 }
 
 /** The stored bytes that may be the only copy. A save that was seen to succeed has freed them. */

@@ -1,6 +1,7 @@
 import { safeName, splitExtension } from '../formats/file-name';
 import { withoutSecrets } from '../formats/link-secrets';
 import { percentDecoded } from '../formats/percent';
+import { withExtension } from '../formats/type-extension';
 
 export interface SiteFile {
   url: string;
@@ -26,7 +27,9 @@ export function naturalPath({ url, type = '', name: given }: SiteFile): string[]
   const { hostname, port, pathname, search } = new URL(withoutSecrets(url));
   const folders = pathname.split('/').slice(1).map(percentDecoded);
   const last = folders.pop();
-  const [stem, extension] = splitExtension(given || last || 'index');
+  const name = given || last || 'index';
+  // Scripts and stylesheets are asked for by the names that they have.
+  const [stem, extension] = splitExtension(type in EXTENSIONS || /script/.test(type) ? name : withExtension(name, type));
   const query = search && !given ? `@${percentDecoded(search.slice(1)).slice(0, MAX_QUERY_IN_NAME)}` : '';
   const [usual = '', ...others] = EXTENSIONS[type] ?? [];
   const added = [usual, ...others].includes(extension.toLowerCase()) ? '' : usual;

@@ -20,8 +20,8 @@ const LONG_TEXT = 1000;
 
 export interface SiteExport {
   entries: AsyncGenerator<Entry>;
-  /** Once `entries` has ended. */
-  manifest(name: string): Entry;
+  /** Of the entries so far. */
+  manifest(name: string, earlier?: ManifestFile[]): Entry;
 }
 
 export function exportOf(database: Reader, site: Site, adjust: boolean): SiteExport {
@@ -48,13 +48,14 @@ export function exportOf(database: Reader, site: Site, adjust: boolean): SiteExp
     }
   }
 
-  function manifest(name: string): Entry {
+  function manifest(name: string, earlier?: ManifestFile[]): Entry {
     const { start, root, options } = site.reap;
     const head: Omit<Manifest, 'files'> = {
       version: 1,
       start: withoutSecrets(start),
       root: withoutSecrets(root),
-      options,
+      options: { ...options, browserLogin: undefined },
+      earlier,
     };
     return blobEntry(name, new Blob([JSON.stringify(head).slice(0, -1), ',"files":[\n', ...records, ']}']));
   }

@@ -116,6 +116,6 @@ function withCrawl(group: Group, reap: Reap): Group {
   const { state, problem, counts, crawlDelayMs, needsServer, run, root, options } = reap;
   return {
     ...group,
-    crawl: { state, problem, counts, crawlDelayMs, needsServer, run, root, purpose: options.purpose },
+    crawl: { state, problem, counts, crawlDelayMs, needsServer, run, root, purpose: options.purpose, hasBrowserLogin: options.browserLogin },
   };
 }

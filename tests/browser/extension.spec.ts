@@ -291,6 +291,7 @@ test('reaps a site behind a login', { tag: '@long' }, async ({ extended, site })
   await extended.open(`${site.origin}/login`);
   const app = await extended.openApp(`?reap=${site.origin}/`);
   await app.page.evaluate(() => Object.assign(window, { showSaveFilePicker: undefined }));
+  await app.page.getByRole('checkbox', { name: 'Use this browser’s login' }).check();
   await app.button('Reap').click();
   await app.row().until('complete');
   await app.row().press('Save as ZIP');

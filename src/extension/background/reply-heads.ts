@@ -14,6 +14,8 @@ interface Heard {
 const { onBeforeRedirect, onHeadersReceived } = chrome.webRequest;
 const FILTER: chrome.webRequest.RequestFilter = { urls: ['*://*/*'], types: ['xmlhttprequest'], tabId: -1 };
 const LINGER_MS = 10_000;
+/** A reply's event may come just after the reply, or never where the site is withheld from the extension. */
+const HEARD_WITHIN_MS = 1000;
 
 const watched = new Map<string, (head: Head) => void>();
 let listening: Promise<unknown> | undefined;
@@ -27,7 +29,7 @@ export function headOf({ statusCode, responseHeaders = [], redirectUrl }: Heard)
   const location = (redirectUrl ?? values.get('location')?.[0])?.replace(/[^\0-\x7f]+/gu, encodeURI);
   return {
     status: statusCode,
-    header: (name) => (name === 'location' ? location : values.get(name)?.join(', ')),
+    header: (name) => (name === 'location' ? location : values.get(name)?.join(name === 'set-cookie' ? '\n' : ', ')),
   };
 }
 
@@ -39,7 +41,7 @@ function hear(heard: Heard): undefined {
 export async function watchHead(
   url: string,
   signal: AbortSignal,
-): Promise<{ head: Promise<Head>; end(): void }> {
+): Promise<{ head: Promise<Head>; setCookie(): Promise<string | undefined>; end(): void }> {
   const head = new Promise<Head>((resolve, reject) => {
     watched.set(url, resolve);
     signal.addEventListener('abort', reject);
@@ -49,6 +51,11 @@ export async function watchHead(
   await (listening ??= listen());
   return {
     head,
+    setCookie: () =>
+      Promise.race([
+        head.then(({ header }) => header('set-cookie')),
+        new Promise<undefined>((resolve) => setTimeout(resolve, HEARD_WITHIN_MS)),
+      ]),
     end() {
       watched.delete(url);
       if (watched.size === 0) lingering = setTimeout(stopListening, LINGER_MS);
@@ -57,7 +64,9 @@ export async function watchHead(
 }
 
 function listen(): Promise<unknown> {
-  onHeadersReceived.addListener(hear, FILTER, ['responseHeaders']);
+  // Chromium shows Set-Cookie only with an option that Firefox lacks.
+  const extra = Object.values(chrome.webRequest.OnHeadersReceivedOptions).filter((name) => `${name}` === 'extraHeaders');
+  onHeadersReceived.addListener(hear, FILTER, ['responseHeaders', ...extra]);
   onBeforeRedirect.addListener(hear, FILTER, ['responseHeaders']);
   // The browser takes calls in order, so it has the listeners once it has answered this one.
   return chrome.runtime.getPlatformInfo();

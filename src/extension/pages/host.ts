@@ -20,6 +20,7 @@ export const extensionHost: PageHost = {
   needsTab: false,
   savesItself: true,
   keepsStorage: true,
+  hasBrowserLogin: true,
   async connect() {
     await startBackground();
     return (message, signal) => call('command', message, signal);

@@ -16,6 +16,8 @@ export interface PageHost {
   savesItself: boolean;
   /** The browser never evicts its storage, whatever `persisted()` says. */
   keepsStorage: boolean;
+  /** Requests can carry the cookies of the browser's own tabs. */
+  hasBrowserLogin?: boolean;
   /** Its own part of the settings. */
   Settings?: Component;
   /** What it shows above the list. */

@@ -10,12 +10,14 @@
   interface Props {
     problem: Problem;
     calm?: boolean;
+    /** In place of the problem's own, for a row that lacks the buttons which that names. */
+    text?: string;
     /** With this, a problem that has a form shows it. */
     retry?(): Promise<unknown>;
     children?: Snippet;
   }
 
-  const { problem, calm, retry, children }: Props = $props();
+  const { problem, calm, text: ownText, retry, children }: Props = $props();
   const { lead, text, code, onComputer } = $derived(explain(problem));
 </script>
 
@@ -26,7 +28,7 @@
 
 <div class={['callout', { calm }]}>
   {#if lead}<p>{lead}</p>{/if}
-  <p>{text}</p>
+  <p>{ownText ?? text}</p>
   {#if !onComputer}{@render remedy()}{/if}
   <div class="buttons">
     {#if children}

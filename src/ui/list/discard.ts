@@ -1,7 +1,7 @@
 // Every control that discards stored bytes goes through this file.
 import type { Download } from '../../model/download';
 import type { Group } from '../../model/group';
-import { bytesAtRisk, orphansOf } from '../../model/removal';
+import { bytesAtRisk, orphansOf, pagesAtRisk } from '../../model/removal';
 import { readTargets } from '../../store/reads';
 import { send } from '../client/send';
 import { saves } from '../saving/saves.svelte';
@@ -14,8 +14,11 @@ import { formatSize, nameOrCount, someOf } from '../words/units';
 
 export async function removeRows(rows: readonly Row[]): Promise<void> {
   const targets = targetsOf(rows);
-  const doomed = orphansOf(await readTargets(database, targets), [...library.removals, targets]);
-  if (!(await mayDiscard(doomed, `Remove ${nameOrCount(rows)}?`, 'Remove'))) return;
+  const downloads = await readTargets(database, targets);
+  const doomed = orphansOf(downloads, [...library.removals, targets]);
+  const groups = targets.groups.flatMap((id) => library.groups.get(id) ?? []);
+  const pageBytes = groups.reduce((sum, group) => sum + pagesAtRisk(group, downloads), 0);
+  if (!(await mayDiscard(doomed, `Remove ${nameOrCount(rows)}?`, 'Remove', { pageBytes }))) return;
   for (const { key } of rows) {
     if (saves.progress.has(key)) saves.cancel(key);
     view.selected.delete(key);
@@ -26,7 +29,7 @@ export async function removeRows(rows: readonly Row[]): Promise<void> {
 
 export async function startOver(downloads: readonly Download[]): Promise<void> {
   const title = `Start ${nameOrCount(downloads)} over?`;
-  if (!(await mayDiscard(downloads, title, 'Start over', reapsSharing(downloads)))) return;
+  if (!(await mayDiscard(downloads, title, 'Start over', { also: reapsSharing(downloads) }))) return;
   for (const { url } of downloads) await send('startOver', { url });
 }
 
@@ -51,11 +54,11 @@ async function mayDiscard(
   downloads: readonly Download[],
   title: string,
   yes: string,
-  also = '',
+  { also = '', pageBytes = 0 } = {},
 ): Promise<boolean> {
   const atRisk = downloads.filter((download) => bytesAtRisk(download) > 0);
-  if (atRisk.length === 0) return true;
-  const size = formatSize(atRisk.reduce((sum, download) => sum + bytesAtRisk(download), 0));
+  if (atRisk.length === 0 && pageBytes === 0) return true;
+  const size = formatSize(atRisk.reduce((sum, download) => sum + bytesAtRisk(download), pageBytes));
   const caution = atRisk.some(({ status }) => status.state === 'saved')
     ? 'That may be the only copy, so check first that what you saved is on your disk.'
     : 'None of it has been saved.';

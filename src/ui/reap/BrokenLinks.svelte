@@ -2,16 +2,16 @@
 <script lang="ts">
   import { csvOf } from '../../formats/csv';
   import { safeName } from '../../formats/file-name';
-  import { linkToShare, textToShare } from '../../formats/link-secrets';
   import type { Group } from '../../model/group';
   import { handToBrowser } from '../../save/pickers';
   import ProblemNote from '../list/ProblemNote.svelte';
   import AddressList from './AddressList.svelte';
-  import type { ListedAddress } from './broken-links';
-  import { refreshReap } from './start-reap';
-  import { failureOf } from './words';
+  import { brokenLinksTable, type ListedAddress } from './broken-links';
+  import BrowserLoginButton from './BrowserLoginButton.svelte';
+  import { reapAgain } from './start-reap';
+  import { mayWantLogin } from './words';
 
-  const { group, addresses }: { group: Group; addresses: ListedAddress[] } = $props();
+  const { group, addresses, unchecked }: { group: Group; addresses: ListedAddress[]; unchecked?: string } = $props();
   const logins = $derived(
     new Map(
       addresses.flatMap(({ problem }) =>
@@ -21,21 +21,22 @@
   );
 
   function exportCsv(): void {
-    const rows = addresses.flatMap(({ url, problem, linkedFrom }) => {
-      const cause = problem ? textToShare(failureOf(problem)) : '';
-      const pages = linkedFrom.length > 0 ? linkedFrom.map(linkToShare) : [''];
-      return pages.map((page) => [linkToShare(url), cause, page]);
-    });
     handToBrowser(
-      csvOf([['link', 'cause', 'linked from'], ...rows]),
+      csvOf(brokenLinksTable(addresses)),
       safeName(`${group.name} broken links.csv`),
     );
   }
 </script>
 
 <AddressList title="Broken links" {addresses}>
-  <div class="buttons"><button onclick={exportCsv}>Export as CSV</button></div>
+  {#if unchecked}<p class="hint">{unchecked}</p>{/if}
+  <div class="buttons">
+    <button onclick={exportCsv}>Export as CSV</button>
+    {#if addresses.some(({ problem }) => problem && mayWantLogin(problem))}
+      <BrowserLoginButton id={group.id} crawl={group.crawl} />
+    {/if}
+  </div>
   {#each logins as [origin, problem] (origin)}
-    <ProblemNote {problem} calm retry={() => refreshReap(group.id, true)} />
+    <ProblemNote {problem} calm retry={() => reapAgain(group.id, { fast: true })} />
   {/each}
 </AddressList>

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { problemOf, type Problem } from '../../model/problem';
   import { canPickFolder, pickFolder } from '../../save/pickers';
+  import { host } from '../client/host';
   import ProblemNote from '../list/ProblemNote.svelte';
   import { fields } from './draft.svelte';
   import { changedExtras, optionsOf } from './form-fields';
@@ -25,12 +26,16 @@
     starting ??= attempt(async () => {
       await startReap(fields.start, optionsOf(fields), fields.fast);
       fields.start = '';
+      fields.browserLogin = false;
     }).finally(() => (starting = undefined));
   }
 
   async function refreshExport(): Promise<void> {
     const root = await pickFolder();
-    if (root) await (await import('./rescan')).rescan(root, fields.fast);
+    if (!root) return;
+    const { fast, browserLogin } = fields;
+    fields.browserLogin = false;
+    await (await import('./rescan')).rescan(root, { fast, browserLogin });
   }
 </script>
 
@@ -72,6 +77,11 @@
     <label class="field">
       Hosts besides the start’s own
       <input placeholder="files.example.org *.example.net" autocapitalize="off" bind:value={fields.hosts} />
+    </label>
+  {/if}
+  {#if host.hasBrowserLogin}
+    <label class="choice">
+      <input type="checkbox" bind:checked={fields.browserLogin} />Use this browser’s login for this reap
     </label>
   {/if}
   {#if fields.purpose === 'collect' || moreShown || fields.types.length > 0 || fields.extensions}

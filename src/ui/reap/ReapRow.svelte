@@ -1,10 +1,9 @@
 <script lang="ts">
   import type { Group } from '../../model/group';
+  import { hasEnded } from '../../model/reap';
   import { isFinished, WORKING_STATES } from '../../model/status';
   import { canPickFolder } from '../../save/pickers';
-  import { send } from '../client/send';
   import ByteMap from '../list/ByteMap.svelte';
-  import ProblemNote from '../list/ProblemNote.svelte';
   import RowFrame from '../list/RowFrame.svelte';
   import { saves } from '../saving/saves.svelte';
   import { proofOfGroup } from '../state/counts';
@@ -12,7 +11,8 @@
   import { toggle, view } from '../state/view.svelte';
   import { counted, formatDuration, formatSize } from '../words/units';
   import { unadjusted } from './export-choice.svelte';
-  import { refreshReap } from './start-reap';
+  import ReapProblem from './ReapProblem.svelte';
+  import { reapAgain } from './start-reap';
   import { BROWSE_COMMAND, crawlWords, NEEDS_SERVER } from './words';
 
   interface Props {
@@ -37,14 +37,13 @@
   let picking = $state(false);
 
   const saving = (): Promise<typeof import('./save-site')> => import('./save-site');
-  const retry = (): Promise<void> => send('resume', { targets: { groups: [id] } });
 </script>
 
 <RowFrame
   {row}
   {proof}
   words={[...crawlWords(crawl), formatSize(tally.stored)]}
-  resumable={row.state === 'paused' || row.state === 'blocked'}
+  resumable={row.state === 'paused' || (row.state === 'blocked' && !hasEnded(crawl))}
 >
   {#snippet map()}
     <ByteMap
@@ -67,9 +66,7 @@
   {/snippet}
   {#snippet notes()}
     {#if crawl.problem}
-      <ProblemNote problem={crawl.problem} {retry} calm={crawl.state !== 'blocked'}>
-        {#if crawl.state === 'waiting'}<button onclick={retry}>Try now</button>{/if}
-      </ProblemNote>
+      <ReapProblem {id} {crawl} problem={crawl.problem} />
     {/if}
     {#if crawl.state === 'running' && crawl.crawlDelayMs && crawl.crawlDelayMs >= 1000}
       <p class="hint">
@@ -105,8 +102,8 @@
             Adjust links for local browsing
           </label>
         {/if}
-        <button class="quiet" onclick={() => refreshReap(id, false)}>Refresh</button>
-        <button class="quiet" onclick={() => refreshReap(id, true)}>Fetch what is missing</button>
+        <button class="quiet" onclick={() => reapAgain(id, {})}>Refresh</button>
+        <button class="quiet" onclick={() => reapAgain(id, { fast: true })}>Fetch what is missing</button>
       </div>
     {/if}
     {#if picking}

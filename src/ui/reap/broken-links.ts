@@ -1,4 +1,7 @@
+import { textToShare, withoutKnownSecrets } from '../../formats/link-secrets';
 import { countedAs, type Address } from '../../model/reap-address';
+import { formatCount } from '../words/units';
+import { failureOf } from './words';
 
 export interface ListedAddress extends Address {
   linkedFrom: string[];
@@ -12,6 +15,23 @@ export function brokenLinks(addresses: Address[]): ListedAddress[] {
   const pages = new Map(broken.map(({ id }) => [id, new Set<string>()]));
   for (const { url, links = [] } of addresses) for (const id of links) pages.get(id)?.add(url);
   return broken.map((address) => withPages(address, [...(pages.get(address.id) ?? [])]));
+}
+
+/** A heading, then one line for each link and page. Whoever mends the site must be able to find both. */
+export function brokenLinksTable(broken: ListedAddress[]): string[][] {
+  const rows = broken.flatMap(({ url, problem, linkedFrom }) => {
+    const cause = problem ? textToShare(failureOf(problem)) : '';
+    const pages = linkedFrom.length > 0 ? linkedFrom.map(withoutKnownSecrets) : [''];
+    return pages.map((page) => [withoutKnownSecrets(url), cause, page]);
+  });
+  return [['link', 'cause', 'linked from'], ...rows];
+}
+
+/** What the list of broken links cannot speak for. */
+export function uncheckedNote(addresses: Address[]): string | undefined {
+  const skipped = addresses.filter((address) => countedAs(address) === 'skipped');
+  const outside = skipped.filter(({ reason }) => reason === 'scope').length;
+  return outside > 0 ? `Links outside the scope (${formatCount(outside)}) were not checked.` : undefined;
 }
 
 export function withPages(address: Address, pages: string[] = []): ListedAddress {

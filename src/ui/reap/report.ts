@@ -5,7 +5,7 @@ import { readDownloads } from '../../store/reads';
 import { readAddresses } from '../../store/reap-reads';
 import { byPath } from '../collections/file-tree';
 import { database } from '../state/database';
-import { brokenLinks, withPages, type ListedAddress } from './broken-links';
+import { brokenLinks, uncheckedNote, withPages, type ListedAddress } from './broken-links';
 import { treePath } from './tree-path';
 import { SKIP_REASONS } from './words';
 
@@ -19,6 +19,7 @@ export interface Report {
   /** Large files that the queue cannot get on with. */
   troubled: Download[];
   broken: ListedAddress[];
+  unchecked?: string;
   sections: Section[];
 }
 
@@ -37,7 +38,7 @@ export async function readReport(id: string, isRefresh: boolean): Promise<Report
   const having = (key: keyof ReapCounts): Address[] =>
     addresses.filter((address) => countedAs(address) === key);
   const skipped = having('skipped');
-  const unwanted = [...skipped, ...having('followed'), ...having('listed')].filter(({ before }) => before);
+  const unwanted = [...skipped, ...having('followed'), ...having('listed')].filter((address) => address.before && !isExported(address));
   const sections: [string, Address[]][] = [
     ...(isRefresh ? AFTER_A_REFRESH : []).map(([key, title]): [string, Address[]] => [title, having(key)]),
     ['Failing, and kept as it was', having('failed').filter(isExported)],
@@ -52,6 +53,7 @@ export async function readReport(id: string, isRefresh: boolean): Promise<Report
     files: byPath(files.map(({ url, copy }) => ({ url, path: treePath(url), size: copy.size }))),
     troubled: downloads.flatMap((download) => (download?.status.problem ? download : [])),
     broken: brokenLinks(addresses),
+    unchecked: uncheckedNote(addresses),
     sections: sections
       .filter(([, listed]) => listed.length > 0)
       .map(([title, listed]) => ({ title, addresses: listed.map((address) => withPages(address)) })),

@@ -5,18 +5,21 @@ import { manifestsIn, remainsIn } from '../../save/earlier-export';
 import { send } from '../client/send';
 import { saves } from '../saving/saves.svelte';
 import { rowKey } from '../state/row';
+import type { Fields } from './form-fields';
 
 const BATCH = { files: 64, bytes: 32 * MiB };
 
 /** Takes in each export in the folder, then has the server asked only for what the folder lacks or has outdated. */
-export async function rescan(root: FileSystemDirectoryHandle, fast: boolean): Promise<void> {
+export async function rescan(root: FileSystemDirectoryHandle, { fast, browserLogin }: Pick<Fields, 'fast' | 'browserLogin'>): Promise<void> {
   const manifests = await manifestsIn(root);
   if (manifests.length === 0)
     throw unusable(
       `“${root.name}” holds no export of a site. Choose the folder that has its keepbytes-reap-….json file.`,
     );
-  for (const { start, root: restoring, options, files } of manifests) {
-    const { id } = await send('reap', { start, options, fast, restoring });
+  for (const { start, root: restoring, options, files: latest, earlier = [] } of manifests) {
+    // A save that was cut short has not named every file yet.
+    const files = [...new Map([...earlier, ...latest].map((file) => [file.url, file])).values()];
+    const { id } = await send('reap', { start, options: { ...options, browserLogin }, fast, restoring });
     const total = files.reduce((sum, { size }) => sum + size, 0);
     const isDone = await saves.run(rowKey('group', id), total, async ({ signal, advance }) => {
       let storing: Promise<void> | undefined;

@@ -49,12 +49,12 @@ export async function saveSiteAsFolder(group: Group, adjust: boolean): Promise<v
     name: group.name,
     size: group.tally.stored,
     pick: async () => (root = await pickFolder()) && folderDestination(root),
-    async run(write) {
+    async run(write, _destination, { signal }) {
       const site = await readSite(database, group.id);
-      const { entries, manifest } = exportOf(database, site, adjust);
+      const exported = exportOf(database, site, adjust);
       const name = manifestName(group.name);
-      const leftAlone = await write(overEarlierExport(root!, entries, name));
-      await write([{ ...manifest(name), replaces: async () => true }]);
+      const leftAlone = await write(overEarlierExport(root!, exported, name, signal));
+      await write([{ ...exported.manifest(name), replaces: async () => true }]);
       if (leftAlone === 0) return conclude(site, adjust);
       notices.show({ text: `Saved, but for the ${counted(leftAlone, 'file')} that you kept as they were.` });
     },

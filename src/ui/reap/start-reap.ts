@@ -1,7 +1,7 @@
 import { startsLikeLink, typedLink } from '../../formats/typed-link';
 import { unusable } from '../../formats/unusable';
 import { ProblemError } from '../../model/problem';
-import type { ReapOptions } from '../../model/reap';
+import type { Reap, ReapOptions } from '../../model/reap';
 import { readReap } from '../../store/reap-reads';
 import { send } from '../client/send';
 import { database } from '../state/database';
@@ -19,7 +19,8 @@ export async function startReap(typed: string, options: ReapOptions, fast: boole
   view.sought = rowKey('group', id);
 }
 
-export async function refreshReap(id: string, fast: boolean): Promise<void> {
+/** Another run, under the reap's own options but for `changes`. */
+export async function reapAgain(id: string, run: Pick<Reap, 'fast' | 'acceptsLoss'>, changes: Partial<ReapOptions> = {}): Promise<void> {
   const reap = await readReap(database, id);
-  if (reap) await send('reap', { start: reap.start, options: reap.options, fast });
+  if (reap) await send('reap', { start: reap.start, options: { ...reap.options, ...changes }, ...run });
 }

@@ -1,7 +1,7 @@
 import type { Problem } from '../../model/problem';
 import { MAX_PAGE_BYTES, type Crawl } from '../../model/reap';
 import type { ReapCounts, SkipReason } from '../../model/reap-address';
-import { sentenceOf } from '../words/problems';
+import { causeOf, explain, sentenceOf } from '../words/problems';
 import { formatCount, formatSize } from '../words/units';
 
 export const SKIP_REASONS: Record<SkipReason, string> = {
@@ -36,7 +36,28 @@ export function failureOf(problem: Problem): string {
   if (problem.kind === 'server-error') return `The server had an error each time (${problem.status})`;
   if (problem.kind === 'login-needed')
     return problem.redirected ? 'Redirects to a login page' : 'Needs a login (401)';
-  return FAILURES[problem.kind] ?? sentenceOf(problem);
+  return FAILURES[problem.kind] ?? (needsOtherLink(problem) ? causeOf(problem) : sentenceOf(problem));
+}
+
+/** Undefined where a download's own sentence fits a reap too. */
+export function stopText(problem: Problem, state: Crawl['state']): string | undefined {
+  if (!needsOtherLink(problem)) return undefined;
+  const next =
+    state === 'blocked'
+      ? 'Check the start address in your browser. Then resume, or enter another under Reap site.'
+      : 'KeepBytes keeps trying.';
+  return `${causeOf(problem)} ${next}`;
+}
+
+/** Its next step is one of a download's buttons, which a reap's row lacks. */
+function needsOtherLink(problem: Problem): boolean {
+  const { steps = [], code, form } = explain(problem);
+  const isSetting = steps.includes('settings') || problem.kind === 'relay-failed';
+  return steps.includes('replace-link') && !code && !form && !isSetting;
+}
+
+export function mayWantLogin({ kind }: Problem): boolean {
+  return ['login-needed', 'forbidden', 'page-instead', 'bad-redirect', 'site-shrunk'].includes(kind);
 }
 
 export const NEEDS_SERVER =

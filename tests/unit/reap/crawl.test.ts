@@ -122,8 +122,8 @@ test('collect follows a download link to another host, but not to a page there',
 test('a reap ends at its limit of addresses', async () => {
   const rig = await startRig((path) => (path === '/robots.txt' ? undefined : page(`${path}a`, `${path}b`)));
   await rig.begin('/p', { maxAddresses: 10 });
-  const { counts, outcomes } = await rig.result();
-  expect(counts.new).toBe(10);
+  const { counts, outcomes, state, problem } = await rig.result();
+  expect([counts.new, state, problem]).toEqual([10, 'blocked', { kind: 'address-limit', limit: 10 }]);
   expect(Object.values(outcomes)).toContain('addresses');
 });
 

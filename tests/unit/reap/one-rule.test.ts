@@ -68,15 +68,19 @@ function replyOf(site, asked) {
 const hashes = (contents) =>
   Object.fromEntries(Object.entries(contents).map(([name, text]) => [name, sha256(text)]));
 
-function expectAsFresh(result, fresh, earlier) {
+function expectAsFresh(result, fresh, earlier, site) {
   const contents = hashes(result.contents);
   const kept = result.addresses.filter(({ problem, url }) => problem && contents[url.replace(H, '')]);
   for (const { url } of kept) {
     expect(contents[url.replace(H, '')]).toBe(earlier[url.replace(H, '')]);
     delete contents[url.replace(H, '')];
   }
-  expect(contents).toEqual(hashes(fresh.contents));
-  if (kept.length === 0) expect(hashes(result.adjusted)).toEqual(hashes(fresh.adjusted));
+  // Behind a page that cannot be read, a fresh reap finds nothing. This one has the site's present files.
+  const hasUnread = result.addresses.some(({ problem, orphan }) => problem && problem.kind !== 'not-found' && !orphan);
+  const behind = hasUnread ? Object.keys(contents).filter((name) => !(name in fresh.contents)) : [];
+  const present = Object.fromEntries(behind.map((name) => [name, replyOf(site, name).body]));
+  expect(contents).toEqual(hashes({ ...fresh.contents, ...present }));
+  if (kept.length + behind.length === 0) expect(hashes(result.adjusted)).toEqual(hashes(fresh.adjusted));
 
   const outcomes = Object.fromEntries(
     result.addresses.map(({ url, outcome }) => [url.replace(H, ''), outcome]),
@@ -89,7 +93,7 @@ function expectAsFresh(result, fresh, earlier) {
   for (const name of Object.keys(earlier).filter((other) => !contents[other]))
     expect(['gone', 'failed', 'moved', 'unlinked', 'skipped', 'followed']).toContain(outcomes[name]);
   const { new: added = 0, changed = 0, unchanged = 0 } = result.counts;
-  expect(added + changed + unchanged).toBe(Object.keys(fresh.adjusted).length);
+  if (behind.length === 0) expect(added + changed + unchanged).toBe(Object.keys(fresh.adjusted).length);
 }
 
 test('after any history, a reap exports what a fresh one does, and reports the difference from its last finished run', async () => {
@@ -103,10 +107,15 @@ test('after any history, a reap exports what a fresh one does, and reports the d
         const site = Object.fromEntries(PATHS.map((name, index) => [name, first[index]]));
         const serve = (asked) => replyOf(site, asked);
         const rig = await startRig(serve);
-        let earlier = {};
+        const lastRuns = {};
 
         async function check(id, chosen) {
-          const result = await rig.result(id);
+          const earlier = lastRuns[id] ?? {};
+          let result = await rig.result(id);
+          if (result.problem?.kind === 'site-shrunk') {
+            expect(hashes(result.contents)).toEqual(earlier);
+            result = await rig.result(await rig.begin('/d/', chosen, false, true));
+          }
           // Each rig keeps the database that it opened.
           const other = await startRig(serve);
           await other.begin('/d/', chosen);
@@ -114,8 +123,8 @@ test('after any history, a reap exports what a fresh one does, and reports the d
           await other.stop();
           expect(result.state).toBe(fresh.state);
           if (result.state !== 'done') return;
-          expectAsFresh(result, fresh, earlier);
-          earlier = hashes(result.contents);
+          expectAsFresh(result, fresh, earlier, site);
+          lastRuns[id] = hashes(result.contents);
         }
         async function begin(chosen, requests) {
           const count = rig.requested.length + requests;
