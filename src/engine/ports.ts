@@ -192,7 +192,8 @@ export interface FirstRequest extends Omit<FileRequest, 'range'> {
   politeness: Politeness;
 }
 
-export interface CrawledFile extends FileSpec, Pick<Download, 'politeness'>, Pick<Given, 'lenient' | 'anonymous'> {
+export interface CrawledFile
+  extends FileSpec, Pick<Download, 'politeness'>, Pick<Given, 'lenient' | 'anonymous'> {
   /** Its download's key: the URL, with a number as its fragment where several versions are held. */
   key: string;
   group: string;

@@ -66,7 +66,8 @@ const ATTRIBUTES = new Set([
   ...['style', 'content', 'http-equiv', 'rel', 'type', 'onclick', ...LAZY, ...GUARDS],
 ]);
 const WANTED = {
-  has: (name: string) => ATTRIBUTES.has(name) || SOURCE_SET.test(name) || LIKE_LAZY.test(name) || CONFIRM_OR_METHOD.test(name),
+  has: (name: string) =>
+    ATTRIBUTES.has(name) || SOURCE_SET.test(name) || LIKE_LAZY.test(name) || CONFIRM_OR_METHOD.test(name),
 };
 
 export function htmlLinkPlaces(html: string): LinkPlace[] {
@@ -98,10 +99,15 @@ function actionSignOf({ attributes }: Tag, html: string, inTag: number): ActionS
   // With another method, the same address is often that of an ordinary page too.
   if (marks.some((name) => !name.includes('confirm') && !/^get$/i.test(attributes.get(name)?.value ?? '')))
     return 'hinted';
-  if (marks.some((name) => name.includes('confirm')) || /confirm/i.test(attributes.get('onclick')?.value ?? ''))
+  if (
+    marks.some((name) => name.includes('confirm')) ||
+    /confirm/i.test(attributes.get('onclick')?.value ?? '')
+  )
     return 'confirmed';
   ACTION_TEXT.lastIndex = inTag;
-  return /\bnofollow\b/i.test(attributes.get('rel')?.value ?? '') || ACTION_TEXT.test(html) ? 'hinted' : undefined;
+  return /\bnofollow\b/i.test(attributes.get('rel')?.value ?? '') || ACTION_TEXT.test(html)
+    ? 'hinted'
+    : undefined;
 }
 
 export function placeInScript({ start, end, ...link }: ScriptLink, at = 0): LinkPlace {

@@ -37,20 +37,20 @@ const hash = v.pipe(v.string(), v.regex(/^[\da-f]{64}$/));
 const texts = v.array(v.string());
 
 const FILE = v.object({
-      url: link,
-      role: v.picklist(ROLES),
-      depth: count,
-      path: v.string(),
-      size: count,
-      sha256: hash,
-      adjustedSha256: v.optional(hash),
-      name: v.optional(v.string()),
-      type: header,
-      charset: header,
-      etag: header,
-      lastModified: header,
-      undo: v.optional(v.array(v.tuple([count, count, v.string()]))),
-    });
+  url: link,
+  role: v.picklist(ROLES),
+  depth: count,
+  path: v.string(),
+  size: count,
+  sha256: hash,
+  adjustedSha256: v.optional(hash),
+  name: v.optional(v.string()),
+  type: header,
+  charset: header,
+  etag: header,
+  lastModified: header,
+  undo: v.optional(v.array(v.tuple([count, count, v.string()]))),
+});
 
 const SCHEMA = v.object({
   version: v.literal(1),

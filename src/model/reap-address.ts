@@ -3,7 +3,17 @@ import type { Problem } from './problem';
 
 /** Why an address was left out. */
 export type SkipReason =
-  'scope' | 'depth' | 'robots' | 'type' | 'size' | 'pattern' | 'loop' | 'queries' | 'addresses' | 'giant' | 'action';
+  | 'scope'
+  | 'depth'
+  | 'robots'
+  | 'type'
+  | 'size'
+  | 'pattern'
+  | 'loop'
+  | 'queries'
+  | 'addresses'
+  | 'giant'
+  | 'action';
 
 /**
  * What this run made of an address. `followed` pages were read and not kept, and `listed` files wait to be picked.
@@ -120,7 +130,8 @@ export function isCurrent({ outcome }: Address): boolean {
 /** What an export holds: the current files, and the earlier ones that are gone, failing or not yet asked for. */
 export function isExported(address: Address): address is Address & { copy: Copy } {
   const { copy, before, reason, outcome = 'unreached' } = address;
-  const isKept = before !== undefined && (['gone', 'failed', 'unreached'].includes(outcome) || reason === 'addresses');
+  const isKept =
+    before !== undefined && (['gone', 'failed', 'unreached'].includes(outcome) || reason === 'addresses');
   return copy !== undefined && (isKept || isCurrent(address));
 }
 

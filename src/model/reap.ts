@@ -114,7 +114,13 @@ export interface ReapCommands {
    * Starts a reap, or another run of the one with this start. With `restoring`, the root of an earlier export, it
    * waits for that export's files and then for Resume.
    */
-  reap(input: { start: string; options: ReapOptions; fast?: boolean; acceptsLoss?: boolean; restoring?: string }): { id: string };
+  reap(input: {
+    start: string;
+    options: ReapOptions;
+    fast?: boolean;
+    acceptsLoss?: boolean;
+    restoring?: string;
+  }): { id: string };
   /** Fetches files that the reap has listed. */
   pickReaped(input: { id: string; urls: string[] }): void;
   /** Takes in the originals from an earlier export. `content` may be only a file's beginning, or absent. */

@@ -37,7 +37,10 @@ export function orphansOf(
 export function pagesAtRisk({ id, crawl, tally }: Group, downloads: readonly Download[]): number {
   if (!crawl || crawl.state === 'saved') return 0;
   const large = downloads.filter(({ groups }) => groups.includes(id));
-  return Math.max(0, large.reduce((rest, download) => rest - storedBytes(download), tally.stored));
+  return Math.max(
+    0,
+    large.reduce((rest, download) => rest - storedBytes(download), tally.stored),
+  );
 }
 
 /** The stored bytes that may be the only copy. A save that was seen to succeed has freed them. */

@@ -22,7 +22,9 @@ export function looksLikeAction({ url, role, action }: Link): boolean {
   const inQuery = [...searchParams].flatMap((pair) => (QUOTES.test(pair[0]) ? [] : pair)).map(wordsOf);
   if (inQuery.some((words) => signsOut(words) || commands(words))) return true;
   if (isSurelyFile(pathname)) return false;
-  const inPath = percentDecoded(pathname.replace(/\.\w+$/, '')).split('/').map(wordsOf);
+  const inPath = percentDecoded(pathname.replace(/\.\w+$/, ''))
+    .split('/')
+    .map(wordsOf);
   // A manual has pages such as `delete.html`, which are given nothing to act on.
   const isStatic = /^x?html?$/.test(extensionOf(pathname)) && searchParams.size === 0;
   return inPath.slice(-2).some((words) => signsOut(words) || (!isStatic && commands(words)));
@@ -43,5 +45,8 @@ function signsOut(words: string[]): boolean {
 }
 
 function commands(words: string[]): boolean {
-  return words.length <= MOST_WORDS && words.some((word) => VERBS.has(word) || /^(delete|remove)(?![dr]$)/.test(word));
+  return (
+    words.length <= MOST_WORDS &&
+    words.some((word) => VERBS.has(word) || /^(delete|remove)(?![dr]$)/.test(word))
+  );
 }

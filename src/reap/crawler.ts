@@ -73,7 +73,8 @@ export class Crawler {
     if (this.delayed.size > 0) return { state: 'blocked', problem: undefined };
     frontier.keepOnly('copy');
     const { isOverLimit, options } = frontier.reap;
-    if (isOverLimit) return { state: 'blocked', problem: { kind: 'address-limit', limit: options.maxAddresses } };
+    if (isOverLimit)
+      return { state: 'blocked', problem: { kind: 'address-limit', limit: options.maxAddresses } };
     return { state: 'done', problem: undefined };
   }
 

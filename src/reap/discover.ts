@@ -68,7 +68,8 @@ export async function discover(document: Document, source: Link, frontier: Front
     // A page without that map would import the address itself.
     const guessed = link.inScript && !link.name && frontier.reap.importAliases?.[link.url] ? true : undefined;
     const needsFile = link.needsFile || link.inCss || link.inScript;
-    if (link.role === 'link' || link.role === 'part') add(link.url, link.role, { guessed, needsFile, action: link.action });
+    if (link.role === 'link' || link.role === 'part')
+      add(link.url, link.role, { guessed, needsFile, action: link.action });
     else for (const guess of guessesFor(link, source, frontier)) add(guess, 'part', { guessed: true });
   }
   if (kind === 'script' || isSearchIndex(url))

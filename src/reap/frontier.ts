@@ -1,6 +1,13 @@
 import { MiB, type Bytes } from '../model/bytes';
 import type { Reap } from '../model/reap';
-import { copiesOf, countedAs, isExported, type Address, type Link, type ReapCounts } from '../model/reap-address';
+import {
+  copiesOf,
+  countedAs,
+  isExported,
+  type Address,
+  type Link,
+  type ReapCounts,
+} from '../model/reap-address';
 import type { AddressChange } from '../model/reap-store';
 import { Mutex } from '../model/waiting';
 import { jointSign } from './actions';
@@ -61,7 +68,9 @@ export class Frontier {
   /** `bytes` are those of its new copy. */
   put(address: Address, bytes?: Bytes): void {
     const { url, copy, before } = address;
-    const replaced = copiesOf(this.get(url)).find(({ sha256 }) => sha256 === before && sha256 !== copy?.sha256);
+    const replaced = copiesOf(this.get(url)).find(
+      ({ sha256 }) => sha256 === before && sha256 !== copy?.sha256,
+    );
     this.change(url, replaced || address.replaced ? { ...address, replaced } : address, bytes);
     if (!address.outcome) this.onWaiting?.(address);
   }
@@ -69,7 +78,8 @@ export class Frontier {
   /** Settles which of two versions stays: the one that this run found, or the one that it replaced. */
   keepOnly(version: 'copy' | 'replaced'): void {
     for (const address of this.all())
-      if (address.replaced) this.change(address.url, { ...address, copy: address[version], replaced: undefined });
+      if (address.replaced)
+        this.change(address.url, { ...address, copy: address[version], replaced: undefined });
   }
 
   /**
@@ -80,7 +90,8 @@ export class Frontier {
   begin(afterFinishedRun: boolean, keepsReport = false): void {
     const { start, options, fast } = this.reap;
     for (const address of this.all()) {
-      const { reap, id, url, role, depth, guessed, action, copy, replaced, fetching, links, movedTo } = address;
+      const { reap, id, url, role, depth, guessed, action, copy, replaced, fetching, links, movedTo } =
+        address;
       const before = afterFinishedRun
         ? isExported(address)
           ? address.copy.sha256
@@ -91,7 +102,18 @@ export class Frontier {
       const reported = !keepsReport ? undefined : afterFinishedRun ? countedAs(address) : address.reported;
       const isPicked = role === 'picked' && listsOnePage(options);
       const remembered: Address = {
-        ...{ reap, id, url, depth, guessed, action, before, replaced, reported, earlier: earlier || undefined },
+        ...{
+          reap,
+          id,
+          url,
+          depth,
+          guessed,
+          action,
+          before,
+          replaced,
+          reported,
+          earlier: earlier || undefined,
+        },
         role: role === 'start' || (role === 'picked' && !isPicked) ? 'link' : role,
         outcome: isPicked ? undefined : 'unreached',
         copy: copy && { ...copy, checked: fast && copy.checked },
@@ -99,7 +121,13 @@ export class Frontier {
       };
       this.change(url, (copy ?? fetching ?? before ?? earlier) || isPicked ? remembered : undefined);
     }
-    this.note({ root: start, importPrefixes: undefined, importAliases: undefined, needsServer: undefined, isOverLimit: undefined });
+    this.note({
+      root: start,
+      importPrefixes: undefined,
+      importAliases: undefined,
+      needsServer: undefined,
+      isOverLimit: undefined,
+    });
     this.add({ url: start, role: 'start', depth: 0 });
   }
 
@@ -180,7 +208,16 @@ export class Frontier {
       return guessed === known.guessed && needsFile === known.needsFile && action === known.action
         ? known
         : { ...known, guessed, needsFile, action };
-    const claim = { url: link.url, from: known.from, hops: known.hops, role, depth, guessed, needsFile, action };
+    const claim = {
+      url: link.url,
+      from: known.from,
+      hops: known.hops,
+      role,
+      depth,
+      guessed,
+      needsFile,
+      action,
+    };
     if (outcome === 'listed' || known.problem || reason === 'queries' || reason === 'addresses')
       return { ...known, ...claim };
     const stillSkipped = reasonToSkip(this.reap, claim);

@@ -29,7 +29,9 @@ export function naturalPath({ url, type = '', name: given }: SiteFile): string[]
   const last = folders.pop();
   const name = given || last || 'index';
   // Scripts and stylesheets are asked for by the names that they have.
-  const [stem, extension] = splitExtension(type in EXTENSIONS || /script/.test(type) ? name : withExtension(name, type));
+  const [stem, extension] = splitExtension(
+    type in EXTENSIONS || /script/.test(type) ? name : withExtension(name, type),
+  );
   const query = search && !given ? `@${percentDecoded(search.slice(1)).slice(0, MAX_QUERY_IN_NAME)}` : '';
   const [usual = '', ...others] = EXTENSIONS[type] ?? [];
   const added = [usual, ...others].includes(extension.toLowerCase()) ? '' : usual;

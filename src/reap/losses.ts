@@ -20,7 +20,8 @@ export function lossOf(frontier: Frontier): Problem | undefined {
   const isRuledOut = JSON.stringify(options) !== JSON.stringify(earlierOptions);
   const isLost = (address: Address): boolean => {
     const { before, outcome, orphan } = address;
-    if (present.has(before) || (isRuledOut && (outcome === 'skipped' || outcome === 'followed'))) return false;
+    if (present.has(before) || (isRuledOut && (outcome === 'skipped' || outcome === 'followed')))
+      return false;
     const successor = successorOf(address);
     // One page that stands in for several different ones is a new version of none.
     if (successor) return bySuccessor.get(successor)!.some((other) => other.before !== before);

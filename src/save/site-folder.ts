@@ -49,7 +49,9 @@ async function recordsIn(root: FileSystemDirectoryHandle, name: string): Promise
     const { files, earlier = [] } = parseManifest(text ?? '', name);
     const idOf = ({ path, sha256, undo, adjustedSha256 }: ManifestFile): string =>
       JSON.stringify([path, sha256, undo, adjustedSha256]);
-    return earlier.length === 0 ? files : [...new Map([...files, ...earlier].map((file) => [idOf(file), file])).values()];
+    return earlier.length === 0
+      ? files
+      : [...new Map([...files, ...earlier].map((file) => [idOf(file), file])).values()];
   } catch {
     // Without a sound record, no file counts as the export's own.
     return [];

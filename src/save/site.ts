@@ -49,7 +49,10 @@ export async function readSite(database: Reader, id: string): Promise<Site> {
   const sound = addresses.filter(({ problem }) => !problem);
   // A redirect that this run has not come to still leads where it did.
   const byUrl = new Map(
-    sound.map((one) => [one.url, (one.outcome ?? 'unreached') === 'unreached' ? { ...one, ...one.earlier } : one]),
+    sound.map((one) => [
+      one.url,
+      (one.outcome ?? 'unreached') === 'unreached' ? { ...one, ...one.earlier } : one,
+    ]),
   );
   const pathOf = (url: string | undefined): string | undefined =>
     url && paths.get(finalUrlOf(url, (hop) => (paths.has(hop) ? undefined : byUrl.get(hop))));

@@ -96,7 +96,9 @@ async function dropBodies(transaction: Transaction, id: string, keys: BodyKey[])
 }
 
 function bodyKeysOf(address: Address | undefined): BodyKey[] {
-  return copiesOf(address).flatMap(({ download, sha256 }): BodyKey[] => (address && !download ? [[address.url, sha256]] : []));
+  return copiesOf(address).flatMap(({ download, sha256 }): BodyKey[] =>
+    address && !download ? [[address.url, sha256]] : [],
+  );
 }
 
 function bodyOf(address: Address | undefined): Copy | undefined {
@@ -116,6 +118,16 @@ function withCrawl(group: Group, reap: Reap): Group {
   const { state, problem, counts, crawlDelayMs, needsServer, run, root, options } = reap;
   return {
     ...group,
-    crawl: { state, problem, counts, crawlDelayMs, needsServer, run, root, purpose: options.purpose, hasBrowserLogin: options.browserLogin },
+    crawl: {
+      state,
+      problem,
+      counts,
+      crawlDelayMs,
+      needsServer,
+      run,
+      root,
+      purpose: options.purpose,
+      hasBrowserLogin: options.browserLogin,
+    },
   };
 }

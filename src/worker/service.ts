@@ -71,7 +71,12 @@ export async function startService(host: ServiceHost): Promise<Service> {
   started.engine = engine;
   const reapStore = createReapStore(database, (groups) => broadcaster.groupsChanged(groups));
   const reaper = await startReaper(
-    { clock, store: reapStore, engine: engine.crawlerApi, holdsLogin: (url) => holdsLogin(settings(), cookies, url) },
+    {
+      clock,
+      store: reapStore,
+      engine: engine.crawlerApi,
+      holdsLogin: (url) => holdsLogin(settings(), cookies, url),
+    },
     engine.commands,
     (busy) => host.busy('reaper', busy),
   );

@@ -6,7 +6,10 @@ import { test } from './support/extension';
 const WIKI = `<a href="note">Note</a> <a href="moved.bin">File</a> <a href="logout">Leave</a>
   <a href="drop?id=1" rel="nofollow" onclick="return confirm('Sure?')">×</a>`;
 
-test('a reap has the browser’s login only when that is ticked, and follows no action', async ({ extended, own }) => {
+test('a reap has the browser’s login only when that is ticked, and follows no action', async ({
+  extended,
+  own,
+}) => {
   const large = seededBytes(2 * MiB);
   const seen: { path: string; isSignedIn: boolean }[] = [];
   const site = await own(
@@ -18,7 +21,8 @@ test('a reap has the browser’s login only when that is ticked, and follows no 
       if (path === '/wiki/') return page(WIKI, { 'set-cookie': 'visit=1; Path=/' });
       if (path === '/wiki/note' && cookie.includes('visit=1')) return page('A note');
       if (path === '/wiki/moved.bin') return redirect(response, '/wiki/large.bin');
-      if (path === '/wiki/large.bin') return response.writeHead(200, { 'content-length': large.length }).end(large);
+      if (path === '/wiki/large.bin')
+        return response.writeHead(200, { 'content-length': large.length }).end(large);
       return response.writeHead(404).end();
     }),
   );

@@ -1,3 +1,4 @@
+import { serveKeepbytes } from '../servers/app';
 import { makeCertificate } from '../servers/certificates';
 import { expect, MiB, test } from './support';
 import { hashesIn, reap, siteHashes, siteInFolder } from './support/reaping';
@@ -7,7 +8,11 @@ const links = (...hrefs: string[]) => hrefs.map((href) => `<a href="${href}">${h
 test.describe('through the relay', () => {
   test.use({ keepbytes: { flags: ['--allow-host', '127.0.0.1'] } });
 
-  test('a reap at its limit goes on, asks before Remove, and outlasts a holding page', async ({ app, files, nginx }, info) => {
+  test('a reap at its limit goes on, asks before Remove, and outlasts a holding page', async ({
+    app,
+    files,
+    nginx,
+  }) => {
     await files.write('index.html', links('a.html', 'b.html', 'c.html'));
     for (const name of ['a', 'b', 'c']) await files.write(`${name}.html`, name);
     const server = await nginx({ cors: 'none' });
@@ -32,7 +37,11 @@ test.describe('through the relay', () => {
     await row.until('complete');
   });
 
-  test('after a folder save that failed midway, the next asks about no file', async ({ app, files, nginx }) => {
+  test('after a folder save that failed midway, the next asks about no file', async ({
+    app,
+    files,
+    nginx,
+  }) => {
     const write = async (version: string) => {
       await files.write('index.html', links('a.html', 'z.html') + version);
       for (const name of ['a', 'z']) await files.write(`${name}.html`, `${version} ${name}`);
@@ -60,7 +69,12 @@ test.describe('through the relay', () => {
   });
 });
 
-test('a site is reaped and refreshed over https, through a relay that checks its certificate', async ({ files, nginx, openApp, own }) => {
+test('a site is reaped and refreshed over https, through a relay that checks its certificate', async ({
+  files,
+  nginx,
+  openApp,
+  own,
+}) => {
   await files.write('www/index.html', `${links('a.html', 'big.bin')}<img src="dot.png">`);
   await files.write('www/a.html', 'a');
   await files.random('www/dot.png', 300);
@@ -68,7 +82,9 @@ test('a site is reaped and refreshed over https, through a relay that checks its
   const root = `${files.root}/www`;
   const certificate = makeCertificate(files.root, 'leaf', { address: '127.0.0.1' });
   const server = await nginx({ cors: 'none', tls: true, certificate, root });
-  const relay = await own(startKeepbytes({ flags: ['--allow-host', '127.0.0.1'], env: { NODE_EXTRA_CA_CERTS: certificate.certFile } }));
+  const relay = await own(
+    serveKeepbytes(['--allow-host', '127.0.0.1'], { NODE_EXTRA_CA_CERTS: certificate.certFile }),
+  );
   const app = await openApp(relay.url);
   expect(server.url()).toMatch(/^https:/);
   const row = await reap(app, server.url(), { 'No address that has': '' });

@@ -88,7 +88,10 @@ export function createCrawlerApi(parts: Parts): CrawlerApi {
 }
 
 /** A download that has a row of its own stays as the user left it. */
-function carriedOn(download: Download, { url, group, headers, politeness, anonymous }: CrawledFile): UserChanges {
+function carriedOn(
+  download: Download,
+  { url, group, headers, politeness, anonymous }: CrawledFile,
+): UserChanges {
   const groups = [...new Set([...download.groups, group])];
   if (download.listed || !['paused', 'blocked'].includes(download.status.state)) return { groups };
   const sources = download.sources.map((source) => (source.url === url ? { ...source, headers } : source));

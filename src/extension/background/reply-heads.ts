@@ -29,7 +29,8 @@ export function headOf({ statusCode, responseHeaders = [], redirectUrl }: Heard)
   const location = (redirectUrl ?? values.get('location')?.[0])?.replace(/[^\0-\x7f]+/gu, encodeURI);
   return {
     status: statusCode,
-    header: (name) => (name === 'location' ? location : values.get(name)?.join(name === 'set-cookie' ? '\n' : ', ')),
+    header: (name) =>
+      name === 'location' ? location : values.get(name)?.join(name === 'set-cookie' ? '\n' : ', '),
   };
 }
 
@@ -65,7 +66,9 @@ export async function watchHead(
 
 function listen(): Promise<unknown> {
   // Chromium shows Set-Cookie only with an option that Firefox lacks.
-  const extra = Object.values(chrome.webRequest.OnHeadersReceivedOptions).filter((name) => `${name}` === 'extraHeaders');
+  const extra = Object.values(chrome.webRequest.OnHeadersReceivedOptions).filter(
+    (name) => `${name}` === 'extraHeaders',
+  );
   onHeadersReceived.addListener(hear, FILTER, ['responseHeaders', ...extra]);
   onBeforeRedirect.addListener(hear, FILTER, ['responseHeaders']);
   // The browser takes calls in order, so it has the listeners once it has answered this one.

@@ -20,7 +20,10 @@ export function createExtensionSend(settings: () => Settings, { cookies }: SendO
   const route: Router = async (request: FileRequest & { link?: string }, policy) => {
     const { url, link = url, suppliedBy, clickedOn, blobLength, signal } = request;
     if (url.startsWith('data:')) return asPage(request, policy);
-    const headers: Record<string, string> = { ...(request.referrer && { referer: request.referrer }), ...request.headers };
+    const headers: Record<string, string> = {
+      ...(request.referrer && { referer: request.referrer }),
+      ...request.headers,
+    };
     const hop = { url, link, suppliedBy, clickedOn: clickedOn ?? headers.referer };
     if (!mayReach(hop, settings())) throw new ProblemError({ kind: 'private-address', host: hostOf(url) });
     if (!isWebLink(url) || policy === 'always') return asPage(request, policy);
@@ -31,7 +34,10 @@ export function createExtensionSend(settings: () => Settings, { cookies }: SendO
       // Without the browser's cookies, a site that hands out a session still gets its own back.
       const jar = request.anonymous ? cookies : undefined;
       const cookie = await jar?.headerFor(url, headers.cookie);
-      const response = await fetchOnce({ ...request, url: marked, headers: { ...headers, ...(cookie && { cookie }) } }, hop);
+      const response = await fetchOnce(
+        { ...request, url: marked, headers: { ...headers, ...(cookie && { cookie }) } },
+        hop,
+      );
       const setCookie = jar && (await watch.setCookie());
       if (setCookie) await jar.keep(url, setCookie, headers.cookie);
       const redirect = response.type === 'opaqueredirect' && (await watch.head);

@@ -9,9 +9,10 @@
   import { brokenLinksTable, type ListedAddress } from './broken-links';
   import BrowserLoginButton from './BrowserLoginButton.svelte';
   import { reapAgain } from './start-reap';
-  import { mayWantLogin } from './words';
+  import { failureOf, mayWantLogin } from './words';
 
-  const { group, addresses, unchecked }: { group: Group; addresses: ListedAddress[]; unchecked?: string } = $props();
+  const { group, addresses, unchecked }: { group: Group; addresses: ListedAddress[]; unchecked?: string } =
+    $props();
   const logins = $derived(
     new Map(
       addresses.flatMap(({ problem }) =>
@@ -21,10 +22,7 @@
   );
 
   function exportCsv(): void {
-    handToBrowser(
-      csvOf(brokenLinksTable(addresses)),
-      safeName(`${group.name} broken links.csv`),
-    );
+    handToBrowser(csvOf(brokenLinksTable(addresses, failureOf)), safeName(`${group.name} broken links.csv`));
   }
 </script>
 

@@ -12,6 +12,7 @@
   const MORE_ADDRESSES = 10;
 
   const { id, crawl, problem }: { id: string; crawl: Crawl; problem: Problem } = $props();
+  const maxAddresses = $derived('limit' in problem ? MORE_ADDRESSES * problem.limit : 0);
   const retry = (): Promise<void> => send('resume', { targets: { groups: [id] } });
 </script>
 
@@ -20,7 +21,6 @@
   {#if problem.kind === 'site-shrunk'}
     <button onclick={() => reapAgain(id, { acceptsLoss: true })}>Take the site as it is now</button>
   {:else if problem.kind === 'address-limit'}
-    {@const maxAddresses = MORE_ADDRESSES * problem.limit}
     <button onclick={() => reapAgain(id, { fast: true }, { maxAddresses })}>
       Go on to {formatCount(maxAddresses)}
     </button>

@@ -46,7 +46,11 @@
       {#if view.replacing === download.url}<ReplaceLink url={download.url} />{/if}
     {/each}
     {#if report.files.length > 0}<FileTree files={report.files} />{/if}
-    {#if report.broken.length > 0}<BrokenLinks {group} addresses={report.broken} unchecked={report.unchecked} />{:else if report.unchecked}<p class="hint">No link was found broken. {report.unchecked}</p>{/if}
+    {#if report.broken.length > 0}<BrokenLinks
+        {group}
+        addresses={report.broken}
+        unchecked={report.unchecked}
+      />{:else if report.unchecked}<p class="hint">No link was found broken. {report.unchecked}</p>{/if}
     {#each report.sections as { title, addresses } (title)}
       <AddressList {title} {addresses} />
     {/each}

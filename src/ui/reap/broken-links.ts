@@ -1,7 +1,7 @@
 import { textToShare, withoutKnownSecrets } from '../../formats/link-secrets';
+import type { Problem } from '../../model/problem';
 import { countedAs, type Address } from '../../model/reap-address';
 import { formatCount } from '../words/units';
-import { failureOf } from './words';
 
 export interface ListedAddress extends Address {
   linkedFrom: string[];
@@ -18,7 +18,7 @@ export function brokenLinks(addresses: Address[]): ListedAddress[] {
 }
 
 /** A heading, then one line for each link and page. Whoever mends the site must be able to find both. */
-export function brokenLinksTable(broken: ListedAddress[]): string[][] {
+export function brokenLinksTable(broken: ListedAddress[], failureOf: (problem: Problem) => string): string[][] {
   const rows = broken.flatMap(({ url, problem, linkedFrom }) => {
     const cause = problem ? textToShare(failureOf(problem)) : '';
     const pages = linkedFrom.length > 0 ? linkedFrom.map(withoutKnownSecrets) : [''];

@@ -23,7 +23,16 @@ export function defaultFields(): Fields {
   };
 }
 
-const ALWAYS_SHOWN: (keyof Fields)[] = ['start', 'purpose', 'scope', 'depth', 'hosts', 'types', 'extensions', 'browserLogin'];
+const ALWAYS_SHOWN: (keyof Fields)[] = [
+  'start',
+  'purpose',
+  'scope',
+  'depth',
+  'hosts',
+  'types',
+  'extensions',
+  'browserLogin',
+];
 
 /** How many of the fields under More options differ from their defaults. */
 export function changedExtras(fields: Fields): number {

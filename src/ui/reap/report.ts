@@ -38,7 +38,9 @@ export async function readReport(id: string, isRefresh: boolean): Promise<Report
   const having = (key: keyof ReapCounts): Address[] =>
     addresses.filter((address) => countedAs(address) === key);
   const skipped = having('skipped');
-  const unwanted = [...skipped, ...having('followed'), ...having('listed')].filter((address) => address.before && !isExported(address));
+  const unwanted = [...skipped, ...having('followed'), ...having('listed')].filter(
+    (address) => address.before && !isExported(address),
+  );
   const sections: [string, Address[]][] = [
     ...(isRefresh ? AFTER_A_REFRESH : []).map(([key, title]): [string, Address[]] => [title, having(key)]),
     ['Failing, and kept as it was', having('failed').filter(isExported)],

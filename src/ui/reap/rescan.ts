@@ -10,7 +10,10 @@ import type { Fields } from './form-fields';
 const BATCH = { files: 64, bytes: 32 * MiB };
 
 /** Takes in each export in the folder, then has the server asked only for what the folder lacks or has outdated. */
-export async function rescan(root: FileSystemDirectoryHandle, { fast, browserLogin }: Pick<Fields, 'fast' | 'browserLogin'>): Promise<void> {
+export async function rescan(
+  root: FileSystemDirectoryHandle,
+  { fast, browserLogin }: Pick<Fields, 'fast' | 'browserLogin'>,
+): Promise<void> {
   const manifests = await manifestsIn(root);
   if (manifests.length === 0)
     throw unusable(

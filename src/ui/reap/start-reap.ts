@@ -20,7 +20,11 @@ export async function startReap(typed: string, options: ReapOptions, fast: boole
 }
 
 /** Another run, under the reap's own options but for `changes`. */
-export async function reapAgain(id: string, run: Pick<Reap, 'fast' | 'acceptsLoss'>, changes: Partial<ReapOptions> = {}): Promise<void> {
+export async function reapAgain(
+  id: string,
+  run: Pick<Reap, 'fast' | 'acceptsLoss'>,
+  changes: Partial<ReapOptions> = {},
+): Promise<void> {
   const reap = await readReap(database, id);
   if (reap) await send('reap', { start: reap.start, options: { ...reap.options, ...changes }, ...run });
 }

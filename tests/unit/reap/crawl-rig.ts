@@ -81,7 +81,12 @@ export async function startRig(serve, prepare?) {
     const changed = (download) => reaper?.downloadChanged(download);
     const listener = { changed, removed: ignore, settingsChanged: ignore, busy: ignore };
     engine = await startEngine({ clock, store, createHasher, network: { request, admit: ignore } }, listener);
-    const ports = { clock, store: createReapStore(database, ignore), engine: engine.crawlerApi, holdsLogin: async () => stored.login };
+    const ports = {
+      clock,
+      store: createReapStore(database, ignore),
+      engine: engine.crawlerApi,
+      holdsLogin: async () => stored.login,
+    };
     reaper = await startReaper(ports, engine.commands, ignore);
   }
   async function stop() {

@@ -76,7 +76,9 @@ function expectAsFresh(result, fresh, earlier, site) {
     delete contents[url.replace(H, '')];
   }
   // Behind a page that cannot be read, a fresh reap finds nothing. This one has the site's present files.
-  const hasUnread = result.addresses.some(({ problem, orphan }) => problem && problem.kind !== 'not-found' && !orphan);
+  const hasUnread = result.addresses.some(
+    ({ problem, orphan }) => problem && problem.kind !== 'not-found' && !orphan,
+  );
   const behind = hasUnread ? Object.keys(contents).filter((name) => !(name in fresh.contents)) : [];
   const present = Object.fromEntries(behind.map((name) => [name, replyOf(site, name).body]));
   expect(contents).toEqual(hashes({ ...fresh.contents, ...present }));

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../../src/model/settings';
 import { looksLikeAction } from '../../../src/reap/actions';
 import { naturalPath } from '../../../src/reap/local-paths';
@@ -7,6 +7,9 @@ import { holdsLogin } from '../../../src/routes/held-login';
 import { brokenLinks, brokenLinksTable, uncheckedNote } from '../../../src/ui/reap/broken-links';
 import { failureOf, stopText } from '../../../src/ui/reap/words';
 import { H, page, startRig } from './crawl-rig';
+
+// It reads the page's state.
+vi.mock('../../../src/ui/hosts/relay-command', () => ({}));
 
 const zip = (body) => ({ body, type: 'application/zip' });
 const smallSite = () => ({
@@ -50,7 +53,9 @@ test.each([
 ])('when %s gives a holding page, the reap asks and keeps its last result', async (_, isHeld) => {
   const site = smallSite();
   let isDown = false;
-  const rig = await startRig((path) => (isDown && isHeld(path) ? { body: '<h1>Down for maintenance' } : site[path]));
+  const rig = await startRig((path) =>
+    isDown && isHeld(path) ? { body: '<h1>Down for maintenance' } : site[path],
+  );
   const id = await rig.begin('/');
   const { contents, adjusted } = await rig.result();
   isDown = true;
@@ -92,24 +97,27 @@ const ACTIONS = {
   '/a5': '<a href="/a5" class="b"><i class="icon"></i> Sign out</a>',
 };
 
-test.each(['none', 'browser', 'stored'])('links that look like actions, with the login: %s', async (login) => {
-  const others = '<a href="/note" data-method="delete" data-confirm="Sure?">x</a><a href="/list">All</a>';
-  const site = { '/': { body: Object.values(ACTIONS).join('') + others }, '/list': page('/note') };
-  const anonymous = new Set();
-  const rig = await startRig((path, request) => {
-    anonymous.add(request.anonymous);
-    return site[path] ?? page();
-  });
-  rig.stored.login = login === 'stored';
-  await rig.begin('/', { browserLogin: login === 'browser' });
-  const { outcomes } = await rig.result();
-  for (const path of Object.keys(ACTIONS))
-    expect([path, outcomes[path], rig.requested.includes(path)]).toEqual(
-      login === 'none' ? [path, 'new', true] : [path, 'action', false],
-    );
-  expect(outcomes['/note']).toBe('new');
-  expect([...anonymous]).toEqual([login !== 'browser']);
-});
+test.each(['none', 'browser', 'stored'])(
+  'links that look like actions, with the login: %s',
+  async (login) => {
+    const others = '<a href="/note" data-method="delete" data-confirm="Sure?">x</a><a href="/list">All</a>';
+    const site = { '/': { body: Object.values(ACTIONS).join('') + others }, '/list': page('/note') };
+    const anonymous = new Set();
+    const rig = await startRig((path, request) => {
+      anonymous.add(request.anonymous);
+      return site[path] ?? page();
+    });
+    rig.stored.login = login === 'stored';
+    await rig.begin('/', { browserLogin: login === 'browser' });
+    const { outcomes } = await rig.result();
+    for (const path of Object.keys(ACTIONS))
+      expect([path, outcomes[path], rig.requested.includes(path)]).toEqual(
+        login === 'none' ? [path, 'new', true] : [path, 'action', false],
+      );
+    expect(outcomes['/note']).toBe('new');
+    expect([...anonymous]).toEqual([login !== 'browser']);
+  },
+);
 
 test.each([
   ...'/users/sign_out /logoff.php /logout.html /notes/3/delete /deleteNote.aspx?id=2 /w?title=Special:UserLogout /wp-login.php?action=logout /cart?remove=4'
@@ -125,7 +133,8 @@ test.each([
 test('a stored cookie, password or secret header is a login, and a user agent is none', async () => {
   const jar = createCookieJar({ all: async () => [], change: async () => undefined });
   const url = 'https://h.test/a';
-  const holds = (rule) => holdsLogin({ ...DEFAULT_SETTINGS, hostRules: [{ host: 'h.test', ...rule }] }, jar, url);
+  const holds = (rule) =>
+    holdsLogin({ ...DEFAULT_SETTINGS, hostRules: [{ host: 'h.test', ...rule }] }, jar, url);
   expect(await holds({ headers: { 'user-agent': 'x' } })).toBe(false);
   expect(await holds({ headers: { 'x-key': 'x' } })).toBe(true);
   expect(await holds({ login: { user: 'me', password: 'x' } })).toBe(true);
@@ -150,7 +159,11 @@ test('Fetch what is missing keeps the list of changes, and the next refresh star
   const site = smallSite();
   const rig = await startRig((path) => site[path]);
   await rig.result(await rig.begin('/'));
-  Object.assign(site, { '/': page('sub', 'a.html', 'b.zip'), '/b.zip': zip('b'), '/a.html': { to: '/sub/' } });
+  Object.assign(site, {
+    '/': page('sub', 'a.html', 'b.zip'),
+    '/b.zip': zip('b'),
+    '/a.html': { to: '/sub/' },
+  });
   const { outcomes, counts } = await rig.result(await rig.begin('/'));
   expect(counts).toMatchObject({ new: 1, changed: 1, unlinked: 1, redirected: 1 });
   const again = await rig.result(await rig.begin('/', {}, true));
@@ -161,7 +174,11 @@ test('Fetch what is missing keeps the list of changes, and the next refresh star
 
 test('links inside an SVG are followed, adjusted and listed', async () => {
   const body = '<svg><title/><a xlink:href="/b.html"><image href="/gone.png"/></a><use href="#x"/></svg>';
-  const site = { '/': { body: '<object data="map.svg">' }, '/map.svg': { body, type: 'image/svg+xml' }, '/b.html': page() };
+  const site = {
+    '/': { body: '<object data="map.svg">' },
+    '/map.svg': { body, type: 'image/svg+xml' },
+    '/b.html': page(),
+  };
   const rig = await startRig((path) => site[path]);
   const { outcomes, adjusted } = await rig.result(await rig.begin('/'));
   expect(outcomes).toMatchObject({ '/b.html': 'new', '/gone.png': 'failed' });
@@ -184,7 +201,7 @@ test('Broken links lose only known secrets, and say what was not checked', async
   };
   const rig = await startRig((path) => site[path]);
   const { addresses } = await rig.result(await rig.begin('/'));
-  expect(brokenLinksTable(brokenLinks(addresses)).slice(1)).toEqual([
+  expect(brokenLinksTable(brokenLinks(addresses), failureOf).slice(1)).toEqual([
     [`${H}/view.php?article=upgrading`, 'Not found (404)', H + post],
     [`${H}/x?id=7`, 'Not found (404)', H + post],
   ]);
