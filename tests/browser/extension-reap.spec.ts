@@ -48,6 +48,5 @@ test('a reap has the browser’s login only when that is ticked, and follows no 
   expect([paths(), seen.filter(({ isSignedIn }) => !isSignedIn)]).toEqual([READ, []]);
   await expect(tick).not.toBeChecked();
   await app.row().press('Details');
-  await app.page.screenshot({ path: '/tmp/kb/reap-shot2.png', fullPage: true });
   await expect(app.row().item).toContainText(/looks like an action.* 2/);
 });

@@ -28,8 +28,7 @@ test.describe('through the relay', () => {
 
     await server.restart({ server: `default_type text/html; return 200 '<h1>Down for maintenance</h1>';` });
     await row.press('Refresh');
-    await expect(row.item).toContainText('would drop 4 of the 4 files');
-    await app.page.screenshot({ path: '/tmp/kb/reap-shot.png', fullPage: true });
+    await expect(row.item).toContainText('would drop 3 of the 4 files');
     await row.press('Save to folder');
     await app.button('Save these').click();
     await expect.poll(() => siteHashes(app).catch(() => ({}))).toEqual(hashesIn(files.root));

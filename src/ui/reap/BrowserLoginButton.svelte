@@ -8,5 +8,5 @@
 </script>
 
 {#if host.hasBrowserLogin && !crawl?.hasBrowserLogin}
-  <button onclick={() => reapAgain(id, {}, { browserLogin: true })}>Reap with this browser’s login</button>
+  <button onclick={() => reapAgain(id, {}, { browserLogin: true })}>Use this browser’s login</button>
 {/if}

@@ -65,7 +65,8 @@ export const NEEDS_SERVER =
 export const BROWSE_COMMAND = 'keepbytes --browse FOLDER';
 
 /** "120 found", "80 fetched", "3 skipped"; after a refresh, what it made of them. */
-export function crawlWords({ counts, run }: Crawl): string[] {
+export function crawlWords({ counts, run, problem }: Crawl): string[] {
+  if (problem?.kind === 'site-shrunk') return [`${formatCount(problem.had)} kept`];
   const sum = (...outcomes: (keyof ReapCounts)[]): number =>
     outcomes.reduce((total, outcome) => total + (counts[outcome] ?? 0), 0);
   const found = Object.values(counts).reduce((total, count) => total + count, 0);
