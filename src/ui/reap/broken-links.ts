@@ -18,7 +18,10 @@ export function brokenLinks(addresses: Address[]): ListedAddress[] {
 }
 
 /** A heading, then one line for each link and page. Whoever mends the site must be able to find both. */
-export function brokenLinksTable(broken: ListedAddress[], failureOf: (problem: Problem) => string): string[][] {
+export function brokenLinksTable(
+  broken: ListedAddress[],
+  failureOf: (problem: Problem) => string,
+): string[][] {
   const rows = broken.flatMap(({ url, problem, linkedFrom }) => {
     const cause = problem ? textToShare(failureOf(problem)) : '';
     const pages = linkedFrom.length > 0 ? linkedFrom.map(withoutKnownSecrets) : [''];
