@@ -107,10 +107,11 @@ export function linkToShare(link: string): string {
   return maskedOf(link, (parameter) => judge(parameter) === RISK.none);
 }
 
-/** Masks the keys of these links in a text that may have been made from them, such as a file's path. */
-export function withoutKeysOf(links: readonly string[], text: string): string {
+/** Gives what masks the keys of these links in a text that may have been made from them, such as a file's path. */
+export function withoutKeysOf(links: readonly string[]): (text: string) => string {
   const keys = links.flatMap(keysIn).filter(({ length }) => length >= SHORTEST_KEY);
-  return keys.reduce((rest, key) => rest.replaceAll(key, MASK).replaceAll(percentDecoded(key), MASK), text);
+  return (text) =>
+    keys.reduce((rest, key) => rest.replaceAll(key, MASK).replaceAll(percentDecoded(key), MASK), text);
 }
 
 function keysIn(link: string): string[] {

@@ -19,6 +19,8 @@ export interface Rejected {
 export interface LinkList {
   files: FileSpec[];
   rejected: Rejected[];
+  /** Each link and each unusable line, as often and in the order that they stood. Without it, `files` and then `rejected`. */
+  given?: (string | Rejected)[];
   /** Sentences on what was left out, or read in a way that the user may not expect. */
   notes: string[];
   /** A table that could be read in several ways. Nothing is to start until the user has said which. */
@@ -34,6 +36,7 @@ const MAX_REJECTED = 1000;
 export class LinkSet {
   private readonly files = new Map<string, FileSpec>();
   private readonly rejected: Rejected[] = [];
+  private readonly given: (string | Rejected)[] = [];
   private unshown = 0;
   private readonly notes = new Map<string, Set<string>>();
   private readonly counts = new Map<string, number>();
@@ -61,6 +64,7 @@ export class LinkSet {
       this.addCopy(first, expectedPath(file));
     this.files.set(key, first?.copies ? { ...first, checksum } : merged);
     checkCount(this.files.size + this.places.size);
+    this.given.push(file.url);
   }
 
   private addCopy(file: FileSpec, path: string): void {
@@ -81,6 +85,7 @@ export class LinkSet {
   }
 
   reject(text: string, problem: Problem): void {
+    if (this.given.length < 2 * MAX_LINKS) this.given.push({ text, problem });
     if (this.rejected.length < MAX_REJECTED) this.rejected.push({ text, problem });
     else this.unshown++;
   }
@@ -98,8 +103,8 @@ export class LinkSet {
     const notes = [...this.notes].flatMap(([topic, subjects]) => sentenceOf(topic, [...subjects]));
     for (const [topic, count] of this.counts) notes.push(`${topic}: ${count}.`);
     if (this.unshown > 0) notes.push(`${this.unshown} more lines could not be used, and are not shown.`);
-    const { rejected, question, isResults } = this;
-    return { files: [...this.files.values()], rejected, notes, question, isResults };
+    const { rejected, given, question, isResults } = this;
+    return { files: [...this.files.values()], rejected, given, notes, question, isResults };
   }
 }
 

@@ -186,7 +186,7 @@ function chooseName(columns: Column[]): void {
   const rank = ({ words, samples }: Column): number =>
     (FILE_TITLE.test(words) ? 4 : 0) + (samples.some(looksLikeFileName) ? 2 : 0) + (words === 'name' ? 1 : 0);
   const names = withRole(columns, 'name');
-  const path = names.find(({ words }) => PATH_TITLE.test(words));
+  const path = names.find(({ words }) => PATH_TITLE.test(words) && words !== 'saved path');
   if (path && holdsFolders(path, columns)) path.role = 'folder';
   const best = Math.max(withRole(columns, 'link').length > 1 ? 2 : 0, ...withRole(names, 'name').map(rank));
   for (const column of withRole(names, 'name')) {

@@ -5,7 +5,15 @@ import { fileNameOf, splitExtension } from './file-name';
 import { placeOf } from './file-place';
 import { linksInCell } from './line-links';
 import type { LinkSet } from './link-set';
-import { bytesIn, isBlank, looksLikeFileName, understand, type Column, type Role } from './manifest-columns';
+import {
+  bytesIn,
+  isBlank,
+  looksLikeFileName,
+  understand,
+  type Column,
+  type Role,
+  type Roles,
+} from './manifest-columns';
 import { expandRanges } from './range-pattern';
 import { addHeader } from './request-header';
 import { startsLikeLink, typedLink } from './typed-link';
@@ -27,7 +35,8 @@ export class Manifest {
   ) {
     const lower = titles?.map((title) => title.toLowerCase()) ?? [];
     if (RESULTS.every((title) => lower.includes(title))) this.state = lower.indexOf('state');
-    const { columns, doubt } = understand(titles, rows, found.roles);
+    const roles = this.state === undefined ? found.roles : rolesInResults(titles ?? []);
+    const { columns, doubt } = understand(titles, rows, roles);
     this.columns = columns;
     if (doubt) found.question ??= { doubt, columns };
     if (this.state !== undefined) found.isResults = true;
@@ -117,6 +126,12 @@ export class Manifest {
     if (cell && urls.length > 0) this.found.note(otherwise, cell);
     return [];
   }
+}
+
+/** A cause may quote a link, and a saved path begins with its folder or ZIP. Earlier releases had no `file`. */
+function rolesInResults(titles: string[]): Roles {
+  const roles = new Map<string, Role>([['cause', 'unused']]);
+  return titles.includes('file') ? roles.set('file', 'name').set('saved path', 'unused') : roles;
 }
 
 function partsOf(cell: string, separator = /[;,|\n]/): string[] {

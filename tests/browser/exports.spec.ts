@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { csvParse } from 'd3-dsv';
 import { program } from '../servers/programs';
 import { expect, KiB, MiB, sha256OfFile } from './support';
 import { test } from './support/shared-browser';
@@ -59,4 +60,34 @@ test('the queue is exported without secrets, and imports again', async ({ app, f
   await app.row(two).until('saved');
   expect(await app.row(one).proof()).toBe('verified');
   expect(await app.folderHashes()).toEqual({ [`sub/${one.name}`]: one.sha256, [two.name]: two.sha256 });
+});
+
+test('results have a line for each link that was given, also after a reload', async ({
+  app,
+  files,
+  nginx,
+}) => {
+  const server = await nginx();
+  const [one, two] = [await files.random('one.bin', KiB), await files.random('two.bin', KiB)];
+  const [first, gone] = [`${server.url(one)}?article=10234`, server.url('gone.bin')];
+  const given = [first, 'http//h.test/a.bin', gone, 'htp://h.test/b.bin', first];
+  await app.add(given);
+  await app.row('gone.bin').until('blocked');
+  await app.row('gone.bin').press('Replace link');
+  await app.page.getByLabel('New link').fill(server.url(two));
+  await app.button('Continue').click();
+  await expect(app.page.locator('[data-state=complete]')).toHaveCount(2);
+  await app.page.reload();
+  const exporting = app.page.waitForEvent('download');
+  await app.button('Export results').click();
+  const lines = csvParse(readFileSync(await (await exporting).path(), 'utf8').slice(1));
+  expect(lines.map(({ link }) => link)).toEqual(given);
+  expect(lines.map(({ state }) => state)).toEqual([
+    'complete',
+    'not added',
+    'complete',
+    'not added',
+    'complete',
+  ]);
+  expect(lines[2]!.cause).toContain(server.url(two));
 });

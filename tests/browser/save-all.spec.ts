@@ -42,14 +42,14 @@ test('a list is saved at once, and its results account for every file', async ({
   expect(csv).not.toContain('hush');
   expect([...csvParse(csv.slice(1))]).toMatchObject([
     {
-      'saved path': 'a.bin',
+      'saved path': 'folder/a.bin',
       size: '1024',
       state: 'saved',
       proof: 'consistent',
       hash: `sha256:${good[0]!.sha256}`,
     },
-    { 'saved path': 'b (2).bin' },
-    { 'saved path': "'=sum.bin" },
+    { 'saved path': 'folder/b (2).bin' },
+    { 'saved path': 'folder/=sum.bin', file: "'=sum.bin" },
     {
       link: server.url(wrong),
       state: 'blocked',

@@ -1,10 +1,12 @@
-import { csvParseRows } from 'd3-dsv';
+import { csvParse, csvParseRows } from 'd3-dsv';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { csvOf } from '../../src/formats/csv';
 import { parseLinkList } from '../../src/formats/link-list';
+import { newDownload } from '../../src/engine/commands/new-download';
 import { EMPTY_TALLY } from '../../src/model/group';
 import { changesBetween } from '../../src/model/listing-changes';
+import { unusedLink } from '../../src/save/given-links';
 import { resultsCsv } from '../../src/save/results';
 
 test('no cell of a table can be read as a formula, and nothing else about it changes', async () => {
@@ -62,13 +64,70 @@ test('a site and a video each have a line in the results, and the site is not im
     { ...group, name: 'a.example', crawl },
     { ...group, name: 'v.mp4', video },
   ];
-  const text = await resultsCsv([], made as never, () => '').text();
+  const text = await resultsCsv([], made as never, () => '', { additions: [], isWholeList: true }).text();
   expect(csvParseRows(text).slice(1)).toEqual([
-    [crawl.root, 'a.example/', '', 'paused', '', '', '2 of the site’s addresses failed.'],
-    ['https://a.example/v.m3u8?token=***', 'v.mp4', '', 'queued', '', '', ''],
+    [crawl.root, '', '', 'paused', '', '', '2 of the site’s addresses failed.', 'a.example/'],
+    ['https://a.example/v.m3u8?token=***', '', '', 'queued', '', '', '', 'v.mp4'],
   ]);
   expect(parseLinkList(text)).toMatchObject({
     files: [{ name: 'v.mp4' }],
     notes: [expect.stringContaining(crawl.root)],
   });
+});
+
+const H = 'https://h.test';
+
+function fileAt(link: string, addedAt: number, facts = {}) {
+  const { download } = newDownload({ url: link }, { listed: true, groups: [], order: 0, addedAt });
+  return { download: { ...download, ...facts }, path: download.name };
+}
+
+async function resultsOf(files, additions, isWholeList = true) {
+  const text = await resultsCsv(files, [], ({ kind }) => kind, { additions, isWholeList }).text();
+  return { text, lines: csvParse(text) };
+}
+
+test('results follow the links that were given, and not the rows', async () => {
+  const [a, b, clicked, again] = [`${H}/a`, `${H}/b`, `${H}/clicked`, `${H}/again`];
+  const bad = (link) => ({ link, problem: { kind: 'offline' } });
+  const sources = [{ url: b }, { url: `${H}/fresh`, replacement: true }];
+  const inGroup = ['1', '2'].map((name) => ({ ...fileAt(`${H}/repo/${name}`, 9), group: 'repo' }));
+  const files = [fileAt(again, 7), fileAt(clicked, 2), ...inGroup, fileAt(b, 3, { sources }), fileAt(a, 1)];
+  const additions = [
+    { at: 1, links: [bad('typo'), bad(b), { link: `${H}/repo`, row: 'repo' }, a, `${H}/removed`, again, a] },
+    { at: 3, links: [bad('typo'), b] },
+    { at: 7, links: [again] },
+  ];
+  const { lines } = await resultsOf(files, additions);
+  expect(lines.map(({ link, state, cause }) => `${link} ${state} ${cause}`.replaceAll(H, '').trim())).toEqual(
+    [
+      'typo not added offline',
+      '/b queued The link was replaced by /fresh',
+      '/repo/1 queued',
+      '/repo/2 queued',
+      '/a queued',
+      '/a queued The same file as on an earlier line.',
+      '/clicked queued',
+      '/again queued',
+    ],
+  );
+  expect((await resultsOf([fileAt(a, 1)], additions, false)).lines.map(({ link }) => link)).toEqual([a, a]);
+});
+
+test('no column of the results holds a key, and only a saved file has a saved path', async () => {
+  const key = 'Xk3pQ9aB7cD2eF5gH8';
+  const saved = { status: { state: 'saved', bytes: 'freed' }, savedAs: [{ in: 'all.zip', path: key }] };
+  const commands = [`curl -u me:${key} '${H}/x' -d a`, `https//h.test/${key}/a?token=${key}`];
+  const links = commands.map((text) => unusedLink({ text, problem: { kind: 'not-a-link', text } }));
+  const files = [fileAt(`${H}/s/${key}`, 1, saved), fileAt(`${H}/a.bin`, 1)];
+  const { text, lines } = await resultsOf(files, [{ at: 2, links }]);
+  expect(text).not.toContain(key);
+  expect(lines.map((line) => [line['saved path'], line.file])).toEqual([
+    ['all.zip/***', '***'],
+    ['', 'a.bin'],
+    ['', ''],
+    ['', ''],
+  ]);
+  expect(parseLinkList(text)).toMatchObject({ question: undefined });
+  expect(parseLinkList(text).files[0]).toMatchObject({ url: `${H}/a.bin`, name: 'a.bin' });
 });

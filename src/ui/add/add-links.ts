@@ -6,6 +6,8 @@ import type { Roles } from '../../formats/manifest-columns';
 import { unusable } from '../../formats/unusable';
 import { pathOf, type FileSpec } from '../../model/download';
 import { keyOf } from '../../model/link';
+import { Outcomes } from '../../save/addition';
+import { storeAddition } from '../../save/given-store';
 import { send } from '../client/send';
 import { lookUpAndAdd } from '../collections/look-up';
 import { picking } from '../collections/picking.svelte';
@@ -62,40 +64,48 @@ export async function addText(text: string, origin: Origin = {}, roles?: Roles):
 }
 
 async function addList(
-  { files: listed, rejected, notes, isResults }: LinkList,
+  { files: listed, rejected, given, notes, isResults }: LinkList,
   { onTaken }: Origin,
 ): Promise<void> {
   if (listed.length + rejected.length + notes.length === 0 && !isResults)
     throw unusable('There is no link in that. Paste one, such as https://example.org/file.zip.');
   const files = await withOptions(listed);
   const [first] = files;
-  const refused = first && draft.partial ? await continueFrom(draft.partial, first) : await addFiles(files);
+  const outcomes = new Outcomes();
+  const refused =
+    first && draft.partial
+      ? await continueFrom(draft.partial, first, outcomes)
+      : await addFiles(files, outcomes);
+  for (const { text, problem } of refused) outcomes.ended(text, { kind: 'refused', problem });
   onTaken?.();
   if (files.length > refused.length) draft.clearOptions();
   const left = [...rejected, ...refused];
   draft.append(left.map(({ text }) => text).join('\n'));
   draft.problems = [...draft.problems, ...left];
   draft.note(...notes);
+  const links = (given ?? [...files.map(({ url }) => url), ...rejected]).map((each) => outcomes.of(each));
+  await storeAddition({ at: Date.now(), links });
 }
 
-async function continueFrom(partial: File, link: FileSpec): Promise<Rejected[]> {
+async function continueFrom(partial: File, link: FileSpec, record: Outcomes): Promise<Rejected[]> {
   const unclear = await send('needExpanding', { urls: [link.url] });
   const listing = unclear.length > 0 ? await send('expand', { link }) : { file: link };
   if (!('file' in listing))
     throw unusable('This link names many files. Give the link of the partial file alone.');
   const { file } = listing;
   await send('continueFromFile', { file, partial });
+  record.ended(link.url, { kind: 'added', url: keyOf(file.url) });
   view.sought = rowKey('download', keyOf(file.url));
   return [];
 }
 
 /** Says what came of them, and returns those that were refused. */
-async function addFiles(links: FileSpec[]): Promise<Rejected[]> {
+async function addFiles(links: FileSpec[], record: Outcomes): Promise<Rejected[]> {
   const { paused, name, subfolder } = draft.options;
   const existing: string[] = [];
   const renamed: [url: string, path: string][] = [];
   let added = 0;
-  const refused = await lookUpAndAdd(toldApart(links), async (files) => {
+  const add = async (files: FileSpec[]): Promise<Rejected[]> => {
     for (const file of files) {
       const known = file.name && library.downloads.get(keyOf(file.url));
       if (known && pathOf(known) !== expectedPath(file)) renamed.push([known.url, expectedPath(file)]);
@@ -104,6 +114,7 @@ async function addFiles(links: FileSpec[]): Promise<Rejected[]> {
     const resigned = new Map(draft.resigned.map((offer) => [offer.url, offer]));
     const rejected = files.flatMap((file, index) => {
       const outcome = outcomes[index];
+      if (outcome) record.ended(file.url, outcome);
       if (outcome?.kind === 'added') added++;
       if (outcome?.kind === 'existing') existing.push(outcome.url);
       if (outcome?.kind === 'resigned') resigned.set(outcome.url, { url: outcome.url, file });
@@ -111,7 +122,10 @@ async function addFiles(links: FileSpec[]): Promise<Rejected[]> {
     });
     draft.resigned = [...resigned.values()];
     return rejected;
-  });
+  };
+  const refused = await lookUpAndAdd(toldApart(links), add, ({ url }, listing) =>
+    record.listed(url, listing),
+  );
   if (added > 0) draft.note(`Added ${counted(added, 'download')}${paused ? ', paused' : ''}.`);
   if (picking.current && (paused || name || subfolder))
     draft.note('Name, Subfolder and Add paused do not apply to a collection, which has a folder of its own.');

@@ -5,6 +5,7 @@ import { unusable } from '../../formats/unusable';
 import { pathOf, type Download } from '../../model/download';
 import { MASK } from '../../model/link';
 import { WORKING_STATES } from '../../model/status';
+import { readAdditions } from '../../save/given-store';
 import { readInStates } from '../../store/reads';
 import { send } from '../client/send';
 import { database } from '../state/database';
@@ -18,11 +19,21 @@ const MASKED = unusable(
 export async function retryFailures(results: LinkList): Promise<LinkList> {
   const known = new Map<string, Download[]>();
   const failing = await readInStates(database, [...WORKING_STATES, 'blocked', 'paused']);
-  for (const download of failing) {
-    const link = linkToShare(download.url);
-    (known.get(link) ?? known.set(link, []).get(link))?.push(download);
-  }
-  const rest = { ...results, files: [] as LinkList['files'], rejected: [...results.rejected] };
+  // A share link stands in the results as it was given, and not as the file's link that it led to.
+  const givenAs = new Map(
+    (await readAdditions()).flatMap(({ links }) =>
+      links.flatMap((given) => (typeof given === 'string' ? [] : [[given.row, given.link] as const])),
+    ),
+  );
+  for (const download of failing)
+    for (const link of new Set([download.url, givenAs.get(download.url) ?? download.url].map(linkToShare)))
+      (known.get(link) ?? known.set(link, []).get(link))?.push(download);
+  const rest = {
+    ...results,
+    given: undefined,
+    files: [] as LinkList['files'],
+    rejected: [...results.rejected],
+  };
   const retried = new Set<Download>();
   for (const file of results.files) {
     // Links that differ only in what is masked are told apart by their paths.

@@ -29,6 +29,7 @@ const refusedLinks = new Map<string, FileSpec>();
 export async function lookUpAndAdd(
   links: FileSpec[],
   add: (files: FileSpec[]) => Promise<Rejected[]>,
+  onListed?: (link: FileSpec, listing: Listing) => void,
 ): Promise<Rejected[]> {
   openFoldersAmong(links);
   const unclear = new Set(await send('needExpanding', { urls: links.map(({ url }) => url) }));
@@ -36,7 +37,9 @@ export async function lookUpAndAdd(
   const pending = links.filter((_, index) => unclear.has(index));
   for (let from = 0; from < pending.length; from += AT_ONCE) {
     const files: FileSpec[] = [];
-    for (const outcome of await Promise.all(pending.slice(from, from + AT_ONCE).map(lookUp))) {
+    const batch = pending.slice(from, from + AT_ONCE);
+    for (const [index, outcome] of (await Promise.all(batch.map(lookUp))).entries()) {
+      if (!('problem' in outcome)) onListed?.(batch[index] as FileSpec, outcome);
       if ('problem' in outcome) refused.push(outcome);
       else if ('file' in outcome) files.push(outcome.file);
       else picking.offer(outcome);

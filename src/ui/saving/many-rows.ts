@@ -6,6 +6,7 @@ import { batchesOf } from '../../save/batches';
 import { subfolderOf } from '../../save/collection-store';
 import type { RowFile } from '../../save/entry';
 import { folderDestination } from '../../save/folder';
+import { readAdditions } from '../../save/given-store';
 import { handToBrowser, pickFolder } from '../../save/pickers';
 import { filesIn, ownFiles } from '../../save/places';
 import { resultsCsv, sha256Sums } from '../../save/results';
@@ -111,7 +112,8 @@ function report(saved: number, all: readonly RowFile[], rows: readonly Row[]): v
 
 export async function exportResults(rows: readonly Row[]): Promise<void> {
   const made = groupsOf(rows).filter((group) => !isList(group));
-  handToBrowser(resultsCsv(await filesOfRows(rows), made, causeOf), 'keepbytes-results.csv');
+  const given = { additions: await readAdditions(), isWholeList: rows.length === library.rows.length };
+  handToBrowser(resultsCsv(await filesOfRows(rows), made, causeOf, given), 'keepbytes-results.csv');
 }
 
 export async function exportSums(rows: readonly Row[]): Promise<void> {

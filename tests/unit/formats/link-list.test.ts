@@ -102,6 +102,7 @@ test('no text makes the reader throw', () => {
 test('aria2 options apply to the link above them', () => {
   const text = `${H}/a\thttps://m.test/b\n  out=x.iso\n  dir=/srv/../iso\n  checksum=sha-1=${SHA1}\n  header=X-Key: 1\n  split=4\n${H}/c`;
   expect(parseLinkList(text)).toEqual({
+    given: [`${H}/a`, `${H}/c`],
     files: [
       {
         url: `${H}/a`,
@@ -132,6 +133,7 @@ describe('Copy as cURL', () => {
   ])('%s', (command) => {
     expect(parseLinkList(`${command}\n${H}/next`.replaceAll('\n', '\r\n'))).toEqual({
       files: [file, { url: `${H}/next` }],
+      given: [file.url, `${H}/next`],
       rejected: [],
       notes: [],
     });

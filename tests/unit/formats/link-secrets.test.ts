@@ -105,7 +105,7 @@ test('a site’s own link loses only what is a secret by its name', () => {
 
 test('a link’s key is masked in a path that was made from it', () => {
   const links = [`${H}/s/Xk3pQ9aB7cD2eF5gH8?zz=report&code=hush%20hush`];
-  expect(withoutKeysOf(links, 'report/hush hush/Xk3pQ9aB7cD2eF5gH8 (2)')).toBe('report/***/*** (2)');
+  expect(withoutKeysOf(links)('report/hush hush/Xk3pQ9aB7cD2eF5gH8 (2)')).toBe('report/***/*** (2)');
 });
 
 test.each([
