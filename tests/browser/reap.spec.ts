@@ -114,7 +114,8 @@ test('a refresh transfers only what changed, and keeps what is gone', async ({ a
 
   server.clearLog();
   await row.press('Fetch what is missing');
-  await expect(row.item).toContainText(/0 changed\s*1 gone\s*19 unchanged/);
+  await expect.poll(() => server.requests('p/2.html')).not.toEqual([]);
+  await expect(row.item).toContainText(/Complete.*3 changed\s*1 gone\s*16 unchanged\s*3 no longer linked/s);
   expect(
     server
       .requests()
