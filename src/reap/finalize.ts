@@ -1,8 +1,9 @@
+import { leadsToSignIn } from '../formats/sign-in';
 import { kindOfType } from '../formats/page-links';
 import { hostOf } from '../model/link';
 import { finalUrlOf, isExported, outcomeOfFailure, type Address } from '../model/reap-address';
 import type { Frontier } from './frontier';
-import { leadsToSignIn, signInProblem } from './sign-in';
+import { signInProblem } from './sign-in';
 
 /**
  * Once every link has been followed, the last run's other files are asked for, to tell those that are gone or failing

@@ -1,3 +1,4 @@
+import { isLoginPage, leadsToSignIn } from '../formats/sign-in';
 import { kindOfType } from '../formats/page-links';
 import type { Download } from '../model/download';
 import { hostOf } from '../model/link';
@@ -12,7 +13,7 @@ import type { ReapPorts } from './ports';
 import { isPage } from './read-reply';
 import { politenessOf, RobotsCache, sitemapsOf } from './robots-cache';
 import { inScope, reasonNotToKeep, reasonToSkip } from './scope';
-import { isLoginPage, leadsToSignIn, signInProblem } from './sign-in';
+import { signInProblem } from './sign-in';
 import { loginFor, visit, type Visit, type Visited } from './visit';
 
 /** Takes one address from the frontier to its outcome, and its links into the frontier. */
