@@ -4,6 +4,8 @@ const PAGE_NAME = /\.([sx]?html?|mht(ml)?|hta)$/i;
 /** Formats that are never plain text. */
 const BINARY_NAME =
   /\.(\d{3}|7z|aac|apk|appimage|arrow|avi|bam|bin|bz2|ckpt|deb|dmg|docx?|epub|exe|flac|ggml|gguf|gif|gz|h5|hdf5?|img|iso|jar|jpe?g|lz4|m4[avs]|mkv|mov|mp[34]|msi|nc|np[yz]|ogg|onnx|ova|parquet|pdf|pkg|png|pptx?|pth?|qcow2|rar|rpm|safetensors|sqlite|tar|tgz|tiff?|vdi|vhdx?|vmdk|wav|web[mp]|whl|xlsx?|xz|zim|zip|zst)$/i;
+/** Text formats that are never a web page. */
+const DATA_NAME = /\.(bib|[ct]sv|f(ast)?[aq]|(geo|nd)?jsonl?|gpx|ics|kml|ris|sql|srt|vcf|vtt|ya?ml)$/i;
 /** A name of the format itself, of any text, or of a script, which may answer with anything. */
 const NAMES_OF = {
   json: /json\w*$|\.(ipynb|gltf|har|map|txt|log|php|aspx?|jsp|cgi)$|^[^.]*$/i,
@@ -16,7 +18,7 @@ const OPENS_AS_PAGE = /^\s*<(!doctype html|html|head|body|meta|script|title)\b/i
 const OPENS_AS_ERROR =
   /^\s*(\{[^{[]*("(errors?|error_\w+)"\s*:\s*(?!null|false|0\b|""|\[\s*\]|\s)|"(status|success|ok)"\s*:\s*(false|"(error|fail)))|(<\?xml[^>]*>\s*)?<(\w+:)?(error|exception))/i;
 const ERROR_WORDS =
-  /\b(error|denied|not found|unauthori[sz]ed|forbidden|expired|invalid|exceeded|too many|log ?in|sign ?in)\b/i;
+  /\b(error|denied|not found|unauthori[sz]ed|forbidden|expired|invalid|exceeded|limit reached|try again|too many|log ?in|sign ?in)\b/i;
 const LFS_POINTER = 'version https://git-lfs.github.com/spec/';
 const LONGEST_MESSAGE = 300;
 
@@ -26,6 +28,16 @@ export function isPageName(name: string): boolean {
 
 export function isBinaryName(name: string): boolean {
   return BINARY_NAME.test(name);
+}
+
+export function isDataName(name: string): boolean {
+  return DATA_NAME.test(name);
+}
+
+/** Words, and not the few bytes of a binary file that happen to hold no control character. */
+export function isProse(text: string): boolean {
+  const isReadable = 5 * (text.split('\ufffd').length - 1) < text.length;
+  return isReadable && /\p{L}{2}/u.test(text) && (text.length <= LONGEST_MESSAGE || text.includes(' '));
 }
 
 export function isGzipName(name: string): boolean {

@@ -4,6 +4,7 @@ import { parseDictionary, parseList } from 'structured-headers';
 import { hexOf } from '../model/bytes';
 import type { Digest } from '../model/checksum';
 import { digestOf } from './checksum-text';
+import { parseContentRange } from './http-range';
 import { parseUrl } from './url';
 
 /** Digests of the whole file. Content-Digest and Content-MD5 cover one reply's range, and so are not read. */
@@ -16,6 +17,33 @@ export function digestsOf(header: (name: string) => string | undefined): Digest[
     ([, label, value = '']) => digestOf(value, label) ?? [],
   );
   return [...structured, ...legacy];
+}
+
+interface Headed {
+  status: number;
+  showsAllHeaders: boolean;
+  header(name: string): string | undefined;
+}
+
+/** What object stores say of the file that they hold, where that is the file as it is sent. */
+export function storedDigestsOf(reply: Headed): Digest[] {
+  const value = (name: string): string => reply.header(name)?.trim() ?? '';
+  // A page sees `Date` only where it also sees a content encoding. An unpacked body has lost its length.
+  const showsEncoding = reply.showsAllHeaders || reply.status === 206 || value('date');
+  const isPacked = /gzip|deflate|br|zstd/i.test(value('x-goog-stored-content-encoding'));
+  if (!showsEncoding || isPacked || !value('content-length')) return [];
+  const { range, total } = parseContentRange(reply.header('content-range')) ?? {};
+  const isWhole = range ? range.start === 0 && range.end === total : reply.status === 200;
+  // S3 gives a part's checksum for a range, and a checksum of checksums for an upload in parts.
+  const ofReply = isWhole && !/composite/i.test(value('x-amz-checksum-type'));
+  return [
+    digestOf(/\bmd5=([^\s,]+)/.exec(value('x-goog-hash'))?.[1] ?? '', 'md5'),
+    digestOf(value('x-ms-blob-content-md5'), 'md5'),
+    ...['sha512', 'sha256', 'sha1', 'md5'].flatMap((algorithm) => [
+      digestOf(value(`x-checksum-${algorithm}`), algorithm),
+      ofReply ? digestOf(value(`x-amz-checksum-${algorithm}`), algorithm) : undefined,
+    ]),
+  ].filter((digest) => digest !== undefined);
 }
 
 /** The mirrors in a Link header (RFC 6249), best first. */

@@ -50,6 +50,8 @@ export interface FileSpec {
 export interface Source extends Pick<FileSpec, 'url' | 'headers' | 'suppliedBy' | 'clickedOn'> {
   /** Where the link redirected to; later requests go straight there, so that one mirror serves them all. */
   resolvedUrl?: string;
+  /** The address, without its signature, that its validators speak of. */
+  resource?: string;
   /** Its redirects are good for one request only. */
   resolvesAnew?: boolean;
   /**
@@ -90,6 +92,8 @@ export interface Version {
   dateIsOld?: boolean;
   /** The reply marked its own end, which a closed connection cannot fake. */
   chunked?: boolean;
+  /** The reply did not say how long the file is, or the browser unpacked it. */
+  unsized?: boolean;
 }
 
 export interface HashProgress {
@@ -126,7 +130,7 @@ export interface Given {
   speedLimit?: number;
   /** "Start now": it runs beyond the queue's limit and hours. */
   forced?: boolean;
-  /** A web page, or an unpacked `.gz`, is accepted as the file. */
+  /** What comes is accepted as the file, whatever its name promises. */
   lenient?: boolean;
   /** Raises the setting of the same name for this download. */
   unknownLengthLimit?: number;

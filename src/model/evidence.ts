@@ -2,6 +2,7 @@
 // for them all, or a second reading agrees.
 
 import { hasHashes, type Doubt, type Download } from './download';
+import { isPlaceholderDate, isPlaceholderTag } from './placeholders';
 import { prefixOf, sizeOf, subtractRanges, type RangeSet } from './range';
 import { isFinished } from './status';
 
@@ -10,6 +11,8 @@ export interface Validators {
   tag?: string;
   /** Only one that is at least a minute old: a file can change twice within the second that a date names. */
   oldDate?: number;
+  /** The address that they speak of. */
+  resource?: string;
 }
 
 export const LEAST_AGE_MS = 60_000;
@@ -30,13 +33,20 @@ export function withoutDoubts({ doubts }: Download, ...cleared: Doubt[]): readon
 }
 
 /** Which of the version's validators still count. */
-function counting({ doubts }: Download): { tag: boolean; date: boolean } {
+function counting({ doubts, version }: Download): { tag: boolean; date: boolean } {
   const steady = !doubts.includes('unsteady-tag') && !doubts.includes('moving-date');
-  return { tag: steady, date: steady && !doubts.includes('several-tags') };
+  const { etag, lastModified } = version ?? {};
+  return {
+    tag: steady && !(etag && isPlaceholderTag(etag, lastModified)),
+    date: steady && !doubts.includes('several-tags') && !isPlaceholderDate(lastModified),
+  };
 }
 
 /** Which of a reply's validators vouch that its bytes are of the download's version. */
-export function vouching(download: Download, { tag, oldDate }: Validators): { tag: boolean; date: boolean } {
+export function vouching(download: Download, { tag, oldDate, resource }: Validators): { tag: boolean; date: boolean } {
+  // The link has led elsewhere since this reply began.
+  if (resource && !download.sources.some((source) => source.resource === resource))
+    return { tag: false, date: false };
   const { etag, lastModified = '' } = download.version ?? {};
   const counts = counting(download);
   return {
@@ -73,6 +83,6 @@ export function awaitsOnlyChecks(download: Download): boolean {
     (!suspect.length || secondReading !== undefined) &&
     !hasHashes(download) &&
     !isFinished(status.state) &&
-    !['changed', 'newer-version'].includes(status.problem?.kind ?? '')
+    !['changed', 'newer-version', 'no-end'].includes(status.problem?.kind ?? '')
   );
 }

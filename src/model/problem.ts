@@ -2,6 +2,9 @@ import type { Algorithm } from './checksum';
 import type { FailureReason } from './relay';
 import type { Quality, SegmentFault, VideoRefusal } from './playlist';
 
+/** What a body plainly is, under a name that promises something else. */
+export type OtherKind = 'picture' | 'pdf' | 'video' | 'nothing';
+
 /** Why a download waits or is blocked, or a command was refused. The UI has one sentence for each kind. */
 export type Problem =
   // The link
@@ -76,6 +79,11 @@ export type Problem =
   | { kind: 'page-instead'; host: string; page?: 'login' | 'folder' }
   /** A short text came under a name that promises something else. */
   | { kind: 'error-instead'; host: string; text: string }
+  | { kind: 'other-kind'; host: string; found: OtherKind }
+  /** Every byte that the server sends is stored, and the file's format shows that its end is missing. */
+  | { kind: 'no-end' }
+  /** The server has the stored bytes and more, so the file may still be being written. */
+  | { kind: 'growing' }
   /** It lists a video's parts, and is not the video. */
   | { kind: 'playlist'; format: 'hls' | 'dash' }
   /** The end check contradicts the reply that gave the file, so it is made again. */
@@ -109,7 +117,7 @@ export type Problem =
   | { kind: 'internal'; detail: string };
 
 /** Something else came in place of the file, and the user may take it all the same. */
-export const NOT_THE_FILE: readonly Problem['kind'][] = ['page-instead', 'error-instead', 'playlist'];
+export const NOT_THE_FILE: readonly Problem['kind'][] = ['page-instead', 'error-instead', 'other-kind', 'playlist'];
 
 /** Carries a problem through code that throws. `retryable` problems are retried; the others need the user. */
 export class ProblemError extends Error {

@@ -7,6 +7,7 @@ import { WebSocketServer } from 'ws';
 import { ALLOW_PATH, FETCH_PATH, HELLO_PATH, SOCKET_PATH, type RelayHello } from '../model/relay';
 import type { AddressRules } from './address-rules';
 import { createFtpUpstream } from './ftp-upstream';
+import { decoding } from './decoding';
 import { createHttpUpstream, fetchIssuer } from './http-upstream';
 import { createRelay, MAX_MESSAGE } from './relay';
 import { serveAllow, serveFetch } from './relay-posts';
@@ -28,7 +29,7 @@ const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]'];
 export async function startServer(options: ServerOptions): Promise<number> {
   const { env } = process;
   const trust: Trust = createTrust(env, (link, signal) => fetchIssuer(http, link, signal));
-  const http = createHttpUpstream({ ...options, env, secure: trust.secure });
+  const http = decoding(createHttpUpstream({ ...options, env, secure: trust.secure }));
   const ftp = createFtpUpstream({ ...options, trust });
   const relay = createRelay({ 'http:': http, 'https:': http, 'ftp:': ftp, 'ftps:': ftp });
   const origins = new Set(options.allowedOrigins);

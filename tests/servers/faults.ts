@@ -1,4 +1,5 @@
 // One record for each thing that servers do wrong. The browser tests and the peer comparison both run this table.
+import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import type { Proof } from '../../src/model/download';
 import type { Problem } from '../../src/model/problem';
@@ -26,7 +27,7 @@ import {
   type Asked,
   type Behaviour,
 } from './faults-behaviour';
-import { altered, diskImage, noise, text } from './faults-content';
+import { altered, diskImage, noise, PICTURE, text, zipOf } from './faults-content';
 
 /** `finish` is the right bytes with no click. `ask` is `blocked`, with a cause, and every stored byte kept. */
 export interface Expected {
@@ -57,7 +58,7 @@ export interface Fault {
   resumes?: boolean;
   /** Every byte is sent at least twice, since only a second reading can vouch for it. */
   readsTwice?: boolean;
-  /** The first reply is itself a mix of two versions. */
+  /** What the server sends is itself not the file: a mix of two versions, or damaged. */
   tears?: boolean;
   /** Fewer copies of the file than this are read. Only the simulation can count that exactly. */
   mostSent?: number;
@@ -504,10 +505,10 @@ const IDENTITY: Fault[] = [
 ];
 
 const answering =
-  (type: string, body: string): Behaviour =>
+  (type: string, body: string, headers: Record<string, string> = {}): Behaviour =>
   () => ({
     status: 200,
-    headers: { 'content-type': type, 'content-length': `${Buffer.byteLength(body)}` },
+    headers: { 'content-type': type, 'content-length': `${Buffer.byteLength(body)}`, ...headers },
     body: Buffer.from(body),
   });
 
@@ -830,6 +831,153 @@ const AVAILABILITY: Fault[] = [
   ]),
 ];
 
+const SIGN_IN_FORM = `<!DOCTYPE html><html><head><title>Welcome</title><style>${' '.repeat(9000)}</style></head><body><form><input type="password"></form></body></html>`;
+const FATAL_ERROR = Buffer.from('<br />\n<b>Fatal error</b>: Maximum execution time exceeded<br />\n');
+const ATTACHED = { 'content-disposition': 'attachment' };
+const SCRIPTED = { ...NO_VALIDATORS, 'content-length': undefined };
+const base64Of = (algorithm: string, file: Buffer): string => createHash(algorithm).update(file).digest('base64');
+
+/** The link leads to `first` until the connection is cut. Then that is gone, and it leads to `second`. */
+function relinking(file: Buffer, next: Buffer, first: string, second: string, etag?: string): Behaviour {
+  const at =
+    (place: string, version: Buffer): Behaviour =>
+    (asked) => {
+      if (asked.path === place) return honest(version, { etag })(asked);
+      return asked.path === first ? page(404) : redirect(place);
+    };
+  return midway(file, at(first, file), at(second, next));
+}
+
+const PROMISES: Fault[] = [
+  ...Object.entries({
+    'no ETag': ['/v1/x', '/v2/x', undefined],
+    'an ETag made of both': ['/v1/x', '/v2/x', '"5e5e2aa0-1e8483"'],
+    'the version in the query': ['/x?v=1', '/x?v=2', undefined],
+  } as const).map(([more, [first, second, etag]]): Fault => ({
+    name: `the link moves on to another version of one size and date, with ${more}`,
+    path: '/latest',
+    change: nineSectors,
+    serve: (file, next) => relinking(file, next, first, second, etag),
+    expected: ask('changed'),
+  })),
+  {
+    name: 'the link moves on to the same file at another address',
+    path: '/latest',
+    serve: (file) => relinking(file, file, '/a/x', '/b/x'),
+    expected: CONSISTENT,
+    mostSent: 1.6,
+  },
+  {
+    name: 'replaced, under the placeholder ETag that every file has',
+    change: nineSectors,
+    serve(file, next) {
+      const headers = { ...NO_VALIDATORS, etag: `"${'0'.repeat(32)}-1"` };
+      return midway(file, honest(file, headers), honest(next, headers));
+    },
+    expected: ask('changed'),
+  },
+  {
+    name: 'replaced, under a placeholder date and an ETag made of it',
+    change: nineSectors,
+    serve(file, next) {
+      const headers = { etag: '"1-1e8483"', 'last-modified': 'Thu, 01 Jan 1970 00:00:01 GMT' };
+      return midway(file, honest(file, headers), honest(next, headers));
+    },
+    expected: ask('changed'),
+  },
+  {
+    name: 'a gzip content encoding ends halfway, once',
+    path: '/table.csv',
+    content: text,
+    serve(file) {
+      const packed = gzipSync(file);
+      const sending = (body: Buffer) => withoutRanges(body, { 'content-encoding': 'gzip', 'content-length': undefined });
+      const unranged = firstThen(sending(packed.subarray(0, part(packed, 0.5))), sending(packed));
+      return (asked) => (rangeOf(asked) ? sending(packed) : unranged)(asked);
+    },
+    expected: RIGHT_OR_ASK,
+  },
+  {
+    name: 'the file is still being written',
+    serve(file) {
+      let looks = 0;
+      return (asked) => {
+        const written = file.subarray(0, part(file, 0.2 + 0.05 * looks++));
+        return dated(written, asked.now, `"size-${written.length}"`)(asked);
+      };
+    },
+    expected: ask('growing'),
+    hidden: { ...RIGHT_OR_ASK, problem: ['changed', 'growing'] },
+  },
+  ...Object.entries({ zip: zipOf, 'tar.gz': (size: number) => gzipSync(noise(size)) }).map(
+    ([extension, content]): Fault => ({
+      name: `a script always dies halfway through a \`.${extension}\``,
+      path: `/folder.${extension}`,
+      content,
+      tears: true,
+      serve: (file) => withoutRanges(Buffer.concat([file.subarray(0, part(file, 0.5)), FATAL_ERROR]), SCRIPTED),
+      expected: ask('no-end'),
+    }),
+  ),
+  ...Object.entries({
+    'x-goog-hash': (file: Buffer) => `crc32c=n03x6A==, md5=${base64Of('md5', file)}`,
+    'x-amz-checksum-sha256': (file: Buffer) => base64Of('sha256', file),
+  }).map(([header, valueOf]): Fault => ({
+    name: `a proxy flips a byte, and \`${header}\` has the right hash`,
+    tears: true,
+    serve: (file) => honest(altered(file, [0.3]), { [header]: valueOf(file) }),
+    expected: ask('checksum-mismatch'),
+    hidden: UNSEEN,
+  })),
+  {
+    name: 'an object store’s checksum is one of its parts’ checksums',
+    serve: (file) =>
+      honest(file, { 'x-amz-checksum-sha256': base64Of('sha256', noise(64)), 'x-amz-checksum-type': 'COMPOSITE' }),
+    expected: CONSISTENT,
+  },
+  {
+    name: 'an `.iso` redirects to a picture',
+    path: '/disk.iso',
+    serve: () => (asked) =>
+      asked.path === '/no-hotlinking.png'
+        ? { ...honest(PICTURE, { 'content-type': 'image/png' })(asked), offset: undefined }
+        : redirect('/no-hotlinking.png'),
+    expected: ask('other-kind'),
+  },
+  {
+    name: 'an attached `.zip` is a line of text',
+    path: '/data.zip',
+    serve: () => answering('application/zip', 'Download limit reached', ATTACHED),
+    expected: ask('error-instead'),
+  },
+  {
+    name: 'an attached `.csv` is a sign-in page',
+    path: '/table.csv',
+    serve: () => answering('text/csv', SIGN_IN_FORM, ATTACHED),
+    expected: ask('page-instead'),
+  },
+  {
+    name: 'a page redirects to a sign-in form',
+    path: '/report.html',
+    serve: () => (asked) => (asked.path === '/gate' ? answering('text/html', SIGN_IN_FORM)(asked) : redirect('/gate')),
+    expected: ask('page-instead'),
+  },
+  ...Object.entries({ 'length 0': withoutRanges, '416': honest }).flatMap(([how, serve]): Fault[] => [
+    {
+      name: `a cold cache says that an \`.iso\` is empty, by ${how}`,
+      path: '/disk.iso',
+      serve: (file) => forAWhile(3000, serve(Buffer.alloc(0)), honest(file)),
+      expected: CONSISTENT,
+    },
+    {
+      name: `an \`.iso\` stays empty, by ${how}`,
+      path: '/disk.iso',
+      serve: () => serve(Buffer.alloc(0)),
+      expected: ask('other-kind'),
+    },
+  ]),
+];
+
 const HOSTILE_NAMES = {
   'zero-width and direction marks': 'in\u200bvoice\u202efdp.zip',
   'a colon and other signs': 'a:b*c?"d<e>|.zip',
@@ -856,6 +1004,7 @@ export const TRANSFER_FAULTS = {
   Ranges: RANGES,
   Identity: IDENTITY,
   'Something else in place of the file': STAND_INS,
+  'Not what the name or a validator promises': PROMISES,
   'Length and encoding': LENGTHS,
   Availability: AVAILABILITY,
 };

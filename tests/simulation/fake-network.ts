@@ -1,4 +1,4 @@
-import { gunzipSync } from 'node:zlib';
+import { constants, gunzipSync } from 'node:zlib';
 import type { FileRequest, Network, Reply } from '../../src/engine/ports';
 import { rangeHeader } from '../../src/formats/http-range';
 import { ProblemError } from '../../src/model/problem';
@@ -87,7 +87,8 @@ export function networkOn(wire: Wire, time: FakeTime, pause: () => Promise<void>
         if (wire.relayed)
           reply = withHeaders(reply, { 'content-encoding': undefined, 'content-length': undefined });
         try {
-          body = gunzipSync(body);
+          // A browser takes a gzip stream that stops halfway for a whole one.
+          body = gunzipSync(body, wire.relayed || ending ? {} : { finishFlush: constants.Z_SYNC_FLUSH });
         } catch {
           [body, ending] = [Buffer.alloc(0), 'cut'];
         }

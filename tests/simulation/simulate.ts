@@ -7,7 +7,7 @@ import { World } from './world';
 
 /** Shrunk, so that a file of kilobytes is split, taken over and bridged like one of gigabytes. */
 const TUNING: Tuning = { overlap: 64, chunk: 4096, minRange: 2048, window: 24_576, bridge: 3000 };
-const URL = 'http://a.test/file.iso';
+const URL = 'http://a.test/file.bin';
 const STORM_MS = 20_000;
 
 export type Outcome = 'verified' | 'consistent' | 'unproven' | 'asked';
@@ -85,7 +85,7 @@ export async function simulate(seed: number): Promise<Outcome> {
     const { problem } = download;
     if (scenario.finishes || problem?.kind === 'internal')
       fail(`asked needlessly: ${JSON.stringify(problem)}`);
-    if (problem?.kind !== 'changed' || checksum || random.chance(0.5)) return 'asked';
+    if (!['changed', 'growing'].includes(problem?.kind ?? '') || checksum || random.chance(0.5)) return 'asked';
     lossAllowed = true;
     await world.perform((commands) => commands.compare({ url: URL }));
     download = await world.settle(URL, 900_000);

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { honest, NO_VALIDATORS, withoutRanges, type Behaviour } from '../servers/faults-behaviour';
+import { PICTURE, zipOf } from '../servers/faults-content';
 import { World } from './world';
 
 const PAGE = '<!DOCTYPE html><html><head><title>Hello</title></head><body><p>Please wait</p></body></html>';
@@ -19,6 +20,9 @@ const framework: Host = (body, type) => (asked) =>
     'last-modified': new Date(asked.now).toUTCString(),
   })(asked);
 
+const attaching: Host = (body, type) =>
+  withoutRanges(body, { 'content-type': type, 'content-disposition': 'attachment', ...NO_VALIDATORS });
+
 type Case = [name: string, host: Host, type: string, body: string | Buffer];
 
 const FILES: Case[] = [
@@ -31,7 +35,19 @@ const FILES: Case[] = [
   ['Row.svelte', disk, BYTES, '<script>let name;</script>\n<p>{name}</p>'],
   ['README.md', undated, 'text/plain', `${'<!-- Licence -->\n'.repeat(200)}# Title`],
   ['paths.pth', disk, BYTES, '../src\n'],
-  ['empty.zip', disk, 'text/html', ''],
+  ['empty.dat', disk, 'text/html', ''],
+  ['disk.vmdk', disk, BYTES, '# Disk DescriptorFile\nversion=1\n'],
+  ['photo.jpg', disk, 'image/png', PICTURE],
+  ['photo.unknown', disk, BYTES, PICTURE],
+  ['backup.zip.001', disk, BYTES, zipOf(5000).subarray(0, 3000)],
+  ['backup.zip.002', disk, BYTES, PICTURE],
+  ['last-part.zip', disk, BYTES, zipOf(5000).subarray(3000)],
+  ['commented.zip', script, BYTES, zipOf(5000, 'c'.repeat(0xffff))],
+  ['padded.zip', script, BYTES, Buffer.concat([zipOf(5000), Buffer.alloc(900)])],
+  ['extracts-itself.zip', disk, BYTES, Buffer.concat([Buffer.from('MZ\0\0'), zipOf(5000)])],
+  ['gifs.tar', disk, BYTES, Buffer.from(`${'GIF89a/'.padEnd(257, '\0')}ustar`.padEnd(1024, '\0'))],
+  ['table.csv', attaching, 'text/html', 'id,error\n1,<b>none</b>\n'],
+  ['template.tpl', attaching, 'text/html', PAGE],
   ['empty.bin', script, BYTES, ''],
   ['small.bin', script, BYTES, 'hello'],
   ['install.sh', script, 'text/html', '#!/bin/sh\necho hello\n'],
@@ -46,6 +62,12 @@ const STAND_INS: Case[] = [
   ['data.zip', script, 'text/html', ''],
   ['data.zip', script, 'text/html; charset=utf-16', Buffer.from(`\ufeff${PAGE}`, 'utf16le')],
   ['data.zip', script, 'text/html', 'The limit for today is reached. '.repeat(1000)],
+  ['data.7z', disk, BYTES, 'Bitte warten Sie eine Stunde.'],
+  ['disk.iso', disk, BYTES, 'The mirror has moved. '.repeat(2000)],
+  ['talk.mp4', script, 'video/mp4', 'Come back tomorrow'],
+  ['talk.mp4', disk, BYTES, PICTURE],
+  ['paper.zip', disk, BYTES, '%PDF-1.4\n'],
+  ['empty.zip', disk, BYTES, ''],
   ['model.safetensors', undated, BYTES, POINTER],
   ['table.csv', undated, 'text/plain', POINTER],
   ['table.csv', framework, 'application/json', '{"error":"Rate limit"}'],
@@ -80,7 +102,7 @@ describe.each([
 
   test.each(STAND_INS)('stand-in %#, for %s, is named and not stored', async (...standIn) => {
     const { download } = await fetched(...standIn);
-    expect(download.problem?.kind).toMatch(/^(page|error)-instead$/);
+    expect(download.problem?.kind).toMatch(/^((page|error)-instead|other-kind)$/);
     expect(download.stored).toEqual([]);
   });
 });

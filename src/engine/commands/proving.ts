@@ -57,6 +57,7 @@ export function provingCommands({
         await editor.edit([url], (download) => {
           const { problem } = download.status;
           if (problem?.kind === 'newer-version') return { event: { type: 'complete' } };
+          if (problem?.kind === 'no-end') return { event: { type: 'complete' }, proof: 'unproven' };
           if (problem?.kind === 'endless')
             return { ...requeued(download), given: { unknownLengthLimit: 4 * problem.limit } };
           if (problem?.kind === 'overrun')

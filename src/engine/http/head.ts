@@ -2,13 +2,17 @@ import { parseContentRange } from '../../formats/http-range';
 import { mediaTypeOf, retryAfterOf } from '../../formats/reply-headers';
 import type { Bytes } from '../../model/bytes';
 import type { Route } from '../../model/download';
+import { isPlaceholderTag } from '../../model/placeholders';
+import type { OtherKind } from '../../model/problem';
 import type { Range } from '../../model/range';
 import type { Reply } from '../ports';
 
 /** What can be seen of a reply before any of it is stored. */
 export interface Head {
   status: number;
-  /** The address that answered, without its query. */
+  /** The address that answered. */
+  url: string;
+  /** The same without its query. */
   place: string;
   route: Route;
   showsAllHeaders: boolean;
@@ -30,22 +34,28 @@ export interface Head {
   date?: string;
   /** The first bytes of the body. */
   opening: Bytes;
+  /** Of a first reply: the body ended cleanly within `opening`. */
+  ended?: boolean;
+  /** Of a first reply: what its signature shows it to be. */
+  kind?: OtherKind;
 }
 
 export function headOf(reply: Reply, opening: Bytes = new Uint8Array()): Head {
   const { status, route, showsAllHeaders, showsEnd } = reply;
   const value = (name: string): string => reply.header(name)?.trim() ?? '';
+  const url = reply.url.startsWith('data:') ? 'data:' : reply.url;
   return {
     status,
     route,
     showsAllHeaders,
     showsEnd,
     opening,
-    place: reply.url.startsWith('data:') ? 'data:' : reply.url.replace(/\?.*/, ''),
+    url,
+    place: url.replace(/\?.*/, ''),
     length: /^\d+$/.test(value('content-length')) ? Number(value('content-length')) : undefined,
     ...(value('content-range') ? parseContentRange(value('content-range')) : {}),
     ...(value('content-type') ? mediaTypeOf(value('content-type')) : {}),
-    etag: value('etag') || undefined,
+    etag: isPlaceholderTag(value('etag'), value('last-modified')) ? undefined : value('etag'),
     lastModified: value('last-modified') || undefined,
     encoded: /gzip|deflate|br|zstd/i.test(value('content-encoding')),
     chunked: /chunked/i.test(value('transfer-encoding')),

@@ -1,3 +1,4 @@
+import { breaksOff, isUnendedZip, isZipName, LONGEST_ENDING } from '../../formats/signature';
 import { checksumOf, hasHashes, type Changes, type Download, type Proof } from '../../model/download';
 import { lackOf } from '../../model/evidence';
 import type { Problem } from '../../model/problem';
@@ -40,7 +41,10 @@ export async function finalize(
     ...hashed,
   });
   if (matchesChecksum(stored.download, digests)) return complete('verified');
-  if (!hasHashes(stored.download)) return complete(proofOf(stored.download));
+  if (!hasHashes(stored.download))
+    return (await lacksEnd(stored))
+      ? { event: { type: 'block', problem: { kind: 'no-end' } } }
+      : complete(proofOf(stored.download));
 
   const bad = await findBadPieces(context, stored, signal);
   const problem: Problem | undefined = checksum
@@ -62,6 +66,16 @@ export async function finalize(
   if (!repair) return { event: { type: 'block', problem }, sha256: digests?.sha256 };
   await stored.update({ ...repair, event: { type: 'run' } });
   return undefined;
+}
+
+/** A script that always dies at one place passes a second reading, so only the format can show it. */
+async function lacksEnd(stored: StoredDownload): Promise<boolean> {
+  const { name, total, version, given, segment, secondReading } = stored.download;
+  if (!total || given.lenient || segment || secondReading === 'skipped') return false;
+  if (!isZipName(name) && !version?.unsized) return false;
+  const opening = await stored.read({ start: 0, end: Math.min(total, 8) });
+  const tail = await stored.read({ start: Math.max(0, total - LONGEST_ENDING), end: total });
+  return isZipName(name) ? isUnendedZip(opening, tail, total) : breaksOff(name, opening, tail);
 }
 
 /** After a full comparison with a shorter version, chunks reach past its end. */

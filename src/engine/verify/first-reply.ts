@@ -1,6 +1,6 @@
 import { isPageName } from '../../formats/body-kind';
 import { fileNameOf } from '../../formats/file-name';
-import { digestsOf, duplicatesOf } from '../../formats/reply-headers';
+import { digestsOf, duplicatesOf, storedDigestsOf } from '../../formats/reply-headers';
 import { withExtension } from '../../formats/type-extension';
 import { strongest } from '../../model/checksum';
 import { currentLink } from '../../model/sources';
@@ -17,7 +17,7 @@ export function learnFromFirstReply(download: Download, reply: Reply): Changes {
   // A digest header describes the encoded bytes, which are not always the ones that arrive.
   const digest = reply.header('content-encoding')
     ? undefined
-    : strongest(digestsOf((name) => reply.header(name)));
+    : strongest([...digestsOf((name) => reply.header(name)), ...storedDigestsOf(reply)]);
   if (digest) learned.publishedChecksum = { ...digest, from: 'header' };
   const duplicates = duplicatesOf(reply.header('link') ?? '', reply.url)
     .filter((url) => /^(https?|ftp):/.test(url) && !download.sources.some((source) => source.url === url))

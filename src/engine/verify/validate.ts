@@ -1,3 +1,6 @@
+import { isPageName } from '../../formats/body-kind';
+import { LOGIN_PAGE } from '../../formats/sign-in';
+import { kindOf, promisesFormat } from '../../formats/signature';
 import { sameBytes, type Bytes } from '../../model/bytes';
 import { checksumOf, isFreed, type Download } from '../../model/download';
 import { NOT_THE_FILE, ProblemError } from '../../model/problem';
@@ -10,6 +13,7 @@ import { classify } from './classify/classify';
 import { FIRST_LOOK } from './classify/content';
 import type { Exchange, Take, Verdict } from './classify/verdict';
 import { trustedOf } from './coverage';
+import { hasGrown } from './growth';
 import { startHasher } from './hashing';
 import type { StoredDownload } from './stored-download';
 import { Mismatch } from './write';
@@ -45,10 +49,18 @@ export class OtherTag extends Error {
 export async function headWithOpening(
   reply: Reply,
   body: Body,
-  { version }: Download,
+  { version, name, sources }: Download,
   { overlap }: Tuning,
 ): Promise<Head> {
-  return headOf(reply, reply.status < 300 ? await body.peek(version ? overlap : FIRST_LOOK) : undefined);
+  const head = headOf(reply);
+  if (reply.status >= 300) return head;
+  if (version) return { ...head, opening: await body.peek(overlap) };
+  // A sign-in form may stand far down the page that a redirect has led to.
+  const mayBeLogin = isPageName(name) && head.type === 'text/html' && !sources.some(({ url }) => url === head.url);
+  const size = mayBeLogin ? LOGIN_PAGE.bytes : FIRST_LOOK;
+  const opening = await body.peek(size);
+  const kind = head.disposition || promisesFormat(name) ? await kindOf(opening.subarray(0, FIRST_LOOK)) : undefined;
+  return { ...head, opening, kind, ended: opening.length < size && !body.cut };
 }
 
 /** Classifies a reply and holds its first bytes against the stored ones, storing nothing. Throws unless it is fit to take. */
@@ -64,13 +76,16 @@ export async function validate(
   const found: Pick<Exchange, 'located' | 'matchesChecksum'> = {};
   let verdict = classify(ask(), head);
   if ('problem' in verdict && NOT_THE_FILE.includes(verdict.problem.kind) && !stored.download.version) {
-    found.matchesChecksum = await mayMatchChecksum(context, stored.download, body);
+    found.matchesChecksum = await mayMatchChecksum(context, stored.download, carriesFile ? body : undefined);
     verdict = classify({ ...ask(), ...found }, head);
   }
   if (verdict.kind === 'compare') {
     found.located = await locate(stored, ask().asked?.start ?? 0, verdict, head, body, tuning);
     verdict = classify({ ...ask(), ...found }, head);
   }
+  const isOtherVersion = verdict.kind === 'other-tag' || (verdict.kind === 'ask' && verdict.problem.kind === 'changed');
+  if (isOtherVersion && carriesFile && (await hasGrown(stored, ask().asked, head, body, tuning)))
+    throw new Refusal({ kind: 'ask', problem: { kind: 'growing' } }, head);
   const take = takeOf(verdict, head);
   const anchor = await anchorAt(stored, take.offset, tuning);
   if (carriesFile && anchor && !opensWith(head.opening, anchor))
@@ -85,11 +100,11 @@ export async function validate(
 async function mayMatchChecksum(
   { createHasher, tuning }: Context,
   download: Download,
-  body: Body,
+  body: Body | undefined,
 ): Promise<boolean> {
   const checksum = checksumOf(download);
   if (!checksum) return false;
-  const bytes = await body.peek(tuning.chunk);
+  const bytes = (await body?.peek(tuning.chunk)) ?? new Uint8Array();
   if (bytes.length >= tuning.chunk) return true;
   const hasher = await startHasher(createHasher, checksum.algorithm, bytes.length);
   hasher.update(bytes);

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { isPageName } from '../../formats/body-kind';
   import { isFreed, isSavable, storedBytes, type Download } from '../../model/download';
   import { sizeOf } from '../../model/range';
   import ChecksumOrigin from '../add/ChecksumOrigin.svelte';
@@ -37,6 +38,9 @@
   );
   const autoSaving = $derived(host.savesItself && state === 'complete');
   const finished = $derived(isFinished(state));
+  const isPage = $derived(
+    /^https?:/.test(url) && (isPageName(name) || (download.version?.type === 'text/html' && download.given.lenient)),
+  );
 
   const explanation = $derived(problem && explain(problem));
   const offered: Step[] = $derived(explanation?.steps ?? (state === 'paused' ? ['replace-link'] : []));
@@ -78,6 +82,9 @@
       <button class={{ tinted: state === 'complete' }} onclick={() => saveDownload(download)}>Save</button>
     {:else if state === 'paused'}
       <button class="quiet" onclick={() => STEPS['replace-link'].run(download)}>Replace link</button>
+    {/if}
+    {#if isPage && (finished || problem?.kind === 'checksum-mismatch')}
+      <button onclick={() => STEPS['pick-files'].run(download)}>Pick files</button>
     {/if}
   {/snippet}
   {#snippet notes()}

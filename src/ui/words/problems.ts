@@ -146,8 +146,9 @@ const TABLE: Table = {
     steps: ['open-link', 'replace-link'],
   }),
   'login-needed': ({ host, redirected }) => ({
-    text: `${host} ${redirected ? 'redirects to a login page' : 'asks for a login (401)'}. Sign in, and KeepBytes carries on.`,
+    text: `${host} ${redirected ? 'redirects to a login page' : 'asks for a login (401)'}. Sign in, and KeepBytes carries on.${redirected ? '' : ' If the link has expired, get a fresh one.'}`,
     form: 'login',
+    steps: redirected ? [] : ['replace-link'],
   }),
   'keys-needed': ({ bucket }) => ({
     text: `The bucket ${bucket} needs access keys, or did not accept the ones given. Enter them here.`,
@@ -254,9 +255,23 @@ const TABLE: Table = {
     };
   },
   'error-instead': ({ host, text }) => ({
-    text: `${host} sent this short message in place of the file. Open the link to see what it wants. KeepBytes keeps trying.`,
+    text: `${host} sent this text in place of the file. Open the link to see what it wants. KeepBytes keeps trying.`,
     code: text,
     steps: ['open-link', 'replace-link', 'save-page'],
+  }),
+  'other-kind': ({ host, found }) => ({
+    text: `${host} sent ${{ picture: 'a picture', pdf: 'a PDF', video: 'a video', nothing: 'an empty file' }[found]}, which is not what the name promises. Open the link to see why. KeepBytes keeps trying.`,
+    steps: ['open-link', 'replace-link', 'accept'],
+  }),
+  'no-end': () => ({
+    text: 'The file has no end: the server stops sending before its last part. Compare reads it again and keeps what still matches.',
+    steps: ['compare', 'replace-link', 'accept'],
+    final: true,
+  }),
+  growing: () => ({
+    text: 'The file has grown on the server, and may still be being written. Once it is finished, Compare reads it again and keeps what still matches.',
+    steps: ['compare', 'replace-link'],
+    final: true,
   }),
   playlist: ({ format }) => ({
     text:

@@ -3,10 +3,11 @@ import { vouching } from '../../../model/evidence';
 import { hostOf } from '../../../model/link';
 import type { Head } from '../../http/head';
 import { refusalOf } from '../../http/status';
-import { classifyContent } from './content';
+import { classifyContent, nothingInstead } from './content';
 import { classifyIdentity, validatorsOf } from './identity';
 import { classifyLength, isEmptyFile } from './length';
 import { classifyPosition, type Position } from './position';
+import { atResource } from './resource';
 import type { Exchange, Verdict } from './verdict';
 
 const CHANGED_LENGTH: Verdict = { kind: 'ask', problem: { kind: 'changed', evidence: 'length' } };
@@ -27,18 +28,20 @@ export function classify(exchange: Exchange, head: Head): Verdict {
   const download = changed(exchange.download, identity.learned);
   const length = classifyLength({ ...exchange, download }, head, position);
   if (length === 'changed') return CHANGED_LENGTH;
-  const validators = validatorsOf(head, exchange.now);
-  const { tag, date } = vouching(download, validators);
+  const offered = validatorsOf(head, exchange.now);
+  const { tag, date } = vouching(download, offered);
+  const { validators, learned, learnedOfSource } = atResource(exchange, head, offered);
   return {
     ...position,
     kind: 'take',
     validators,
-    learned: { ...identity.learned, ...length.learned },
+    learned: { ...identity.learned, ...length.learned, ...learned },
     learnedOfSource: {
       ...rangeSupport(exchange, position),
       route: head.route,
       vouches: tag || date,
       ...length.learnedOfSource,
+      ...learnedOfSource,
     },
   };
 }
@@ -46,6 +49,8 @@ export function classify(exchange: Exchange, head: Head): Verdict {
 function classifyRefusedRange(exchange: Exchange, head: Head): Verdict {
   const { download, source } = exchange;
   if (isEmptyFile(exchange, head)) {
+    const problem = nothingInstead(exchange, download.name);
+    if (problem) return { kind: 'wait', problem };
     const learned = { total: 0, totalConfirmed: true };
     return {
       kind: 'take',

@@ -1,12 +1,11 @@
 import { hasHashes, type Changes, type Version } from '../../../model/download';
 import { LEAST_AGE_MS, bareTag, withDoubt, type Validators } from '../../../model/evidence';
+import { isPlaceholderDate } from '../../../model/placeholders';
 import type { Head } from '../../http/head';
 import type { Exchange, Verdict } from './verdict';
 
 /** How far a date that follows the clock may stray from it. */
 const CLOCK_SLACK_MS = 10_000;
-/** Reproducible builds, such as Nix's, give every version of every file the first day of 1970. */
-const FIRST_REAL_DATE = Date.UTC(1970, 0, 2);
 
 export interface SameFile {
   kind: 'same';
@@ -21,7 +20,7 @@ export function ageOf({ lastModified = '', date = '' }: Head, now: number): numb
 export function validatorsOf(head: Head, now: number): Validators {
   const { etag, lastModified = '' } = head;
   const modified = Date.parse(lastModified);
-  const isOld = ageOf(head, now) >= LEAST_AGE_MS && modified >= FIRST_REAL_DATE;
+  const isOld = ageOf(head, now) >= LEAST_AGE_MS && !isPlaceholderDate(lastModified);
   // A weak tag does not promise the same bytes: Apache sends one just when the file may still be changing.
   const tag = isOld || !etag?.startsWith('W/') ? bareTag(etag) : undefined;
   return { tag: tag || undefined, oldDate: isOld ? modified : undefined };
@@ -33,7 +32,8 @@ export function classifyIdentity({ download, now }: Exchange, head: Head): SameF
   const { etag, lastModified, type, charset, place, chunked } = head;
   if (!version) {
     const dateIsOld = validatorsOf(head, now).oldDate !== undefined;
-    const first = { etag, lastModified, type, charset, place, chunked, dateIsOld, seenAt: now };
+    const unsized = head.encoded || (head.total ?? head.length) === undefined || undefined;
+    const first = { etag, lastModified, type, charset, place, chunked, unsized, dateIsOld, seenAt: now };
     return { kind: 'same', learned: { version: first } };
   }
   const otherDate = differs(dateOf(version.lastModified), dateOf(lastModified));
