@@ -38,6 +38,8 @@ const SCRIPT_ERROR = /(Fatal error:|Traceback \(most recent call last\)|<\/html>
 export async function kindOf(opening: Bytes): Promise<OtherKind | undefined> {
   // A tar file opens with its first entry's name, which may look like any signature.
   if (latin1(opening.subarray(257, 262)) === 'ustar') return undefined;
+  // The library would unpack a ZIP or a gzip stream to look inside.
+  if (['PK', '\x1f\x8b'].includes(latin1(opening.subarray(0, 2)))) return undefined;
   // The library throws where a header runs past the bytes that it was given.
   const type = await fileTypeFromBuffer(opening).catch(() => undefined);
   return type && KINDS[type.ext];

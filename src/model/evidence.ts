@@ -43,7 +43,10 @@ function counting({ doubts, version }: Download): { tag: boolean; date: boolean 
 }
 
 /** Which of a reply's validators vouch that its bytes are of the download's version. */
-export function vouching(download: Download, { tag, oldDate, resource }: Validators): { tag: boolean; date: boolean } {
+export function vouching(
+  download: Download,
+  { tag, oldDate, resource }: Validators,
+): { tag: boolean; date: boolean } {
   // The link has led elsewhere since this reply began.
   if (resource && !download.sources.some((source) => source.resource === resource))
     return { tag: false, date: false };

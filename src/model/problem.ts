@@ -117,7 +117,12 @@ export type Problem =
   | { kind: 'internal'; detail: string };
 
 /** Something else came in place of the file, and the user may take it all the same. */
-export const NOT_THE_FILE: readonly Problem['kind'][] = ['page-instead', 'error-instead', 'other-kind', 'playlist'];
+export const NOT_THE_FILE: readonly Problem['kind'][] = [
+  'page-instead',
+  'error-instead',
+  'other-kind',
+  'playlist',
+];
 
 /** Carries a problem through code that throws. `retryable` problems are retried; the others need the user. */
 export class ProblemError extends Error {

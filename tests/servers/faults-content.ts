@@ -12,7 +12,10 @@ export function text(size: number): Buffer {
 
 /** A PNG of one pixel, padded to 9 kB. */
 export const PICTURE = Buffer.concat([
-  Buffer.from('iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==', 'base64'),
+  Buffer.from(
+    'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
+    'base64',
+  ),
   Buffer.alloc(9000),
 ]);
 
@@ -22,7 +25,12 @@ export function zipOf(size: number, comment = ''): Buffer {
   const words = (...values: number[]) => Buffer.from(Uint32Array.from(values).buffer);
   const fields = Buffer.concat([Buffer.from([10, 0]), words(0, 0x210000, crc32(data), size, size, 1)]);
   const entry = Buffer.concat([Buffer.from('PK\x03\x04'), fields, Buffer.from('a'), data]);
-  const directory = Buffer.concat([Buffer.from('PK\x01\x02\x0a\0'), fields, Buffer.alloc(14), Buffer.from('a')]);
+  const directory = Buffer.concat([
+    Buffer.from('PK\x01\x02\x0a\0'),
+    fields,
+    Buffer.alloc(14),
+    Buffer.from('a'),
+  ]);
   const end = words(0x06054b50, 0, 0x10001, directory.length, entry.length, comment.length).subarray(0, 22);
   return Buffer.concat([entry, directory, end, Buffer.from(comment)]);
 }

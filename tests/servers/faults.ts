@@ -835,7 +835,8 @@ const SIGN_IN_FORM = `<!DOCTYPE html><html><head><title>Welcome</title><style>${
 const FATAL_ERROR = Buffer.from('<br />\n<b>Fatal error</b>: Maximum execution time exceeded<br />\n');
 const ATTACHED = { 'content-disposition': 'attachment' };
 const SCRIPTED = { ...NO_VALIDATORS, 'content-length': undefined };
-const base64Of = (algorithm: string, file: Buffer): string => createHash(algorithm).update(file).digest('base64');
+const base64Of = (algorithm: string, file: Buffer): string =>
+  createHash(algorithm).update(file).digest('base64');
 
 /** The link leads to `first` until the connection is cut. Then that is gone, and it leads to `second`. */
 function relinking(file: Buffer, next: Buffer, first: string, second: string, etag?: string): Behaviour {
@@ -891,7 +892,8 @@ const PROMISES: Fault[] = [
     content: text,
     serve(file) {
       const packed = gzipSync(file);
-      const sending = (body: Buffer) => withoutRanges(body, { 'content-encoding': 'gzip', 'content-length': undefined });
+      const sending = (body: Buffer) =>
+        withoutRanges(body, { 'content-encoding': 'gzip', 'content-length': undefined });
       const unranged = firstThen(sending(packed.subarray(0, part(packed, 0.5))), sending(packed));
       return (asked) => (rangeOf(asked) ? sending(packed) : unranged)(asked);
     },
@@ -915,7 +917,8 @@ const PROMISES: Fault[] = [
       path: `/folder.${extension}`,
       content,
       tears: true,
-      serve: (file) => withoutRanges(Buffer.concat([file.subarray(0, part(file, 0.5)), FATAL_ERROR]), SCRIPTED),
+      serve: (file) =>
+        withoutRanges(Buffer.concat([file.subarray(0, part(file, 0.5)), FATAL_ERROR]), SCRIPTED),
       expected: ask('no-end'),
     }),
   ),
@@ -932,7 +935,10 @@ const PROMISES: Fault[] = [
   {
     name: 'an object store’s checksum is one of its parts’ checksums',
     serve: (file) =>
-      honest(file, { 'x-amz-checksum-sha256': base64Of('sha256', noise(64)), 'x-amz-checksum-type': 'COMPOSITE' }),
+      honest(file, {
+        'x-amz-checksum-sha256': base64Of('sha256', noise(64)),
+        'x-amz-checksum-type': 'COMPOSITE',
+      }),
     expected: CONSISTENT,
   },
   {
@@ -959,7 +965,8 @@ const PROMISES: Fault[] = [
   {
     name: 'a page redirects to a sign-in form',
     path: '/report.html',
-    serve: () => (asked) => (asked.path === '/gate' ? answering('text/html', SIGN_IN_FORM)(asked) : redirect('/gate')),
+    serve: () => (asked) =>
+      asked.path === '/gate' ? answering('text/html', SIGN_IN_FORM)(asked) : redirect('/gate'),
     expected: ask('page-instead'),
   },
   ...Object.entries({ 'length 0': withoutRanges, '416': honest }).flatMap(([how, serve]): Fault[] => [

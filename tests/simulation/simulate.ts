@@ -85,7 +85,8 @@ export async function simulate(seed: number): Promise<Outcome> {
     const { problem } = download;
     if (scenario.finishes || problem?.kind === 'internal')
       fail(`asked needlessly: ${JSON.stringify(problem)}`);
-    if (!['changed', 'growing'].includes(problem?.kind ?? '') || checksum || random.chance(0.5)) return 'asked';
+    if (!['changed', 'growing'].includes(problem?.kind ?? '') || checksum || random.chance(0.5))
+      return 'asked';
     lossAllowed = true;
     await world.perform((commands) => commands.compare({ url: URL }));
     download = await world.settle(URL, 900_000);

@@ -46,8 +46,6 @@ const FILES: Case[] = [
   ['padded.zip', script, BYTES, Buffer.concat([zipOf(5000), Buffer.alloc(900)])],
   ['extracts-itself.zip', disk, BYTES, Buffer.concat([Buffer.from('MZ\0\0'), zipOf(5000)])],
   ['gifs.tar', disk, BYTES, Buffer.from(`${'GIF89a/'.padEnd(257, '\0')}ustar`.padEnd(1024, '\0'))],
-  ['table.csv', attaching, 'text/html', 'id,error\n1,<b>none</b>\n'],
-  ['template.tpl', attaching, 'text/html', PAGE],
   ['empty.bin', script, BYTES, ''],
   ['small.bin', script, BYTES, 'hello'],
   ['install.sh', script, 'text/html', '#!/bin/sh\necho hello\n'],
@@ -55,6 +53,12 @@ const FILES: Case[] = [
   ['places.geojson', framework, 'application/json', '{"features":[]}'],
   ['scene.gltf', framework, 'model/gltf+json', '{"asset":{"version":"2.0"}}'],
   ['index.html', framework, 'text/html', PAGE],
+];
+
+/** Only the header that says so makes these the file. */
+const ATTACHED: Case[] = [
+  ['table.csv', attaching, 'text/html', 'id,error\n1,<b>none</b>\n'],
+  ['template.tpl', attaching, 'text/html', PAGE],
 ];
 
 const STAND_INS: Case[] = [
@@ -93,7 +97,7 @@ describe.each([
     return { download: await world.settle(url, 60_000), stored: world.disk.fileOf(url) };
   }
 
-  test.each(FILES)('%s is the file', async (...file) => {
+  test.each('hidden' in wire ? FILES : [...FILES, ...ATTACHED])('%s is the file', async (...file) => {
     const { download, stored } = await fetched(...file);
     expect(download.problem).toBeUndefined();
     expect(download.proof).toBe('consistent');

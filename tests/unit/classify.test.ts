@@ -13,6 +13,7 @@ const version = {
   etag: '"a"',
   lastModified: DATE,
   type: 'application/zip',
+  url: 'http://h/f.zip',
   place: 'http://h/f.zip',
   seenAt: NOW - 5000,
   dateIsOld: true,
@@ -141,8 +142,13 @@ const CASES: [string, Parameters<typeof verdictOn>, object][] = [
   ['a .gz that was unpacked', [hidden, { ...first, name: 'a.tar.gz' }, fromStart], ask('unpacked')],
   [
     '416 for an empty file',
-    [{ status: 416, range: undefined, total: 0 }, first, fromStart],
+    [{ status: 416, range: undefined, total: 0 }, { ...first, name: 'a.txt' }, fromStart],
     take(0, { learned: { total: 0 } }),
+  ],
+  [
+    '416 for an empty ZIP',
+    [{ status: 416, range: undefined, total: 0 }, first, fromStart],
+    wait('other-kind'),
   ],
   ['416 for a shorter file', [{ status: 416, range: undefined, total: 200 }], ask('changed', 'length')],
   ['416 without a reason', [{ ...hidden, status: 416 }], wait('odd-reply')],

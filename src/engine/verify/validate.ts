@@ -56,10 +56,12 @@ export async function headWithOpening(
   if (reply.status >= 300) return head;
   if (version) return { ...head, opening: await body.peek(overlap) };
   // A sign-in form may stand far down the page that a redirect has led to.
-  const mayBeLogin = isPageName(name) && head.type === 'text/html' && !sources.some(({ url }) => url === head.url);
+  const mayBeLogin =
+    isPageName(name) && head.type === 'text/html' && !sources.some(({ url }) => url === head.url);
   const size = mayBeLogin ? LOGIN_PAGE.bytes : FIRST_LOOK;
   const opening = await body.peek(size);
-  const kind = head.disposition || promisesFormat(name) ? await kindOf(opening.subarray(0, FIRST_LOOK)) : undefined;
+  const kind =
+    head.disposition || promisesFormat(name) ? await kindOf(opening.subarray(0, FIRST_LOOK)) : undefined;
   return { ...head, opening, kind, ended: opening.length < size && !body.cut };
 }
 
@@ -83,7 +85,8 @@ export async function validate(
     found.located = await locate(stored, ask().asked?.start ?? 0, verdict, head, body, tuning);
     verdict = classify({ ...ask(), ...found }, head);
   }
-  const isOtherVersion = verdict.kind === 'other-tag' || (verdict.kind === 'ask' && verdict.problem.kind === 'changed');
+  const isOtherVersion =
+    verdict.kind === 'other-tag' || (verdict.kind === 'ask' && verdict.problem.kind === 'changed');
   if (isOtherVersion && carriesFile && (await hasGrown(stored, ask().asked, head, body, tuning)))
     throw new Refusal({ kind: 'ask', problem: { kind: 'growing' } }, head);
   const take = takeOf(verdict, head);

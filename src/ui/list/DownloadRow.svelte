@@ -39,7 +39,8 @@
   const autoSaving = $derived(host.savesItself && state === 'complete');
   const finished = $derived(isFinished(state));
   const isPage = $derived(
-    /^https?:/.test(url) && (isPageName(name) || (download.version?.type === 'text/html' && download.given.lenient)),
+    /^https?:/.test(url) &&
+      (isPageName(name) || (download.version?.type === 'text/html' && download.given.lenient)),
   );
 
   const explanation = $derived(problem && explain(problem));

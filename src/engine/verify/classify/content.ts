@@ -80,7 +80,12 @@ export function nothingInstead(
 }
 
 /** A page was asked for, and this is not the one that was meant. */
-function otherPageOf({ download, source }: Exchange, head: Head, text: string, host: string): Problem | undefined {
+function otherPageOf(
+  { download, source }: Exchange,
+  head: Head,
+  text: string,
+  host: string,
+): Problem | undefined {
   if (!isHtml(text, head.type)) return undefined;
   const { url, opening: bytes, type, charset } = head;
   const nameOf = (link: string): string => fileNameOf(link).replace(/\.\w+$/, '');
@@ -89,11 +94,18 @@ function otherPageOf({ download, source }: Exchange, head: Head, text: string, h
     return { kind: 'page-instead', host: hostOf(url), page: 'login' };
   // A checksum that came with a pasted page, and is not the page's, is that of a file which it links to.
   const { given, groups } = download;
-  return isUsers(given.checksum) && !given.name && !groups.length ? { kind: 'page-instead', host } : undefined;
+  return isUsers(given.checksum) && !given.name && !groups.length
+    ? { kind: 'page-instead', host }
+    : undefined;
 }
 
 /** A page or a message, under a name that is not a page's. */
-function textInsteadOf({ source, now }: Exchange, head: Head, text: string, name: string): Problem | undefined {
+function textInsteadOf(
+  { source, now }: Exchange,
+  head: Head,
+  text: string,
+  name: string,
+): Problem | undefined {
   const host = hostOf(source.url);
   const length = head.total ?? head.length;
   const isStatic = seemsStatic(head, now);
