@@ -55,17 +55,15 @@ export function filesAmong(page: { url: string; title?: string }, links: readonl
     const path =
       name ?? safeName(link.text?.replace(/\s+/g, ' ').slice(0, MAX_LABEL).trim() || fileNameOf(url));
     const unlikely = link.embedded && (kind === 'images' || kind === 'others');
-    byKind
-      .get(kind)
-      ?.push({
-        url,
-        ...(link.download && path.includes('.') && { name }),
-        headers,
-        suppliedBy: page.url,
-        path,
-        heading: HEADINGS[kind],
-        unlikely,
-      });
+    byKind.get(kind)?.push({
+      url,
+      ...(link.download && path.includes('.') && { name }),
+      headers,
+      suppliedBy: page.url,
+      path,
+      heading: HEADINGS[kind],
+      unlikely,
+    });
   }
   const files = [...byKind.values()].flat();
   return {

@@ -1,8 +1,8 @@
+import { leadsToSignIn } from '../formats/sign-in';
 import { finalUrlOf, isMissing, type Address, type Link } from '../model/reap-address';
 import { discover } from './discover';
 import type { Frontier } from './frontier';
 import type { ReapPorts } from './ports';
-import { leadsToSignIn } from './sign-in';
 import { fromCopy } from './visit';
 
 /** A page that cannot be read says nothing of what lies behind it, so the run goes on by the links that it had. */

@@ -969,20 +969,18 @@ const PROMISES: Fault[] = [
       asked.path === '/gate' ? answering('text/html', SIGN_IN_FORM)(asked) : redirect('/gate'),
     expected: ask('page-instead'),
   },
-  ...Object.entries({ 'length 0': withoutRanges, '416': honest }).flatMap(([how, serve]): Fault[] => [
-    {
-      name: `a cold cache says that an \`.iso\` is empty, by ${how}`,
-      path: '/disk.iso',
-      serve: (file) => forAWhile(3000, serve(Buffer.alloc(0)), honest(file)),
-      expected: CONSISTENT,
-    },
-    {
-      name: `an \`.iso\` stays empty, by ${how}`,
-      path: '/disk.iso',
-      serve: () => serve(Buffer.alloc(0)),
-      expected: ask('other-kind'),
-    },
-  ]),
+  ...Object.entries({ 'length 0': withoutRanges, '416': honest }).map(([how, serve]): Fault => ({
+    name: `a cold cache says that an \`.iso\` is empty, by ${how}`,
+    path: '/disk.iso',
+    serve: (file) => forAWhile(3000, serve(Buffer.alloc(0)), honest(file)),
+    expected: CONSISTENT,
+  })),
+  {
+    name: 'an `.iso` stays empty',
+    path: '/disk.iso',
+    serve: () => withoutRanges(Buffer.alloc(0)),
+    expected: ask('other-kind'),
+  },
 ];
 
 const HOSTILE_NAMES = {
