@@ -25,7 +25,7 @@ export interface Entry {
   /** What counts as saved once it is written. */
   holds?: readonly RowFile[];
   /** For an entry that is of no use under another name: whether it may replace this file without asking. */
-  replaces?(existing: File): Promise<boolean>;
+  replaces?(existing: File, path: string): Promise<boolean>;
 }
 
 /** A Blob that refers to stored chunks. It is not to be trusted until `check` has resolved. */
@@ -61,6 +61,13 @@ export class DamagedError extends Error {
 export class ChangedError extends Error {
   constructor() {
     super('The download changed while it was being saved');
+  }
+}
+
+/** The folder is there, but the browser cannot make this path in it. */
+export class PathError extends Error {
+  constructor(readonly path: string) {
+    super(`The browser cannot make the path ${path}`);
   }
 }
 

@@ -6,6 +6,7 @@ import type { Destination } from './save';
 export function fileDestination(handle: FileSystemFileHandle & { remove?(): Promise<void> }): Destination {
   return {
     confirms: true,
+    file: handle.name,
     write: (entry, watch) => writeEntry(handle, entry, watch).then(() => handle.name),
     // The empty file that the picker made would pass for the download.
     abandon: async () => ((await handle.getFile()).size === 0 ? handle.remove?.() : undefined),

@@ -1,8 +1,9 @@
-import { compare, type Entry, type Watch } from './entry';
+import { compare, PathError, type Entry, type Watch } from './entry';
 import { writeEntry } from './file';
 import { markBegun, wasBegun } from './folder-store';
-import { folded, numbered, segmentsOf } from './paths';
+import { folded, segmentsOf } from './paths';
 import type { Destination } from './save';
+import { underSomeName } from './some-name';
 
 /** Thousands of files may share a name. Past the first few, the search for a free number goes on where it ended. */
 const ALWAYS_COMPARED = 8;
@@ -16,15 +17,32 @@ interface Placed {
 }
 
 /** Runs before any other save can touch the file. */
-type OnPlaced = (path: string, placed: Placed) => Promise<void>;
+type OnPlaced = (path: string, placed: Placed, entry: Entry) => Promise<void>;
 
 /** Never overwrites unasked: a file with the same content is left as the copy, and other content gets a new name. */
 export function folderDestination(root: FileSystemDirectoryHandle, onPlaced?: OnPlaced): Destination {
   return {
     confirms: true,
     name: root.name,
-    write: (entry, watch) => writeInFolder(root, entry, watch, onPlaced),
+    write: (entry, watch) =>
+      writeInFolder(root, entry, watch, onPlaced).catch(async (error: unknown) => {
+        // Windows reports a path that is too long as it does a folder that has gone.
+        throw isNotFound(error) && (await isThere(root)) ? new PathError(entry.path) : error;
+      }),
   };
+}
+
+const isNotFound = (error: unknown): boolean => error instanceof DOMException && error.name === 'NotFoundError';
+
+function isThere(folder: FileSystemDirectoryHandle): Promise<boolean> {
+  return folder.keys().next().then(() => true, () => false);
+}
+
+/** Without a UTF-8 locale, Chromium takes a name outside ASCII for that of the parent itself. */
+async function subfolder(parent: FileSystemDirectoryHandle, name: string): Promise<FileSystemDirectoryHandle> {
+  const folder = await parent.getDirectoryHandle(name, { create: true });
+  if (/[^ -~]/.test(name) && (await folder.isSameEntry(parent))) throw new TypeError('The name is not allowed');
+  return folder;
 }
 
 async function writeInFolder(
@@ -39,17 +57,17 @@ async function writeInFolder(
   let prefix = '';
   for (const segment of segments) {
     const parent = folder;
-    folder = await underSomeName(segment, (tried) => parent.getDirectoryHandle(tried, { create: true }));
+    folder = await underSomeName(segment, watch.signal, (tried) => subfolder(parent, tried));
     prefix += `${folder.name}/`;
   }
   const placeOf = (file: string): string => folded([root.name, ...segments, file].join('/'));
-  const { path } = await underSomeName(name, async (tried, number) => {
+  const { path } = await underSomeName(name, watch.signal, async (tried, number) => {
     if (number > ALWAYS_COMPARED && number < (lastNumbers.get(placeOf(name)) ?? 0)) return undefined;
     const place = placeOf(tried);
     // Between looking for a file and creating it, no other save may take the name.
     const saved = await navigator.locks.request(`keepbytes-file ${place}`, async () => {
-      const placed = await saveUnder(folder, tried, place, entry, watch);
-      if (placed) await onPlaced?.(prefix + tried, placed);
+      const placed = await saveUnder(folder, prefix, tried, place, entry, watch);
+      if (placed) await onPlaced?.(prefix + tried, placed, entry);
       if (placed?.written) await markBegun({ path: place, begun: false });
       return placed;
     });
@@ -82,29 +100,10 @@ export async function removeFromFolder(folder: FileSystemDirectoryHandle, path: 
   await folder.removeEntry(name).catch(() => undefined);
 }
 
-/** Tries `use` with the name, then plainer forms if the browser refuses it, and numbers while it is taken. */
-async function underSomeName<Result>(
-  name: string,
-  use: (name: string, number: number) => Promise<Result | undefined>,
-): Promise<Result> {
-  // Chromium refuses some extensions (.lnk, .scf, .url), and some letters and first or last characters.
-  const forms = [name, name.replace(/\.(?=[^.]*$)/, '_'), `_${name.replace(/[^\w-]/g, '_')}`];
-  for (let number = 1; ;) {
-    try {
-      const result = await use(numbered(forms[0] ?? name, number), number);
-      if (result) return result;
-      number++;
-    } catch (error) {
-      if (error instanceof TypeError && forms.length > 1) forms.shift();
-      else if (error instanceof DOMException && error.name === 'TypeMismatchError') number++;
-      else throw error;
-    }
-  }
-}
-
 /** Nothing when other content has the name. A file that it has written is still marked as begun. */
 async function saveUnder(
   folder: FileSystemDirectoryHandle,
+  prefix: string,
   name: string,
   place: string,
   entry: Entry,
@@ -117,7 +116,7 @@ async function saveUnder(
     const { handle, file } = kept;
     if (file.size === (entry.size ?? file.size) && (await compare(entry, file, watch)) === 'same')
       return { handle, written: isBegun };
-    if (!(await entry.replaces?.(file))) return undefined;
+    if (!(await entry.replaces?.(file, prefix + name))) return undefined;
   }
   await markBegun({ path: place, begun: true });
   const handle = kept?.handle ?? (await folder.getFileHandle(name, { create: true }));
@@ -141,7 +140,7 @@ async function existingFile(
     const handle = await folder.getFileHandle(name);
     return { handle, file: await handle.getFile() };
   } catch (error) {
-    if (error instanceof DOMException && error.name === 'NotFoundError') return undefined;
+    if (isNotFound(error)) return undefined;
     throw error;
   }
 }

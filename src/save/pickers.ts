@@ -1,14 +1,39 @@
+import type { Reader } from '../store/reads';
 import { blobOf } from './entry';
 import { fileDestination } from './file';
+import { reserveName, unusedName } from './picked-names';
 import type { Destination } from './save';
 
 // The part of saving that needs a page. Each picker needs a click, and gives undefined when the user cancels.
 
-/** It empties the file that is picked. */
-export async function pickFile(suggestedName: string): Promise<Destination | undefined> {
+export interface Content {
+  /** The same for the same bytes, which may then be offered their earlier name. */
+  id?: string;
+  /** Nothing is freed after this save, so the file will be no only copy. */
+  staysStored?: boolean;
+}
+
+/** It empties the file that is picked, so it never offers the name of an earlier save that may be an only copy. */
+export async function pickFile(
+  database: Reader,
+  wanted: string,
+  { id, staysStored }: Content = {},
+): Promise<Destination | undefined> {
   if (!canPickFile()) return browserDownloads;
+  // Saving is the way out of a full quota, so it goes on without the record of names.
+  const suggestedName = await unusedName(database, wanted, id).catch(() => wanted);
   const handle = await window.showSaveFilePicker({ suggestedName }).catch(unlessCancelled);
-  return handle && fileDestination(handle);
+  if (!handle) return undefined;
+  const file = fileDestination(handle);
+  const release = staysStored ? undefined : await reserveName(handle.name, id).catch(() => undefined);
+  return {
+    ...file,
+    async abandon() {
+      // The failure may have come after the file was written.
+      if ((await handle.getFile()).size === 0) await release?.();
+      await file.abandon?.();
+    },
+  };
 }
 
 export function canPickFile(): boolean {

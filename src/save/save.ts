@@ -3,6 +3,7 @@ import type { Download, SavedCopy } from '../model/download';
 import { groupBy } from '../model/group-by';
 import { readDownloads, type Reader } from '../store/reads';
 import type { Entries, Entry, RowFile, Watch } from './entry';
+import { mayDropBytes } from './may-destroy';
 
 /** Where entries go: a picked file, a folder, or the browser's downloads. */
 export interface Destination {
@@ -10,6 +11,8 @@ export interface Destination {
   confirms: boolean;
   /** Of a folder. */
   name?: string;
+  /** The name of a picked file. */
+  file?: string;
   /** Returns the path that the entry was given, or nothing if it left alone a file that the entry may not replace. */
   write(entry: Entry, watch: Watch): Promise<string | undefined>;
   /** Cleans up after a save that failed. */
@@ -55,16 +58,34 @@ export async function save(
 ): Promise<Entry[]> {
   const copies: Copy[] = [];
   const inTheWay: Entry[] = [];
+  const written = new Set<Entry>();
   const write = async (entry: Entry): Promise<void> => {
+    watch.signal.throwIfAborted();
     const given = await destination.write(entry, watch);
-    if (given === undefined) inTheWay.push(entry);
-    else for (const file of entry.holds ?? []) copies.push(copyOf(file, destination, given));
+    if (given === undefined) return void inTheWay.push(entry);
+    written.add(entry);
+    for (const file of entry.holds ?? []) copies.push(copyOf(file, destination, given));
   };
-  await forEach(entries, write);
+  try {
+    await forEach(entries, write);
+  } catch (error) {
+    await recordSaved(host, wholeAmong(copies, entries, written));
+    throw error;
+  }
   if (inTheWay.length > 0 && (await host.mayReplace?.(inTheWay.map(({ path }) => path))))
     await forEach(inTheWay.splice(0), (entry) => write({ ...entry, replaces: async () => true }));
   await recordSaved(host, copies);
   return inTheWay;
+}
+
+/** After a save that ended early: the copies of those downloads that it has written under all their paths. */
+function wholeAmong(copies: Copy[], entries: Entries, written: ReadonlySet<Entry>): Copy[] {
+  // An entry that is still to come, or that names no download, may be made from any of them.
+  if (!Array.isArray(entries)) return [];
+  const unwritten = (entries as Entry[]).filter((entry) => !written.has(entry));
+  if (unwritten.some(({ holds }) => !holds?.length)) return [];
+  const needed = new Set(unwritten.flatMap(({ holds = [] }) => holds.map(({ download }) => download.url)));
+  return copies.filter(({ download }) => !needed.has(download.url));
 }
 
 export async function recordSaved({ database, saved }: SaveHost, copies: readonly Copy[]): Promise<void> {
@@ -74,7 +95,7 @@ export async function recordSaved({ database, saved }: SaveHost, copies: readonl
   const outcomes = [...byUrl.values()].flatMap((own, index) => {
     const { url, generation } = own[0]!.download;
     return current[index]
-      ? { url, generation, copies: own.map(withoutDownload), free: mayFree(current[index], own) }
+      ? { url, generation, copies: own.map(withoutDownload), free: mayDropBytes({ kind: 'saved', download: current[index], copies: own }) }
       : [];
   });
   for (const free of [true, false]) {
@@ -89,18 +110,6 @@ const withoutDownload = ({ group, in: place, path, confirmed }: Copy): SavedCopy
   path,
   confirmed,
 });
-
-/**
- * The one rule for dropping stored bytes after a save: the file passed its checks, and every row that lists it has
- * a copy that is known to be on disk. A reaped site's export holds adjusted pages and no copies, so its originals stay.
- */
-function mayFree({ status, listed, groups }: Download, copies: readonly Copy[]): boolean {
-  const rows = listed ? [undefined, ...groups] : groups;
-  return (
-    status.state !== 'blocked' &&
-    rows.every((row) => copies.some(({ group, confirmed }) => confirmed && group === row))
-  );
-}
 
 /** Several at once. After a failure no more are begun, and it is thrown once the others have ended. */
 async function forEach(entries: Entries, work: (entry: Entry) => Promise<void>): Promise<void> {

@@ -16,6 +16,14 @@
   );
   const all = $derived(selected.length > 0 && selected.length === filter.rows.length);
 
+  const ONE_CAUSE = 'One cause';
+
+  function show(choice: typeof filter.show | typeof ONE_CAUSE): void {
+    if (choice === ONE_CAUSE) return;
+    filter.show = choice;
+    filter.cause = undefined;
+  }
+
   function selectAll(): void {
     if (all) view.selected.clear();
     else for (const { key } of filter.rows) view.selected.add(key);
@@ -41,7 +49,8 @@
     </div>
   {:else}
     <input type="search" aria-label="Search" placeholder="Search" bind:value={filter.search} />
-    <select aria-label="Show" bind:value={filter.show}>
+    <select aria-label="Show" bind:value={() => (filter.cause ? ONE_CAUSE : filter.show), show}>
+      {#if filter.cause}<option value={ONE_CAUSE}>{ONE_CAUSE} ({formatCount(filter.rows.length)})</option>{/if}
       <option value="All">All ({formatCount(summary.counts.files)})</option>
       {#each CATEGORY_NAMES as category (category)}
         <option value={category}>{category} ({formatCount(countIn(summary.counts, category))})</option>

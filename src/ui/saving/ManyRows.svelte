@@ -6,11 +6,12 @@
   import Modal from '../shell/Modal.svelte';
   import { summary } from '../state/summary.svelte';
   import { view } from '../state/view.svelte';
-  import { formatPercent } from '../words/units';
+  import { counted, formatPercent } from '../words/units';
   import { closing } from './closing.svelte';
   import ClosingNote from './ClosingNote.svelte';
   import { folders } from './folders.svelte';
-  import { copyLinks, exportResults, exportSums, saveAllAsZip, saveAllToFolder } from './many-rows';
+  import { copyLinks, exportResults, exportSums } from './many-rows';
+  import { saveAllAsZip, saveAllToFolder } from './save-all';
   import { SAVE_ALL, saves } from './saves.svelte';
 
   const SEVERAL = 3;
@@ -42,7 +43,11 @@
     <button class="quiet" onclick={() => exportResults(rows)}>Export results</button>
     <button class="quiet" onclick={() => copyLinks(rows)}>Copy links</button>
     {#if saved > 0}<button class="quiet" onclick={() => exportSums(rows)}>SHA256SUMS</button>{/if}
-    {#if selected.length > 0}<span class="hint">of the selection</span>{/if}
+    {#if selected.length > 0}
+      <span class="hint">of the selection</span>
+    {:else if filter.active}
+      <span class="hint">of the {counted(rows.length, 'row')} shown</span>
+    {/if}
   </div>
   {#if saving}
     <p class="hint">

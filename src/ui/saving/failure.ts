@@ -1,6 +1,6 @@
 import { isFreed, type Download } from '../../model/download';
 import { ProblemError } from '../../model/problem';
-import { ChangedError, DamagedError } from '../../save/entry';
+import { ChangedError, DamagedError, PathError } from '../../save/entry';
 import { readDownloads } from '../../store/reads';
 import { send } from '../client/send';
 import { database } from '../state/database';
@@ -62,6 +62,8 @@ export async function isStillStored({
 function causeOf(error: unknown): string {
   if (error instanceof DamagedError)
     return 'A chunk was damaged in the browser’s storage. Only that chunk is fetched again; save when it is complete.';
+  if (error instanceof PathError)
+    return `The browser could not make “${error.path}” in that folder. On Windows, a whole path can have only about 260 characters. Pick a folder nearer the top of the disk, or save as a ZIP. Nothing is lost.`;
   if (error instanceof ProblemError) return sentenceOf(error.problem);
   const { name, message } = error instanceof Error ? error : new Error(String(error));
   return `${CAUSES[name] ?? `The browser could not write it (${message}). Try again, or pick another place.`} Nothing is lost.`;

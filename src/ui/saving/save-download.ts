@@ -1,5 +1,6 @@
 import { isSavable, storedBytes, type Download } from '../../model/download';
 import { prefixOf, subtractRanges } from '../../model/range';
+import { idOf } from '../../save/entry';
 import { ownFile } from '../../save/places';
 import type { Destination } from '../../save/save';
 import { database } from '../state/database';
@@ -29,6 +30,10 @@ function saveLeadingBytes(download: Download, name: string, size?: number, to?: 
     name,
     size: size ?? storedBytes(download),
     reads: download,
+    content: {
+      id: download.sha256 ?? idOf(download),
+      staysStored: size !== undefined || download.status.problem?.kind === 'checksum-mismatch',
+    },
     pick: to && (async () => to),
     async run(write) {
       const { storedEntry } = await import('../../save/stored-file');

@@ -41,6 +41,7 @@ export async function saveGroupAsZip({ id, name }: Group): Promise<void> {
     key: rowKey('group', id),
     name: zipName,
     reads: files[0]?.download,
+    content: { staysStored: files.length < all.length },
     size: files.reduce((sum, { download }) => sum + storedBytes(download), 0),
     async run(write) {
       const [{ zipEntry }, { entryOf }] = await Promise.all([

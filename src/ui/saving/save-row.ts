@@ -1,6 +1,6 @@
 import type { Download } from '../../model/download';
 import type { Entries, Watch } from '../../save/entry';
-import { pickFile } from '../../save/pickers';
+import { pickFile, type Content } from '../../save/pickers';
 import { save, type Destination, type SaveHost } from '../../save/save';
 import { send } from '../client/send';
 import { database } from '../state/database';
@@ -17,6 +17,11 @@ export interface SaveJob {
   size: number;
   /** A download whose chunks it needs. If another save has freed them, there is nothing left to do. */
   reads?: Download;
+  /** What the picked file will hold, which decides the name that is offered. */
+  content?: Content;
+  /** For Try again, where what is to be saved must be worked out anew. */
+  again?(): Promise<void>;
+  cancelled?(): unknown;
   /** Without it, the user picks a file. */
   pick?(): Promise<Destination | undefined>;
   /** `write` returns how many entries were left out, for files in the way that the user kept. */
@@ -31,7 +36,7 @@ export function saveRow(job: SaveJob): Promise<void> {
     let watch: Watch | undefined;
     let picked: Destination | undefined;
     try {
-      const destination = (picked = await (job.pick ? job.pick() : pickFile(job.name)));
+      const destination = (picked = await (job.pick ? job.pick() : pickFile(database, job.name, job.content)));
       if (!destination) return;
       await saves.show(job.key, job.size, (shown) => {
         watch = shown;
@@ -43,9 +48,10 @@ export function saveRow(job: SaveJob): Promise<void> {
       });
     } catch (error) {
       await picked?.abandon?.().catch(() => undefined);
-      if (!watch?.signal.aborted)
+      if (watch?.signal.aborted) await job.cancelled?.();
+      else
         await reportSaveFailure(job.name, error, {
-          action: { label: 'Try again', run: () => saveRow(job) },
+          action: { label: 'Try again', run: job.again ?? (() => saveRow(job)) },
           while: staysUnsaved(job.key),
         });
     }

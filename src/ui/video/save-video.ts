@@ -28,7 +28,7 @@ export async function saveVideoByHand(group: VideoGroup): Promise<void> {
     reads: first?.download,
     // A picked file gives no right to write another beside it.
     async pick() {
-      if (!hasSubtitles || !canPickFolder()) return pickFile(group.name);
+      if (!hasSubtitles || !canPickFolder()) return pickFile(database, group.name);
       const folder = await pickFolder();
       return folder && (await import('../../save/folder')).folderDestination(folder);
     },
