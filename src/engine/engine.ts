@@ -7,6 +7,7 @@ import { gapsIn, type Range } from '../model/range';
 import type { Settings } from '../model/settings';
 import { isWithBrowser } from '../model/status';
 import { addingCommands } from './commands/adding';
+import { askingCommands } from './commands/asking';
 import { backgroundFetchCommands } from './commands/background-fetch';
 import { createCrawlerApi } from './commands/crawler-api';
 import { checksumCommands } from './commands/checksums';
@@ -81,6 +82,7 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
       ...checksumCommands(parts),
       ...provingCommands(parts),
       ...savingCommands(parts),
+      ...askingCommands(parts),
       ...rescuingCommands(parts, adding.add),
       ...backgroundFetchCommands(parts),
       changeSettings: ({ changes }) =>

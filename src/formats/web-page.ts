@@ -31,8 +31,9 @@ export interface WebPage {
 /** A later refresh ends a session or reloads news. */
 const LONGEST_COUNTDOWN_S = 60;
 const LISTING_TITLE = /^(Index of |Directory listing (for|of) )/i;
-/** Apache's links to sort by, and Caddy's and rclone's table. They outlast a custom title. */
-const LISTING_MARK = /href="\?C=[NMSD](;|&amp;)O=[AD]|<table aria-describedby="summary"/;
+/** Apache's links to sort by, Caddy's and rclone's table, and IIS's rows. They outlast a custom title. */
+const LISTING_MARK =
+  /href="\?C=[NMSD](;|&amp;)O=[AD]|<table aria-describedby="summary"|>\[To Parent Directory\]<|&lt;dir&gt; <A HREF=/;
 /** Players and countdowns get their address from a script or a data attribute. JSON may escape its slashes. */
 const QUOTED_FILE =
   /["']([^"'\s<>]{1,2000}\.(?:m3u8|mp4|webm|mp3|zip|7z|[gx]z|iso|exe|dmg|pdf)(?:\?[^"'\s<>]{0,2000})?)(?=["'])/gi;

@@ -3,7 +3,7 @@ import type { Checksum, ChecksumList } from './checksum';
 import type { CookieCommands } from './cookie';
 import type { Download, FileSpec, SavedCopy } from './download';
 import type { Group } from './group';
-import type { HandlerCommands } from './listing';
+import type { HandlerCommands, HostAnswer } from './listing';
 import type { Live, LogEntry } from './live';
 import type { Problem } from './problem';
 import type { Range } from './range';
@@ -36,6 +36,8 @@ export interface EngineCommands {
   add(input: { files: FileSpec[]; separately?: boolean; anew?: boolean; paused?: boolean }): AddOutcome[];
   /** To a group that exists, it adds. A file takes the place of the one that had its path; `drop` names more paths. */
   addGroup(input: { id: string; name: string; files: FileSpec[]; drop?: string[] }): void;
+  /** One small request for each download, which changes nothing. */
+  askHost(input: { urls: string[] }): HostAnswer[];
   pause(input: { targets: Targets }): void;
   /** Carries on what is paused, and retries now what waits or is blocked; `only` narrows it to one of those. */
   resume(input: { targets: Targets; only?: 'paused' | 'failing' }): void;

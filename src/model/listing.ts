@@ -16,9 +16,15 @@ export interface Collection {
   files: ListedFile[];
   /** Links that were found on a page, likeliest first. Each is added like a pasted link, and no group is made. */
   loose?: boolean;
-  /** What the host lists but will not give, each with the reason. */
-  leftOut?: { path: string; reason: string }[];
+  /**
+   * What the host lists but will not give, each with the reason. An update leaves alone what lies there, and in the
+   * folder `mayHide`, whose list it may continue.
+   */
+  leftOut?: { path: string; reason: string; mayHide?: string }[];
 }
+
+/** What a host says of a file that it gave before. */
+export type HostAnswer = 'same' | 'changed' | 'refused' | 'unknown';
 
 /** What a link turned out to name. */
 export type Listing = { file: FileSpec } | Collection;

@@ -1,8 +1,11 @@
 import { checksumOf } from '../model/download';
+import { groupBy } from '../model/group-by';
+import { foldersOf } from '../model/listing-changes';
 import type { Reader } from '../store/reads';
-import { isAsSeen, readPicks, readSeen, storePicks, storeSeen, type Picks } from './collection-store';
+import { readPicks, readSeen, storePicks, storeSeen, type Picks } from './collection-store';
 import { fileInFolder, folderDestination, removeFromFolder } from './folder';
 import { isInFolder } from './in-folder';
+import { isAsSeen, mayDestroyFile, type Seen } from './may-destroy';
 import { folded, segmentsOf } from './paths';
 import { filesIn, pathsOf } from './places';
 import type { Destination } from './save';
@@ -16,24 +19,32 @@ export function collectionDestination(
   group: string,
   agreed: (path: string) => boolean,
 ): Destination {
-  const folder = folderDestination(root, async (path, { handle, written }) => {
+  const folder = folderDestination(root, async (path, { handle, written }, entry) => {
     // Another program may have moved it away already.
     const file = await handle.getFile().catch(() => undefined);
-    if (file)
-      await storeSeen({ group, path, size: file.size, lastModified: file.lastModified, own: written });
+    if (file) await storeSeen({ ...seenNow(group, path, safe(entry.path), file), own: written });
   });
   return {
     ...folder,
     write(entry, watch) {
-      const replaces = async (file: File): Promise<boolean> =>
-        agreed(entry.path) || isOwn(group, entry.path, file);
+      const replaces = async (file: File, path: string): Promise<boolean> => {
+        if (agreed(entry.path)) return mayDestroyFile(file, [], { kind: 'agreed' });
+        const reason = { kind: 'newer-version', path: safe(entry.path) } as const;
+        // On a disk that ignores case, the file may be on record under another spelling.
+        return (
+          mayDestroyFile(file, await readSeen(group, path), reason) ||
+          mayDestroyFile(file, await readSeen(group), reason)
+        );
+      };
       return folder.write({ ...entry, replaces }, watch);
     },
   };
 }
 
-async function isOwn(group: string, path: string, file: File): Promise<boolean> {
-  return (await readSeen(group, path)).some((seen) => seen.own && isAsSeen(file, seen));
+const safe = (path: string): string => segmentsOf(path).join('/');
+
+function seenNow(group: string, path: string, wanted: string, { size, lastModified }: File): Seen {
+  return { group, path, size, lastModified, own: false, ...(wanted !== path && { wanted }) };
 }
 
 /** What was taken of a collection so far: its row's files, and those that only its folder holds. */
@@ -58,16 +69,18 @@ export async function makeWay(
   group: string,
   { files, gone }: Picks,
 ): Promise<void> {
-  const foldersOf = (path: string): string[] =>
-    Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
+  const above = (path: string): string[] => foldersOf(path).map((folder) => folder.slice(0, -1));
   const newFiles = new Set(files.map(({ path }) => folded(path)));
-  const newFolders = new Set([...newFiles].flatMap(foldersOf));
+  const newFolders = new Set([...newFiles].flatMap(above));
   const isInTheWay = (path: string): boolean =>
-    newFolders.has(path) || foldersOf(path).some((folder) => newFiles.has(folder));
-  for (const listed of gone.filter((path) => isInTheWay(folded(path)))) {
-    const path = prefix + segmentsOf(listed).join('/');
+    newFolders.has(path) || above(path).some((folder) => newFiles.has(folder));
+  const confirmed = new Set(
+    gone.filter((path) => isInTheWay(folded(path))).map((path) => prefix + safe(path)),
+  );
+  for (const path of confirmed) {
     const file = await fileInFolder(root, path);
-    if (file && (await isOwn(group, path, file))) await removeFromFolder(root, path);
+    if (file && mayDestroyFile(file, await readSeen(group, path), { kind: 'gone', path, confirmed }))
+      await removeFromFolder(root, path);
   }
 }
 
@@ -88,36 +101,63 @@ export async function settleFolder(
   prefix: string,
   group: string,
 ): Promise<Differences | undefined> {
-  const seen = new Map((await readSeen(group)).map((file) => [file.path, file]));
+  const seen = groupBy(await readSeen(group), ({ path }) => folded(path));
   if (seen.size === 0) return undefined;
   const [picks, taken] = await Promise.all([readPicks(group), takenOf(database, group)]);
   const safePaths = pathsOf(taken.map(({ path }) => ({ url: path, path })));
-  const listed = new Map(taken.map((file) => [prefix + safePaths.get(file.path)![0], file]));
-  const gone = new Set(picks.gone.map((path) => prefix + segmentsOf(path).join('/')));
+  const confirmed = new Set(picks.gone.map((path) => prefix + safe(path)));
   const differences: Differences = { missing: [], altered: [], extra: [] };
-
-  async function visit(folder: FileSystemDirectoryHandle, above: string): Promise<void> {
-    const handles = [];
-    for await (const handle of folder.values()) handles.push(handle);
-    for (const handle of handles) {
-      const path = above + handle.name;
-      if (handle.kind === 'directory') {
-        await visit(handle, `${path}/`);
-        continue;
-      }
-      const [file, wanted, known] = [await handle.getFile(), listed.get(path), seen.get(path)];
-      listed.delete(path);
-      if (!wanted && gone.has(path) && known?.own && isAsSeen(file, known))
-        await folder.removeEntry(handle.name);
-      else if (!wanted) differences.extra.push(path.slice(prefix.length));
-      else if (isAsSeen(file, known)) continue;
-      else if (!(await isInFolder(root, path, wanted))) differences.altered.push(wanted.path);
-      else await storeSeen({ group, path, size: file.size, lastModified: file.lastModified, own: false });
-    }
-  }
+  const recordsOf = (path: string): Seen[] => seen.get(folded(path)) ?? [];
+  const standsFor = (path: string): string =>
+    recordsOf(path).find((one) => one.path === path)?.wanted ?? path;
 
   const top = prefix ? await root.getDirectoryHandle(prefix.slice(0, -1)).catch(() => undefined) : root;
-  if (top) await visit(top, prefix);
-  if (gone.size > 0) await storePicks(group, { ...picks, gone: [] });
-  return { ...differences, missing: [...listed.values()].map(({ path }) => path) };
+  const onDisk = top ? await filesUnder(top, prefix) : new Map<string, File>();
+  const bySpelling = groupBy([...onDisk.keys()], (path) => folded(standsFor(path)));
+  const unlisted = new Set(onDisk.keys());
+
+  /** Under its own path, one that the browser allowed in its place, or one that the disk takes for the same. */
+  async function placeOf(wanted: string): Promise<string | undefined> {
+    if (onDisk.has(wanted)) return wanted;
+    const alike = bySpelling.get(folded(wanted)) ?? [];
+    const renamed = alike.find((path) => standsFor(path) === wanted);
+    return renamed ?? (alike.length > 0 && (await fileInFolder(root, wanted)) ? alike[0] : undefined);
+  }
+
+  for (const listed of taken) {
+    const wanted = prefix + safePaths.get(listed.path)![0];
+    const path = await placeOf(wanted);
+    if (path === undefined) {
+      differences.missing.push(listed.path);
+      continue;
+    }
+    unlisted.delete(path);
+    const file = onDisk.get(path)!;
+    if (recordsOf(path).some((record) => isAsSeen(file, record))) continue;
+    if (await isInFolder(root, path, listed)) await storeSeen(seenNow(group, path, wanted, file));
+    else differences.altered.push(listed.path);
+  }
+  for (const path of unlisted) {
+    // Hashing the others may have taken long, so the file is looked at again.
+    const file = confirmed.size > 0 ? await fileInFolder(root, path) : undefined;
+    const gone = [standsFor(path), ...recordsOf(path).map((record) => record.path)].find((one) =>
+      confirmed.has(one),
+    );
+    if (file && gone && mayDestroyFile(file, recordsOf(path), { kind: 'gone', path: gone, confirmed }))
+      await removeFromFolder(root, path);
+    else differences.extra.push(path.slice(prefix.length));
+  }
+  if (confirmed.size > 0) await storePicks(group, { ...picks, gone: [] });
+  return differences;
+}
+
+async function filesUnder(
+  folder: FileSystemDirectoryHandle,
+  above: string,
+  files = new Map<string, File>(),
+): Promise<Map<string, File>> {
+  for await (const handle of folder.values())
+    if (handle.kind === 'directory') await filesUnder(handle, `${above}${handle.name}/`, files);
+    else files.set(above + handle.name, await handle.getFile());
+  return files;
 }

@@ -3,26 +3,16 @@ import { safeName } from '../formats/file-name';
 import type { Group } from '../model/group';
 import type { ListedFile } from '../model/listing';
 import { together } from '../model/waiting';
+import { isAsSeen, type Seen } from './may-destroy';
 import { folded } from './paths';
 
 /** What a collection's folder should hold, and the paths that the host has dropped since. */
 export interface Picks {
   files: Pick<ListedFile, 'url' | 'path' | 'size' | 'checksum'>[];
   gone: string[];
+  /** Listed paths that the user left unticked. */
+  declined?: string[];
 }
-
-/** A file as it was when it last had the listed bytes. */
-export interface Seen {
-  group: string;
-  path: string;
-  size: number;
-  lastModified: number;
-  /** KeepBytes wrote it, and so may replace or delete it while it is unchanged. */
-  own: boolean;
-}
-
-export const isAsSeen = (file: Pick<File, 'size' | 'lastModified'>, seen?: Seen): boolean =>
-  seen?.size === file.size && seen.lastModified === file.lastModified;
 
 interface Schema extends DBSchema {
   subfolders: { key: string; value: { group: string; name: string } };

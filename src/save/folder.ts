@@ -32,16 +32,27 @@ export function folderDestination(root: FileSystemDirectoryHandle, onPlaced?: On
   };
 }
 
-const isNotFound = (error: unknown): boolean => error instanceof DOMException && error.name === 'NotFoundError';
+const isNotFound = (error: unknown): boolean =>
+  error instanceof DOMException && error.name === 'NotFoundError';
 
 function isThere(folder: FileSystemDirectoryHandle): Promise<boolean> {
-  return folder.keys().next().then(() => true, () => false);
+  return folder
+    .keys()
+    .next()
+    .then(
+      () => true,
+      () => false,
+    );
 }
 
 /** Without a UTF-8 locale, Chromium takes a name outside ASCII for that of the parent itself. */
-async function subfolder(parent: FileSystemDirectoryHandle, name: string): Promise<FileSystemDirectoryHandle> {
+async function subfolder(
+  parent: FileSystemDirectoryHandle,
+  name: string,
+): Promise<FileSystemDirectoryHandle> {
   const folder = await parent.getDirectoryHandle(name, { create: true });
-  if (/[^ -~]/.test(name) && (await folder.isSameEntry(parent))) throw new TypeError('The name is not allowed');
+  if (/[^ -~]/.test(name) && (await folder.isSameEntry(parent)))
+    throw new TypeError('The name is not allowed');
   return folder;
 }
 

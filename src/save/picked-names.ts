@@ -34,12 +34,15 @@ export async function reserveName(name: string, content = ''): Promise<() => Pro
   const [db, key] = [await open(), folded(name)];
   const earlier = await db.get('names', key);
   await db.put('names', content, key);
-  return async () => void (await (earlier === undefined ? db.delete('names', key) : db.put('names', earlier, key)));
+  return async () =>
+    void (await (earlier === undefined ? db.delete('names', key) : db.put('names', earlier, key)));
 }
 
 /** Saves that were made before this record existed are known only to their rows. */
 async function takeNamesFromRows(database: Reader, db: IDBPDatabase<Schema>): Promise<void> {
-  const copies = (await readInStates(database, ['saved'])).filter(isFreed).flatMap(({ savedAs }) => savedAs ?? []);
+  const copies = (await readInStates(database, ['saved']))
+    .filter(isFreed)
+    .flatMap(({ savedAs }) => savedAs ?? []);
   const names = new Set(copies.map((copy) => folded(copy.in ?? copy.path)));
   const { store, done } = db.transaction('names', 'readwrite');
   await Promise.all([done, ...[...names].map((name) => store.put('', name))]);

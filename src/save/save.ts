@@ -95,7 +95,12 @@ export async function recordSaved({ database, saved }: SaveHost, copies: readonl
   const outcomes = [...byUrl.values()].flatMap((own, index) => {
     const { url, generation } = own[0]!.download;
     return current[index]
-      ? { url, generation, copies: own.map(withoutDownload), free: mayDropBytes({ kind: 'saved', download: current[index], copies: own }) }
+      ? {
+          url,
+          generation,
+          copies: own.map(withoutDownload),
+          free: mayDropBytes({ kind: 'saved', download: current[index], copies: own }),
+        }
       : [];
   });
   for (const free of [true, false]) {

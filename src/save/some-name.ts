@@ -8,7 +8,7 @@ const MOST_MISMATCHES = 8;
  * locale all that is not ASCII. Percent-encoding keeps such names apart, and can be undone.
  */
 function formsOf(name: string): string[] {
-  const encoded = name.toWellFormed().replace(/[^ -~]+/g, encodeURIComponent);
+  const encoded = name.replace(/[^ -~\p{Surrogate}]+/gu, encodeURIComponent);
   const withoutExtension = (form: string): string => form.replace(/\.(?=[^.]*$)/, '_');
   const plainest = `_${name.replace(/[^\w-]/g, '_')}`;
   const fitting = [withoutExtension(name), encoded, withoutExtension(encoded)].filter(

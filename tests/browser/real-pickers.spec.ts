@@ -34,4 +34,19 @@ test('saves through the real file picker and the real folder picker', async ({
   expect(await sha256OfFile(path.join(out, 'plain.bin'))).toBe(plain.sha256);
   expect(await sha256OfFile(path.join(out, 'link_lnk'))).toBe(refused.sha256);
   await expect.poll(() => chunkBytes(app.page)).toBe(0);
+
+  // The permission lapses with the browser. The desktop has no locale, so it cannot write these names as they are.
+  await chromium.relaunch();
+  const later = await App.open(await chromium.newPage(), appHost.url);
+  const foreign = await files.random('résumé 日本.bin', KiB);
+  await later.add(`url,name\n${server.url(foreign)},é/${foreign.name}`);
+  await later.row(foreign).until('complete');
+  expect(readdirSync(out)).toHaveLength(3);
+  await later.button('Allow folder').click();
+  await later.page.waitForTimeout(1500);
+  desktop.shot();
+  await desktop.allowAgain(async () => (await later.row(foreign).state()) === 'saved');
+  expect(await sha256OfFile(path.join(out, encodeURI(`é/${foreign.name}`).replace('%20', ' ')))).toBe(
+    foreign.sha256,
+  );
 });

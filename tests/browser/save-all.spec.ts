@@ -191,7 +191,7 @@ test('a model’s folder is its own, is updated in place, and is compared with t
   await expect(app.page.getByText('Saved in “folder/acme_tiny (2)”')).toBeVisible();
 });
 
-test('updates ask nothing after a reload in the middle of one, or where a file and a folder trade names', async ({
+test('updates replace without asking after a reload in the middle of one, or where a file and a folder trade names', async ({
   app,
   own,
 }) => {
@@ -232,5 +232,6 @@ test('updates ask nothing after a reload in the middle of one, or where a file a
 
   hub.commit(versions[2]!);
   await take();
+  await app.confirm('Drop them');
   await untilItHolds(versions[2]!);
 });

@@ -43,7 +43,14 @@ test('a file is changed when its checksum is, or without one its link or size', 
     file('d', 'd'),
     file('f', 'f'),
   ];
-  expect(changesBetween(earlier, now)).toEqual({ added: ['f'], changed: ['b', 'c'], gone: ['e'] });
+  expect(changesBetween({ files: earlier }, { files: now })).toEqual({
+    added: ['f'],
+    changed: ['b', 'c'],
+    gone: ['e'],
+    unsure: ['d'],
+    unread: [],
+    declined: [],
+  });
 });
 
 test('results whose links differ only in what is masked stay separate files', () => {

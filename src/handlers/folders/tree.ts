@@ -12,6 +12,8 @@ export interface Entry {
   size?: number;
   /** Why it cannot be had. */
   leftOut?: string;
+  /** It may be a further page of the folder that lists it. */
+  mayContinue?: boolean;
 }
 
 export type Tree = Required<Pick<Collection, 'files' | 'leftOut'>>;
@@ -33,9 +35,9 @@ export async function walkTree(
   const folders: { url: string; path: string }[] = [];
 
   function take(parent: string, entries: Entry[]): void {
-    for (const { name, url, isFolder, size, leftOut: reason } of entries) {
+    for (const { name, url, isFolder, size, leftOut: reason, mayContinue } of entries) {
       const path = parent + name.replaceAll('/', '_');
-      if (reason) leftOut.push({ path, reason });
+      if (reason) leftOut.push({ path, reason, ...(mayContinue && { mayHide: parent }) });
       else if (!isFolder) files.push({ url, path, size });
       else if (path.split('/').length > MAX_DEPTH) leftOut.push({ path, reason: 'nested too deep' });
       else if (folders.length === mostFolders)

@@ -60,9 +60,11 @@ export const googleDrive: Handler = {
       if (HOSTS.test(url.hostname)) throw error;
     });
     if (!top?.html.includes('flip-entr')) return { file: { url: url.href } };
-    const tree = await walkTree(entriesOf(top), async (folder) =>
-      entriesOf(await listOf(new URL(folder), send)),
-    );
+    const tree = await walkTree(entriesOf(top), async (folder) => {
+      const list = await listOf(new URL(folder), send);
+      // A sign-in or a challenge page is not an empty folder.
+      return list.html.includes('flip-entr') ? entriesOf(list) : undefined;
+    });
     return { id: url.origin + url.pathname, name: top.title, ...tree };
   },
 };

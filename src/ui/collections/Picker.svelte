@@ -1,5 +1,6 @@
 <!-- @component Lets the user pick from a collection, and starts what is picked. -->
 <script lang="ts">
+  import { onMount } from 'svelte';
   import type { Collection, ListedFile } from '../../model/listing';
   import { problemOf, type Problem } from '../../model/problem';
   import ProblemNote from '../list/ProblemNote.svelte';
@@ -10,6 +11,7 @@
   import FileChoice from './FileChoice.svelte';
   import { addLoose } from './add-loose';
   import { picking } from './picking.svelte';
+  import { reviewOf, settledChanges, type Review } from './review';
   import { startGroup } from './start-group';
 
   const LEFT_OUT_SHOWN = 3;
@@ -19,7 +21,21 @@
   let starting = $state(false);
   let refusal = $state.raw<Problem>();
 
-  const leftOut = $derived(collection.leftOut ?? []);
+  let review = $state.raw<Review>();
+  let asking = $state(true);
+
+  const files = $derived(review?.collection.files);
+  const leftOut = $derived(review?.collection.leftOut ?? []);
+
+  onMount(async () => {
+    try {
+      const first = (review = await reviewOf(collection, closing.signal));
+      review = { ...first, changes: await settledChanges(first, closing.signal) };
+    } catch (error) {
+      refusal = problemOf(error);
+    }
+    asking = false;
+  });
 
   function close(): void {
     closing.abort();
@@ -30,9 +46,9 @@
     starting = true;
     const row = picking.rowOf(collection);
     try {
-      await (collection.loose
-        ? addLoose(picked, row?.given)
-        : startGroup(collection, picked, closing.signal));
+      if (collection.loose) await addLoose(picked, row?.given);
+      else starting = await startGroup(review!, picked, closing.signal);
+      if (!starting) return;
       if (!closing.signal.aborted) await row?.onStart();
       if (!closing.signal.aborted) close();
     } catch (error) {
@@ -43,29 +59,35 @@
 </script>
 
 <Modal title={collection.name} onclose={close}>
-  {#if !collection.loose}<ChangeNote {collection} />{/if}
-  <FileChoice files={collection.files} example="*.safetensors *.json !onnx/*">
-    {#snippet children(picked)}
-      {#if leftOut.length > 0}
-        <p class="hint">
-          {formatCount(leftOut.length)} left out:
-          {leftOut
-            .slice(0, LEFT_OUT_SHOWN)
-            .map(({ path, reason }) => `${path} (${reason})`)
-            .join(', ')}{leftOut.length > LEFT_OUT_SHOWN ? ', …' : '.'}
-        </p>
-      {/if}
-      {#if picked.length > 0 && !collection.loose}<DiskNote {collection} files={picked} />{/if}
-      {#if refusal}<div role="alert"><ProblemNote problem={refusal} /></div>{/if}
-      <div class="buttons">
-        <button class="primary" disabled={starting || picked.length === 0} onclick={() => start(picked)}>
-          Download {counted(picked.length, 'file')}
-        </button>
-        <button class="quiet" onclick={close}>Cancel</button>
-        <span class="hint" role="status">{starting ? 'Checking what is there already…' : ''}</span>
-      </div>
-    {/snippet}
-  </FileChoice>
+  {#if review?.earlier.files.length}<ChangeNote changes={review.changes} {asking} />{/if}
+  {#if files}
+    <FileChoice {files} example="*.safetensors *.json !onnx/*">
+      {#snippet children(picked)}
+        {#if leftOut.length > 0}
+          <p class="hint">
+            {formatCount(leftOut.length)} left out:
+            {leftOut
+              .slice(0, LEFT_OUT_SHOWN)
+              .map(({ path, reason }) => `${path} (${reason})`)
+              .join(', ')}{leftOut.length > LEFT_OUT_SHOWN ? ', …' : '.'}
+          </p>
+        {/if}
+        {#if picked.length > 0 && !collection.loose}<DiskNote {collection} files={picked} />{/if}
+        {#if refusal}<div role="alert"><ProblemNote problem={refusal} /></div>{/if}
+        <div class="buttons">
+          <button class="primary" disabled={starting || picked.length === 0} onclick={() => start(picked)}>
+            Download {counted(picked.length, 'file')}
+          </button>
+          <button class="quiet" onclick={close}>Cancel</button>
+          <span class="hint" role="status">{starting ? 'Checking what is there already…' : ''}</span>
+        </div>
+      {/snippet}
+    </FileChoice>
+  {:else if refusal}
+    <div role="alert"><ProblemNote problem={refusal} /></div>
+  {:else}
+    <p class="hint">Checking what is there already…</p>
+  {/if}
 </Modal>
 
 <style>

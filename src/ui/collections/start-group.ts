@@ -1,37 +1,45 @@
 import { isFreed } from '../../model/download';
 import { keyOf } from '../../model/link';
-import type { Collection, ListedFile } from '../../model/listing';
-import { changesBetween } from '../../model/listing-changes';
-import { makeWay, settleFolder, takenOf } from '../../save/collection-folder';
-import { readPicks, storePicks, type Picks } from '../../save/collection-store';
+import type { ListedFile } from '../../model/listing';
+import { dropsMost } from '../../model/listing-changes';
+import { makeWay, settleFolder } from '../../save/collection-folder';
+import { storePicks } from '../../save/collection-store';
+import { planUpdate } from '../../save/collection-update';
 import { filesIn } from '../../save/places';
 import { send } from '../client/send';
 import { folders } from '../saving/folders.svelte';
 import { missingFromFolder, prefixIn } from '../saving/group-paths';
 import { database } from '../state/database';
 import { notices } from '../state/notices.svelte';
+import { question } from '../state/question.svelte';
 import { rowKey } from '../state/row';
 import { view } from '../state/view.svelte';
-import { counted } from '../words/units';
+import { counted, formatCount, someOf } from '../words/units';
+import type { Review } from './review';
 
 /**
  * Adds the picked files as one group, or brings that group up to date. What is stored or in its folder already is not
- * fetched again. Call it on a click.
+ * fetched again. False if the user drew back. Call it on a click.
  */
 export async function startGroup(
-  { id, name, files: listed }: Collection,
+  { collection, earlier, changes }: Review,
   picked: ListedFile[],
   signal: AbortSignal,
-): Promise<void> {
+): Promise<boolean> {
+  const { id, name } = collection;
+  const agreed =
+    !dropsMost(earlier, changes) ||
+    (await question.ask({
+      title: `Drop ${formatCount(changes.gone.length)} of ${counted(earlier.files.length, 'file')}?`,
+      text: `The host no longer lists most of what you have: ${someOf(changes.gone)}. That may be a fault of the host. Updating deletes them from storage, and from the folder unless you have changed them.`,
+      yes: 'Drop them',
+    }));
+  if (!agreed) return false;
   const folder = folders.of(id);
   if (folder && !folder.granted) await folders.restore(folder);
-  const [taken, members, picks] = await Promise.all([
-    takenOf(database, id),
-    filesIn(database, id),
-    readPicks(id),
-  ]);
-  const { changed, gone } = changesBetween(taken, listed);
-  const outdated = new Set([...changed, ...gone]);
+  const members = await filesIn(database, id);
+  const { picks, drop } = planUpdate(earlier, collection, changes, picked);
+  const outdated = new Set(drop);
   const stored = new Map(
     members.flatMap(({ download, path }) =>
       outdated.has(path) || isFreed(download) ? [] : [[path, download.url]],
@@ -40,24 +48,12 @@ export async function startGroup(
   // The same bytes under a newer commit's link stay the download that they are.
   const wanted = picked.filter(({ path, url }) => (stored.get(path) ?? keyOf(url)) === keyOf(url));
   const files = await missingFromFolder({ id, name }, wanted);
-  if (signal.aborted) return;
+  if (signal.aborted) return false;
 
-  const current = new Map(
-    [...taken.filter(({ path }) => !outdated.has(path)), ...picked].map((file) => [file.path, file]),
-  );
-  const update: Picks = {
-    files: [...current.values()].map(({ url, path, size, checksum }) => ({
-      url: keyOf(url),
-      path,
-      size,
-      checksum,
-    })),
-    gone: [...picks.gone, ...gone],
-  };
-  await storePicks(id, update);
-  if (folder?.granted) await makeWay(folder.handle, await prefixIn(folder, { id, name }), id, update);
+  await storePicks(id, picks);
+  if (folder?.granted) await makeWay(folder.handle, await prefixIn(folder, { id, name }), id, picks);
   if (files.length + members.length > 0) {
-    await send('addGroup', { id, name, files, drop: [...outdated] });
+    await send('addGroup', { id, name, files, drop });
     view.sought = rowKey('group', id);
   } else if (folder?.granted)
     await settleFolder(database, folder.handle, await prefixIn(folder, { id, name }), id);
@@ -66,4 +62,5 @@ export async function startGroup(
     notices.show({
       text: `Skipped ${counted(skipped, 'file')} that “${folder?.handle.name}” already holds.`,
     });
+  return true;
 }

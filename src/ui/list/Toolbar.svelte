@@ -50,7 +50,9 @@
   {:else}
     <input type="search" aria-label="Search" placeholder="Search" bind:value={filter.search} />
     <select aria-label="Show" bind:value={() => (filter.cause ? ONE_CAUSE : filter.show), show}>
-      {#if filter.cause}<option value={ONE_CAUSE}>{ONE_CAUSE} ({formatCount(filter.rows.length)})</option>{/if}
+      {#if filter.cause}<option value={ONE_CAUSE}>
+          {ONE_CAUSE} ({formatCount(filter.rows.length)})
+        </option>{/if}
       <option value="All">All ({formatCount(summary.counts.files)})</option>
       {#each CATEGORY_NAMES as category (category)}
         <option value={category}>{category} ({formatCount(countIn(summary.counts, category))})</option>

@@ -1,13 +1,15 @@
 <!-- @component Where a group was saved, what is in the way there, and how its folder differs from its list. -->
 <script lang="ts">
   import { untrack } from 'svelte';
+  import type { SavedCopy } from '../../model/download';
+  import type { RowFile } from '../../save/entry';
   import type { Group } from '../../model/group';
   import { settleFolder, type Differences } from '../../save/collection-folder';
   import { filesIn, pathsOf } from '../../save/places';
   import { savedCopiesOf } from '../../save/results';
   import { host } from '../client/host';
   import { database } from '../state/database';
-  import { someOf } from '../words/units';
+  import { counted, someOf } from '../words/units';
   import { saveFinished } from './auto-save';
   import { folders } from './folders.svelte';
   import { prefixIn } from './group-paths';
@@ -29,19 +31,36 @@
     ),
   );
 
+  function placesOf(copies: SavedCopy[], prefix: string): string {
+    const names = (confirmed: boolean): string => {
+      const places = copies
+        .filter((copy) => copy.in && copy.confirmed === confirmed)
+        .map(
+          (copy) => `“${copy.in}${prefix && copy.path.startsWith(prefix) ? `/${prefix.slice(0, -1)}` : ''}”`,
+        );
+      return someOf([...new Set(places)]);
+    };
+    const [saved, handed] = [names(true), names(false)];
+    return `${saved && `Saved in ${saved}.`} ${handed && `Handed to the browser’s downloads as ${handed}.`}`.trim();
+  }
+
   async function look(): Promise<void> {
     const files = await filesIn(database, id);
-    const first = files.find((file) => savedCopiesOf(file).length > 0);
-    const [copy] = first ? savedCopiesOf(first) : [];
+    const copies = files.flatMap(savedCopiesOf);
+    const [copy] = copies;
     const prefix = folder ? await prefixIn(folder, { id, name }) : '';
-    const subfolder = prefix && copy?.path.startsWith(prefix) ? `/${prefix.slice(0, -1)}` : '';
-    where = !copy?.in
-      ? ''
-      : copy.confirmed
-        ? `Saved in “${copy.in}${subfolder}”.`
-        : `Handed to the browser’s downloads as “${copy.in}”.`;
-    if (folder?.granted) differences = await settleFolder(database, folder.handle, prefix, id);
-    else if (host.savesItself && copy && !copy.in) {
+    where = placesOf(copies, prefix);
+    if (folder?.granted) {
+      const found = await settleFolder(database, folder.handle, prefix, id);
+      const isElsewhere = (file: RowFile): boolean =>
+        savedCopiesOf(file).every((one) => one.in !== folder.handle.name);
+      const away = new Set(files.filter(isElsewhere).map(({ path }) => path));
+      const missing = found?.missing.filter((path) => !away.has(path)) ?? [];
+      differences = found && { ...found, missing };
+      const lacks = (found?.missing.length ?? 0) - missing.length;
+      if (lacks > 0)
+        where += ` To have all of it in “${folder.handle.name}”, which lacks ${counted(lacks, 'file')}, add the link again.`;
+    } else if (host.savesItself && copy && !copy.in) {
       // The browser's download folder cannot be read, but the browser has said which names were taken.
       where = `Saved in “${copy.path.split('/')[0]}”, in the browser’s download folder.`;
       const paths = pathsOf(files.map(({ download, path }) => ({ url: download.url, path })));

@@ -42,8 +42,14 @@ export async function saveAllAsZip(rows: readonly Row[]): Promise<void> {
     again: () => saveAllAsZip(rows),
     cancelled: () => notices.show({ text: 'Save all was cancelled. No ZIP was made, and nothing is lost.' }),
     async run(write, { file = ZIP_NAME }) {
-      await write([zipEntry(ZIP_NAME, files.map((each) => entryOf(database, each)))]);
-      const lacks = earlier > 0 ? ` This ZIP does not hold the ${counted(earlier, 'file')} saved before.` : '';
+      await write([
+        zipEntry(
+          ZIP_NAME,
+          files.map((each) => entryOf(database, each)),
+        ),
+      ]);
+      const lacks =
+        earlier > 0 ? ` This ZIP does not hold the ${counted(earlier, 'file')} saved before.` : '';
       report(`Saved ${counted(files.length, 'file')} in “${file}”.${lacks}`, all, rows);
     },
   });
@@ -62,7 +68,10 @@ export async function saveAllToFolder(rows: readonly Row[]): Promise<void> {
     again: () => saveAllToFolder(rows),
     pick: async () => (root = await pickFolder()) && folderDestination(root),
     async cancelled() {
-      const now = await readDownloads(database, downloads.map(({ url }) => url));
+      const now = await readDownloads(
+        database,
+        downloads.map(({ url }) => url),
+      );
       const saved = now.filter((download) => download && isFreed(download)).length;
       notices.show({
         text: `Save all was cancelled. Saved in “${root?.name}”: ${formatCount(saved)} of ${counted(downloads.length, 'file')}. The others are still here.`,
@@ -73,7 +82,10 @@ export async function saveAllToFolder(rows: readonly Row[]): Promise<void> {
         await write(batch.flatMap(ownFiles).map((file) => entryOf(database, file)));
       // Last, since groups then save themselves, and a cancel would not stop them.
       const groups = groupsOf(rows).filter((group) => !group.crawl && !folders.of(group.id));
-      await folders.share(root!, groups.map(({ id }) => id));
+      await folders.share(
+        root!,
+        groups.map(({ id }) => id),
+      );
       if (all.length > 0 || groups.length === 0)
         report(
           files.length > 0 ? `Saved ${counted(files.length, 'file')}.` : undefined,

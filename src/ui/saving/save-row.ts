@@ -36,7 +36,9 @@ export function saveRow(job: SaveJob): Promise<void> {
     let watch: Watch | undefined;
     let picked: Destination | undefined;
     try {
-      const destination = (picked = await (job.pick ? job.pick() : pickFile(database, job.name, job.content)));
+      const destination = (picked = await (job.pick
+        ? job.pick()
+        : pickFile(database, job.name, job.content)));
       if (!destination) return;
       await saves.show(job.key, job.size, (shown) => {
         watch = shown;

@@ -47,6 +47,21 @@ export class Desktop {
     await this.clickUntil(ALLOW, done);
   }
 
+  shot() {
+    spawnSync(
+      'sh',
+      [
+        '-c',
+        'import -window root /tmp/kb/saving-desk.png || ffmpeg -y -f x11grab -video_size 1280x900 -i $DISPLAY -frames:v 1 /tmp/kb/saving-desk.png',
+      ],
+      { env: this.env },
+    );
+  }
+  /** Answers the question about a folder whose permission has lapsed. */
+  allowAgain(done: () => Promise<boolean>) {
+    return this.clickUntil(ALLOW, done);
+  }
+
   async chooseFolder(app: App, folder: string) {
     await app.button('Settings').click();
     await app.button('Choose folder').click();

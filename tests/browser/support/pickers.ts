@@ -53,3 +53,18 @@ export async function pickedHashes(page: Evaluator, place: 'saved' | 'folder') {
   const script = `(async () => { ${HASHER}; return (${hashFolder})('${place}', await hashwasm.createSHA256()); })()`;
   return (await page.evaluate(script)) as Record<string, string>;
 }
+
+/** Runs in the page. Its folders then ignore case and keep the first spelling, as those of Windows and macOS do. */
+export function ignoreCase() {
+  const folders = FileSystemDirectoryHandle.prototype;
+  for (const method of ['getFileHandle', 'getDirectoryHandle', 'removeEntry'] as const) {
+    const original = folders[method];
+    async function blind(this: FileSystemDirectoryHandle, name: string, options?: object) {
+      let spelling = name;
+      for await (const other of this.keys()) if (other.toLowerCase() === name.toLowerCase()) spelling = other;
+      const handle = await Reflect.apply(original, this, [spelling, options]);
+      return handle && Object.defineProperty(handle, 'name', { value: name });
+    }
+    Object.assign(folders, { [method]: blind });
+  }
+}
