@@ -1,6 +1,7 @@
 import type { CommandInput } from '../model/command';
 import type { Download, SavedCopy } from '../model/download';
 import { groupBy } from '../model/group-by';
+import { releaseChunkBlobsSoon } from '../store/chunk-blob';
 import { readDownloads, type Reader } from '../store/reads';
 import type { Entries, Entry, RowFile, Watch } from './entry';
 import { mayDropBytes } from './may-destroy';
@@ -107,6 +108,7 @@ export async function recordSaved({ database, saved }: SaveHost, copies: readonl
     const files = outcomes.filter((outcome) => outcome.free === free);
     if (files.length > 0) await saved({ files, free });
   }
+  releaseChunkBlobsSoon();
 }
 
 const withoutDownload = ({ group, in: place, path, confirmed }: Copy): SavedCopy => ({

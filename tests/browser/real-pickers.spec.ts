@@ -43,8 +43,6 @@ test('saves through the real file picker and the real folder picker', async ({
   await later.row(foreign).until('complete');
   expect(readdirSync(out)).toHaveLength(3);
   await later.button('Allow folder').click();
-  await later.page.waitForTimeout(1500);
-  desktop.shot();
   await desktop.allowAgain(async () => (await later.row(foreign).state()) === 'saved');
   expect(await sha256OfFile(path.join(out, encodeURI(`é/${foreign.name}`).replace('%20', ' ')))).toBe(
     foreign.sha256,

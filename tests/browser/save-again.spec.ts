@@ -60,6 +60,11 @@ test('a Save all that fails or is cancelled says what it wrote, and goes on from
   files,
   nginx,
 }) => {
+  // The test's folder is in the browser's storage too, and must not count.
+  await app.page.evaluate(() => {
+    const estimate = navigator.storage.estimate.bind(navigator.storage);
+    navigator.storage.estimate = async () => ({ usage: Reflect.get(await estimate(), 'usageDetails').indexedDB });
+  });
   const server = await nginx();
   const all = await Promise.all(['a.bin', 'long.bin', 'slow.bin'].map((name) => files.random(name, 3 * MiB)));
   await app.add(all.map((file) => server.url(file)));
@@ -96,4 +101,5 @@ test('a Save all that fails or is cancelled says what it wrote, and goes on from
   await saveAll(app, 'Save to folder');
   await app.row('slow.bin').until('saved');
   expect(await app.folderHashes()).toEqual(Object.fromEntries(all.map(({ name, sha256 }) => [name, sha256])));
+  await expect(app.page.getByText(/\d\s(kB|bytes) in storage/)).toBeVisible();
 });

@@ -47,9 +47,8 @@ test('a listing that is added again loses nothing that could not be read, and sa
   await app.add(server.url('pub/'));
   for (const words of ['1 changed: a.txt', '2 gone: ', '3 could not be listed'])
     await expect(dialog).toContainText(words);
-  await app.page.screenshot({ path: '/tmp/kb/saving-shot.png' });
   await start();
-  const { 'old/in/e.txt': _, ...kept } = tree;
+  const kept = Object.fromEntries(Object.entries(tree).filter(([name]) => !name.startsWith('old/')));
   await untilItHolds(app, { ...kept, 'a.txt': 'longer', 'old.txt': 'my notes' });
   await expect(app.row('pub').item).toContainText('It also holds old.txt.');
   await expect(
@@ -160,7 +159,7 @@ for (const source of ['written here', 'shared'])
     app,
     own,
   }) => {
-    const shared = process.env.KEEPBYTES_LISTINGS ?? '../shared/listings';
+    const shared = '../shared/listings';
     test.skip(source === 'shared' && !existsSync(shared), 'The sample listings are absent');
     for (const [kind, [written, below]] of Object.entries(INDEXES)) {
       const top = source === 'shared' ? readFileSync(`${shared}/${kind}.html`) : written;

@@ -2,7 +2,8 @@ import { host } from '../client/host';
 import { install } from './install.svelte';
 import { library } from './library.svelte';
 
-const MEASURE_AFTER_MS = 2000;
+/** The browser frees deleted chunks a while later, and does not say when. */
+const MEASURE_AFTER_MS = [2000, 1000, 2000, 5000, 20_000];
 const ASKS_NOBODY = 'chrome' in window;
 /** WebKitGTK has none. */
 const manager: StorageManager | undefined = navigator.storage;
@@ -12,13 +13,26 @@ class Storage {
   usage = $state<number>();
   persistent = $state<boolean>();
   readonly canPersist = manager !== undefined;
+  #step?: number;
   #timer?: ReturnType<typeof setTimeout>;
 
-  /** Measures now, and soon after any news, so never while idle. */
+  /** Measures now, and a few times after any news, so not while idle. */
   follow(): void {
     void this.#measure();
     addEventListener('appinstalled', () => this.askToPersist());
-    library.onNews(() => (this.#timer ??= setTimeout(() => this.#measure(), MEASURE_AFTER_MS)));
+    library.onNews(() => {
+      if (this.#step !== 0) this.#measureLater(0);
+    });
+  }
+
+  #measureLater(step: number): void {
+    clearTimeout(this.#timer);
+    this.#step = step;
+    if (step === MEASURE_AFTER_MS.length) return;
+    this.#timer = setTimeout(() => {
+      void this.#measure();
+      this.#measureLater(step + 1);
+    }, MEASURE_AFTER_MS[step]);
   }
 
   async askToPersist(): Promise<boolean> {
@@ -44,7 +58,6 @@ class Storage {
   }
 
   async #measure(): Promise<void> {
-    this.#timer = undefined;
     // Chromium may agree only a while after the app was installed, and asking it shows nothing.
     const asks = ASKS_NOBODY && library.rows.length > 0;
     this.persistent = host.keepsStorage || (await (asks ? manager?.persist() : manager?.persisted()));

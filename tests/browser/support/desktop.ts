@@ -8,6 +8,7 @@ import type { LaunchOptions } from './chromium';
 
 /** Where the button of the folder's question is on the screen. */
 const ALLOW = [683, 201];
+const ALLOW_AGAIN = [294, 303];
 
 /** A screen with a window manager, on which Chromium shows its real pickers, and a pointer to answer them. */
 export class Desktop {
@@ -47,19 +48,9 @@ export class Desktop {
     await this.clickUntil(ALLOW, done);
   }
 
-  shot() {
-    spawnSync(
-      'sh',
-      [
-        '-c',
-        'import -window root /tmp/kb/saving-desk.png || ffmpeg -y -f x11grab -video_size 1280x900 -i $DISPLAY -frames:v 1 /tmp/kb/saving-desk.png',
-      ],
-      { env: this.env },
-    );
-  }
   /** Answers the question about a folder whose permission has lapsed. */
   allowAgain(done: () => Promise<boolean>) {
-    return this.clickUntil(ALLOW, done);
+    return this.clickUntil(ALLOW_AGAIN, done);
   }
 
   async chooseFolder(app: App, folder: string) {
