@@ -63,7 +63,9 @@ test('a Save all that fails or is cancelled says what it wrote, and goes on from
   // The test's folder is in the browser's storage too, and must not count.
   await app.page.evaluate(() => {
     const estimate = navigator.storage.estimate.bind(navigator.storage);
-    navigator.storage.estimate = async () => ({ usage: Reflect.get(await estimate(), 'usageDetails').indexedDB });
+    navigator.storage.estimate = async () => ({
+      usage: Reflect.get(await estimate(), 'usageDetails').indexedDB,
+    });
   });
   const server = await nginx();
   const all = await Promise.all(['a.bin', 'long.bin', 'slow.bin'].map((name) => files.random(name, 3 * MiB)));
