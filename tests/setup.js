@@ -1,7 +1,8 @@
 // Installs what the tests need, or prints the one command that would. Runs before any package is installed.
 // With --peers it adds the programs that only the long tests and the benchmark use.
+import '../scripts/check-node.js';
 import { execFileSync, execSync } from 'node:child_process';
-import { existsSync, statSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 
 const ROOT = path.resolve(import.meta.dirname, '..');
@@ -65,7 +66,10 @@ function installPackages() {
 
 function installS3Server() {
   if (has('weed')) return;
-  const args = ['create', '-q', '-y', '-p', TOOLS, '-c', 'conda-forge', 'seaweedfs'];
+  // Other tools share the folder, and micromamba takes one that exists only if it is marked as an environment.
+  mkdirSync(path.join(TOOLS, 'conda-meta'), { recursive: true });
+  appendFileSync(path.join(TOOLS, 'conda-meta/history'), '');
+  const args = ['install', '-q', '-y', '-p', TOOLS, '-c', 'conda-forge', 'seaweedfs'];
   if (has('micromamba')) execFileSync('micromamba', args, { stdio: 'inherit' });
   else console.warn(`The S3 tests are skipped without SeaweedFS. To run them: micromamba ${args.join(' ')}`);
 }

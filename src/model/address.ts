@@ -10,3 +10,10 @@ export function isPublicAddress(address: string): boolean {
     return isPublicAddress(parsed.toByteArray().slice(12).join('.'));
   return parsed.range() === 'unicast' && parsed.match(GLOBAL_IPV6);
 }
+
+const LOCAL_NAME = /^[^.]*$|\.(localhost|local|localdomain|internal|intranet|lan|home|corp|home\.arpa)$/;
+
+/** Whether the name alone shows that its host is on this machine or a private network. */
+export function isLocalName(name: string): boolean {
+  return LOCAL_NAME.test(name.replace(/\.+$/, ''));
+}

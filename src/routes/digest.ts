@@ -1,8 +1,16 @@
 // Digest logins (RFC 7616).
+import { sha512_256 } from '@noble/hashes/sha2.js';
+import { bytesToHex } from '@noble/hashes/utils.js';
 import { md5, sha256 } from 'hash-wasm';
 import { bytesOfLatin1 } from '../formats/percent';
 
-const HASHES: Record<string, typeof md5> = { 'SHA-256': sha256, MD5: md5 };
+type Hash = (bytes: Uint8Array) => Promise<string>;
+
+const HASHES: Record<string, Hash> = {
+  'SHA-512-256': async (bytes) => bytesToHex(sha512_256(bytes)),
+  'SHA-256': sha256,
+  MD5: md5,
+};
 const PART = /([\w-]+)(?:\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,]*)))?/g;
 
 export interface Challenge {
@@ -26,7 +34,7 @@ export function digestChallengeOf(header: string): Challenge | undefined {
   return parameters && { parameters, uses: 0 };
 }
 
-function hashOf({ algorithm = 'MD5' }: Record<string, string>): typeof md5 | undefined {
+function hashOf({ algorithm = 'MD5' }: Record<string, string>): Hash | undefined {
   return HASHES[algorithm.toUpperCase().replace(/-SESS$/, '')];
 }
 
@@ -49,7 +57,11 @@ export async function answerDigest(
 
   let secret = await hash(username, realm, ...password);
   if (/-sess$/i.test(algorithm ?? '')) secret = await hash(secret, nonce, cnonce);
-  const request = await hash(method, uri, ...(qop === 'auth-int' ? [await hasher(body)] : []));
+  const request = await hash(
+    method,
+    uri,
+    ...(qop === 'auth-int' ? [await hasher(new TextEncoder().encode(body))] : []),
+  );
   const response = await hash(secret, nonce, ...(qop ? [nc, cnonce, qop] : []), request);
 
   const quoted = Object.entries({ username, realm, nonce, uri, response, opaque, ...(qop && { cnonce }) });

@@ -23,7 +23,8 @@ export function redirected(request: FileRequest, reply: Reply): FileRequest | un
   const url = parseLocation(location, reply.url)?.href ?? '';
   if (!/^(https?|ftps?):/.test(url))
     throw new ProblemError({ kind: 'bad-redirect', host: hostOf(reply.url) });
-  const becomesGet = reply.status === 303 || (reply.status < 303 && request.method === 'POST');
+  const becomesGet =
+    reply.status === 303 ? request.method !== 'HEAD' : reply.status < 303 && request.method === 'POST';
   return {
     ...request,
     ...(becomesGet && { method: undefined, body: undefined }),

@@ -1,5 +1,5 @@
 import ipaddr from 'ipaddr.js';
-import { isPublicAddress } from '../model/address';
+import { isLocalName, isPublicAddress } from '../model/address';
 
 /** One `--allow-host`. Without a port it covers every port. */
 export interface AllowedHost {
@@ -44,9 +44,17 @@ export function isPlaceholder(address: string): boolean {
 
 /** Whether the relay may connect to `address`, which is what the target's name resolved to. */
 export function mayConnect(target: Target, address: string, allowed: readonly AllowedHost[]): boolean {
-  const names = [target.hostname, ipaddr.process(address).toString()];
-  return (
-    isPublicAddress(address) ||
-    allowed.some(({ hostname, port = target.port }) => port === target.port && names.includes(hostname))
-  );
+  return isPublicAddress(address) || isAllowed(target, allowed, ipaddr.process(address).toString());
+}
+
+/** The same for a target that a proxy will look up, where only its name can be judged. */
+export function mayLeaveToProxy(target: Target, allowed: readonly AllowedHost[]): boolean {
+  const address = target.hostname === 'localhost' ? '127.0.0.1' : target.hostname;
+  if (ipaddr.isValid(address)) return mayConnect(target, address, allowed);
+  return !isLocalName(target.hostname) || isAllowed(target, allowed);
+}
+
+function isAllowed(target: Target, allowed: readonly AllowedHost[], address?: string): boolean {
+  const names = [target.hostname, address];
+  return allowed.some(({ hostname, port = target.port }) => port === target.port && names.includes(hostname));
 }

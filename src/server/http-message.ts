@@ -1,14 +1,27 @@
 // HTTP/1.1 on the wire. Node's parsers refuse replies that browsers read, and hide what follows a body.
+import { PassThrough, type Transform } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { createBrotliDecompress, createGunzip, createInflate } from 'node:zlib';
 import { KiB } from '../model/bytes';
 import type { HostHead } from '../model/relay';
 import { RelayError } from './failure';
 import type { SocketReader } from './socket-reader';
 
-const MAX_HEAD = 64 * KiB;
+/** As in Chromium. */
+const MAX_HEAD = 256 * KiB;
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 
 /** These hold one value. As in a browser, the first of several counts. */
 const SINGLE = /^(location|etag|last-modified|date|retry-after|content-(range|disposition))$/;
+
+const DECODERS = new Map<string, () => Transform>([
+  ['gzip', createGunzip],
+  ['x-gzip', createGunzip],
+  ['deflate', createInflate],
+  ['br', createBrotliDecompress],
+]);
+/** As in curl. Each one takes memory, and multiplies what a few bytes can become. */
+const MOST_CODINGS = 5;
 
 export interface ReplyHead extends HostHead {
   /** Where the body ends: after so many bytes, at its last chunk, or when the host hangs up. */
@@ -87,9 +100,10 @@ function headersOf(lines: string[]): Record<string, string> {
 function framingOf(headers: Record<string, string>, bodiless: boolean): ReplyHead['framing'] {
   const isChunked = /\bchunked\b/i.test(headers['transfer-encoding'] ?? '');
   const stated = headers['content-length']?.split(',').map((length) => length.trim()) ?? [];
-  const [length, ...others] = isChunked
-    ? []
-    : new Set(stated.filter((text) => /^\d+$/.test(text)).map(Number));
+  const [length, ...others] =
+    isChunked || decodersOf(headers).length > 0
+      ? []
+      : new Set(stated.filter((text) => /^\d+$/.test(text)).map(Number));
   if (others.length > 0) throw new RelayError('two-lengths');
   if (length === undefined) delete headers['content-length'];
   else headers['content-length'] = String(length);
@@ -98,7 +112,35 @@ function framingOf(headers: Record<string, string>, bodiless: boolean): ReplyHea
 
 export type Write = (bytes: Buffer) => Promise<void> | void;
 
-export async function readBody(reader: SocketReader, { framing }: ReplyHead, write: Write): Promise<void> {
+/** A transfer coding belongs to the connection, and is no part of the file. Scripts also name some that are none. */
+function decodersOf(headers: Record<string, string>): (() => Transform)[] {
+  const codings = headers['transfer-encoding']?.toLowerCase().split(/\s*,\s*/) ?? [];
+  if (codings.length > MOST_CODINGS || codings.some((name) => /^((x-)?compress|zstd)$/.test(name)))
+    throw new RelayError('malformed-reply');
+  return codings.flatMap((name) => DECODERS.get(name) ?? []).reverse();
+}
+
+export async function readBody(reader: SocketReader, head: ReplyHead, write: Write): Promise<void> {
+  const decoders = head.framing === 0 ? [] : decodersOf(head.headers).map((create) => create());
+  const last = decoders.at(-1);
+  if (!last) return readFramed(reader, head, write);
+  const coded = new PassThrough();
+  const feed: Write = (bytes) => new Promise((resolve) => coded.write(bytes, () => resolve()));
+  const pass = async (): Promise<void> => {
+    for await (const bytes of last) await write(bytes as Buffer);
+  };
+  try {
+    await Promise.all([
+      readFramed(reader, head, feed).then(() => coded.end()),
+      pipeline([coded, ...decoders]),
+      pass(),
+    ]);
+  } finally {
+    coded.destroy();
+  }
+}
+
+async function readFramed(reader: SocketReader, { framing }: ReplyHead, write: Write): Promise<void> {
   if (framing === 'close') for (let bytes; (bytes = await reader.read());) await write(bytes);
   else if (framing === 'chunked') await readChunks(reader, write);
   else await readExactly(reader, framing, write);

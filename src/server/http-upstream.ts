@@ -2,12 +2,12 @@ import type { Socket } from 'node:net';
 import QuickLRU from 'quick-lru';
 import { KiB } from '../model/bytes';
 import type { RelayRequest } from '../model/relay';
-import { targetOf, type AddressRules } from './address-rules';
-import { connectToAny, resolveAllowed } from './connect';
+import { mayLeaveToProxy, targetOf, type AddressRules, type Target } from './address-rules';
+import { connectToAny, resolveAllowed, type Resolver } from './connect';
 import { ConnectionPool } from './connection-pool';
 import { RelayError } from './failure';
 import { readBody, readHead, requestBytes, type ReplyHead } from './http-message';
-import { connectToProxy, forwards, proxyFor, proxyHeaders, tunnel } from './proxy';
+import { connectToProxy, forwards, proxyFor, proxyHeaders, resolvesNames, tunnel } from './proxy';
 import { SocketReader } from './socket-reader';
 import { LINGER_MS, reachesEnd, readSurplus } from './surplus';
 import type { Secure } from './tls';
@@ -21,6 +21,7 @@ export interface HttpOptions extends AddressRules {
   userAgent: string;
   env: NodeJS.ProcessEnv;
   secure: Secure;
+  resolve?: Resolver;
 }
 
 /** Sets no timeout on a reply: the app decides when a host has stalled, and a speed limit can hold a body for long. */
@@ -29,13 +30,22 @@ export function createHttpUpstream(options: HttpOptions): Upstream {
   /** By origin, whether the last request for a range got one. */
   const servesRanges = new QuickLRU<string, boolean>({ maxSize: 1000 });
 
-  async function connect(url: URL, proxy: URL | undefined, signal: AbortSignal): Promise<Socket> {
-    const target = targetOf(url);
-    const addresses = await resolveAllowed(target, options).catch((error: unknown) => {
+  /** None, where the proxy is to look the name up. */
+  async function addressesOf(target: Target, proxy: URL | undefined): Promise<string[]> {
+    if (proxy && resolvesNames(proxy)) {
+      if (mayLeaveToProxy(target, options.allowedHosts)) return [];
+      throw new RelayError('refused');
+    }
+    return resolveAllowed(target, options, options.resolve).catch((error: unknown) => {
       // A name that only the proxy can resolve is left to its rules.
       if (!proxy || error instanceof RelayError) throw error;
       return [];
     });
+  }
+
+  async function connect(url: URL, proxy: URL | undefined, signal: AbortSignal): Promise<Socket> {
+    const target = targetOf(url);
+    const addresses = await addressesOf(target, proxy);
     async function open(): Promise<Socket> {
       if (!proxy) return connectToAny(addresses, target.port, signal);
       const socket = await connectToProxy(proxy, options.secure, signal);

@@ -41,6 +41,11 @@ export function forwards(proxy: URL, url: URL): boolean {
   return url.protocol === 'http:' && proxy.protocol.startsWith('http');
 }
 
+/** These schemes exist so that no name is looked up on this machine. */
+export function resolvesNames(proxy: URL): boolean {
+  return /^socks(4a|5h):$/.test(proxy.protocol);
+}
+
 export function proxyHeaders({ username, password }: URL): Record<string, string> {
   const login = Buffer.from(`${unescape(username)}:${unescape(password)}`).toString('base64');
   return username || password ? { 'proxy-authorization': `Basic ${login}` } : {};
@@ -74,8 +79,7 @@ export async function tunnel(
 }
 
 async function socksTunnel(socket: Socket, proxy: URL, target: Target, addresses: string[]): Promise<Socket> {
-  const proxyResolves = /[ah]:$/.test(proxy.protocol);
-  const address = proxyResolves ? undefined : addresses.find((other) => isIP(other) === 4);
+  const address = addresses.find((other) => isIP(other) === 4);
   await SocksClient.createConnection({
     command: 'connect',
     existing_socket: socket,

@@ -37,10 +37,15 @@ async function messageOf(incoming: IncomingMessage): Promise<unknown> {
   return fits ? json(incoming).catch(() => undefined) : undefined;
 }
 
+/** Escapes no more than it must, since a browser's limit on a head applies to this one too. */
+function headerOf(head: HostHead | RelayFailure): string {
+  return JSON.stringify(head).replace(/[^ -~]+|%/g, encodeURIComponent);
+}
+
 function outletOf(response: ServerResponse, signal: AbortSignal): Outlet {
   let owed = 0;
   const sendHead = (head: HostHead | RelayFailure): ServerResponse =>
-    response.writeHead(200, { ...FIXED_HEADERS, [HEAD_HEADER]: encodeURIComponent(JSON.stringify(head)) });
+    response.writeHead(200, { ...FIXED_HEADERS, [HEAD_HEADER]: headerOf(head) });
   return {
     fail: (failure) => void sendHead(failure).end(),
     open(head) {

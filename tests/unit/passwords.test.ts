@@ -1,6 +1,8 @@
+import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
 import type { FileRequest, Reply } from '../../src/engine/ports';
 import { answerDigest, digestChallengeOf } from '../../src/routes/digest';
+import { redirected } from '../../src/routes/redirect';
 import { withPasswords } from '../../src/routes/passwords';
 
 // The example of RFC 7616, section 3.9.1.
@@ -9,7 +11,7 @@ test.each([
   ['SHA-256', '753927fa0e85d155564e2e272a28d1802ca10daf4496794697cf8db5856cb6c1'],
 ])('answers with %s, past challenges that it cannot answer', async (algorithm, response) => {
   const challenge = digestChallengeOf(
-    `Basic realm="a, Digest b", Digest algorithm=SHA-512-256, nonce="x", Digest realm="http-auth@example.org", qop="auth, auth-int", algorithm=${algorithm}, nonce="7ypf/xlj9XXwfDPEoM4URrv/xwf94BcCAzFZH4GiTo0v", Bearer realm="c"`,
+    `Basic realm="a, Digest b", Digest algorithm=SHA3-256, nonce="x", Digest realm="http-auth@example.org", qop="auth, auth-int", algorithm=${algorithm}, nonce="7ypf/xlj9XXwfDPEoM4URrv/xwf94BcCAzFZH4GiTo0v", Bearer realm="c"`,
   )!;
   const url = 'http://example.org/dir/index.html';
   const cnonce = 'f2/wE4q74E6zIJEtWaHKaf5wv/H5QzzpXusqGemxURZJ';
@@ -42,4 +44,23 @@ test.each([
   await route(request, undefined);
   await route(request, undefined);
   expect(sent).toEqual(expected);
+});
+
+test('answers with SHA-512-256, which is not a shortened SHA-512', async () => {
+  const hash = (text: string) => createHash('sha512-256').update(text).digest('hex');
+  const challenge = digestChallengeOf('Digest realm="r", qop="auth", algorithm=SHA-512-256, nonce="n"')!;
+  expect(await answerDigest(challenge, 'user:pass', { url: 'http://h.test/a' }, 'c')).toContain(
+    `response="${hash(`${hash('user:r:pass')}:n:00000001:c:auth:${hash('GET:/a')}`)}"`,
+  );
+});
+
+test.each([
+  [303, 'HEAD', 'HEAD'],
+  [303, 'PROPFIND', undefined],
+  [302, 'POST', undefined],
+  [307, 'POST', 'POST'],
+])('after a %i, %s goes on as %s', (status, method, expected) => {
+  const request = { url: 'http://h.test/a', method } as FileRequest;
+  const reply = { status, url: request.url, header: () => '/b' } as unknown as Reply;
+  expect(redirected(request, reply)).toMatchObject({ url: 'http://h.test/b', method: expected });
 });

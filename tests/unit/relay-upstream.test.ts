@@ -4,9 +4,10 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import https from 'node:https';
 import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { deflateSync, gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import type { HostHead, RelayRequest } from '../../src/model/relay';
-import { connectToAny, resolveAllowed } from '../../src/server/connect';
+import { connectToAny, resolveAllowed, type Resolver } from '../../src/server/connect';
 import { reasonOf } from '../../src/server/failure';
 import { createFtpUpstream } from '../../src/server/ftp-upstream';
 import { createHttpUpstream, fetchIssuer } from '../../src/server/http-upstream';
@@ -36,10 +37,10 @@ function scratch() {
   return folder;
 }
 
-function relay(env: NodeJS.ProcessEnv = {}) {
+function relay(env: NodeJS.ProcessEnv = {}, resolve?: Resolver) {
   const rules = { allowedHosts: [{ hostname: '127.0.0.1' }], allowPlaceholders: false };
   const trust: Trust = createTrust(env, (link, signal) => fetchIssuer(http, link, signal));
-  const http = createHttpUpstream({ ...rules, env, secure: trust.secure, userAgent: 'test' });
+  const http = createHttpUpstream({ ...rules, env, secure: trust.secure, userAgent: 'test', resolve });
   const ftp = createFtpUpstream({ ...rules, trust });
   return async (url: string, more: Partial<RelayRequest> = {}) => {
     const parts: Buffer[] = [];
@@ -69,7 +70,7 @@ describe('replies', () => {
     ['HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\nzz\r\n\r\n', 'malformed-reply'],
     ['HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\nabc\r\n0\r\n\r\n', 'malformed-reply'],
     ['SSH-2.0-OpenSSH\r\n', 'malformed-reply'],
-    ['HTTP/1.1 100 Continue\r\n\r\n'.repeat(4000), 'malformed-reply'],
+    ['HTTP/1.1 100 Continue\r\n\r\n'.repeat(12_000), 'malformed-reply'],
     ['HTTP/1.1 200 OK\r\nContent-Le', 'cut'],
   ])('guesses no end (%#)', async (reply, failure) => {
     const host = await own(startWire((socket) => socket.end(reply)));
@@ -99,6 +100,21 @@ describe('replies', () => {
     for (let count = 0; count < 4; count++) expect(String((await ask(host.origin, RANGED)).body)).toBe('ab');
     expect(host.connections()).toBe(2);
     expect(String((await ask(host.origin, RANGED)).body)).toBe('ab');
+  });
+
+  const chunked = (bytes: Buffer) => joined(`${bytes.length.toString(16)}\r\n`, bytes, '\r\n0\r\n\r\n');
+  test.each([
+    ['gzip, chunked', chunked(gzipSync(FILE)), 'whole'],
+    ['Deflate,GZIP , chunked', chunked(gzipSync(deflateSync(FILE))), 'whole'],
+    ['gzip', gzipSync(FILE), 'whole'],
+    ['binary', FILE, 'whole'],
+    ['gzip', gzipSync(FILE).subarray(0, 9000), expect.objectContaining({ code: 'Z_BUF_ERROR' })],
+    ['gzip, chunked', chunked(gzipSync(FILE)).subarray(0, 9000), 'cut'],
+    ['compress, chunked', chunked(FILE), 'malformed-reply'],
+  ])('passes on no transfer coding: %s (%#)', async (coding, body, outcome) => {
+    const head = `HTTP/1.1 200 OK\r\nTransfer-Encoding: ${coding}\r\n\r\n`;
+    const host = await own(startWire((socket) => socket.end(joined(head, body))));
+    expect((await relay()(host.origin)).outcome).toEqual(outcome);
   });
 
   test('carries a method and a body, and expects no body for HEAD', async () => {
@@ -206,6 +222,33 @@ describe('proxies', () => {
     expect(proxyFor(new URL(link), { http_proxy: 'p.test:3128', NO_PROXY })?.href).toBe(
       exempt ? undefined : 'http://p.test:3128/',
     );
+  });
+
+  test('socks5h looks no name up here, and still refuses what is plainly private', async () => {
+    const asked: string[] = [];
+    // A stand-in that connects nowhere: it notes the name, and answers in the host's place.
+    const proxy = net.createServer(async (socket) => {
+      socket.on('error', () => undefined);
+      const next = () => new Promise<Buffer>((resolve) => socket.once('data', resolve));
+      await next();
+      socket.write(Buffer.from([5, 0]));
+      asked.push(String((await next()).subarray(5, -2)));
+      socket.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]));
+      await next();
+      socket.end(joined('HTTP/1.1 200 OK\r\n\r\n', FILE));
+    });
+    const port = await freePort();
+    await new Promise<void>((resolve) => proxy.listen(port, '127.0.0.1', resolve));
+    onTestFinished(() => void proxy.close());
+    const lookedUp: string[] = [];
+    const ask = relay(
+      { ALL_PROXY: `socks5h://127.0.0.1:${port}` },
+      async (name) => (lookedUp.push(name), []),
+    );
+    expect((await ask('http://files.test/a')).outcome).toBe('whole');
+    for (const host of ['127.0.0.2', '0x7f000002', '[::1]', 'a.localhost', 'nas', 'nas.local.'])
+      expect((await ask(`http://${host}/a`)).outcome, host).toBe('refused');
+    expect({ asked, lookedUp }).toEqual({ asked: ['files.test'], lookedUp: [] });
   });
 
   test('SOCKS carries a request, and each fault of a proxy is named', async () => {

@@ -1,7 +1,7 @@
 // What an address may do, by who named it. The extension can reach and sign in to whatever the user can.
 import ipaddr from 'ipaddr.js';
 import { parseUrl } from '../../formats/url';
-import { isPublicAddress } from '../../model/address';
+import { isLocalName, isPublicAddress } from '../../model/address';
 import { ruleFor, type Settings } from '../../model/settings';
 import { isWebLink, siteOf } from '../sites';
 
@@ -14,11 +14,9 @@ export interface Hop {
   clickedOn?: string;
 }
 
-const LOCAL_NAME = /^[^.]*$|\.(localhost|local|localdomain|internal|intranet|lan|home|corp|home\.arpa)$/;
-
 export function isPrivate(link: string): boolean {
   const host = new URL(link).hostname.replace(/^\[|[\].]$/g, '');
-  return ipaddr.isValid(host) ? !isPublicAddress(host) : LOCAL_NAME.test(host);
+  return ipaddr.isValid(host) ? !isPublicAddress(host) : isLocalName(host);
 }
 
 /** A private host must be the user's own choice: by a link, a redirect from a private link, or the settings. */

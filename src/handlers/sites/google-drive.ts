@@ -10,6 +10,8 @@ const HOSTS = /^(drive|docs)\.google\.com$/;
 const ITEM =
   /^(?:\/a\/[^/]+)?\/(file|document|spreadsheets|presentation)(?:\/u\/\d+)?\/d\/([\w-]+)(?:\/(?:view|edit|preview|htmlview)?)?$/;
 const FOLDER = /^\/drive(?:\/u\/\d+)?\/folders\/([\w-]+)\/?$/;
+/** Drawings, Forms, Sites, maps and scripts. */
+const OTHER_ITEM = /\/d\/[\w-]+/;
 /** Google's own documents are no files, and are exported in these formats. */
 const EXPORTS: Record<string, string> = { document: 'docx', spreadsheets: 'xlsx', presentation: 'pptx' };
 const QUOTA_SPENT = /Google Drive - Quota exceeded|Too many users have viewed or downloaded this file/;
@@ -20,8 +22,7 @@ export const googleDriveFiles: Share = {
   hosts: HOSTS,
 
   fileLink(url) {
-    const queried = url.pathname === '/open' ? url.searchParams.get('id') : undefined;
-    const [, kind = '', id = queried] = ITEM.exec(url.pathname) ?? [];
+    const [, kind = '', id = openedId(url)] = ITEM.exec(url.pathname) ?? [];
     if (!id) return undefined;
     const path = EXPORTS[kind]
       ? `/${kind}/d/${id}/export?format=${EXPORTS[kind]}`
@@ -53,9 +54,14 @@ export const googleDriveFiles: Share = {
 export const googleDrive: Handler = {
   name: 'Google Drive',
   schemes: ['http', 'https'],
-  matches: (url) => FOLDER.test(url.pathname),
+  matches: (url) => FOLDER.test(url.pathname) || openedId(url) !== undefined,
 
-  async expand(url, { send }) {
+  async expand(given, { send }) {
+    const url = openedId(given) ? await opened(given, send) : given;
+    if (!FOLDER.test(url.pathname)) {
+      const file = ITEM.test(url.pathname) ? googleDriveFiles.fileLink(url) : undefined;
+      return { file: { url: (file ?? given).href } };
+    }
     const top = await listOf(url, send).catch((error: unknown) => {
       if (HOSTS.test(url.hostname)) throw error;
     });
@@ -69,6 +75,20 @@ export const googleDrive: Handler = {
   },
 };
 
+function openedId({ pathname, searchParams }: URL): string | undefined {
+  return (/^(\/a\/[^/]+)?(\/u\/\d+)?\/open$/.test(pathname) && searchParams.get('id')) || undefined;
+}
+
+/** Only its redirect shows whether `/open` names a file, a document or a folder. Without one, it is taken for a file. */
+async function opened(link: URL, send: Send): Promise<URL> {
+  const connection = new AbortController();
+  // On another host, a GET might use up a link that is good for one download.
+  const method = HOSTS.test(link.hostname) ? undefined : 'HEAD';
+  const reply = await send({ url: link.href, method, signal: connection.signal }).catch(() => undefined);
+  connection.abort();
+  return reply ? withResourceKey(new URL(reply.url), link) : link;
+}
+
 async function listOf(folder: URL, send: Send): Promise<WebPage> {
   const list = withResourceKey(
     new URL(`/embeddedfolderview?id=${FOLDER.exec(folder.pathname)?.[1]}`, folder),
@@ -79,11 +99,13 @@ async function listOf(folder: URL, send: Send): Promise<WebPage> {
 }
 
 function entriesOf(list: WebPage): Entry[] {
-  return list.links().flatMap(({ url, text = '' }) => {
+  return list.links().flatMap(({ url, text = '' }): Entry | [] => {
     const { pathname } = new URL(url);
     const isFolder = FOLDER.test(pathname);
     const [item, kind = ''] = ITEM.exec(pathname) ?? [];
     const name = text.trim() + (EXPORTS[kind] ? `.${EXPORTS[kind]}` : '');
+    if (name && !isFolder && !item && (OTHER_ITEM.test(pathname) || HOSTS.test(hostOf(url))))
+      return { name, url, isFolder, leftOut: 'it is no file, and opens only at Google' };
     // The file's own address, since a link with a page's name is not followed.
     const link = item ? googleDriveFiles.fileLink(new URL(url))?.href : url;
     return link && name && (isFolder || item) ? { name, url: link, isFolder } : [];

@@ -22,13 +22,16 @@ export const zenodo: Handler = {
   async expand(url, { send, settings }) {
     const site = settings.endpoints.zenodo;
     const asked = RECORD_PAGE.exec(url.pathname)?.[1];
+    // A secret link's token opens a restricted record, and each of its files.
+    const token = url.searchParams.get('token');
+    const query = token ? `?${new URLSearchParams({ token })}` : '';
     // The number of a record's "all versions" DOI redirects to its latest version, which has its own.
-    const { value: record } = await fetchJson(send, `${site}/api/records/${asked}`, ZenodoRecord);
+    const { value: record } = await fetchJson(send, `${site}/api/records/${asked}${query}`, ZenodoRecord);
     return {
       id: `${site}/records/${record.id}`,
       name: record.metadata.title,
       files: record.files.map(({ key, size, checksum }) => ({
-        url: `${site}/api/records/${record.id}/files/${encodePath(key)}/content`,
+        url: `${site}/api/records/${record.id}/files/${encodePath(key)}/content${query}`,
         path: key,
         size,
         checksum: listedChecksum(checksum),
