@@ -16,7 +16,7 @@ const MAY_IMPORT = {
     'store/(reads|reap-reads|schema|chunk-check|chunk-blob|stored-bytes)\\.ts',
     'reap/(adjust-links|byte-edits|local-paths)\\.ts',
   ],
-  ui: ['model/', 'formats/', 'save/', 'store/(reads|reap-reads)\\.ts'],
+  ui: ['model/', 'formats/', 'save/', 'store/(reads|reap-reads)\\.ts', 'store/move/'],
   worker: ['model/', 'formats/', 'engine/[^/]+$', 'routes/', 'handlers/', 'reap/', 'video/', 'store/'],
   'extension/background': [
     'model/',

@@ -1,6 +1,7 @@
 import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { defineConfig } from 'vite';
 import { VitePWA } from 'vite-plugin-pwa';
+import { licences } from './scripts/licences.ts';
 
 /** What the page loads when first used. Each part takes, with their imports, the modules that those before it left. */
 const laterParts = Object.entries({
@@ -11,6 +12,7 @@ const laterParts = Object.entries({
   zip: /src.save.zip/,
   reaping: /src.ui.reap.Reap/,
   'site-files': /src.ui.reap/,
+  moving: /src.ui.moving/,
 }).map(([name, test]) => ({ name, test }));
 
 export default defineConfig({
@@ -29,13 +31,30 @@ export default defineConfig({
   },
   plugins: [
     svelte({ configFile: false }),
+    licences('LICENSES.md'),
+    {
+      // The page that receives a move. No worker has it cached, so even an older one lets today's code through.
+      name: 'move-page',
+      generateBundle: {
+        order: 'post',
+        handler(_, { 'index.html': page }) {
+          if (page?.type === 'asset')
+            this.emitFile({ type: 'asset', fileName: 'move.html', source: page.source });
+        },
+      },
+    },
     VitePWA({
       strategies: 'injectManifest',
       srcDir: 'src/worker',
       filename: 'sw.ts',
       injectRegister: false,
       includeManifestIcons: false,
-      injectManifest: { rollupFormat: 'iife', globPatterns: ['**/*.{html,js,css,svg,png}'] },
+      injectManifest: {
+        rollupFormat: 'iife',
+        globPatterns: ['**/*.{html,js,css,svg,png}'],
+        globIgnores: ['icon-128.png', 'move.html'],
+        buildPlugins: { vite: [licences('LICENSES-worker.md')] },
+      },
       manifest: {
         name: 'KeepBytes',
         short_name: 'KeepBytes',

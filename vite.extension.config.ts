@@ -2,6 +2,7 @@ import { svelte } from '@sveltejs/vite-plugin-svelte';
 import path from 'node:path';
 import { defineConfig } from 'vite';
 import project from './package.json' with { type: 'json' };
+import { licences } from './scripts/licences.ts';
 import { manifestFor } from './src/extension/manifest.ts';
 import app from './vite.config.ts';
 
@@ -41,6 +42,8 @@ export default defineConfig({
   },
   plugins: [
     svelte({ configFile: false }),
+    licences('LICENSES.md', 'client'),
+    licences('LICENSES-worker.md', 'background'),
     {
       name: 'manifest',
       applyToEnvironment: ({ name }) => name === 'background',

@@ -13,7 +13,7 @@ const PERMISSIONS = [
   'webRequest',
 ];
 
-const ICONS = { 192: 'icon-192.png', 512: 'icon-512.png' };
+const ICONS = { 128: 'icon-128.png', 192: 'icon-192.png', 512: 'icon-512.png' };
 
 const POLICY =
   "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self'; connect-src http: https: ws: data: blob:; base-uri 'none'; form-action 'none'";

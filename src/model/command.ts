@@ -141,3 +141,8 @@ export const HEARTBEAT = 'heartbeat';
 
 /** Held by the worker whose engine may write. */
 export const ENGINE_LOCK = 'keepbytes-engine';
+
+/** Whoever is about to take that lock says so here, since a busy worker would keep them waiting for minutes. */
+export const HANDOVER_CHANNEL = 'keepbytes-handover';
+/** Said there by a page that will give the lock back. Commands wait for that, and are not dropped. */
+export const LEND = 'lend';

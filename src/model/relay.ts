@@ -5,6 +5,9 @@ import type { Range } from './range';
 
 export const DEFAULT_PORT = 8627;
 
+/** On each of the app's files, where the `keepbytes` command serves them. */
+export const COMMAND_HEADER = 'x-keepbytes';
+
 /** The number changes when an older app could no longer use the relay. */
 export const HELLO_PATH = '/relay/1/hello';
 export const FETCH_PATH = '/relay/1/fetch';

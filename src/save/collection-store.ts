@@ -72,3 +72,5 @@ export const storeSeen = together(async (files: Seen[]) => {
   // Saving is the way out of a full quota. Without the record, a later update only asks before it replaces.
   await Promise.all([done, ...files.map(note)]).catch(() => undefined);
 });
+
+export { open as openCollections };

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import '../../scripts/check-node.js';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import open from 'open';

@@ -4,7 +4,14 @@ import { connect, type AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import sirv from 'sirv';
 import { WebSocketServer } from 'ws';
-import { ALLOW_PATH, FETCH_PATH, HELLO_PATH, SOCKET_PATH, type RelayHello } from '../model/relay';
+import {
+  ALLOW_PATH,
+  COMMAND_HEADER,
+  FETCH_PATH,
+  HELLO_PATH,
+  SOCKET_PATH,
+  type RelayHello,
+} from '../model/relay';
 import type { AddressRules } from './address-rules';
 import { createFtpUpstream } from './ftp-upstream';
 import { decoding } from './decoding';
@@ -69,6 +76,7 @@ export async function startServer(options: ServerOptions): Promise<number> {
 
   function serveApp(request: IncomingMessage, response: ServerResponse): void {
     if (request.url?.startsWith('/relay/')) return serveRelay(request, response);
+    response.setHeader(COMMAND_HEADER, '1');
     response.setHeader('x-content-type-options', 'nosniff');
     response.setHeader('content-security-policy', "frame-ancestors 'none'");
     serveFile(request, response);

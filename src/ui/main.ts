@@ -2,7 +2,15 @@ import { start } from './start';
 import App from './App.svelte';
 import { registration } from './client/registration.svelte';
 import { answerHeartbeats, webHost } from './client/web-host';
+import { startOrLeave } from './moving/address';
+import { showNote } from './moving/note';
 
-void registration.start();
-if (!registration.failure) answerHeartbeats();
-start(webHost, App);
+if (location.pathname.endsWith('/move.html'))
+  void import('./moving/receive').then(({ receive }) => receive());
+else
+  void startOrLeave(() => {
+    void registration.start();
+    if (!registration.failure) answerHeartbeats();
+    start(webHost, App);
+    showNote();
+  });

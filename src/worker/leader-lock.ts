@@ -1,9 +1,13 @@
-import { ENGINE_LOCK, type CommandMessage, type CommandResult } from '../model/command';
+import {
+  ENGINE_LOCK,
+  HANDOVER_CHANNEL,
+  LEND,
+  type CommandMessage,
+  type CommandResult,
+} from '../model/command';
 import { problemOf } from '../model/problem';
 import type { Service } from './service';
 
-/** A worker that is about to take over says so here, since a busy worker would keep it waiting for minutes. */
-const HANDOVER_CHANNEL = 'keepbytes-handover';
 /** If the new worker has not ended this one by then, the update has failed and this one carries on. */
 const HANDOVER_MS = 10_000;
 
@@ -15,11 +19,15 @@ export function askForHandover(): void {
 export class LeaderLock<Started extends Service> {
   private service?: Promise<Started>;
   private letGo?: () => void;
+  private leads = false;
   private resignedAt = -Infinity;
   private readonly handovers = new BroadcastChannel(HANDOVER_CHANNEL);
 
   constructor(private readonly start: (outdated: () => void) => Promise<Started>) {
-    this.handovers.onmessage = () => this.resign();
+    this.handovers.onmessage = ({ data }) => {
+      if (data !== LEND) this.resign();
+      else if (this.leads) this.release();
+    };
   }
 
   /** The running service, started if need be; undefined while another worker is taking over. */
@@ -29,6 +37,7 @@ export class LeaderLock<Started extends Service> {
       const resigned = new Promise<void>((letGo) => (this.letGo = letGo));
       navigator.locks
         .request(ENGINE_LOCK, async () => {
+          this.leads = true;
           const service = await this.start(() => this.resign());
           resolve(service);
           await resigned;
@@ -36,6 +45,7 @@ export class LeaderLock<Started extends Service> {
         })
         .catch((error: unknown) => {
           this.service = undefined;
+          this.leads = false;
           reject(error as Error);
         });
     }));
@@ -58,6 +68,11 @@ export class LeaderLock<Started extends Service> {
   private resign(): void {
     if (!this.service) return;
     this.resignedAt = performance.now();
+    this.release();
+  }
+
+  private release(): void {
+    this.leads = false;
     this.service = undefined;
     this.letGo?.();
   }

@@ -1,6 +1,8 @@
 import { cleanupOutdatedCaches, precacheAndRoute, type PrecacheEntry } from 'workbox-precaching';
 import { HEARTBEAT, type CommandMessage } from '../model/command';
 import { createSend } from '../routes/send';
+import { Database } from '../store/database';
+import { undoCutMove } from '../store/move/arrival';
 import { BackgroundFetches } from './background-fetch';
 import { askForHandover, LeaderLock } from './leader-lock';
 import { Lifetime } from './lifetime';
@@ -18,6 +20,7 @@ cleanupOutdatedCaches();
 const lifetime = new Lifetime();
 const notifier = new Notifier(lifetime);
 const leader = new LeaderLock(async (outdated) => {
+  await new Database(outdated).use(undoCutMove);
   const service = await startService({
     createSend,
     outdated,

@@ -76,9 +76,8 @@ for (const [way, button] of [
     const first = await App.open(await chromium.newPage(), appHost.url);
     await first.add(link);
     const opening = chromium.context.waitForEvent('page');
-    await first.page.getByRole('link', { name: 'Open at 127.0.0.1' }).click();
+    await first.button('Move my downloads').click();
     const app = new App(await opening);
-    await app.add(link);
     await expect(app.page.getByText(`once KeepBytes ${way}`)).toBeVisible();
     await app.button('Keep my downloads').click();
     await desktop.clickUntil(button, () => app.page.evaluate(() => navigator.storage.persisted()));

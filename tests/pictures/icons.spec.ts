@@ -9,6 +9,7 @@ test('the PNG icons, from icon.svg', async ({ chromium }) => {
     .replace('width="64" height="64" rx="14"', 'x="-6" y="-6" width="76" height="76"');
   const page = await chromium.newPage();
   for (const [name, size, source] of [
+    ['icon-128', 128, svg],
     ['icon-192', 192, svg],
     ['icon-512', 512, svg],
     ['icon-maskable', 512, maskable],

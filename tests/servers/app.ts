@@ -51,5 +51,6 @@ export async function serveKeepbytes(
     await untilListening(server, port);
   };
   await restart();
-  return { url: `http://localhost:${port}/`, pid: () => server!.pid, stop, restart, close: stop };
+  // Where Chromium lands from the address that the command prints.
+  return { url: `http://127.0.0.1:${port}/`, pid: () => server!.pid, stop, restart, close: stop };
 }

@@ -1,10 +1,11 @@
 <!-- @component The one click that has the browser keep the storage when the disk runs low. -->
 <script lang="ts">
+  import { move } from '../moving/move.svelte';
   import { storage } from '../state/storage.svelte';
+  import { saves } from './saves.svelte';
 
   const HINTS = {
-    address:
-      'The browser cannot be asked to keep storage for localhost. At this address it can, with a separate list.',
+    address: 'The browser can protect them at 127.0.0.1, but not at localhost.',
     install: 'The browser agrees to that once KeepBytes is installed.',
     notifications: 'The browser agrees to that once KeepBytes may show notifications.',
   };
@@ -13,14 +14,16 @@
 </script>
 
 {#if way === 'address'}
-  <a class="button" href={location.href.replace('localhost', '127.0.0.1')} target="_blank" rel="noopener">
-    Open at 127.0.0.1
-  </a>
+  <button disabled={move.share !== undefined || saves.busy} onclick={() => move.run()}>
+    Move my downloads
+  </button>
 {:else}
   <button onclick={async () => (declined = !(await storage.persist()))}>Keep my downloads</button>
 {/if}
 <span class="hint" role="status">
-  {#if way}{HINTS[way]}{:else if declined}
+  {#if move.share !== undefined}
+    Moving: {Math.floor(move.share * 100)}%. Keep both tabs open.
+  {:else if way}{HINTS[way]}{:else if declined}
     The browser declined. Install KeepBytes and ask again, or keep room on the disk.
   {/if}
 </span>

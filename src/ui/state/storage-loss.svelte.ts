@@ -1,6 +1,7 @@
 import { openDB, type IDBPDatabase } from 'idb';
 import { untrack } from 'svelte';
 import { checksumOf, type Download } from '../../model/download';
+import { LOST, UNSAVED } from '../moving/address';
 import { library } from './library.svelte';
 import { storage } from './storage.svelte';
 
@@ -12,8 +13,6 @@ interface Unsaved {
   persistent: boolean;
 }
 
-const UNSAVED = 'keepbytes-unsaved';
-const LOST = 'keepbytes-lost';
 /** An empty database that goes when the others do, and that no worker makes anew. */
 const MARKER = 'keepbytes-marker';
 const LOOK_EVERY_MS = 500;

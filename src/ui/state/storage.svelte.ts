@@ -1,10 +1,10 @@
 import { host } from '../client/host';
+import { cannotBeProtected, IS_CHROMIUM } from '../moving/address';
 import { install } from './install.svelte';
 import { library } from './library.svelte';
 
 /** The browser frees deleted chunks a while later, and does not say when. */
 const MEASURE_AFTER_MS = [2000, 1000, 2000, 5000, 20_000];
-const ASKS_NOBODY = 'chrome' in window;
 /** WebKitGTK has none. */
 const manager: StorageManager | undefined = navigator.storage;
 
@@ -39,13 +39,10 @@ class Storage {
     return (this.persistent ||= (await manager?.persist()) ?? false);
   }
 
-  /**
-   * Chromium asks nobody: it grants persistence to a site that may notify, or is installed. It knows a site by its
-   * domain or IP address, and `localhost` is neither.
-   */
+  /** Chromium asks nobody: it grants persistence to a site that may notify, or is installed. */
   get wayToPersist(): 'address' | 'notifications' | 'install' | undefined {
-    if (!ASKS_NOBODY) return undefined;
-    if (location.hostname === 'localhost') return 'address';
+    if (!IS_CHROMIUM) return undefined;
+    if (cannotBeProtected) return 'address';
     if (window.Notification?.permission === 'default') return 'notifications';
     return install.offered ? 'install' : undefined;
   }
@@ -59,7 +56,7 @@ class Storage {
 
   async #measure(): Promise<void> {
     // Chromium may agree only a while after the app was installed, and asking it shows nothing.
-    const asks = ASKS_NOBODY && library.rows.length > 0;
+    const asks = IS_CHROMIUM && library.rows.length > 0;
     this.persistent = host.keepsStorage || (await (asks ? manager?.persist() : manager?.persisted()));
     this.usage = (await manager?.estimate())?.usage;
   }
