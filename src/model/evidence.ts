@@ -86,6 +86,6 @@ export function awaitsOnlyChecks(download: Download): boolean {
     (!suspect.length || secondReading !== undefined) &&
     !hasHashes(download) &&
     !isFinished(status.state) &&
-    !['changed', 'newer-version', 'no-end'].includes(status.problem?.kind ?? '')
+    !['changed', 'newer-version', 'save-failed', 'no-end'].includes(status.problem?.kind ?? '')
   );
 }

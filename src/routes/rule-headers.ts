@@ -1,7 +1,7 @@
 import { parseUrl } from '../formats/url';
 import { authorizationOf, holdsSecretsFor, type HostRule } from '../model/host-rule';
 
-const NO_SECRET = /^(user-agent|referer|accept|accept-language|content-type|depth)$/;
+const NO_SECRET = /^(user-agent|referer|origin|accept|accept-language|content-type|depth)$/;
 
 /** The engine and the routes set these. A pasted cURL command often holds them too. */
 const MANAGED = /^(range|if-range|accept-encoding|host|connection|content-length)$/;

@@ -5,7 +5,7 @@ import { builtExtension } from '../servers/app';
 import { startMembersSite } from '../servers/members-site';
 import { ROOT } from '../servers/programs';
 import { redirect, sendBytes, startScripted } from '../servers/scripted';
-import { expect, KiB, seededBytes, sha256 } from './support';
+import { expect, KiB, MiB, seededBytes, sha256 } from './support';
 import { clickLink, test } from './support/extension';
 import { command, storedDownloads } from './support/inspect';
 
@@ -74,6 +74,7 @@ test('gives cookies and private hosts only to the user’s own links', async ({ 
 
   await test.step('a click from another site gets no SameSite=Strict cookie', async () => {
     await command(app.page, 'changeSettings', { changes: { hostRules: [] } });
+    other.rate = 4 * MiB;
     const large = other.file('large.bin');
     await page.bringToFront();
     await clickLink(page, `${other.origin}/open/large.bin`);

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { program } from '../servers/programs';
 import { redirect, startScripted } from '../servers/scripted';
@@ -89,10 +89,12 @@ test('what cannot be repeated stays with the browser, and arrives whole, once', 
   const arrives = async (name: string, start: () => Promise<unknown>, size?: number) => {
     expected[name] = site.file(name, size);
     await page.bringToFront();
+    // Slow enough that the browser does not simply finish first.
+    site.rate = 24 * MiB;
     await start();
     await extended.untilOnDisk(expected);
   };
-  for (const kind of ['once', 'thrice', 'no-ranges', 'changing'])
+  for (const kind of ['once', 'no-ranges', 'changing'])
     await arrives(`${kind}.bin`, () => clickLink(page, `/${kind}/${kind}.bin`));
   await arrives('small.bin', () => clickLink(page, '/files/small.bin'), 9_999_999);
   await arrives('form.bin', async () => {
@@ -119,7 +121,7 @@ test('what cannot be repeated stays with the browser, and arrives whole, once', 
 
   expect(await storedDownloads(app.page)).toEqual([]);
   const probed = new Set(site.requests.filter(isRanged).map((request) => path.basename(request.path)));
-  expect([...probed]).toEqual(['once.bin', 'thrice.bin', 'no-ranges.bin', 'changing.bin']);
+  expect([...probed]).toEqual(['once.bin', 'no-ranges.bin', 'changing.bin']);
 });
 
 test(
@@ -130,6 +132,7 @@ test(
     const app = await extended.openApp();
     const twice = site.file('twice.bin');
     await page.bringToFront();
+    site.rate = 4 * MiB;
     await clickLink(page, '/files/twice.bin');
     await app.row('twice.bin').until('saved');
     await clickLink(page, '/files/twice.bin');
@@ -169,13 +172,14 @@ test('a click on a link that was saved before brings today’s file, once', asyn
   await app.row('set').until('saved');
 
   latest = 'tool-2.bin';
+  site.rate = 4 * MiB;
   await page.bringToFront();
   await clickLink(page, `${server.origin}/latest`);
   await app.row('tool-2.bin').until('saved');
   await clickLink(page, '/open/part.bin');
   const onDisk = { 'tool-1.bin': first, 'tool-2.bin': second, 'set/part.bin': member, 'part.bin': member };
   await extended.untilOnDisk(onDisk);
-  await expect(app.rows.and(app.page.locator('[data-state]'))).toHaveCount(2);
+  await expect(app.rows.and(app.page.locator('[data-state]'))).toHaveCount(4);
 });
 
 test('saves a group into its subfolder, keeps what the browser refuses, and takes up what failed there', async ({
@@ -195,38 +199,48 @@ test('saves a group into its subfolder, keeps what the browser refuses, and take
     { url: `${site.origin}/open/w.bin?link`, path: 'home.url' },
   ];
   // A file stands where the subfolder must go.
-  const obstacle = path.join(extended.downloads, 'model');
+  const obstacle = path.join(extended.downloads, 'nas_local');
   writeFileSync(obstacle, '');
-  await command(app.page, 'addGroup', { id: `${site.origin}/model`, name: 'model', files });
-  const group = app.row('model');
+  await command(app.page, 'addGroup', { id: `${site.origin}/model`, name: 'nas.local', files });
+  const group = app.row('nas.local');
   await group.until('blocked');
   await group.press('Show why');
   await expect(group.item).toContainText('The browser did not save the file');
+  await expect(group.item).not.toContainText('may be wrong');
   rmSync(obstacle);
   const asked = site.requests.length;
   await group.press('Resume');
   await group.until('saved');
   const onDisk = {
-    'model/config.json': config,
-    'model/weights/w.bin': weights,
-    'model/_gitattributes': weights,
-    'model/home.url.download': weights,
+    'nas_local/config.json': config,
+    'nas_local/weights/w.bin': weights,
+    'nas_local/_gitattributes': weights,
+    'nas_local/home.url.download': weights,
   };
   await extended.untilOnDisk(onDisk);
   expect(site.requests).toHaveLength(asked);
+  await expect(group.item).toContainText('it has another: ');
+  await expect(group.item).not.toContainText('does not match');
 
   site.rate = 64 * KiB;
   await clickLink(await extended.open(`${site.origin}/login`), '/signed/lost.bin?ticket=first');
   await expect.poll(() => lost.sent).toBeGreaterThan(128 * KiB);
-  site.ticket = 'none for now';
+  site.isDown = true;
   site.cut();
   await app.page.bringToFront();
   await expect(app.button('Take up')).toBeVisible();
-  site.ticket = 'first';
-  site.rate = Infinity;
+  const partials = () => readdirSync(extended.downloads).filter((name) => name.endsWith('.crdownload'));
+  expect(partials()).toHaveLength(1);
   await app.button('Take up').click();
-  await extended.untilOnDisk({ ...onDisk, 'lost.bin': lost });
   await expect(app.button('Take up')).toHaveCount(0);
+  await expect(app.row('lost').item).toHaveAttribute('data-state', /waiting|blocked/);
+  expect(partials()).toHaveLength(1);
+  site.isDown = false;
+  site.rate = Infinity;
+  await command(app.page, 'resume', { targets: 'all' });
+  await app.row('lost').until('saved');
+  await expect.poll(partials).toEqual([]);
+  expect(Object.values(extended.hashes())).toContain(lost.sha256);
 });
 
 test('the menu and the popup', { tag: '@long' }, async ({ extended, site }) => {

@@ -23,6 +23,10 @@ export async function startMembersSite(host = '127.0.0.1') {
     rate: Infinity,
     /** What `/signed/NAME?ticket=` must be. */
     ticket: 'first',
+    /** Every connection is dropped unanswered. */
+    isDown: false,
+    /** What `/chosen/` serves, as an attachment. */
+    chosen: '',
     /** The body of `/`. */
     html: '',
     file(name: string, size = 12 * MiB) {
@@ -60,6 +64,9 @@ export async function startMembersSite(host = '127.0.0.1') {
 
   const server = await startScripted(
     (request, response, { pathname, searchParams, origin }) => {
+      if (site.isDown) return response.destroy();
+      if (pathname === '/logout')
+        return response.writeHead(200, { 'set-cookie': 'session=other; Path=/; HttpOnly' }).end();
       if (pathname === '/login') {
         const lasting = 'Path=/; HttpOnly; Max-Age=86400';
         response.setHeader('set-cookie', [
@@ -72,7 +79,10 @@ export async function startMembersSite(host = '127.0.0.1') {
         return response
           .writeHead(200, { 'content-type': 'text/html' })
           .end(`<!doctype html><title>Members</title>${site.html}`);
-      const [, kind, name = ''] = pathname.split('/');
+      const [, kind, named = ''] = pathname.split('/');
+      const name = kind === 'chosen' ? site.chosen : named;
+      if (kind === 'chosen') response.setHeader('cache-control', 'no-store');
+      if (kind === 'chosen') response.setHeader('content-disposition', `attachment; filename="${name}"`);
       const file = files.get(name);
       const { cookie, referer } = request.headers;
       if (!file) return response.writeHead(404).end();
@@ -80,7 +90,7 @@ export async function startMembersSite(host = '127.0.0.1') {
         return response.writeHead(403).end();
       if (kind === 'moved') return redirect(response, `/files/${name}`);
       const used = uses.get(name) ?? 0;
-      if ((kind === 'once' && used >= 1) || (kind === 'thrice' && used >= 3))
+      if (used >= (kind === 'once' ? 1 : Number(searchParams.get('uses') ?? Infinity)))
         return response.writeHead(410).end();
       if (kind === 'signed' && searchParams.get('ticket') !== site.ticket)
         return response.writeHead(403).end();

@@ -1,6 +1,9 @@
 import { expect, test } from 'vitest';
 import { dueAt } from '../../src/extension/background/due';
+import { isSameFile } from '../../src/extension/background/identity';
+import { pathsToTry } from '../../src/extension/background/plain-paths';
 import { cookiesFor, isPrivate, mayReach } from '../../src/extension/background/trust';
+import { isHarmless } from '../../src/extension/danger';
 import { headersOfClick } from '../../src/extension/sites';
 import { DEFAULT_SETTINGS } from '../../src/model/settings';
 
@@ -63,6 +66,33 @@ test('a referrer is what a click would send', () => {
   expect(headersOfClick(page, 'https://example.org/a')).toEqual({ referer: 'https://example.org/list?x=1' });
   expect(headersOfClick(page, 'https://example.com/a')).toEqual({ referer: 'https://example.org/' });
   expect(headersOfClick(page, 'http://example.org/a')).toEqual({});
+});
+
+test('only a verdict against a download counts as danger', () => {
+  const harmless = ['safe', 'accepted', 'asyncScanning', 'deepScannedSafe', 'allowlistedByPolicy'];
+  const all = [...harmless, 'file', 'url', 'uncommon', 'sensitiveContentBlock', 'aStateOfTheFuture'];
+  expect(all.filter((danger) => isHarmless({ danger }))).toEqual(harmless);
+});
+
+test.each([
+  [{ etag: '"a"', 'content-type': 'a/b' }, { etag: '"a"' }, true],
+  [{ etag: '"a"' }, { etag: '"b"' }, false],
+  [{ etag: '"a"' }, { 'last-modified': 'then' }, false],
+  [{ 'content-type': 'a/b' }, { 'content-type': 'a/b' }, false],
+  [{ etag: '"a"', 'content-disposition': 'one' }, { etag: '"a"', 'content-disposition': 'two' }, false],
+])('replies with %o and %o are of one file: %s', (a, b, same) => {
+  const headed = (headers: object) => ({
+    header: (name: string) => new Map(Object.entries(headers)).get(name),
+  });
+  expect(isSameFile(headed(a), headed(b))).toBe(same);
+});
+
+test('a refused path is changed as little as will do, its group’s folder last', () => {
+  expect(pathsToTry('a.bin')).toEqual(['a.bin', 'a.bin.download']);
+  expect(pathsToTry('a~1/.git/x')).toEqual(
+    ['a~1/.git/x', 'a~1/_git/x', 'a_1/.git/x', 'a_1/_git/x'].flatMap((path) => [path, `${path}.download`]),
+  );
+  expect(pathsToTry('nas.local/v1.0/a.LNK/x.local')).toContain('nas_local/v1.0/a_LNK/x.local.download');
 });
 
 test('work is due at the earliest retry, or when the hours next begin', () => {

@@ -1,7 +1,6 @@
 // After a crash, only the browser's own list knows which saves it had finished. A tag in each blob URL finds them there.
 import { sha256 } from 'hash-wasm';
-
-type Item = chrome.downloads.DownloadItem;
+import type { Item } from './download-items';
 
 let earlier: Promise<Map<string, Item>> | undefined;
 
@@ -10,10 +9,21 @@ export function tagOf(id: string, path: string): Promise<string> {
   return sha256(`${id} ${path}`);
 }
 
-/** The last save with this tag from before the background started. */
+/** The last save with this tag that nothing saw to its end, as from before the background started. */
 export async function earlierSave(tag: string): Promise<Item | undefined> {
-  earlier ??= chrome.downloads
+  return (await byTag()).get(tag);
+}
+
+export async function noteLateSave(item: Item): Promise<void> {
+  (await byTag()).set(tagIn(item), item);
+}
+
+function byTag(): Promise<Map<string, Item>> {
+  return (earlier ??= chrome.downloads
     .search({ urlRegex: `^blob:${location.origin}/.*#`, orderBy: ['startTime'], limit: 0 })
-    .then((items) => new Map(items.map((item) => [item.url.replace(/.*#/, ''), item])));
-  return (await earlier).get(tag);
+    .then((items) => new Map(items.map((item) => [tagIn(item), item]))));
+}
+
+function tagIn({ url }: Item): string {
+  return url.replace(/.*#/, '');
 }

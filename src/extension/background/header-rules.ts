@@ -14,6 +14,7 @@ export async function withHeaders(
   url: string,
   headers: Record<string, string>,
   send: (allowed: Headers) => Promise<Response>,
+  ignoresNewCookies = false,
 ): Promise<Response> {
   const allowed = new Request(url, { headers }).headers;
   allowed.delete('user-agent');
@@ -30,8 +31,11 @@ export async function withHeaders(
     initiatorDomains: [location.hostname],
     tabIds: [chrome.tabs.TAB_ID_NONE],
   };
+  const responseHeaders = ignoresNewCookies
+    ? [{ header: 'set-cookie', operation: 'remove' as const }]
+    : undefined;
   await rules.updateSessionRules({
-    addRules: [{ id, condition, action: { type: 'modifyHeaders', requestHeaders } }],
+    addRules: [{ id, condition, action: { type: 'modifyHeaders', requestHeaders, responseHeaders } }],
   });
   return send(allowed).finally(() => void rules.updateSessionRules({ removeRuleIds: [id] }));
 }

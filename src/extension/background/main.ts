@@ -5,15 +5,19 @@ import { readGroups, readInStates } from '../../store/reads';
 import { LeaderLock } from '../../worker/leader-lock';
 import { startService, type Service } from '../../worker/service';
 import { serve } from '../calls';
+import { isWebLink } from '../sites';
 import { Badge } from './badge';
-import { namesAskedFor } from './browser-downloads';
+import { forgetThatBrowserAsks } from './browser-downloads';
+import { untie, withTies } from './clicked-file';
 import { dueAt } from './due';
+import { withOfferedReplies } from './first-reply';
 import { Lifetime } from './lifetime';
 import { createMenu, onMenuClick } from './menu';
 import { createExtensionSend } from './route';
 import { saveFinished } from './saving';
-import { noteTabRequests, untilNoted } from './tab-requests';
-import { takeOver, takeUp } from './take-over';
+import { noteTabRequests } from './tab-requests';
+import { takeOver } from './take-over';
+import { endTakeUps, takeUp } from './take-up';
 
 const badge = new Badge();
 const lifetime = new Lifetime(async (reasons) => {
@@ -26,15 +30,21 @@ const lifetime = new Lifetime(async (reasons) => {
 });
 const leader = new LeaderLock((outdated) =>
   startService({
-    createSend: createExtensionSend,
+    createSend: (settings, options) => withOfferedReplies(withTies(createExtensionSend(settings, options))),
     outdated,
     busy: (reason, busy) => lifetime.set(reason, busy),
     changed(download) {
       badge.changed(download);
-      if (download.status.state === 'complete')
-        void withService((started) => saveFinished(started, [download]));
+      const { state } = download.status;
+      if (!isUnderWay(download.status) && untie(download) && state === 'blocked')
+        void withService(({ commands }) => commands.resume({ targets: { urls: [download.url] } }));
+      if (state === 'complete') void withService((started) => saveFinished(started, [download]));
+      if (state === 'saved' && download.listed) void endTakeUps([download]);
     },
-    removed: (urls) => badge.removed(urls),
+    removed(urls) {
+      badge.removed(urls);
+      void endTakeUps([], urls);
+    },
   }),
 );
 
@@ -52,7 +62,10 @@ async function unfinished(): ReturnType<typeof readInStates> {
   return readInStates((await service()).database, [...WORKING_STATES, 'blocked']);
 }
 
-serve('command', (message) => lifetime.during(leader.perform(message)));
+serve('command', (message) => {
+  if (message.name === 'resume') forgetThatBrowserAsks();
+  return lifetime.during(leader.perform(message));
+});
 serve('takeUp', (id) =>
   withService((started) => takeUp(started, id)).then(
     (output) => ({ output }),
@@ -71,16 +84,10 @@ chrome.contextMenus.onClicked.addListener(
 );
 
 noteTabRequests();
-const consider = (item: chrome.downloads.DownloadItem, letGo = (): void => {}): Promise<void> =>
-  withService((started) => takeOver(started, item, letGo)).catch(console.warn);
-// Chromium holds a download until it is given a name. Firefox has no such event, and goes on meanwhile.
-if (!chrome.downloads.onDeterminingFilename)
-  chrome.downloads.onCreated.addListener((item) => void untilNoted(item).then(() => consider(item)));
-chrome.downloads.onDeterminingFilename?.addListener((item, suggest) => {
-  const asked = namesAskedFor.get(item.url);
-  if (asked) return suggest(asked);
-  void new Promise<void>((letGo) => void consider(item, letGo).then(letGo)).then(() => suggest());
-  return true;
+// Listening for `onDeterminingFilename` would make Chromium forget the names that other extensions give their files.
+chrome.downloads.onCreated.addListener((item) => {
+  if (item.state === 'in_progress' && isWebLink(item.finalUrl ?? item.url))
+    void withService((started) => takeOver(started, item)).catch(console.warn);
 });
 
 void service().then(async (started) => {

@@ -9,6 +9,7 @@ import { ANONYMOUS } from '../../routes/direct';
 import { createRelayRoute } from '../../routes/relay';
 import { createSend, type SendOptions } from '../../routes/send';
 import { isWebLink } from '../sites';
+import { cookieHeaderFor } from './cookies';
 import { withHeaders } from './header-rules';
 import { watchHead } from './reply-heads';
 import { cookiesFor, mayReach, type Hop } from './trust';
@@ -63,16 +64,21 @@ export function createExtensionSend(settings: () => Settings, { cookies }: SendO
 }
 
 async function fetchOnce(
-  { url, method, body, range, headers, anonymous, signal }: FileRequest,
+  { url, method, body, range, headers, anonymous, clickedOn, signal }: FileRequest,
   hop: Hop,
 ): Promise<Response> {
-  const cookies = headers?.cookie === undefined && !anonymous ? cookiesFor(hop) : 'none';
+  const cookies = anonymous ? 'none' : cookiesFor(hop);
+  const isGiven = headers?.cookie !== undefined;
+  // A click keeps the cookies of its moment. It still needs the browser's HTTP login, but must not undo a later session.
+  const isOfClick = isGiven && clickedOn !== undefined;
+  const isSignedIn = cookies !== 'none' && (!isGiven || isOfClick);
+  const cookie = isSignedIn && !isGiven ? await cookieHeaderFor(hop, cookies === 'lax') : undefined;
   const all = {
-    ...(cookies === 'lax' && { cookie: await laxCookies(hop.url) }),
+    ...(cookie !== undefined && { cookie }),
     ...headers,
     ...(range && { range: rangeHeader(range) }),
   };
-  return withHeaders(url, all, (allowed) =>
+  const send = (allowed: Headers): Promise<Response> =>
     fetch(url, {
       ...ANONYMOUS,
       method,
@@ -80,12 +86,7 @@ async function fetchOnce(
       signal,
       headers: allowed,
       redirect: 'manual',
-      credentials: cookies === 'none' ? 'omit' : 'include',
-    }),
-  );
-}
-
-async function laxCookies(url: string): Promise<string> {
-  const cookies = (await chrome.cookies.getAll({ url })).filter(({ sameSite }) => sameSite !== 'strict');
-  return cookies.map(({ name, value }) => (name ? `${name}=${value}` : value)).join('; ');
+      credentials: isSignedIn ? 'include' : 'omit',
+    });
+  return withHeaders(url, all, send, isOfClick);
 }

@@ -4,17 +4,31 @@ import { subfolderOf } from '../../save/collection-store';
 import { ChangedError, DamagedError, UNWATCHED } from '../../save/entry';
 import { saveVideo } from '../../save/video';
 import type { Service } from '../../worker/service';
-import { browserDownloads } from './browser-downloads';
+import { browserDownloads, groupDownloads } from './browser-downloads';
 
 let autoSave: AutoSave | undefined;
+const held = new Map<string, Promise<unknown>>();
+
+/** The download is not saved until `work` is done. */
+export function holdingSave(key: string, work: () => Promise<void>): Promise<void> {
+  const done = work().finally(() => held.delete(key));
+  held.set(
+    key,
+    done.catch(() => undefined),
+  );
+  return done;
+}
 
 /** Saves into the browser's download folder, a group into its subfolder. Resolves when nothing is left to save. */
-export function saveFinished({ database, commands }: Service, downloads: readonly Download[]): Promise<void> {
+export async function saveFinished(
+  { database, commands }: Service,
+  downloads: readonly Download[],
+): Promise<void> {
   autoSave ??= new AutoSave({
     database,
     saved: commands.saved,
     placeOf: async (group) => ({
-      destination: browserDownloads,
+      destination: group ? groupDownloads : browserDownloads,
       prefix: group ? `${await subfolderOf(group)}/` : '',
     }),
     saveVideo: (group) =>
@@ -26,5 +40,6 @@ export function saveFinished({ database, commands }: Service, downloads: readonl
         await commands.saveFailed({ url, generation, cause: (error as Error).message });
     },
   });
+  await Promise.all(downloads.map(({ url }) => held.get(url)));
   return autoSave.enqueue(downloads);
 }

@@ -1,112 +1,86 @@
-// Takes over the browser's own downloads. Its copy runs until ours is known to work, and on any doubt it stays.
-import { fileNameOf, splitExtension } from '../../formats/file-name';
-import { unusable } from '../../formats/unusable';
-import type { FileSpec } from '../../model/download';
+// Takes over the browser's own downloads. Its copy runs until ours is receiving the same file, and on any doubt it stays.
+import type { Download, FileSpec } from '../../model/download';
 import type { Service } from '../../worker/service';
-import { isWebLink, originOf, siteOf } from '../sites';
-import { addClicked, beginsWell, stoppedTwinOf } from './adding';
-import { downloadWhen, isHarmless } from './browser-downloads';
-import { givesSameFile } from './probe';
+import { isHarmless } from '../danger';
+import { isWebLink, siteOf } from '../sites';
+import { addAnew, beginsWell, carryOn, fileOf, isTwin, stoppedOfLength } from './adding';
+import { unlessPlacedByUser } from './chosen-place';
+import { tied } from './clicked-file';
+import { downloadWhen, hasEnded, type Item } from './download-items';
+import { withFirstReply } from './first-reply';
+import { hasValidator, isSameFile, lengthOf } from './identity';
+import { holdingSave } from './saving';
 import { takeTabRequest, type TabRequest } from './tab-requests';
+import { noteUnrepeatable } from './take-up';
 
-type Item = chrome.downloads.DownloadItem & { cookieStoreId?: string };
-
-/** Types that a browser may flag for what they are. Chromium judges that only once the download is let go. */
-const PROGRAM =
-  /\.(apk|app|bat|cfg|cmd|com|cpl|crx|deb|desktop|dex|dll|dmg|drv|exe|hta|ini|jar|jnlp|jse?|lnk|msi|msix|pkg|pl|ps1|py[cw]?|rb|reg|rpm|run|scf|scr|(ba|c|k|tc)?sh|swf|sys|url|vb[es]?|wsf|xpi)$/i;
-const UNREPEATABLE = 'unrepeatable';
-const MOST_UNREPEATABLE = 1000;
-
-/** `letGo` ends the browser's wait for this extension, where it waits. */
-export async function takeOver(service: Service, item: Item, letGo: () => void): Promise<void> {
-  const url = item.finalUrl ?? item.url;
+export async function takeOver(service: Service, created: Item & { cookieStoreId?: string }): Promise<void> {
+  const { id, url, finalUrl = url, referrer, incognito, cookieStoreId = 'firefox-default' } = created;
   // A container tab in Firefox has cookies that the background lacks.
-  const isOwnProfile = !item.incognito && (item.cookieStoreId ?? 'firefox-default') === 'firefox-default';
-  if (!isWebLink(url) || !isOwnProfile || item.byExtensionId || !isHarmless(item)) return;
-  const request = takeTabRequest(item);
-  if (request && !request.link) await noteUnrepeatable(item.id);
-  if (!request?.link || request.status !== 200 || request.header('accept-ranges') === 'none') return;
+  if (created.byExtensionId || incognito || cookieStoreId !== 'firefox-default') return;
+  const request = await takeTabRequest(created);
+  if (request && !request.link) await noteUnrepeatable(id);
+  if (!request?.link || !canBeRepeated(request)) return;
 
   const { enabled, fromBytes, exceptSites } = service.engine.settings().takeOver;
-  const sites = [request.link, url, item.referrer].filter(isWebLink).map(siteOf);
+  const sites = [request.link.url, finalUrl, referrer].filter(isWebLink).map(siteOf);
   if (!enabled || sites.some((site) => exceptSites.includes(site))) return;
-  const total = Number(request.header('content-length'));
-  const clicked = fileOf(item, request.link, request);
-  const stopped = await stoppedTwinOf(service, clicked, total);
-  if (!total || (total < fromBytes && !stopped)) return;
+  const total = lengthOf(request);
+  const stopped = await stoppedOfLength(service, total);
+  if (total < fromBytes && stopped.length === 0) return;
+  const item = await unlessPlacedByUser(created);
+  if (!item || !isOpen(item) || (item.totalBytes > 0 && item.totalBytes !== total)) return;
 
-  const file = await firstThatWorks(service, [clicked, { ...clicked, url }], total, request);
-  if (!file) return;
-  if (PROGRAM.test(item.filename)) {
-    letGo();
-    await downloadWhen(item.id, ({ filename, state }) => filename !== '' || state !== 'in_progress');
-  }
-  if (!(await isStillWanted(item.id))) return;
-  const added = await addClicked(service, file, stopped).catch((error: unknown) => {
-    if (!stopped || stopped.url === file.url || total < fromBytes) throw error;
-    return addClicked(service, file);
-  });
-  const wanted = (!added || (await beginsWell(service, added))) && (await isStillWanted(item.id));
-  if (wanted) await chrome.downloads.cancel(item.id).catch(() => undefined);
-  // The browser may have finished, or the user cancelled, meanwhile.
-  if (wanted && (await downloadWhen(item.id))?.state !== 'complete')
-    await chrome.downloads.erase({ id: item.id });
-  else if (added) await service.commands.remove({ targets: { urls: [added] } });
+  // A link that works once may have led to an address that lasts.
+  const ways = request.link.url === request.url ? [request.link] : [request.link, request];
+  const files = ways.map((way) => fileOf(item, way, request));
+  const twin = stopped.find((download) => isTwin(download, files[0]!));
+  if (twin && (await carryOn(service, twin, files[0]!))) return void (await endBrowsersCopy(id));
+  if (total < fromBytes) return;
+  for (const file of files)
+    if (await withFirstReply(service.send, file, request, () => replace(service, id, file, request))) return;
 }
 
-/** Fetches afresh a download that failed in the browser, whose partial file an extension cannot read. */
-export async function takeUp(service: Service, id: number): Promise<void> {
-  const item = await downloadWhen(id);
-  if (!item) return;
-  if ((await unrepeatable()).includes(id))
-    throw unusable(
-      'That download answered a form, which KeepBytes does not send again. Start it on its page.',
-    );
-  await addClicked(service, fileOf(item, item.url));
-  await chrome.downloads.erase({ id });
-}
-
-function fileOf({ filename, referrer }: Item, url: string, request?: TabRequest): FileSpec {
-  const name = filename.split(/[/\\]/).at(-1) || undefined;
-  const offered = fileNameOf(request?.url ?? url, request?.header('content-disposition'));
-  // The browser numbers a name that is taken, and will do so again when the file is saved.
-  const [stem, extension] = splitExtension(name ?? '');
-  const isNumbered = stem.replace(/ ?\(\d+\)$/, '') + extension === offered;
-  return {
-    url,
-    name: isNumbered ? offered : name,
-    headers: referrer ? { referer: referrer } : undefined,
-    // The browser's list does not say where a download without a referrer began, so it counts as from another site.
-    clickedOn: request ? request.page : originOf(referrer || 'null'),
-    // A page can load any address in a frame, with no click.
-    suppliedBy: request?.inFrame ? request.page : undefined,
-  };
-}
-
-/** A link that works once may have led to an address that lasts. */
-async function firstThatWorks(
-  { send }: Service,
-  [clicked, final]: [FileSpec, FileSpec],
-  total: number,
-  request: TabRequest,
-): Promise<FileSpec | undefined> {
-  if (await givesSameFile(send, clicked, total, request)) return clicked;
-  return clicked.url !== request.url && (await givesSameFile(send, final, total, request))
-    ? final
-    : undefined;
-}
-
-async function isStillWanted(id: number): Promise<boolean> {
-  const item = await downloadWhen(id);
-  return item?.state === 'in_progress' && isHarmless(item);
-}
-
-async function unrepeatable(): Promise<number[]> {
-  return (await chrome.storage.local.get<{ [UNREPEATABLE]?: number[] }>(UNREPEATABLE))[UNREPEATABLE] ?? [];
-}
-
-function noteUnrepeatable(id: number): Promise<void> {
-  return navigator.locks.request(UNREPEATABLE, async () =>
-    chrome.storage.local.set({ [UNREPEATABLE]: [...(await unrepeatable()), id].slice(-MOST_UNREPEATABLE) }),
+/** Without a validator, nothing shows that a second reply is of the same file. */
+function canBeRepeated(request: TabRequest): boolean {
+  return (
+    request.status === 200 &&
+    !request.isAmbiguous &&
+    request.header('accept-ranges') !== 'none' &&
+    lengthOf(request) > 0 &&
+    hasValidator(request)
   );
+}
+
+/** Still running, and neither another extension's nor flagged. */
+function isOpen(item: Item | undefined): boolean {
+  return item !== undefined && !hasEnded(item) && !item.byExtensionId && isHarmless(item);
+}
+
+/** Leaves exactly one of the two downloads: a new one of ours, or the browser's. */
+async function replace(service: Service, id: number, file: FileSpec, request: TabRequest): Promise<true> {
+  if (!isOpen(await downloadWhen(id))) return true;
+  const key = await addAnew(service, tied(file, request));
+  await holdingSave(key, async () => {
+    const isClicked = ({ total, version }: Download): boolean => {
+      const validators = { etag: version?.etag, 'last-modified': version?.lastModified };
+      const header = (name: string): string | undefined => validators[name as keyof typeof validators];
+      return total === lengthOf(request) && isSameFile(request, { header });
+    };
+    const begun = await beginsWell(service, key, ({ version }) => version !== undefined);
+    if (!(begun && isClicked(begun) && (await endBrowsersCopy(id))))
+      await service.commands.remove({ targets: { urls: [key] } });
+  });
+  return true;
+}
+
+/** False where the browser has finished or flagged it, or the user has cancelled it. */
+async function endBrowsersCopy(id: number): Promise<boolean> {
+  const item = await downloadWhen(id);
+  const hasFailed = item?.state === 'interrupted' && /^(NETWORK|SERVER)_/.test(item.error ?? '');
+  if (!hasFailed && !isOpen(item)) return false;
+  // It is too late to cancel one whose file is being put in place, though that still counts as in progress.
+  await chrome.downloads.cancel(id).catch(() => undefined);
+  if ((await downloadWhen(id, hasEnded))?.state === 'complete') return false;
+  await chrome.downloads.erase({ id });
+  return true;
 }

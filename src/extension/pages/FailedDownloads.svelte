@@ -3,7 +3,9 @@
   import { fileNameOf } from '../../formats/file-name';
   import { ProblemError } from '../../model/problem';
   import { call } from '../calls';
+  import { isHarmless } from '../danger';
   import { isWebLink } from '../sites';
+  import { readTakenUp } from '../taken-up';
   import { startBackground } from './host';
 
   const MOST = 5;
@@ -15,9 +17,10 @@
   async function look(): Promise<void> {
     // Asked for the interrupted ones, Chromium lists only those that were cancelled.
     const items = await chrome.downloads.search({ orderBy: ['-startTime'] });
+    const takenUp = (await readTakenUp()).map(({ id }) => id);
     failed = items
-      .filter(({ state }) => state === 'interrupted')
-      .filter(({ url, danger, error = '' }) => isWebLink(url) && danger === 'safe' && !STOPPED.test(error))
+      .filter(({ id, state }) => state === 'interrupted' && !takenUp.includes(id))
+      .filter((item) => isWebLink(item.url) && isHarmless(item) && !STOPPED.test(item.error ?? ''))
       .slice(0, MOST);
   }
 
@@ -30,6 +33,7 @@
   void look();
   chrome.downloads.onChanged.addListener(({ error }) => error && void look());
   chrome.downloads.onErased.addListener(() => void look());
+  chrome.storage.local.onChanged.addListener(() => void look());
 </script>
 
 {#each failed as { id, filename, url } (id)}

@@ -1,6 +1,6 @@
 import { adding } from '../../ui/add/adding';
 import { view } from '../../ui/state/view.svelte';
-import { headersOfClick } from '../sites';
+import { headersOfClick, headersOfPlayer } from '../sites';
 import { readTab } from './read-tab';
 
 /** Does what the page was opened for, by the context menu or the popup. See `PageTask`. */
@@ -12,14 +12,15 @@ export async function runPageTask(): Promise<void> {
     (await import('../../ui/reap/draft.svelte')).fields.start = reap;
     view.tab = 'reap';
   } else if (link) {
-    const file = { url: link, headers: headersOfClick(page, link), suppliedBy: supplied && page };
+    const headers = (supplied ? headersOfPlayer : headersOfClick)(page, link);
+    const file = { url: link, headers, suppliedBy: supplied && page };
     await adding(({ addLinks }) => addLinks([file]));
   } else {
     const { links, playlists, ...tab } = await readTab(Number(pick));
-    const found = [...links, ...playlists].map((each) => ({
-      ...each,
-      headers: headersOfClick(each.page, each.url),
-    }));
+    const found = [
+      ...links.map((each) => ({ ...each, headers: headersOfClick(each.page, each.url) })),
+      ...playlists.map((each) => ({ ...each, headers: headersOfPlayer(each.page, each.url) })),
+    ];
     (await import('../../ui/collections/pick-from-page')).pickFromLinks(tab, found);
   }
 }

@@ -69,11 +69,8 @@
           ({ path }) => !paths.get(file.download.url)!.includes(path.slice(path.indexOf('/') + 1)),
         ),
       );
-      differences = {
-        missing: [],
-        altered: moved.map(({ path }) => path),
-        extra: moved.flatMap(savedCopiesOf).map(({ path }) => path),
-      };
+      const given = moved.flatMap(savedCopiesOf).map(({ path }) => path.slice(path.indexOf('/') + 1));
+      if (given.length > 0) where += ` Where a name was taken or refused, it has another: ${someOf(given)}.`;
     }
   }
 

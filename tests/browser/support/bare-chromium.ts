@@ -17,10 +17,14 @@ export class BareChromium {
   private process!: Program;
   private endpoint = '';
 
-  private constructor(private readonly flags: string[]) {}
+  private constructor(
+    private readonly flags: string[],
+    private readonly screen?: NodeJS.ProcessEnv,
+  ) {}
 
-  static async launch(flags: string[] = [], preferences = {}) {
-    const browser = new BareChromium(flags);
+  /** Headless, unless it is given the environment of a `screen`. */
+  static async launch(flags: string[] = [], preferences = {}, screen?: NodeJS.ProcessEnv) {
+    const browser = new BareChromium(flags, screen);
     mkdirSync(path.join(browser.profile, 'Default'));
     writeFileSync(path.join(browser.profile, 'Default/Preferences'), JSON.stringify(preferences));
     await browser.start();
@@ -35,16 +39,20 @@ export class BareChromium {
   async start() {
     const port = await freePort();
     this.endpoint = `http://127.0.0.1:${port}`;
-    this.process = startProgram(chromiumPath(), [
-      ...CHROMIUM_FLAGS,
-      ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
-      ...this.flags,
-      '--headless',
-      '--window-size=1280,800',
-      `--remote-debugging-port=${port}`,
-      `--user-data-dir=${this.profile}`,
-      'about:blank',
-    ]);
+    this.process = startProgram(
+      chromiumPath(),
+      [
+        ...CHROMIUM_FLAGS,
+        ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+        ...this.flags,
+        ...(this.screen ? [] : ['--headless']),
+        '--window-size=1280,800',
+        `--remote-debugging-port=${port}`,
+        `--user-data-dir=${this.profile}`,
+        'about:blank',
+      ],
+      { env: this.screen },
+    );
     await untilListening(this.process, port);
   }
 

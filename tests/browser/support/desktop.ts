@@ -42,6 +42,11 @@ export class Desktop {
     return this.answerPicker('this site can see edits', 'ctrl+a', file);
   }
 
+  /** Answers the browser's own question of where to save a download. */
+  saveDownload(file: string) {
+    return this.answerPicker('Save File', 'ctrl+a', file);
+  }
+
   /** Answers the folder picker, and the question that follows it. `done` says when the page has the folder. */
   async pickFolder(folder: string, done: () => Promise<boolean>) {
     await this.answerPicker('Select where', 'ctrl+l', folder);

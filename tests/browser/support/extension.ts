@@ -7,6 +7,7 @@ import { removeFolder, scratchFolder } from '../../servers/files';
 import { startMembersSite, type MembersSite } from '../../servers/members-site';
 import { App } from './app';
 import { BareChromium } from './bare-chromium';
+import type { Desktop } from './desktop';
 import { hashesIn, untilOnDisk } from './download-folder';
 
 /** Chromium with the extension, and a real download folder, which Playwright's own launch would replace. */
@@ -19,15 +20,20 @@ export class ExtendedChromium {
   origin = '';
   private attached?: Browser;
 
-  static async launch() {
+  /** `others` are the folders of extensions that were installed before it. On the screen `asksOn`, it asks where to save each file. */
+  static async launch({ others = [], asksOn }: { others?: string[]; asksOn?: Desktop } = {}) {
     const browser = new ExtendedChromium();
     mkdirSync(browser.downloads);
     cpSync(builtExtension(), browser.unpacked, { recursive: true });
-    browser.bare = await BareChromium.launch([`--load-extension=${browser.unpacked}`], {
-      download: { default_directory: browser.downloads },
-      extensions: { ui: { developer_mode: true } },
-      profile: { default_content_setting_values: { automatic_downloads: 1 } },
-    });
+    browser.bare = await BareChromium.launch(
+      [`--load-extension=${[...others, browser.unpacked].join()}`],
+      {
+        download: { default_directory: browser.downloads, prompt_for_download: Boolean(asksOn) },
+        extensions: { ui: { developer_mode: true } },
+        profile: { default_content_setting_values: { automatic_downloads: 1 } },
+      },
+      asksOn?.launch.env,
+    );
     await expect.poll(() => browser.background()).toBeDefined();
     browser.origin = (await browser.background())!.url.replace('/background.js', '');
     // A new extension misses what happens before its background has first run.
