@@ -115,9 +115,10 @@ export function withoutKeysOf(links: readonly string[]): (text: string) => strin
 }
 
 function keysIn(link: string): string[] {
-  if (link.startsWith('data:')) return [];
+  const shared = linkToShare(link);
+  if (!shared.includes(MASK)) return [];
   const foldersOf = (url: string): string[] => new URL(url).pathname.split('/');
-  const [shown, names] = [foldersOf(linkToShare(link)), possibleSecretsIn(link)];
+  const [shown, names] = [foldersOf(shared), possibleSecretsIn(link)];
   return [
     ...foldersOf(link).filter((_, index) => shown[index] === MASK),
     ...parametersOf(link).flatMap(({ name, value }) => (names.includes(name) ? value : [])),

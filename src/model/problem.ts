@@ -92,7 +92,8 @@ export type Problem =
   | { kind: 'unpacked'; host: string }
   /** A reply that does not fit the request or the stored bytes; it is discarded and asked for again. */
   | { kind: 'odd-reply'; host: string }
-  | { kind: 'changed'; evidence: 'length' | 'date' | 'tag' | 'bytes' }
+  /** `listed` is the size that came with the link, where the very first reply has another. */
+  | { kind: 'changed'; evidence: 'length' | 'date' | 'tag' | 'bytes'; listed?: number }
   /** The download is whole, and the server now has another version. */
   | { kind: 'newer-version' }
   | { kind: 'overrun'; announced: number }

@@ -94,3 +94,11 @@ test('exported results retry their failures, also where a link was masked', asyn
   await expect(app.page.getByRole('alert')).toContainText(/theirs.bin.*was masked/s);
   await expect(app.rows).toHaveCount(2);
 });
+
+test('a listed size that the server does not have is named as the cause', async ({ app, files, nginx }) => {
+  const file = await files.random('a.bin', 300 * KiB);
+  await app.add(['url,size', `${(await nginx()).url(file)},300`]);
+  await expect(app.row(file).item).toContainText('Its list gives a size of 300 bytes');
+  await app.row(file).press('Start over');
+  expect(await app.row(file).save()).toBe(file.sha256);
+});

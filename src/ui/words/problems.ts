@@ -294,11 +294,18 @@ const TABLE: Table = {
     text: `${host} sent bytes that do not fit the request. They were left out, and KeepBytes asks again.`,
     steps: ['replace-link'],
   }),
-  changed: ({ evidence }) => ({
-    text: `The file has changed on the server: ${EVIDENCE[evidence]}. Compare reads it again and keeps what still matches; Start over discards what is stored.`,
-    steps: ['compare', 'start-over', 'replace-link'],
-    final: true,
-  }),
+  changed: ({ evidence, listed }) =>
+    listed !== undefined
+      ? {
+          text: `Its list gives a size of ${listed} bytes, and the server’s file has another. The list may count in KB, or mean another version. Start over takes the file that the server has.`,
+          steps: ['start-over', 'replace-link'],
+          final: true,
+        }
+      : {
+          text: `The file has changed on the server: ${EVIDENCE[evidence]}. Compare reads it again and keeps what still matches; Start over discards what is stored.`,
+          steps: ['compare', 'start-over', 'replace-link'],
+          final: true,
+        },
   'newer-version': () => ({
     text: 'The server now has a newer version of this file. Start over discards the stored one and fetches it.',
     steps: ['start-over', 'keep-stored'],

@@ -10,7 +10,10 @@ import { classifyPosition, type Position } from './position';
 import { atResource } from './resource';
 import type { Exchange, Verdict } from './verdict';
 
-const CHANGED_LENGTH: Verdict = { kind: 'ask', problem: { kind: 'changed', evidence: 'length' } };
+function changedLength({ download: { version, stored, total } }: Exchange): Verdict {
+  const listed = !version && stored.length === 0 && { listed: total };
+  return { kind: 'ask', problem: { kind: 'changed', evidence: 'length', ...listed } };
+}
 
 /** What a reply means. Each step can end the matter; a reply that passes them all is taken. */
 export function classify(exchange: Exchange, head: Head): Verdict {
@@ -27,7 +30,7 @@ export function classify(exchange: Exchange, head: Head): Verdict {
   if (position.kind !== 'placed') return position;
   const download = changed(exchange.download, identity.learned);
   const length = classifyLength({ ...exchange, download }, head, position);
-  if (length === 'changed') return CHANGED_LENGTH;
+  if (length === 'changed') return changedLength(exchange);
   const offered = validatorsOf(head, exchange.now);
   const { tag, date } = vouching(download, offered);
   const { validators, learned, learnedOfSource } = atResource(exchange, head, offered);
@@ -64,7 +67,7 @@ function classifyRefusedRange(exchange: Exchange, head: Head): Verdict {
     };
   }
   if (head.total !== undefined && download.total !== undefined && head.total !== download.total)
-    return CHANGED_LENGTH;
+    return changedLength(exchange);
   return { kind: 'wait', problem: { kind: 'odd-reply', host: hostOf(source.url) } };
 }
 
