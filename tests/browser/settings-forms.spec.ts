@@ -16,6 +16,7 @@ test('what is typed in Settings is saved on leaving, or the dialog stays and say
   await endpoint.fill('ftp://hub.test');
   await app.page.keyboard.press('Escape');
   await expect(dialog.getByRole('alert')).toContainText(/plain address.*not saved/);
+  await expect(dialog.getByRole('alert')).toBeInViewport();
   await endpoint.fill('hub.test');
   await app.button('Close').click();
   await expect(dialog).toBeHidden();

@@ -27,7 +27,10 @@
   }
 
   async function closed(dialog: HTMLDialogElement): Promise<void> {
-    if ((await onclose()) === false && dialog.isConnected) dialog.showModal();
+    if ((await onclose()) !== false || !dialog.isConnected) return;
+    dialog.showModal();
+    // It opens at its top, and the reason why it stayed may be far below.
+    dialog.querySelector('[role=alert]')?.scrollIntoView({ block: 'center' });
   }
 </script>
 
