@@ -16,6 +16,7 @@ import { queueingCommands } from './commands/queueing';
 import { rescuingCommands } from './commands/rescuing';
 import { savingCommands } from './commands/saving';
 import { createSegmentApi } from './commands/segment-api';
+import { Versions } from './commands/versions';
 import type { Context } from './context';
 import { HttpClient } from './http/client';
 import { POLICIES } from './http/policies';
@@ -62,7 +63,7 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
   const scheduler: Scheduler = new Scheduler(context, jobs, listener);
   for (const download of await store.working())
     jobs.queue.set(changed(download, { event: { type: 'interrupt' } }));
-  const parts = { context, jobs, scheduler };
+  const parts = { context, jobs, scheduler, versions: new Versions(store, jobs) };
   const adding = addingCommands(parts);
 
   scheduler.wake();

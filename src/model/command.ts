@@ -10,6 +10,7 @@ import type { Range } from './range';
 import type { ReapCommands } from './reap';
 import type { Removal, RemovalCommands } from './removal';
 import type { Settings } from './settings';
+import type { Held } from './sharing';
 import type { VideoCommands } from './video';
 
 /** Downloads by key and groups by id; a group stands for its files. */
@@ -46,19 +47,19 @@ export interface EngineCommands {
   /** Gives downloads, and groups with their files, a new place in the queue, each `step` after the last. */
   reorder(input: { targets: Targets; order: number; step?: number }): void;
   limitSpeed(input: { url: string; bytesPerSecond: number }): void;
-  startOver(input: { url: string }): void;
+  startOver(input: Held): void;
   /** Reads the server's file again from the start, keeps what matches and replaces what does not. */
-  compare(input: { url: string }): void;
-  repair(input: { url: string }): void;
+  compare(input: Held): void;
+  repair(input: Held): void;
   /** Completes a file that has every byte, as `unproven`, without the checks that remain. */
-  skipChecks(input: { url: string }): void;
+  skipChecks(input: Held): void;
   /** Takes what came for the file, goes on past `endless` or `overrun`, or overrules `newer-version` (keeping the stored one). */
-  overrule(input: { url: string }): void;
+  overrule(input: Held): void;
   /** The text of a linked checksum file; undefined where it cannot be read. */
   readChecksumFile(input: { link: FileSpec }): string | undefined;
-  setChecksum(input: { url: string; checksum: Checksum }): void;
+  setChecksum(input: Held & { checksum: Checksum }): void;
   /** Drops the checksum that the user gave this download, or that an imported file lists for it. */
-  forgetChecksum(input: { url: string }): void;
+  forgetChecksum(input: Held): void;
   /** Stores a checksum file and applies it. Gives the names of saved files that `failed` it, and of those that it could not decide. */
   importChecksums(input: Omit<ChecksumList, 'importedAt'>): {
     applied: number;
@@ -67,10 +68,13 @@ export interface EngineCommands {
     unchecked: string[];
   };
   forgetChecksums(input: { importedAt: number }): void;
-  /** Refused with `other-file`, or with whatever kept the link from being read. */
-  replaceLink(input: { url: string; link: FileSpec }): void;
-  /** Adds the download if it is new. Refused like `replaceLink`. Resolves when the file has been taken in. */
-  continueFromFile(input: { file: FileSpec; partial: PartialFile }): void;
+  /**
+   * Refused with `other-file`, or with whatever kept the link from being read. With `compare`, another date or tag
+   * is no reason: the stored bytes are then read again from the new link.
+   */
+  replaceLink(input: Held & { link: FileSpec; compare?: boolean }): void;
+  /** Adds the download if it is new. Refused like `replaceLink`. Gives its key once the file has been taken in. */
+  continueFromFile(input: { file: FileSpec; partial: PartialFile; paused?: boolean }): string;
   /** `free` only after `close()` has succeeded, or where the folder already holds the same content. */
   saved(input: { files: { url: string; generation: number; copies?: SavedCopy[] }[]; free: boolean }): void;
   /** A save that nobody was watching has failed. `resume` makes the download complete again. */

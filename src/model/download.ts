@@ -1,5 +1,5 @@
 import type { Bytes } from './bytes';
-import { isUsers, type Algorithm, type Checksum, type PieceHashes } from './checksum';
+import type { Algorithm, Checksum, PieceHashes } from './checksum';
 import type { Problem } from './problem';
 import { sizeOf, type RangeSet } from './range';
 import { isFinished, isUnderWay, isWithBrowser, transition, type Status, type StatusEvent } from './status';
@@ -211,7 +211,7 @@ export interface Evidence {
 }
 
 export interface Download extends Placement, Learned, Progress, Evidence {
-  /** The key: the URL first added, without credentials or fragment. */
+  /** The key: the URL first added, without credentials. A further version of it has a number as its fragment. */
   url: string;
   status: Status;
   given: Given;
@@ -235,9 +235,9 @@ export function changed(download: Download, { event, given, ...facts }: UserChan
   };
 }
 
+/** One that came with the link is for this very file, where an imported list only has its name. */
 export function checksumOf({ given, publishedChecksum }: Download): Checksum | undefined {
-  const { checksum, importedChecksum } = given;
-  return isUsers(checksum) ? checksum : (importedChecksum ?? checksum ?? publishedChecksum);
+  return given.checksum ?? given.importedChecksum ?? publishedChecksum;
 }
 
 /** It has failed its checksum. One that came after the save is held against the stored SHA-256. */

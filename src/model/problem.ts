@@ -98,7 +98,8 @@ export type Problem =
   | { kind: 'newer-version' }
   | { kind: 'overrun'; announced: number }
   | { kind: 'endless'; limit: number }
-  | { kind: 'checksum-mismatch'; algorithm: Algorithm; expected: string; actual: string }
+  /** `obstacle` kept a repair from fetching anything. */
+  | { kind: 'checksum-mismatch'; algorithm: Algorithm; expected: string; actual: string; obstacle?: Problem }
   /** A replacement link could not be held against the stored bytes. */
   | { kind: 'link-unchecked'; cause: Problem }
   /** A replacement link or a partial file belongs to something else. */

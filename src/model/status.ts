@@ -26,7 +26,9 @@ export type StatusEvent =
   | { type: 'start' | 'run' | 'verify' | 'interrupt' | 'complete' | 'hashed' }
   | { type: 'wait' | 'block'; problem: Problem; retry?: Retry }
   | { type: 'pause' | 'requeue' | 'start-over' | 'hand-to-browser' | 'take-back' }
-  | { type: 'save'; bytes: SavedBytes };
+  | { type: 'save'; bytes: SavedBytes }
+  /** A copy of a download takes on the original's status. Nothing runs the copy yet. */
+  | { type: 'adopt'; status: Status };
 
 /** The states in which the engine carries on without being asked. */
 export const WORKING_STATES: readonly DownloadState[] = ['queued', 'running', 'waiting', 'verifying'];
@@ -58,6 +60,8 @@ export function transition(status: Status, event: StatusEvent): Status {
       return state === 'saved' ? status : { state: 'complete' };
     case 'save':
       return { state: 'saved', bytes: event.bytes };
+    case 'adopt':
+      return ['running', 'verifying'].includes(event.status.state) ? QUEUED : event.status;
     case 'hashed':
       return status;
     case 'pause':

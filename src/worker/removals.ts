@@ -73,16 +73,19 @@ export async function withRemovals(
   /** What is added again must not join a download that is about to go. */
   async function makeWayFor(files: FileSpec[], group?: string): Promise<void> {
     if (pending.length === 0) return;
-    const urls = files.flatMap(({ url }) => (URL.canParse(url) ? keyOf(url) : []));
-    const known = await readTargets(database, { urls, groups: [] });
-    const keys = new Set([group, ...known.flatMap(({ url, groups }) => [url, ...groups])]);
-    await finish((removal) => [...removal.urls, ...removal.groups].some((key) => keys.has(key)));
+    const addresses = new Set(files.flatMap(({ url }) => (URL.canParse(url) ? keyOf(url) : [])));
+    for (const removal of pending) {
+      const isInTheWay =
+        removal.groups.some((id) => id === group) ||
+        (await readTargets(database, removal)).some(({ url }) => addresses.has(keyOf(url)));
+      if (isInTheWay) await finish(({ id }) => id === removal.id);
+    }
   }
 
   watch();
   return {
     ...inner,
-    add: (input) => makeWayFor(input.files).then(() => inner.add(input)),
+    add: (input) => makeWayFor(input.anew ? [] : input.files).then(() => inner.add(input)),
     addGroup: (input) => makeWayFor(input.files, input.id).then(() => inner.addGroup(input)),
     continueFromFile: (input) => makeWayFor([input.file]).then(() => inner.continueFromFile(input)),
     async reap(input) {

@@ -1,20 +1,201 @@
+import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { honest } from '../servers/faults-behaviour';
+import { honest, NEW_VERSION, page } from '../servers/faults-behaviour';
 import { noise } from '../servers/faults-content';
+import { sha256 } from '../servers/files';
 import { World } from './world';
 
 const LINK = 'http://a/file.bin';
-const [OLD, NEW] = [noise(40_000), noise(40_000).reverse()];
+const SECOND = `${LINK}#2`;
+const [OLD, NEW] = [noise(40_000), Buffer.from(noise(40_000)).reverse()];
+const TUNING = { overlap: 32, chunk: 2048, minRange: 2048, window: 16_384, bridge: 1024 };
+const listed = (bytes) => ({ algorithm: 'sha256', hex: sha256(bytes), from: 'metalink' }) as const;
+const typed = (bytes) => ({ ...listed(bytes), from: 'user' }) as const;
+
+async function started() {
+  const world = new World(1, { servers: { a: honest(OLD) } }, TUNING);
+  const { commands } = await world.start();
+  /** Carries out a command, and lets whatever it began come to an end. */
+  const run = async (name: string, input: object) => {
+    const output = await world.perform(() => commands[name](input));
+    await world.time.runUntil(() => false, 120_000);
+    return output;
+  };
+  const group = (id: string, file = {}) => run('addGroup', { id, name: id, files: [{ url: LINK, ...file }] });
+  /** What a row has: a group by its id, or without one the lone row. */
+  const held = (id?: string) => {
+    const [download, ...more] = [...world.disk.downloads.values()].filter(({ listed, groups }) =>
+      id ? groups.includes(id) : listed,
+    );
+    expect(more).toEqual([]);
+    const { url, proof, status } = download!;
+    if (id) expect(world.disk.members).toContainEqual(expect.objectContaining({ group: id, url }));
+    return { url, proof, ...status, bytes: sha256(world.disk.fileOf(url)) };
+  };
+  const change = () => (world.wire.servers.a = honest(NEW, NEW_VERSION));
+  return { world, run, group, held, change };
+}
 
 test('an address that is added anew gets a download of its own', async () => {
-  const world = new World(1, { servers: { a: honest(OLD) } });
-  await world.start();
-  await world.perform((commands) => commands.add({ files: [{ url: LINK }], anew: true }));
-  await world.settle(LINK);
-  world.wire.servers.a = honest(NEW);
-  const outcomes = await world.perform((commands) => commands.add({ files: [{ url: LINK }], anew: true }));
-  expect(outcomes).toEqual([{ kind: 'added', url: `${LINK}#2` }]);
-  expect(await world.settle(`${LINK}#2`)).toMatchObject({ state: 'complete', name: 'file.bin' });
-  expect(world.disk.fileOf(LINK).equals(OLD)).toBe(true);
-  expect(world.disk.fileOf(`${LINK}#2`).equals(NEW)).toBe(true);
+  const { world, run, change } = await started();
+  await run('add', { files: [{ url: LINK }], anew: true });
+  change();
+  expect(await run('add', { files: [{ url: LINK }], anew: true })).toEqual([{ kind: 'added', url: SECOND }]);
+  expect(await world.settle(SECOND)).toMatchObject({ state: 'complete', name: 'file.bin' });
+  expect([LINK, SECOND].map((key) => sha256(world.disk.fileOf(key)))).toEqual([OLD, NEW].map(sha256));
+  await run('remove', { targets: { urls: [LINK] } });
+  expect(await run('add', { files: [{ url: LINK }] })).toEqual([{ kind: 'existing', url: SECOND }]);
 });
+
+test('two groups that list one address with different hashes are each held to their own', async () => {
+  const { run, group, held, change } = await started();
+  await group('first', { checksum: listed(OLD) });
+  await group('second', { checksum: listed(NEW) });
+  expect(held('second')).toMatchObject({ problem: { kind: 'checksum-mismatch' } });
+  change();
+  await run('repair', { url: held('second').url, group: 'second' });
+  await group('third', { checksum: listed(NEW) });
+  expect(held('first')).toMatchObject({ proof: 'verified', bytes: sha256(OLD) });
+  expect(held('second')).toMatchObject({ proof: 'verified', bytes: sha256(NEW) });
+  expect(held('third').url).toBe(held('second').url);
+});
+
+test('a link that a second Metalink lists with another hash gets a second row', async () => {
+  const { world, run, change } = await started();
+  await run('add', { files: [{ url: LINK, checksum: listed(OLD) }] });
+  change();
+  await run('add', { files: [{ url: LINK, checksum: listed(NEW) }] });
+  expect(await world.settle(LINK)).toMatchObject({ proof: 'verified', sha256: sha256(OLD) });
+  expect(await world.settle(SECOND)).toMatchObject({ proof: 'verified', sha256: sha256(NEW) });
+});
+
+const DECISIONS: Record<string, (run, held: () => object) => Promise<unknown>> = {
+  'Start over': (run, held) => run('startOver', held()),
+  Compare: (run, held) => run('compare', held()),
+  'a new checksum, and Repair': async (run, held) => {
+    await run('setChecksum', { ...held(), checksum: typed(NEW) });
+    await run('repair', held());
+  },
+};
+
+for (const [name, decide] of Object.entries(DECISIONS))
+  test.each([
+    [undefined, 'g'],
+    ['g', undefined],
+    ['g', 'h'],
+  ])(`${name} in row %s leaves row %s its bytes`, async (decider, other) => {
+    const { world, run, group, held, change } = await started();
+    for (const row of [other, decider]) await (row ? group(row) : run('add', { files: [{ url: LINK }] }));
+    expect(world.disk.downloads.size).toBe(1);
+    change();
+    await decide(run, () => ({ url: held(decider).url, group: decider }));
+    expect(held(decider)).toMatchObject({ state: 'complete', bytes: sha256(NEW) });
+    expect(held(other)).toMatchObject({ url: LINK, state: 'complete', proof: 'consistent', bytes: sha256(OLD) });
+  });
+
+test('a row’s checksum is checked on a copy, without a request', async () => {
+  const { world, run, group, held } = await started();
+  await group('g');
+  await run('add', { files: [{ url: LINK }] });
+  const requests = world.wire.requests.length;
+  const checksum = { algorithm: 'md5', hex: createHash('md5').update(OLD).digest('hex'), from: 'user' };
+  await run('setChecksum', { url: LINK, checksum });
+  expect([held().proof, held('g').proof]).toEqual(['verified', 'consistent']);
+  expect(world.wire.requests).toHaveLength(requests);
+});
+
+test.each([{}, { checksum: listed(NEW) }])('a group’s update leaves a lone row its bytes (%#)', async (file) => {
+  const { run, group, held, change } = await started();
+  await group('g');
+  await run('add', { files: [{ url: LINK }] });
+  change();
+  await group('g', file);
+  expect(held('g')).toMatchObject({ state: 'complete', bytes: sha256(NEW) });
+  expect(held()).toMatchObject({ state: 'complete', bytes: sha256(OLD) });
+});
+
+test('a link that cannot be checked replaces only its own row’s', async () => {
+  const { world, run, group, held } = await started();
+  await run('add', { files: [{ url: LINK }], paused: true });
+  await group('g');
+  world.wire.servers.b = honest(NEW);
+  await run('replaceLink', { url: LINK, link: { url: 'http://b/other.bin' } });
+  await run('resume', { targets: 'all' });
+  expect([held().bytes, held('g').bytes]).toEqual([NEW, OLD].map(sha256));
+});
+
+test('neither a save nor Remove takes the bytes of another row, and a saved row stays saved', async () => {
+  const { world, run, group, held } = await started();
+  await run('add', { files: [{ url: LINK }] });
+  await group('g');
+  const save = { files: [{ url: LINK, generation: 0, copies: [{ path: 'f', confirmed: true }] }], free: true };
+  await run('saved', save);
+  expect(held('g').bytes).toBe(sha256(OLD));
+  await run('remove', { targets: { groups: ['g'] } });
+  expect(held().bytes).toBe(sha256(OLD));
+  await run('saved', save);
+  expect(world.disk.fileOf(LINK)).toHaveLength(0);
+  await group('h');
+  expect(held('h')).toMatchObject({ state: 'complete', bytes: sha256(OLD) });
+  expect(held().state).toBe('saved');
+});
+
+test('the hash that a host lists for a file outranks an imported list that has its name', async () => {
+  const { run, group, held } = await started();
+  await run('importChecksums', { name: 'SUMS', entries: [{ name: 'file.bin', ...listed(NEW) }], signed: false });
+  await group('g', { checksum: { ...listed(OLD), from: 'handler' } });
+  expect(held('g').proof).toBe('verified');
+});
+
+test.each([403, 404, 410])('a Repair that meets %i says so, and goes on under a fresh link', async (status) => {
+  const { world, run, held } = await started();
+  const damaged = Buffer.from(OLD).fill(7, 5000, 5010);
+  world.wire.servers.a = honest(damaged);
+  await run('add', { files: [{ url: LINK, checksum: typed(OLD) }] });
+  expect(held().problem).not.toHaveProperty('obstacle');
+  world.wire.servers.a = () => page(status);
+  await run('repair', { url: LINK });
+  await world.settle(LINK);
+  expect(held()).toMatchObject({ problem: { obstacle: { host: 'a' } }, bytes: sha256(damaged) });
+  world.wire.servers.b = honest(OLD);
+  await run('replaceLink', { url: LINK, link: { url: 'http://b/file.bin' } });
+  expect(held()).toMatchObject({ proof: 'verified', bytes: sha256(OLD) });
+});
+
+test('a fresh link with another date and tag can be compared, unless its samples differ', async () => {
+  const { world, run, held } = await started();
+  await run('continueFromFile', { file: { url: LINK }, partial: partialOf(OLD, 20_000), paused: true });
+  const replace = (compare: boolean) =>
+    run('replaceLink', { url: LINK, link: { url: 'http://b/file.bin' }, compare });
+  world.wire.servers.b = honest(NEW, NEW_VERSION);
+  await expect(replace(true)).rejects.toMatchObject({ problem: { kind: 'other-file', evidence: 'bytes' } });
+  world.wire.servers.b = honest(OLD, NEW_VERSION);
+  await expect(replace(false)).rejects.toMatchObject({ problem: { kind: 'other-file', evidence: 'date' } });
+  expect(held()).toMatchObject({ state: 'paused', bytes: sha256(OLD.subarray(0, 20_000)) });
+  await replace(true);
+  expect(held()).toMatchObject({ state: 'complete', proof: 'consistent', bytes: sha256(OLD) });
+});
+
+test.each([
+  [401, false],
+  [503, false],
+  [503, true],
+])('Continue from file after a %i fetches only what is missing (hidden headers: %s)', async (status, hidden) => {
+  const [file, had] = [noise(23_000_000), 13_000_000];
+  const world = new World(1, { servers: { a: () => page(status) }, hidden });
+  await world.start();
+  await world.perform((commands) => commands.continueFromFile({ file: { url: LINK }, partial: partialOf(file, had) }));
+  await world.time.runUntil(() => false, 5000);
+  world.wire.servers.a = honest(file);
+  await world.perform((commands) => commands.resume({ targets: 'all' }));
+  expect(await world.settle(LINK)).toMatchObject({ state: 'complete', sha256: sha256(file) });
+  const read = world.wire.requests.reduce((sum, request) => sum + request.read, 0);
+  expect(read, JSON.stringify(world.wire.requests)).toBeLessThan(1.1 * (file.length - had));
+});
+
+function partialOf(file: Buffer, size: number) {
+  return {
+    size,
+    slice: (start, end) => ({ arrayBuffer: async () => new Uint8Array(file.subarray(start, end)).buffer }),
+  };
+}

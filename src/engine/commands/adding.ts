@@ -1,9 +1,10 @@
 import { sourceOf } from '../../formats/source';
-import type { Checksum } from '../../model/checksum';
+import { isUsers, type Checksum } from '../../model/checksum';
 import type { AddOutcome, EngineCommands, Performers } from '../../model/command';
 import {
   changed,
   checksumOf,
+  failsChecksum,
   isFreed,
   isSavable,
   type Download,
@@ -11,9 +12,11 @@ import {
   type Placement,
   type UserChanges,
 } from '../../model/download';
+import type { Member } from '../../model/group';
 import { groupBy } from '../../model/group-by';
 import { isSigned, keyOf, unsignedOf } from '../../model/link';
 import { ProblemError, problemOf } from '../../model/problem';
+import { isHeldByOthers, isVersion, type Holder } from '../../model/sharing';
 import { isFinished } from '../../model/status';
 import type { Batch, Write } from '../ports';
 import type { DownloadEdit, Editor } from '../queue/jobs';
@@ -22,17 +25,28 @@ import type { StoredDownload } from '../verify/stored-download';
 import { withChecksums } from './checksums';
 import { leaveGroup } from './leave-group';
 import { newDownload, placedAgain, startedOver, withMirrors, withoutListedHashes } from './new-download';
+import { ownCopy } from './own-copy';
 import type { Parts } from './parts';
 import { isFailing, requeued } from './queueing';
-import { freeKey } from './versions';
+import { versionFor } from './versions';
 
 export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'add' | 'addGroup'>> {
-  const { context, jobs } = parts;
+  const { context, jobs, versions } = parts;
   let lastOrder = jobs.queue.all().reduce((last, { order }) => Math.max(last, order), 0);
   const nextOrder = (): number => (lastOrder = Math.max(Math.floor(lastOrder) + 1, context.clock.date()));
 
-  function create(file: FileSpec, place: Placement, paused?: boolean, key?: string): Write {
+  /** `held` has the downloads of each address, and gains this one. */
+  async function create(
+    file: FileSpec,
+    place: Placement,
+    held: Map<string, Download[]>,
+    paused?: boolean,
+  ): Promise<Write> {
+    const address = keyOf(file.url);
+    const others = held.get(address) ?? [];
+    const key = others.some(({ url }) => url === address) ? await versions.another(address) : address;
     const { download, pieces } = newDownload(file, place, key);
+    held.set(address, [...others, download]);
     const importedChecksum = context.imported.entryFor(download);
     const changes: UserChanges = {
       given: { importedChecksum },
@@ -49,7 +63,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
     add: ({ files, separately, anew, paused }) =>
       jobs.command(async (editor) => {
         const outcomes = files.map((file) => admit(parts, file));
-        const known = await jobs.current(outcomes.map((outcome) => ('url' in outcome ? outcome.url : '')));
+        const held = await versions.of(outcomes.flatMap((outcome) => ('url' in outcome ? outcome.url : [])));
         const unfinishedTwin = twinFinder(parts);
         const writes = new Map<string, Write>();
         const again = new Map<string, FileSpec>();
@@ -57,26 +71,19 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
           if (outcome.kind === 'refused') continue;
           const { url } = outcome;
           const file = files[index] as FileSpec;
-          if (anew) {
-            const key = await freeKey(parts, url, writes);
+          const known = anew ? undefined : versionFor(undefined, file, held.get(url) ?? []);
+          const twin =
+            held.has(url) || separately || anew || !isSigned(url) ? undefined : await unfinishedTwin(url);
+          if (known) {
+            if (!writes.has(known.url)) again.set(known.url, file);
+            outcomes[index] = { kind: 'existing', url: known.url };
+          } else if (twin) outcomes[index] = { kind: 'resigned', url: twin.url };
+          else {
             const place = { listed: true, groups: [], order: nextOrder(), addedAt: context.clock.date() };
-            writes.set(key, create(file, place, paused, key));
-            outcomes[index] = { kind: 'added', url: key };
-            continue;
+            const write = await create(file, place, held, paused);
+            writes.set(write.download.url, write);
+            outcomes[index] = { kind: 'added', url: write.download.url };
           }
-          const twin = known[index] || separately || !isSigned(url) ? undefined : await unfinishedTwin(url);
-          if (known[index]) again.set(url, file);
-          if (known[index] || writes.has(url)) outcomes[index] = { kind: 'existing', url };
-          else if (twin) outcomes[index] = { kind: 'resigned', url: twin.url };
-          else
-            writes.set(
-              url,
-              create(
-                file,
-                { listed: true, groups: [], order: nextOrder(), addedAt: context.clock.date() },
-                paused,
-              ),
-            );
         }
         const place: Joining['place'] = (download, file) => ({
           listed: true,
@@ -86,7 +93,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
           parts,
           editor,
           again,
-          { place, isWanted: expectsOtherBytes },
+          { row: undefined, place, isWanted: expectsOtherBytes },
           { writes: [...writes.values()] },
         );
         return outcomes;
@@ -98,19 +105,27 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
           const outcome = admit(parts, file);
           if (outcome.kind === 'refused') throw new ProblemError(outcome.problem);
         }
-        const specs = new Map(files.map((file) => [keyOf(file.url), file]));
-        const urls = [...specs.keys()];
-        const known = await jobs.current(urls);
+        const held = await versions.of(files.map((file) => keyOf(file.url)));
         const old = (await context.store.groups()).find((group) => group.id === id);
         const { order, addedAt } = old ?? { order: nextOrder(), addedAt: context.clock.date() };
-        const writes = [...specs.values()].flatMap((file, rank) =>
-          known[rank] ? [] : create(file, { listed: false, groups: [id], order, rank, addedAt }),
-        );
-        const members = files.map((file) => ({
-          group: id,
-          url: keyOf(file.url),
-          path: file.path ?? file.name ?? newDownload(file, PLACELESS).download.name,
-        }));
+        const writes = new Map<string, Write>();
+        const again = new Map<string, FileSpec>();
+        const members: Member[] = [];
+        for (const [rank, file] of files.entries()) {
+          // A download that this listing has described already cannot stand for a second version too.
+          const open = (held.get(keyOf(file.url)) ?? []).filter((download) => {
+            const described = again.get(download.url);
+            if (described) return described.checksum?.hex === file.checksum?.hex;
+            return !writes.has(download.url) || isVersion(download, file);
+          });
+          let url = versionFor(id, file, open)?.url;
+          if (url === undefined) {
+            const write = await create(file, { listed: false, groups: [id], order, rank, addedAt }, held);
+            writes.set((url = write.download.url), write);
+          } else if (!writes.has(url)) again.set(url, file);
+          const path = file.path ?? file.name ?? newDownload(file, PLACELESS).download.name;
+          members.push({ group: id, url, path });
+        }
         const replaced = new Set([...drop, ...members.map(({ path }) => path)]);
         const earlier = await context.store.members(id);
         const kept = earlier.filter(({ path }) => !replaced.has(path));
@@ -118,7 +133,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
           groups: [{ id, name, order, addedAt, listedAt: context.clock.date() }],
           removeMembers: earlier.filter(({ path }) => replaced.has(path)),
           members: [...kept, ...members],
-          writes,
+          writes: [...writes.values()],
         });
         const staying = new Set([...kept, ...members].map(({ url }) => url));
         await leaveGroup(
@@ -127,12 +142,11 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
           id,
           [...new Set(earlier.map(({ url }) => url))].filter((url) => !staying.has(url)),
         );
-        const again = new Map([...specs].filter((_, index) => known[index]));
         const place = ({ groups }: Download): UserChanges => ({
           groups: [...new Set([...groups, id])],
         });
         // A group saves all its files, so it needs the bytes of one that was freed.
-        await addAgain(parts, editor, again, { place, isWanted: () => true });
+        await addAgain(parts, editor, again, { row: id, place, isWanted: () => true });
       }),
   };
 }
@@ -149,6 +163,7 @@ function admit({ context }: Parts, { url, mirrors = [] }: FileSpec): AddOutcome 
 }
 
 interface Joining {
+  row: Holder;
   place(download: Download, file: FileSpec): UserChanges;
   /** Whether a download that was saved and freed is to be fetched again. */
   isWanted(download: Download, file: FileSpec): boolean;
@@ -159,7 +174,7 @@ async function addAgain(
   parts: Parts,
   editor: Editor,
   files: Map<string, FileSpec>,
-  { place, isWanted }: Joining,
+  { row, place, isWanted }: Joining,
   also?: Batch,
 ): Promise<void> {
   const { context, jobs, scheduler } = parts;
@@ -187,6 +202,7 @@ async function addAgain(
   // A checksum has said which version is wanted. Without one, the server is asked.
   void checkEach(
     parts,
+    row,
     (await current()).filter((download) => isFinished(download.status.state) && !fileOf(download).checksum),
   );
 }
@@ -228,8 +244,10 @@ function merged(
   );
   const goesOn = isFailing(download) && bringsNewWay(download, file);
   const known = { ...download, sources };
+  const own = download.given.checksum;
+  const isOutranked = isUsers(own) && !isUsers(checksum) && !failsChecksum(download) && !isFreed(download);
   const checked = withChecksums(known, {
-    ...(checksum && checksum.hex !== download.given.checksum?.hex && { checksum }),
+    ...(checksum && checksum.hex !== own?.hex && !isOutranked && { checksum }),
     ...(importedChecksum && { importedChecksum }),
   });
   const takesPieces = pieces && !isFinished(download.status.state);
@@ -257,18 +275,34 @@ function twinFinder({ context, jobs }: Parts): (url: string) => Promise<Download
   };
 }
 
-/** A file that is still stored waits for the user's word. One that was saved and freed is fetched anew. */
-async function checkEach({ context, jobs }: Parts, downloads: Download[]): Promise<void> {
-  const check = async (stored: StoredDownload, signal: AbortSignal): Promise<void> => {
-    if (!isFinished(stored.download.status.state)) return;
+/**
+ * A file that is still stored waits for the user's word. One that was saved and freed is fetched anew, and so is one
+ * that stays stored for other rows.
+ */
+async function checkEach(parts: Parts, row: Holder, downloads: Download[]): Promise<void> {
+  const { context, jobs } = parts;
+  const renewed = (download: Download): UserChanges & { chunks: { clear: true } } => ({
+    ...startedOver(download),
+    ...withoutListedHashes(download),
+  });
+  /** True where the row needs a download of its own. */
+  const check = async (stored: StoredDownload, signal: AbortSignal): Promise<boolean> => {
+    if (!isFinished(stored.download.status.state)) return false;
     const isNewer = await hasNewerVersion(context, stored, signal);
+    if (isNewer && isHeldByOthers(stored.download, row)) return true;
     await stored.exclusive(({ download, commit }) => {
       // Without a proof, the check has found a stored chunk damaged.
       if (!isNewer) return commit(download.proof ? {} : { event: { type: 'requeue' } });
       if (!isFreed(download)) return commit({ event: { type: 'block', problem: { kind: 'newer-version' } } });
-      const { chunks, ...changes } = startedOver(download);
-      return commit({ ...changes, ...withoutListedHashes(download) }, chunks);
+      const { chunks, ...changes } = renewed(download);
+      return commit(changes, chunks);
     });
+    return false;
   };
-  for (const { url } of downloads) await jobs.exclusiveTask(url, check).catch(() => undefined);
+  const renew = async (url: string): Promise<void> => {
+    if (!(await jobs.exclusiveTask(url, check))) return;
+    const key = await ownCopy(parts, { url, group: row }, false);
+    if (key !== url) await jobs.command((editor) => editor.edit([key], renewed));
+  };
+  for (const { url } of downloads) await renew(url).catch(() => undefined);
 }

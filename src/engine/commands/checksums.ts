@@ -11,10 +11,12 @@ import {
   type Given,
   type UserChanges,
 } from '../../model/download';
+import { isVersion } from '../../model/sharing';
 import { isFinished } from '../../model/status';
 import type { Batch } from '../ports';
 import type { Editor } from '../queue/jobs';
 import { proofOf } from '../verify/finalize';
+import { ownCopy } from './own-copy';
 import type { Parts } from './parts';
 import { requeued } from './queueing';
 
@@ -37,7 +39,8 @@ function canCheck(download: Download, { algorithm }: Checksum): boolean {
   return !isFreed(download) || algorithm === 'sha256';
 }
 
-export function checksumCommands({ context, jobs }: Parts): Performers<Pick<EngineCommands, Names>> {
+export function checksumCommands(parts: Parts): Performers<Pick<EngineCommands, Names>> {
+  const { context, jobs } = parts;
   const { imported, store, clock } = context;
   const existing = async (urls: string[]): Promise<Download[]> =>
     (await jobs.current(urls)).filter((download) => download !== undefined);
@@ -60,23 +63,26 @@ export function checksumCommands({ context, jobs }: Parts): Performers<Pick<Engi
   }
 
   return {
-    setChecksum: ({ url, checksum }) =>
-      jobs.command(async (editor) => {
-        const downloads = await existing([url]);
-        if (!downloads.every((download) => canCheck(download, checksum)))
-          throw unusable('This file is already saved, so only a SHA-256 can still be checked.');
-        await give(editor, downloads, () => ({ checksum }));
-      }),
+    async setChecksum({ checksum, ...held }) {
+      const [download] = await existing([held.url]);
+      if (!download) return;
+      if (!canCheck(download, checksum))
+        throw unusable('This file is already saved, so only a SHA-256 can still be checked.');
+      const url = isVersion(download, { checksum }) ? held.url : await ownCopy(parts, held);
+      await jobs.command(async (editor) => give(editor, await existing([url]), () => ({ checksum })));
+    },
 
-    forgetChecksum: ({ url }) =>
-      jobs.command(async (editor) => {
+    async forgetChecksum(held) {
+      const url = await ownCopy(parts, held);
+      await jobs.command(async (editor) => {
         const ignoresListsUpTo = imported.lists.at(-1)?.importedAt;
         await give(editor, await existing([url]), (download) =>
           checksumOf(download)?.list
             ? { importedChecksum: undefined, ignoresListsUpTo }
             : { checksum: undefined },
         );
-      }),
+      });
+    },
 
     importChecksums: (file) =>
       jobs.command(async (editor) => {
@@ -92,7 +98,7 @@ export function checksumCommands({ context, jobs }: Parts): Performers<Pick<Engi
         const taking = named.flatMap(({ download, entry }) => (canCheck(download, entry) ? download : []));
         await give(editor, taking, (download) => ({
           importedChecksum: imported.entryFor(download),
-          // The user's own checksum outranks a list, unless it has failed.
+          // A checksum that came with the link outranks a list, but the user's own gives way once it has failed.
           ...(failsChecksum(download) && isUsers(download.given.checksum) && { checksum: undefined }),
         }));
 

@@ -2,12 +2,14 @@ import type { Targets } from '../../model/command';
 import type { Context } from '../context';
 import type { Jobs } from '../queue/jobs';
 import type { Scheduler } from '../queue/scheduler';
+import type { Versions } from './versions';
 
 /** What commands work with. */
 export interface Parts {
   context: Context;
   jobs: Jobs;
   scheduler: Scheduler;
+  versions: Versions;
 }
 
 /** The keys of the downloads meant, a group's files among them. */

@@ -1,21 +1,29 @@
 import { sourceOf } from '../../formats/source';
 import type { EngineCommands, Performers } from '../../model/command';
-import { isFreed } from '../../model/download';
+import { isFreed, type Changes, type Download } from '../../model/download';
 import { awaitsOnlyChecks, withoutDoubts } from '../../model/evidence';
 import { NOT_THE_FILE } from '../../model/problem';
+import type { Held } from '../../model/sharing';
+import type { DownloadEdit } from '../queue/jobs';
 import { readText } from '../verify/checksum-search';
 import { unlearned } from '../verify/coverage';
 import { findBadPieces, planRepair } from '../verify/repair';
+import { ownCopy } from './own-copy';
 import type { Parts } from './parts';
 import { requeued } from './queueing';
 
 type Names = 'readChecksumFile' | 'repair' | 'compare' | 'overrule' | 'skipChecks';
 
-export function provingCommands({
-  context,
-  jobs,
-  scheduler,
-}: Parts): Performers<Pick<EngineCommands, Names>> {
+export function provingCommands(parts: Parts): Performers<Pick<EngineCommands, Names>> {
+  const { context, jobs, scheduler } = parts;
+  const decide = async (held: Held, edit: DownloadEdit): Promise<void> => {
+    const url = await ownCopy(parts, held);
+    await jobs.command(async (editor) => {
+      await editor.edit([url], edit);
+      scheduler.forget([url]);
+    });
+  };
+
   return {
     async readChecksumFile({ link }) {
       const source = sourceOf(link.url, link.headers);
@@ -23,38 +31,19 @@ export function provingCommands({
       return readText(context, source, new AbortController().signal, true);
     },
 
-    async repair({ url }) {
-      await jobs.exclusiveTask(url, async (stored, signal) => {
-        const { problem } = stored.download.status;
-        if (problem?.kind !== 'checksum-mismatch') return;
-        await stored.update({ triedAlone: [], event: { type: 'verify' } });
-        const repair = await planRepair(stored, await findBadPieces(context, stored, signal), problem);
-        await stored.update({ ...repair, event: { type: 'requeue' } });
-        scheduler.forget([url]);
-      });
-    },
+    repair: async (held) => repair(parts, await ownCopy(parts, held)),
 
-    compare: ({ url }) =>
-      jobs.command(async (editor) => {
-        await editor.edit([url], (download) =>
-          isFreed(download) ? undefined : { ...unlearned(download), suspect: download.stored },
-        );
-        scheduler.forget([url]);
-      }),
+    compare: (held) => decide(held, (download) => (isFreed(download) ? undefined : compared(download))),
 
-    skipChecks: ({ url }) =>
-      jobs.command(async (editor) => {
-        await editor.edit([url], (download) =>
-          awaitsOnlyChecks(download)
-            ? { ...requeued(download), secondReading: 'skipped', suspect: [], seams: [] }
-            : undefined,
-        );
-        scheduler.forget([url]);
-      }),
+    skipChecks: (held) =>
+      decide(held, (download) =>
+        awaitsOnlyChecks(download)
+          ? { ...requeued(download), secondReading: 'skipped', suspect: [], seams: [] }
+          : undefined,
+      ),
 
-    overrule: ({ url }) =>
-      jobs.command(async (editor) => {
-        await editor.edit([url], (download) => {
+    overrule: (held) =>
+      decide(held, (download) => {
           const { problem } = download.status;
           if (problem?.kind === 'newer-version') return { event: { type: 'complete' } };
           if (problem?.kind === 'no-end') return { event: { type: 'complete' }, proof: 'unproven' };
@@ -81,8 +70,22 @@ export function provingCommands({
             .replace(/\.svgz$/i, '.svg')
             .replace(/\.gz$/i, '');
           return { ...requeued(download), name, given: { lenient: true, name } };
-        });
-        scheduler.forget([url]);
       }),
   };
+}
+
+/** Every stored byte is read again, and replaced where it differs. */
+export function compared(download: Download): Changes {
+  return { ...unlearned(download), suspect: download.stored };
+}
+
+export async function repair({ context, jobs, scheduler }: Parts, url: string): Promise<void> {
+  await jobs.exclusiveTask(url, async (stored, signal) => {
+    const { problem } = stored.download.status;
+    if (problem?.kind !== 'checksum-mismatch') return;
+    await stored.update({ triedAlone: [], event: { type: 'verify' } });
+    const plan = await planRepair(stored, await findBadPieces(context, stored, signal), problem);
+    await stored.update({ ...plan, event: { type: 'requeue' } });
+    scheduler.forget([url]);
+  });
 }

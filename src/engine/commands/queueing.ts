@@ -5,6 +5,7 @@ import { isUnderWay } from '../../model/status';
 import type { Editor } from '../queue/jobs';
 import { reinstated } from '../verify/sources';
 import { startedOver, withoutListedHashes } from './new-download';
+import { ownCopy } from './own-copy';
 import { urlsOf, type Parts } from './parts';
 
 type Names = 'pause' | 'resume' | 'remove' | 'startNow' | 'reorder' | 'limitSpeed' | 'startOver';
@@ -70,15 +71,19 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
         );
       }),
 
-    startOver: ({ url }) =>
-      jobs.command(async (editor) => {
+    async startOver(held) {
+      const [before] = await jobs.current([held.url]);
+      const isOutdated = before?.status.problem?.kind === 'newer-version';
+      const url = await ownCopy(parts, held, false);
+      await jobs.command(async (editor) => {
         await editor.edit([url], (download) => ({
           ...startedOver(download),
-          ...(download.status.problem?.kind === 'newer-version' && withoutListedHashes(download)),
+          ...(isOutdated && withoutListedHashes(download)),
         }));
         scheduler.forget([url]);
         scheduler.roomFreed();
-      }),
+      });
+    },
 
     reorder: ({ targets, order, step = 0 }) =>
       jobs.command(async (editor) => {

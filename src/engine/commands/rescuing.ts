@@ -1,12 +1,15 @@
 import { fileNameOf, safeName } from '../../formats/file-name';
 import { sourceOf } from '../../formats/source';
-import type { EngineCommands, Performers } from '../../model/command';
-import { isFreed, isSavable } from '../../model/download';
+import type { AddOutcome, EngineCommands, Performers } from '../../model/command';
+import { isFreed, isSavable, type Download } from '../../model/download';
 import { ProblemError } from '../../model/problem';
+import { isVersion } from '../../model/sharing';
 import { takeInPartial } from '../verify/partial-file';
 import { expectSameFile } from '../verify/same-file';
 import { withChecksums } from './checksums';
+import { ownCopy } from './own-copy';
 import type { Parts } from './parts';
+import { compared, repair } from './proving';
 
 export function rescuingCommands(
   parts: Parts,
@@ -14,12 +17,22 @@ export function rescuingCommands(
 ): Performers<Pick<EngineCommands, 'replaceLink' | 'continueFromFile'>> {
   const { context, jobs, scheduler } = parts;
   return {
-    async replaceLink({ url, link }) {
+    async replaceLink({ link, compare, ...held }) {
       context.http.admit(link.url);
-      const { suppliedBy, clickedOn } = link;
+      const { suppliedBy, clickedOn, checksum } = link;
       const source = { ...sourceOf(link.url, link.headers), suppliedBy, clickedOn };
-      await jobs.exclusiveTask(url, async (stored, signal) => {
-        if (stored.download.version) await expectSameFile(context, stored, source, signal).catch(asRefusal);
+      const checked = await jobs.exclusiveTask(held.url, async (stored, signal) => {
+        const { version } = stored.download;
+        const undated = version && { version: { ...version, etag: undefined, lastModified: undefined } };
+        if (version)
+          await expectSameFile(context, stored, source, signal, compare ? undated : {}).catch(asRefusal);
+        return stored.download;
+      });
+      if (!checked) return;
+      // A link that is shown to give the same version serves every row that holds it.
+      const servesAll = checked.version && !compare && !awaitsRepair(checked) && isVersion(checked, { checksum });
+      const url = servesAll ? held.url : await ownCopy(parts, held);
+      await jobs.exclusiveTask(url, async (stored) => {
         stored.log('The link was replaced');
         await stored.update((download) => {
           // Mirrors that still work stay; the link that the user gave, and any that failed, make way.
@@ -37,32 +50,33 @@ export function rescuingCommands(
             ...(goesOn && { event: { type: 'requeue' } }),
           };
         });
-        const { checksum } = link;
+        if (compare && !isFreed(stored.download)) await stored.update(compared);
         if (checksum)
           await stored.exclusive(({ download, commit }) => commit(withChecksums(download, { checksum })));
         scheduler.forget([url]);
       });
+      if (awaitsRepair(checked)) await repair(parts, url);
     },
 
-    async continueFromFile({ file, partial }) {
-      // Both are asked for at once, so that the queue cannot start the download between them.
-      const adding = add({ files: [file], separately: true });
-      const url = URL.canParse(file.url) ? sourceOf(file.url).url : '';
-      const taking = jobs.exclusiveTask(url, async (stored, signal) => {
-        const [outcome] = await adding;
-        await takeInPartial(context, stored, partial, signal).catch(async (error: unknown) => {
-          // The user asked to go on from their file, not to start from zero.
-          if (outcome?.kind === 'added' && !stored.download.stored.length)
-            await stored.update({ event: { type: 'pause' } });
-          asOtherFile(error);
-        });
-      });
-      taking.catch(() => undefined);
-      const [outcome] = await adding;
-      if (outcome?.kind === 'refused') throw new ProblemError(outcome.problem);
-      await taking;
+    async continueFromFile({ file, partial, paused = false }) {
+      // A new download waits until the file is in: the user asked to go on from it, not to start from zero.
+      const [outcome] = (await add({ files: [file], separately: true, paused: true })) as [AddOutcome];
+      if (outcome.kind === 'refused') throw new ProblemError(outcome.problem);
+      const [known] = await jobs.current([outcome.url]);
+      if (!known || isFreed(known) || isSavable(known)) return outcome.url;
+      const url = await ownCopy(parts, { url: outcome.url });
+      await jobs.exclusiveTask(url, (stored, signal) =>
+        takeInPartial(context, stored, partial, paused, signal).catch(asOtherFile),
+      );
+      scheduler.forget([url]);
+      return url;
     },
   };
+}
+
+/** Its repair ended for want of a link that works. */
+function awaitsRepair({ status: { problem } }: Download): boolean {
+  return problem?.kind === 'checksum-mismatch' && problem.obstacle !== undefined;
 }
 
 /** A failure's own sentence would promise retries, and a link that is not taken gets none. */

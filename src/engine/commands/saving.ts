@@ -1,5 +1,6 @@
 import type { EngineCommands, Performers } from '../../model/command';
 import { isFreed, isSavable } from '../../model/download';
+import { holdersOf } from '../../model/sharing';
 import type { Parts } from './parts';
 import { requeued } from './queueing';
 
@@ -22,7 +23,12 @@ export function savingCommands({
             ...earlier.filter((old) => copies.every(({ group }) => group !== old.group)),
             ...copies,
           ];
-          if (!free) return { savedAs, event: { type: 'save', bytes: 'kept' } };
+          // Another row may have taken the download up while it was being written.
+          const holders = holdersOf(download);
+          const isNeeded =
+            holders.length > 1 &&
+            holders.some((row) => !savedAs.some(({ group, confirmed }) => confirmed && group === row));
+          if (!free || isNeeded) return { savedAs, event: { type: 'save', bytes: 'kept' } };
           return download.sha256
             ? { savedAs, event: { type: 'save', bytes: 'freed' }, chunks: { clear: true } }
             : { savedAs, event: { type: 'save', bytes: 'kept-for-hash' } };

@@ -3,6 +3,7 @@ import { percentDecoded } from '../../formats/percent';
 import { MiB } from '../../model/bytes';
 import type { Checksum } from '../../model/checksum';
 import { hasHashes, type Download, type Source } from '../../model/download';
+import { keyOf } from '../../model/link';
 import { ProblemError, problemOf } from '../../model/problem';
 import type { Context } from '../context';
 import { readUpTo } from '../http/body';
@@ -15,7 +16,7 @@ const LARGEST_LIST = 4 * MiB;
 
 export function wantsChecksumSearch(context: Context, download: Download): boolean {
   const { url, total = 0, checksumSought, version } = download;
-  const plainLink = /^(https?|ftp):[^?]*[^/?]$/.test(url);
+  const plainLink = /^(https?|ftp):[^?]*[^/?]$/.test(keyOf(url));
   return (
     context.settings().findChecksums &&
     plainLink &&
@@ -32,7 +33,8 @@ export async function searchChecksum(
   stored: StoredDownload,
   signal: AbortSignal,
 ): Promise<void> {
-  const { url, sources } = stored.download;
+  const { sources } = stored.download;
+  const url = keyOf(stored.download.url);
   const segment = url.slice(url.lastIndexOf('/') + 1);
   const name = percentDecoded(segment);
   let checksum: Checksum | undefined;

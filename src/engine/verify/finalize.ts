@@ -5,7 +5,7 @@ import type { Problem } from '../../model/problem';
 import { clipRanges } from '../../model/range';
 import type { Context } from '../context';
 import type { Digests } from './hashing';
-import { findBadPieces, planRepair } from './repair';
+import { findBadPieces, obstacleOf, planRepair } from './repair';
 import type { StoredDownload } from './stored-download';
 
 /** How far a file without a published checksum is proven. */
@@ -63,7 +63,9 @@ export async function finalize(
     sources.length > 1 &&
     (bad.length > 0 || givers.size > 1 || disputed || Boolean(stored.download.triedAlone?.length));
   const repair = blamesMirror ? await planRepair(stored, bad, problem) : undefined;
-  if (!repair) return { event: { type: 'block', problem }, sha256: digests?.sha256 };
+  const obstacle = obstacleOf(stored.download);
+  if (!repair)
+    return { event: { type: 'block', problem: { ...problem, ...(obstacle && { obstacle }) } }, sha256: digests?.sha256 };
   await stored.update({ ...repair, event: { type: 'run' } });
   return undefined;
 }

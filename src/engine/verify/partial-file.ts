@@ -28,6 +28,7 @@ export async function takeInPartial(
   context: Context,
   stored: StoredDownload,
   file: PartialFile,
+  paused: boolean,
   signal: AbortSignal,
 ): Promise<void> {
   if (isFreed(stored.download) || isSavable(stored.download)) return;
@@ -58,7 +59,7 @@ export async function takeInPartial(
     stored.note({ event: { type: state === 'paused' ? 'pause' : 'requeue' } });
     throw error instanceof Mismatch ? new ProblemError({ kind: 'changed', evidence: 'bytes' }) : error;
   }
-  await stored.update({ event: { type: 'requeue' } });
+  await stored.update({ event: { type: paused ? 'pause' : 'requeue' } });
 }
 
 type Sampled = Pick<Delivery, 'reply' | 'source'> & { take: Take };

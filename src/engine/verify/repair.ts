@@ -91,3 +91,11 @@ export function passTurn(download: Download): Changes | undefined {
     ? { suspect: [], total: length, totalConfirmed: true }
     : undefined;
 }
+
+/** Why a repair had nothing to work with, where every source that it tried has refused. */
+export function obstacleOf({ sources, triedAlone = [] }: Download): Problem | undefined {
+  const causes = triedAlone.map((index) => sources[index]?.dropped);
+  const isRefusal = (cause?: Problem): boolean =>
+    cause !== undefined && !['checksum-mismatch', 'changed'].includes(cause.kind);
+  return causes.every(isRefusal) ? causes[0] : undefined;
+}

@@ -1,0 +1,85 @@
+import { changed, isFreed, type Download } from '../../model/download';
+import { keyOf } from '../../model/link';
+import { addRange, holdsByte, subtractRanges } from '../../model/range';
+import { holdersOf, isHeldByOthers, type Held, type Holder } from '../../model/sharing';
+import type { StoredDownload } from '../verify/stored-download';
+import { startedOver } from './new-download';
+import type { Parts } from './parts';
+
+/**
+ * Every command that decides something about a file begins here. Where other rows hold the download too, the
+ * deciding row gets a copy, and they keep theirs as it is. Returns the key to act on.
+ */
+export async function ownCopy(parts: Parts, { url, group }: Held, keepsBytes = true): Promise<string> {
+  const [download] = await parts.jobs.current([url]);
+  if (!download || !holdersOf(download).includes(group) || !isHeldByOthers(download, group)) return url;
+  // A reap's addresses name its downloads by key, so it is the other rows that move.
+  const reaps = (await parts.context.store.groups()).flatMap(({ id, crawl }): Holder[] => (crawl ? [id] : []));
+  if (!reaps.includes(group)) return moveToCopy(parts, url, group, keepsBytes);
+  for (const other of holdersOf(download)) if (!reaps.includes(other)) await moveToCopy(parts, url, other, true);
+  return url;
+}
+
+async function moveToCopy(parts: Parts, url: string, row: Holder, keepsBytes: boolean): Promise<string> {
+  const { context, jobs, versions } = parts;
+  const { key, copying } = await jobs.command(async (editor) => {
+    const [original] = await jobs.current([url]);
+    if (!original || !holdersOf(original).includes(row) || !isHeldByOthers(original, row)) return { key: url };
+    const key = await versions.another(keyOf(url));
+    const own: Download = {
+      ...original,
+      url: key,
+      listed: row === undefined,
+      groups: row === undefined ? [] : [row],
+      savedAs: original.savedAs?.filter(({ group }) => group === row),
+      politeness: undefined,
+    };
+    const { chunks, ...nothingStored } = startedOver(own);
+    const download = isFreed(own) ? own : changed(own, nothingStored);
+    const pieces = own.given.hasPieces ? await context.store.pieces(url) : undefined;
+    const members = (row === undefined ? [] : await context.store.members(row)).filter((one) => one.url === url);
+    // One transaction, so that the row is never without its file. The queue keeps the original going.
+    await editor.amend(
+      [url],
+      ({ listed, groups }) => ({ listed: listed && row !== undefined, groups: groups.filter((id) => id !== row) }),
+      {
+        writes: [{ download, pieces, ...chunks }],
+        removeMembers: members,
+        members: members.map((member) => ({ ...member, url: key })),
+      },
+    );
+    if (!keepsBytes || isFreed(own)) return { key };
+    const copy = (stored: StoredDownload, signal: AbortSignal): Promise<void> =>
+      copyBytes(parts, original, stored, signal);
+    return { key, copying: jobs.start(download, copy, true) };
+  });
+  await copying;
+  return key;
+}
+
+/** Until the last chunk is copied they all count as suspect, so a copy that is cut short is compared with the server. */
+async function copyBytes(
+  { context: { store }, jobs }: Parts,
+  original: Download,
+  stored: StoredDownload,
+  signal: AbortSignal,
+): Promise<void> {
+  stored.log('Another row holds this file too, so this one goes on with a copy');
+  for (const chunk of await store.chunks(original, { start: 0, end: Infinity })) {
+    if (!holdsByte(original.stored, chunk.start)) continue;
+    signal.throwIfAborted();
+    const bytes = await store.readChunk(original, chunk.start);
+    const [now] = await jobs.current([original.url]);
+    if (!bytes || now?.generation !== original.generation || now.rewrites !== original.rewrites) return;
+    const held = addRange(stored.download.stored, { start: chunk.start, end: chunk.end });
+    const put = [{ start: chunk.start, bytes, source: chunk.source }];
+    await stored.update({ stored: held, suspect: held }, { put });
+  }
+  if (subtractRanges(original.stored, stored.download.stored).length > 0) return;
+  await stored.exclusive(({ download, commit }) => {
+    const { url, generation, given, listed, groups, order, savedAs, politeness } = download;
+    const own = { url, generation, given, listed, groups, order, savedAs, politeness };
+    const { status, ...facts } = { ...original, ...own };
+    return commit({ ...facts, event: { type: 'adopt', status } });
+  });
+}
