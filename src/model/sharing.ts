@@ -34,6 +34,7 @@ export function isVersion(
   { checksum, pieces, size }: Pick<FileSpec, 'checksum' | 'pieces' | 'size'>,
 ): boolean {
   const held = checksumOf(download)?.hex;
-  if (checksum) return checksum.hex === held || (checksum.hex === download.sha256 && !failsChecksum(download));
+  if (checksum)
+    return checksum.hex === held || (checksum.hex === download.sha256 && !failsChecksum(download));
   return !pieces && (size === undefined || !download.totalConfirmed || size === download.total);
 }

@@ -169,11 +169,7 @@ test('a refresh loses nothing to a login page, a redirect of the start, or a lar
   expect(await chunkBytes(app.page)).toBeLessThan(3 * MiB + 10 * KiB);
 });
 
-test('Start over on a file that a reap shares says so first, and the reap has it again afterwards', async ({
-  app,
-  files,
-  nginx,
-}) => {
+test('Start over on a file that a reap shares leaves the reap its copy', async ({ app, files, nginx }) => {
   await writeSite(files, 2);
   const server = await nginx({ cors: 'none' });
   await (await reap(app, server.url('index.html'))).until('complete');
@@ -183,13 +179,16 @@ test('Start over on a file that a reap shares says so first, and the reap has it
   const row = app.row('big.bin');
   await row.press('Details');
   await row.press('Start over');
-  await expect(app.page.getByRole('alertdialog')).toContainText(
-    /The reap of 127\.0\.0\.1\S* shares that copy/,
-  );
   await app.confirm('Start over');
   await expect
-    .poll(async () => (await storedDownloads(app.page))[0])
-    .toMatchObject({ generation: 1, state: 'complete', sha256: hashesIn(files.root)['big.bin'] });
+    .poll(async () => await storedDownloads(app.page))
+    .toMatchObject(
+      [0, 2].map((generation) => ({
+        generation,
+        state: 'complete',
+        sha256: hashesIn(files.root)['big.bin'],
+      })),
+    );
   const site = new Row(app.rows.filter({ hasText: 'Adjust links' }));
   await site.press('Save to folder');
   await site.until('saved');

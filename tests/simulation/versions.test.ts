@@ -9,6 +9,7 @@ const LINK = 'http://a/file.bin';
 const SECOND = `${LINK}#2`;
 const [OLD, NEW] = [noise(40_000), Buffer.from(noise(40_000)).reverse()];
 const TUNING = { overlap: 32, chunk: 2048, minRange: 2048, window: 16_384, bridge: 1024 };
+const FAST_AND_FAR = { latencyMs: () => 300, pace: () => ({ bytes: 250_000, ms: 2 }) };
 const listed = (bytes) => ({ algorithm: 'sha256', hex: sha256(bytes), from: 'metalink' }) as const;
 const typed = (bytes) => ({ ...listed(bytes), from: 'user' }) as const;
 
@@ -90,7 +91,12 @@ for (const [name, decide] of Object.entries(DECISIONS))
     change();
     await decide(run, () => ({ url: held(decider).url, group: decider }));
     expect(held(decider)).toMatchObject({ state: 'complete', bytes: sha256(NEW) });
-    expect(held(other)).toMatchObject({ url: LINK, state: 'complete', proof: 'consistent', bytes: sha256(OLD) });
+    expect(held(other)).toMatchObject({
+      url: LINK,
+      state: 'complete',
+      proof: 'consistent',
+      bytes: sha256(OLD),
+    });
   });
 
 test('a row’s checksum is checked on a copy, without a request', async () => {
@@ -104,15 +110,18 @@ test('a row’s checksum is checked on a copy, without a request', async () => {
   expect(world.wire.requests).toHaveLength(requests);
 });
 
-test.each([{}, { checksum: listed(NEW) }])('a group’s update leaves a lone row its bytes (%#)', async (file) => {
-  const { run, group, held, change } = await started();
-  await group('g');
-  await run('add', { files: [{ url: LINK }] });
-  change();
-  await group('g', file);
-  expect(held('g')).toMatchObject({ state: 'complete', bytes: sha256(NEW) });
-  expect(held()).toMatchObject({ state: 'complete', bytes: sha256(OLD) });
-});
+test.each([{}, { checksum: listed(NEW) }])(
+  'a group’s update leaves a lone row its bytes (%#)',
+  async (file) => {
+    const { run, group, held, change } = await started();
+    await group('g');
+    await run('add', { files: [{ url: LINK }] });
+    change();
+    await group('g', file);
+    expect(held('g')).toMatchObject({ state: 'complete', bytes: sha256(NEW) });
+    expect(held()).toMatchObject({ state: 'complete', bytes: sha256(OLD) });
+  },
+);
 
 test('a link that cannot be checked replaces only its own row’s', async () => {
   const { world, run, group, held } = await started();
@@ -128,7 +137,10 @@ test('neither a save nor Remove takes the bytes of another row, and a saved row 
   const { world, run, group, held } = await started();
   await run('add', { files: [{ url: LINK }] });
   await group('g');
-  const save = { files: [{ url: LINK, generation: 0, copies: [{ path: 'f', confirmed: true }] }], free: true };
+  const save = {
+    files: [{ url: LINK, generation: 0, copies: [{ path: 'f', confirmed: true }] }],
+    free: true,
+  };
   await run('saved', save);
   expect(held('g').bytes).toBe(sha256(OLD));
   await run('remove', { targets: { groups: ['g'] } });
@@ -142,25 +154,32 @@ test('neither a save nor Remove takes the bytes of another row, and a saved row 
 
 test('the hash that a host lists for a file outranks an imported list that has its name', async () => {
   const { run, group, held } = await started();
-  await run('importChecksums', { name: 'SUMS', entries: [{ name: 'file.bin', ...listed(NEW) }], signed: false });
+  await run('importChecksums', {
+    name: 'SUMS',
+    entries: [{ name: 'file.bin', ...listed(NEW) }],
+    signed: false,
+  });
   await group('g', { checksum: { ...listed(OLD), from: 'handler' } });
   expect(held('g').proof).toBe('verified');
 });
 
-test.each([403, 404, 410])('a Repair that meets %i says so, and goes on under a fresh link', async (status) => {
-  const { world, run, held } = await started();
-  const damaged = Buffer.from(OLD).fill(7, 5000, 5010);
-  world.wire.servers.a = honest(damaged);
-  await run('add', { files: [{ url: LINK, checksum: typed(OLD) }] });
-  expect(held().problem).not.toHaveProperty('obstacle');
-  world.wire.servers.a = () => page(status);
-  await run('repair', { url: LINK });
-  await world.settle(LINK);
-  expect(held()).toMatchObject({ problem: { obstacle: { host: 'a' } }, bytes: sha256(damaged) });
-  world.wire.servers.b = honest(OLD);
-  await run('replaceLink', { url: LINK, link: { url: 'http://b/file.bin' } });
-  expect(held()).toMatchObject({ proof: 'verified', bytes: sha256(OLD) });
-});
+test.each([403, 404, 410])(
+  'a Repair that meets %i says so, and goes on under a fresh link',
+  async (status) => {
+    const { world, run, held } = await started();
+    const damaged = Buffer.from(OLD).fill(7, 5000, 5010);
+    world.wire.servers.a = honest(damaged);
+    await run('add', { files: [{ url: LINK, checksum: typed(OLD) }] });
+    expect(held().problem).not.toHaveProperty('obstacle');
+    world.wire.servers.a = () => page(status);
+    await run('repair', { url: LINK });
+    await world.settle(LINK);
+    expect(held()).toMatchObject({ problem: { obstacle: { host: 'a' } }, bytes: sha256(damaged) });
+    world.wire.servers.b = honest(OLD);
+    await run('replaceLink', { url: LINK, link: { url: 'http://b/file.bin' } });
+    expect(held()).toMatchObject({ proof: 'verified', bytes: sha256(OLD) });
+  },
+);
 
 test('a fresh link with another date and tag can be compared, unless its samples differ', async () => {
   const { world, run, held } = await started();
@@ -180,18 +199,23 @@ test.each([
   [401, false],
   [503, false],
   [503, true],
-])('Continue from file after a %i fetches only what is missing (hidden headers: %s)', async (status, hidden) => {
-  const [file, had] = [noise(23_000_000), 13_000_000];
-  const world = new World(1, { servers: { a: () => page(status) }, hidden });
-  await world.start();
-  await world.perform((commands) => commands.continueFromFile({ file: { url: LINK }, partial: partialOf(file, had) }));
-  await world.time.runUntil(() => false, 5000);
-  world.wire.servers.a = honest(file);
-  await world.perform((commands) => commands.resume({ targets: 'all' }));
-  expect(await world.settle(LINK)).toMatchObject({ state: 'complete', sha256: sha256(file) });
-  const read = world.wire.requests.reduce((sum, request) => sum + request.read, 0);
-  expect(read, JSON.stringify(world.wire.requests)).toBeLessThan(1.1 * (file.length - had));
-});
+])(
+  'Continue from file after a %i fetches only what is missing (hidden headers: %s)',
+  async (status, hidden) => {
+    const [file, had] = [noise(23_000_000), 13_000_000];
+    const world = new World(1, { servers: { a: () => page(status) }, hidden, ...FAST_AND_FAR });
+    await world.start();
+    await world.perform((commands) =>
+      commands.continueFromFile({ file: { url: LINK }, partial: partialOf(file, had) }),
+    );
+    await world.time.runUntil(() => false, 5000);
+    world.wire.servers.a = honest(file);
+    await world.perform((commands) => commands.resume({ targets: 'all' }));
+    expect(await world.settle(LINK)).toMatchObject({ state: 'complete', sha256: sha256(file) });
+    const read = world.wire.requests.reduce((sum, request) => sum + request.read, 0);
+    expect(read, JSON.stringify(world.wire.requests)).toBeLessThan(1.1 * (file.length - had));
+  },
+);
 
 function partialOf(file: Buffer, size: number) {
   return {

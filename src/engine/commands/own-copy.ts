@@ -14,9 +14,12 @@ export async function ownCopy(parts: Parts, { url, group }: Held, keepsBytes = t
   const [download] = await parts.jobs.current([url]);
   if (!download || !holdersOf(download).includes(group) || !isHeldByOthers(download, group)) return url;
   // A reap's addresses name its downloads by key, so it is the other rows that move.
-  const reaps = (await parts.context.store.groups()).flatMap(({ id, crawl }): Holder[] => (crawl ? [id] : []));
+  const reaps = (await parts.context.store.groups()).flatMap(({ id, crawl }): Holder[] =>
+    crawl ? [id] : [],
+  );
   if (!reaps.includes(group)) return moveToCopy(parts, url, group, keepsBytes);
-  for (const other of holdersOf(download)) if (!reaps.includes(other)) await moveToCopy(parts, url, other, true);
+  for (const other of holdersOf(download))
+    if (!reaps.includes(other)) await moveToCopy(parts, url, other, true);
   return url;
 }
 
@@ -24,7 +27,8 @@ async function moveToCopy(parts: Parts, url: string, row: Holder, keepsBytes: bo
   const { context, jobs, versions } = parts;
   const { key, copying } = await jobs.command(async (editor) => {
     const [original] = await jobs.current([url]);
-    if (!original || !holdersOf(original).includes(row) || !isHeldByOthers(original, row)) return { key: url };
+    if (!original || !holdersOf(original).includes(row) || !isHeldByOthers(original, row))
+      return { key: url };
     const key = await versions.another(keyOf(url));
     const own: Download = {
       ...original,
@@ -37,11 +41,16 @@ async function moveToCopy(parts: Parts, url: string, row: Holder, keepsBytes: bo
     const { chunks, ...nothingStored } = startedOver(own);
     const download = isFreed(own) ? own : changed(own, nothingStored);
     const pieces = own.given.hasPieces ? await context.store.pieces(url) : undefined;
-    const members = (row === undefined ? [] : await context.store.members(row)).filter((one) => one.url === url);
+    const members = (row === undefined ? [] : await context.store.members(row)).filter(
+      (one) => one.url === url,
+    );
     // One transaction, so that the row is never without its file. The queue keeps the original going.
     await editor.amend(
       [url],
-      ({ listed, groups }) => ({ listed: listed && row !== undefined, groups: groups.filter((id) => id !== row) }),
+      ({ listed, groups }) => ({
+        listed: listed && row !== undefined,
+        groups: groups.filter((id) => id !== row),
+      }),
       {
         writes: [{ download, pieces, ...chunks }],
         removeMembers: members,

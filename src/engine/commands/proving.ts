@@ -44,32 +44,32 @@ export function provingCommands(parts: Parts): Performers<Pick<EngineCommands, N
 
     overrule: (held) =>
       decide(held, (download) => {
-          const { problem } = download.status;
-          if (problem?.kind === 'newer-version') return { event: { type: 'complete' } };
-          if (problem?.kind === 'no-end') return { event: { type: 'complete' }, proof: 'unproven' };
-          if (problem?.kind === 'endless')
-            return { ...requeued(download), given: { unknownLengthLimit: 4 * problem.limit } };
-          if (problem?.kind === 'overrun')
-            return {
-              event: { type: 'requeue' },
-              total: undefined,
-              totalConfirmed: false,
-              doubts: withoutDoubts(download, 'surplus'),
-              sources: download.sources.map((source) => ({
-                ...source,
-                dropped: undefined,
-                understates: true,
-                ceiling: 'whole',
-              })),
-            };
-          if (problem && NOT_THE_FILE.includes(problem.kind))
-            return { ...requeued(download), given: { lenient: true } };
-          if (problem?.kind !== 'unpacked') return undefined;
-          const name = download.name
-            .replace(/\.tgz$/i, '.tar')
-            .replace(/\.svgz$/i, '.svg')
-            .replace(/\.gz$/i, '');
-          return { ...requeued(download), name, given: { lenient: true, name } };
+        const { problem } = download.status;
+        if (problem?.kind === 'newer-version') return { event: { type: 'complete' } };
+        if (problem?.kind === 'no-end') return { event: { type: 'complete' }, proof: 'unproven' };
+        if (problem?.kind === 'endless')
+          return { ...requeued(download), given: { unknownLengthLimit: 4 * problem.limit } };
+        if (problem?.kind === 'overrun')
+          return {
+            event: { type: 'requeue' },
+            total: undefined,
+            totalConfirmed: false,
+            doubts: withoutDoubts(download, 'surplus'),
+            sources: download.sources.map((source) => ({
+              ...source,
+              dropped: undefined,
+              understates: true,
+              ceiling: 'whole',
+            })),
+          };
+        if (problem && NOT_THE_FILE.includes(problem.kind))
+          return { ...requeued(download), given: { lenient: true } };
+        if (problem?.kind !== 'unpacked') return undefined;
+        const name = download.name
+          .replace(/\.tgz$/i, '.tar')
+          .replace(/\.svgz$/i, '.svg')
+          .replace(/\.gz$/i, '');
+        return { ...requeued(download), name, given: { lenient: true, name } };
       }),
   };
 }

@@ -30,7 +30,8 @@ export function rescuingCommands(
       });
       if (!checked) return;
       // A link that is shown to give the same version serves every row that holds it.
-      const servesAll = checked.version && !compare && !awaitsRepair(checked) && isVersion(checked, { checksum });
+      const servesAll =
+        checked.version && !compare && !awaitsRepair(checked) && isVersion(checked, { checksum });
       const url = servesAll ? held.url : await ownCopy(parts, held);
       await jobs.exclusiveTask(url, async (stored) => {
         stored.log('The link was replaced');

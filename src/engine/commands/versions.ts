@@ -55,13 +55,17 @@ export function versionFor(row: Holder, file: FileSpec, versions: readonly Downl
     isVersion(download, file) && !(row !== undefined && isFreed(download) && isHeldByOthers(download, row));
   return (
     own.find(serves) ??
-    own.find((download) => !isHeldByOthers(download, row) && (row !== undefined || !isRival(download, file))) ??
+    own.find(
+      (download) => !isHeldByOthers(download, row) && (row !== undefined || !isRival(download, file)),
+    ) ??
     versions.find((download) => serves(download) && !awaitsDecision(download))
   );
 }
 
 function awaitsDecision(download: Download): boolean {
-  return failsChecksum(download) || ['changed', 'newer-version'].includes(download.status.problem?.kind ?? '');
+  return (
+    failsChecksum(download) || ['changed', 'newer-version'].includes(download.status.problem?.kind ?? '')
+  );
 }
 
 /** A link that comes again with another checksum names a second version, unless that corrects the first checksum. */

@@ -65,7 +65,10 @@ export async function finalize(
   const repair = blamesMirror ? await planRepair(stored, bad, problem) : undefined;
   const obstacle = obstacleOf(stored.download);
   if (!repair)
-    return { event: { type: 'block', problem: { ...problem, ...(obstacle && { obstacle }) } }, sha256: digests?.sha256 };
+    return {
+      event: { type: 'block', problem: { ...problem, ...(obstacle && { obstacle }) } },
+      sha256: digests?.sha256,
+    };
   await stored.update({ ...repair, event: { type: 'run' } });
   return undefined;
 }

@@ -51,9 +51,13 @@ export async function takeInPartial(
     });
     await storeRuns(context, stored, file, runs, signal);
     // The transfer then compares the same samples, as soon as the server answers.
+    // A reply from the very first byte would be read on through all that the file holds, so that byte is left out.
+    const pastStart = clipRanges(runs, { start: context.tuning.overlap + 1, end: Infinity });
     if (!samples)
       await stored.update(({ suspect }) =>
-        readAgain(samplePlaces(runs, context.tuning).reduce(addRange, suspect)),
+        readAgain(
+          samplePlaces(pastStart.length ? pastStart : runs, context.tuning).reduce(addRange, suspect),
+        ),
       );
   } catch (error) {
     stored.note({ event: { type: state === 'paused' ? 'pause' : 'requeue' } });

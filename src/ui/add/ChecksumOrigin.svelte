@@ -1,12 +1,13 @@
 <!-- @component On a row that fails an imported checksum, or one given after its save: where that came from, and the way to drop it. -->
 <script lang="ts">
   import { checksumOf, isFreed, failsChecksum, type Download } from '../../model/download';
+  import { heldOf } from '../../model/sharing';
   import { send } from '../client/send';
   import { labelOf } from './imported-lists.svelte';
 
   const { download }: { download: Download } = $props();
   const checksum = $derived(checksumOf(download));
-  const { url, sha256 } = $derived(download);
+  const { sha256 } = $derived(download);
 </script>
 
 {#if checksum && (checksum.list || isFreed(download)) && failsChecksum(download)}
@@ -24,8 +25,10 @@
       {/if}
     </p>
     <div class="buttons">
-      {#if isFreed(download)}<button onclick={() => send('startOver', { url })}>Start over</button>{/if}
-      <button onclick={() => send('forgetChecksum', { url })}>Forget this checksum</button>
+      {#if isFreed(download)}<button onclick={() => send('startOver', heldOf(download))}>
+          Start over
+        </button>{/if}
+      <button onclick={() => send('forgetChecksum', heldOf(download))}>Forget this checksum</button>
     </div>
   </div>
 {/if}

@@ -55,7 +55,8 @@ async function withChecksums(files: FileSpec[]): Promise<FileSpec[]> {
     );
   // The server may yet give the others names that it lists.
   const link = checksumLinkIn(typed);
-  if (!found.every(Boolean)) await importChecksums(list, link && linkToShare(link));
+  const namesLaterLinks = link && list.entries.some(({ name }) => name);
+  if (namesLaterLinks || !found.every(Boolean)) await importChecksums(list, link && linkToShare(link));
   return files.map((file, index) => (found[index] ? { ...file, checksum: found[index] } : file));
 }
 

@@ -5,6 +5,7 @@ import { unusable } from '../../formats/unusable';
 import { pathOf, type Download } from '../../model/download';
 import { MASK } from '../../model/link';
 import { WORKING_STATES } from '../../model/status';
+import { heldOf } from '../../model/sharing';
 import { readAdditions } from '../../save/given-store';
 import { readInStates } from '../../store/reads';
 import { send } from '../client/send';
@@ -49,7 +50,7 @@ export async function retryFailures(results: LinkList): Promise<LinkList> {
   await send('resume', {
     targets: { urls: [...retried].filter((download) => !isMismatch(download)).map(({ url }) => url) },
   });
-  for (const { url } of [...retried].filter(isMismatch)) await send('repair', { url });
+  for (const download of [...retried].filter(isMismatch)) await send('repair', heldOf(download));
   return retried.size > 0
     ? { ...rest, notes: [`Trying ${counted(retried.size, 'download')} again.`, ...rest.notes] }
     : rest;

@@ -3,6 +3,7 @@
   import { onMount } from 'svelte';
   import type { Collection, ListedFile } from '../../model/listing';
   import { problemOf, type Problem } from '../../model/problem';
+  import { withGivenChecksum } from '../add/checksums';
   import ProblemNote from '../list/ProblemNote.svelte';
   import Modal from '../shell/Modal.svelte';
   import { counted, formatCount } from '../words/units';

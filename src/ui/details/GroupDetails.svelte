@@ -2,6 +2,7 @@
   import { storedBytes, type Download } from '../../model/download';
   import type { Group } from '../../model/group';
   import { maskedOf } from '../../model/link';
+  import { seenFrom } from '../../model/sharing';
   import DownloadProblem from '../list/DownloadProblem.svelte';
   import ReplaceLink from '../list/ReplaceLink.svelte';
   import type { RowFile } from '../../save/entry';
@@ -63,15 +64,15 @@
       </div>
       {#if opened === download.url}
         <DownloadDetails
-          {download}
+          download={seenFrom(id, download)}
           live={library.live.find(({ url }) => url === opened)}
           offered={(download.status.problem && explain(download.status.problem).steps) ?? []}
         />
       {/if}
       {#if download.status.problem}
-        <DownloadProblem {download} problem={download.status.problem} />
+        <DownloadProblem download={seenFrom(id, download)} problem={download.status.problem} />
       {/if}
-      {#if view.replacing === download.url}<ReplaceLink url={download.url} />{/if}
+      {#if view.replacing === download.url}<ReplaceLink url={download.url} group={id} />{/if}
     {/each}
   </div>
   <div class="buttons">

@@ -5,6 +5,7 @@
   import { lackOf } from '../../model/evidence';
   import { problemOf, type Problem } from '../../model/problem';
   import { isFinished } from '../../model/status';
+  import { heldOf } from '../../model/sharing';
   import { checksumTextOf, checksumTyped } from '../add/checksums';
   import { send } from '../client/send';
   import ProblemNote from '../list/ProblemNote.svelte';
@@ -19,7 +20,7 @@
   };
 
   const { download }: { download: Download } = $props();
-  const { url, name, proof } = $derived(download);
+  const { name, proof } = $derived(download);
   const stage = $derived(download.status.state);
   const checksum = $derived(checksumOf(download));
   const freed = $derived(isFreed(download));
@@ -32,7 +33,10 @@
     event?.preventDefault();
     login = undefined;
     try {
-      await send('setChecksum', { url, checksum: checksumTyped(await checksumTextOf(typed), name) });
+      await send('setChecksum', {
+        ...heldOf(download),
+        checksum: checksumTyped(await checksumTextOf(typed), name),
+      });
       typed = '';
     } catch (error) {
       if (!('origin' in problemOf(error))) throw error;

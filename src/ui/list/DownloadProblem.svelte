@@ -19,7 +19,7 @@
   const repaired = $derived(failedRepairWords([download]));
 </script>
 
-<ProblemNote {problem} retry={() => retryAlike(download)} calm={state !== 'blocked'}>
+<ProblemNote {problem} offered={steps} retry={() => retryAlike(download)} calm={state !== 'blocked'}>
   {#if repaired}<p role="status">{repaired}</p>{/if}
   {#if state === 'waiting' && !final}
     <button onclick={() => send('resume', { targets: { urls: [url] } })}>Try now</button>

@@ -2,11 +2,12 @@
 <script lang="ts">
   import type { Download } from '../../model/download';
   import { awaitsOnlyChecks, lackOf } from '../../model/evidence';
+  import { heldOf } from '../../model/sharing';
   import { send } from '../client/send';
   import { LACKS } from '../words/status';
 
   const { download }: { download: Download } = $props();
-  const { url, status, suspect, secondReading } = $derived(download);
+  const { status, suspect, secondReading } = $derived(download);
   const lack = $derived(lackOf(download));
   const readsAgain = $derived(secondReading !== undefined && suspect.length > 0);
 </script>
@@ -21,6 +22,8 @@
       {/if}
       Without it the file is unproven, and may be wrong.
     </p>
-    <div class="buttons"><button onclick={() => send('skipChecks', { url })}>Finish without it</button></div>
+    <div class="buttons">
+      <button onclick={() => send('skipChecks', heldOf(download))}>Finish without it</button>
+    </div>
   </div>
 {/if}

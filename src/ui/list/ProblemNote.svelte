@@ -5,7 +5,8 @@
   import OnComputer from '../hosts/OnComputer.svelte';
   import Remedy from '../hosts/Remedy.svelte';
   import { appStepsFor } from '../shell/app-steps';
-  import { explain } from '../words/problems';
+  import { textFor } from '../words/offered';
+  import { explain, type Step } from '../words/problems';
 
   interface Props {
     problem: Problem;
@@ -14,10 +15,12 @@
     text?: string;
     /** With this, a problem that has a form shows it. */
     retry?(): Promise<unknown>;
+    /** The buttons among the children. The text names no others. */
+    offered?: Step[];
     children?: Snippet;
   }
 
-  const { problem, calm, text: ownText, retry, children }: Props = $props();
+  const { problem, calm, text: ownText, retry, offered = [], children }: Props = $props();
   const { lead, text, code, onComputer } = $derived(explain(problem));
 </script>
 
@@ -28,7 +31,7 @@
 
 <div class={['callout', { calm }]}>
   {#if lead}<p>{lead}</p>{/if}
-  <p>{ownText ?? text}</p>
+  <p>{ownText ?? (children ? textFor(text, offered) : text)}</p>
   {#if !onComputer}{@render remedy()}{/if}
   <div class="buttons">
     {#if children}

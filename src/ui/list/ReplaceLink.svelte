@@ -6,20 +6,18 @@
   import { view } from '../state/view.svelte';
   import ProblemNote from './ProblemNote.svelte';
 
-  const {
-    url,
-    use = (link) => send('replaceLink', { url, link }),
-  }: { url: string; use?(link: FileSpec): Promise<void> } = $props();
+  const { url, group, use }: { url: string; group?: string; use?(link: FileSpec): Promise<void> } = $props();
   let text = $state('');
   let checking = $state(false);
   let refusal = $state.raw<Problem>();
 
-  async function replace(event?: SubmitEvent): Promise<void> {
+  async function replace(event?: SubmitEvent, compare = false): Promise<void> {
     event?.preventDefault();
     refusal = undefined;
     checking = true;
     try {
-      await use(await oneLinkIn(text));
+      const link = await oneLinkIn(text);
+      await (use ? use(link) : send('replaceLink', { url, group, link, compare }));
       view.replacing = undefined;
     } catch (error) {
       refusal = problemOf(error);
@@ -46,7 +44,15 @@
   </div>
   {#if checking}<p class="hint" role="status">Checking the link against what is stored…</p>{/if}
 </form>
-{#if refusal}<div role="alert"><ProblemNote problem={refusal} retry={() => replace()} /></div>{/if}
+{#if !use && refusal?.kind === 'other-file' && ['date', 'tag'].includes(refusal.evidence)}
+  <div class="callout" role="alert">
+    <p>
+      That may be a different file: its {refusal.evidence === 'date' ? 'date' : 'version tag'} differs. Nothing
+      was changed. Compare reads it from this link, keeps what matches and replaces what does not.
+    </p>
+    <div class="buttons"><button onclick={() => replace(undefined, true)}>Compare</button></div>
+  </div>
+{:else if refusal}<div role="alert"><ProblemNote problem={refusal} retry={() => replace()} /></div>{/if}
 
 <style>
   .buttons {

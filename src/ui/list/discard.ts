@@ -2,6 +2,7 @@
 import type { Download } from '../../model/download';
 import type { Group } from '../../model/group';
 import { bytesAtRisk, orphansOf, pagesAtRisk } from '../../model/removal';
+import { heldOf } from '../../model/sharing';
 import { readTargets } from '../../store/reads';
 import { send } from '../client/send';
 import { saves } from '../saving/saves.svelte';
@@ -10,7 +11,7 @@ import { library } from '../state/library.svelte';
 import { question } from '../state/question.svelte';
 import { targetsOf, type Row } from '../state/row';
 import { view } from '../state/view.svelte';
-import { formatSize, nameOrCount, someOf } from '../words/units';
+import { formatSize, nameOrCount } from '../words/units';
 
 export async function removeRows(rows: readonly Row[]): Promise<void> {
   const targets = targetsOf(rows);
@@ -29,8 +30,8 @@ export async function removeRows(rows: readonly Row[]): Promise<void> {
 
 export async function startOver(downloads: readonly Download[]): Promise<void> {
   const title = `Start ${nameOrCount(downloads)} over?`;
-  if (!(await mayDiscard(downloads, title, 'Start over', { also: reapsSharing(downloads) }))) return;
-  for (const { url } of downloads) await send('startOver', { url });
+  if (!(await mayDiscard(downloads, title, 'Start over'))) return;
+  for (const download of downloads) await send('startOver', heldOf(download));
 }
 
 export async function startVideoOver({ id, name }: Group): Promise<void> {
@@ -39,22 +40,12 @@ export async function startVideoOver({ id, name }: Group): Promise<void> {
     await send('startVideoOver', { id });
 }
 
-/** A large file is stored once, however many rows list it. */
-function reapsSharing(downloads: readonly Download[]): string {
-  const ids = new Set(downloads.flatMap(({ listed, groups }) => (listed ? groups : [])));
-  const names = [...ids].flatMap((id) => {
-    const group = library.groups.get(id);
-    return group?.crawl ? group.name : [];
-  });
-  return names.length > 0 ? ` The reap of ${someOf(names)} shares that copy, and loses it too.` : '';
-}
-
 /** Asks whenever the bytes may be the only copy. */
 async function mayDiscard(
   downloads: readonly Download[],
   title: string,
   yes: string,
-  { also = '', pageBytes = 0 } = {},
+  { pageBytes = 0 } = {},
 ): Promise<boolean> {
   const atRisk = downloads.filter((download) => bytesAtRisk(download) > 0);
   if (atRisk.length === 0 && pageBytes === 0) return true;
@@ -62,5 +53,5 @@ async function mayDiscard(
   const caution = atRisk.some(({ status }) => status.state === 'saved')
     ? 'That may be the only copy, so check first that what you saved is on your disk.'
     : 'None of it has been saved.';
-  return question.ask({ title, text: `This discards what is stored (${size}). ${caution}${also}`, yes });
+  return question.ask({ title, text: `This discards what is stored (${size}). ${caution}`, yes });
 }

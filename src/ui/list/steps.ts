@@ -1,5 +1,6 @@
 import type { Download } from '../../model/download';
 import { currentLink } from '../../model/sources';
+import { heldOf } from '../../model/sharing';
 import { send } from '../client/send';
 import { saveDownload } from '../saving/save-download';
 import { notices } from '../state/notices.svelte';
@@ -12,12 +13,12 @@ import { startOver } from './discard';
 export const STEPS: Record<Step, { label: string; run(download: Download): unknown }> = {
   'replace-link': { label: 'Replace link', run: ({ url }) => (view.replacing = url) },
   'start-over': { label: 'Start over', run: (download) => startOver([download]) },
-  compare: { label: 'Compare', run: ({ url }) => send('compare', { url }) },
-  repair: { label: 'Repair', run: ({ url }) => send('repair', { url }) },
-  accept: { label: 'Take it as it is', run: ({ url }) => send('overrule', { url }) },
-  'save-page': { label: 'Save the page', run: ({ url }) => send('overrule', { url }) },
-  'keep-going': { label: 'Keep going', run: ({ url }) => send('overrule', { url }) },
-  'keep-stored': { label: 'Keep this version', run: ({ url }) => send('overrule', { url }) },
+  compare: { label: 'Compare', run: (download) => send('compare', heldOf(download)) },
+  repair: { label: 'Repair', run: (download) => send('repair', heldOf(download)) },
+  accept: { label: 'Take it as it is', run: (download) => send('overrule', heldOf(download)) },
+  'save-page': { label: 'Save the page', run: (download) => send('overrule', heldOf(download)) },
+  'keep-going': { label: 'Keep going', run: (download) => send('overrule', heldOf(download)) },
+  'keep-stored': { label: 'Keep this version', run: (download) => send('overrule', heldOf(download)) },
   'save-anyway': { label: 'Save anyway', run: saveDownload },
   'open-link': { label: 'Open link', run: openLink },
   'browser-download': { label: 'Let the browser download it', run: leaveToBrowser },

@@ -2,6 +2,7 @@
 <script lang="ts">
   import type { Group } from '../../model/group';
   import type { Crawl } from '../../model/reap';
+  import { seenFrom } from '../../model/sharing';
   import FileTree from '../collections/FileTree.svelte';
   import DownloadProblem from '../list/DownloadProblem.svelte';
   import ReplaceLink from '../list/ReplaceLink.svelte';
@@ -42,8 +43,11 @@
   {#if report}
     {#each report.troubled.slice(0, TROUBLED_SHOWN) as download (download.url)}
       <bdi>{download.name}</bdi>
-      {#if download.status.problem}<DownloadProblem {download} problem={download.status.problem} />{/if}
-      {#if view.replacing === download.url}<ReplaceLink url={download.url} />{/if}
+      {#if download.status.problem}<DownloadProblem
+          download={seenFrom(group.id, download)}
+          problem={download.status.problem}
+        />{/if}
+      {#if view.replacing === download.url}<ReplaceLink url={download.url} group={group.id} />{/if}
     {/each}
     {#if report.files.length > 0}<FileTree files={report.files} />{/if}
     {#if report.broken.length > 0}<BrokenLinks

@@ -70,7 +70,12 @@
   {#snippet notes()}
     {#if trouble}
       {#if trouble.file}<p class="hint">Held up at <bdi>{trouble.file}</bdi></p>{/if}
-      <ProblemNote problem={trouble.problem} retry={resume} calm={trouble.retries}>
+      <ProblemNote
+        problem={trouble.problem}
+        offered={['replace-link', 'start-over']}
+        retry={resume}
+        calm={trouble.retries}
+      >
         {#if trouble.retries}<button onclick={resume}>Try now</button>{/if}
         {@render steps()}
         {#if hasAllSegments(group) && trouble.problem.kind !== 'changed'}

@@ -37,7 +37,8 @@ export function startWords(hours: Settings['hours']): string[] {
 /** What to say where a repair has run its course, for all of them, and the checksum still fails. */
 export function failedRepairWords(downloads: readonly Download[]): string | undefined {
   return downloads.every(
-    ({ status, triedAlone }) => status.problem?.kind === 'checksum-mismatch' && triedAlone?.length,
+    ({ status, triedAlone }) =>
+      status.problem?.kind === 'checksum-mismatch' && !status.problem.obstacle && triedAlone?.length,
   )
     ? 'Repair did not help: asking the server again gave no match. The checksum may be for another version, or the server’s copy is damaged.'
     : undefined;

@@ -320,12 +320,19 @@ const TABLE: Table = {
     steps: ['keep-going'],
     final: true,
   }),
-  'checksum-mismatch': ({ algorithm, expected, actual }) => ({
-    text: `The file does not match its ${algorithmName(algorithm)} checksum. Repair replaces the bytes that differ; Start over discards them all.`,
-    code: `expected ${expected}\nreceived ${actual}`,
-    steps: ['repair', 'start-over', 'save-anyway'],
-    final: true,
-  }),
+  'checksum-mismatch': ({ algorithm, expected, actual, obstacle }) =>
+    obstacle
+      ? {
+          text: `${causeOf(obstacle)} So the file could not be repaired. Get a fresh link, and the repair goes on from what is stored.`,
+          steps: ['replace-link', 'repair', 'save-anyway'],
+          final: true,
+        }
+      : {
+          text: `The file does not match its ${algorithmName(algorithm)} checksum. Repair replaces the bytes that differ; Start over discards them all.`,
+          code: `expected ${expected}\nreceived ${actual}`,
+          steps: ['repair', 'start-over', 'save-anyway'],
+          final: true,
+        },
   'link-unchecked': ({ cause }) => ({
     text: `That link could not be checked against what is stored. ${causeOf(cause)} Nothing was changed; try again later.`,
   }),
