@@ -93,9 +93,9 @@ async function continueFrom(partial: File, link: FileSpec, record: Outcomes): Pr
   if (!('file' in listing))
     throw unusable('This link names many files. Give the link of the partial file alone.');
   const { file } = listing;
-  await send('continueFromFile', { file, partial });
-  record.ended(link.url, { kind: 'added', url: keyOf(file.url) });
-  view.sought = rowKey('download', keyOf(file.url));
+  const key = await send('continueFromFile', { file, partial, paused: draft.options.paused });
+  record.ended(link.url, { kind: 'added', url: key });
+  view.sought = rowKey('download', key);
   return [];
 }
 

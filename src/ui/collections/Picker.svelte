@@ -48,7 +48,7 @@
     const row = picking.rowOf(collection);
     try {
       if (collection.loose) await addLoose(picked, row?.given);
-      else starting = await startGroup(review!, picked, closing.signal);
+      else starting = await startGroup(review!, withGivenChecksum(picked, row?.given), closing.signal);
       if (!starting) return;
       if (!closing.signal.aborted) await row?.onStart();
       if (!closing.signal.aborted) close();
