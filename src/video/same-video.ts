@@ -1,6 +1,5 @@
 // Whether the server still has the video that is stored.
 import type { SegmentApi } from '../engine/ports';
-import { readUpTo } from '../engine/reply';
 import { sameBytes } from '../model/bytes';
 import { ProblemError } from '../model/problem';
 import { filesNeededBy, withFiles, type Segment, type VideoChoice } from '../model/playlist';
@@ -36,11 +35,28 @@ export async function expectSameSegments(
 ): Promise<void> {
   const compare = async ({ url, range }: Segment): Promise<void> => {
     const own = await stored.read(url, range);
-    const isSame = await engine.request({ ...linkOf(url), range, signal }, async (reply) => {
-      // A host without ranges would send the whole file, which the engine has checked as one.
-      if (range && reply.status === 200) return true;
-      return sameBytes(own, (await readUpTo(reply, own.length)).bytes);
-    });
+    let matched = 0;
+    let isSame: boolean | undefined;
+    // After a cut it goes on from where it was, like any range.
+    while (isSame === undefined) {
+      const from = matched;
+      const asked = from ? { start: (range?.start ?? 0) + from, end: range?.end ?? Infinity } : range;
+      isSame = await engine.request({ ...linkOf(url), range: asked, signal }, async (reply) => {
+        // A host without ranges would send the whole file, which the engine has checked as one.
+        if (range && reply.status === 200) return true;
+        if (reply.status === 416) return false;
+        let at = reply.status === 200 ? 0 : from;
+        try {
+          for (let part; (part = await reply.read()); at += part.length)
+            if (!sameBytes(part, own.subarray(at, at + part.length))) return false;
+          return at === own.length;
+        } catch (error) {
+          matched = Math.min(at, own.length - 1);
+          if (matched <= from) throw error;
+          return undefined;
+        }
+      });
+    }
     if (!isSame) throw new ProblemError({ kind: 'changed', evidence: 'bytes' });
   };
   await Promise.all(stored.tracks.flatMap((track) => samplesOf(stored, track)).map(compare));

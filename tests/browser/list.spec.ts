@@ -100,6 +100,8 @@ test('settings read what people type, refuse the rest aloud, and remember the ho
     const [hours, from] = [dialog.getByLabel('set hours'), dialog.getByLabel('From', { exact: true })];
     await hours.click();
     await from.fill('01:30');
+    expect(await storedHours(app)).toBeNull();
+    await dialog.getByRole('button', { name: 'Use these hours' }).click();
     await expect.poll(() => storedHours(app)).toMatchObject({ from: 90 });
     await hours.click();
     await expect(from).toBeHidden();

@@ -87,10 +87,11 @@ test('outside the set hours a download waits, and says so', async ({ app, files,
     await dialog.getByLabel('Run only during set hours').check();
     await dialog.getByLabel('From', { exact: true }).fill(inHours(3));
     await dialog.getByLabel('Until').fill(inHours(4));
+    await dialog.getByRole('button', { name: 'Use these hours' }).click();
   });
   await app.add(server.url(file));
   await expect(app.row().item).toContainText('hours that you chose');
-  await expect(app.row().item).toContainText(/starts at \d/);
+  await expect(app.row().item).toContainText(/starts (tomorrow )?at \d/);
   expect(server.requests()).toEqual([]);
   await app.row().press('Start now');
   await app.row().until('complete');

@@ -22,11 +22,15 @@ export interface Described {
   /** After the body: the connection breaks, falls silent, or repeats the body. `drop` sends nothing at all. */
   ending?: 'cut' | 'stall' | 'endless' | 'drop';
   delayMs?: number;
+  /** After this many bytes of the body, one more comes every `DRIP_MS`. */
+  dripsAfter?: number;
   /** No CORS header, as on nginx's error pages. */
   bare?: boolean;
 }
 
 export type Behaviour = (asked: Asked) => Described;
+
+export const DRIP_MS = 5000;
 
 export const OLD_DATE = 'Tue, 03 Mar 2020 10:00:00 GMT';
 export const NEW_DATE = 'Wed, 04 Mar 2020 11:30:00 GMT';

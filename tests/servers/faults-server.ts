@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RangeSet } from '../../src/model/range';
-import { page, type Asked, type Behaviour, type Described } from './faults-behaviour';
+import { DRIP_MS, page, type Asked, type Behaviour, type Described } from './faults-behaviour';
 
 /** `hidden` sends only `Access-Control-Allow-Origin: *`, and so fails every preflight. */
 export type Cors = 'exposed' | 'hidden' | 'none';
@@ -99,16 +99,18 @@ export async function startFaultServer(
   }
 
   async function send(
-    { body, ending }: Described,
+    { body, ending, dripsAfter = Infinity }: Described,
     response: ServerResponse,
     exchange: Exchange,
   ): Promise<void> {
     for (let start = 0; start < body.length && !response.destroyed;) {
       const speed = faulty.bytesPerSecond * (ending === 'endless' ? 4 : 1);
-      const slice = body.subarray(start, start + Math.ceil(speed / SLICES_PER_SECOND));
+      const drips = start >= dripsAfter;
+      const end = drips ? start + 1 : Math.min(dripsAfter, start + Math.ceil(speed / SLICES_PER_SECOND));
+      const slice = body.subarray(start, end);
       start += slice.length;
       exchange.sent += slice.length;
-      const paced = start < body.length && sleep(1000 / SLICES_PER_SECOND);
+      const paced = start < body.length && sleep(drips ? DRIP_MS : 1000 / SLICES_PER_SECOND);
       await Promise.all([new Promise((written) => response.write(slice, written)), paced]);
     }
   }

@@ -28,6 +28,7 @@ import {
   type Behaviour,
 } from './faults-behaviour';
 import { altered, diskImage, noise, PICTURE, text, zipOf } from './faults-content';
+import { LASTING } from './faults-lasting';
 
 /** `finish` is the right bytes with no click. `ask` is `blocked`, with a cause, and every stored byte kept. */
 export interface Expected {
@@ -1011,7 +1012,7 @@ export const TRANSFER_FAULTS = {
   'Something else in place of the file': STAND_INS,
   'Not what the name or a validator promises': PROMISES,
   'Length and encoding': LENGTHS,
-  Availability: AVAILABILITY,
+  Availability: [...AVAILABILITY, ...LASTING],
 };
 
 export const FAULTS: Fault[] = [...Object.values(TRANSFER_FAULTS).flat(), ...NAME_FAULTS];

@@ -2,7 +2,7 @@ import { constants, gunzipSync } from 'node:zlib';
 import type { FileRequest, Network, Reply } from '../../src/engine/ports';
 import { rangeHeader } from '../../src/formats/http-range';
 import { ProblemError } from '../../src/model/problem';
-import { withHeaders, type Behaviour, type Described } from '../servers/faults-behaviour';
+import { DRIP_MS, withHeaders, type Behaviour, type Described } from '../servers/faults-behaviour';
 import type { FakeTime } from './fake-time';
 
 const SAFELISTED = ['content-length', 'content-type', 'last-modified'];
@@ -78,8 +78,13 @@ export function networkOn(wire: Wire, time: FakeTime, pause: () => Promise<void>
           if (ending) throw new TypeError('network error');
           return undefined;
         }
-        await wait(pace.ms);
-        const part = body.subarray(offset, (offset += pace.bytes));
+        const { dripsAfter = Infinity } = reply;
+        const drips = offset >= dripsAfter;
+        await wait(drips ? DRIP_MS : pace.ms);
+        const part = body.subarray(
+          offset,
+          (offset = drips ? offset + 1 : Math.min(dripsAfter, offset + pace.bytes)),
+        );
         record.read += part.length;
         return new Uint8Array(part.buffer as ArrayBuffer, part.byteOffset, part.length);
       };

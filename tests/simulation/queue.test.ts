@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { KiB, MiB } from '../../src/model/bytes';
 import type { Settings } from '../../src/model/settings';
-import { dropped, honest, page, type Behaviour } from '../servers/faults-behaviour';
+import { dropped, honest, page, withoutRanges, type Behaviour } from '../servers/faults-behaviour';
 import { noise } from '../servers/faults-content';
 import { World } from './world';
 
@@ -132,6 +132,22 @@ test('outside its hours the queue waits and says so, but for what is started now
   await world.perform((commands) => commands.startNow({ url: 'http://a/1.bin' }));
   expect(await timeTo('http://a/1.bin')).toBeLessThan(1000);
   expect((await timeTo('http://a/0.bin')) / 60_000).toBeCloseTo(9, 0);
+});
+
+test('a total speed limit charges small files for what came', async () => {
+  const { add, timeTo } = await worldOf({ a: honest(noise(10_000)) }, { totalSpeedLimit: 5_000_000 });
+  await add(...links('a', 40));
+  expect(await timeTo('http://a/39.bin')).toBeLessThan(2000);
+});
+
+test('when the hours end, what cannot resume is left to finish, and the rest waits', async () => {
+  const { world, add, pass, timeTo } = await worldOf({ a: withoutRanges(FILE), b: honest(FILE) });
+  await add('http://a/0.bin', 'http://b/0.bin');
+  await pass(500);
+  const from = (60 * new Date(world.time.now).getHours() + 180) % 1440;
+  await world.perform((commands) => commands.changeSettings({ changes: { hours: { from, to: from + 30 } } }));
+  expect(await timeTo('http://a/0.bin')).toBeLessThan(15_000);
+  expect(world.shown.get('http://b/0.bin')?.status.problem).toEqual({ kind: 'outside-hours' });
 });
 
 test('a network that is gone for hours costs nothing, and its return is acted on at once', async () => {

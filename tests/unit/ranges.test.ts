@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { fairSpan, nextRange } from '../../src/engine/transfer/range-sizes';
+import { fairSpan, nextGap, partOf } from '../../src/engine/transfer/range-sizes';
 import { DEFAULT_TUNING } from '../../src/engine/tuning';
 import { isDistinctive } from '../../src/engine/verify/seams';
 import { GiB } from '../../src/model/bytes';
@@ -44,12 +44,8 @@ test('10 GiB takes hundreds of requests, not thousands', () => {
   let needed: RangeSet = [{ start: 0, end: 10 * GiB }];
   let requests = 0;
   for (; needed.length; requests++) {
-    const next = nextRange(
-      needed,
-      [],
-      (unclaimed) => fairSpan(unclaimed, 6, 1, DEFAULT_TUNING),
-      DEFAULT_TUNING,
-    )!;
+    const gap = nextGap(needed, needed, DEFAULT_TUNING)!;
+    const next = partOf(gap, fairSpan(gap.end - gap.start, 6, 1, DEFAULT_TUNING), 'start');
     needed = subtractRanges(needed, [next]);
   }
   expect(requests).toBeGreaterThan(100);

@@ -48,6 +48,7 @@ export class Host {
   private nextTrial = { at: 0, pauseMs: FIRST_PAUSE_MS };
   private announcesLimit = false;
   private wasRefused = false;
+  private wasHeard = false;
 
   constructor(
     private readonly url: string,
@@ -154,7 +155,12 @@ export class Host {
       this.downUntil = now + backoffMs(BACKOFFS.unreachedHost, ++this.failures, this.clock.random());
   }
 
-  reached(): void {
+  get hasAnswered(): boolean {
+    return this.wasHeard;
+  }
+
+  answered(): void {
+    this.wasHeard = true;
     this.downUntil = this.failures = 0;
   }
 
@@ -216,7 +222,7 @@ export class Host {
 
   /** Forgets failures that were most likely this device's. A pause that the host asked for stays. */
   forgive(): void {
-    this.reached();
+    this.downUntil = this.failures = 0;
     if (!this.held.size && this.holdUntil < this.clock.now())
       this.allowed = Math.max(this.allowed, FIRST_CONNECTIONS);
   }

@@ -13,6 +13,8 @@ export const BACKOFFS = {
   mismatch: { firstMs: 200, mostMs: 1000 },
   /** Short, since the timeout has been waited out already. */
   stall: { firstMs: 1000, mostMs: 5000 },
+  /** How long next to nothing may arrive before a fresh request is tried beside the slow one. */
+  race: { firstMs: 8000, mostMs: 300_000 },
   /** A page came in place of the file: a Wi-Fi portal's soon goes away, but a login page stays. */
   notTheFile: { firstMs: 200, mostMs: 40_000 },
   /** A 429 that does not say how long. */

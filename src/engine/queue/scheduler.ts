@@ -208,6 +208,8 @@ export class Scheduler {
     this.wasWithinHours = open;
     const stale = (download: Download): boolean =>
       !awaitsHash(download) &&
+      // What cannot resume is left to finish.
+      !this.running.get(download.url)?.transfer?.cannotResume &&
       (download.status.problem?.kind === 'outside-hours') !== (!open && !download.given.forced);
     const urls = jobs.queue
       .all()

@@ -12,11 +12,14 @@ import type { Take } from '../verify/classify/verdict';
 import { needsOneReply, trustedOf } from '../verify/coverage';
 import type { StoredDownload } from '../verify/stored-download';
 import { RangeRequest, type EndedRequest, type RequestOwner, type RequestPlan } from './range-request';
+import { mustReadOn } from './safety';
 import type { SourceHealth, TransferMemory } from './source-health';
 
 /** Under a speed limit each request is for this much time at that speed. */
 const LIMITED_REQUEST_MS = 500;
 const PROOF_OF_LIFE_MS = 2000;
+/** A host goes on counting a connection until it has heard that we hung up. */
+const HANG_UP_MS = 100;
 /** In chunks a second. */
 const FAST_CHUNKS = 8;
 const MOST_BLOB_CHUNKS = 6;
@@ -42,6 +45,7 @@ export class Connections implements RequestOwner {
   private waitedOn = new Set<Host>();
   private readonly lastBlobs = new Map<number, Promise<void>>();
   private limitInForce: number;
+  private hangingUp = 0;
 
   constructor(
     private readonly context: Context,
@@ -135,7 +139,19 @@ export class Connections implements RequestOwner {
 
   release(request: RangeRequest): void {
     this.requests.delete(request);
-    this.closeConnection(request);
+    const { stopped, delivering, position, reach, claim } = request;
+    const { total = Infinity } = this.stored.download;
+    const hungUp = (stopped || (delivering && position >= claim.end)) && position < Math.min(reach, total);
+    if (!hungUp) return this.closeConnection(request);
+    this.hangingUp++;
+    this.context.clock.after(HANG_UP_MS, () => {
+      this.hangingUp--;
+      this.closeConnection(request);
+    });
+  }
+
+  mustReadOn(request: RangeRequest): boolean {
+    return mustReadOn(this.stored.download, request, this.requests, this.context.tuning.overlap);
   }
 
   private closeConnection(request: RangeRequest): void {
@@ -177,11 +193,16 @@ export class Connections implements RequestOwner {
     this.limitInForce = this.speedLimit;
     const live = [...this.requests].filter((request) => !request.stopped);
     for (const request of live)
-      if ((limitChanged || seemsDead(request)) && !request.mustNotStop) request.stop();
-    if (live.length < this.requests.size) return;
+      if (request.replaced ? !request.runsOn : (limitChanged || seemsDead(request)) && !request.mustNotStop)
+        request.stop();
+    if (live.length < this.requests.size || this.hangingUp) return;
     const furthestFirst = live
       .filter((request) => !request.mustNotStop)
-      .sort((a, b) => b.position - a.position);
+      // One that can bring the rest of the file goes last.
+      .sort(
+        (a, b) =>
+          Number(a.asked?.end === Infinity) - Number(b.asked?.end === Infinity) || b.position - a.position,
+      );
     furthestFirst.find((request) => request.host.shouldGiveBack(this.wakeUp))?.stop();
   }
 
@@ -219,7 +240,7 @@ export class Connections implements RequestOwner {
     if (request.purpose === 'end-check')
       return !take.whole || download.total !== request.claim.start || download.total === 0;
     const others = [...this.requests].filter(
-      (other) => other !== request && other.delivering && !other.stopped,
+      (other) => other !== request && other !== request.rival && other.delivering && !other.stopped,
     );
     const unvouched = !hasHashes(download) && !request.from.vouches;
     if (unvouched && others.some(({ source }) => source !== request.source)) {
@@ -235,7 +256,11 @@ export class Connections implements RequestOwner {
     const costly =
       sizeOf(trustedOf(download)) > 2 * this.context.tuning.minRange &&
       download.sources[request.source]?.ceiling !== 'whole';
-    if (costly && health.count(request.asked ? 'whole-offer' : 'plain-success') < 3) {
+    if (
+      costly &&
+      !request.rival?.take?.whole &&
+      health.count(request.asked ? 'whole-offer' : 'plain-success') < 3
+    ) {
       health.forget('plain-test');
       return false;
     }

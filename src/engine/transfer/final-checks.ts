@@ -1,5 +1,5 @@
 import { WHOLE_REPLY, type Download } from '../../model/download';
-import { withDoubt, withoutDoubts } from '../../model/evidence';
+import { lackOf, withDoubt, withoutDoubts } from '../../model/evidence';
 import { hostOf } from '../../model/link';
 import { ProblemError } from '../../model/problem';
 import type { Context } from '../context';
@@ -17,6 +17,8 @@ import type { SourceHealth } from './source-health';
 const NEXT_LOOK_MS = 2100;
 const LOOKS = 3;
 const MOST_REPLACEMENTS = 2;
+/** Some seconds' worth. A page cannot read a refusal without CORS headers, so only its lasting tells it from a glitch. */
+const UNREADABLE_TRIES = 5;
 
 /** The requests that are left once every byte is in hand: for open seams, and for the file's end. */
 export class FinalChecks {
@@ -67,10 +69,7 @@ export class FinalChecks {
   /** Returns true where the request's result is settled here, and must not count as a failure. */
   async learn({ request, error }: EndedRequest): Promise<boolean> {
     if (request.stopped) return false;
-    if (request.purpose === 'seam-check') {
-      if (error === undefined) await this.settleSeam();
-      return error === undefined;
-    }
+    if (request.purpose === 'seam-check') return this.learnOfSeam(request, error);
     if (request.purpose === 'end-check')
       return this.stored.download.total === request.claim.start && this.learnOfEnd(request, error);
     const { total, secondReading, seams } = this.stored.download;
@@ -84,6 +83,38 @@ export class FinalChecks {
       this.endSeen = reachedEnd && (this.showedItsEnd(request) || this.madeTheCheck(request));
     this.lastEndedAt = this.context.clock.now();
     return false;
+  }
+
+  private async learnOfSeam(request: RangeRequest, error: unknown): Promise<boolean> {
+    const kind = error instanceof ProblemError ? error.problem.kind : undefined;
+    // Only one reply across a seam proves it. Where none gets that far, the second reading does, which resumes.
+    const isCutShort =
+      kind === 'connection-cut' && request.delivering && request.health.count('cut-check') > 2;
+    if (error === undefined || isCutShort) {
+      await this.settleSeam();
+      return true;
+    }
+    if (!(error instanceof ProblemError) || lackOf(this.stored.download)) return false;
+    if (kind === 'page-instead' ? request.health.count('page-look') < LOOKS : !this.isFinal(request, error))
+      return false;
+    if (!error.retryable && testsOwnBehaviour(this.context, request)) return true;
+    this.stored.log('The link no longer works, so where two replies meet stays unchecked');
+    await this.stored.update((download) => ({
+      secondReading: 'skipped',
+      doubts: withDoubt(download, 'blank-overlap'),
+    }));
+    return true;
+  }
+
+  /** The link refuses, and waiting is unlikely to change that. */
+  private isFinal({ status = 0, usedResolvedUrl, health }: RangeRequest, error: ProblemError): boolean {
+    const { kind } = error.problem;
+    if (usedResolvedUrl || kind === 'changed') return false;
+    if (!error.retryable) return status >= 400;
+    if (lackOf(this.stored.download)) return false;
+    return kind === 'unreadable'
+      ? health.failures >= UNREADABLE_TRIES
+      : kind === 'rate-limited' && health.failures > 1;
   }
 
   /** A short request for the rest of the file, made after all others had ended, is the same as the end check. */
@@ -109,11 +140,11 @@ export class FinalChecks {
     const { download } = this.stored;
     const { head, take, status = 0 } = request;
     const kind = error instanceof ProblemError ? error.problem.kind : undefined;
-    if (error instanceof ProblemError && status >= 400 && kind !== 'changed') {
-      if (error.retryable || request.usedResolvedUrl) return false;
-      if (testsOwnBehaviour(this.context, request)) return true;
+    if (error instanceof ProblemError && this.isFinal(request, error)) {
+      if (!error.retryable && testsOwnBehaviour(this.context, request)) return true;
       return this.linkIsSpent(request.health);
     }
+    if (status >= 400 && error instanceof ProblemError && kind !== 'changed') return false;
     const contradicts =
       error instanceof Mismatch || error instanceof OtherTag || kind === 'changed' || kind === 'page-instead';
     if (!head || (error !== undefined && !contradicts)) return false;
@@ -187,7 +218,9 @@ export class FinalChecks {
     const pages = request.health.count('page-look');
     const { download } = this.stored;
     if (pages >= LOOKS)
-      return !download.joined && !endIsInDoubt(download) && this.linkIsSpent(request.health);
+      return (
+        !(download.joined && lackOf(download)) && !endIsInDoubt(download) && this.linkIsSpent(request.health)
+      );
     if (pages > 1) this.waitForNextLook(request);
     return true;
   }

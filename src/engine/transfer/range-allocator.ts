@@ -1,5 +1,5 @@
 import { checksumOf, hasHashes, type Source } from '../../model/download';
-import { sizeOf, type Range } from '../../model/range';
+import { sizeOf, subtractRanges, type Range } from '../../model/range';
 import type { Context } from '../context';
 import type { Host } from '../http/hosts';
 import { neededOf, needsOneReply, trustedOf } from '../verify/coverage';
@@ -7,7 +7,8 @@ import { usableSources } from '../verify/sources';
 import type { StoredDownload } from '../verify/stored-download';
 import type { Connections } from './connections';
 import type { RangeRequest, RequestPlan } from './range-request';
-import { fairSpan, nextRange, rangeToAsk, takeOver, taperedSpan } from './range-sizes';
+import { fairSpan, nextGap, partOf, rangeToAsk, stretchOf, takeOver, taperedSpan } from './range-sizes';
+import { widestClaim } from './safety';
 
 /** A connection's speed means little before it has run this long. */
 const SETTLED_MS = 1000;
@@ -15,12 +16,18 @@ const SETTLED_MS = 1000;
 interface Assignment extends RequestPlan {
   /** The request that gives up the end of its claim for this one. */
   relieves?: RangeRequest;
+  /** Where its own share ends, if it claims more than that. */
+  shareEnd?: number;
 }
 
-/** Gives each source that may take another request its next one. */
+/**
+ * Gives each source that may take another request its next one. One request asks for the rest of the file, and the
+ * others take their ranges from the far end of its claim. So it can stay open, in case the link stops working,
+ * without meeting bytes that they have fetched.
+ */
 export class RangeAllocator {
-  /** Requests that claimed all that was left, before it was known that the file can be split. */
-  private readonly greedy = new WeakSet<RangeRequest>();
+  /** Where a request's own share ends. What it claims beyond that may be given to others. */
+  private readonly shareEnds = new WeakMap<RangeRequest, number>();
 
   constructor(
     private readonly context: Context,
@@ -41,6 +48,16 @@ export class RangeAllocator {
   /** `spare` connections are left for other uses. */
   allocate(refused: Set<Host>, spare: number): void {
     const { connections } = this;
+    for (const request of connections.requests) {
+      if (!request.delivering || request.stopped || request.purpose !== 'fetch') continue;
+      const claim = widestClaim(
+        this.stored.download,
+        request,
+        connections.requests,
+        this.context.tuning.overlap,
+      );
+      if (claim !== request.claim) request.reclaim(claim);
+    }
     for (let opened = true; opened;) {
       opened = false;
       for (const source of this.readySources()) {
@@ -51,8 +68,8 @@ export class RangeAllocator {
         if (!request) continue;
         opened = true;
         if (plan.purpose === 'probe') request.health.choose({ probed: true });
-        else if (!this.splits(source)) this.greedy.add(request);
-        if (plan.relieves) relieve(plan.relieves, plan.claim.start);
+        else if (this.splits(source)) this.shareEnds.set(request, plan.shareEnd ?? plan.claim.end);
+        plan.relieves?.reclaim({ start: plan.relieves.claim.start, end: plan.claim.start });
       }
     }
   }
@@ -87,12 +104,8 @@ export class RangeAllocator {
     }
     const longest = this.connections.longestSpan(index);
     if (this.splits(index)) {
-      this.trimGreedy(longest);
-      const claims = [...this.connections.requests].map(({ claim }) => claim);
-      const blobSpan = this.connections.blobSpan(index);
-      const span = (unclaimed: number): number => Math.min(blobSpan ?? longest, this.span(unclaimed));
-      const claim = nextRange(needed, claims, span, tuning);
-      if (claim) return { ...fetch(claim), asBlob: blobSpan !== undefined };
+      const next = this.nextRange(index, longest);
+      if (next) return { ...fetch(next.claim), ...next };
       const relief = longest === Infinity ? this.relief(index) : undefined;
       return relief && { ...fetch(relief.claim), relieves: relief.request };
     }
@@ -156,18 +169,47 @@ export class RangeAllocator {
     return tapers ? Math.min(fair, taperedSpan(unclaimed, connections, tuning)) : fair;
   }
 
-  private trimGreedy(longest: number): void {
+  private nextRange(index: number, longest: number): Omit<Assignment, 'purpose' | 'source'> | undefined {
+    const { download } = this.stored;
+    const { tuning } = this.context;
+    const requests = [...this.connections.requests];
+    const needed = neededOf(download);
+    const shares = requests.map((request) => this.shareOf(request, longest));
+    const unclaimed = subtractRanges(needed, shares);
+    const gap = nextGap(needed, unclaimed, tuning);
+    if (!gap) return undefined;
+    const blobSpan = this.connections.blobSpan(index);
+    const length = Math.min(blobSpan ?? longest, this.span(sizeOf(unclaimed)));
+    const relieves = requests.find(({ claim }) => claim.start <= gap.start && gap.start < claim.end);
+    const keepsOpen = gap.end === download.total && longest === Infinity;
+    const rest = gap.end - gap.start;
+    const start = gap.start + (relieves ? stretchOf(rest, Boolean(checksumOf(download)), tuning) : 0);
+    if (keepsOpen && gap.end - start > 1.1 * length)
+      return { claim: { start, end: gap.end }, shareEnd: start + length, relieves };
+    return {
+      claim: partOf(gap, length, relieves ? 'end' : 'start'),
+      asBlob: blobSpan !== undefined,
+      relieves,
+    };
+  }
+
+  /** The part of its claim that a request keeps to itself. One that has read its share takes another. */
+  private shareOf(request: RangeRequest, longest: number): Range {
     const { total = Infinity } = this.stored.download;
-    for (const request of this.connections.requests) {
-      if (!request.delivering || !this.greedy.delete(request)) continue;
-      const { start } = request.claim;
-      const end = Math.min(total, request.claim.end);
-      const share = Math.max(request.position, start + Math.min(longest, this.span(end - start, 0)));
-      request.reclaim({
-        start,
-        end: end - share < Math.min(longest, this.context.tuning.minRange) ? end : share,
-      });
+    const { claim, position, delivering, reach } = request;
+    if (request.purpose !== 'fetch' || request.stopped || (request.take?.whole && request.asked))
+      return claim;
+    const end = Math.min(total, claim.end);
+    let shareEnd = this.shareEnds.get(request);
+    if (delivering && position >= (shareEnd ?? 0)) {
+      const from = shareEnd === undefined ? claim.start : position;
+      shareEnd = Math.max(position, from + Math.min(longest, this.span(end - from, 0)));
+      if (end - shareEnd < Math.min(longest, this.context.tuning.minRange)) shareEnd = end;
+      this.shareEnds.set(request, shareEnd);
     }
+    // A reply that stops short of what was asked keeps nothing open for the rest.
+    if (delivering && reach < end) request.reclaim({ start: claim.start, end: Math.max(claim.start, reach) });
+    return { start: claim.start, end: Math.min(request.claim.end, shareEnd ?? end) };
   }
 
   private relief(index: number): { request: RangeRequest; claim: Range } | undefined {
@@ -207,9 +249,4 @@ export class RangeAllocator {
     );
     return taken && { request: taken.from.request, claim: { start: taken.at, end: taken.from.unread.end } };
   }
-}
-
-function relieve(request: RangeRequest, at: number): void {
-  request.reclaim({ start: request.claim.start, end: at });
-  if (at <= Math.max(request.position, request.claim.start) && !request.runsOn) request.stop();
 }

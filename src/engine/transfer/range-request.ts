@@ -36,6 +36,8 @@ export interface RequestPlan {
   claim: Range;
   /** Its reply is taken whole: see `FileRequest.blobLength`. */
   asBlob?: boolean;
+  /** The slow request that this one races. */
+  rival?: RangeRequest;
 }
 
 export interface EndedRequest {
@@ -47,7 +49,8 @@ export interface EndedRequest {
 export interface RequestOwner {
   readonly speedLimit: number;
   accept(request: RangeRequest, take: Take): boolean;
-  /** Pays for bytes under the speed limits, and returns how long to wait. */
+  mustReadOn(request: RangeRequest): boolean;
+  /** Pays for bytes under the speed limits, and returns how long to wait. A negative count is a refund. */
   charge(bytes: number): number;
   /** Resolves when this source's earlier Blobs are stored. Its next one waits until `done` has resolved. */
   blobTurn(source: number, done: Promise<void>): Promise<void>;
@@ -63,6 +66,7 @@ export class RangeRequest {
   readonly asked?: Range;
   readonly round: number;
   readonly asBlob: boolean;
+  readonly rival?: RangeRequest;
   private claimed: Range;
   position: number;
   startedAt: number;
@@ -78,6 +82,8 @@ export class RangeRequest {
   paying = false;
   /** It was ended from outside. */
   stopped = false;
+  /** Another request was sent for all that it had left. */
+  replaced = false;
   private prepaid = 0;
   private turn?: Promise<void>;
   private endTurn?: () => void;
@@ -96,6 +102,7 @@ export class RangeRequest {
     this.asked = plan.asked;
     this.claimed = plan.claim;
     this.asBlob = Boolean(plan.asBlob);
+    this.rival = plan.rival;
     this.round = health.round;
     this.position = plan.claim.start;
     this.startedAt = context.clock.now();
@@ -110,22 +117,42 @@ export class RangeRequest {
     return this.stored.download.sources[this.source] as Source;
   }
 
-  /** It reads past its claim, since no second request to its source has worked: the link may be good only once. */
-  get runsOn(): boolean {
-    return this.take?.offset === 0 && this.asked?.end === Infinity && this.health.countOf('accepted') < 2;
+  /** Where its reply ends, if it is read to the end. */
+  get reach(): number {
+    return this.take?.end ?? (this.take?.whole ? Infinity : (this.asked?.end ?? Infinity));
   }
 
-  /** Its bytes cannot be asked for again, or not without a second reading. */
-  get mustNotStop(): boolean {
+  /** Its reply is on its way. A Blob is accepted only once all of it has come. */
+  get works(): boolean {
+    return this.delivering || (this.asBlob && this.status === 206);
+  }
+
+  /** It reads past its claim, since the file is not safe without it. */
+  get runsOn(): boolean {
+    return this.owner.mustReadOn(this);
+  }
+
+  /** It brings the rest of the file, from a link that may give no other reply. */
+  get isLastHope(): boolean {
+    return this.delivering && (this.asked?.end ?? Infinity) === Infinity && this.health.mayBeSpent;
+  }
+
+  /** It is known that its bytes cannot be asked for again, or not without a second reading. */
+  get cannotResume(): boolean {
+    const { isRefusing } = this.health;
     return (
       Boolean(this.take?.whole) ||
-      (this.delivering &&
-        (this.runsOn || this.health.oneConnection || needsOneReply(this.stored.download, this.from)))
+      (this.delivering && (isRefusing || needsOneReply(this.stored.download, this.from)))
     );
+  }
+
+  get mustNotStop(): boolean {
+    return this.cannotResume || this.isLastHope || (this.delivering && this.health.oneConnection);
   }
 
   reclaim(range: Range): void {
     this.claimed = range;
+    this.replaced = range.end <= Math.max(this.position, range.start) && range.end < this.reach;
   }
 
   stop(): void {
@@ -141,6 +168,7 @@ export class RangeRequest {
       await this.receive(await this.request());
     } finally {
       this.endTurn?.();
+      if (this.prepaid) this.owner.charge(-this.prepaid);
       if (this.delivering) this.host.countDelivery(-1);
       this.controller.abort();
     }
@@ -152,8 +180,9 @@ export class RangeRequest {
     const { total = Infinity } = this.stored.download;
     const length = asked ? Math.min(asked.end, total) - asked.start : Infinity;
     if (length === Infinity || claim.end === Infinity) return;
-    this.prepaid = length;
-    const wait = this.owner.charge(length);
+    // A file of unknown length may be far shorter than the range: it waits its turn, and pays as it arrives.
+    this.prepaid = total === Infinity ? 0 : length;
+    const wait = this.owner.charge(this.prepaid);
     if (wait <= 0) return;
     this.paying = true;
     await sleep(this.context.clock, wait, this.controller.signal);
@@ -192,7 +221,7 @@ export class RangeRequest {
     };
     const reply = await http.sendNow(request, { ...POLICIES.range, silenceMs });
     this.status = reply.status;
-    this.host.reached();
+    this.host.answered();
     if (reply.header('ratelimit') ?? reply.header('x-ratelimit-limit')) this.host.countsRequests();
     this.health.answered(clock.now() - this.startedAt);
     this.stored.log(`Reply ${reply.status} (${reply.route}) for ${wanted}${describeHeaders(reply)}`);
@@ -210,7 +239,7 @@ export class RangeRequest {
       reply,
       accept: (take) => {
         this.take = take;
-        this.health.accepted(this.usedResolvedUrl);
+        this.health.accepted(this.usedResolvedUrl, this.startedAt);
         this.noteResolvedUrl(reply);
         if (!this.owner.accept(this, take)) return false;
         this.position = take.offset;

@@ -1,5 +1,5 @@
 import { KiB } from '../../model/bytes';
-import { sizeOf, subtractRanges, type Range, type RangeSet } from '../../model/range';
+import { type Range, type RangeSet } from '../../model/range';
 import type { Tuning } from '../ports';
 
 /** Taking over costs a connection and what was in flight on it, so it must save at least this much time. */
@@ -22,19 +22,27 @@ export function taperedSpan(unclaimed: number, connections: number, tuning: Tuni
   return connections === 1 ? Infinity : Math.max(tuning.chunk, Math.ceil(unclaimed / (TAPER * connections)));
 }
 
-/** The lowest range that is needed and not claimed, if it starts near enough to the unbroken prefix. */
-export function nextRange(
-  needed: RangeSet,
-  claims: readonly Range[],
-  span: (unclaimed: number) => number,
-  tuning: Tuning,
-): Range | undefined {
-  const unclaimed = subtractRanges(needed, claims);
+/** The lowest stretch of `unclaimed`, if it starts near enough to the unbroken prefix. */
+export function nextGap(needed: RangeSet, unclaimed: RangeSet, tuning: Tuning): Range | undefined {
   const [first] = unclaimed;
-  if (!first || first.start - (needed[0]?.start ?? 0) > tuning.window) return undefined;
-  const length = span(sizeOf(unclaimed));
-  // A small remainder is not left for a request of its own.
-  return first.end - first.start < 1.1 * length ? first : { start: first.start, end: first.start + length };
+  return first && first.start - (needed[0]?.start ?? 0) <= tuning.window ? first : undefined;
+}
+
+/** So much of a gap, from one of its ends. A small remainder is not left for a request of its own. */
+export function partOf(gap: Range, length: number, side: 'start' | 'end'): Range {
+  if (gap.end - gap.start < 1.1 * length) return gap;
+  return side === 'start'
+    ? { start: gap.start, end: gap.start + length }
+    : { start: gap.end - length, end: gap.end };
+}
+
+/**
+ * How much of `rest` to fill before a new request for the rest of the file takes over. Each such change wastes what
+ * was in flight, but a hash cannot pass a stretch until it is full, so those toward the end are shorter.
+ */
+export function stretchOf(rest: number, isHashed: boolean, { window }: Tuning): number {
+  const stretch = isHashed ? Math.min(window, Math.max(window / 4, Math.ceil(rest / 2))) : window;
+  return rest > 1.25 * stretch ? stretch : rest;
 }
 
 /** A claim widened into its neighbours; open-ended where it reaches the file's end, which checks the length. */

@@ -51,6 +51,7 @@ export async function learnFromRequest(
   )
     error = new ProblemError({ kind: 'odd-reply', host: hostOf(request.from.url) }, true);
   if (error === undefined) return;
+  if (error instanceof ProblemError && !request.take) health.refused(clock.now());
   health.streamUntil(clock.now() + STREAM_MS);
   const others = [...open].filter((other) => other !== request && other.delivering);
   if (request.purpose === 'probe') {
@@ -58,6 +59,10 @@ export async function learnFromRequest(
     if (request.status === 200 && others.some(({ source }) => source === request.source)) return;
     if (error instanceof ProblemError && error.retryable) health.choose({ probed: false });
   }
+  const isRetryable = error instanceof ProblemError && error.retryable;
+  const racedInVain = request.rival && open.has(request.rival) && !request.rival.stopped && !isRetryable;
+  if (racedInVain && !request.usedResolvedUrl && (error instanceof Refusal || error instanceof Mismatch))
+    return health.choose({ oneConnection: true });
   await dealWithFailure(context, stored, { request, error, others });
 }
 
@@ -80,7 +85,10 @@ async function dealWithFailure(context: Context, stored: StoredDownload, failure
     const isRefusal = (request.status ?? 0) >= 400 && !request.usedResolvedUrl;
     const siblings = others.filter((other) => other.source === request.source);
     if (isRefusal && siblings.length > 1) return request.host.refused();
-    if (siblings.some((other) => isRefusal || other.runsOn)) return health.choose({ oneConnection: true });
+    // Where only the address that it redirected to has expired, the link itself is tried first.
+    const triesLink = request.usedResolvedUrl && !request.take && health.countOf('accepted') > 1;
+    if (siblings.some((other) => isRefusal || (other.isLastHope && !triesLink)))
+      return health.choose({ oneConnection: true });
   }
   if (error instanceof Mismatch) return meetMismatch(context, stored, request, error);
 

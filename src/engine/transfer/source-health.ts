@@ -21,6 +21,7 @@ type Counted =
   | 'resolved-success'
   | 'resolved-failure'
   | 'restart'
+  | 'cut-check'
   | 'replacement'
   | 'look'
   | 'page-look';
@@ -51,6 +52,8 @@ class Health {
   /** Of one healthy connection, in bytes a second. */
   speed = 0;
   latencyMs = 0;
+  /** When a request last failed before its reply was taken, unless a later one has worked. */
+  private refusedAt?: number;
   private readonly counts = new Map<Counted | Repeated, { times: number; value?: unknown }>();
 
   private readonly contents = new Set<string>();
@@ -86,8 +89,22 @@ class Health {
     this.latencyMs = latencyMs;
   }
 
-  /** A reply was found fit. */
-  accepted(atResolvedUrl: boolean): void {
+  get isRefusing(): boolean {
+    return this.refusedAt !== undefined;
+  }
+
+  /** No second request has worked yet, or the latest did not. */
+  get mayBeSpent(): boolean {
+    return this.isRefusing || this.countOf('accepted') < 2;
+  }
+
+  refused(now: number): void {
+    this.refusedAt = now;
+  }
+
+  /** The reply to a request made at `askedAt` was found fit. */
+  accepted(atResolvedUrl: boolean, askedAt: number): void {
+    if (askedAt >= (this.refusedAt ?? Infinity)) this.refusedAt = undefined;
     this.viaLink = false;
     this.count('accepted');
     this.forget('other-tag', 'same-tag');

@@ -27,6 +27,7 @@ import { Mismatch, NoRoom, writeChunk } from '../verify/write';
 import { Chores } from './chores';
 import { Connections } from './connections';
 import { FinalChecks } from './final-checks';
+import { Race } from './race';
 import { RangeAllocator } from './range-allocator';
 import type { EndedRequest } from './range-request';
 import { learnFromRequest } from './retry-policy';
@@ -45,6 +46,7 @@ export class Transfer {
   private readonly wakeUp: Signal;
   private readonly connections: Connections;
   private readonly allocator: RangeAllocator;
+  private readonly race: Race;
   private readonly finalChecks: FinalChecks;
   private readonly chores: Chores;
   private readonly over = new AbortController();
@@ -66,6 +68,7 @@ export class Transfer {
       beforeBlob: () => this.chores.catchUp(),
     });
     this.allocator = new RangeAllocator(context, stored, this.connections);
+    this.race = new Race(context, stored, this.connections);
     this.finalChecks = new FinalChecks(context, stored);
     this.chores = new Chores(context, stored, this.wakeUp, this.over.signal);
     this.startedAt = this.tickedAt = context.clock.now();
@@ -80,6 +83,11 @@ export class Transfer {
     const { version, sources } = this.stored.download;
     const mustGoOn = [...this.connections.requests].some((request) => request.mustNotStop);
     return version !== undefined && !mustGoOn && sources.every(({ ranges }) => ranges !== 'whole');
+  }
+
+  /** Stopping it now would lose what has arrived, or the file. */
+  get cannotResume(): boolean {
+    return [...this.connections.requests].some((request) => request.cannotResume);
   }
 
   live(): Live {
@@ -137,6 +145,7 @@ export class Transfer {
     await this.writeUnwritten();
     for (let ended; (ended = connections.takeEnded());) await this.learn(ended);
     this.chores.throwIfFailed();
+    this.race.judge();
     connections.prune();
     for (const request of connections.requests) if (request.from.dropped) request.stop();
 
@@ -199,6 +208,7 @@ export class Transfer {
       return { event: { type: 'block', problem: lastResortOf(stored.download) } };
     if (phase === 'fetching') this.allocator.allocate(refused, this.chores.running.has('search') ? 1 : 0);
     else if (!connections.requests.size) await this.openCheck(refused);
+    this.race.startIfDue(refused);
     connections.waitOn(refused);
     return connections.requests.size ? undefined : this.waitFor(sources);
   }
@@ -220,6 +230,7 @@ export class Transfer {
 
   private async learn(ended: EndedRequest): Promise<void> {
     const { request } = ended;
+    this.race.judge(ended.error === undefined && !request.stopped ? request : undefined);
     try {
       if (!request.asked && !request.stopped) request.health.choose({ plainNext: false });
       if (await this.finalChecks.learn(ended)) return;

@@ -9,6 +9,9 @@
   ] as const;
 
   const hours = $derived(library.settings.hours);
+  /** The box is ticked, but the hours are still being typed. */
+  let choosing = $state(false);
+  const shown = $derived(hours ?? library.settings.lastHours);
   const boxes: Partial<Record<'from' | 'to', HTMLInputElement>> = $state({});
 
   function apply(): void {
@@ -16,17 +19,18 @@
     const to = (boxes.to?.valueAsNumber ?? NaN) / MINUTE_MS;
     if (Number.isFinite(from + to)) void change({ hours: { from, to } });
   }
+
+  function toggle(): void {
+    choosing = !hours && !choosing;
+    if (hours) void change({ hours: null, lastHours: hours });
+  }
 </script>
 
 <label class="choice">
-  <input
-    type="checkbox"
-    checked={hours !== null}
-    onchange={() => change(hours ? { hours: null, lastHours: hours } : { hours: library.settings.lastHours })}
-  />
+  <input type="checkbox" checked={hours !== null || choosing} onchange={toggle} />
   Run only during set hours
 </label>
-{#if hours}
+{#if hours || choosing}
   <div class="buttons">
     {#each EDGES as [edge, label] (edge)}
       <label class="choice">
@@ -35,10 +39,11 @@
           type="time"
           required
           bind:this={boxes[edge]}
-          value={new Date(hours[edge] * MINUTE_MS).toISOString().slice(11, 16)}
-          onchange={apply}
+          onchange={() => hours && apply()}
+          value={new Date(shown[edge] * MINUTE_MS).toISOString().slice(11, 16)}
         />
       </label>
     {/each}
+    {#if !hours}<button type="button" onclick={apply}>Use these hours</button>{/if}
   </div>
 {/if}

@@ -30,8 +30,11 @@ export function outlookOf({ sources, total, version, given }: Download, settings
 export function startWords(hours: Settings['hours']): string[] {
   if (!hours || withinHours(hours, Date.now())) return [];
   const start = new Date();
-  if (start.setHours(0, hours.from, 0, 0) < Date.now()) start.setDate(start.getDate() + 1);
-  return [`starts at ${start.toLocaleTimeString(undefined, { timeStyle: 'short' })}`];
+  const isTomorrow = start.setHours(0, hours.from, 0, 0) < Date.now();
+  if (isTomorrow) start.setDate(start.getDate() + 1);
+  return [
+    `starts ${isTomorrow ? 'tomorrow ' : ''}at ${start.toLocaleTimeString(undefined, { timeStyle: 'short' })}`,
+  ];
 }
 
 /** What to say where a repair has run its course, for all of them, and the checksum still fails. */

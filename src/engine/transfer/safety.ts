@@ -1,0 +1,54 @@
+// A link may stop working at any moment. So a reply that works is kept until the file is safe without it.
+
+import type { Download } from '../../model/download';
+import { isSigned } from '../../model/link';
+import { clipRanges, subtractRanges, type Range } from '../../model/range';
+import { neededOf } from '../verify/coverage';
+import type { RangeRequest } from './range-request';
+
+/** The request must read past its claim, through bytes that others have, to reach some that no other reply brings. */
+export function mustReadOn(
+  download: Download,
+  request: RangeRequest,
+  open: Iterable<RangeRequest>,
+  overlap: number,
+): boolean {
+  const { claim, position, reach, health, from } = request;
+  const beyond = { start: Math.max(claim.end + overlap, position), end: reach };
+  if (!request.delivering || request.purpose !== 'fetch' || beyond.start >= beyond.end) return false;
+  const others = othersOf(request, open);
+  // One that is further on will read past its own claim, by this same rule.
+  const brought = others
+    .filter(({ works }) => works)
+    .map((other) => ({
+      start: other.claim.start,
+      end: other.claim.start > claim.start ? other.reach : Math.min(other.reach, other.claim.end),
+    }));
+  const unsafe = subtractRanges(clipRanges(neededOf(download), beyond), brought);
+  if (!unsafe.length) return false;
+  const awaitsAnswer = others.some((other) => !other.works && clipRanges(unsafe, other.claim).length > 0);
+  // Otherwise the gap is of our own making, as when a connection went to another download.
+  return awaitsAnswer || health.mayBeSpent || isSigned(from.url) || from.clickedOn !== undefined;
+}
+
+/** The request's claim, grown over the bytes just ahead of it that its reply brings and nobody else has claimed. */
+export function widestClaim(
+  download: Download,
+  request: RangeRequest,
+  open: Iterable<RangeRequest>,
+  overlap: number,
+): Range {
+  const { claim, position, reach } = request;
+  const edge = Math.max(claim.end, position);
+  const limit = reach >= (download.total ?? Infinity) ? reach : reach - overlap;
+  if (edge >= limit) return claim;
+  const [free] = subtractRanges(
+    clipRanges(neededOf(download), { start: edge, end: limit }),
+    othersOf(request, open).map((other) => other.claim),
+  );
+  return free?.start === edge ? { start: claim.start, end: free.end } : claim;
+}
+
+function othersOf(request: RangeRequest, open: Iterable<RangeRequest>): RangeRequest[] {
+  return [...open].filter((other) => other !== request && other.purpose === 'fetch' && !other.stopped);
+}
