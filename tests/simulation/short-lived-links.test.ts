@@ -36,8 +36,10 @@ async function download(server: Behaviour, sight: string, file = FILE) {
 }
 
 describe.each(['exposed', 'hidden', 'relayed'])('with headers %s', (sight) => {
-  describe.each(Object.entries(REFUSALS))('a link that ends in %s', (_name, refusal) => {
-    test.each([{ requests: 1 }, { requests: 3 }, { requests: 8 }, { requests: 20 }, { ms: 10_000 }])(
+  describe.each(Object.entries(REFUSALS))('a link that ends in %s', (name, refusal) => {
+    // One reply with a hidden range may have been cut short, and a page may be a portal's: that download waits.
+    const fewest = sight === 'hidden' && name === 'a page' ? 2 : 1;
+    test.each([{ requests: fewest }, { requests: 3 }, { requests: 8 }, { requests: 20 }, { ms: 10_000 }])(
       'arrives though it is good for %o',
       async (life) => {
         expect((await download(goodFor(life, honest(FILE), refusal), sight)).proof).toBe('consistent');

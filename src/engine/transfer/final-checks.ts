@@ -73,8 +73,12 @@ export class FinalChecks {
     if (request.purpose === 'end-check')
       return this.stored.download.total === request.claim.start && this.learnOfEnd(request, error);
     const { total, secondReading, seams } = this.stored.download;
-    const readsAllForEnd = !seams.length && !neededOf(this.stored.download).length && !request.asked;
-    if (readsAllForEnd && (request.status ?? 0) >= 400) return this.learnOfEnd(request, error);
+    const readsAllToCheck = !neededOf(this.stored.download).length && !request.asked;
+    const isRefused =
+      (request.status ?? 0) >= 400 ||
+      (error instanceof ProblemError && ['unreadable', 'page-instead'].includes(error.problem.kind));
+    if (readsAllToCheck && isRefused)
+      return seams.length ? this.learnOfSeam(request, error) : this.learnOfEnd(request, error);
     const reachedEnd = error === undefined && request.position === total;
     if (reachedEnd && !request.asked && !request.gained) {
       this.endSeen = true;
