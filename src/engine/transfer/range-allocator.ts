@@ -196,7 +196,7 @@ export class RangeAllocator {
   /** The part of its claim that a request keeps to itself. One that has read its share takes another. */
   private shareOf(request: RangeRequest, longest: number): Range {
     const { total = Infinity } = this.stored.download;
-    const { claim, position, delivering, reach } = request;
+    const { claim, position, delivering } = request;
     if (request.purpose !== 'fetch' || request.stopped || (request.take?.whole && request.asked))
       return claim;
     const end = Math.min(total, claim.end);
@@ -207,9 +207,7 @@ export class RangeAllocator {
       if (end - shareEnd < Math.min(longest, this.context.tuning.minRange)) shareEnd = end;
       this.shareEnds.set(request, shareEnd);
     }
-    // A reply that stops short of what was asked keeps nothing open for the rest.
-    if (delivering && reach < end) request.reclaim({ start: claim.start, end: Math.max(claim.start, reach) });
-    return { start: claim.start, end: Math.min(request.claim.end, shareEnd ?? end) };
+    return { start: claim.start, end: Math.min(claim.end, shareEnd ?? end) };
   }
 
   private relief(index: number): { request: RangeRequest; claim: Range } | undefined {
