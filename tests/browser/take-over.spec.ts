@@ -88,7 +88,7 @@ test('a burst of clicks gives each file once', async ({ extended, site }) => {
   await extended.untilOnDisk(onDisk, 1000);
 });
 
-test('another extension keeps its names', async ({ files, own, site }) => {
+test('another extension keeps its names, and cannot take ours', async ({ files, own, site }) => {
   const manifest = { manifest_version: 3, name: 'Notes', version: '1', permissions: ['downloads'] };
   await files.write(
     'manifest.json',
@@ -100,12 +100,20 @@ test('another extension keeps its names', async ({ files, own, site }) => {
   const findOther = async () => (await extended.bare.targets()).find(({ url }) => url.endsWith('/notes.js'));
   await expect.poll(findOther).toBeDefined();
   const other = await extended.open((await findOther())!.url.replace(/js$/, 'html'));
-  const note = site.file('note.txt', KiB);
+  const [note, ours] = [site.file('note.txt', KiB), site.file('ours.bin', KiB)];
   await other.evaluate(
     (url) => chrome.downloads.download({ url, filename: 'Notes/monday.txt' }),
     `${site.origin}/open/note.txt`,
   );
   await extended.untilOnDisk({ 'Notes/monday.txt': note });
+
+  await other.evaluate(() =>
+    chrome.downloads.onDeterminingFilename.addListener((_item, suggest) => suggest()),
+  );
+  const app = await extended.openApp();
+  await app.add(`${site.origin}/open/ours.bin`);
+  await app.row('ours.bin').until('saved');
+  await extended.untilOnDisk({ 'Notes/monday.txt': note, 'ours.bin': ours });
 });
 
 test('a video is fetched with its player’s Origin', async ({ extended, files, nginx, site }) => {
