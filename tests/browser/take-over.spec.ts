@@ -1,8 +1,38 @@
 // In each of these the browser alone would deliver the file.
+import { startScripted } from '../servers/scripted';
 import { decoded, makeStream } from '../servers/streams';
-import { expect, KiB, MiB } from './support';
+import { expect, KiB, MiB, seededBytes } from './support';
 import { clickLink, ExtendedChromium, test } from './support/extension';
 import { command, storedDownloads } from './support/inspect';
+
+test('a link that is good for few requests or moments arrives, past a full queue', async ({
+  extended,
+  own,
+  site,
+}) => {
+  const app = await extended.openApp();
+  const page = await extended.open(`${site.origin}/login`);
+  const silent = await own(
+    startScripted((_request, response) => response.writeHead(200).write(seededBytes(64 * KiB))),
+  );
+  await command(app.page, 'changeSettings', { changes: { downloadsAtOnce: 1 } });
+  await command(app.page, 'add', { files: [{ url: `${silent.origin}/endless.bin` }] });
+  await app.row('endless.bin').until('running');
+  site.rate = 4 * MiB;
+  const onDisk: Record<string, { sha256: string }> = {};
+  for (const uses of [2, 3, 5, 8]) {
+    const name = `${uses}-uses.bin`;
+    onDisk[name] = site.file(name);
+    await clickLink(page, `/files/${name}?uses=${uses}`);
+    await app.row(name).untilStored(1);
+  }
+  onDisk['brief.bin'] = site.file('brief.bin');
+  await clickLink(page, '/signed/brief.bin?ticket=first');
+  await app.row('brief.bin').untilStored(1);
+  site.ticket = 'expired';
+  for (const name of Object.keys(onDisk)) await app.row(name).until('saved');
+  await extended.untilOnDisk(onDisk);
+});
 
 test('a take-over repeats the tab’s request, and keeps to the file and the cookies of its click', async ({
   extended,
