@@ -202,7 +202,11 @@ function retryLater(
     if (kind === 'connection-cut' && request.status !== undefined && request.status < 300) health.shorten();
     const suspectsRange =
       RANGE_MAY_BE_AT_FAULT.includes(kind) && !crowded && health.failures > (from.ranges ? 2 : 0);
-    health.choose({ plainNext: suspectsRange && asked !== undefined && retryAfterMs === undefined });
+    // Only a plain request shows a page that the file is empty.
+    const staysPlain = kind === 'other-kind' && !asked;
+    health.choose({
+      plainNext: staysPlain || (suspectsRange && asked !== undefined && retryAfterMs === undefined),
+    });
     if (!asked) health.forget('plain-success');
   }
   const backoff = backoffMs(
