@@ -33,8 +33,8 @@ export interface Engine {
   crawlerApi: CrawlerApi;
   segmentApi: SegmentApi;
   settings(): Settings;
-  /** In the order of `urls`. */
-  downloads(urls: readonly string[]): Promise<(Download | undefined)[]>;
+  /** In the order of `keys`. */
+  downloads(keys: readonly string[]): Promise<(Download | undefined)[]>;
   /** The downloads that a Background Fetch is running. */
   withBrowser(): Promise<Download[]>;
   /** Sends a handler's look-up through `via`, within its host's limits. */
@@ -43,7 +43,7 @@ export interface Engine {
   commands: Performers<EngineCommands>;
   live(): Live[];
   /** Takes a reply that something else fetched for a download. What fails the checks is fetched again later. */
-  ingest(url: string, generation: number, asked: Range, reply: Reply): Promise<void>;
+  ingest(key: string, generation: number, asked: Range, reply: Reply): Promise<void>;
   /** Commits what has arrived, and starts nothing more. */
   stop(): Promise<void>;
 }
@@ -72,7 +72,7 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
     crawlerApi: createCrawlerApi(parts),
     segmentApi: createSegmentApi(parts),
     settings: () => settings,
-    downloads: (urls) => jobs.current(urls),
+    downloads: (keys) => jobs.current(keys),
     withBrowser: async () =>
       (await store.downloadsIn(['running'])).filter(({ status }) => isWithBrowser(status)),
     lookUp: (request, via) => context.http.send(request, POLICIES.lookUp, { via }),
@@ -93,11 +93,11 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
           scheduler.wake();
         }),
       wake: async () => scheduler.wake(),
-      log: async ({ url }) => jobs.running.get(url)?.stored.entries ?? store.log(url),
+      log: async ({ key }) => jobs.running.get(key)?.stored.entries ?? store.log(key),
     },
     live: () => scheduler.live(),
-    ingest: (url, generation, asked, reply) =>
-      jobs.exclusiveTask(url, async (stored) => {
+    ingest: (key, generation, asked, reply) =>
+      jobs.exclusiveTask(key, async (stored) => {
         const { download } = stored;
         if (download.generation !== generation || download.proof) return;
         if (!gapsIn(trustedOf(download), asked).length) return;

@@ -128,8 +128,8 @@ export interface Store {
   settings(): Promise<Settings>;
   /** Oldest first. */
   checksumLists(): Promise<ChecksumList[]>;
-  /** In the order of `urls`. */
-  downloads(urls: readonly string[]): Promise<(Download | undefined)[]>;
+  /** In the order of `keys`. */
+  downloads(keys: readonly string[]): Promise<(Download | undefined)[]>;
   downloadsIn(states: readonly DownloadState[]): Promise<Download[]>;
   /** Those for which `needsEngine` holds. */
   working(): Promise<Download[]>;
@@ -141,8 +141,8 @@ export interface Store {
   chunks(download: Download, range: Range): Promise<ChunkInfo[]>;
   /** Undefined when the chunk is unreadable or fails its check. It may use up `into`, as `readBlob` does. */
   readChunk(download: Download, start: number, into?: Bytes): Promise<Bytes | undefined>;
-  pieces(url: string): Promise<PieceHashes | undefined>;
-  log(url: string): Promise<LogEntry[]>;
+  pieces(key: string): Promise<PieceHashes | undefined>;
+  log(key: string): Promise<LogEntry[]>;
 }
 
 export interface Hasher {
@@ -180,7 +180,7 @@ export interface Ports {
 /** Hears of every change, for the tabs. */
 export interface Listener {
   changed(download: Download): void;
-  removed(urls: string[], groups: string[]): void;
+  removed(keys: string[], groups: string[]): void;
   settingsChanged(settings: Settings): void;
   /** The engine has got work, or has none left. */
   busy(busy: boolean): void;
@@ -233,7 +233,7 @@ export interface SegmentApi {
   /** It replaces a group of the same id, and the row `inPlaceOf`. */
   addVideo(video: NewVideo, inPlaceOf?: string): Promise<void>;
   /** Says what the playlist of a row has turned out to hold. */
-  settleRow(url: string, event: StatusEvent): Promise<void>;
+  settleRow(key: string, event: StatusEvent): Promise<void>;
   /** The download `announce` is heard of as changed, by whatever saves finished files. */
   describe(id: string, video: Video, announce?: string): Promise<void>;
   /** Gives downloads new links, by key. Their bytes stay. */

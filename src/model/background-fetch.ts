@@ -21,7 +21,7 @@ export interface BackgroundFetchProgress {
 
 export interface BackgroundFetchCommands {
   /** Ends the fetch, if there is one, and plans another for its downloads and this one. */
-  planBackgroundFetch(input: { url: string }): { title: string; total: number; requests: PlannedRequest[] };
+  planBackgroundFetch(input: { key: string }): { title: string; total: number; requests: PlannedRequest[] };
   /**
    * Stores what the fetch has finished. Gives its downloads back to the engine if the fetch is gone, if one of them
    * was paused or removed, or with `takeBack`; there is then no progress to return.

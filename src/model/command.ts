@@ -14,12 +14,12 @@ import type { Held } from './sharing';
 import type { VideoCommands } from './video';
 
 /** Downloads by key and groups by id; a group stands for its files. */
-export type Targets = { urls?: string[]; groups?: string[] } | 'all';
+export type Targets = { keys?: string[]; groups?: string[] } | 'all';
 
 export type AddOutcome =
-  | { kind: 'added' | 'existing'; url: string }
+  | { kind: 'added' | 'existing'; key: string }
   /** It differs from the unfinished download `url` only in its signature; nothing was added. */
-  | { kind: 'resigned'; url: string }
+  | { kind: 'resigned'; key: string }
   | { kind: 'refused'; problem: Problem };
 
 /** The part of `File` that reading a partial file needs. */
@@ -38,15 +38,15 @@ export interface EngineCommands {
   /** To a group that exists, it adds. A file takes the place of the one that had its path; `drop` names more paths. */
   addGroup(input: { id: string; name: string; files: FileSpec[]; drop?: string[] }): void;
   /** One small request for each download, which changes nothing. */
-  askHost(input: { urls: string[] }): HostAnswer[];
+  askHost(input: { keys: string[] }): HostAnswer[];
   pause(input: { targets: Targets }): void;
   /** Carries on what is paused, and retries now what waits or is blocked; `only` narrows it to one of those. */
   resume(input: { targets: Targets; only?: 'paused' | 'failing' }): void;
   remove(input: { targets: Targets }): void;
-  startNow(input: { url: string }): void;
+  startNow(input: { key: string }): void;
   /** Gives downloads, and groups with their files, a new place in the queue, each `step` after the last. */
   reorder(input: { targets: Targets; order: number; step?: number }): void;
-  limitSpeed(input: { url: string; bytesPerSecond: number }): void;
+  limitSpeed(input: { key: string; bytesPerSecond: number }): void;
   startOver(input: Held): void;
   /** Reads the server's file again from the start, keeps what matches and replaces what does not. */
   compare(input: Held): void;
@@ -76,18 +76,18 @@ export interface EngineCommands {
   /** Adds the download if it is new. Refused like `replaceLink`. Gives its key once the file has been taken in. */
   continueFromFile(input: { file: FileSpec; partial: PartialFile; paused?: boolean }): string;
   /** `free` only after `close()` has succeeded, or where the folder already holds the same content. */
-  saved(input: { files: { url: string; generation: number; copies?: SavedCopy[] }[]; free: boolean }): void;
+  saved(input: { files: { key: string; generation: number; copies?: SavedCopy[] }[]; free: boolean }): void;
   /** A save that nobody was watching has failed. `resume` makes the download complete again. */
-  saveFailed(input: { url: string; generation: number; cause: string }): void;
+  saveFailed(input: { key: string; generation: number; cause: string }): void;
   /** A save found this chunk unreadable or altered: fetch it again. */
-  damaged(input: { url: string; generation: number; offset: number }): void;
+  damaged(input: { key: string; generation: number; offset: number }): void;
   changeSettings(input: { changes: Partial<Settings> }): void;
   /** The network is back, or a tab has opened: whatever waits tries at once. */
   wake(input: object): void;
-  log(input: { url: string }): LogEntry[];
+  log(input: { key: string }): LogEntry[];
   /** Stops the engine's own requests and returns those that the browser should make in its place. */
-  handToBrowser(input: { url: string }): { generation: number; ranges: Range[] };
-  takeBack(input: { url: string }): void;
+  handToBrowser(input: { key: string }): { generation: number; ranges: Range[] };
+  takeBack(input: { key: string }): void;
 }
 
 /** The worker's commands: the engine's, and those of the parts beside it. */

@@ -211,8 +211,8 @@ export interface Evidence {
 }
 
 export interface Download extends Placement, Learned, Progress, Evidence {
-  /** The key: the URL first added, without credentials. A further version of it has a number as its fragment. */
-  url: string;
+  /** The URL first added, without credentials. A further version of it has a number as its fragment. */
+  key: string;
   status: Status;
   given: Given;
   politeness?: Politeness;

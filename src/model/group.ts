@@ -34,7 +34,7 @@ export interface Group {
 
 export interface Member {
   group: string;
-  url: string;
+  key: string;
   /** `/`-separated. Saving makes it safe and distinct. */
   path: string;
   place?: SegmentPlace;

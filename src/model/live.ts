@@ -2,7 +2,7 @@ import type { Range } from './range';
 
 /** What a running download is doing right now. It is broadcast, never stored. */
 export interface Live {
-  url: string;
+  key: string;
   groups: string[];
   /** Bytes a second over the last few seconds. */
   speed: number;

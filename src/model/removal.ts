@@ -5,17 +5,17 @@ import type { Group } from './group';
 export interface Removal {
   id: string;
   at: number;
-  urls: string[];
+  keys: string[];
   groups: string[];
   /** What Undo resumes. */
-  paused: { urls: string[]; groups: string[] };
+  paused: { keys: string[]; groups: string[] };
 }
 
 export const UNDO_MS = 8000;
 
 export interface RemovalCommands {
   /** Like `remove`, but it can be undone for a while. With storage full, the room is freed at once. */
-  removeSoon(input: { urls: string[]; groups: string[] }): void;
+  removeSoon(input: { keys: string[]; groups: string[] }): void;
   undoRemovals(input: { ids: string[] }): void;
   finishRemovals(input: { ids: string[] }): void;
 }
@@ -23,13 +23,13 @@ export interface RemovalCommands {
 /** Those of the downloads that no row or group refers to, once these rows and groups are gone. */
 export function orphansOf(
   downloads: readonly Download[],
-  gone: readonly Pick<Removal, 'urls' | 'groups'>[],
+  gone: readonly Pick<Removal, 'keys' | 'groups'>[],
 ): Download[] {
-  const rows = new Set(gone.flatMap(({ urls }) => urls));
+  const rows = new Set(gone.flatMap(({ keys }) => keys));
   const groups = new Set(gone.flatMap((removal) => removal.groups));
   return downloads.filter(
     (download) =>
-      (!download.listed || rows.has(download.url)) && download.groups.every((id) => groups.has(id)),
+      (!download.listed || rows.has(download.key)) && download.groups.every((id) => groups.has(id)),
   );
 }
 

@@ -7,7 +7,7 @@ export type Holder = string | undefined;
 
 /** A download as one row has it. A command that is given this decides for that row alone. */
 export interface Held {
-  url: string;
+  key: string;
   group?: Holder;
 }
 
@@ -25,7 +25,7 @@ export function seenFrom(group: string, download: Download): Download {
 }
 
 export function heldOf(download: Download): Held {
-  return { url: download.url, group: holdersOf(download)[0] };
+  return { key: download.key, group: holdersOf(download)[0] };
 }
 
 /** Whether the download is known to be the version described, so that holding it to that could condemn nothing. */

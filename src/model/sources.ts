@@ -1,9 +1,9 @@
 import type { Download, FileSpec, Source } from './download';
 
 /** The link that the user gave for a download, or the last one that they put in its place. */
-export function currentLink({ url, sources }: Download): Pick<FileSpec, 'url' | 'headers' | 'suppliedBy'> {
+export function currentLink({ key, sources }: Download): Pick<FileSpec, 'url' | 'headers' | 'suppliedBy'> {
   const source = sources.findLast(({ replacement }) => replacement) ?? sources[0];
-  return { url: source?.url ?? url, headers: source?.headers, suppliedBy: source?.suppliedBy };
+  return { url: source?.url ?? key, headers: source?.headers, suppliedBy: source?.suppliedBy };
 }
 
 /** A link or mirror that was given up because it asks for a login. */

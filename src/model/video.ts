@@ -28,7 +28,7 @@ export interface VideoTrouble {
 
 export interface VideoCommands {
   /** Puts the video in place of the row `url`, which offers a choice. */
-  chooseVideo(input: { url: string; choice: VideoChoice }): void;
+  chooseVideo(input: { key: string; choice: VideoChoice }): void;
   /** Refused with `other-file` unless the link leads to the video that is stored. */
   replaceVideoLink(input: { id: string; link: FileSpec }): void;
   startVideoOver(input: { id: string }): void;

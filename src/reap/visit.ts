@@ -57,7 +57,7 @@ export async function visit(ports: ReapPorts, reap: Reap, going: Visit): Promise
     return visited.changes.copy && !isStored ? { ...visited, bytes: found.bytes } : visited;
   }
   if (found.kind === 'not-modified') {
-    if (resumable) return enqueue(ports, reap, going, resumable.url, factsOf(resumable));
+    if (resumable) return enqueue(ports, reap, going, resumable.key, factsOf(resumable));
     if (stored) return stored;
     throw new ProblemError({ kind: 'odd-reply', host: hostOf(address.url) }, true);
   }
@@ -69,7 +69,7 @@ export async function visit(ports: ReapPorts, reap: Reap, going: Visit): Promise
     // Of a file that still lacks bytes, the queue's overlaps are the better judge.
     return isSame ?? (other.groups.includes(reap.id) && storedBytes(other) < (other.total ?? Infinity));
   };
-  const key = resumable && fits(resumable) ? resumable.url : await keyFor(ports, address.url, fits);
+  const key = resumable && fits(resumable) ? resumable.key : await keyFor(ports, address.url, fits);
   return enqueue(ports, reap, going, key, found.facts);
 }
 
@@ -129,7 +129,7 @@ async function enqueue(
 /** Looks how far the queue has got. */
 async function watch(ports: ReapPorts, reap: Reap, going: Visit, download: Download): Promise<Visited> {
   const { address, isFirstLook } = going;
-  const { url: key, name, total = 0, sha256, proof, status } = download;
+  const { key, name, total = 0, sha256, proof, status } = download;
   const facts = { ...factsOf(download), name };
   if (isWhole(download) && sha256) {
     const copy = { ...facts, size: total, sha256, proof, download: key };

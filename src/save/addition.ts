@@ -27,6 +27,6 @@ export class Outcomes {
     const outcome = this.outcomes.get(withoutFragment(listing?.file.url ?? given));
     if (outcome?.kind === 'refused') return { link: keyOf(given), problem: outcome.problem };
     // Whether a fresh link for another download gets a row is for the user to say.
-    return outcome && outcome.kind !== 'resigned' ? ledTo(given, outcome.url) : { link: keyOf(given) };
+    return outcome && outcome.kind !== 'resigned' ? ledTo(given, outcome.key) : { link: keyOf(given) };
   }
 }

@@ -41,7 +41,7 @@ export class AutoSave {
 
   /** Resolves when nothing is left to save. */
   enqueue(downloads: readonly Download[]): Promise<void> {
-    for (const download of downloads) this.#due.set(download.url, download);
+    for (const download of downloads) this.#due.set(download.key, download);
     return (this.#draining ??= this.#drain());
   }
 
@@ -71,7 +71,7 @@ export class AutoSave {
 
   async #saveBatch(batch: Download[]): Promise<void> {
     const { database, failed, around = (_, work) => work(UNWATCHED) } = this.host;
-    const read = together((urls: string[]) => readDownloads(database, urls));
+    const read = together((keys: string[]) => readDownloads(database, keys));
     const record = together((copies: Copy[][]) => recordSaved(this.host, copies.flat()));
     const writing = new Set(batch);
     let onWritten: () => void;
@@ -81,7 +81,7 @@ export class AutoSave {
     };
     let groups: Promise<Group[]> | undefined;
     const saveOne = async (due: Download, watch: Watch): Promise<void> => {
-      const download = await read(due.url);
+      const download = await read(due.key);
       if (download?.status.state !== due.status.state || !isSavable(download)) return;
       const its = (await (groups ??= readGroups(database))).filter(({ id }) => download.groups.includes(id));
       const copies: Copy[] = [];

@@ -51,10 +51,10 @@ function seenNow(group: string, path: string, wanted: string, { size, lastModifi
 export async function takenOf(database: Reader, group: string): Promise<Picks['files']> {
   const taken = new Map((await readPicks(group)).files.map((file) => [file.path, file]));
   for (const { download, path } of await filesIn(database, group)) {
-    const { url, total, sha256 } = download;
+    const { key, total, sha256 } = download;
     const checksum =
       checksumOf(download) ?? (sha256 ? { algorithm: 'sha256', hex: sha256, from: 'user' } : undefined);
-    taken.set(path, { url, path, size: total, checksum });
+    taken.set(path, { url: key, path, size: total, checksum });
   }
   return [...taken.values()];
 }
@@ -104,7 +104,7 @@ export async function settleFolder(
   const seen = groupBy(await readSeen(group), ({ path }) => folded(path));
   if (seen.size === 0) return undefined;
   const [picks, taken] = await Promise.all([readPicks(group), takenOf(database, group)]);
-  const safePaths = pathsOf(taken.map(({ path }) => ({ url: path, path })));
+  const safePaths = pathsOf(taken.map(({ path }) => ({ key: path, path })));
   const confirmed = new Set(picks.gone.map((path) => prefix + safe(path)));
   const differences: Differences = { missing: [], altered: [], extra: [] };
   const recordsOf = (path: string): Seen[] => seen.get(folded(path)) ?? [];

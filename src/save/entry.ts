@@ -46,13 +46,13 @@ export interface Watch {
 
 export const UNWATCHED: Watch = { signal: new AbortController().signal, advance: () => {} };
 
-export function idOf({ url, addedAt, generation, version }: Download): string {
-  return [url, addedAt, generation, version?.seenAt].join();
+export function idOf({ key, addedAt, generation, version }: Download): string {
+  return [key, addedAt, generation, version?.seenAt].join();
 }
 
 /** A stored chunk is missing, unreadable or altered. */
 export class DamagedError extends Error {
-  constructor(readonly chunk: { url: string; generation: number; offset: number }) {
+  constructor(readonly chunk: { key: string; generation: number; offset: number }) {
     super(`The chunk at ${chunk.offset} is damaged`);
   }
 }

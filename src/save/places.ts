@@ -5,21 +5,21 @@ import type { RowFile } from './entry';
 import { DistinctPaths } from './paths';
 
 /** Each download's safe and distinct paths inside its group. The same members always get the same paths. */
-export function pathsOf(members: readonly Pick<Member, 'url' | 'path'>[]): Map<string, string[]> {
+export function pathsOf(members: readonly Pick<Member, 'key' | 'path'>[]): Map<string, string[]> {
   const distinct = new DistinctPaths();
   const paths = new Map<string, string[]>();
-  for (const { url, path } of members.toSorted((a, b) => Number(a.path > b.path) - Number(a.path < b.path)))
-    paths.set(url, [...(paths.get(url) ?? []), distinct.claim(path)]);
+  for (const { key, path } of members.toSorted((a, b) => Number(a.path > b.path) - Number(a.path < b.path)))
+    paths.set(key, [...(paths.get(key) ?? []), distinct.claim(path)]);
   return paths;
 }
 
 export async function filesIn(database: Reader, group: string): Promise<RowFile[]> {
   const members = await readMembers(database, group);
   // One download may stand under many paths, and its record then names them all.
-  const stored = await readDownloads(database, [...new Set(members.map(({ url }) => url))]);
-  const downloads = new Map(stored.map((download) => [download?.url, download]));
-  return members.flatMap(({ url, path }) => {
-    const download = downloads.get(url);
+  const stored = await readDownloads(database, [...new Set(members.map(({ key }) => key))]);
+  const downloads = new Map(stored.map((download) => [download?.key, download]));
+  return members.flatMap(({ key, path }) => {
+    const download = downloads.get(key);
     return download ? { download, path, group } : [];
   });
 }
@@ -41,7 +41,7 @@ export async function rowFilesOf(
 ): Promise<RowFile[]> {
   const files = download.listed ? ownFiles(download) : [];
   for (const group of groups)
-    for (const path of group.crawl ? [] : ((await pathsIn(database, group)).get(download.url) ?? []))
+    for (const path of group.crawl ? [] : ((await pathsIn(database, group)).get(download.key) ?? []))
       files.push({ download, path, group: group.id });
   return files;
 }

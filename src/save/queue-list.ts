@@ -17,10 +17,10 @@ export function queueList(files: readonly { download: Download; path?: string }[
 }
 
 function entryOf(download: Download, path?: string): string {
-  const { url, sources, name, given, version } = download;
+  const { key, sources, name, given, version } = download;
   const checksum = checksumOf(download);
   const inUse = sources.filter(({ replaced }) => !replaced).map((source) => source.url);
-  const links = inUse.length > 0 ? inUse : [url];
+  const links = inUse.length > 0 ? inUse : [key];
   const line = [...new Set(links.map(withoutPossibleSecrets))].join('\t');
   const leftOut = [...new Set(links.flatMap(possibleSecretsIn))].map(encodeURIComponent).join(', ');
   // Before the first reply the server may yet name the file. A name also keeps mirrors and brackets as they are.

@@ -81,7 +81,7 @@ function cellsOfUnused({ link = '', problem }: Mention<ResultRow>, causeOf: Caus
 function rowsOfFiles(files: readonly RowFile[], causeOf: CauseOf): ResultRow[] {
   const copies = savedCopies(files);
   const entries = files.map((file, index) => ({ ...file, line: lineOf(file, copies[index], causeOf) }));
-  return [...groupBy(entries, ({ group, download }) => group ?? download.url)].flatMap(([id, own]) =>
+  return [...groupBy(entries, ({ group, download }) => group ?? download.key)].flatMap(([id, own]) =>
     own.slice(0, 1).map(({ group, download: { addedAt, sources } }) => ({
       id,
       addedAt,
@@ -94,7 +94,7 @@ function rowsOfFiles(files: readonly RowFile[], causeOf: CauseOf): ResultRow[] {
 
 /** The hash is the one that is expected, so that a retry is checked against it; without one, a finished file's SHA-256. */
 function lineOf({ download, path }: RowFile, copy: SavedCopy | undefined, causeOf: CauseOf): Line {
-  const { status, total, proof, sha256, sources, url: link } = download;
+  const { status, total, proof, sha256, sources, key: link } = download;
   const failedLate = !status.problem && failsChecksum(download);
   const finished = isFinished(status.state) && !failedLate;
   const checksum = checksumOf(download) ?? (finished && sha256 && { algorithm: 'sha256', hex: sha256 });
@@ -154,7 +154,7 @@ export function savedCopiesOf({ download, group }: Omit<RowFile, 'path'>): Saved
 function savedCopies(files: readonly RowFile[]): (SavedCopy | undefined)[] {
   const seen = new Map<string, number>();
   return files.map((file) => {
-    const key = `${file.group} ${file.download.url}`;
+    const key = `${file.group} ${file.download.key}`;
     const index = seen.get(key) ?? 0;
     seen.set(key, index + 1);
     return savedCopiesOf(file)[index];

@@ -85,19 +85,19 @@ function wholeAmong(copies: Copy[], entries: Entries, written: ReadonlySet<Entry
   if (!Array.isArray(entries)) return [];
   const unwritten = (entries as Entry[]).filter((entry) => !written.has(entry));
   if (unwritten.some(({ holds }) => !holds?.length)) return [];
-  const needed = new Set(unwritten.flatMap(({ holds = [] }) => holds.map(({ download }) => download.url)));
-  return copies.filter(({ download }) => !needed.has(download.url));
+  const needed = new Set(unwritten.flatMap(({ holds = [] }) => holds.map(({ download }) => download.key)));
+  return copies.filter(({ download }) => !needed.has(download.key));
 }
 
 export async function recordSaved({ database, saved }: SaveHost, copies: readonly Copy[]): Promise<void> {
-  const byUrl = groupBy(copies, ({ download }) => download.url);
+  const byKey = groupBy(copies, ({ download }) => download.key);
   // A row may have taken up a download while it was being written.
-  const current = await readDownloads(database, [...byUrl.keys()]);
-  const outcomes = [...byUrl.values()].flatMap((own, index) => {
-    const { url, generation } = own[0]!.download;
+  const current = await readDownloads(database, [...byKey.keys()]);
+  const outcomes = [...byKey.values()].flatMap((own, index) => {
+    const { key, generation } = own[0]!.download;
     return current[index]
       ? {
-          url,
+          key,
           generation,
           copies: own.map(withoutDownload),
           free: mayDropBytes({ kind: 'saved', download: current[index], copies: own }),

@@ -32,7 +32,7 @@ export async function readSite(database: Reader, id: string): Promise<Site> {
   const exported = addresses.filter(isExported);
   const keys = exported.flatMap(({ copy }) => copy.download ?? []);
   const downloads = new Map(
-    (await readDownloads(database, keys)).map((download) => [download?.url, download]),
+    (await readDownloads(database, keys)).map((download) => [download?.key, download]),
   );
   const all = exported.map((address) => {
     const { url, copy } = address;

@@ -26,7 +26,7 @@ export function storedEntry(
   size = download.total ?? storedBytes(download),
 ): Entry & { size: number } {
   const damageAt = (offset: number): DamagedError =>
-    new DamagedError({ url: download.url, generation: download.generation, offset });
+    new DamagedError({ key: download.key, generation: download.generation, offset });
 
   /** The chunks in order, some at a time. */
   async function* unbrokenChunks(): AsyncGenerator<StoredChunk[]> {
@@ -117,7 +117,7 @@ export function entryOf(database: Reader, file: RowFile): Entry {
 }
 
 async function isUnchanged(database: Reader, download: Download): Promise<boolean> {
-  const [now] = await readDownloads(database, [download.url]);
+  const [now] = await readDownloads(database, [download.key]);
   return (['addedAt', 'generation', 'rewrites'] as const).every((field) => now?.[field] === download[field]);
 }
 

@@ -27,8 +27,8 @@ export async function saveVideo(
   watch: Watch,
 ): Promise<void> {
   const members = await readMembers(host.database, id);
-  const stored = await readDownloads(host.database, [...new Set(members.map(({ url }) => url))]);
-  const files = new Map(stored.flatMap((download) => (download ? [[download.url, download]] : [])));
+  const stored = await readDownloads(host.database, [...new Set(members.map(({ key }) => key))]);
+  const files = new Map(stored.flatMap((download) => (download ? [[download.key, download]] : [])));
   const read: ReadFile = async (key, range) => {
     const bytes = await readBytes(host.database, files.get(key) as Download, range);
     if (bytes instanceof Uint8Array) return bytes;

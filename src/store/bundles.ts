@@ -38,8 +38,8 @@ export class BundleIndex {
       throw error;
     });
     const now = await this.keys();
-    for (const urls of bundling.leaving.values()) for (const url of urls) now.delete(url);
-    for (const [key, bundle] of bundling.made) for (const { url } of bundle) now.set(url, key);
+    for (const keys of bundling.leaving.values()) for (const key of keys) now.delete(key);
+    for (const [bundleKey, bundle] of bundling.made) for (const { key } of bundle) now.set(key, bundleKey);
     return result;
   }
 
@@ -48,7 +48,9 @@ export class BundleIndex {
       .use(async (db) => {
         const { store } = db.transaction('bundles');
         const [keys, bundles] = await Promise.all([store.getAllKeys(), store.getAll()]);
-        return new Map(keys.flatMap((key, index) => bundles[index]!.map(({ url }) => [url, key] as const)));
+        return new Map(
+          keys.flatMap((bundleKey, index) => bundles[index]!.map(({ key }) => [key, bundleKey] as const)),
+        );
       })
       .catch((error: unknown) => {
         this.loading = undefined;
@@ -59,22 +61,22 @@ export class BundleIndex {
 
 function bundlingOf(batch: Batch, keys: ReadonlyMap<string, BundleKey>): Bundling {
   const { writes = [], remove } = batch;
-  const fits = (write: Write): boolean => (write.isNew || keys.has(write.download.url)) && isBare(write);
+  const fits = (write: Write): boolean => (write.isNew || keys.has(write.download.key)) && isBare(write);
   const fitting = writes.filter(fits);
   const bundled = fitting.length < LEAST_LIST ? [] : fitting.map(({ download }) => download);
   const made = new Map<BundleKey, Download[]>();
   for (const [state, downloads] of groupBy(bundled, ({ status }) => status.state))
     for (let start = 0; start < downloads.length; start += BUNDLE_SIZE)
       made.set([state, crypto.randomUUID()], downloads.slice(start, start + BUNDLE_SIZE));
-  const touched = [...writes.map(({ download }) => download.url), ...(remove ?? [])];
+  const touched = [...writes.map(({ download }) => download.key), ...(remove ?? [])];
   const leaving = groupBy(
-    touched.filter((url) => keys.has(url)),
-    (url) => keys.get(url) as BundleKey,
+    touched.filter((key) => keys.has(key)),
+    (key) => keys.get(key) as BundleKey,
   );
   const rest = {
     ...batch,
     writes: made.size > 0 ? writes.filter((write) => !fits(write)) : writes,
-    remove: remove?.filter((url) => !keys.has(url)),
+    remove: remove?.filter((key) => !keys.has(key)),
   };
   return { leaving, made, rest };
 }
@@ -85,8 +87,8 @@ function isBare({ download: { listed, groups, status }, put, pieces, log }: Writ
 }
 
 export function applyBundling(bundles: Bundles, { leaving, made }: Bundling): Promise<unknown> {
-  const leave = async ([key, urls]: [BundleKey, string[]]): Promise<unknown> => {
-    const staying = (await bundles.get(key))?.filter(({ url }) => !urls.includes(url));
+  const leave = async ([key, keys]: [BundleKey, string[]]): Promise<unknown> => {
+    const staying = (await bundles.get(key))?.filter(({ key }) => !keys.includes(key));
     return staying?.length ? bundles.put(staying, key) : bundles.delete(key);
   };
   return Promise.all([

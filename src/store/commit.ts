@@ -39,7 +39,7 @@ export async function commitBatch(database: Database, bundling: Bundling): Promi
   );
   const commit = (): Promise<Group[]> => database.use((db) => transact(db, bundling, records));
   const cleared = [
-    ...writes.filter(({ clear }) => clear).map(({ download }) => download.url),
+    ...writes.filter(({ clear }) => clear).map(({ download }) => download.key),
     ...(batch.remove ?? []),
   ];
   for (let attempt = 1; ; attempt++) {
@@ -52,7 +52,7 @@ export async function commitBatch(database: Database, bundling: Bundling): Promi
       if (cleared.length) releaseChunkBlobsSoon();
     }
     // Over its quota, an origin may only delete. These chunks are going anyway, and make room for the record.
-    await database.use((db) => Promise.all(cleared.map((url) => db.delete('chunks', keysUnder(url)))));
+    await database.use((db) => Promise.all(cleared.map((key) => db.delete('chunks', keysUnder(key)))));
     if (attempt > 1) await new Promise((resolve) => setTimeout(resolve, ROOM_WAIT_MS));
   }
 }
@@ -92,13 +92,13 @@ async function apply(
   const members = transaction.objectStore('members');
   const requests: Promise<unknown>[] = [];
   batch.writes?.forEach(({ download, clear, drop = [], pieces, log }, index) => {
-    const { url, generation } = download;
-    if (clear) requests.push(chunks.delete(keysUnder(url)));
-    for (const start of drop) requests.push(chunks.delete([url, generation, start]));
+    const { key, generation } = download;
+    if (clear) requests.push(chunks.delete(keysUnder(key)));
+    for (const start of drop) requests.push(chunks.delete([key, generation, start]));
     for (const record of records[index] ?? [])
-      requests.push(chunks.put(record, [url, generation, record.start]));
-    if (pieces) requests.push(pieceHashes.put(pieces, url));
-    if (log) requests.push(logs.put(log, url));
+      requests.push(chunks.put(record, [key, generation, record.start]));
+    if (pieces) requests.push(pieceHashes.put(pieces, key));
+    if (log) requests.push(logs.put(log, key));
     requests.push(
       downloads.put({
         ...download,
@@ -107,19 +107,19 @@ async function apply(
       }),
     );
   });
-  for (const url of batch.remove ?? []) {
+  for (const key of batch.remove ?? []) {
     requests.push(
-      downloads.delete(url),
-      chunks.delete(keysUnder(url)),
-      pieceHashes.delete(url),
-      logs.delete(url),
+      downloads.delete(key),
+      chunks.delete(keysUnder(key)),
+      pieceHashes.delete(key),
+      logs.delete(key),
     );
   }
   for (const id of batch.removeGroups ?? []) {
     requests.push(transaction.objectStore('groups').delete(id), members.delete(keysUnder(id)));
   }
-  for (const { group, url } of batch.removeMembers ?? [])
-    requests.push(members.delete(keysUnder(group, url)));
+  for (const { group, key } of batch.removeMembers ?? [])
+    requests.push(members.delete(keysUnder(group, key)));
   for (const member of batch.members ?? []) requests.push(members.put(member));
   for (const group of groups) requests.push(transaction.objectStore('groups').put(group));
   if (batch.settings) requests.push(transaction.objectStore('settings').put(batch.settings, 'settings'));
@@ -138,9 +138,9 @@ async function retally(transaction: Transaction, batch: Batch): Promise<Group[]>
   const added = (batch.writes ?? [])
     .map(({ download }) => download)
     .filter(({ groups }) => groups.length || batch.removeMembers);
-  const urls = [...added.map(({ url }) => url), ...(batch.remove ?? [])];
-  if (!urls.length && !batch.groups?.length) return [];
-  const old = await Promise.all(urls.map((url) => transaction.objectStore('downloads').get(url)));
+  const keys = [...added.map(({ key }) => key), ...(batch.remove ?? [])];
+  if (!keys.length && !batch.groups?.length) return [];
+  const old = await Promise.all(keys.map((key) => transaction.objectStore('downloads').get(key)));
   const replaced = old.filter((download) => download !== undefined);
   const described = new Map(batch.groups?.map((group) => [group.id, group]));
   const ids = new Set([...described.keys(), ...[...added, ...replaced].flatMap(({ groups }) => groups)]);

@@ -25,7 +25,7 @@ export function createStore(database: Database, onGroups: (groups: Group[]) => v
     ),
     settings: () => readSettings(database),
     checksumLists: () => database.use((db) => db.getAll('checksumLists')),
-    downloads: async (urls) => readDownloads(database, urls, await bundles.keys()),
+    downloads: async (keys) => readDownloads(database, keys, await bundles.keys()),
     downloadsIn: (states) => readInStates(database, states),
     working: () => readWorking(database),
     keys: async () => [
@@ -42,11 +42,11 @@ export function createStore(database: Database, onGroups: (groups: Group[]) => v
         source: chunk.source,
       }));
     },
-    async readChunk({ url, generation }, start, into) {
-      const record = await database.use((db) => db.get('chunks', [url, generation, start]));
+    async readChunk({ key, generation }, start, into) {
+      const record = await database.use((db) => db.get('chunks', [key, generation, start]));
       return record && checkedBytes(record, into);
     },
-    pieces: (url) => database.use((db) => db.get('pieces', url)),
-    log: async (url) => (await database.use((db) => db.get('logs', url))) ?? [],
+    pieces: (key) => database.use((db) => db.get('pieces', key)),
+    log: async (key) => (await database.use((db) => db.get('logs', key))) ?? [],
   };
 }

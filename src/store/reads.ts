@@ -66,20 +66,22 @@ export function readInStates(database: Reader, states: readonly DownloadState[])
 /** Without `bundleKeys`, every bundle is searched for a download that has no record. */
 export function readDownloads(
   database: Reader,
-  urls: readonly string[],
+  keys: readonly string[],
   bundleKeys?: ReadonlyMap<string, BundleKey>,
 ): Promise<(Download | undefined)[]> {
   return database.use(async (db) => {
     const transaction = db.transaction(['downloads', 'bundles']);
     const [downloads, bundles] = [transaction.objectStore('downloads'), transaction.objectStore('bundles')];
-    const there = new Set(urls.length < MANY_KEYS ? urls : await downloads.getAllKeys());
-    const records = await Promise.all(urls.map((url) => (there.has(url) ? downloads.get(url) : undefined)));
-    const missing = urls.filter((_, index) => !records[index]);
+    const there = new Set(keys.length < MANY_KEYS ? keys : await downloads.getAllKeys());
+    const records = await Promise.all(keys.map((key) => (there.has(key) ? downloads.get(key) : undefined)));
+    const missing = keys.filter((_, index) => !records[index]);
     if (missing.length === 0) return records;
-    const keys = bundleKeys && [...new Set(missing.map((url) => bundleKeys.get(url)))];
-    const found = await (keys ? Promise.all(keys.map((key) => key && bundles.get(key))) : bundles.getAll());
-    const bundled = new Map(found.flatMap((bundle) => bundle ?? []).map((each) => [each.url, each]));
-    return urls.map((url, index) => records[index] ?? bundled.get(url));
+    const holding = bundleKeys && [...new Set(missing.map((key) => bundleKeys.get(key)))];
+    const found = await (holding
+      ? Promise.all(holding.map((key) => key && bundles.get(key)))
+      : bundles.getAll());
+    const bundled = new Map(found.flatMap((bundle) => bundle ?? []).map((each) => [each.key, each]));
+    return keys.map((key, index) => records[index] ?? bundled.get(key));
   });
 }
 
@@ -87,10 +89,10 @@ export function readGroups(database: Reader): Promise<Group[]> {
   return database.use((db) => db.getAll('groups'));
 }
 
-/** All of a group's members, or with `url` the places of one download in it. */
-export function readMembers(database: Reader, group: string, url?: string): Promise<Member[]> {
+/** All of a group's members, or with `key` the places of one download in it. */
+export function readMembers(database: Reader, group: string, key?: string): Promise<Member[]> {
   return database.use((db) =>
-    db.getAll('members', url === undefined ? keysUnder(group) : keysUnder(group, url)),
+    db.getAll('members', key === undefined ? keysUnder(group) : keysUnder(group, key)),
   );
 }
 
@@ -110,12 +112,12 @@ export async function readSettings(database: Reader): Promise<Settings> {
  */
 export function readChunks(
   database: Reader,
-  { url, generation }: Pick<Download, 'url' | 'generation'>,
+  { key, generation }: Pick<Download, 'key' | 'generation'>,
   range: Range = { start: 0, end: Infinity },
   most?: number,
 ): Promise<StoredChunk[]> {
   const between = (start: number, end: number): IDBKeyRange =>
-    IDBKeyRange.bound([url, generation, start], [url, generation, end], false, true);
+    IDBKeyRange.bound([key, generation, start], [key, generation, end], false, true);
   return database.use(async (db) => {
     if (range.end <= range.start) return [];
     const { store } = db.transaction('chunks');
@@ -139,9 +141,9 @@ export function readRemovals(database: Reader): Promise<Removal[]> {
 /** The downloads of these rows and groups, each once. */
 export async function readTargets(
   database: Reader,
-  { urls, groups }: Pick<Removal, 'urls' | 'groups'>,
+  { keys, groups }: Pick<Removal, 'keys' | 'groups'>,
 ): Promise<Download[]> {
   const members = await Promise.all(groups.map((id) => readMembers(database, id)));
-  const keys = new Set([...urls, ...members.flat().map(({ url }) => url)]);
-  return (await readDownloads(database, [...keys])).filter((download) => download !== undefined);
+  const all = new Set([...keys, ...members.flat().map(({ key }) => key)]);
+  return (await readDownloads(database, [...all])).filter((download) => download !== undefined);
 }

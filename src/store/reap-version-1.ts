@@ -7,7 +7,7 @@ import { countedFile } from './tally';
 
 /** The records are between two shapes, so the stores have no types here. */
 export type Upgrade = IDBPTransaction<unknown, string[], 'versionchange'>;
-type DownloadV1 = Download & { state: DownloadState; freed?: boolean; previous?: DownloadV1 };
+type DownloadV1 = Download & { url: string; state: DownloadState; freed?: boolean; previous?: DownloadV1 };
 type AddressV1 = Address & { kept?: boolean };
 
 /** Version 1 did not record what a changed file had been. No file has this hash. */

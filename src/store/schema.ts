@@ -13,8 +13,9 @@ import type { DownloadState } from '../model/status';
 import { upgradeReaps, type Upgrade } from './reap-version-1';
 import { fromVersion1 } from './version-1';
 import { cookiesOfVersion1 } from './version-1-cookies';
+import { renameKeys } from './version-2';
 
-export type ChunkKey = [url: string, generation: number, offset: number];
+export type ChunkKey = [key: string, generation: number, offset: number];
 
 /** Every download in a bundle is in the same state. */
 export type BundleKey = [state: DownloadState, id: string];
@@ -37,7 +38,7 @@ export interface Schema extends DBSchema {
   pieces: { key: string; value: PieceHashes };
   logs: { key: string; value: LogEntry[] };
   groups: { key: string; value: Group };
-  members: { key: [group: string, url: string, path: string]; value: Member };
+  members: { key: [group: string, key: string, path: string]; value: Member };
   cookies: { key: [domain: string, path: string, name: string]; value: StoredCookie };
   reaps: { key: string; value: Reap };
   addresses: { key: [reap: string, url: string]; value: Address; indexes: Record<string, IDBValidKey> };
@@ -88,6 +89,7 @@ export const MIGRATIONS: readonly Migration[] = [
     db.createObjectStore('settings');
   },
   toVersion2,
+  (_db, transaction) => renameKeys(transaction as unknown as Upgrade),
 ];
 
 /** Every array key that begins with `head`. An array sorts after any number or string. */

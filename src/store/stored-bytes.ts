@@ -9,8 +9,8 @@ export async function readBytes(
   database: Reader,
   download: Download,
   range: Range = { start: 0, end: Infinity },
-): Promise<Bytes | { url: string; generation: number; offset: number }> {
-  const { url, generation, total = 0 } = download;
+): Promise<Bytes | { key: string; generation: number; offset: number }> {
+  const { key, generation, total = 0 } = download;
   const end = Math.min(range.end, total);
   const chunks = await readChunks(database, download, { start: range.start, end });
   const checked = await Promise.all(chunks.map((chunk) => checkedBytes(chunk)));
@@ -19,9 +19,9 @@ export async function readBytes(
   for (const [index, { start }] of chunks.entries()) {
     const bytes = checked[index];
     if (start > position) break;
-    if (!bytes) return { url, generation, offset: start };
+    if (!bytes) return { key: key, generation, offset: start };
     parts.push(bytes.subarray(position - start, end - start));
     position = start + bytes.length;
   }
-  return position < end ? { url, generation, offset: position } : joinBytes(parts);
+  return position < end ? { key: key, generation, offset: position } : joinBytes(parts);
 }

@@ -61,7 +61,7 @@ export class Keeper {
   }
 
   hear(download: Download): void {
-    this.stored.files.set(download.url, download);
+    this.stored.files.set(download.key, download);
     this.wakeUp.notify();
   }
 
@@ -80,7 +80,7 @@ export class Keeper {
       await this.renewLinks(link);
       await this.describe({ link });
       this.resume();
-      await this.ports.engine.requeue(this.failing().map(({ url }) => url));
+      await this.ports.engine.requeue(this.failing().map(({ key }) => key));
     });
   }
 
@@ -151,7 +151,7 @@ export class Keeper {
       for (const key of this.tries.keys()) if (this.stored.files.has(key)) this.tries.set(key, 0);
     const keys = this.failing()
       .filter(({ status: { problem } }) => problem && MAYBE_EXPIRED.includes(problem.kind))
-      .map(({ url }) => url)
+      .map(({ key }) => key)
       .filter((key) => (this.tries.get(key) ?? 0) < TRIES);
     if (keys.length === 0) return false;
     await this.renewLinks(this.group.video.link).catch(unlessRefused);
@@ -173,7 +173,7 @@ export class Keeper {
     }
     this.hasMended = true;
     // A file that holds many segments is compared with the server's, which keeps what is right.
-    if (range) for (const key of new Set(suspects)) await this.ports.engine.compare({ url: key });
+    if (range) for (const key of new Set(suspects)) await this.ports.engine.compare({ key });
     else await this.ports.engine.refetch(suspects);
   }
 

@@ -43,10 +43,10 @@ export function newVideo(
       // Sixteen bytes of a key can look like anything.
       const lenient = url === segment.key?.url || url === segment.init?.key?.url;
       files.set(key, { ...linkTo(url, link), key, lenient });
-      if (url !== segment.url) members.push({ group: id, url: key, path: '' });
+      if (url !== segment.url) members.push({ group: id, key, path: '' });
     }
     const place = { track, index, segment: withFiles(segment, keyFor) };
-    members.push({ group: id, url: place.segment.url, path: `${track}/${index}`, place });
+    members.push({ group: id, key: place.segment.url, path: `${track}/${index}`, place });
   }
   const video = {
     link,

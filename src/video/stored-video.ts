@@ -16,7 +16,7 @@ export class StoredVideo {
     const keys = [...new Set(this.tracks.flat().flatMap(filesNeededBy))];
     // What was heard meanwhile is newer.
     for (const file of await this.ports.engine.downloads(keys))
-      if (file && !this.files.has(file.url)) this.files.set(file.url, file);
+      if (file && !this.files.has(file.key)) this.files.set(file.key, file);
   }
 
   file(key: string): Download {

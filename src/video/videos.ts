@@ -33,8 +33,8 @@ export class Videos {
   }
 
   readonly commands: Performers<VideoCommands> = {
-    chooseVideo: async ({ url, choice }) => {
-      const [download] = await this.ports.engine.downloads([url]);
+    chooseVideo: async ({ key, choice }) => {
+      const [download] = await this.ports.engine.downloads([key]);
       if (download) await this.replaceRow(download, this.playlistsAt(currentLink(download)), choice);
     },
 
@@ -108,11 +108,11 @@ export class Videos {
   }
 
   private async takeUp(download: Download): Promise<void> {
-    const { url } = download;
+    const { key } = download;
     const { engine, clock, busy } = this.ports;
-    if (this.reading.has(url)) return;
-    this.reading.add(url);
-    busy(url, true);
+    if (this.reading.has(key)) return;
+    this.reading.add(key);
+    busy(key, true);
     const playlists = this.playlistsAt(currentLink(download));
     let event: StatusEvent | undefined;
     try {
@@ -120,7 +120,7 @@ export class Videos {
       const twin = (await this.twinsOf(playlists)).find((group) => !group.video.checked);
       if (!Array.isArray(offer)) await this.replaceRow(download, playlists, offer);
       else if (twin && (await this.continues(twin, playlists)))
-        await engine.remove({ targets: { urls: [url] } });
+        await engine.remove({ targets: { keys: [key] } });
       else event = { type: 'block', problem: { kind: 'video-choice', qualities: offer } };
     } catch (error) {
       this.over.signal.throwIfAborted();
@@ -128,21 +128,21 @@ export class Videos {
       const problem = problemOf(error);
       event = isRefusal(error) ? { type: 'block', problem } : { type: 'wait', problem, retry };
     } finally {
-      this.reading.delete(url);
-      busy(url, false);
+      this.reading.delete(key);
+      busy(key, false);
     }
-    if (event) await engine.settleRow(url, event);
+    if (event) await engine.settleRow(key, event);
   }
 
   private async replaceRow(download: Download, playlists: Playlists, choice: VideoChoice): Promise<void> {
     const { link } = playlists;
-    const { url, order, given } = download;
+    const { key, order, given } = download;
     const isChosen = ({ video }: VideoGroup): boolean =>
       JSON.stringify(video.choice) === JSON.stringify(choice);
     let id = `${keyOf(link.url)}#video`;
     for (const twin of (await this.twinsOf(playlists)).filter(isChosen))
       if (await this.continues(twin, playlists))
-        return this.ports.engine.remove({ targets: { urls: [url] } });
+        return this.ports.engine.remove({ targets: { keys: [key] } });
     // Another quality, or an earlier version, keeps its own row.
     const taken = new Set((await this.ports.groups()).map((group) => group.id));
     while (taken.has(id)) id += '+';
@@ -152,7 +152,7 @@ export class Videos {
       { name: videoNameOf(download, link.url), order, link, prefix },
       playlists,
       choice,
-      url,
+      key,
     );
   }
 
@@ -167,7 +167,7 @@ export class Videos {
   /** Whether the playlists lead to a video whose bytes are stored, which then goes on from them. */
   private async continues(twin: VideoGroup, { link }: Playlists): Promise<boolean> {
     const [member] = await this.ports.members(twin.id);
-    const [file] = await this.ports.engine.downloads([member?.url ?? '']);
+    const [file] = await this.ports.engine.downloads([member?.key ?? '']);
     if (!file || isFreed(file)) return false;
     try {
       await (await this.keeperOf(twin.id))?.replaceLink(link);

@@ -27,7 +27,7 @@ interface Part extends BackgroundRange {
 export class BackgroundFetches {
   readonly commands: Performers<BackgroundFetchCommands> = {
     // The page holds the lock, until it has started the fetch.
-    planBackgroundFetch: ({ url }) => this.plan(url),
+    planBackgroundFetch: ({ key }) => this.plan(key),
     reviewBackgroundFetch: async ({ takeBack }) =>
       navigator.locks.request(BACKGROUND_FETCH_LOCK, () => this.review(takeBack)),
   };
@@ -48,7 +48,7 @@ export class BackgroundFetches {
       await this.collect(fetching, true);
       if (this.aborted.delete(fetching.id) || (await currentFetch())) return [];
       const held = [...this.stranded.splice(0), ...(await this.engine.withBrowser())];
-      if (cancelled) await this.engine.commands.pause({ targets: { urls: held.map(({ url }) => url) } });
+      if (cancelled) await this.engine.commands.pause({ targets: { keys: held.map(({ key }) => key) } });
       else await this.takeBack();
       return held;
     });
@@ -56,24 +56,24 @@ export class BackgroundFetches {
 
   private async plan(added: string): Promise<CommandOutput<'planBackgroundFetch'>> {
     const { commands, settings } = this.engine;
-    const urls = new Set([...(await this.engine.withBrowser()).map(({ url }) => url), added]);
+    const keys = new Set([...(await this.engine.withBrowser()).map(({ key }) => key), added]);
     await this.review(true);
     this.stranded = [];
     const parts: Part[] = [];
     const names: string[] = [];
-    for (const download of await this.engine.downloads([...urls])) {
+    for (const download of await this.engine.downloads([...keys])) {
       const link = download && backgroundLinkOf(download, settings());
       if (!link) continue;
-      const { url, sources, name, total = 0 } = download;
+      const { key, sources, name, total = 0 } = download;
       // One that was with the browser may have finished just now.
-      const { generation, ranges } = await commands.handToBrowser({ url }).catch((error: unknown) => {
-        if (url === added) throw error;
+      const { generation, ranges } = await commands.handToBrowser({ key }).catch((error: unknown) => {
+        if (key === added) throw error;
         return { generation: download.generation, ranges: [] };
       });
       const relayed = sources[parallelSource(download)]?.route === 'relay';
       // An open end would not survive JSON, nor count toward the fetch's total.
       for (const { start, end } of ranges)
-        parts.push({ url, generation, link, relayed, range: { start, end: Math.min(end, total) } });
+        parts.push({ url: key, generation, link, relayed, range: { start, end: Math.min(end, total) } });
       names.push(name);
     }
     const planned = await planRequests(parts, settings(), this.cookies);
@@ -90,7 +90,7 @@ export class BackgroundFetches {
   private async review(takeBack = false): Promise<BackgroundFetchProgress | undefined> {
     const fetching = await currentFetch();
     const parts = fetching ? await this.collect(fetching, false) : [];
-    const held = new Map((await this.engine.withBrowser()).map(({ url, generation }) => [url, generation]));
+    const held = new Map((await this.engine.withBrowser()).map(({ key, generation }) => [key, generation]));
     const wanted = parts.length > 0 && parts.every(({ url, generation }) => held.get(url) === generation);
     if (fetching && wanted && !takeBack)
       return { downloaded: fetching.downloaded, total: fetching.downloadTotal };
@@ -126,7 +126,7 @@ export class BackgroundFetches {
 
   private async takeBack(): Promise<Download[]> {
     const held = await this.engine.withBrowser();
-    for (const { url } of held) await this.engine.commands.takeBack({ url });
+    for (const { key } of held) await this.engine.commands.takeBack({ key });
     return held;
   }
 }

@@ -24,7 +24,7 @@ export class Broadcaster {
   }
 
   changed(download: Download): void {
-    this.downloads.set(download.url, download);
+    this.downloads.set(download.key, download);
     if (download.status.state === 'complete' && this.timer !== undefined && this.isLast(download)) {
       clearTimeout(this.timer);
       this.timer = setTimeout(() => this.flush(), LAST_NEWS_MS);
@@ -37,8 +37,8 @@ export class Broadcaster {
     if (groups.length) this.schedule();
   }
 
-  removed(urls: string[], groups: string[]): void {
-    for (const url of urls) this.downloads.set(url, undefined);
+  removed(keys: string[], groups: string[]): void {
+    for (const key of keys) this.downloads.set(key, undefined);
     for (const id of groups) this.groups.set(id, undefined);
     this.schedule();
   }
@@ -80,8 +80,8 @@ export class Broadcaster {
     if (news.live.length) this.schedule();
   }
 
-  private isLast({ url }: Download): boolean {
-    return this.downloads.size === 1 && this.live().every((other) => other.url === url);
+  private isLast({ key }: Download): boolean {
+    return this.downloads.size === 1 && this.live().every((other) => other.key === key);
   }
 
   private schedule(): void {

@@ -24,11 +24,11 @@ export class Notifier {
   constructor(private readonly lifetime: Lifetime) {}
 
   changed(download: Download): void {
-    const { url, listed } = download;
+    const { key, listed } = download;
     const { state } = download.status;
     if (!listed || isUnreadPlaylist(download)) return;
-    if (WORKING_STATES.includes(state)) this.working.add(url);
-    else if (this.working.delete(url) && (state === 'complete' || state === 'blocked'))
+    if (WORKING_STATES.includes(state)) this.working.add(key);
+    else if (this.working.delete(key) && (state === 'complete' || state === 'blocked'))
       this.show(download, state);
   }
 

@@ -11,7 +11,7 @@ import { readGroups, readInStates, readRemovals, readTargets } from '../store/re
 const LOOK_EVERY_MS = 1000;
 
 type Inner = Omit<Performers<ServiceCommands>, keyof RemovalCommands>;
-type Rows = Pick<Removal, 'urls' | 'groups'>;
+type Rows = Pick<Removal, 'keys' | 'groups'>;
 
 /** Adds the removals that can be undone. They are stored, so they outlast a reload and show in every tab. */
 export async function withRemovals(
@@ -34,12 +34,12 @@ export async function withRemovals(
   /** Returns what it paused. A file that another row or group still needs goes on. */
   async function pause(rows: Rows): Promise<Rows> {
     const orphans = orphansOf(await readTargets(database, rows), [...pending, rows]);
-    const urls = orphans.filter(({ status }) => isUnderWay(status)).map(({ url }) => url);
+    const keys = orphans.filter(({ status }) => isUnderWay(status)).map(({ key }) => key);
     const groups = (await readGroups(database))
       .filter(({ id, crawl }) => rows.groups.includes(id) && crawl && crawl.state !== 'paused')
       .map(({ id }) => id);
-    await inner.pause({ targets: { urls, groups } });
-    return { urls, groups };
+    await inner.pause({ targets: { keys, groups } });
+    return { keys, groups };
   }
 
   async function forget({ id }: Removal): Promise<void> {
@@ -77,7 +77,7 @@ export async function withRemovals(
     for (const removal of pending) {
       const isInTheWay =
         removal.groups.some((id) => id === group) ||
-        (await readTargets(database, removal)).some(({ url }) => addresses.has(keyOf(url)));
+        (await readTargets(database, removal)).some(({ key }) => addresses.has(keyOf(key)));
       if (isInTheWay) await finish(({ id }) => id === removal.id);
     }
   }

@@ -24,7 +24,7 @@ export interface ServiceHost {
   /** `reason` needs the host to stay alive, or no longer does. */
   busy(reason: string, busy: boolean): void;
   changed(download: Download): void;
-  removed?(urls: string[]): void;
+  removed?(keys: string[]): void;
   /** A newer release has taken the database. */
   outdated(): void;
 }
@@ -59,9 +59,9 @@ export async function startService(host: ServiceHost): Promise<Service> {
         started.reaper?.downloadChanged(download);
         started.videos?.downloadChanged(download);
       },
-      removed(urls, groups) {
-        broadcaster.removed(urls, groups);
-        host.removed?.(urls);
+      removed(keys, groups) {
+        broadcaster.removed(keys, groups);
+        host.removed?.(keys);
         started.videos?.groupsRemoved(groups);
       },
       settingsChanged: (settings) => broadcaster.settingsChanged(settings),

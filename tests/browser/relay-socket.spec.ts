@@ -106,8 +106,8 @@ test.describe('in a long list', () => {
 
     const outcomes = async () =>
       Object.fromEntries(
-        (await storedDownloads(app.page)).map(({ url, state, sha256, problem }) => [
-          url,
+        (await storedDownloads(app.page)).map(({ key, state, sha256, problem }) => [
+          key,
           state === 'complete' ? sha256 : problem?.kind,
         ]),
       );

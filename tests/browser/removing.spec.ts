@@ -48,7 +48,7 @@ test('removing a group pauses only the files that nothing else needs', async ({ 
   const paused = async () =>
     (await storedDownloads(app.page)).flatMap(({ name, state }) => (state === 'paused' ? name : []));
   await command(app.page, 'addGroup', { id: 'pair', name: 'pair', files: members });
-  await command(app.page, 'removeSoon', { urls: [], groups: ['pair'] });
+  await command(app.page, 'removeSoon', { keys: [], groups: ['pair'] });
   expect(await paused()).toEqual([own.name]);
   await app.button('Undo').click();
   await expect.poll(paused).toEqual([]);

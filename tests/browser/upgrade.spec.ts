@@ -65,7 +65,7 @@ test('what the released build stored opens whole, and nothing is fetched again',
   const app = await openApp(url);
   expect(await app.page.evaluate(() => indexedDB.databases())).toContainEqual({
     name: 'keepbytes',
-    version: 2,
+    version: 3,
   });
   expect(await app.page.evaluate(everything('settings'))).toMatchObject([
     { value: { hostRules: [{ host: 'example.test', connections: 3 }], connectionsPerHost: 6 } },

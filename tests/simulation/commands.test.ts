@@ -23,7 +23,7 @@ const servers: Record<string, Behaviour> = {
 
 function commandsFor(world: World, url: string): Record<string, () => Promise<unknown>> {
   const { commands } = world.engine!;
-  const targets = { urls: [url] };
+  const targets = { keys: [url] };
   const generation = world.disk.downloads.get(url)?.generation ?? 0;
   return {
     add: () => commands.add({ files: [{ url }] }),
@@ -33,18 +33,18 @@ function commandsFor(world: World, url: string): Record<string, () => Promise<un
     resume: () => commands.resume({ targets: 'all' }),
     remove: () => commands.remove({ targets }),
     removeGroup: () => commands.remove({ targets: { groups: ['g'] } }),
-    startNow: () => commands.startNow({ url }),
-    startOver: () => commands.startOver({ url }),
+    startNow: () => commands.startNow({ key: url }),
+    startOver: () => commands.startOver({ key: url }),
     reorder: () => commands.reorder({ targets, order: world.random.int(0, 9) }),
-    skipChecks: () => commands.skipChecks({ url }),
-    overrule: () => commands.overrule({ url }),
-    repair: () => commands.repair({ url }),
-    compare: () => commands.compare({ url }),
-    setChecksum: () => commands.setChecksum({ url, checksum }),
-    replaceLink: () => commands.replaceLink({ url, link: { url: `${url}?new` } }),
+    skipChecks: () => commands.skipChecks({ key: url }),
+    overrule: () => commands.overrule({ key: url }),
+    repair: () => commands.repair({ key: url }),
+    compare: () => commands.compare({ key: url }),
+    setChecksum: () => commands.setChecksum({ key: url, checksum }),
+    replaceLink: () => commands.replaceLink({ key: url, link: { url: `${url}?new` } }),
     continueFromFile: () => commands.continueFromFile({ file: { url }, partial }),
-    save: () => commands.saved({ files: [{ url, generation }], free: world.random.chance(0.5) }),
-    damaged: () => commands.damaged({ url, generation, offset: 0 }),
+    save: () => commands.saved({ files: [{ key: url, generation }], free: world.random.chance(0.5) }),
+    damaged: () => commands.damaged({ key: url, generation, offset: 0 }),
     places: () => commands.changeSettings({ changes: { downloadsAtOnce: world.random.int(1, 4) } }),
   };
 }
@@ -61,7 +61,7 @@ test(`${RUNS} runs of overlapping commands and crashes all end in the right file
     const story = [`seed ${seed}`];
     disk.onWrite = (before, after) => {
       const lost = ['name', 'checksum'].filter((field) => before?.given[field] && !after.given[field]);
-      if (lost.length) story.push(`LOST ${lost} of ${after.url}`);
+      if (lost.length) story.push(`LOST ${lost} of ${after.key}`);
     };
     let unanswered = new Set<Promise<unknown>>();
     for (let step = 0; step < 30; step++) {

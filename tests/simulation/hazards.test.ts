@@ -53,7 +53,7 @@ test('a file whose checksum has matched is not spoilt by bytes still on their wa
   // The first chunk of the reply mends the file, and the bytes just behind it would harm it.
   servers.a = withoutRanges(flipped(FILE, 4 * MiB + 10));
   world.wire.pace = () => ({ bytes: 100_000, ms: 1 });
-  await world.perform((commands) => commands.repair({ url: LINK }));
+  await world.perform((commands) => commands.repair({ key: LINK }));
   const { proof } = await world.settle(LINK);
   expect(proof).toBe(world.disk.fileOf(LINK).equals(FILE) ? 'verified' : undefined);
 });
@@ -70,7 +70,7 @@ test('a checksum that is given while a partial file is being checked is kept', a
   const partial = onDisk(flipped(FILE, 100_000).subarray(0, 2 * MiB));
   void world.engine!.commands.continueFromFile({ file: { url: LINK }, partial });
   await pass(1000);
-  await world.perform((commands) => commands.setChecksum({ url: LINK, checksum }));
+  await world.perform((commands) => commands.setChecksum({ key: LINK, checksum }));
   expect((await world.settle(LINK)).problem?.kind).toBe('checksum-mismatch');
 });
 
@@ -139,7 +139,7 @@ test('piece hashes that come after a mismatch narrow its repair', async () => {
   await add({ url: LINK, checksum, pieces: { algorithm: 'sha256', length: MiB, hashes } });
   await world.settle(LINK);
   const before = read();
-  await world.perform((commands) => commands.repair({ url: LINK }));
+  await world.perform((commands) => commands.repair({ key: LINK }));
   expect((await world.settle(LINK)).proof).toBe('verified');
   expect(read() - before).toBeLessThan(1.1 * MiB);
 });
@@ -191,7 +191,7 @@ test('a link that is replaced twice keeps its mirror', async () => {
   const { world, add } = await worldOf({ a: honest(SMALL), b: honest(SMALL) });
   await add({ url: LINK, mirrors: ['http://b/f.bin'] });
   for (const url of [`${LINK}?1`, `${LINK}?2`])
-    await world.perform((commands) => commands.replaceLink({ url: LINK, link: { url } }));
+    await world.perform((commands) => commands.replaceLink({ key: LINK, link: { url } }));
   const inUse = (await world.settle(LINK)).sources.filter(({ replaced }) => !replaced);
   expect(inUse.map(({ url }) => url)).toEqual(['http://b/f.bin', `${LINK}?2`]);
 });
@@ -205,7 +205,7 @@ test.each([404, 410, 403])(
     await add({ url: LINK, checksum });
     await world.settle(LINK);
     servers.a = () => page(status);
-    await world.perform((commands) => commands.repair({ url: LINK }));
+    await world.perform((commands) => commands.repair({ key: LINK }));
     expect(isSavable(await world.settle(LINK))).toBe(true);
     expect(world.disk.fileOf(LINK).equals(served)).toBe(true);
   },
@@ -219,7 +219,7 @@ test.each([
   const { world, add } = await worldOf(servers);
   await add({ url: LINK });
   await world.settle(LINK);
-  await world.perform((commands) => commands.saved({ files: [{ url: LINK, generation: 0 }], free: true }));
+  await world.perform((commands) => commands.saved({ files: [{ key: LINK, generation: 0 }], free: true }));
   servers.a = honest(served, NEW_VERSION);
   await add({ url: LINK, checksum });
   expect(await world.settle(LINK)).toMatchObject({ given: { checksum }, proof, sha256: sha256(served) });

@@ -22,7 +22,7 @@ test.each([
   await world.time.runUntil(() => Boolean(world.engine), 5000);
   await world.perform((commands) => commands.addGroup({ id: 'g', name: 'g', files: [{ url: LINK }] }));
   expect(await world.settle(LINK)).toMatchObject(outcome);
-  await world.perform((commands) => commands.compare({ url: LINK }));
+  await world.perform((commands) => commands.compare({ key: LINK }));
   expect(await world.settle(LINK)).toMatchObject(outcome);
 });
 
@@ -31,7 +31,7 @@ test('a checksum that comes with a new link is held against the file', async () 
   await world.start();
   await world.perform((commands) => commands.add({ files: [{ url: LINK }], paused: true }));
   const link = { url: `${LINK}&new`, checksum: { ...md5('other'), from: 'user' } } as const;
-  await world.perform((commands) => commands.replaceLink({ url: LINK, link }));
+  await world.perform((commands) => commands.replaceLink({ key: LINK, link }));
   expect(await world.settle(LINK)).toMatchObject(MISMATCH);
 });
 

@@ -22,15 +22,15 @@ export class Disk {
   /** Sees each download's record before and after a commit. */
   onWrite: (before: Download | undefined, after: Download) => void = () => {};
 
-  chunksOf(url: string, generation = this.downloads.get(url)?.generation): Kept[] {
-    return [...(this.chunks.get(url)?.values() ?? [])]
+  chunksOf(key: string, generation = this.downloads.get(key)?.generation): Kept[] {
+    return [...(this.chunks.get(key)?.values() ?? [])]
       .filter((chunk) => chunk.generation === generation)
       .sort((a, b) => a.start - b.start);
   }
 
   /** The file as a save would assemble it. */
-  fileOf(url: string): Buffer {
-    const chunks = this.chunksOf(url);
+  fileOf(key: string): Buffer {
+    const chunks = this.chunksOf(key);
     let position = 0;
     for (const { start, bytes } of chunks) {
       if (start !== position) throw new Error(`A chunk starts at ${start}, not at ${position}`);
@@ -47,8 +47,8 @@ export class Disk {
         throw new ProblemError({ kind: 'storage-full' });
     }
     for (const { download, put = [], drop = [], clear, pieces, log } of batch.writes ?? []) {
-      const { url, generation } = download;
-      const chunks = (!clear && this.chunks.get(url)) || new Map();
+      const { key, generation } = download;
+      const chunks = (!clear && this.chunks.get(key)) || new Map();
       for (const start of drop) chunks.delete(`${generation} ${start}`);
       for (const chunk of put)
         chunks.set(`${generation} ${chunk.start}`, {
@@ -56,15 +56,15 @@ export class Disk {
           generation,
           bytes: Uint8Array.from(chunk.bytes),
         });
-      this.chunks.set(url, chunks);
-      if (pieces) this.pieces.set(url, pieces);
-      if (log) this.logs.set(url, log);
-      const before = this.downloads.get(url);
-      this.downloads.set(url, download);
+      this.chunks.set(key, chunks);
+      if (pieces) this.pieces.set(key, pieces);
+      if (log) this.logs.set(key, log);
+      const before = this.downloads.get(key);
+      this.downloads.set(key, download);
       this.onWrite(before, download);
     }
-    for (const url of batch.remove ?? [])
-      for (const table of [this.downloads, this.chunks, this.pieces, this.logs]) table.delete(url);
+    for (const key of batch.remove ?? [])
+      for (const table of [this.downloads, this.chunks, this.pieces, this.logs]) table.delete(key);
     for (const group of batch.groups ?? []) this.groups.set(group.id, { ...group, tally: EMPTY_TALLY });
     for (const id of batch.removeGroups ?? []) this.groups.delete(id);
     this.members = [...this.members, ...(batch.members ?? [])].filter(({ group }) => this.groups.has(group));
@@ -86,25 +86,25 @@ export function storeOn(disk: Disk, pause: (writes: boolean) => Promise<void> | 
     commit: (batch) => access(() => disk.apply(batch), true),
     settings: () => access(() => disk.settings),
     checksumLists: () => access(() => disk.checksumLists),
-    downloads: (urls) => access(() => urls.map((url) => disk.downloads.get(url))),
+    downloads: (keys) => access(() => keys.map((key) => disk.downloads.get(key))),
     downloadsIn: (states) => access(() => all().filter(({ status }) => states.includes(status.state))),
     working: () => access(() => all().filter(needsEngine)),
     keys: () => access(() => [...disk.downloads.keys()]),
     groups: () => access(() => [...disk.groups.values()]),
     members: (id) => access(() => disk.members.filter(({ group }) => group === id)),
-    chunks: ({ url, generation }, range) =>
+    chunks: ({ key, generation }, range) =>
       access(() =>
         disk
-          .chunksOf(url, generation)
+          .chunksOf(key, generation)
           .map(({ start, bytes, source }) => ({ start, end: start + bytes.length, source }))
           .filter(({ start, end }) => start < range.end && end > range.start),
       ),
-    readChunk: ({ url, generation }, start) =>
+    readChunk: ({ key, generation }, start) =>
       access(() => {
-        const chunk = disk.chunks.get(url)?.get(`${generation} ${start}`);
+        const chunk = disk.chunks.get(key)?.get(`${generation} ${start}`);
         return chunk?.damaged ? undefined : chunk?.bytes;
       }),
-    pieces: (url) => access(() => disk.pieces.get(url)),
-    log: (url) => access(() => disk.logs.get(url) ?? []),
+    pieces: (key) => access(() => disk.pieces.get(key)),
+    log: (key) => access(() => disk.logs.get(key) ?? []),
   };
 }

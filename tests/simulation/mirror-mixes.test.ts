@@ -37,7 +37,7 @@ async function download(seed: number, checksum: string) {
   // Where one mirror gave every byte and none disagreed, the checksum may be what is wrong, so the user decides.
   const asked = result.problem?.kind === 'checksum-mismatch';
   if (asked) {
-    await world.perform((commands) => commands.repair({ url }));
+    await world.perform((commands) => commands.repair({ key: url }));
     result = await world.settle(url, 300_000);
   }
   const story = `${hosts.join()} hidden: ${world.wire.hidden}\n${world.logOf(url).split('\n').slice(-25).join('\n')}`;

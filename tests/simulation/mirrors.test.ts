@@ -105,7 +105,7 @@ test.each([
   });
   served = FILE;
   const before = read();
-  await world.perform((commands) => commands.repair({ url: URL }));
+  await world.perform((commands) => commands.repair({ key: URL }));
   expect((await world.settle(URL)).proof).toBe('verified');
   expect(right()).toBe(true);
   expect(read() - before).toBeLessThan(most);
@@ -136,7 +136,7 @@ test('a repair that replaces every chunk does not begin the hash anew at each', 
   const { world, right } = await download({ a: (asked) => honest(served)(asked) }, { checksum });
   served = FILE;
   world.hashedBytes = 0;
-  await world.perform((commands) => commands.repair({ url: URL }));
+  await world.perform((commands) => commands.repair({ key: URL }));
   expect((await world.settle(URL)).proof).toBe('verified');
   expect(right()).toBe(true);
   expect(world.hashedBytes / FILE.length).toBeLessThan(3.1);

@@ -129,7 +129,7 @@ test('outside its hours the queue waits and says so, but for what is started now
   await pass(60_000);
   expect(world.wire.requests).toEqual([]);
   expect(world.shown.get('http://a/0.bin')?.status.problem).toEqual({ kind: 'outside-hours' });
-  await world.perform((commands) => commands.startNow({ url: 'http://a/1.bin' }));
+  await world.perform((commands) => commands.startNow({ key: 'http://a/1.bin' }));
   expect(await timeTo('http://a/1.bin')).toBeLessThan(1000);
   expect((await timeTo('http://a/0.bin')) / 60_000).toBeCloseTo(9, 0);
 });
@@ -179,7 +179,7 @@ test('a file goes only when no row and no group refers to it', async () => {
   await world.perform((commands) => commands.remove({ targets: { groups: ['g'] } }));
   expect([...world.disk.chunks.keys()]).toEqual([shared]);
   expect(world.disk.fileOf(shared).equals(SMALL)).toBe(true);
-  await world.perform((commands) => commands.remove({ targets: { urls: [shared] } }));
+  await world.perform((commands) => commands.remove({ targets: { keys: [shared] } }));
   expect(world.disk.chunks.size).toBe(0);
 });
 

@@ -64,7 +64,7 @@ export async function simulate(seed: number): Promise<Outcome> {
     impatient && disk.downloads.get(URL)!.secondReading !== undefined && !!world.engine;
   await time.runUntil(() => world.isSettled(URL) || offersSkip(), STORM_MS);
   const skips = offersSkip();
-  if (skips) world.engine!.commands.skipChecks({ url: URL }).catch(() => {});
+  if (skips) world.engine!.commands.skipChecks({ key: URL }).catch(() => {});
   scenario.calm();
   world.crashChance = world.storeFailureChance = 0;
   disk.quota = Infinity;
@@ -73,7 +73,7 @@ export async function simulate(seed: number): Promise<Outcome> {
   const damaged = disk.chunksOf(URL).find((chunk) => chunk.damaged);
   if (damaged && download.state === 'complete') {
     // As a save would report it.
-    await world.perform((commands) => commands.damaged({ url: URL, generation: 0, offset: damaged.start }));
+    await world.perform((commands) => commands.damaged({ key: URL, generation: 0, offset: damaged.start }));
     download = await world.settle(URL, 900_000);
   }
   if (shrank) fail('stored bytes shrank unasked');
@@ -88,7 +88,7 @@ export async function simulate(seed: number): Promise<Outcome> {
     if (!['changed', 'growing'].includes(problem?.kind ?? '') || checksum || random.chance(0.5))
       return 'asked';
     lossAllowed = true;
-    await world.perform((commands) => commands.compare({ url: URL }));
+    await world.perform((commands) => commands.compare({ key: URL }));
     download = await world.settle(URL, 900_000);
     if (!world.isSettled(URL)) fail(`the full comparison never ended, but is ${download.state}`);
     if (download.state === 'blocked') return 'asked';

@@ -29,9 +29,9 @@ async function started() {
       id ? groups.includes(id) : listed,
     );
     expect(more).toEqual([]);
-    const { url, proof, status } = download!;
-    if (id) expect(world.disk.members).toContainEqual(expect.objectContaining({ group: id, url }));
-    return { url, proof, ...status, bytes: sha256(world.disk.fileOf(url)) };
+    const { key, proof, status } = download!;
+    if (id) expect(world.disk.members).toContainEqual(expect.objectContaining({ group: id, url: key }));
+    return { url: key, proof, ...status, bytes: sha256(world.disk.fileOf(key)) };
   };
   const change = () => (world.wire.servers.a = honest(NEW, NEW_VERSION));
   return { world, run, group, held, change };
@@ -44,7 +44,7 @@ test('an address that is added anew gets a download of its own', async () => {
   expect(await run('add', { files: [{ url: LINK }], anew: true })).toEqual([{ kind: 'added', url: SECOND }]);
   expect(await world.settle(SECOND)).toMatchObject({ state: 'complete', name: 'file.bin' });
   expect([LINK, SECOND].map((key) => sha256(world.disk.fileOf(key)))).toEqual([OLD, NEW].map(sha256));
-  await run('remove', { targets: { urls: [LINK] } });
+  await run('remove', { targets: { keys: [LINK] } });
   expect(await run('add', { files: [{ url: LINK }] })).toEqual([{ kind: 'existing', url: SECOND }]);
 });
 

@@ -120,7 +120,7 @@ export class World {
     };
     const listener = {
       changed: (download) => void (life.over || this.shown.set(download.url, download)),
-      removed: (urls) => urls.forEach((url) => this.shown.delete(url)),
+      removed: (keys) => keys.forEach((key) => this.shown.delete(key)),
       settingsChanged() {},
       busy: (busy) => void (life.over || (this.busy = busy)),
     };

@@ -93,36 +93,36 @@ test('a tally follows its downloads, and removing one leaves no chunk', async ()
 });
 
 test('a long list reads back the same from its bundles, through any changes and restarts', async () => {
-  const urls = Array.from({ length: 1300 }, (_, index) => `${URL}${index}`);
+  const keys = Array.from({ length: 1300 }, (_, index) => `${URL}${index}`);
   const step = fc.record({
     action: fc.constantFrom('queued', 'paused', 'complete', 'remove', 'restart'),
     from: fc.nat(300),
     count: fc.constantFrom(1, 150, 1000),
   });
   const summary = (downloads: (Download | undefined)[]) =>
-    downloads.flatMap((each) => (each ? `${each.url} ${each.status.state}` : [])).sort();
+    downloads.flatMap((each) => (each ? `${each.key} ${each.status.state}` : [])).sort();
   const holds = fc.asyncProperty(fc.array(step, { minLength: 3, maxLength: 5 }), async (steps) => {
     globalThis.indexedDB = new IDBFactory();
     let { database, store } = open();
     const model = new Map<string, Download>();
     for (const { action, from, count } of [{ action: 'queued', from: 0, count: 1200 }, ...steps]) {
-      const chosen = urls.slice(from, from + (action === 'complete' ? Math.min(count, 150) : count));
+      const chosen = keys.slice(from, from + (action === 'complete' ? Math.min(count, 150) : count));
       if (action === 'restart') ({ database, store } = open());
       else if (action === 'remove') {
         await store.commit({ remove: chosen });
         for (const url of chosen) model.delete(url);
       } else {
         const writes = chosen.map((url) => ({
-          download: { ...download, url, groups: [], status: { state: action } } as Download,
+          download: { ...download, key: url, groups: [], status: { state: action } } as Download,
           isNew: !model.has(url),
         }));
         await store.commit({ writes });
-        for (const write of writes) model.set(write.download.url, write.download);
+        for (const write of writes) model.set(write.download.key, write.download);
       }
       if (count === 1200) expect(await database.use((db) => db.count('downloads'))).toBe(0);
     }
     const all = [...model.values()];
-    for (const read of [readListed(database), readDownloads(database, urls), store.downloads(urls)])
+    for (const read of [readListed(database), readDownloads(database, keys), store.downloads(keys)])
       expect(summary(await read)).toEqual(summary(all));
     expect(summary(await store.working())).toEqual(summary(all.filter(needsEngine)));
     expect(summary(await store.downloadsIn(['paused']))).toEqual(

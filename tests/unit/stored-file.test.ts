@@ -74,7 +74,7 @@ describe.each(['read', 'stored'] as const)('%s joins no two versions', (way) => 
       const { chunks, ...changes } = startedOver(download);
       return stored.update(changes, chunks);
     },
-    removed: ({ store, download }) => store.commit({ remove: [download.url] }),
+    removed: ({ store, download }) => store.commit({ remove: [download.key] }),
     'removed and added again': ({ store, download }) =>
       store.commit({ writes: [{ download: { ...download, addedAt: 1 }, put: [other] }] }),
   };

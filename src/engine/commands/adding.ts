@@ -44,7 +44,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
   ): Promise<Write> {
     const address = keyOf(file.url);
     const others = held.get(address) ?? [];
-    const key = others.some(({ url }) => url === address) ? await versions.another(address) : address;
+    const key = others.some(({ key }) => key === address) ? await versions.another(address) : address;
     const { download, pieces } = newDownload(file, place, key);
     held.set(address, [...others, download]);
     const importedChecksum = context.imported.entryFor(download);
@@ -63,26 +63,26 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
     add: ({ files, separately, anew, paused }) =>
       jobs.command(async (editor) => {
         const outcomes = files.map((file) => admit(parts, file));
-        const held = await versions.of(outcomes.flatMap((outcome) => ('url' in outcome ? outcome.url : [])));
+        const held = await versions.of(outcomes.flatMap((outcome) => ('key' in outcome ? outcome.key : [])));
         const unfinishedTwin = twinFinder(parts);
         const writes = new Map<string, Write>();
         const again = new Map<string, FileSpec>();
         for (const [index, outcome] of outcomes.entries()) {
           if (outcome.kind === 'refused') continue;
-          const { url } = outcome;
+          const { key } = outcome;
           const file = files[index] as FileSpec;
-          const known = anew ? undefined : versionFor(undefined, file, held.get(url) ?? []);
+          const known = anew ? undefined : versionFor(undefined, file, held.get(key) ?? []);
           const twin =
-            held.has(url) || separately || anew || !isSigned(url) ? undefined : await unfinishedTwin(url);
+            held.has(key) || separately || anew || !isSigned(key) ? undefined : await unfinishedTwin(key);
           if (known) {
-            if (!writes.has(known.url)) again.set(known.url, file);
-            outcomes[index] = { kind: 'existing', url: known.url };
-          } else if (twin) outcomes[index] = { kind: 'resigned', url: twin.url };
+            if (!writes.has(known.key)) again.set(known.key, file);
+            outcomes[index] = { kind: 'existing', key: known.key };
+          } else if (twin) outcomes[index] = { kind: 'resigned', key: twin.key };
           else {
             const place = { listed: true, groups: [], order: nextOrder(), addedAt: context.clock.date() };
             const write = await create(file, place, held, paused);
-            writes.set(write.download.url, write);
-            outcomes[index] = { kind: 'added', url: write.download.url };
+            writes.set(write.download.key, write);
+            outcomes[index] = { kind: 'added', key: write.download.key };
           }
         }
         const place: Joining['place'] = (download, file) => ({
@@ -114,17 +114,17 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
         for (const [rank, file] of files.entries()) {
           // A download that this listing has described already cannot stand for a second version too.
           const open = (held.get(keyOf(file.url)) ?? []).filter((download) => {
-            const described = again.get(download.url);
+            const described = again.get(download.key);
             if (described) return described.checksum?.hex === file.checksum?.hex;
-            return !writes.has(download.url) || isVersion(download, file);
+            return !writes.has(download.key) || isVersion(download, file);
           });
-          let url = versionFor(id, file, open)?.url;
-          if (url === undefined) {
+          let key = versionFor(id, file, open)?.key;
+          if (key === undefined) {
             const write = await create(file, { listed: false, groups: [id], order, rank, addedAt }, held);
-            writes.set((url = write.download.url), write);
-          } else if (!writes.has(url)) again.set(url, file);
+            writes.set((key = write.download.key), write);
+          } else if (!writes.has(key)) again.set(key, file);
           const path = file.path ?? file.name ?? newDownload(file, PLACELESS).download.name;
-          members.push({ group: id, url, path });
+          members.push({ group: id, key, path });
         }
         const replaced = new Set([...drop, ...members.map(({ path }) => path)]);
         const earlier = await context.store.members(id);
@@ -135,12 +135,12 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
           members: [...kept, ...members],
           writes: [...writes.values()],
         });
-        const staying = new Set([...kept, ...members].map(({ url }) => url));
+        const staying = new Set([...kept, ...members].map(({ key }) => key));
         await leaveGroup(
           parts,
           editor,
           id,
-          [...new Set(earlier.map(({ url }) => url))].filter((url) => !staying.has(url)),
+          [...new Set(earlier.map(({ key }) => key))].filter((key) => !staying.has(key)),
         );
         const place = ({ groups }: Download): UserChanges => ({
           groups: [...new Set([...groups, id])],
@@ -156,7 +156,7 @@ const PLACELESS = { listed: false, groups: [], order: 0, addedAt: 0 };
 function admit({ context }: Parts, { url, mirrors = [] }: FileSpec): AddOutcome {
   try {
     for (const link of [url, ...mirrors]) context.http.admit(link);
-    return { kind: 'added', url: keyOf(url) };
+    return { kind: 'added', key: keyOf(url) };
   } catch (error) {
     return { kind: 'refused', problem: problemOf(error) };
   }
@@ -178,14 +178,14 @@ async function addAgain(
   also?: Batch,
 ): Promise<void> {
   const { context, jobs, scheduler } = parts;
-  const urls = [...files.keys()];
-  const fileOf = ({ url }: Download): FileSpec => files.get(url) as FileSpec;
+  const keys = [...files.keys()];
+  const fileOf = ({ key }: Download): FileSpec => files.get(key) as FileSpec;
   const current = async (): Promise<Download[]> =>
-    (await jobs.current(urls)).filter((download) => download !== undefined);
+    (await jobs.current(keys)).filter((download) => download !== undefined);
   const restarts = (download: Download): boolean => isFreed(download) && isWanted(download, fileOf(download));
   const retries = (download: Download): boolean =>
     isFailing(download) && bringsNewWay(download, fileOf(download));
-  const halted = (await current()).filter((each) => restarts(each) || retries(each)).map(({ url }) => url);
+  const halted = (await current()).filter((each) => restarts(each) || retries(each)).map(({ key }) => key);
   await editor.stop(halted);
   const edit: DownloadEdit = (download) => {
     const fresh = restarts(download) ? startedOver(download) : undefined;
@@ -196,7 +196,7 @@ async function addAgain(
     const given = { ...placed.given, ...brought.given };
     return { ...fresh, ...placed, ...brought, given, chunks: { ...fresh?.chunks, ...brought.chunks } };
   };
-  await editor.amend(urls, edit, also);
+  await editor.amend(keys, edit, also);
   scheduler.forget(halted);
   context.http.hosts.forgive();
   // A checksum has said which version is wanted. Without one, the server is asked.
@@ -260,17 +260,17 @@ function merged(
 }
 
 /** Finds the unfinished download whose link differs only in its signature. */
-function twinFinder({ context, jobs }: Parts): (url: string) => Promise<Download | undefined> {
-  const pathOf = (url: string): string => url.replace(/([?;&]|%3b).*/i, '');
+function twinFinder({ context, jobs }: Parts): (key: string) => Promise<Download | undefined> {
+  const pathOf = (key: string): string => key.replace(/([?;&]|%3b).*/i, '');
   let keysByPath: Map<string, string[]> | undefined;
   const keysByUnsigned = new Map<string, string[]>();
-  return async (url) => {
+  return async (key) => {
     keysByPath ??= groupBy(await context.store.keys(), pathOf);
     // Taking a signature off is slow, so that is done only under the paths that are asked for.
-    for (const [unsigned, keys] of groupBy(keysByPath.get(pathOf(url)) ?? [], unsignedOf))
+    for (const [unsigned, keys] of groupBy(keysByPath.get(pathOf(key)) ?? [], unsignedOf))
       keysByUnsigned.set(unsigned, keys);
-    keysByPath.delete(pathOf(url));
-    const twins = await jobs.current(keysByUnsigned.get(unsignedOf(url)) ?? []);
+    keysByPath.delete(pathOf(key));
+    const twins = await jobs.current(keysByUnsigned.get(unsignedOf(key)) ?? []);
     return twins.find((download) => download && !isFinished(download.status.state) && !isSavable(download));
   };
 }
@@ -299,10 +299,10 @@ async function checkEach(parts: Parts, row: Holder, downloads: Download[]): Prom
     });
     return false;
   };
-  const renew = async (url: string): Promise<void> => {
-    if (!(await jobs.exclusiveTask(url, check))) return;
-    const key = await ownCopy(parts, { url, group: row }, false);
-    if (key !== url) await jobs.command((editor) => editor.edit([key], renewed));
+  const renew = async (shared: string): Promise<void> => {
+    if (!(await jobs.exclusiveTask(shared, check))) return;
+    const key = await ownCopy(parts, { key: shared, group: row }, false);
+    if (key !== shared) await jobs.command((editor) => editor.edit([key], renewed));
   };
-  for (const { url } of downloads) await renew(url).catch(() => undefined);
+  for (const { key } of downloads) await renew(key).catch(() => undefined);
 }

@@ -9,9 +9,9 @@ import type { Parts } from './parts';
 
 export function askingCommands({ context, jobs }: Parts): Performers<Pick<EngineCommands, 'askHost'>> {
   return {
-    askHost: async ({ urls }) =>
+    askHost: async ({ keys }) =>
       Promise.all(
-        (await jobs.current(urls)).map((download) => (download ? ask(context, download) : 'unknown')),
+        (await jobs.current(keys)).map((download) => (download ? ask(context, download) : 'unknown')),
       ),
   };
 }

@@ -17,19 +17,19 @@ export function backgroundFetchCommands({
   jobs,
 }: Parts): Performers<Pick<EngineCommands, 'handToBrowser' | 'takeBack'>> {
   return {
-    handToBrowser: ({ url }) =>
+    handToBrowser: ({ key }) =>
       jobs.command(async (editor) => {
         const eligible = (download: Download): boolean =>
           ['queued', 'running', 'waiting'].includes(download.status.state) &&
           download.total !== undefined &&
           parallelSource(download) >= 0;
-        const [before] = await jobs.current([url]);
+        const [before] = await jobs.current([key]);
         if (before && eligible(before)) {
-          await editor.edit([url], (download) =>
+          await editor.edit([key], (download) =>
             eligible(download) ? { event: { type: 'hand-to-browser' } } : undefined,
           );
         }
-        const [download] = await jobs.current([url]);
+        const [download] = await jobs.current([key]);
         if (!download || !isWithBrowser(download.status))
           throw unusable('This download cannot go on in the background.');
         return {
@@ -38,9 +38,9 @@ export function backgroundFetchCommands({
         };
       }),
 
-    takeBack: ({ url }) =>
+    takeBack: ({ key }) =>
       jobs.command((editor) =>
-        editor.amend([url], ({ status }) =>
+        editor.amend([key], ({ status }) =>
           isWithBrowser(status) ? { event: { type: 'take-back' } } : undefined,
         ),
       ),

@@ -42,8 +42,8 @@ function canCheck(download: Download, { algorithm }: Checksum): boolean {
 export function checksumCommands(parts: Parts): Performers<Pick<EngineCommands, Names>> {
   const { context, jobs } = parts;
   const { imported, store, clock } = context;
-  const existing = async (urls: string[]): Promise<Download[]> =>
-    (await jobs.current(urls)).filter((download) => download !== undefined);
+  const existing = async (keys: string[]): Promise<Download[]> =>
+    (await jobs.current(keys)).filter((download) => download !== undefined);
 
   async function give(
     editor: Editor,
@@ -51,9 +51,13 @@ export function checksumCommands(parts: Parts): Performers<Pick<EngineCommands, 
     givenOf: (download: Download) => Given,
     also?: Batch,
   ): Promise<void> {
-    const urlsOf = (some: Download[]): string[] => some.map(({ url }) => url);
-    await editor.stop(urlsOf(downloads.filter(isSavable)));
-    await editor.amend(urlsOf(downloads), (download) => withChecksums(download, givenOf(download)), also);
+    const keysOfTargets = (some: Download[]): string[] => some.map(({ key }) => key);
+    await editor.stop(keysOfTargets(downloads.filter(isSavable)));
+    await editor.amend(
+      keysOfTargets(downloads),
+      (download) => withChecksums(download, givenOf(download)),
+      also,
+    );
   }
 
   /** The lists are stored first, so that no download gets an entry of a list that a crash has lost. */
@@ -64,19 +68,19 @@ export function checksumCommands(parts: Parts): Performers<Pick<EngineCommands, 
 
   return {
     async setChecksum({ checksum, ...held }) {
-      const [download] = await existing([held.url]);
+      const [download] = await existing([held.key]);
       if (!download) return;
       if (!canCheck(download, checksum))
         throw unusable('This file is already saved, so only a SHA-256 can still be checked.');
-      const url = isVersion(download, { checksum }) ? held.url : await ownCopy(parts, held);
-      await jobs.command(async (editor) => give(editor, await existing([url]), () => ({ checksum })));
+      const key = isVersion(download, { checksum }) ? held.key : await ownCopy(parts, held);
+      await jobs.command(async (editor) => give(editor, await existing([key]), () => ({ checksum })));
     },
 
     async forgetChecksum(held) {
-      const url = await ownCopy(parts, held);
+      const key = await ownCopy(parts, held);
       await jobs.command(async (editor) => {
         const ignoresListsUpTo = imported.lists.at(-1)?.importedAt;
-        await give(editor, await existing([url]), (download) =>
+        await give(editor, await existing([key]), (download) =>
           checksumOf(download)?.list
             ? { importedChecksum: undefined, ignoresListsUpTo }
             : { checksum: undefined },
@@ -102,7 +106,7 @@ export function checksumCommands(parts: Parts): Performers<Pick<EngineCommands, 
           ...(failsChecksum(download) && isUsers(download.given.checksum) && { checksum: undefined }),
         }));
 
-        const taken = await existing(taking.map(({ url }) => url));
+        const taken = await existing(taking.map(({ key }) => key));
         const isOutranked = (download: Download): boolean =>
           checksumOf(download)?.hex !== download.given.importedChecksum?.hex;
         const namesOf = (some: Download[]): string[] => some.map(({ name }) => name);

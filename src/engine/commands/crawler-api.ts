@@ -22,7 +22,7 @@ export function createCrawlerApi(parts: Parts): CrawlerApi {
     const { key, group, politeness, lenient, anonymous } = file;
     return jobs.command(async (editor) => {
       const old = await download(key);
-      const members = [{ group, url: key, path: key }];
+      const members = [{ group, key, path: key }];
       if (old) {
         await editor.amend([key], (current) => ({ ...carriedOn(current, file), ...changes }), { members });
         return (await download(key)) ?? old;
@@ -36,7 +36,7 @@ export function createCrawlerApi(parts: Parts): CrawlerApi {
       }).download;
       // Looking beside each file for its checksum would be requests that the crawler's rules never allowed.
       const made = changed(
-        { ...fresh, url: key },
+        { ...fresh, key },
         { given: { lenient, anonymous }, politeness, checksumSought: true, ...changes },
       );
       await editor.commit({ writes: [{ download: made }], members });

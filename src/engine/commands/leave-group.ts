@@ -13,10 +13,10 @@ export async function leaveGroup(
   const others = ({ groups }: Download): string[] => groups.filter((id) => id !== group);
   const held = (await jobs.current(keys)).filter((one) => one !== undefined);
   const isShared = (one: Download): boolean => one.listed || others(one).length > 0;
-  const remove = held.filter((one) => !isShared(one)).map(({ url }) => url);
+  const remove = held.filter((one) => !isShared(one)).map(({ key }) => key);
   await editor.stop(remove);
-  const removeMembers = keys.map((url) => ({ group, url }));
-  const shared = held.filter(isShared).map(({ url }) => url);
+  const removeMembers = keys.map((key) => ({ group, key: key }));
+  const shared = held.filter(isShared).map(({ key }) => key);
   await editor.amend(shared, (one) => ({ groups: others(one) }), { remove, removeMembers });
   scheduler.forget(remove);
 }

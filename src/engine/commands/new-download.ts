@@ -29,7 +29,7 @@ export function newDownload(file: FileSpec, place: Placement, key = keyOf(file.u
   const { suppliedBy, clickedOn } = file;
   const name = file.name ?? file.path?.split('/').at(-1);
   const download: Download = {
-    url: key,
+    key,
     generation: 0,
     name: name ? safeName(name) : fileNameOf(file.url),
     given: {

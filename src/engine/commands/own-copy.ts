@@ -10,29 +10,29 @@ import type { Parts } from './parts';
  * Every command that decides something about a file begins here. Where other rows hold the download too, the
  * deciding row gets a copy, and they keep theirs as it is. Returns the key to act on.
  */
-export async function ownCopy(parts: Parts, { url, group }: Held, keepsBytes = true): Promise<string> {
-  const [download] = await parts.jobs.current([url]);
-  if (!download || !holdersOf(download).includes(group) || !isHeldByOthers(download, group)) return url;
+export async function ownCopy(parts: Parts, { key, group }: Held, keepsBytes = true): Promise<string> {
+  const [download] = await parts.jobs.current([key]);
+  if (!download || !holdersOf(download).includes(group) || !isHeldByOthers(download, group)) return key;
   // A reap's addresses name its downloads by key, so it is the other rows that move.
   const reaps = (await parts.context.store.groups()).flatMap(({ id, crawl }): Holder[] =>
     crawl ? [id] : [],
   );
-  if (!reaps.includes(group)) return moveToCopy(parts, url, group, keepsBytes);
+  if (!reaps.includes(group)) return moveToCopy(parts, key, group, keepsBytes);
   for (const other of holdersOf(download))
-    if (!reaps.includes(other)) await moveToCopy(parts, url, other, true);
-  return url;
+    if (!reaps.includes(other)) await moveToCopy(parts, key, other, true);
+  return key;
 }
 
-async function moveToCopy(parts: Parts, url: string, row: Holder, keepsBytes: boolean): Promise<string> {
+async function moveToCopy(parts: Parts, shared: string, row: Holder, keepsBytes: boolean): Promise<string> {
   const { context, jobs, versions } = parts;
   const { key, copying } = await jobs.command(async (editor) => {
-    const [original] = await jobs.current([url]);
+    const [original] = await jobs.current([shared]);
     if (!original || !holdersOf(original).includes(row) || !isHeldByOthers(original, row))
-      return { key: url };
-    const key = await versions.another(keyOf(url));
+      return { key: shared };
+    const key = await versions.another(keyOf(shared));
     const own: Download = {
       ...original,
-      url: key,
+      key,
       listed: row === undefined,
       groups: row === undefined ? [] : [row],
       savedAs: original.savedAs?.filter(({ group }) => group === row),
@@ -40,13 +40,13 @@ async function moveToCopy(parts: Parts, url: string, row: Holder, keepsBytes: bo
     };
     const { chunks, ...nothingStored } = startedOver(own);
     const download = isFreed(own) ? own : changed(own, nothingStored);
-    const pieces = own.given.hasPieces ? await context.store.pieces(url) : undefined;
+    const pieces = own.given.hasPieces ? await context.store.pieces(shared) : undefined;
     const members = (row === undefined ? [] : await context.store.members(row)).filter(
-      (one) => one.url === url,
+      (one) => one.key === shared,
     );
     // One transaction, so that the row is never without its file. The queue keeps the original going.
     await editor.amend(
-      [url],
+      [shared],
       ({ listed, groups }) => ({
         listed: listed && row !== undefined,
         groups: groups.filter((id) => id !== row),
@@ -54,7 +54,7 @@ async function moveToCopy(parts: Parts, url: string, row: Holder, keepsBytes: bo
       {
         writes: [{ download, pieces, ...chunks }],
         removeMembers: members,
-        members: members.map((member) => ({ ...member, url: key })),
+        members: members.map((member) => ({ ...member, key })),
       },
     );
     if (!keepsBytes || isFreed(own)) return { key };
@@ -78,7 +78,7 @@ async function copyBytes(
     if (!holdsByte(original.stored, chunk.start)) continue;
     signal.throwIfAborted();
     const bytes = await store.readChunk(original, chunk.start);
-    const [now] = await jobs.current([original.url]);
+    const [now] = await jobs.current([original.key]);
     if (!bytes || now?.generation !== original.generation || now.rewrites !== original.rewrites) return;
     const held = addRange(stored.download.stored, { start: chunk.start, end: chunk.end });
     const put = [{ start: chunk.start, bytes, source: chunk.source }];
@@ -86,8 +86,8 @@ async function copyBytes(
   }
   if (subtractRanges(original.stored, stored.download.stored).length > 0) return;
   await stored.exclusive(({ download, commit }) => {
-    const { url, generation, given, listed, groups, order, savedAs, politeness } = download;
-    const own = { url, generation, given, listed, groups, order, savedAs, politeness };
+    const { key, generation, given, listed, groups, order, savedAs, politeness } = download;
+    const own = { key, generation, given, listed, groups, order, savedAs, politeness };
     const { status, ...facts } = { ...original, ...own };
     return commit({ ...facts, event: { type: 'adopt', status } });
   });

@@ -13,8 +13,8 @@ export interface Parts {
 }
 
 /** The keys of the downloads meant, a group's files among them. */
-export async function urlsOf({ context }: Parts, targets: Targets): Promise<string[]> {
+export async function keysOfTargets({ context }: Parts, targets: Targets): Promise<string[]> {
   if (targets === 'all') return context.store.keys();
   const members = await Promise.all((targets.groups ?? []).map((group) => context.store.members(group)));
-  return [...new Set([...(targets.urls ?? []), ...members.flat().map(({ url }) => url)])];
+  return [...new Set([...(targets.keys ?? []), ...members.flat().map(({ key }) => key)])];
 }

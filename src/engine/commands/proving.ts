@@ -17,10 +17,10 @@ type Names = 'readChecksumFile' | 'repair' | 'compare' | 'overrule' | 'skipCheck
 export function provingCommands(parts: Parts): Performers<Pick<EngineCommands, Names>> {
   const { context, jobs, scheduler } = parts;
   const decide = async (held: Held, edit: DownloadEdit): Promise<void> => {
-    const url = await ownCopy(parts, held);
+    const key = await ownCopy(parts, held);
     await jobs.command(async (editor) => {
-      await editor.edit([url], edit);
-      scheduler.forget([url]);
+      await editor.edit([key], edit);
+      scheduler.forget([key]);
     });
   };
 
@@ -79,13 +79,13 @@ export function compared(download: Download): Changes {
   return { ...unlearned(download), suspect: download.stored };
 }
 
-export async function repair({ context, jobs, scheduler }: Parts, url: string): Promise<void> {
-  await jobs.exclusiveTask(url, async (stored, signal) => {
+export async function repair({ context, jobs, scheduler }: Parts, key: string): Promise<void> {
+  await jobs.exclusiveTask(key, async (stored, signal) => {
     const { problem } = stored.download.status;
     if (problem?.kind !== 'checksum-mismatch') return;
     await stored.update({ triedAlone: [], event: { type: 'verify' } });
     const plan = await planRepair(stored, await findBadPieces(context, stored, signal), problem);
     await stored.update({ ...plan, event: { type: 'requeue' } });
-    scheduler.forget([url]);
+    scheduler.forget([key]);
   });
 }

@@ -6,7 +6,7 @@ import type { Editor } from '../queue/jobs';
 import { reinstated } from '../verify/sources';
 import { startedOver, withoutListedHashes } from './new-download';
 import { ownCopy } from './own-copy';
-import { urlsOf, type Parts } from './parts';
+import { keysOfTargets, type Parts } from './parts';
 
 type Names = 'pause' | 'resume' | 'remove' | 'startNow' | 'reorder' | 'limitSpeed' | 'startOver';
 
@@ -19,12 +19,12 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
   /** Jobs are ended only for the downloads that will change. */
   const editWhere = async (
     editor: Editor,
-    urls: string[],
+    keys: string[],
     applies: (download: Download) => boolean,
     changes: (download: Download) => UserChanges,
   ): Promise<string[]> => {
-    const chosen = (await jobs.current(urls)).flatMap((download) =>
-      download && applies(download) ? download.url : [],
+    const chosen = (await jobs.current(keys)).flatMap((download) =>
+      download && applies(download) ? download.key : [],
     );
     await editor.edit(chosen, (download) => (applies(download) ? changes(download) : undefined));
     return chosen;
@@ -36,7 +36,7 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
         const paused = { event: { type: 'pause' }, given: { forced: false } } as const;
         await editWhere(
           editor,
-          await urlsOf(parts, targets),
+          await keysOfTargets(parts, targets),
           ({ status }) => isUnderWay(status),
           () => paused,
         );
@@ -49,38 +49,38 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
             ? only !== 'failing'
             : only !== 'paused' &&
               (isFailing(download) || (isUnderWay(download.status) && Boolean(lockedSource(download))));
-        const urls = await urlsOf(parts, targets);
-        scheduler.forget(await editWhere(editor, urls, applies, requeued));
+        const keys = await keysOfTargets(parts, targets);
+        scheduler.forget(await editWhere(editor, keys, applies, requeued));
         const isUnsaved = ({ status }: Download): boolean => status.problem?.kind === 'save-failed';
         if (only !== 'paused')
-          await editWhere(editor, urls, isUnsaved, () => ({ event: { type: 'complete' } }));
+          await editWhere(editor, keys, isUnsaved, () => ({ event: { type: 'complete' } }));
       }),
 
-    startNow: ({ url }) =>
+    startNow: ({ key }) =>
       jobs.command(async (editor) => {
         scheduler.forget(
           await editWhere(
             editor,
-            [url],
+            [key],
             (download) => download.status.state === 'paused' || isFailing(download),
             requeued,
           ),
         );
-        await editor.amend([url], (download) =>
+        await editor.amend([key], (download) =>
           isUnderWay(download.status) ? { given: { forced: true } } : undefined,
         );
       }),
 
     async startOver(held) {
-      const [before] = await jobs.current([held.url]);
+      const [before] = await jobs.current([held.key]);
       const isOutdated = before?.status.problem?.kind === 'newer-version';
-      const url = await ownCopy(parts, held, false);
+      const key = await ownCopy(parts, held, false);
       await jobs.command(async (editor) => {
-        await editor.edit([url], (download) => ({
+        await editor.edit([key], (download) => ({
           ...startedOver(download),
           ...(isOutdated && withoutListedHashes(download)),
         }));
-        scheduler.forget([url]);
+        scheduler.forget([key]);
         scheduler.roomFreed();
       });
     },
@@ -91,36 +91,36 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
           ({ id }) => targets === 'all' || targets.groups?.includes(id),
         );
         const orders = new Map(
-          (await urlsOf(parts, targets)).map((url, index) => [url, order + index * step]),
+          (await keysOfTargets(parts, targets)).map((key, index) => [key, order + index * step]),
         );
-        await editor.amend([...orders.keys()], ({ url }) => ({ order: orders.get(url) }), {
+        await editor.amend([...orders.keys()], ({ key }) => ({ order: orders.get(key) }), {
           groups: moved.map((group) => ({ ...group, order })),
         });
       }),
 
-    limitSpeed: ({ url, bytesPerSecond }) =>
-      jobs.command((editor) => editor.amend([url], () => ({ given: { speedLimit: bytesPerSecond } }))),
+    limitSpeed: ({ key, bytesPerSecond }) =>
+      jobs.command((editor) => editor.amend([key], () => ({ given: { speedLimit: bytesPerSecond } }))),
 
     remove: ({ targets }) =>
       jobs.command(async (editor) => {
         const removeGroups = (await context.store.groups())
           .map(({ id }) => id)
           .filter((id) => targets === 'all' || targets.groups?.includes(id));
-        const rows = new Set(targets === 'all' ? await context.store.keys() : targets.urls);
-        const urls = await urlsOf(parts, { urls: [...rows], groups: removeGroups });
+        const rows = new Set(targets === 'all' ? await context.store.keys() : targets.keys);
+        const keys = await keysOfTargets(parts, { keys: [...rows], groups: removeGroups });
         // A download stays while a row or a group still refers to it.
         const references = (download: Download): Pick<Download, 'listed' | 'groups'> => ({
-          listed: download.listed && !rows.has(download.url),
+          listed: download.listed && !rows.has(download.key),
           groups: download.groups.filter((id) => !removeGroups.includes(id)),
         });
         const remove: string[] = [];
         const kept: string[] = [];
-        for (const download of await jobs.current(urls)) {
+        for (const download of await jobs.current(keys)) {
           if (!download) continue;
           const { listed, groups } = references(download);
-          if (!listed && !groups.length) remove.push(download.url);
+          if (!listed && !groups.length) remove.push(download.key);
           else if (listed !== download.listed || groups.length < download.groups.length)
-            kept.push(download.url);
+            kept.push(download.key);
         }
         await editor.stop(remove);
         await editor.amend(kept, references, { remove, removeGroups });

@@ -21,7 +21,7 @@ export function rescuingCommands(
       context.http.admit(link.url);
       const { suppliedBy, clickedOn, checksum } = link;
       const source = { ...sourceOf(link.url, link.headers), suppliedBy, clickedOn };
-      const checked = await jobs.exclusiveTask(held.url, async (stored, signal) => {
+      const checked = await jobs.exclusiveTask(held.key, async (stored, signal) => {
         const { version } = stored.download;
         const undated = version && { version: { ...version, etag: undefined, lastModified: undefined } };
         if (version)
@@ -32,8 +32,8 @@ export function rescuingCommands(
       // A link that is shown to give the same version serves every row that holds it.
       const servesAll =
         checked.version && !compare && !awaitsRepair(checked) && isVersion(checked, { checksum });
-      const url = servesAll ? held.url : await ownCopy(parts, held);
-      await jobs.exclusiveTask(url, async (stored) => {
+      const key = servesAll ? held.key : await ownCopy(parts, held);
+      await jobs.exclusiveTask(key, async (stored) => {
         stored.log('The link was replaced');
         await stored.update((download) => {
           // Mirrors that still work stay; the link that the user gave, and any that failed, make way.
@@ -54,23 +54,23 @@ export function rescuingCommands(
         if (compare && !isFreed(stored.download)) await stored.update(compared);
         if (checksum)
           await stored.exclusive(({ download, commit }) => commit(withChecksums(download, { checksum })));
-        scheduler.forget([url]);
+        scheduler.forget([key]);
       });
-      if (awaitsRepair(checked)) await repair(parts, url);
+      if (awaitsRepair(checked)) await repair(parts, key);
     },
 
     async continueFromFile({ file, partial, paused = false }) {
       // A new download waits until the file is in: the user asked to go on from it, not to start from zero.
       const [outcome] = (await add({ files: [file], separately: true, paused: true })) as [AddOutcome];
       if (outcome.kind === 'refused') throw new ProblemError(outcome.problem);
-      const [known] = await jobs.current([outcome.url]);
-      if (!known || isFreed(known) || isSavable(known)) return outcome.url;
-      const url = await ownCopy(parts, { url: outcome.url });
-      await jobs.exclusiveTask(url, (stored, signal) =>
+      const [known] = await jobs.current([outcome.key]);
+      if (!known || isFreed(known) || isSavable(known)) return outcome.key;
+      const key = await ownCopy(parts, { key: outcome.key });
+      await jobs.exclusiveTask(key, (stored, signal) =>
         takeInPartial(context, stored, partial, paused, signal).catch(asOtherFile),
       );
-      scheduler.forget([url]);
-      return url;
+      scheduler.forget([key]);
+      return key;
     },
   };
 }

@@ -11,9 +11,9 @@ export function savingCommands({
   return {
     saved: ({ files, free }) =>
       jobs.command(async (editor) => {
-        const saved = new Map(files.map((file) => [file.url, file]));
+        const saved = new Map(files.map((file) => [file.key, file]));
         await editor.amend([...saved.keys()], (download) => {
-          const { generation, copies = [] } = saved.get(download.url)!;
+          const { generation, copies = [] } = saved.get(download.key)!;
           if (download.generation !== generation || !isSavable(download)) return undefined;
           // Saving a file in spite of its checksum proves nothing, and leaves the bytes for a repair.
           if (download.status.problem?.kind === 'checksum-mismatch') return undefined;
@@ -36,17 +36,17 @@ export function savingCommands({
         scheduler.roomFreed();
       }),
 
-    saveFailed: ({ url, generation, cause }) =>
+    saveFailed: ({ key, generation, cause }) =>
       jobs.command((editor) =>
-        editor.amend([url], (download) =>
+        editor.amend([key], (download) =>
           download.generation === generation && download.status.state === 'complete'
             ? { event: { type: 'block', problem: { kind: 'save-failed', cause } } }
             : undefined,
         ),
       ),
 
-    async damaged({ url, generation, offset }) {
-      await jobs.exclusiveTask(url, async (stored) => {
+    async damaged({ key, generation, offset }) {
+      await jobs.exclusiveTask(key, async (stored) => {
         const { download } = stored;
         if (download.generation !== generation || isFreed(download)) return;
         await stored.dropChunk(offset, download.status.state === 'paused' ? {} : requeued(download));

@@ -6,7 +6,7 @@ import { POLICIES } from '../http/policies';
 import type { SegmentApi } from '../ports';
 import type { DownloadEdit } from '../queue/jobs';
 import { newDownload, startedOver } from './new-download';
-import { urlsOf, type Parts } from './parts';
+import { keysOfTargets, type Parts } from './parts';
 import { isFailing, requeued } from './queueing';
 
 /** Lets a video's segments be downloads like any others. */
@@ -32,21 +32,21 @@ export function createSegmentApi(parts: Parts): SegmentApi {
           http.admit(link.url);
           const place = { listed: false, groups: [id], order, rank, addedAt };
           const { download } = newDownload({ ...link, name: fileNameOf(link.url) }, place);
-          const own: Download = { ...download, url: key, segment: true };
+          const own: Download = { ...download, key, segment: true };
           return { download: changed(own, { given: { lenient }, checksumSought: true }) };
         });
         const [row] = inPlaceOf ? await jobs.current([inPlaceOf]) : [];
         if (inPlaceOf && !row?.listed) return;
-        const old = await urlsOf(parts, { groups: [id] });
-        const remove = row && row.groups.length === 0 ? [row.url] : [];
+        const old = await keysOfTargets(parts, { groups: [id] });
+        const remove = row && row.groups.length === 0 ? [row.key] : [];
         await stop([...old, ...remove]);
         if (old.length > 0) await commit({ remove: old, removeGroups: [id] });
         await commit({ groups: [group], members, writes, remove });
-        if (row) await edit([row.url], () => ({ listed: false }));
+        if (row) await edit([row.key], () => ({ listed: false }));
       }),
 
-    settleRow: (url, event) =>
-      jobs.command(({ edit }) => edit([url], (row) => (isUnreadPlaylist(row) ? { event } : undefined))),
+    settleRow: (key, event) =>
+      jobs.command(({ edit }) => edit([key], (row) => (isUnreadPlaylist(row) ? { event } : undefined))),
 
     describe: (id, video, announce) =>
       jobs.command(async ({ amend }) => {
@@ -58,8 +58,8 @@ export function createSegmentApi(parts: Parts): SegmentApi {
 
     relink: (links) =>
       jobs.command(({ edit }) =>
-        edit([...links.keys()], ({ url, sources: [old, ...mirrors] }) => {
-          const link = links.get(url) as VideoLink;
+        edit([...links.keys()], ({ key, sources: [old, ...mirrors] }) => {
+          const link = links.get(key) as VideoLink;
           const fresh = {
             ...sourceOf(link.url, link.headers),
             headers: link.headers,

@@ -23,7 +23,7 @@ export class Versions {
     const numbered = await this.index();
     const keys = [...new Set(addresses)].flatMap((address) => [address, ...(numbered.get(address) ?? [])]);
     const held = (await this.jobs.current(keys)).filter((download) => download !== undefined);
-    return groupBy(held, ({ url }) => keyOf(url));
+    return groupBy(held, ({ key }) => keyOf(key));
   }
 
   /** A numbered key that no download has, and that is not given out again. */

@@ -25,11 +25,11 @@ export type DownloadEdit = (download: Download) => (UserChanges & { chunks?: Chu
 export interface Editor {
   /** For downloads that no job holds. */
   commit(batch: Batch): Promise<void>;
-  stop(urls: readonly string[]): Promise<void>;
+  stop(keys: readonly string[]): Promise<void>;
   /** Ends the downloads' jobs, then changes them all in one transaction. */
-  edit(urls: readonly string[], edit: DownloadEdit, also?: Batch): Promise<void>;
+  edit(keys: readonly string[], edit: DownloadEdit, also?: Batch): Promise<void>;
   /** Like `edit`, but leaves jobs running: ending one would make a file without ranges start from zero. */
-  amend(urls: readonly string[], edit: DownloadEdit, also?: Batch): Promise<void>;
+  amend(keys: readonly string[], edit: DownloadEdit, also?: Batch): Promise<void>;
 }
 
 type JobBody<T> = (stored: StoredDownload, signal: AbortSignal) => Promise<T>;
@@ -43,9 +43,9 @@ export class Jobs {
   private closed = false;
   private readonly editor: Editor = {
     commit: (batch) => this.commit(batch),
-    stop: (urls) => this.stop(urls),
-    edit: (urls, edit, also) => this.edit(urls, edit, also),
-    amend: (urls, edit, also) => this.amend(urls, edit, also),
+    stop: (keys) => this.stop(keys),
+    edit: (keys, edit, also) => this.edit(keys, edit, also),
+    amend: (keys, edit, also) => this.amend(keys, edit, also),
   };
 
   /** `onFree` is called when a job or a command has ended. */
@@ -85,15 +85,15 @@ export class Jobs {
     });
   }
 
-  async current(urls: readonly string[]): Promise<(Download | undefined)[]> {
-    const held = urls.map((url) => this.jobs.get(url)?.stored.download ?? this.queue.get(url));
-    const unknown = urls.filter((_, index) => !held[index]);
+  async current(keys: readonly string[]): Promise<(Download | undefined)[]> {
+    const held = keys.map((key) => this.jobs.get(key)?.stored.download ?? this.queue.get(key));
+    const unknown = keys.filter((_, index) => !held[index]);
     const stored = (unknown.length ? await this.store.downloads(unknown) : []).values();
     return held.map((download) => download ?? stored.next().value);
   }
 
   start<T>(download: Download, work: JobBody<T>, isTask = false): Promise<T> {
-    const { url } = download;
+    const { key } = download;
     const controller = new AbortController();
     const store = rememberingOnlyChunk(this.store);
     const stored = new StoredDownload(download, store, this.clock, (changed) => this.publish(changed));
@@ -101,10 +101,10 @@ export class Jobs {
       .loadLog(this.logOf(download))
       .then(() => work(stored, controller.signal))
       .finally(async () => {
-        await stored.exclusive(async () => void this.jobs.delete(url));
+        await stored.exclusive(async () => void this.jobs.delete(key));
         this.onFree();
       });
-    this.jobs.set(url, {
+    this.jobs.set(key, {
       stored,
       done,
       isTask,
@@ -114,13 +114,13 @@ export class Jobs {
   }
 
   /** Takes the download from the queue for work that may be long, without holding up other commands. */
-  async exclusiveTask<T>(url: string, work: JobBody<T>): Promise<T | undefined> {
+  async exclusiveTask<T>(key: string, work: JobBody<T>): Promise<T | undefined> {
     for (;;) {
       const turn = await this.command(async () => {
-        const job = this.jobs.get(url);
+        const job = this.jobs.get(key);
         if (job?.isTask) return { after: job.done };
-        await this.stop([url]);
-        const [download] = await this.current([url]);
+        await this.stop([key]);
+        const [download] = await this.current([key]);
         return { result: download && this.start(download, work, true) };
       });
       if (!turn.after) return turn.result;
@@ -131,15 +131,15 @@ export class Jobs {
   private async commit(batch: Batch): Promise<void> {
     await this.store.commit(batch);
     for (const { download } of batch.writes ?? []) this.publish(download);
-    for (const url of batch.remove ?? []) this.queue.delete(url);
+    for (const key of batch.remove ?? []) this.queue.delete(key);
     if (batch.remove || batch.removeGroups)
       this.listener.removed(batch.remove ?? [], batch.removeGroups ?? []);
     if (batch.settings) this.listener.settingsChanged(batch.settings);
   }
 
-  private async edit(urls: readonly string[], edit: DownloadEdit, also?: Batch): Promise<void> {
-    await this.stop(urls);
-    const writes = (await this.current(urls)).flatMap((download): Write[] => {
+  private async edit(keys: readonly string[], edit: DownloadEdit, also?: Batch): Promise<void> {
+    await this.stop(keys);
+    const writes = (await this.current(keys)).flatMap((download): Write[] => {
       const { chunks, ...changes } = (download && edit(download)) ?? {};
       return download && Object.keys(changes).length
         ? [{ download: changed(download, changes), ...chunks }]
@@ -148,28 +148,28 @@ export class Jobs {
     if (writes.length || also) await this.commit({ ...also, writes: [...writes, ...(also?.writes ?? [])] });
   }
 
-  private async amend(urls: readonly string[], edit: DownloadEdit, also?: Batch): Promise<void> {
+  private async amend(keys: readonly string[], edit: DownloadEdit, also?: Batch): Promise<void> {
     const idle: string[] = [];
-    for (const url of urls) {
-      const applied = await this.jobs.get(url)?.stored.exclusive(async ({ download, commit }) => {
+    for (const key of keys) {
+      const applied = await this.jobs.get(key)?.stored.exclusive(async ({ download, commit }) => {
         const { chunks, ...changes } = edit(download) ?? {};
         if (Object.keys(changes).length) await commit(changes, chunks);
         return true;
       });
-      if (!applied) idle.push(url);
+      if (!applied) idle.push(key);
     }
     await this.edit(idle, edit, also);
   }
 
-  private async stop(urls: readonly string[]): Promise<void> {
-    const jobs = urls.flatMap((url) => this.jobs.get(url) ?? []);
+  private async stop(keys: readonly string[]): Promise<void> {
+    const jobs = keys.flatMap((key) => this.jobs.get(key) ?? []);
     for (const job of jobs) job.abort();
     await Promise.allSettled(jobs.map(({ done }) => done));
   }
 
-  private async logOf({ url, generation, version, elapsedMs }: Download): Promise<LogEntry[]> {
+  private async logOf({ key, generation, version, elapsedMs }: Download): Promise<LogEntry[]> {
     const neverRan = !generation && !version && !elapsedMs;
-    return neverRan ? [] : this.store.log(url).catch(() => []);
+    return neverRan ? [] : this.store.log(key).catch(() => []);
   }
 
   private publish(download: Download): void {

@@ -47,8 +47,8 @@ function firstOf(
       continue;
     }
     if (!outlook.open) return undefined;
-    if (withoutRoom.size && !withoutRoom.has(download.url)) continue;
-    const hosts = linksOf(download).map((url) => context.http.hosts.of(url));
+    if (withoutRoom.size && !withoutRoom.has(download.key)) continue;
+    const hosts = linksOf(download).map((key) => context.http.hosts.of(key));
     const ready = hosts.filter((host) => host.isAvailable);
     // The first of a line starts even so, to show why the line waits.
     if (running >= ready.reduce((sum, { limit }) => sum + limit, 0) && (running || !showsWhy))

@@ -29,54 +29,54 @@ export class Queue {
 
   constructor(private readonly clock: Clock) {}
 
-  isWaiting(url: string): boolean {
-    return (this.waits.get(url) ?? 0) > this.clock.now();
+  isWaiting(key: string): boolean {
+    return (this.waits.get(key) ?? 0) > this.clock.now();
   }
 
   /** A wait of no length ends one that is running. */
-  wait(url: string, ms: number): void {
-    if (this.lineOf.has(url)) this.waits.set(url, this.clock.now() + ms);
+  wait(key: string, ms: number): void {
+    if (this.lineOf.has(key)) this.waits.set(key, this.clock.now() + ms);
   }
 
   get size(): number {
     return this.lineOf.size;
   }
 
-  get(url: string): Download | undefined {
-    return this.lines.get(this.lineOf.get(url) ?? '')?.downloads.get(url);
+  get(key: string): Download | undefined {
+    return this.lines.get(this.lineOf.get(key) ?? '')?.downloads.get(key);
   }
 
   set(download: Download): void {
-    const { url } = download;
-    if (!needsEngine(download)) return this.delete(url);
-    const old = this.get(url);
-    const name = old && sameLinks(old, download) ? (this.lineOf.get(url) ?? '') : lineNameOf(download);
-    if (name !== this.lineOf.get(url)) this.delete(url);
+    const { key } = download;
+    if (!needsEngine(download)) return this.delete(key);
+    const old = this.get(key);
+    const name = old && sameLinks(old, download) ? (this.lineOf.get(key) ?? '') : lineNameOf(download);
+    if (name !== this.lineOf.get(key)) this.delete(key);
     const line = this.lines.get(name) ?? this.openLine(name, download);
     if (byOrder(download, line.earliest) < 0) {
       line.earliest = download;
       this.linesSorted = false;
     }
-    if (line.downloads.has(url)) line.sorted &&= !old || byOrder(old, download) === 0;
+    if (line.downloads.has(key)) line.sorted &&= !old || byOrder(old, download) === 0;
     else if (line.last && byOrder(line.last, download) > 0) line.sorted = false;
     else line.last = download;
-    line.downloads.set(url, download);
-    this.lineOf.set(url, name);
+    line.downloads.set(key, download);
+    this.lineOf.set(key, name);
     const { status, given } = download;
     if (status.retryAt === undefined) {
-      if (old?.status.retryAt !== undefined) this.waits.delete(url);
+      if (old?.status.retryAt !== undefined) this.waits.delete(key);
     } else if (status.retryAt !== old?.status.retryAt)
-      this.wait(url, Math.min(status.waitMs ?? 0, status.retryAt - this.clock.date()));
-    this.forced[given.forced ? 'add' : 'delete'](url);
-    this.withoutRoom[status.problem?.kind === 'storage-full' ? 'add' : 'delete'](url);
+      this.wait(key, Math.min(status.waitMs ?? 0, status.retryAt - this.clock.date()));
+    this.forced[given.forced ? 'add' : 'delete'](key);
+    this.withoutRoom[status.problem?.kind === 'storage-full' ? 'add' : 'delete'](key);
   }
 
-  delete(url: string): void {
-    const name = this.lineOf.get(url) ?? '';
+  delete(key: string): void {
+    const name = this.lineOf.get(key) ?? '';
     const line = this.lines.get(name);
-    line?.downloads.delete(url);
+    line?.downloads.delete(key);
     if (!line?.downloads.size) this.lines.delete(name);
-    for (const index of [this.lineOf, this.waits, this.forced, this.withoutRoom]) index.delete(url);
+    for (const index of [this.lineOf, this.waits, this.forced, this.withoutRoom]) index.delete(key);
   }
 
   all(): Download[] {
@@ -94,7 +94,7 @@ export class Queue {
     for (const line of this.lines.values()) {
       if (!line.sorted) {
         const sorted = [...line.downloads.values()].sort(byOrder);
-        line.downloads = new Map(sorted.map((download) => [download.url, download]));
+        line.downloads = new Map(sorted.map((download) => [download.key, download]));
         line.last = sorted.at(-1);
         line.sorted = true;
       }
@@ -102,8 +102,8 @@ export class Queue {
     }
   }
 
-  lineName(url: string): string | undefined {
-    return this.lineOf.get(url);
+  lineName(key: string): string | undefined {
+    return this.lineOf.get(key);
   }
 
   private openLine(name: string, earliest: Download): Line {

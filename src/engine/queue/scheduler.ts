@@ -60,19 +60,19 @@ export class Scheduler {
     this.context.http.hosts.forgive();
     for (const memory of this.memories.values()) memory.forgive();
     const { queue } = this.jobs;
-    for (const { url, status } of queue.all())
-      if (status.problem && status.problem.kind !== 'rate-limited') queue.wait(url, 0);
+    for (const { key, status } of queue.all())
+      if (status.problem && status.problem.kind !== 'rate-limited') queue.wait(key, 0);
     for (const { transfer } of this.running.values()) transfer?.nudge();
     this.pump();
   }
 
   roomFreed(): void {
-    for (const url of this.jobs.queue.withoutRoom) this.jobs.queue.wait(url, 0);
+    for (const key of this.jobs.queue.withoutRoom) this.jobs.queue.wait(key, 0);
   }
 
   /** The user has dealt with these: their past failures no longer count. */
-  forget(urls: readonly string[]): void {
-    for (const url of urls) this.memories.delete(url);
+  forget(keys: readonly string[]): void {
+    for (const key of keys) this.memories.delete(key);
     this.context.http.hosts.forgive();
   }
 
@@ -87,8 +87,8 @@ export class Scheduler {
     const { jobs } = this;
     this.keepTicking(jobs.queue.size + jobs.running.size > 0);
     if (jobs.locked) return;
-    for (const url of jobs.queue.forced) {
-      const download = jobs.queue.get(url);
+    for (const key of jobs.queue.forced) {
+      const download = jobs.queue.get(key);
       if (download && this.isDue(download)) this.start(download);
     }
     const open = this.followHours();
@@ -99,7 +99,7 @@ export class Scheduler {
       const heard = withoutSilent(placed, places);
       const next = this.next(open, placed);
       const isNewHost =
-        next !== undefined && !placed.some(({ line }) => line === jobs.queue.lineName(next.url));
+        next !== undefined && !placed.some(({ line }) => line === jobs.queue.lineName(next.key));
       const isFull = placesOf(isNewHost ? heard : placed).size >= places;
       const chosen = isFull ? this.nextSegment(open, placed, places) : next;
       if (!chosen) return this.makeRoom(heard, places, isNewHost);
@@ -112,9 +112,9 @@ export class Scheduler {
   private placed(): Placed[] {
     let placeless = PLACELESS * (this.context.settings().downloadsAtOnce - 1);
     return [...this.running]
-      .flatMap(([url, running]) => {
+      .flatMap(([key, running]) => {
         if (running.hasArrived && placeless-- > 0) return [];
-        const download = this.jobs.running.get(url)?.stored.download;
+        const download = this.jobs.running.get(key)?.stored.download;
         return download && !download.given.forced ? [{ ...running, download }] : [];
       })
       .sort((a, b) => byOrder(b.download, a.download));
@@ -133,7 +133,7 @@ export class Scheduler {
       placesOf(placed).size > places
         ? resumable[0]
         : resumable.find((entry) => forNewHost && sharesHost(entry) && now - entry.since > TURN_MS);
-    if (yielding) this.jobs.running.get(yielding.download.url)?.abort();
+    if (yielding) this.jobs.running.get(yielding.download.key)?.abort();
   }
 
   /** With every place taken, a video that has one may still run more of its segments. */
@@ -164,39 +164,39 @@ export class Scheduler {
     return untried ?? nextInLine(this.context, queue, outlook);
   }
 
-  private isDue({ url }: Download): boolean {
-    return !this.jobs.running.has(url) && !this.jobs.queue.isWaiting(url);
+  private isDue({ key }: Download): boolean {
+    return !this.jobs.running.has(key) && !this.jobs.queue.isWaiting(key);
   }
 
   private start(download: Download): void {
-    const { url } = download;
+    const { key } = download;
     if (awaitsHash(download)) {
       if (this.hashing) return;
       this.hashing = true;
       void this.jobs.start(download, async (stored, signal) => {
-        await finishHash(this.context, stored, signal).catch(() => this.jobs.queue.wait(url, HASH_RETRY_MS));
+        await finishHash(this.context, stored, signal).catch(() => this.jobs.queue.wait(key, HASH_RETRY_MS));
         this.hashing = false;
         this.roomFreed();
       });
       return;
     }
 
-    const memory = this.memories.get(url) ?? new TransferMemory();
-    this.memories.set(url, memory);
+    const memory = this.memories.get(key) ?? new TransferMemory();
+    this.memories.set(key, memory);
     const running: Running = {
-      line: this.jobs.queue.lineName(url),
+      line: this.jobs.queue.lineName(key),
       since: this.context.clock.now(),
       hasStalled: download.status.problem?.kind === 'stalled',
     };
-    this.running.set(url, running);
+    this.running.set(key, running);
     void this.jobs.start(download, async (stored, signal) => {
       running.transfer = new Transfer(this.context, stored, memory, () => {
         running.hasArrived = true;
         this.pump();
       });
       await running.transfer.run(signal);
-      this.running.delete(url);
-      if (!isUnderWay(stored.download.status)) this.memories.delete(url);
+      this.running.delete(key);
+      if (!isUnderWay(stored.download.status)) this.memories.delete(key);
     });
   }
 
@@ -209,22 +209,22 @@ export class Scheduler {
     const stale = (download: Download): boolean =>
       !awaitsHash(download) &&
       // What cannot resume is left to finish.
-      !this.running.get(download.url)?.transfer?.cannotResume &&
+      !this.running.get(download.key)?.transfer?.cannotResume &&
       (download.status.problem?.kind === 'outside-hours') !== (!open && !download.given.forced);
-    const urls = jobs.queue
+    const keys = jobs.queue
       .all()
       .flatMap((download) =>
-        stale(download) && !jobs.running.get(download.url)?.isTask ? download.url : [],
+        stale(download) && !jobs.running.get(download.key)?.isTask ? download.key : [],
       );
     const event: StatusEvent = open
       ? { type: 'requeue' }
       : { type: 'wait', problem: { kind: 'outside-hours' } };
     const mark: DownloadEdit = (download) =>
-      jobs.queue.get(download.url) && stale(download) ? { event } : undefined;
+      jobs.queue.get(download.key) && stale(download) ? { event } : undefined;
     // A store that fails is tried again at the next tick, not at once.
-    if (urls.length)
+    if (keys.length)
       void jobs.command(({ edit }) =>
-        edit(urls, mark).catch(() => new Signal(this.context.clock).wait(TICK_MS)),
+        edit(keys, mark).catch(() => new Signal(this.context.clock).wait(TICK_MS)),
       );
     return open;
   }
@@ -261,8 +261,8 @@ function withoutSilent(placed: Placed[], places: number): Placed[] {
 }
 
 /** The segments of one video share a place. */
-function placeOf({ url, segment, groups }: Download): string {
-  return (segment && groups[0]) || url;
+function placeOf({ key, segment, groups }: Download): string {
+  return (segment && groups[0]) || key;
 }
 
 function placesOf(placed: readonly Placed[]): Set<string> {

@@ -220,7 +220,7 @@ export class Connections implements RequestOwner {
   }
 
   live(): Live {
-    const { url, groups, total = 0 } = this.stored.download;
+    const { key, groups, total = 0 } = this.stored.download;
     const now = this.context.clock.now();
     const connections = [...this.requests]
       .filter(({ purpose }) => purpose === 'fetch')
@@ -229,7 +229,7 @@ export class Connections implements RequestOwner {
         range: { start: position, end: Math.max(position, claim.end === Infinity ? total : claim.end) },
         speed: meter.speed(now),
       }));
-    return { url, groups, speed: this.speed, connections };
+    return { key, groups, speed: this.speed, connections };
   }
 
   accept(request: RangeRequest, take: Take): boolean {

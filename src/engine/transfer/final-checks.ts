@@ -40,7 +40,7 @@ export class FinalChecks {
     const { download } = this.stored;
     // A video checks each segment's length by its content, which spares a request for each.
     const isCheckedLater = download.segment && !download.joined && !endIsInDoubt(download);
-    return !this.endSeen && !isCheckedLater && !download.url.startsWith('data:');
+    return !this.endSeen && !isCheckedLater && !download.key.startsWith('data:');
   }
 
   async plan(source: number, health: SourceHealth): Promise<RequestPlan> {

@@ -15,8 +15,8 @@ const LEAST_FILE = 100 * MiB;
 const LARGEST_LIST = 4 * MiB;
 
 export function wantsChecksumSearch(context: Context, download: Download): boolean {
-  const { url, total = 0, checksumSought, version } = download;
-  const plainLink = /^(https?|ftp):[^?]*[^/?]$/.test(keyOf(url));
+  const { key, total = 0, checksumSought, version } = download;
+  const plainLink = /^(https?|ftp):[^?]*[^/?]$/.test(keyOf(key));
   return (
     context.settings().findChecksums &&
     plainLink &&
@@ -34,7 +34,7 @@ export async function searchChecksum(
   signal: AbortSignal,
 ): Promise<void> {
   const { sources } = stored.download;
-  const url = keyOf(stored.download.url);
+  const url = keyOf(stored.download.key);
   const segment = url.slice(url.lastIndexOf('/') + 1);
   const name = percentDecoded(segment);
   let checksum: Checksum | undefined;

@@ -37,8 +37,8 @@ export class ImportedChecksums {
 
 /** A link such as `latest.iso` keeps its name, but is listed under the one that it redirects to. */
 function pathsOf(download: Download): string[][] {
-  const { url, version } = download;
-  const own = pathsToMatch({ url, path: pathOf(download) });
+  const { key, version } = download;
+  const own = pathsToMatch({ url: key, path: pathOf(download) });
   return version?.place ? [...own, ...pathsToMatch({ url: version.place })] : own;
 }
 

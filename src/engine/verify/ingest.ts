@@ -39,7 +39,7 @@ export async function ingest(context: Context, stored: StoredDownload, delivery:
   const { asked, reply } = delivery;
   const ask = (): Exchange => {
     const { download } = stored;
-    const source = download.sources[delivery.source] ?? { url: download.url };
+    const source = download.sources[delivery.source] ?? { url: download.key };
     return { asked, download, source, now: context.clock.date() };
   };
   const body = new Body(reply);

@@ -16,8 +16,8 @@ export async function findBadPieces(
   stored: StoredDownload,
   signal: AbortSignal,
 ): Promise<BadPiece[]> {
-  const { url, total = 0, given } = stored.download;
-  const pieces = given.hasPieces ? await context.store.pieces(url) : undefined;
+  const { key, total = 0, given } = stored.download;
+  const pieces = given.hasPieces ? await context.store.pieces(key) : undefined;
   if (!pieces) return [];
   const { algorithm, length, hashes } = pieces;
   const bad: BadPiece[] = [];

@@ -46,8 +46,8 @@ export async function addClicked(
   const goesOn = known && known.status.state !== 'saved';
   if (goesOn && isSavable(known))
     throw unusable('That link’s file is in the list already, and has yet to be saved.');
-  if (goesOn) await service.commands.replaceLink({ url: known.url, link: file });
-  const key = goesOn ? known.url : await addAnew(service, file);
+  if (goesOn) await service.commands.replaceLink({ key: known.key, link: file });
+  const key = goesOn ? known.key : await addAnew(service, file);
   if (note) await holdingSave(key, () => note(key));
 }
 
@@ -57,14 +57,14 @@ export async function addAnew(service: Service, file: FileSpec): Promise<string>
   const known = await heldUnder(service, keyOf(file.url));
   // The link may give another file by now, so the saved one's name and checksum go with its row.
   if (known && isFreed(known) && known.name === (file.name ?? known.name))
-    await commands.remove({ targets: { urls: [known.url] } });
+    await commands.remove({ targets: { keys: [known.key] } });
   const [outcome] = await commands.add({ files: [file], anew: true });
   if (outcome!.kind === 'refused') throw new ProblemError(outcome!.problem);
-  return outcome!.url;
+  return outcome!.key;
 }
 
 async function heldUnder({ commands, database }: Service, key: string): Promise<Download | undefined> {
-  const removals = (await readRemovals(database)).filter(({ urls }) => urls.includes(key));
+  const removals = (await readRemovals(database)).filter(({ keys }) => keys.includes(key));
   await commands.finishRemovals({ ids: removals.map(({ id }) => id) });
   return (await readDownloads(database, [key]))[0];
 }
@@ -75,7 +75,7 @@ export async function beginsWell(
   key: string,
   hasBegun: (download: Download) => boolean,
 ): Promise<Download | undefined> {
-  await commands.startNow({ url: key });
+  await commands.startNow({ key });
   for (const deadline = Date.now() + BEGINS_WITHIN_MS; Date.now() < deadline;) {
     const [download] = await readDownloads(database, [key]);
     if (!download || download.status.state === 'blocked') break;
@@ -87,15 +87,15 @@ export async function beginsWell(
 
 /** Whether a stopped download has taken the link, which the engine holds against its bytes, and is moving again. */
 export async function carryOn(service: Service, twin: Download, file: FileSpec): Promise<boolean> {
-  const { url } = twin;
+  const { key } = twin;
   try {
-    await heldUnder(service, url);
-    await service.commands.replaceLink({ url, link: file });
+    await heldUnder(service, key);
+    await service.commands.replaceLink({ key, link: file });
   } catch {
     return false;
   }
   const moves = (now: Download): boolean => storedBytes(now) > storedBytes(twin) || isSavable(now);
-  return (await beginsWell(service, url, moves)) !== undefined;
+  return (await beginsWell(service, key, moves)) !== undefined;
 }
 
 /** The downloads of this length that have stored bytes and are not running. */
@@ -111,7 +111,7 @@ export function isTwin(download: Download, file: FileSpec): boolean {
     [url, headers?.referer].filter(isWebLink).map(siteOf);
   const pathOf = (link: string): string => new URL(link).pathname;
   return (
-    (download.name === file.name || (!download.given.name && pathOf(download.url) === pathOf(file.url))) &&
+    (download.name === file.name || (!download.given.name && pathOf(download.key) === pathOf(file.url))) &&
     download.sources.flatMap(sitesOf).some((site) => sitesOf(file).includes(site))
   );
 }

@@ -15,17 +15,17 @@ export class Badge {
     this.removed([]);
   }
 
-  changed({ url, listed, groups, status: { state } }: Download): void {
-    const row = listed ? url : `group ${groups[0]}`;
-    this.removed([url]);
-    if (WORKING_STATES.includes(state)) this.working.set(url, row);
-    else if (state === 'blocked') this.blocked.set(url, row);
+  changed({ key, listed, groups, status: { state } }: Download): void {
+    const row = listed ? key : `group ${groups[0]}`;
+    this.removed([key]);
+    if (WORKING_STATES.includes(state)) this.working.set(key, row);
+    else if (state === 'blocked') this.blocked.set(key, row);
   }
 
-  removed(urls: readonly string[]): void {
-    for (const url of urls) {
-      this.working.delete(url);
-      this.blocked.delete(url);
+  removed(keys: readonly string[]): void {
+    for (const key of keys) {
+      this.working.delete(key);
+      this.blocked.delete(key);
     }
     this.timer ??= setTimeout(() => this.show(), GATHER_MS);
   }

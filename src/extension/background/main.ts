@@ -37,13 +37,13 @@ const leader = new LeaderLock((outdated) =>
       badge.changed(download);
       const { state } = download.status;
       if (!isUnderWay(download.status) && untie(download) && state === 'blocked')
-        void withService(({ commands }) => commands.resume({ targets: { urls: [download.url] } }));
+        void withService(({ commands }) => commands.resume({ targets: { keys: [download.key] } }));
       if (state === 'complete') void withService((started) => saveFinished(started, [download]));
       if (state === 'saved' && download.listed) void endTakeUps([download]);
     },
-    removed(urls) {
-      badge.removed(urls);
-      void endTakeUps([], urls);
+    removed(keys) {
+      badge.removed(keys);
+      void endTakeUps([], keys);
     },
   }),
 );

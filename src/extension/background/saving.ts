@@ -33,13 +33,13 @@ export async function saveFinished(
     }),
     saveVideo: (group) =>
       saveVideo({ database, saved: commands.saved }, group, browserDownloads, group.video.prefix, UNWATCHED),
-    async failed({ url, generation }, error) {
+    async failed({ key, generation }, error) {
       if (error instanceof DamagedError) await commands.damaged(error.chunk);
       // One that has changed comes up again when it is complete.
       else if (!(error instanceof ChangedError))
-        await commands.saveFailed({ url, generation, cause: (error as Error).message });
+        await commands.saveFailed({ key, generation, cause: (error as Error).message });
     },
   });
-  await Promise.all(downloads.map(({ url }) => held.get(url)));
+  await Promise.all(downloads.map(({ key }) => held.get(key)));
   return autoSave.enqueue(downloads);
 }

@@ -68,7 +68,7 @@ async function replace(service: Service, id: number, file: FileSpec, request: Ta
     };
     const begun = await beginsWell(service, key, ({ version }) => version !== undefined);
     if (!(begun && isClicked(begun) && (await endBrowsersCopy(id))))
-      await service.commands.remove({ targets: { urls: [key] } });
+      await service.commands.remove({ targets: { keys: [key] } });
   });
   return true;
 }

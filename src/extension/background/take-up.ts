@@ -22,10 +22,10 @@ export async function takeUp(service: Service, id: number): Promise<void> {
 
 /** Erasing a failed download deletes its partial file, so that waits until the whole of the same file is saved. */
 export async function endTakeUps(saved: readonly Download[], removed: readonly string[] = []): Promise<void> {
-  const keys = new Set([...saved.map(({ url }) => url), ...removed]);
+  const keys = new Set([...saved.map(({ key }) => key), ...removed]);
   const ended = (await readTakenUp()).filter(({ key }) => keys.has(key));
   for (const { id, key } of ended) {
-    const [item, download] = [await downloadWhen(id), saved.find(({ url }) => url === key)];
+    const [item, download] = [await downloadWhen(id), saved.find((one) => one.key === key)];
     if (
       download &&
       item?.state === 'interrupted' &&

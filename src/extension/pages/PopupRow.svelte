@@ -15,7 +15,7 @@
   );
   const speed = $derived(
     library.live
-      .filter(({ url, groups }) => (download ? url === row.id : groups.includes(row.id)))
+      .filter(({ key, groups }) => (download ? key === row.id : groups.includes(row.id)))
       .reduce((sum, live) => sum + live.speed, 0),
   );
   const targets = $derived(targetsOf([row]));

@@ -20,11 +20,11 @@ export interface Job {
 
 /** The stores whose records make a job exist, and the owners that each record ties together. */
 const ROOTS: Record<string, (value: never) => string[]> = {
-  downloads: ({ url, groups }: Download) => [url, ...groups],
-  bundles: (bundle: Download[]) => bundle.map(({ url }) => url),
+  downloads: ({ key, groups }: Download) => [key, ...groups],
+  bundles: (bundle: Download[]) => bundle.map(({ key }) => key),
   groups: ({ id }: { id: string }) => [id],
   reaps: ({ id }: { id: string }) => [id],
-  removals: ({ id, urls, groups }: Removal) => [id, ...urls, ...groups],
+  removals: ({ id, keys, groups }: Removal) => [id, ...keys, ...groups],
 };
 /** Several reaps may use one of its records, and equal keys mean equal bytes. */
 const BY_CONTENT = 'bodies';

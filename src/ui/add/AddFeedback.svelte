@@ -10,14 +10,14 @@
 
   const saved = $derived(
     draft.givenAgain
-      .flatMap((url) => library.downloads.get(url) ?? [])
+      .flatMap((key) => library.downloads.get(key) ?? [])
       .filter(({ status }) => status.state === 'saved'),
   );
   const offers = $derived(draft.resigned);
   const subject = $derived(
     offers.length > 1
       ? counted(offers.length, 'unfinished download')
-      : (library.downloads.get(offers[0]?.url ?? '')?.name ?? 'an unfinished download'),
+      : (library.downloads.get(offers[0]?.key ?? '')?.name ?? 'an unfinished download'),
   );
 
   /** An offer stays until it has been carried out, so that a refused link can still be added by itself. */
@@ -50,7 +50,7 @@
     <div class="buttons">
       <button
         type="button"
-        onclick={() => settle(({ url, file }) => send('replaceLink', { url, link: file }))}
+        onclick={() => settle(({ key, file }) => send('replaceLink', { key, link: file }))}
       >
         Use as new link
       </button>

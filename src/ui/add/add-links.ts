@@ -94,7 +94,7 @@ async function continueFrom(partial: File, link: FileSpec, record: Outcomes): Pr
     throw unusable('This link names many files. Give the link of the partial file alone.');
   const { file } = listing;
   const key = await send('continueFromFile', { file, partial, paused: draft.options.paused });
-  record.ended(link.url, { kind: 'added', url: key });
+  record.ended(link.url, { kind: 'added', key });
   view.sought = rowKey('download', key);
   return [];
 }
@@ -108,16 +108,16 @@ async function addFiles(links: FileSpec[], record: Outcomes): Promise<Rejected[]
   const add = async (files: FileSpec[]): Promise<Rejected[]> => {
     for (const file of files) {
       const known = file.name && library.downloads.get(keyOf(file.url));
-      if (known && pathOf(known) !== expectedPath(file)) renamed.push([known.url, expectedPath(file)]);
+      if (known && pathOf(known) !== expectedPath(file)) renamed.push([known.key, expectedPath(file)]);
     }
     const outcomes = files.length > 0 ? await send('add', { files, paused }) : [];
-    const resigned = new Map(draft.resigned.map((offer) => [offer.url, offer]));
+    const resigned = new Map(draft.resigned.map((offer) => [offer.key, offer]));
     const rejected = files.flatMap((file, index) => {
       const outcome = outcomes[index];
       if (outcome) record.ended(file.url, outcome);
       if (outcome?.kind === 'added') added++;
-      if (outcome?.kind === 'existing') existing.push(outcome.url);
-      if (outcome?.kind === 'resigned') resigned.set(outcome.url, { url: outcome.url, file });
+      if (outcome?.kind === 'existing') existing.push(outcome.key);
+      if (outcome?.kind === 'resigned') resigned.set(outcome.key, { key: outcome.key, file });
       return outcome?.kind === 'refused' ? { text: file.url, problem: outcome.problem } : [];
     });
     draft.resigned = [...resigned.values()];

@@ -5,7 +5,7 @@ import type { Problem } from '../../model/problem';
 
 /** A pasted link that differs from the unfinished download `url` only in its signature. */
 export interface Resigned {
-  url: string;
+  key: string;
   file: FileSpec;
 }
 

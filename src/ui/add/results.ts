@@ -27,7 +27,7 @@ export async function retryFailures(results: LinkList): Promise<LinkList> {
     ),
   );
   for (const download of failing)
-    for (const link of new Set([download.url, givenAs.get(download.url) ?? download.url].map(linkToShare)))
+    for (const link of new Set([download.key, givenAs.get(download.key) ?? download.key].map(linkToShare)))
       (known.get(link) ?? known.set(link, []).get(link))?.push(download);
   const rest = {
     ...results,
@@ -48,7 +48,7 @@ export async function retryFailures(results: LinkList): Promise<LinkList> {
   }
   const isMismatch = ({ status }: Download): boolean => status.problem?.kind === 'checksum-mismatch';
   await send('resume', {
-    targets: { urls: [...retried].filter((download) => !isMismatch(download)).map(({ url }) => url) },
+    targets: { keys: [...retried].filter((download) => !isMismatch(download)).map(({ key }) => key) },
   });
   for (const download of [...retried].filter(isMismatch)) await send('repair', heldOf(download));
   return retried.size > 0

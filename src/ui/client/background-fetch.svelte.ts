@@ -24,11 +24,11 @@ class BackgroundFetches {
   starting = $state(false);
 
   /** Must follow a click. */
-  async handToBrowser(url: string): Promise<void> {
+  async handToBrowser(key: string): Promise<void> {
     this.starting = true;
     try {
       await navigator.locks.request(BACKGROUND_FETCH_LOCK, async () => {
-        const { title, total, requests } = await send('planBackgroundFetch', { url });
+        const { title, total, requests } = await send('planBackgroundFetch', { key });
         const { backgroundFetch } = (await navigator.serviceWorker.ready) as WithBackgroundFetch;
         const made = requests.map((request) => new Request(request.url, request.init));
         // The total makes the browser stop a server that sends more than was asked for.

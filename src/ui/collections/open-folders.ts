@@ -7,11 +7,11 @@ const PATIENCE_MS = 120_000;
 
 /** Opens the picker for each of these new links that turns out to be a folder only once it has a row. */
 export function openFoldersAmong(links: readonly FileSpec[]): void {
-  const urls = new Set(links.flatMap(({ url }) => (URL.canParse(url) ? keyOf(url) : [])));
+  const keys = new Set(links.flatMap(({ url }) => (URL.canParse(url) ? keyOf(url) : [])));
   const stop = library.onNews(({ downloads }) => {
     for (const download of downloads) {
       const { problem } = download.status;
-      if (problem?.kind === 'page-instead' && problem.page === 'folder' && urls.delete(download.url))
+      if (problem?.kind === 'page-instead' && problem.page === 'folder' && keys.delete(download.key))
         void import('./pick-from-page').then(({ pickFromRow }) => pickFromRow(download));
     }
   });

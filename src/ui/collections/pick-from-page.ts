@@ -16,14 +16,14 @@ export function pickFromLinks(page: { url: string; title?: string }, links: read
 
 /** For a row whose link is a page or a folder. The files that are picked take its place. */
 export async function pickFromRow(download: Download): Promise<void> {
-  const { url, given } = download;
+  const { key, given } = download;
   try {
     const found = await send('expand', { link: currentLink(download), asPage: true });
     if ('file' in found) return;
     const onStart = async (): Promise<void> => {
-      const now = library.downloads.get(url);
+      const now = library.downloads.get(key);
       const isIdle = now && now.status.problem?.kind === 'page-instead' && storedBytes(now) === 0;
-      if (isIdle) await send('remove', { targets: { urls: [url] } });
+      if (isIdle) await send('remove', { targets: { keys: [key] } });
     };
     picking.offer(found, { given, onStart });
   } catch (error) {

@@ -50,7 +50,7 @@ async function askHost(
   const answers = new Map<string, HostAnswer>();
   for (let from = 0; from < paths.length && !signal.aborted; from += AT_ONCE) {
     const some = paths.slice(from, from + AT_ONCE);
-    const given = await send('askHost', { urls: some.map((path) => links.get(path)!) });
+    const given = await send('askHost', { keys: some.map((path) => links.get(path)!) });
     for (const [index, path] of some.entries()) answers.set(path, given[index]!);
   }
   return answers;

@@ -42,7 +42,7 @@ export async function startGroup(
   const outdated = new Set(drop);
   const stored = new Map(
     members.flatMap(({ download, path }) =>
-      outdated.has(path) || isFreed(download) ? [] : [[path, download.url]],
+      outdated.has(path) || isFreed(download) ? [] : [[path, download.key]],
     ),
   );
   // The same bytes under a newer commit's link stay the download that they are.

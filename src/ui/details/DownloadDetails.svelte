@@ -25,7 +25,7 @@
   }
 
   const { download, live, offered }: Props = $props();
-  const { url, sources, sha256, addedAt } = $derived(download);
+  const { key, sources, sha256, addedAt } = $derived(download);
   const { state } = $derived(download.status);
   const { speedLimit } = $derived(download.given);
   const freed = $derived(isFreed(download));
@@ -41,7 +41,7 @@
   <dl>
     {#if state === 'running'}
       <dt>Speed</dt>
-      <dd><SpeedGraph {url} /></dd>
+      <dd><SpeedGraph {key} /></dd>
     {/if}
     <dt>From</dt>
     <dd><Sources {sources} {live} /></dd>
@@ -61,7 +61,7 @@
       </dd>
     {/if}
     <dt>Log</dt>
-    <dd><Log {url} /></dd>
+    <dd><Log {key} /></dd>
   </dl>
   <div class="buttons">
     {#if !finished}
@@ -69,7 +69,7 @@
         <SpeedField
           label="Speed limit"
           bytesPerSecond={speedLimit}
-          onchange={(bytesPerSecond) => send('limitSpeed', { url, bytesPerSecond })}
+          onchange={(bytesPerSecond) => send('limitSpeed', { key, bytesPerSecond })}
         />
       </div>
       {#if download.listed}<QueuePlace row={rowOfDownload(download)} />{/if}

@@ -32,14 +32,14 @@
     const update = (list: RowFile[]): RowFile[] =>
       list
         .map((file) => {
-          const download = latest[file.download.url];
+          const download = latest[file.download.key];
           return download ? { ...file, download } : file;
         })
         .sort((a, b) => needsUser(b) - needsUser(a));
     void filesOf(id).then((read) => (files = update(read)));
     return library.onNews(({ downloads }) => {
       const ours = downloads.filter(({ groups }) => groups.includes(id));
-      for (const download of ours) latest[download.url] = download;
+      for (const download of ours) latest[download.key] = download;
       if (ours.length > 0) files = update(files);
     });
   });
@@ -48,7 +48,7 @@
 <div class="details stack">
   <code>{URL.canParse(id) ? maskedOf(id) : id}</code>
   <div>
-    {#each files.slice(0, shown) as { path, download } (`${download.url} ${path}`)}
+    {#each files.slice(0, shown) as { path, download } (`${download.key} ${path}`)}
       <div class="file">
         <bdi>{path}</bdi>
         <span class="hint">{formatSize(download.total ?? storedBytes(download))}</span>
@@ -56,23 +56,23 @@
         <button
           class="link"
           aria-label="Details of {path}"
-          aria-expanded={opened === download.url}
-          onclick={() => (opened = opened === download.url ? undefined : download.url)}
+          aria-expanded={opened === download.key}
+          onclick={() => (opened = opened === download.key ? undefined : download.key)}
         >
           Details
         </button>
       </div>
-      {#if opened === download.url}
+      {#if opened === download.key}
         <DownloadDetails
           download={seenFrom(id, download)}
-          live={library.live.find(({ url }) => url === opened)}
+          live={library.live.find(({ key }) => key === opened)}
           offered={(download.status.problem && explain(download.status.problem).steps) ?? []}
         />
       {/if}
       {#if download.status.problem}
         <DownloadProblem download={seenFrom(id, download)} problem={download.status.problem} />
       {/if}
-      {#if view.replacing === download.url}<ReplaceLink url={download.url} group={id} />{/if}
+      {#if view.replacing === download.key}<ReplaceLink key={download.key} group={id} />{/if}
     {/each}
   </div>
   <div class="buttons">

@@ -7,15 +7,15 @@
 
   const time = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });
 
-  const { url }: { url: string } = $props();
+  const { key }: { key: string } = $props();
   let entries: LogEntry[] = $state.raw([]);
   const text = $derived(entries.map(({ at, text }) => `${time.format(at)}  ${textToShare(text)}`).join('\n'));
 
   $effect(() => {
-    const of = { url };
+    const of = { key };
     const read = async (): Promise<unknown> => (entries = await send('log', of));
     void read();
-    return library.onNews(({ downloads }) => downloads.some((download) => download.url === of.url) && read());
+    return library.onNews(({ downloads }) => downloads.some((download) => download.key === of.key) && read());
   });
 </script>
 

@@ -5,7 +5,7 @@
 
   const SPAN_MS = 60_000;
 
-  const { url }: { url: string } = $props();
+  const { key }: { key: string } = $props();
   let samples: { at: number; speed: number }[] = $state.raw([]);
   const peak = $derived(Math.max(0, ...samples.map(({ speed }) => speed)));
   const points = $derived.by(() => {
@@ -17,7 +17,7 @@
   $effect(() =>
     library.onNews(({ live }) => {
       const at = performance.now();
-      const speed = live.find((other) => other.url === url)?.speed ?? 0;
+      const speed = live.find((other) => other.key === key)?.speed ?? 0;
       samples = [...samples.filter((sample) => at - sample.at < SPAN_MS), { at, speed }];
     }),
   );

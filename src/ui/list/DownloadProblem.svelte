@@ -14,7 +14,7 @@
 
   const { download, problem }: { download: Download; problem: Problem } = $props();
   const { steps = [], final } = $derived(explain(problem));
-  const { url } = $derived(download);
+  const { key } = $derived(download);
   const { state, retryAt } = $derived(download.status);
   const repaired = $derived(failedRepairWords([download]));
 </script>
@@ -22,7 +22,7 @@
 <ProblemNote {problem} offered={steps} retry={() => retryAlike(download)} calm={state !== 'blocked'}>
   {#if repaired}<p role="status">{repaired}</p>{/if}
   {#if state === 'waiting' && !final}
-    <button onclick={() => send('resume', { targets: { urls: [url] } })}>Try now</button>
+    <button onclick={() => send('resume', { targets: { keys: [key] } })}>Try now</button>
   {/if}
   {#each steps as step (step)}
     <button onclick={() => STEPS[step].run(download)}>{STEPS[step].label}</button>

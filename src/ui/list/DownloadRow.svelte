@@ -28,18 +28,18 @@
   import TabsClosed from './TabsClosed.svelte';
 
   const { download }: { download: Download } = $props();
-  const { url, name, total, stored, elapsedMs, proof } = $derived(download);
+  const { key, name, total, stored, elapsedMs, proof } = $derived(download);
   const { state, problem } = $derived(download.status);
   const row = $derived(rowOfDownload(download));
   const live = $derived(
     state === 'running' || state === 'verifying'
-      ? library.live.find((other) => other.url === url)
+      ? library.live.find((other) => other.key === key)
       : undefined,
   );
   const autoSaving = $derived(host.savesItself && state === 'complete');
   const finished = $derived(isFinished(state));
   const isPage = $derived(
-    /^https?:/.test(url) &&
+    /^https?:/.test(key) &&
       (isPageName(name) || (download.version?.type === 'text/html' && download.given.lenient)),
   );
 
@@ -91,11 +91,11 @@
   {#snippet notes()}
     {#if problem?.kind === 'video-choice'}
       {#await import('../video/VideoChoice.svelte') then { default: VideoChoice }}
-        <VideoChoice {url} qualities={problem.qualities} />
+        <VideoChoice {key} qualities={problem.qualities} />
       {/await}
     {:else if isUnreadPlaylist(download)}
       <p class="hint">Reading the video’s playlists…</p>
-    {:else if problem && failures.foldedCause(url) && !view.detailed.has(row.key)}
+    {:else if problem && failures.foldedCause(key) && !view.detailed.has(row.key)}
       <p class="hint brief">
         {causeOf(problem)}
         {#each offered as step (step)}
@@ -108,7 +108,7 @@
     <LastChecks {download} />
     <MirrorLogin {download} />
     <ChecksumOrigin {download} />
-    {#if view.replacing === url}<ReplaceLink {url} />{/if}
+    {#if view.replacing === key}<ReplaceLink {key} />{/if}
     {#if outlook}<p class="hint">{outlook}</p>{/if}
     {#if !finished && !problem}<TabsClosed {download} />{/if}
     {#if state === 'saved'}<SavedNote {download} />{/if}

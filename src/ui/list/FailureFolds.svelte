@@ -21,7 +21,7 @@
   const folds = $derived(all ? failures.folds : failures.folds.slice(0, FIRST_SHOWN));
 
   const retry = ({ downloads }: Fold): Promise<void> =>
-    send('resume', { targets: { urls: downloads.map(({ url }) => url) } });
+    send('resume', { targets: { keys: downloads.map(({ key }) => key) } });
 
   function take(step: Step, { downloads }: Fold): Promise<unknown> {
     return step === 'start-over'

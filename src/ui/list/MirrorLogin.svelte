@@ -7,12 +7,12 @@
   import ProblemNote from './ProblemNote.svelte';
 
   const { download }: { download: Download } = $props();
-  const { url, status } = $derived(download);
+  const { key, status } = $derived(download);
   const problem = $derived(lockedSource(download)?.dropped);
   // A row's own problem has its form already.
   const isAsked = $derived(status.problem ? !('origin' in status.problem) : isUnderWay(status));
 </script>
 
 {#if problem && isAsked}
-  <ProblemNote {problem} calm retry={() => send('resume', { targets: { urls: [url] }, only: 'failing' })} />
+  <ProblemNote {problem} calm retry={() => send('resume', { targets: { keys: [key] }, only: 'failing' })} />
 {/if}

@@ -6,7 +6,7 @@
   import { view } from '../state/view.svelte';
   import ProblemNote from './ProblemNote.svelte';
 
-  const { url, group, use }: { url: string; group?: string; use?(link: FileSpec): Promise<void> } = $props();
+  const { key, group, use }: { key: string; group?: string; use?(link: FileSpec): Promise<void> } = $props();
   let text = $state('');
   let checking = $state(false);
   let refusal = $state.raw<Problem>();
@@ -17,7 +17,7 @@
     checking = true;
     try {
       const link = await oneLinkIn(text);
-      await (use ? use(link) : send('replaceLink', { url, group, link, compare }));
+      await (use ? use(link) : send('replaceLink', { key, group, link, compare }));
       view.replacing = undefined;
     } catch (error) {
       refusal = problemOf(error);

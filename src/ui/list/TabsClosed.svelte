@@ -10,7 +10,7 @@
   import { formatSize } from '../words/units';
 
   const { download }: { download: Download } = $props();
-  const { url, total, elapsedMs } = $derived(download);
+  const { key, total, elapsedMs } = $derived(download);
   const withBrowser = $derived(isWithBrowser(download.status));
   const eligible = $derived(
     background.supported && backgroundLinkOf(download, library.settings) !== undefined,
@@ -42,7 +42,7 @@
   </div>
 {:else if host.needsTab && matters && eligible && download.status.state !== 'paused'}
   <p class="hint">
-    <button class="link" disabled={background.starting} onclick={() => background.handToBrowser(url)}>
+    <button class="link" disabled={background.starting} onclick={() => background.handToBrowser(key)}>
       Keep going with tabs closed
     </button>
   </p>

@@ -35,7 +35,7 @@ export async function startOver(downloads: readonly Download[]): Promise<void> {
 }
 
 export async function startVideoOver({ id, name }: Group): Promise<void> {
-  const segments = await readTargets(database, { urls: [], groups: [id] });
+  const segments = await readTargets(database, { keys: [], groups: [id] });
   if (await mayDiscard(segments, `Start ${nameOrCount([{ name }])} over?`, 'Start over'))
     await send('startVideoOver', { id });
 }

@@ -35,11 +35,11 @@ class Failures {
   });
 
   readonly #causes: ReadonlyMap<string, string> = $derived(
-    new Map(this.folds.flatMap(({ cause, downloads }) => downloads.map(({ url }) => [url, cause]))),
+    new Map(this.folds.flatMap(({ cause, downloads }) => downloads.map(({ key }) => [key, cause]))),
   );
 
-  foldedCause(url: string): string | undefined {
-    return this.#causes.get(url);
+  foldedCause(key: string): string | undefined {
+    return this.#causes.get(key);
   }
 }
 

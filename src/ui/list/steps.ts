@@ -11,7 +11,7 @@ import { startOver } from './discard';
 
 /** The button for each next step that a problem can name. */
 export const STEPS: Record<Step, { label: string; run(download: Download): unknown }> = {
-  'replace-link': { label: 'Replace link', run: ({ url }) => (view.replacing = url) },
+  'replace-link': { label: 'Replace link', run: ({ key }) => (view.replacing = key) },
   'start-over': { label: 'Start over', run: (download) => startOver([download]) },
   compare: { label: 'Compare', run: (download) => send('compare', heldOf(download)) },
   repair: { label: 'Repair', run: (download) => send('repair', heldOf(download)) },
@@ -26,7 +26,7 @@ export const STEPS: Record<Step, { label: string; run(download: Download): unkno
     label: 'Pick files',
     run: async (download) => (await import('../collections/pick-from-page')).pickFromRow(download),
   },
-  'start-now': { label: 'Start now', run: ({ url }) => send('startNow', { url }) },
+  'start-now': { label: 'Start now', run: ({ key }) => send('startNow', { key }) },
   ...APP_STEPS,
 };
 

@@ -41,13 +41,13 @@
 
 <div class="report stack">
   {#if report}
-    {#each report.troubled.slice(0, TROUBLED_SHOWN) as download (download.url)}
+    {#each report.troubled.slice(0, TROUBLED_SHOWN) as download (download.key)}
       <bdi>{download.name}</bdi>
       {#if download.status.problem}<DownloadProblem
           download={seenFrom(group.id, download)}
           problem={download.status.problem}
         />{/if}
-      {#if view.replacing === download.url}<ReplaceLink url={download.url} group={group.id} />{/if}
+      {#if view.replacing === download.key}<ReplaceLink key={download.key} group={group.id} />{/if}
     {/each}
     {#if report.files.length > 0}<FileTree files={report.files} />{/if}
     {#if report.broken.length > 0}<BrokenLinks

@@ -63,10 +63,10 @@
     } else if (host.savesItself && copy && !copy.in) {
       // The browser's download folder cannot be read, but the browser has said which names were taken.
       where = `Saved in “${copy.path.split('/')[0]}”, in the browser’s download folder.`;
-      const paths = pathsOf(files.map(({ download, path }) => ({ url: download.url, path })));
+      const paths = pathsOf(files.map(({ download, path }) => ({ key: download.key, path })));
       const moved = files.filter((file) =>
         savedCopiesOf(file).some(
-          ({ path }) => !paths.get(file.download.url)!.includes(path.slice(path.indexOf('/') + 1)),
+          ({ path }) => !paths.get(file.download.key)!.includes(path.slice(path.indexOf('/') + 1)),
         ),
       );
       const given = moved.flatMap(savedCopiesOf).map(({ path }) => path.slice(path.indexOf('/') + 1));

@@ -17,7 +17,7 @@ import { prefixIn } from './group-paths';
 import { inTheWay } from './in-the-way.svelte';
 import { saves } from './saves.svelte';
 
-const keyOf = ({ url }: Pick<Download, 'url'>): string => rowKey('download', url);
+const keyOf = ({ key }: Pick<Download, 'key'>): string => rowKey('download', key);
 
 /** Saves finished files to the chosen folders. */
 export const autoSave = new AutoSave({
@@ -71,7 +71,7 @@ export const autoSave = new AutoSave({
 });
 
 library.onNews(({ downloads, removed }) => {
-  for (const url of removed) saves.held.delete(keyOf({ url }));
+  for (const key of removed) saves.held.delete(keyOf({ key }));
   const complete = downloads.filter(({ status }) => status.state === 'complete');
   if (folders.all.length > 0 && complete.length > 0) void autoSave.enqueue(complete);
 });

@@ -52,10 +52,10 @@ export async function wasOvertaken(error: unknown): Promise<boolean> {
 }
 
 export async function isStillStored({
-  url,
+  key,
   generation,
-}: Pick<Download, 'url' | 'generation'>): Promise<boolean> {
-  const [now] = await readDownloads(database, [url]);
+}: Pick<Download, 'key' | 'generation'>): Promise<boolean> {
+  const [now] = await readDownloads(database, [key]);
   return now?.generation === generation && !isFreed(now);
 }
 

@@ -18,7 +18,7 @@ export async function missingFromFolder(
 ): Promise<FileSpec[]> {
   const folder = folders.of(group.id);
   if (!folder?.granted) return files;
-  const paths = pathsOf(files.map(({ url, path, name }) => ({ url, path: path ?? name ?? '' })));
+  const paths = pathsOf(files.map(({ url, path, name }) => ({ key: url, path: path ?? name ?? '' })));
   const prefix = await prefixIn(folder, group);
   const missing: FileSpec[] = [];
   for (const file of files) {

@@ -70,7 +70,7 @@ export async function saveAllToFolder(rows: readonly Row[]): Promise<void> {
     async cancelled() {
       const now = await readDownloads(
         database,
-        downloads.map(({ url }) => url),
+        downloads.map(({ key }) => key),
       );
       const saved = now.filter((download) => download && isFreed(download)).length;
       notices.show({

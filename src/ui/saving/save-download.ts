@@ -26,7 +26,7 @@ export function exportPartial(download: Download): Promise<void> {
 /** Without `size`, the whole file. */
 function saveLeadingBytes(download: Download, name: string, size?: number, to?: Destination): Promise<void> {
   return saveRow({
-    key: rowKey('download', download.url),
+    key: rowKey('download', download.key),
     name,
     size: size ?? storedBytes(download),
     reads: download,
@@ -44,7 +44,7 @@ function saveLeadingBytes(download: Download, name: string, size?: number, to?: 
           text: `${name} was saved as it is. It does not match its checksum, so its stored copy stays for a repair.`,
           kind: 'saved anyway',
           failure: true,
-          while: () => library.downloads.get(download.url)?.status.state === 'blocked' || !download.listed,
+          while: () => library.downloads.get(download.key)?.status.state === 'blocked' || !download.listed,
         });
     },
   });

@@ -111,7 +111,7 @@ class Library {
     };
     const removed = gone(
       this.#records.downloads,
-      downloads.map(({ url }) => url),
+      downloads.map(({ key }) => key),
     );
     const removedGroups = gone(
       this.#records.groups,
@@ -138,20 +138,20 @@ class Library {
       changed.names ||= before?.name !== row?.name;
     };
     this.removals = news.removals ?? this.removals;
-    for (const url of [
+    for (const key of [
       ...news.removed,
-      ...news.downloads.flatMap(({ url, listed }) => (listed ? [] : url)),
+      ...news.downloads.flatMap(({ key, listed }) => (listed ? [] : key)),
     ]) {
-      downloads.delete(url);
-      setRow('download', url);
+      downloads.delete(key);
+      setRow('download', key);
     }
     for (const id of news.removedGroups) {
       groups.delete(id);
       setRow('group', id);
     }
     for (const download of news.downloads.filter(({ listed }) => listed)) {
-      downloads.set(download.url, download);
-      setRow('download', download.url, rowOfDownload(download));
+      downloads.set(download.key, download);
+      setRow('download', download.key, rowOfDownload(download));
     }
     for (const group of news.groups) {
       groups.set(group.id, group);
@@ -182,8 +182,8 @@ function changesByItself({ state }: Row): boolean {
 
 function keysOf(removals: Removal[]): ReadonlySet<string> {
   return new Set(
-    removals.flatMap(({ urls, groups }) => [
-      ...urls.map((url) => rowKey('download', url)),
+    removals.flatMap(({ keys, groups }) => [
+      ...keys.map((key) => rowKey('download', key)),
       ...groups.map((id) => rowKey('group', id)),
     ]),
   );

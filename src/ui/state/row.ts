@@ -24,11 +24,11 @@ export function stateOfDownload(download: Download): DownloadState {
 }
 
 export function rowOfDownload(download: Download): Row {
-  const { url, name, order } = download;
+  const { key, name, order } = download;
   return {
-    key: rowKey('download', url),
+    key: rowKey('download', key),
     kind: 'download',
-    id: url,
+    id: key,
     name,
     order,
     state: stateOfDownload(download),
@@ -40,8 +40,8 @@ export function rowOfGroup(group: Group): Row {
   return { key: rowKey('group', id), kind: 'group', id, name, order, state: stateOfGroup(group) };
 }
 
-export function targetsOf(rows: readonly Row[]): { urls: string[]; groups: string[] } {
+export function targetsOf(rows: readonly Row[]): { keys: string[]; groups: string[] } {
   const ids = (wanted: Row['kind']): string[] =>
     rows.filter(({ kind }) => kind === wanted).map(({ id }) => id);
-  return { urls: ids('download'), groups: ids('group') };
+  return { keys: ids('download'), groups: ids('group') };
 }

@@ -6,7 +6,7 @@
   import ProblemNote from '../list/ProblemNote.svelte';
   import { formatSize } from '../words/units';
 
-  const { url, qualities }: { url: string; qualities: Quality[] } = $props();
+  const { key, qualities }: { key: string; qualities: Quality[] } = $props();
   const id = $props.id();
   // svelte-ignore state_referenced_locally
   let choice = $state(bestChoiceIn(qualities[0] as Quality));
@@ -23,7 +23,7 @@
     const subtitles = quality.subtitles
       .map((option) => option.id)
       .filter((one) => choice.subtitles.includes(one));
-    await send('chooseVideo', { url, choice: { quality: quality.id, audio: audio?.id, subtitles } }).catch(
+    await send('chooseVideo', { key, choice: { quality: quality.id, audio: audio?.id, subtitles } }).catch(
       (error: unknown) => (refusal = problemOf(error)),
     );
     starting = false;

@@ -84,7 +84,7 @@
       </ProblemNote>
     {/if}
     {#if view.replacing === id}
-      <ReplaceLink url={id} use={(link) => send('replaceVideoLink', { id, link })} />
+      <ReplaceLink key={id} use={(link) => send('replaceVideoLink', { id, link })} />
     {/if}
     {#if isKept}<p class="hint">
         The stored copy stays until you remove it. Check the saved file first.

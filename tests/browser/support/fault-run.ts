@@ -113,7 +113,7 @@ export async function runFaults(
 
     const observations: Record<string, Observation> = {};
     for (const { fault, versions, server, url, early } of cases) {
-      const download = downloads.find((other) => other.url === url)!;
+      const download = downloads.find((other) => other.key === url)!;
       const { name, state } = download;
       const chunks = state === finished ? [] : await storedChunks(app.page, url);
       const isGenuine = ({ start, end, sha256: hash }: StoredChunk) =>
@@ -145,7 +145,7 @@ async function untilSettled({ page }: App, mostStored: Map<string, number>, fini
   const unsettled = async () => {
     downloads = await storedDownloads(page);
     for (const download of downloads)
-      mostStored.set(download.url, Math.max(mostStored.get(download.url) ?? 0, storedBytes(download)));
+      mostStored.set(download.key, Math.max(mostStored.get(download.key) ?? 0, storedBytes(download)));
     return downloads.filter(({ state }) => state !== finished && state !== 'blocked').length;
   };
   await expect

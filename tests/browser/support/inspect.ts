@@ -23,7 +23,7 @@ export async function command<Name extends CommandName>(page: Page, name: Name, 
 }
 
 export async function engineLog(page: Page, url: string) {
-  const entries = await command(page, 'log', { url });
+  const entries = await command(page, 'log', { key: url });
   return entries.map(({ at, text }) => `${((at - entries[0]!.at) / 1000).toFixed(1)} ${text}`).join('\n');
 }
 

@@ -20,7 +20,7 @@ export const test = base.extend<object, { sharedChromium: Chromium }>({
     const [blank, ...tabs] = chromium.context.pages();
     const tab = tabs.at(-1);
     if (tab && test.info().status === 'failed')
-      for (const { url } of await storedDownloads(tab)) console.log(await engineLog(tab, url));
+      for (const { key } of await storedDownloads(tab)) console.log(await engineLog(tab, key));
     await Promise.all(tabs.map((page) => page.close()));
     const session = await chromium.context.newCDPSession(blank!);
     await session.send('Storage.clearDataForOrigin', {

@@ -310,7 +310,7 @@ test('a reap goes on when the user adds one of its large files and pauses it', a
   await rig.until(() => rig.requested.filter((path) => path === '/big.zip').length > 1);
   await rig.commands().add({ files: [{ url }] });
   isHeld = false;
-  await rig.commands().pause({ targets: { urls: [url] } });
+  await rig.commands().pause({ targets: { keys: [url] } });
   expect((await rig.result()).contents['/big.zip']).toBe(site['/big.zip'].body);
   expect((await rig.database.use((db) => db.get('downloads', url))).status.state).toBe('paused');
 });

@@ -47,13 +47,13 @@ export function classifyContent(exchange: Exchange, head: Head): Verdict | undef
 /** A first reply that is plainly not what the name promises is the file only where something says so. */
 function standInOf(exchange: Exchange, head: Head, host: string): Problem | undefined {
   const { asked, download, matchesChecksum } = exchange;
-  const { given, total, totalConfirmed, url } = download;
+  const { given, total, totalConfirmed, key } = download;
   const length = head.total ?? head.length;
   const hasListedSize = totalConfirmed && length === total;
   const isMidway = head.status === 206 && Boolean(asked?.start);
-  if (given.lenient || matchesChecksum || hasListedSize || isMidway || url.startsWith('data:'))
+  if (given.lenient || matchesChecksum || hasListedSize || isMidway || key.startsWith('data:'))
     return undefined;
-  const name = head.disposition && !given.name ? fileNameOf(url, head.disposition) : download.name;
+  const name = head.disposition && !given.name ? fileNameOf(key, head.disposition) : download.name;
   if (head.kind && !download.segment && rulesOut(name, head.kind))
     return { kind: 'other-kind', host, found: head.kind };
   const text = textIn(head.opening);
