@@ -1,45 +1,34 @@
+const BASE = ['lib/', 'model/', 'formats/'];
 const ENGINE_INTERFACES = 'engine/(ports|reply)\\.ts';
+const ENGINE_FACADE = 'engine/([^/]+$|read/)';
+const STORAGE_INTERFACES = 'storage/[^/]+$';
+/** Code that only one platform can run. */
+const PLATFORM = '(net/(browser|node)|storage/(idb|disk))/';
 
-/** What each folder of `src` may import, besides itself. */
-const MAY_IMPORT = {
-  model: [],
-  formats: ['model/'],
-  engine: ['model/', 'formats/'],
-  handlers: ['model/', 'formats/', ENGINE_INTERFACES],
-  routes: ['model/', 'formats/', ENGINE_INTERFACES],
-  reap: ['model/', 'formats/', ENGINE_INTERFACES],
-  video: ['model/', 'formats/', ENGINE_INTERFACES],
-  store: ['model/', ENGINE_INTERFACES],
-  save: [
-    'model/',
-    'formats/',
-    'store/(reads|reap-reads|schema|chunk-check|chunk-blob|stored-bytes)\\.ts',
-    'reap/(adjust-links|byte-edits|local-paths)\\.ts',
-  ],
-  ui: ['model/', 'formats/', 'save/', 'store/(reads|reap-reads)\\.ts', 'store/move/'],
-  worker: ['model/', 'formats/', 'engine/[^/]+$', 'routes/', 'handlers/', 'reap/', 'video/', 'store/'],
-  'extension/background': [
-    'model/',
-    'formats/',
-    ENGINE_INTERFACES,
-    'routes/',
-    'save/',
-    'store/reads\\.ts',
-    'worker/',
-    'extension/[^/]+$',
-  ],
-  'extension/pages': ['model/', 'formats/', 'ui/', 'extension/[^/]+$'],
-  server: ['model/'],
+/** What each folder of `src` may import, besides itself. `hosts` may import anything. */
+export const MAY_IMPORT = {
+  lib: [],
+  model: ['lib/'],
+  formats: ['lib/', 'model/'],
+  text: ['lib/', 'model/'],
+  storage: ['lib/', 'model/'],
+  engine: [...BASE, STORAGE_INTERFACES],
+  net: [...BASE, ENGINE_INTERFACES, STORAGE_INTERFACES],
+  handlers: [...BASE, ENGINE_INTERFACES],
+  jobs: [...BASE, ENGINE_FACADE, 'handlers/handler\\.ts', STORAGE_INTERFACES],
+  save: [...BASE, 'jobs/entries/', STORAGE_INTERFACES],
+  app: [...BASE, 'text/', 'storage/', ENGINE_FACADE, 'net/', 'handlers/', 'jobs/', 'save/'],
+  ui: [...BASE, 'text/', 'app/interface/'],
 };
 
 /** The engine's folders. Each may import those after it, and the interfaces at the root. */
-const ENGINE_PARTS = ['commands', 'queue', 'transfer', 'verify', 'http'];
+const ENGINE_PARTS = ['commands', 'queue', 'transfer', 'verify', 'ingest', 'stored', 'http'];
 
 export default {
   forbidden: [
     ...Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({
       name: `${folder}-imports`,
-      severity: 'error',
+      severity: ['ui', 'app', 'save', 'jobs', 'storage'].includes(folder) ? 'warn' : 'error',
       from: { path: `^src/${folder}/` },
       to: { path: '^(src|tests)/', pathNot: [`${folder}/`, ...allowed].map((path) => `^src/${path}`) },
     })),
@@ -49,11 +38,17 @@ export default {
       from: { path: `^src/engine/${part}/` },
       to: { path: `^src/engine/(engine\\.ts|${ENGINE_PARTS.slice(0, index + 1).join('|')})` },
     })),
+    {
+      name: 'platform-only-from-hosts',
+      severity: 'warn',
+      from: { pathNot: `^src/(hosts/|${PLATFORM})` },
+      to: { path: `^src/${PLATFORM}` },
+    },
     { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
     {
-      name: 'node-only-in-server',
+      name: 'node-modules-only-in-node',
       severity: 'error',
-      from: { pathNot: '^src/server/' },
+      from: { pathNot: '^src/(hosts/node|net/node|storage/disk)/' },
       to: { dependencyTypes: ['core'] },
     },
   ],

@@ -38,13 +38,13 @@ export default ts.config(
   {
     // What is shared is handed its host's differences.
     files: ['src/**'],
-    ignores: ['src/extension/**'],
+    ignores: ['src/hosts/extension/**'],
     rules: { 'no-restricted-globals': ['error', 'chrome'] },
   },
-  { files: ['src/extension/**'], languageOptions: { globals: globals.webextensions } },
+  { files: ['src/hosts/extension/**'], languageOptions: { globals: globals.webextensions } },
   {
     // These layers are handed a clock, a network and a store, so that they run in Node under a fake clock.
-    files: ['src/{model,formats,engine,reap}/**'],
+    files: ['src/{lib,model,formats,engine}/**'],
     rules: {
       'no-restricted-globals': ['error', ...ambient],
       'no-restricted-properties': [

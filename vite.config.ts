@@ -12,7 +12,7 @@ const laterParts = Object.entries({
   zip: /src.save.zip/,
   reaping: /src.ui.reap.Reap/,
   'site-files': /src.ui.reap/,
-  moving: /src.ui.moving/,
+  moving: /src.hosts.web.moving/,
 }).map(([name, test]) => ({ name, test }));
 
 export default defineConfig({
@@ -45,7 +45,7 @@ export default defineConfig({
     },
     VitePWA({
       strategies: 'injectManifest',
-      srcDir: 'src/worker',
+      srcDir: 'src/hosts/web/worker',
       filename: 'sw.ts',
       injectRegister: false,
       includeManifestIcons: false,

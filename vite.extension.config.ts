@@ -3,14 +3,14 @@ import path from 'node:path';
 import { defineConfig } from 'vite';
 import project from './package.json' with { type: 'json' };
 import { licences } from './scripts/licences.ts';
-import { manifestFor } from './src/extension/manifest.ts';
+import { manifestFor } from './src/hosts/extension/manifest.ts';
 import app from './vite.config.ts';
 
 const here = (name: string): string => path.join(import.meta.dirname, name);
 const PAGES = ['index', 'popup', 'offscreen'];
 
 export default defineConfig({
-  root: here('src/extension/pages'),
+  root: here('src/hosts/extension/pages'),
   publicDir: here('public'),
   resolve: app.resolve,
   build: { outDir: here('dist/extension'), assetsInlineLimit: 0, modulePreload: false, cssCodeSplit: false },
@@ -23,7 +23,7 @@ export default defineConfig({
     client: {
       build: {
         emptyOutDir: true,
-        rolldownOptions: { input: PAGES.map((page) => here(`src/extension/pages/${page}.html`)) },
+        rolldownOptions: { input: PAGES.map((page) => here(`src/hosts/extension/pages/${page}.html`)) },
       },
     },
     // One classic script, which serves as Chromium's service worker and in Firefox's event page.
@@ -34,7 +34,7 @@ export default defineConfig({
         copyPublicDir: false,
         chunkSizeWarningLimit: 1500,
         rolldownOptions: {
-          input: here('src/extension/background/main.ts'),
+          input: here('src/hosts/extension/background/main.ts'),
           output: { format: 'iife', entryFileNames: 'background.js' },
         },
       },

@@ -2,7 +2,7 @@
 import { TextReader, Uint8ArrayReader, Uint8ArrayWriter, ZipWriter } from '@zip.js/zip.js';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { manifestFor } from '../src/extension/manifest';
+import { manifestFor } from '../src/hosts/extension/manifest';
 
 const [built = 'dist/extension', out = 'dist'] = process.argv.slice(2);
 const { version } = JSON.parse(readFileSync(path.join(built, 'manifest.json'), 'utf8'));

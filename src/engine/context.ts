@@ -1,7 +1,7 @@
 import type { Settings } from '../model/settings';
 import type { HttpClient } from './http/client';
 import type { Ports } from './ports';
-import type { ImportedChecksums } from './verify/imported-checksums';
+import type { ImportedChecksums } from './stored/imported-checksums';
 
 /** What every download shares. */
 export interface Context extends Omit<Required<Ports>, 'network'> {

@@ -3,7 +3,7 @@ import type { EngineCommands, Performers } from '../model/command';
 import { changed, type Download } from '../model/download';
 import type { Live } from '../model/live';
 import { problemOf } from '../model/problem';
-import { gapsIn, type Range } from '../model/range';
+import { gapsIn, type Range } from '../lib/range';
 import type { Settings } from '../model/settings';
 import { isWithBrowser } from '../model/status';
 import { addingCommands } from './commands/adding';
@@ -24,9 +24,9 @@ import type { CrawlerApi, FileRequest, Listener, Ports, Reply, SegmentApi, Send 
 import { Jobs } from './queue/jobs';
 import { Scheduler } from './queue/scheduler';
 import { DEFAULT_TUNING } from './tuning';
-import { trustedOf } from './verify/coverage';
-import { ImportedChecksums } from './verify/imported-checksums';
-import { ingest } from './verify/ingest';
+import { trustedOf } from './stored/coverage';
+import { ImportedChecksums } from './stored/imported-checksums';
+import { ingest } from './ingest/ingest';
 
 /** All that the rest of the program sees of the engine. */
 export interface Engine {

@@ -1,13 +1,13 @@
-import type { Bytes } from '../model/bytes';
+import type { Bytes } from '../lib/bytes';
 import type { Algorithm, ChecksumList, PieceHashes } from '../model/checksum';
 import type { Download, FileSpec, Given, Politeness, Route } from '../model/download';
-import type { Group, Member } from '../model/group';
+import type { Group, Member } from '../model/jobs/group';
 import type { LogEntry } from '../model/live';
-import type { Range } from '../model/range';
+import type { Range } from '../lib/range';
 import type { Settings } from '../model/settings';
 import type { StatusEvent, DownloadState } from '../model/status';
-import type { Video, VideoLink } from '../model/video';
-import type { Clock } from '../model/waiting';
+import type { Video, VideoLink } from '../model/jobs/video';
+import type { Clock } from '../lib/waiting';
 
 export interface FileRequest {
   url: string;

@@ -1,5 +1,5 @@
-import { partsOf } from '../model/buffers';
-import { KiB, type Bytes } from '../model/bytes';
+import { partsOf } from '../lib/buffers';
+import { KiB, type Bytes } from '../lib/bytes';
 import type { Route } from '../model/download';
 import type { ProblemError } from '../model/problem';
 import { headOf } from './http/head';

@@ -1,4 +1,4 @@
-import { KiB, MiB } from '../model/bytes';
+import { KiB, MiB } from '../lib/bytes';
 import type { Tuning } from './ports';
 
 export const DEFAULT_TUNING: Tuning = {

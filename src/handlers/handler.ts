@@ -1,5 +1,5 @@
 import type { FileRequest, Reply, Send } from '../engine/ports';
-import type { Listing } from '../model/listing';
+import type { Listing } from '../model/jobs/listing';
 import type { Settings } from '../model/settings';
 
 export type { Send };

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import type { Reply } from '../engine/ports';
 import { readUpTo, refusalIn } from '../engine/reply';
-import { MiB } from '../model/bytes';
+import { MiB } from '../lib/bytes';
 import type { Algorithm, Checksum } from '../model/checksum';
 import { hostOf } from '../model/link';
 import type { Send } from './handler';

@@ -1,11 +1,11 @@
 import type { FileRequest, Network, Reply } from '../engine/ports';
-import { checkCount } from '../formats/link-set';
-import { sourceOf } from '../formats/source';
-import { parseUrl } from '../formats/url';
+import { checkCount } from '../formats/lists/link-set';
+import { sourceOf } from '../formats/links/source';
+import { parseUrl } from '../formats/links/url';
 import type { Performers } from '../model/command';
 import type { FileSpec } from '../model/download';
 import { sameOrigin } from '../model/link';
-import type { HandlerCommands, Listing } from '../model/listing';
+import type { HandlerCommands, Listing } from '../model/jobs/listing';
 import { ProblemError } from '../model/problem';
 import type { Settings } from '../model/settings';
 import type { Handler, Send } from './handler';

@@ -1,17 +1,17 @@
 import type { BackgroundFetchCommands } from './background-fetch';
 import type { Checksum, ChecksumList } from './checksum';
-import type { CookieCommands } from './cookie';
+import type { CookieCommands } from './net/cookie';
 import type { Download, FileSpec, SavedCopy } from './download';
-import type { Group } from './group';
-import type { HandlerCommands, HostAnswer } from './listing';
+import type { Group } from './jobs/group';
+import type { HandlerCommands, HostAnswer } from './jobs/listing';
 import type { Live, LogEntry } from './live';
 import type { Problem } from './problem';
-import type { Range } from './range';
-import type { ReapCommands } from './reap';
+import type { Range } from '../lib/range';
+import type { ReapCommands } from './jobs/reap';
 import type { Removal, RemovalCommands } from './removal';
 import type { Settings } from './settings';
 import type { Held } from './sharing';
-import type { VideoCommands } from './video';
+import type { VideoCommands } from './jobs/video';
 
 /** Downloads by key and groups by id; a group stands for its files. */
 export type Targets = { keys?: string[]; groups?: string[] } | 'all';

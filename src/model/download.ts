@@ -1,7 +1,7 @@
-import type { Bytes } from './bytes';
+import type { Bytes } from '../lib/bytes';
 import type { Algorithm, Checksum, PieceHashes } from './checksum';
 import type { Problem } from './problem';
-import { sizeOf, type RangeSet } from './range';
+import { sizeOf, type RangeSet } from '../lib/range';
 import { isFinished, isUnderWay, isWithBrowser, transition, type Status, type StatusEvent } from './status';
 
 export type Proof = 'verified' | 'consistent' | 'unproven';

@@ -2,8 +2,8 @@
 // for them all, or a second reading agrees.
 
 import { hasHashes, type Doubt, type Download } from './download';
-import { isPlaceholderDate, isPlaceholderTag } from './placeholders';
-import { prefixOf, sizeOf, subtractRanges, type RangeSet } from './range';
+import { isPlaceholderDate, isPlaceholderTag } from './net/placeholders';
+import { prefixOf, sizeOf, subtractRanges, type RangeSet } from '../lib/range';
 import { isFinished } from './status';
 
 /** What a reply offers as a validator. */

@@ -1,4 +1,4 @@
-import type { Range } from './range';
+import type { Range } from '../lib/range';
 
 /** What a running download is doing right now. It is broadcast, never stored. */
 export interface Live {

@@ -1,6 +1,6 @@
 import type { Algorithm } from './checksum';
-import type { FailureReason } from './relay';
-import type { Quality, SegmentFault, VideoRefusal } from './playlist';
+import type { FailureReason } from './net/relay';
+import type { Quality, SegmentFault, VideoRefusal } from './jobs/playlist';
 
 /** What a body plainly is, under a name that promises something else. */
 export type OtherKind = 'picture' | 'pdf' | 'video' | 'nothing';

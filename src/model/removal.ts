@@ -1,5 +1,5 @@
 import { isFreed, storedBytes, type Download } from './download';
-import type { Group } from './group';
+import type { Group } from './jobs/group';
 
 /** Rows that the user has removed. They are paused and hidden, and keep their bytes until `UNDO_MS` have passed. */
 export interface Removal {

@@ -1,6 +1,6 @@
-import { GiB } from './bytes';
-import type { HostRule } from './host-rule';
-import { DEFAULT_PORT } from './relay';
+import { GiB } from '../lib/bytes';
+import type { HostRule } from './net/host-rule';
+import { DEFAULT_PORT } from './net/relay';
 
 /** Empty fields mean Amazon's own endpoint, `us-east-1`, and unsigned requests. */
 export interface S3Settings {

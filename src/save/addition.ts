@@ -1,7 +1,7 @@
-import type { Rejected } from '../formats/link-set';
+import type { Rejected } from '../formats/lists/link-set';
 import type { AddOutcome } from '../model/command';
 import { keyOf } from '../model/link';
-import type { Listing } from '../model/listing';
+import type { Listing } from '../model/jobs/listing';
 import { ledTo, unusedLink, type GivenLink } from './given-links';
 
 /** A list that names one link with two fragments has one file for both. */

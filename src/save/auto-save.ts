@@ -1,10 +1,10 @@
-import { MiB } from '../model/bytes';
+import { MiB } from '../lib/bytes';
 import { isSavable, storedBytes, type Download } from '../model/download';
-import { type Group, isVideo, type VideoGroup } from '../model/group';
-import { groupBy } from '../model/group-by';
-import { together } from '../model/waiting';
-import { readDownloads, readGroups } from '../store/reads';
-import { batchesOf } from './batches';
+import { type Group, isVideo, type VideoGroup } from '../model/jobs/group';
+import { groupBy } from '../lib/group-by';
+import { together } from '../lib/waiting';
+import { readDownloads, readGroups } from '../storage/idb/reads';
+import { batchesOf } from '../lib/batches';
 import { UNWATCHED, type Watch } from './entry';
 import { rowFilesOf } from './places';
 import { copyOf, recordSaved, type Copy, type Destination, type SaveHost } from './save';

@@ -1,12 +1,12 @@
 import { checksumOf } from '../model/download';
-import { groupBy } from '../model/group-by';
-import { foldersOf } from '../model/listing-changes';
-import type { Reader } from '../store/reads';
+import { groupBy } from '../lib/group-by';
+import { foldersOf } from '../model/jobs/listing-changes';
+import type { Reader } from '../storage/idb/reads';
 import { readPicks, readSeen, storePicks, storeSeen, type Picks } from './collection-store';
 import { fileInFolder, folderDestination, removeFromFolder } from './folder';
 import { isInFolder } from './in-folder';
 import { isAsSeen, mayDestroyFile, type Seen } from './may-destroy';
-import { folded, segmentsOf } from './paths';
+import { folded, segmentsOf } from '../formats/files/paths';
 import { filesIn, pathsOf } from './places';
 import type { Destination } from './save';
 

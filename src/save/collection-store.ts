@@ -1,10 +1,10 @@
 import { openDB, type DBSchema, type IDBPDatabase } from 'idb';
-import { safeName } from '../formats/file-name';
-import type { Group } from '../model/group';
-import type { ListedFile } from '../model/listing';
-import { together } from '../model/waiting';
+import { safeName } from '../formats/files/file-name';
+import type { Group } from '../model/jobs/group';
+import type { ListedFile } from '../model/jobs/listing';
+import { together } from '../lib/waiting';
 import { isAsSeen, type Seen } from './may-destroy';
-import { folded } from './paths';
+import { folded } from '../formats/files/paths';
 
 /** What a collection's folder should hold, and the paths that the host has dropped since. */
 export interface Picks {

@@ -1,6 +1,6 @@
 import { keyOf } from '../model/link';
-import type { Collection, ListedFile } from '../model/listing';
-import { leftOutOf, type ListingChanges } from '../model/listing-changes';
+import type { Collection, ListedFile } from '../model/jobs/listing';
+import { leftOutOf, type ListingChanges } from '../model/jobs/listing-changes';
 import type { Picks } from './collection-store';
 import { mayDropBytes } from './may-destroy';
 

@@ -1,4 +1,4 @@
-import { MiB, sameBytes, type Bytes } from '../model/bytes';
+import { MiB, sameBytes, type Bytes } from '../lib/bytes';
 import type { Download } from '../model/download';
 
 /** A download as one row lists it: a group's, or without one its own. */

@@ -1,4 +1,4 @@
-import { MiB } from '../model/bytes';
+import { MiB } from '../lib/bytes';
 import { watched, type Entry, type Stored, type Watch } from './entry';
 import type { Destination } from './save';
 

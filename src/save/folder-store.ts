@@ -1,5 +1,5 @@
 import { openDB, type DBSchema, type IDBPDatabase } from 'idb';
-import { together } from '../model/waiting';
+import { together } from '../lib/waiting';
 
 export interface StoredFolder {
   /** A group's id, or `EVERYTHING`. */

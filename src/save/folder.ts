@@ -1,7 +1,7 @@
 import { compare, PathError, type Entry, type Watch } from './entry';
 import { writeEntry } from './file';
 import { markBegun, wasBegun } from './folder-store';
-import { folded, segmentsOf } from './paths';
+import { folded, segmentsOf } from '../formats/files/paths';
 import type { Destination } from './save';
 import { underSomeName } from './some-name';
 

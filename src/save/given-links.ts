@@ -1,4 +1,4 @@
-import type { Rejected } from '../formats/link-set';
+import type { Rejected } from '../formats/lists/link-set';
 import { keyOf } from '../model/link';
 import type { Problem } from '../model/problem';
 

@@ -1,6 +1,6 @@
 // The two rules for destroying: one for files on disk, and one for stored bytes. Both are pure.
 import type { Download, SavedCopy } from '../model/download';
-import { folded } from './paths';
+import { folded } from '../formats/files/paths';
 
 /** A file as it was when it last had the listed bytes. */
 export interface Seen {

@@ -1,7 +1,7 @@
 import { openDB, type DBSchema, type IDBPDatabase } from 'idb';
 import { isFreed } from '../model/download';
-import { readInStates, type Reader } from '../store/reads';
-import { folded, numbered } from './paths';
+import { readInStates, type Reader } from '../storage/idb/reads';
+import { folded, numbered } from '../formats/files/paths';
 
 interface Schema extends DBSchema {
   /** By folded name: what identifies the content, or an empty string where nothing does. */

@@ -1,4 +1,4 @@
-import type { Reader } from '../store/reads';
+import type { Reader } from '../storage/idb/reads';
 import { blobOf } from './entry';
 import { fileDestination } from './file';
 import { reserveName, unusedName } from './picked-names';

@@ -1,8 +1,8 @@
 import { pathOf, type Download } from '../model/download';
-import type { Group, Member } from '../model/group';
-import { readDownloads, readMembers, type Reader } from '../store/reads';
+import type { Group, Member } from '../model/jobs/group';
+import { readDownloads, readMembers, type Reader } from '../storage/idb/reads';
 import type { RowFile } from './entry';
-import { DistinctPaths } from './paths';
+import { DistinctPaths } from '../formats/files/paths';
 
 /** Each download's safe and distinct paths inside its group. The same members always get the same paths. */
 export function pathsOf(members: readonly Pick<Member, 'key' | 'path'>[]): Map<string, string[]> {

@@ -1,4 +1,4 @@
-import { possibleSecretsIn, withoutPossibleSecrets } from '../formats/link-secrets';
+import { possibleSecretsIn, withoutPossibleSecrets } from '../formats/links/link-secrets';
 import { checksumOf, type Download } from '../model/download';
 
 /**

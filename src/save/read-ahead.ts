@@ -1,8 +1,8 @@
 // A read from storage is mostly waiting, so a video's segments and a ZIP's small files are read before their turn.
 import QuickLRU from 'quick-lru';
-import type { ReadFile } from '../formats/segment-bytes';
-import { MiB, type Bytes } from '../model/bytes';
-import type { Range } from '../model/range';
+import type { ReadFile } from '../formats/media/segment-bytes';
+import { MiB, type Bytes } from '../lib/bytes';
+import type { Range } from '../lib/range';
 import type { Entries, Entry } from './entry';
 
 const AHEAD_BYTES = 8 * MiB;

@@ -1,10 +1,10 @@
-import { csvOf } from '../formats/csv';
-import { safeName } from '../formats/file-name';
-import { linkToShare, mistypedToShare, textToShare, withoutKeysOf } from '../formats/link-secrets';
-import { parseUrl } from '../formats/url';
+import { csvOf } from '../formats/lists/tables/csv';
+import { safeName } from '../formats/files/file-name';
+import { linkToShare, mistypedToShare, textToShare, withoutKeysOf } from '../formats/links/link-secrets';
+import { parseUrl } from '../formats/links/url';
 import { checksumOf, failsChecksum, type SavedCopy } from '../model/download';
-import { stateOfGroup, type Group } from '../model/group';
-import { groupBy } from '../model/group-by';
+import { stateOfGroup, type Group } from '../model/jobs/group';
+import { groupBy } from '../lib/group-by';
 import { keyOf } from '../model/link';
 import type { Problem } from '../model/problem';
 import { currentLink } from '../model/sources';

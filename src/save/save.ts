@@ -1,8 +1,8 @@
 import type { CommandInput } from '../model/command';
 import type { Download, SavedCopy } from '../model/download';
-import { groupBy } from '../model/group-by';
-import { releaseChunkBlobsSoon } from '../store/chunk-blob';
-import { readDownloads, type Reader } from '../store/reads';
+import { groupBy } from '../lib/group-by';
+import { releaseChunkBlobsSoon } from '../storage/idb/chunk-blob';
+import { readDownloads, type Reader } from '../storage/idb/reads';
 import type { Entries, Entry, RowFile, Watch } from './entry';
 import { mayDropBytes } from './may-destroy';
 

@@ -1,4 +1,4 @@
-import { numbered } from './paths';
+import { numbered } from '../formats/files/paths';
 
 /** This many numbers in a row that all seem to be of the other kind, file or folder, mean a refused name. */
 const MOST_MISMATCHES = 8;

@@ -1,11 +1,11 @@
-import { readBlob } from '../model/buffers';
-import { joinBytes, MiB, type Bytes } from '../model/bytes';
+import { readBlob } from '../lib/buffers';
+import { joinBytes, MiB, type Bytes } from '../lib/bytes';
 import { storedBytes, type Download } from '../model/download';
-import { releaseChunkBlobsSoon } from '../store/chunk-blob';
-import { checkedBytes, passes } from '../store/chunk-check';
-import { readChunks, readDownloads, sizeOfChunk, type Reader } from '../store/reads';
-import type { StoredChunk } from '../store/schema';
-import { batchesOf } from './batches';
+import { releaseChunkBlobsSoon } from '../storage/idb/chunk-blob';
+import { checkedBytes, passes } from '../storage/idb/chunk-check';
+import { readChunks, readDownloads, sizeOfChunk, type Reader } from '../storage/idb/reads';
+import type { StoredChunk } from '../storage/idb/schema';
+import { batchesOf } from '../lib/batches';
 import { ChangedError, DamagedError, idOf, type Entry, type RowFile, type Stored, type Watch } from './entry';
 
 /** A slow link leaves many small chunks. Each read and write has a fixed cost, so they are handled in runs. */

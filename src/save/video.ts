@@ -1,16 +1,16 @@
-import { safeName, splitExtension } from '../formats/file-name';
-import { bytesOf, type ReadFile } from '../formats/segment-bytes';
-import { joinSubtitles, type SubtitleSegment } from '../formats/webvtt';
-import type { Bytes } from '../model/bytes';
+import { safeName, splitExtension } from '../formats/files/file-name';
+import { bytesOf, type ReadFile } from '../formats/media/segment-bytes';
+import { joinSubtitles, type SubtitleSegment } from '../formats/media/webvtt';
+import type { Bytes } from '../lib/bytes';
 import type { Download } from '../model/download';
-import type { VideoGroup } from '../model/group';
-import { runsOf, tracksOf, type Segment } from '../model/playlist';
-import { releaseChunkBlobsSoon } from '../store/chunk-blob';
-import { readDownloads, readMembers } from '../store/reads';
-import { readBytes } from '../store/stored-bytes';
+import type { VideoGroup } from '../model/jobs/group';
+import { runsOf, tracksOf, type Segment } from '../model/jobs/playlist';
+import { releaseChunkBlobsSoon } from '../storage/idb/chunk-blob';
+import { readDownloads, readMembers } from '../storage/idb/reads';
+import { readBytes } from '../storage/idb/stored-bytes';
 import { DamagedError, idOf, type Entry, type Watch } from './entry';
-import { mp4Of, type Playlist } from './mp4';
-import { DistinctPaths } from './paths';
+import { mp4Of, type Playlist } from '../jobs/video/export/mp4';
+import { DistinctPaths } from '../formats/files/paths';
 import { copyOf, recordSaved, type Destination, type SaveHost } from './save';
 
 interface Run {

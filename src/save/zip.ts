@@ -1,7 +1,7 @@
 import { ZipWriter } from '@zip.js/zip.js/lib/zip-core-custom.js';
-import { joinBytes, MiB, type Bytes } from '../model/bytes';
+import { joinBytes, MiB, type Bytes } from '../lib/bytes';
 import { streamOf, type Entries, type Entry, type RowFile } from './entry';
-import { DistinctPaths } from './paths';
+import { DistinctPaths } from '../formats/files/paths';
 import { withSmallOnesRead } from './read-ahead';
 
 /** Each write to a file is a round trip to the browser, and a ZIP of small files is made of tiny parts. */

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import type { Address } from '../../src/model/reap-address';
+import type { Address } from '../../src/model/jobs/reap-address';
 import { expect, MiB, sha256, test, type App } from '../browser/support';
 import { differences, fillReap, hashesIn, mirrorWith, PYTHON_DOCS } from '../browser/support/reaping';
 import { everything } from '../browser/support/inspect';

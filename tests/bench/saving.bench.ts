@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { DATABASE_NAME } from '../../src/store/schema';
+import { DATABASE_NAME } from '../../src/storage/idb/schema';
 import { App, expect, GiB, MiB, sha256OfFile, test, type TestFile } from '../browser/support';
 import { Chromium } from '../browser/support/chromium';
 import { Desktop } from '../browser/support/desktop';

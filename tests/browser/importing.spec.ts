@@ -46,15 +46,13 @@ test('a refused file among several is named, and the others are read', async ({ 
   };
   await app.button('Options').click();
   await app.page.getByLabel('Add paused').check();
-  await app.page
-    .getByLabel('Import')
-    .setInputFiles(
-      Object.entries(texts).map(([name, text]) => ({
-        name,
-        mimeType: 'text/plain',
-        buffer: Buffer.from(text),
-      })),
-    );
+  await app.page.getByLabel('Import').setInputFiles(
+    Object.entries(texts).map(([name, text]) => ({
+      name,
+      mimeType: 'text/plain',
+      buffer: Buffer.from(text),
+    })),
+  );
   await app.row('a.bin').until('paused');
   await app.row('c.bin').until('paused');
   await expect(app.page.getByRole('alert')).toContainText('two.txt holds no links');

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { HELLO_PATH } from '../../src/model/relay';
+import { HELLO_PATH } from '../../src/model/net/relay';
 import { expect, KiB, MiB, mostAtOnce } from './support';
 import { test } from './support/shared-browser';
 import { RELAY_TO_LOOPBACK } from './support/hosts';

@@ -6,7 +6,13 @@ import net from 'node:net';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
-import { ALLOW_PATH, FETCH_PATH, HEAD_HEADER, HELLO_PATH, type RelayRequest } from '../../src/model/relay';
+import {
+  ALLOW_PATH,
+  FETCH_PATH,
+  HEAD_HEADER,
+  HELLO_PATH,
+  type RelayRequest,
+} from '../../src/model/net/relay';
 import { serveKeepbytes, type AppHost } from '../servers/app';
 import { makeCertificate } from '../servers/certificates';
 import { startFtp } from '../servers/ftp';

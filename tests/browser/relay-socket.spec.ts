@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { gzipSync } from 'node:zlib';
 import { WebSocket } from 'ws';
-import { HELLO_PATH, SOCKET_PATH } from '../../src/model/relay';
+import { HELLO_PATH, SOCKET_PATH } from '../../src/model/net/relay';
 import { serveKeepbytes, type AppHost } from '../servers/app';
 import { freePort } from '../servers/ports';
 import { redirect, sendBytes, startScripted, type Script } from '../servers/scripted';

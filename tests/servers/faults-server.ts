@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { RangeSet } from '../../src/model/range';
+import type { RangeSet } from '../../src/lib/range';
 import { DRIP_MS, page, type Asked, type Behaviour, type Described } from './faults-behaviour';
 
 /** `hidden` sends only `Access-Control-Allow-Origin: *`, and so fails every preflight. */

@@ -3,9 +3,9 @@ import { createReadStream, mkdtempSync } from 'node:fs';
 import { mkdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { MiB } from '../../src/model/bytes';
+import { MiB } from '../../src/lib/bytes';
 
-export { GiB, KiB, MiB } from '../../src/model/bytes';
+export { GiB, KiB, MiB } from '../../src/lib/bytes';
 
 export interface TestFile {
   /** Its path below the folder that is served. */

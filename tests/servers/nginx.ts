@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import type { Range } from '../../src/model/range';
+import type { Range } from '../../src/lib/range';
 import { removeFolder, scratchFolder } from './files';
 import { freePort, untilListening } from './ports';
 import { program, startProgram, type Program } from './programs';

@@ -1,6 +1,6 @@
 import { constants, gunzipSync } from 'node:zlib';
 import type { FileRequest, Network, Reply } from '../../src/engine/ports';
-import { rangeHeader } from '../../src/formats/http-range';
+import { rangeHeader } from '../../src/formats/http/http-range';
 import { ProblemError } from '../../src/model/problem';
 import { DRIP_MS, withHeaders, type Behaviour, type Described } from '../servers/faults-behaviour';
 import type { FakeTime } from './fake-time';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { MiB } from '../../src/model/bytes';
+import { MiB } from '../../src/lib/bytes';
 import { expectedOf, FAULTS, stage } from '../servers/faults';
 import { World } from './world';
 

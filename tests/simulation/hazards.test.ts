@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { KiB, MiB } from '../../src/model/bytes';
+import { KiB, MiB } from '../../src/lib/bytes';
 import { isSavable, type FileSpec } from '../../src/model/download';
 import {
   cutAfter,

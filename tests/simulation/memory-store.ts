@@ -1,7 +1,7 @@
 import type { Batch, Chunk, Store } from '../../src/engine/ports';
 import { needsEngine, type Download } from '../../src/model/download';
-import type { Group, Member } from '../../src/model/group';
-import { EMPTY_TALLY } from '../../src/model/group';
+import type { Group, Member } from '../../src/model/jobs/group';
+import { EMPTY_TALLY } from '../../src/model/jobs/group';
 import { ProblemError } from '../../src/model/problem';
 import { DEFAULT_SETTINGS, type Settings } from '../../src/model/settings';
 

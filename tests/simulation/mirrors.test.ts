@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { KiB, MiB } from '../../src/model/bytes';
+import { KiB, MiB } from '../../src/lib/bytes';
 import type { FileSpec } from '../../src/model/download';
 import {
   dropped,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { KiB, MiB } from '../../src/model/bytes';
+import { KiB, MiB } from '../../src/lib/bytes';
 import type { Settings } from '../../src/model/settings';
 import { dropped, honest, page, withoutRanges, type Behaviour } from '../servers/faults-behaviour';
 import { noise } from '../servers/faults-content';

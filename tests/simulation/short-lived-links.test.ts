@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { KiB, MiB } from '../../src/model/bytes';
+import { KiB, MiB } from '../../src/lib/bytes';
 import { DEFAULT_TUNING } from '../../src/engine/tuning';
 import { honest, page, type Behaviour } from '../servers/faults-behaviour';
 import { noise } from '../servers/faults-content';

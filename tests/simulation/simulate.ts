@@ -1,5 +1,5 @@
 import type { Tuning } from '../../src/engine/ports';
-import { subtractRanges } from '../../src/model/range';
+import { subtractRanges } from '../../src/lib/range';
 import { sha256 } from '../servers/files';
 import { Random } from './random';
 import { scenarioOf } from './scenario';

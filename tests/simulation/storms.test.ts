@@ -19,12 +19,12 @@ test.each([3118, 4156, 4357, 7316, 19296, 19374, 19650, 19903, 22145, 27529, 558
 
 const GUARDS: Record<string, Mutation> = {
   'comparing overlaps': {
-    file: 'src/model/bytes.ts',
+    file: 'src/lib/bytes.ts',
     remove: 'if (a[index] !== b[index]) return false;',
     leave: ';',
   },
   'comparing validators': {
-    file: 'src/engine/verify/classify/identity.ts',
+    file: 'src/engine/ingest/classify/identity.ts',
     remove: 'known !== seen',
     leave: 'false',
   },

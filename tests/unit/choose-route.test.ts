@@ -1,7 +1,7 @@
 import { beforeEach, expect, test, vi } from 'vitest';
 import type { FileRequest, Reply } from '../../src/engine/ports';
 import { ProblemError, type Problem } from '../../src/model/problem';
-import { createRouter, type RoutePolicy } from '../../src/routes/choose-route';
+import { createRouter, type RoutePolicy } from '../../src/net/browser/choose-route';
 
 const ALLOWED = { 'access-control-allow-origin': '*', etag: '"a"' };
 const exposing = (names: string) => ({ ...ALLOWED, 'access-control-expose-headers': names });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Head } from '../../src/engine/http/head';
-import { classify } from '../../src/engine/verify/classify/classify';
-import type { Exchange } from '../../src/engine/verify/classify/verdict';
+import { classify } from '../../src/engine/ingest/classify/classify';
+import type { Exchange } from '../../src/engine/ingest/classify/verdict';
 import { newDownload } from '../../src/engine/commands/new-download';
 import type { Download } from '../../src/model/download';
 

@@ -1,10 +1,10 @@
 import 'fake-indexeddb/auto';
 import { IDBFactory } from 'fake-indexeddb';
 import { beforeEach, expect, test } from 'vitest';
-import { createCookieJar } from '../../src/routes/cookie-jar';
-import { createCookieStore } from '../../src/store/cookie-store';
-import { Database } from '../../src/store/database';
-import { MIGRATIONS } from '../../src/store/schema';
+import { createCookieJar } from '../../src/net/cookie-jar';
+import { createCookieStore } from '../../src/storage/idb/cookie-store';
+import { Database } from '../../src/storage/idb/database';
+import { MIGRATIONS } from '../../src/storage/idb/schema';
 
 beforeEach(() => void (globalThis.indexedDB = new IDBFactory()));
 const newStore = () => createCookieStore(new Database(() => undefined));

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { changesBetween, dropsMost, vanishedFolders } from '../../src/model/listing-changes';
+import { changesBetween, dropsMost, vanishedFolders } from '../../src/model/jobs/listing-changes';
 import { planUpdate } from '../../src/save/collection-update';
 import { mayDestroyFile, mayDropBytes } from '../../src/save/may-destroy';
 import { underSomeName } from '../../src/save/some-name';

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { dueAt } from '../../src/extension/background/due';
-import { isSameFile } from '../../src/extension/background/identity';
-import { pathsToTry } from '../../src/extension/background/plain-paths';
-import { cookiesFor, isPrivate, mayReach } from '../../src/extension/background/trust';
-import { isHarmless } from '../../src/extension/danger';
-import { headersOfClick } from '../../src/extension/sites';
+import { dueAt } from '../../src/hosts/extension/background/due';
+import { isSameFile } from '../../src/hosts/extension/background/take-over/identity';
+import { pathsToTry } from '../../src/hosts/extension/background/plain-paths';
+import { cookiesFor, isPrivate, mayReach } from '../../src/hosts/extension/background/trust';
+import { isHarmless } from '../../src/hosts/extension/danger';
+import { headersOfClick } from '../../src/hosts/extension/sites';
 import { DEFAULT_SETTINGS } from '../../src/model/settings';
 
 const PUBLIC = 'https://example.org/list';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseContentRange, rangeHeader } from '../../src/formats/http-range';
+import { parseContentRange, rangeHeader } from '../../src/formats/http/http-range';
 
 test('a range comes back as it was asked for', () => {
   fc.assert(

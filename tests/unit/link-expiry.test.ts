@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { expiryOf } from '../../src/formats/link-expiry';
+import { expiryOf } from '../../src/formats/links/link-expiry';
 
 const NOON = Date.UTC(2030, 0, 2, 12);
 

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import type { FileRequest } from '../../src/engine/ports';
-import { retryAfterOf } from '../../src/formats/reply-headers';
+import { retryAfterOf } from '../../src/formats/http/reply-headers';
 import { HttpClient } from '../../src/engine/http/client';
 import { POLICIES } from '../../src/engine/http/policies';
-import { clock } from '../../src/worker/platform';
+import { clock } from '../../src/hosts/browser/worker/platform';
 import { replyOf } from '../../src/engine/reply';
-import { forOtherOrigin } from '../../src/routes/rule-headers';
+import { forOtherOrigin } from '../../src/net/rule-headers';
 import { gitHub } from '../../src/handlers/sites/github';
 import { createHuggingFace } from '../../src/handlers/sites/hugging-face';
 import { DEFAULT_SETTINGS } from '../../src/model/settings';

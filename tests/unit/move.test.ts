@@ -2,9 +2,9 @@
 import 'fake-indexeddb/auto';
 import { openDB, type IDBPDatabase } from 'idb';
 import { expect, test } from 'vitest';
-import { arrivalAt, undoCutMove, type Arrival } from '../../src/store/move/arrival';
-import { moveOut, NotStored } from '../../src/store/move/departure';
-import { MIGRATIONS } from '../../src/store/schema';
+import { arrivalAt, undoCutMove, type Arrival } from '../../src/storage/idb/move/arrival';
+import { moveOut, NotStored } from '../../src/storage/idb/move/departure';
+import { MIGRATIONS } from '../../src/storage/idb/schema';
 
 function open() {
   return openDB(crypto.randomUUID(), 1, {

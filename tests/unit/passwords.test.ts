@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
 import type { FileRequest, Reply } from '../../src/engine/ports';
-import { answerDigest, digestChallengeOf } from '../../src/routes/digest';
-import { redirected } from '../../src/routes/redirect';
-import { withPasswords } from '../../src/routes/passwords';
+import { answerDigest, digestChallengeOf } from '../../src/net/digest';
+import { redirected } from '../../src/net/redirect';
+import { withPasswords } from '../../src/net/passwords';
 
 // The example of RFC 7616, section 3.9.1.
 test.each([

@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fairSpan, nextGap, partOf } from '../../src/engine/transfer/range-sizes';
 import { DEFAULT_TUNING } from '../../src/engine/tuning';
-import { isDistinctive } from '../../src/engine/verify/seams';
-import { GiB } from '../../src/model/bytes';
-import { addRange, gapsIn, subtractRanges, type Range, type RangeSet } from '../../src/model/range';
+import { isDistinctive } from '../../src/engine/ingest/seams';
+import { GiB } from '../../src/lib/bytes';
+import { addRange, gapsIn, subtractRanges, type Range, type RangeSet } from '../../src/lib/range';
 
 const SEEDED = { seed: 1 };
 const range = fc.tuple(fc.nat(60), fc.nat(20)).map(([start, length]) => ({ start, end: start + length }));

@@ -1,6 +1,6 @@
 import { brotliCompressSync, constants, deflateSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { decoding } from '../../src/server/decoding';
+import { decoding } from '../../src/net/node/decoding';
 import { text } from '../servers/faults-content';
 
 const FILE = text(400_000);

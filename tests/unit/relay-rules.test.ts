@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { holdsSecretsFor, serviceLink } from '../../src/model/host-rule';
-import { isPublicAddress } from '../../src/model/address';
-import { mayConnect, parseAllowedHost, targetOf } from '../../src/server/address-rules';
-import { parseFlags } from '../../src/server/flags';
+import { holdsSecretsFor, serviceLink } from '../../src/model/net/host-rule';
+import { isPublicAddress } from '../../src/model/net/address';
+import { mayConnect, parseAllowedHost, targetOf } from '../../src/net/node/address-rules';
+import { parseFlags } from '../../src/hosts/node/flags';
 
 describe('addresses', () => {
   test.each([

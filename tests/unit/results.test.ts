@@ -1,11 +1,11 @@
 import { csvParse, csvParseRows } from 'd3-dsv';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { csvOf } from '../../src/formats/csv';
-import { parseLinkList } from '../../src/formats/link-list';
+import { csvOf } from '../../src/formats/lists/tables/csv';
+import { parseLinkList } from '../../src/formats/lists/link-list';
 import { newDownload } from '../../src/engine/commands/new-download';
-import { EMPTY_TALLY } from '../../src/model/group';
-import { changesBetween } from '../../src/model/listing-changes';
+import { EMPTY_TALLY } from '../../src/model/jobs/group';
+import { changesBetween } from '../../src/model/jobs/listing-changes';
 import { unusedLink } from '../../src/save/given-links';
 import { resultsCsv } from '../../src/save/results';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { DistinctPaths } from '../../src/save/paths';
+import { DistinctPaths } from '../../src/formats/files/paths';
 
 const segment = fc.oneof(
   fc.constantFrom(

@@ -4,10 +4,10 @@ import { deleteDB } from 'idb';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { newDownload } from '../../src/engine/commands/new-download';
 import { needsEngine, type Download } from '../../src/model/download';
-import { Database } from '../../src/store/database';
-import { createStore } from '../../src/store/engine-store';
-import { readDownloads, readListed } from '../../src/store/reads';
-import { DATABASE_NAME, MIGRATIONS, type Migration } from '../../src/store/schema';
+import { Database } from '../../src/storage/idb/database';
+import { createStore } from '../../src/storage/idb/engine-store';
+import { readDownloads, readListed } from '../../src/storage/idb/reads';
+import { DATABASE_NAME, MIGRATIONS, type Migration } from '../../src/storage/idb/schema';
 
 const URL = 'http://h/f';
 const BYTES = Uint8Array.of(1, 2, 3);

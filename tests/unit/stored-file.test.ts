@@ -2,12 +2,12 @@ import 'fake-indexeddb/auto';
 import { createHash } from 'node:crypto';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { newDownload, startedOver } from '../../src/engine/commands/new-download';
-import { StoredDownload } from '../../src/engine/verify/stored-download';
+import { StoredDownload } from '../../src/engine/stored/stored-download';
 import { blobOf, ChangedError, DamagedError, UNWATCHED, type Entry } from '../../src/save/entry';
 import { storedEntry } from '../../src/save/stored-file';
-import { Database } from '../../src/store/database';
-import { createStore } from '../../src/store/engine-store';
-import { clock } from '../../src/worker/platform';
+import { Database } from '../../src/storage/idb/database';
+import { createStore } from '../../src/storage/idb/engine-store';
+import { clock } from '../../src/hosts/browser/worker/platform';
 import { seededBytes } from '../servers/files';
 
 /** More chunks than a save holds at once, as a slow link leaves them. */

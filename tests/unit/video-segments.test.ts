@@ -2,10 +2,10 @@ import { readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { spanOf } from '../../src/formats/segment-span';
-import { mp4Of } from '../../src/save/mp4';
+import { spanOf } from '../../src/formats/media/segment-span';
+import { mp4Of } from '../../src/jobs/video/export/mp4';
 import { ReadAhead, withLongReads } from '../../src/save/read-ahead';
-import { TrackCheck } from '../../src/video/track-check';
+import { TrackCheck } from '../../src/jobs/video/track-check';
 import { removeFolder, scratchFolder } from '../servers/files';
 import { decoded, ffmpeg, makeStream } from '../servers/streams';
 

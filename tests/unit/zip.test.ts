@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { MiB } from '../../src/model/bytes';
+import { MiB } from '../../src/lib/bytes';
 import type { Entry } from '../../src/save/entry';
 import { zipEntry } from '../../src/save/zip';
 

@@ -1,4 +1,4 @@
-import { sourceOf } from '../../formats/source';
+import { sourceOf } from '../../formats/links/source';
 import { isUsers, type Checksum } from '../../model/checksum';
 import type { AddOutcome, EngineCommands, Performers } from '../../model/command';
 import {
@@ -12,8 +12,8 @@ import {
   type Placement,
   type UserChanges,
 } from '../../model/download';
-import type { Member } from '../../model/group';
-import { groupBy } from '../../model/group-by';
+import type { Member } from '../../model/jobs/group';
+import { groupBy } from '../../lib/group-by';
 import { isSigned, keyOf, unsignedOf } from '../../model/link';
 import { ProblemError, problemOf } from '../../model/problem';
 import { isHeldByOthers, isVersion, type Holder } from '../../model/sharing';
@@ -21,7 +21,7 @@ import { isFinished } from '../../model/status';
 import type { Batch, Write } from '../ports';
 import type { DownloadEdit, Editor } from '../queue/jobs';
 import { hasNewerVersion } from '../verify/same-file';
-import type { StoredDownload } from '../verify/stored-download';
+import type { StoredDownload } from '../stored/stored-download';
 import { withChecksums } from './checksums';
 import { leaveGroup } from './leave-group';
 import { newDownload, placedAgain, startedOver, withMirrors, withoutListedHashes } from './new-download';

@@ -1,6 +1,6 @@
 import type { EngineCommands, Performers } from '../../model/command';
 import type { Download } from '../../model/download';
-import type { HostAnswer } from '../../model/listing';
+import type { HostAnswer } from '../../model/jobs/listing';
 import { problemOf } from '../../model/problem';
 import { isFinished } from '../../model/status';
 import type { Context } from '../context';

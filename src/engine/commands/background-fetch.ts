@@ -1,12 +1,12 @@
 import { unusable } from '../../formats/unusable';
 import { parallelSource } from '../../model/background-fetch';
-import { MiB } from '../../model/bytes';
+import { MiB } from '../../lib/bytes';
 import type { EngineCommands, Performers } from '../../model/command';
 import type { Download } from '../../model/download';
-import { sizeOf, type Range } from '../../model/range';
+import { sizeOf, type Range } from '../../lib/range';
 import { isWithBrowser } from '../../model/status';
 import { rangeToAsk } from '../transfer/range-sizes';
-import { neededOf, trustedOf } from '../verify/coverage';
+import { neededOf, trustedOf } from '../stored/coverage';
 import type { Parts } from './parts';
 
 const MOST_RANGES = 200;

@@ -1,10 +1,10 @@
-import { joinBytes, type Bytes } from '../../model/bytes';
+import { joinBytes, type Bytes } from '../../lib/bytes';
 import { changed, isWhole, type Download, type UserChanges } from '../../model/download';
 import { POLICIES } from '../http/policies';
 import { Throttle } from '../http/throttle';
 import type { CrawledFile, CrawlerApi } from '../ports';
 import { withinHours } from '../../model/hours';
-import { ingest } from '../verify/ingest';
+import { ingest } from '../ingest/ingest';
 import { leaveGroup } from './leave-group';
 import { newDownload } from './new-download';
 import type { Parts } from './parts';

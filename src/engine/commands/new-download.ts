@@ -1,6 +1,6 @@
-import { fileNameOf, safeName } from '../../formats/file-name';
-import { expectedPath } from '../../formats/file-place';
-import { sourceOf } from '../../formats/source';
+import { fileNameOf, safeName } from '../../formats/files/file-name';
+import { expectedPath } from '../../formats/files/file-place';
+import { sourceOf } from '../../formats/links/source';
 import { isUsers } from '../../model/checksum';
 import {
   pathOf,
@@ -14,7 +14,7 @@ import {
 import { keyOf } from '../../model/link';
 import { QUEUED } from '../../model/status';
 import type { Write } from '../ports';
-import { unlearned } from '../verify/coverage';
+import { unlearned } from '../stored/coverage';
 
 /** The download's sources with the spec's mirrors added. */
 export function withMirrors(sources: Source[], { mirrors = [], suppliedBy }: FileSpec): Source[] {

@@ -1,8 +1,8 @@
 import { changed, isFreed, type Download } from '../../model/download';
 import { keyOf } from '../../model/link';
-import { addRange, holdsByte, subtractRanges } from '../../model/range';
+import { addRange, holdsByte, subtractRanges } from '../../lib/range';
 import { holdersOf, isHeldByOthers, type Held, type Holder } from '../../model/sharing';
-import type { StoredDownload } from '../verify/stored-download';
+import type { StoredDownload } from '../stored/stored-download';
 import { startedOver } from './new-download';
 import type { Parts } from './parts';
 

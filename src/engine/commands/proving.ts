@@ -1,4 +1,4 @@
-import { sourceOf } from '../../formats/source';
+import { sourceOf } from '../../formats/links/source';
 import type { EngineCommands, Performers } from '../../model/command';
 import { isFreed, type Changes, type Download } from '../../model/download';
 import { awaitsOnlyChecks, withoutDoubts } from '../../model/evidence';
@@ -6,7 +6,7 @@ import { NOT_THE_FILE } from '../../model/problem';
 import type { Held } from '../../model/sharing';
 import type { DownloadEdit } from '../queue/jobs';
 import { readText } from '../verify/checksum-search';
-import { unlearned } from '../verify/coverage';
+import { unlearned } from '../stored/coverage';
 import { findBadPieces, planRepair } from '../verify/repair';
 import { ownCopy } from './own-copy';
 import type { Parts } from './parts';

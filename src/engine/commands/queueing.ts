@@ -3,7 +3,7 @@ import { isSavable, type Download, type UserChanges } from '../../model/download
 import { lockedSource } from '../../model/sources';
 import { isUnderWay } from '../../model/status';
 import type { Editor } from '../queue/jobs';
-import { reinstated } from '../verify/sources';
+import { reinstated } from '../stored/sources';
 import { startedOver, withoutListedHashes } from './new-download';
 import { ownCopy } from './own-copy';
 import { keysOfTargets, type Parts } from './parts';

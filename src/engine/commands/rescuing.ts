@@ -1,5 +1,5 @@
-import { fileNameOf, safeName } from '../../formats/file-name';
-import { sourceOf } from '../../formats/source';
+import { fileNameOf, safeName } from '../../formats/files/file-name';
+import { sourceOf } from '../../formats/links/source';
 import type { AddOutcome, EngineCommands, Performers } from '../../model/command';
 import { isFreed, isSavable, type Download } from '../../model/download';
 import { ProblemError } from '../../model/problem';

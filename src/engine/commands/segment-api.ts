@@ -1,7 +1,7 @@
-import { fileNameOf } from '../../formats/file-name';
-import { sourceOf } from '../../formats/source';
+import { fileNameOf } from '../../formats/files/file-name';
+import { sourceOf } from '../../formats/links/source';
 import { changed, type Download, type Source } from '../../model/download';
-import { isUnreadPlaylist, type VideoLink } from '../../model/video';
+import { isUnreadPlaylist, type VideoLink } from '../../model/jobs/video';
 import { POLICIES } from '../http/policies';
 import type { SegmentApi } from '../ports';
 import type { DownloadEdit } from '../queue/jobs';

@@ -2,7 +2,7 @@
 
 import { isUsers } from '../../model/checksum';
 import { failsChecksum, isFreed, type Download, type FileSpec } from '../../model/download';
-import { groupBy } from '../../model/group-by';
+import { groupBy } from '../../lib/group-by';
 import { keyOf } from '../../model/link';
 import { holdersOf, isHeldByOthers, isVersion, type Holder } from '../../model/sharing';
 import type { Store } from '../ports';

@@ -1,4 +1,4 @@
-import { joinBytes, type Bytes } from '../../model/bytes';
+import { joinBytes, type Bytes } from '../../lib/bytes';
 import type { Reply } from '../ports';
 
 /** A reply's body that can be looked into before it is read. */

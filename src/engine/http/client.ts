@@ -2,7 +2,7 @@ import type { Politeness } from '../../model/download';
 import { hostOf } from '../../model/link';
 import { ProblemError } from '../../model/problem';
 import type { Settings } from '../../model/settings';
-import { sleep, type Clock } from '../../model/waiting';
+import { sleep, type Clock } from '../../lib/waiting';
 import type { FileRequest, Network, Reply, Send } from '../ports';
 import { headOf } from './head';
 import { Hosts } from './hosts';

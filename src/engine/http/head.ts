@@ -1,10 +1,10 @@
-import { parseContentRange } from '../../formats/http-range';
-import { mediaTypeOf, retryAfterOf } from '../../formats/reply-headers';
-import type { Bytes } from '../../model/bytes';
+import { parseContentRange } from '../../formats/http/http-range';
+import { mediaTypeOf, retryAfterOf } from '../../formats/http/reply-headers';
+import type { Bytes } from '../../lib/bytes';
 import type { Route } from '../../model/download';
-import { isPlaceholderTag } from '../../model/placeholders';
+import { isPlaceholderTag } from '../../model/net/placeholders';
 import type { OtherKind } from '../../model/problem';
-import type { Range } from '../../model/range';
+import type { Range } from '../../lib/range';
 import type { Reply } from '../ports';
 
 /** What can be seen of a reply before any of it is stored. */

@@ -1,7 +1,7 @@
 import type { Politeness } from '../../model/download';
 import { hostOf } from '../../model/link';
 import { ruleFor, type Settings } from '../../model/settings';
-import { Signal, type Clock } from '../../model/waiting';
+import { Signal, type Clock } from '../../lib/waiting';
 import { backoffMs, BACKOFFS } from './policies';
 import { PolitenessGate } from './politeness';
 

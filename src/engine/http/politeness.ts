@@ -1,5 +1,5 @@
 import type { Politeness } from '../../model/download';
-import type { Clock } from '../../model/waiting';
+import type { Clock } from '../../lib/waiting';
 
 interface User {
   notify(): void;

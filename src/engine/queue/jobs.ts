@@ -1,10 +1,10 @@
 import { unusable } from '../../formats/unusable';
 import { changed, type Download, type UserChanges } from '../../model/download';
 import type { LogEntry } from '../../model/live';
-import { Mutex, type Clock } from '../../model/waiting';
+import { Mutex, type Clock } from '../../lib/waiting';
 import type { Batch, Listener, Store, Write } from '../ports';
-import { rememberingOnlyChunk } from '../verify/chunk-cache';
-import { StoredDownload, type ChunkChanges } from '../verify/stored-download';
+import { rememberingOnlyChunk } from '../stored/chunk-cache';
+import { StoredDownload, type ChunkChanges } from '../stored/stored-download';
 import { Queue } from './queue';
 
 export interface Job {

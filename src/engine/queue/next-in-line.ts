@@ -1,5 +1,5 @@
 import { awaitsHash, type Download } from '../../model/download';
-import { GROUP_BYTES } from '../../model/group';
+import { GROUP_BYTES } from '../../model/jobs/group';
 import type { Context } from '../context';
 import { byOrder, linksOf, type Queue } from './queue';
 

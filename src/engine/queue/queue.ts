@@ -1,6 +1,6 @@
 import { needsEngine, type Download } from '../../model/download';
 import { hostOf } from '../../model/link';
-import type { Clock } from '../../model/waiting';
+import type { Clock } from '../../lib/waiting';
 
 export function byOrder(a: Download, b: Download): number {
   return a.order - b.order || (a.rank ?? 0) - (b.rank ?? 0);

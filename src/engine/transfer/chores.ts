@@ -1,10 +1,10 @@
-import { MiB } from '../../model/bytes';
+import { MiB } from '../../lib/bytes';
 import { checksumOf } from '../../model/download';
-import type { Signal } from '../../model/waiting';
+import type { Signal } from '../../lib/waiting';
 import type { Context } from '../context';
 import { searchChecksum, wantsChecksumSearch } from '../verify/checksum-search';
-import { PrefixHash } from '../verify/hashing';
-import { ChunkLost, type StoredDownload } from '../verify/stored-download';
+import { PrefixHash } from '../stored/hashing';
+import { ChunkLost, type StoredDownload } from '../stored/stored-download';
 
 /** Above this speed, a hash that no checksum waits for would slow the download, and is left until after it. */
 const HASH_LATER_SPEED = 15 * MiB;

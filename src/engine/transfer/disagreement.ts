@@ -5,11 +5,11 @@ import { hostOf } from '../../model/link';
 import type { Problem } from '../../model/problem';
 import type { Context } from '../context';
 import { backoffMs, BACKOFFS } from '../http/policies';
-import { auditOf, readAgain } from '../verify/coverage';
-import { distrustSource } from '../verify/sources';
-import { StoredDownload, withSource } from '../verify/stored-download';
-import type { OtherTag } from '../verify/validate';
-import type { Mismatch } from '../verify/write';
+import { auditOf, readAgain } from '../stored/coverage';
+import { distrustSource } from '../stored/sources';
+import { StoredDownload, withSource } from '../stored/stored-download';
+import type { OtherTag } from '../ingest/validate';
+import type { Mismatch } from '../ingest/write';
 import type { RangeRequest } from './range-request';
 
 const MISMATCHES_BELIEVED = 3;

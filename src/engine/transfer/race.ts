@@ -1,10 +1,10 @@
-import { KiB } from '../../model/bytes';
-import { clipRanges } from '../../model/range';
+import { KiB } from '../../lib/bytes';
+import { clipRanges } from '../../lib/range';
 import type { Context } from '../context';
 import type { Host } from '../http/hosts';
 import { backoffMs, BACKOFFS } from '../http/policies';
-import { neededOf, trustedOf } from '../verify/coverage';
-import type { StoredDownload } from '../verify/stored-download';
+import { neededOf, trustedOf } from '../stored/coverage';
+import type { StoredDownload } from '../stored/stored-download';
 import type { Connections } from './connections';
 import type { RangeRequest, RequestPlan } from './range-request';
 import { rangeToAsk } from './range-sizes';

@@ -1,10 +1,10 @@
 import { checksumOf, hasHashes, type Source } from '../../model/download';
-import { sizeOf, subtractRanges, type Range } from '../../model/range';
+import { sizeOf, subtractRanges, type Range } from '../../lib/range';
 import type { Context } from '../context';
 import type { Host } from '../http/hosts';
-import { neededOf, needsOneReply, trustedOf } from '../verify/coverage';
-import { usableSources } from '../verify/sources';
-import type { StoredDownload } from '../verify/stored-download';
+import { neededOf, needsOneReply, trustedOf } from '../stored/coverage';
+import { usableSources } from '../stored/sources';
+import type { StoredDownload } from '../stored/stored-download';
 import type { Connections } from './connections';
 import type { RangeRequest, RequestPlan } from './range-request';
 import { fairSpan, nextGap, partOf, rangeToAsk, stretchOf, takeOver, taperedSpan } from './range-sizes';

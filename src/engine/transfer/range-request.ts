@@ -1,18 +1,18 @@
 import type { Source } from '../../model/download';
 import { hostOf, maskedOf } from '../../model/link';
-import type { Range } from '../../model/range';
-import { sleep } from '../../model/waiting';
+import type { Range } from '../../lib/range';
+import { sleep } from '../../lib/waiting';
 import type { Context } from '../context';
 import type { Head } from '../http/head';
 import type { Host } from '../http/hosts';
 import { Meter } from '../http/meter';
 import { POLICIES } from '../http/policies';
 import type { Reply } from '../ports';
-import type { Take } from '../verify/classify/verdict';
-import { needsOneReply } from '../verify/coverage';
-import { ingest } from '../verify/ingest';
-import { requestFor } from '../verify/sources';
-import { withSource, type StoredDownload } from '../verify/stored-download';
+import type { Take } from '../ingest/classify/verdict';
+import { needsOneReply } from '../stored/coverage';
+import { ingest } from '../ingest/ingest';
+import { requestFor } from '../stored/sources';
+import { withSource, type StoredDownload } from '../stored/stored-download';
 import type { SourceHealth } from './source-health';
 
 const LONGEST_SILENCE_MS = 300_000;

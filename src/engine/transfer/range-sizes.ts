@@ -1,5 +1,5 @@
-import { KiB } from '../../model/bytes';
-import { type Range, type RangeSet } from '../../model/range';
+import { KiB } from '../../lib/bytes';
+import { type Range, type RangeSet } from '../../lib/range';
 import type { Tuning } from '../ports';
 
 /** Taking over costs a connection and what was in flight on it, so it must save at least this much time. */

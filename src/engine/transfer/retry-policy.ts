@@ -3,11 +3,11 @@ import { hostOf } from '../../model/link';
 import { NOT_THE_FILE, ProblemError, type Problem } from '../../model/problem';
 import type { Context } from '../context';
 import { backoffMs, BACKOFFS, type Backoff } from '../http/policies';
-import { neededOf } from '../verify/coverage';
-import { distrustSource } from '../verify/sources';
-import { ChunkLost, StoredDownload, withSource } from '../verify/stored-download';
-import { Narrowed, OtherTag, Refusal } from '../verify/validate';
-import { Mismatch } from '../verify/write';
+import { neededOf } from '../stored/coverage';
+import { distrustSource } from '../stored/sources';
+import { ChunkLost, StoredDownload, withSource } from '../stored/stored-download';
+import { Narrowed, OtherTag, Refusal } from '../ingest/validate';
+import { Mismatch } from '../ingest/write';
 import { meetMismatch, meetOtherTag } from './disagreement';
 import type { RangeRequest, EndedRequest } from './range-request';
 

@@ -2,8 +2,8 @@
 
 import type { Download } from '../../model/download';
 import { isSigned } from '../../model/link';
-import { clipRanges, subtractRanges, type Range } from '../../model/range';
-import { neededOf } from '../verify/coverage';
+import { clipRanges, subtractRanges, type Range } from '../../lib/range';
+import { neededOf } from '../stored/coverage';
 import type { RangeRequest } from './range-request';
 
 /** The request must read past its claim, through bytes that others have, to reach some that no other reply brings. */

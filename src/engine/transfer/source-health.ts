@@ -1,6 +1,6 @@
-import { KiB } from '../../model/bytes';
+import { KiB } from '../../lib/bytes';
 import type { Problem } from '../../model/problem';
-import type { Arrived } from '../verify/write';
+import type { Arrived } from '../ingest/write';
 
 /** Things that are counted until bytes next arrive. */
 const UNTIL_PROGRESS = [

@@ -1,9 +1,9 @@
 import type { Download, Source } from '../../model/download';
 import { hostOf, isSigned } from '../../model/link';
 import { NOT_THE_FILE, type Problem } from '../../model/problem';
-import { sizeOf } from '../../model/range';
+import { sizeOf } from '../../lib/range';
 import type { StatusEvent } from '../../model/status';
-import { neededOf } from '../verify/coverage';
+import { neededOf } from '../stored/coverage';
 import type { SourceHealth } from './source-health';
 
 const STORE_RETRY_MS = 2000;

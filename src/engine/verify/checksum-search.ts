@@ -1,6 +1,6 @@
-import { checksumFor } from '../../formats/checksum-file';
-import { percentDecoded } from '../../formats/percent';
-import { MiB } from '../../model/bytes';
+import { checksumFor } from '../../formats/checksums/checksum-file';
+import { percentDecoded } from '../../formats/links/percent';
+import { MiB } from '../../lib/bytes';
 import type { Checksum } from '../../model/checksum';
 import { hasHashes, type Download, type Source } from '../../model/download';
 import { keyOf } from '../../model/link';
@@ -9,7 +9,7 @@ import type { Context } from '../context';
 import { readUpTo } from '../http/body';
 import { POLICIES } from '../http/policies';
 import type { Reply } from '../ports';
-import type { StoredDownload } from './stored-download';
+import type { StoredDownload } from '../stored/stored-download';
 
 const LEAST_FILE = 100 * MiB;
 const LARGEST_LIST = 4 * MiB;

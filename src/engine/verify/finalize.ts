@@ -1,12 +1,12 @@
-import { breaksOff, isUnendedZip, isZipName, LONGEST_ENDING } from '../../formats/signature';
+import { breaksOff, isUnendedZip, isZipName, LONGEST_ENDING } from '../../formats/files/signature';
 import { checksumOf, hasHashes, type Changes, type Download, type Proof } from '../../model/download';
 import { lackOf } from '../../model/evidence';
 import type { Problem } from '../../model/problem';
-import { clipRanges } from '../../model/range';
+import { clipRanges } from '../../lib/range';
 import type { Context } from '../context';
-import type { Digests } from './hashing';
+import type { Digests } from '../stored/hashing';
 import { findBadPieces, obstacleOf, planRepair } from './repair';
-import type { StoredDownload } from './stored-download';
+import type { StoredDownload } from '../stored/stored-download';
 
 /** How far a file without a published checksum is proven. */
 export function proofOf(download: Download): Proof {

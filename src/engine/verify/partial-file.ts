@@ -1,20 +1,20 @@
 import { unusable } from '../../formats/unusable';
-import { sameBytes, type Bytes } from '../../model/bytes';
+import { sameBytes, type Bytes } from '../../lib/bytes';
 import type { PartialFile } from '../../model/command';
 import { isFreed, isSavable, type Download, type Source } from '../../model/download';
 import { withDoubt } from '../../model/evidence';
 import { ProblemError, problemOf } from '../../model/problem';
-import { addRange, clipRanges, type Range } from '../../model/range';
+import { addRange, clipRanges, type Range } from '../../lib/range';
 import type { Context } from '../context';
 import type { Tuning } from '../ports';
-import type { Take } from './classify/verdict';
-import { readAgain } from './coverage';
-import { learnedFrom, type Delivery } from './ingest';
+import type { Take } from '../ingest/classify/verdict';
+import { readAgain } from '../stored/coverage';
+import { learnedFrom, type Delivery } from '../ingest/ingest';
 import { sample, samplePlaces } from './sample';
-import { SeamEvidence } from './seams';
-import { isUsable } from './sources';
-import type { StoredDownload } from './stored-download';
-import { Mismatch, writeChunk } from './write';
+import { SeamEvidence } from '../ingest/seams';
+import { isUsable } from '../stored/sources';
+import type { StoredDownload } from '../stored/stored-download';
+import { Mismatch, writeChunk } from '../ingest/write';
 
 /** Zeros from this many on are taken for a place that another program had not yet written. */
 const HOLE_BYTES = 4096;

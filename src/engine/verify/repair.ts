@@ -1,10 +1,10 @@
 import type { Changes, Download } from '../../model/download';
 import type { Problem } from '../../model/problem';
-import { clipRanges, prefixOf, type Range } from '../../model/range';
+import { clipRanges, prefixOf, type Range } from '../../lib/range';
 import type { Context } from '../context';
-import { startHasher } from './hashing';
-import { reinstated, suspecting, usableSources } from './sources';
-import type { StoredDownload } from './stored-download';
+import { startHasher } from '../stored/hashing';
+import { reinstated, suspecting, usableSources } from '../stored/sources';
+import type { StoredDownload } from '../stored/stored-download';
 
 export interface BadPiece extends Range {
   problem: Problem;

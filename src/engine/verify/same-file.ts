@@ -1,11 +1,11 @@
-import { sameBytes } from '../../model/bytes';
+import { sameBytes } from '../../lib/bytes';
 import { isFreed, type Download, type Source } from '../../model/download';
 import { ProblemError, problemOf } from '../../model/problem';
 import type { Context } from '../context';
-import { trustedOf } from './coverage';
+import { trustedOf } from '../stored/coverage';
 import { sample, samplePlaces } from './sample';
-import { isUsable } from './sources';
-import type { StoredDownload } from './stored-download';
+import { isUsable } from '../stored/sources';
+import type { StoredDownload } from '../stored/stored-download';
 
 /** Throws `changed` unless the source's length, validators and samples agree with the stored file. */
 export async function expectSameFile(

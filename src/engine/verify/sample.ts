@@ -1,15 +1,15 @@
-import type { Bytes } from '../../model/bytes';
+import type { Bytes } from '../../lib/bytes';
 import type { Download, Source } from '../../model/download';
 import { ProblemError } from '../../model/problem';
-import type { Range } from '../../model/range';
+import type { Range } from '../../lib/range';
 import type { Context } from '../context';
 import { Body } from '../http/body';
 import { POLICIES } from '../http/policies';
 import type { Reply } from '../ports';
-import { classify } from './classify/classify';
-import type { Exchange, Take } from './classify/verdict';
-import { requestFor } from './sources';
-import { headWithOpening, takeOf } from './validate';
+import { classify } from '../ingest/classify/classify';
+import type { Exchange, Take } from '../ingest/classify/verdict';
+import { requestFor } from '../stored/sources';
+import { headWithOpening, takeOf } from '../ingest/validate';
 
 export interface Sample {
   take: Take;

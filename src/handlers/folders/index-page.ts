@@ -1,5 +1,5 @@
 // Reads a web server's own index pages. Servers differ in how a link shows that it leads to a folder.
-import { readWebPage, type WebPage } from '../../formats/web-page';
+import { readWebPage, type WebPage } from '../../formats/web/web-page';
 import { sameOrigin } from '../../model/link';
 import type { Send } from '../handler';
 import { fetchText } from '../lookup';

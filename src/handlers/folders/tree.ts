@@ -1,6 +1,6 @@
-import { checkCount } from '../../formats/link-set';
-import { percentDecoded } from '../../formats/percent';
-import type { Collection, ListedFile } from '../../model/listing';
+import { checkCount } from '../../formats/lists/link-set';
+import { percentDecoded } from '../../formats/links/percent';
+import type { Collection, ListedFile } from '../../model/jobs/listing';
 import { problemOf } from '../../model/problem';
 import { lastSegment } from '../url-path';
 

@@ -1,8 +1,8 @@
 // Folders on a web server: by WebDAV, which gives sizes, or else from the server's own index pages.
 import type { Reply } from '../../engine/ports';
-import { hasFileName } from '../../formats/file-types';
-import type { WebPage } from '../../formats/web-page';
-import type { Collection } from '../../model/listing';
+import { hasFileName } from '../../formats/files/file-types';
+import type { WebPage } from '../../formats/web/web-page';
+import type { Collection } from '../../model/jobs/listing';
 import type { Send } from '../handler';
 import { folderQuery, indexTree } from './index-page';
 import { folderName } from './tree';

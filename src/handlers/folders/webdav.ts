@@ -1,5 +1,5 @@
-import { readMultistatus } from '../../formats/multistatus';
-import { parseUrl } from '../../formats/url';
+import { readMultistatus } from '../../formats/web/multistatus';
+import { parseUrl } from '../../formats/links/url';
 import type { Send } from '../handler';
 import { fetchText } from '../lookup';
 import { childName, walkTree, type Entry, type Tree } from './tree';

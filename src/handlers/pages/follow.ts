@@ -1,8 +1,8 @@
 import type { FileRequest } from '../../engine/ports';
-import { sourceOf } from '../../formats/source';
-import type { WebPage } from '../../formats/web-page';
+import { sourceOf } from '../../formats/links/source';
+import type { WebPage } from '../../formats/web/web-page';
 import { keyOf, sameOrigin } from '../../model/link';
-import { referrerFor } from '../../model/referrer';
+import { referrerFor } from '../../model/net/referrer';
 import type { Send } from '../handler';
 import { dropbox } from '../sites/dropbox';
 import { gitHubFiles } from '../sites/github';

@@ -1,7 +1,7 @@
 import { refusalIn } from '../../engine/reply';
-import { filesAmong } from '../../formats/linked-files';
-import { MiB } from '../../model/bytes';
-import type { Collection } from '../../model/listing';
+import { filesAmong } from '../../formats/web/linked-files';
+import { MiB } from '../../lib/bytes';
+import type { Collection } from '../../model/jobs/listing';
 import { ProblemError } from '../../model/problem';
 import { listFolder } from '../folders/web-folder';
 import type { Handler, Send } from '../handler';

@@ -1,11 +1,11 @@
 import type { FileRequest, Reply } from '../../engine/ports';
 import { readUpTo } from '../../engine/reply';
-import { parseContentRange } from '../../formats/http-range';
-import { kindOfType } from '../../formats/page-links';
-import { encodingOf } from '../../formats/page-text';
-import { mediaTypeOf } from '../../formats/reply-headers';
-import { readWebPage, type WebPage } from '../../formats/web-page';
-import { joinBytes, KiB, type Bytes } from '../../model/bytes';
+import { parseContentRange } from '../../formats/http/http-range';
+import { kindOfType } from '../../formats/web/page-links';
+import { encodingOf } from '../../formats/web/page-text';
+import { mediaTypeOf } from '../../formats/http/reply-headers';
+import { readWebPage, type WebPage } from '../../formats/web/web-page';
+import { joinBytes, KiB, type Bytes } from '../../lib/bytes';
 import type { Send } from '../handler';
 
 const OPENING = KiB;

@@ -1,4 +1,4 @@
-import type { WebPage } from '../../formats/web-page';
+import type { WebPage } from '../../formats/web/web-page';
 
 /** A service whose links show a page about a file. */
 export interface Share {

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { problemOf } from '../../model/problem';
-import type { FolderEntry } from '../../model/relay';
+import type { FolderEntry } from '../../model/net/relay';
 import { folderName, walkTree, type Entry } from '../folders/tree';
 import type { Handler, Send } from '../handler';
 import { fetchJson } from '../lookup';

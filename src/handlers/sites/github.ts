@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { readUpTo } from '../../engine/reply';
-import { percentDecoded } from '../../formats/percent';
+import { percentDecoded } from '../../formats/links/percent';
 import { hostOf } from '../../model/link';
 import { ProblemError, problemOf } from '../../model/problem';
 import { ruleFor } from '../../model/settings';

@@ -1,4 +1,4 @@
-import { readWebPage, type WebPage } from '../../formats/web-page';
+import { readWebPage, type WebPage } from '../../formats/web/web-page';
 import { hostOf } from '../../model/link';
 import { ProblemError } from '../../model/problem';
 import { walkTree, type Entry } from '../folders/tree';

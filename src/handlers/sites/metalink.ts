@@ -1,6 +1,6 @@
-import { LinkSet } from '../../formats/link-set';
-import { METALINK_MARK, readMetalink } from '../../formats/metalink';
-import { percentDecoded } from '../../formats/percent';
+import { LinkSet } from '../../formats/lists/link-set';
+import { METALINK_MARK, readMetalink } from '../../formats/lists/metalink';
+import { percentDecoded } from '../../formats/links/percent';
 import { keyOf } from '../../model/link';
 import { ProblemError } from '../../model/problem';
 import type { Handler } from '../handler';

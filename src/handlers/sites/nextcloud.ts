@@ -1,5 +1,5 @@
 // Public shares of Nextcloud and ownCloud, which run on any host and under any path.
-import { authorizationOf } from '../../model/host-rule';
+import { authorizationOf } from '../../model/net/host-rule';
 import { davTree } from '../folders/webdav';
 import type { Handler, Send } from '../handler';
 import type { Share } from '../pages/share';

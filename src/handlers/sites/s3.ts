@@ -1,11 +1,11 @@
 import { AwsV4Signer } from 'aws4fetch';
 import { DomUtils } from 'htmlparser2';
 import type { FileRequest, Reply } from '../../engine/ports';
-import { checkCount } from '../../formats/link-set';
-import { parseXml } from '../../formats/markup';
-import { percentDecoded } from '../../formats/percent';
-import { KiB } from '../../model/bytes';
-import type { Listing } from '../../model/listing';
+import { checkCount } from '../../formats/lists/link-set';
+import { parseXml } from '../../formats/web/markup';
+import { percentDecoded } from '../../formats/links/percent';
+import { KiB } from '../../lib/bytes';
+import type { Listing } from '../../model/jobs/listing';
 import { problemOf, ProblemError } from '../../model/problem';
 import type { S3Settings } from '../../model/settings';
 import type { Handler, HandlerContext } from '../handler';

@@ -1,6 +1,6 @@
 import type { FileRequest, Reply } from '../../engine/ports';
-import { isPageName } from '../../formats/body-kind';
-import { MiB } from '../../model/bytes';
+import { isPageName } from '../../formats/files/body-kind';
+import { MiB } from '../../lib/bytes';
 import { hostOf } from '../../model/link';
 import { ProblemError } from '../../model/problem';
 import { isFolder } from '../folders/web-folder';

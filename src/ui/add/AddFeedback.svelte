@@ -3,7 +3,7 @@
   import { send } from '../client/send';
   import { startOver } from '../list/discard';
   import { library } from '../state/library.svelte';
-  import { counted, nameOrCount } from '../words/units';
+  import { counted, nameOrCount } from '../../text/units';
   import { adding } from './adding';
   import BadLines from './BadLines.svelte';
   import { draft, type Resigned } from './draft.svelte';

@@ -2,7 +2,7 @@
 <script lang="ts">
   import ProblemNote from '../list/ProblemNote.svelte';
   import { explain } from '../words/problems';
-  import { counted } from '../words/units';
+  import { counted } from '../../text/units';
   import { adding } from './adding';
   import { draft } from './draft.svelte';
 

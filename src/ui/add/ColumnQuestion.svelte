@@ -1,6 +1,6 @@
 <!-- @component Asks what a table's columns hold, where that is in doubt. -->
 <script lang="ts">
-  import { ROLES, type Role } from '../../formats/manifest-columns';
+  import { ROLES, type Role } from '../../formats/lists/tables/manifest-columns';
   import { adding } from './adding';
   import { draft, type OpenQuestion } from './draft.svelte';
 

@@ -2,11 +2,11 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import { checksumOf, type Download } from '../../model/download';
-  import { stateOfGroup, type Group } from '../../model/group';
+  import { stateOfGroup, type Group } from '../../model/jobs/group';
   import { filesIn } from '../../save/places';
   import { database } from '../state/database';
   import { library } from '../state/library.svelte';
-  import { formatCount } from '../words/units';
+  import { formatCount } from '../../text/units';
   import { importedLists, labelOf } from './imported-lists.svelte';
 
   const NAMES_SHOWN = 12;

@@ -1,12 +1,12 @@
-import { checksumFor, type ChecksumFile } from '../../formats/checksum-file';
-import { parseChecksum } from '../../formats/checksum-text';
-import { sentenceOf } from '../../formats/link-set';
-import { startsLikeLink, typedLink } from '../../formats/typed-link';
+import { checksumFor, type ChecksumFile } from '../../formats/checksums/checksum-file';
+import { parseChecksum } from '../../formats/checksums/checksum-text';
+import { sentenceOf } from '../../formats/lists/link-set';
+import { startsLikeLink, typedLink } from '../../formats/links/typed-link';
 import { unusable } from '../../formats/unusable';
 import type { Checksum } from '../../model/checksum';
 import type { FileSpec, Given } from '../../model/download';
 import { send } from '../client/send';
-import { counted } from '../words/units';
+import { counted } from '../../text/units';
 import { draft } from './draft.svelte';
 import { importedLists } from './imported-lists.svelte';
 

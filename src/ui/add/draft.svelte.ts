@@ -1,5 +1,5 @@
-import type { LinkList } from '../../formats/link-set';
-import type { Roles } from '../../formats/manifest-columns';
+import type { LinkList } from '../../formats/lists/link-set';
+import type { Roles } from '../../formats/lists/tables/manifest-columns';
 import type { FileSpec } from '../../model/download';
 import type { Problem } from '../../model/problem';
 

@@ -1,8 +1,8 @@
 import type { ListOrigin } from '../../model/checksum';
-import { readChecksumOrigins } from '../../store/reads';
+import { readChecksumOrigins } from '../../storage/idb/reads';
 import { send } from '../client/send';
 import { database } from '../state/database';
-import { formatMoment } from '../words/units';
+import { formatMoment } from '../../text/units';
 
 export function labelOf({ name, importedAt }: ListOrigin): string {
   return `${name} (imported ${formatMoment(importedAt)})`;

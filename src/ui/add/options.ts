@@ -1,9 +1,9 @@
-import { checksumLookup, parseChecksumFile } from '../../formats/checksum-file';
-import { awaitsName, expectedPath, inFolder, pathsToMatch, placeOf } from '../../formats/file-place';
-import { parseChecksum } from '../../formats/checksum-text';
-import { linkToShare } from '../../formats/link-secrets';
-import { parseLinkList } from '../../formats/link-list';
-import { addHeader } from '../../formats/request-header';
+import { checksumLookup, parseChecksumFile } from '../../formats/checksums/checksum-file';
+import { awaitsName, expectedPath, inFolder, pathsToMatch, placeOf } from '../../formats/files/file-place';
+import { parseChecksum } from '../../formats/checksums/checksum-text';
+import { linkToShare } from '../../formats/links/link-secrets';
+import { parseLinkList } from '../../formats/lists/link-list';
+import { addHeader } from '../../formats/http/request-header';
 import { linesOf } from '../../formats/text';
 import { unusable } from '../../formats/unusable';
 import type { FileSpec } from '../../model/download';

@@ -4,7 +4,7 @@ import { ProblemError } from '../../model/problem';
 
 /** The link in a box that takes one, with its headers if it came as a curl command. */
 export async function oneLinkIn(text: string): Promise<FileSpec> {
-  const { parseLinkList } = await import('../../formats/link-list');
+  const { parseLinkList } = await import('../../formats/lists/link-list');
   const { files, rejected } = parseLinkList(text);
   if (files.length > 1) throw unusable('That is more than one link. Give just one.');
   if (files[0]) return files[0];

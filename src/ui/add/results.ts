@@ -1,16 +1,16 @@
-import { expectedPath } from '../../formats/file-place';
-import { linkToShare } from '../../formats/link-secrets';
-import type { LinkList } from '../../formats/link-set';
+import { expectedPath } from '../../formats/files/file-place';
+import { linkToShare } from '../../formats/links/link-secrets';
+import type { LinkList } from '../../formats/lists/link-set';
 import { unusable } from '../../formats/unusable';
 import { pathOf, type Download } from '../../model/download';
 import { MASK } from '../../model/link';
 import { WORKING_STATES } from '../../model/status';
 import { heldOf } from '../../model/sharing';
 import { readAdditions } from '../../save/given-store';
-import { readInStates } from '../../store/reads';
+import { readInStates } from '../../storage/idb/reads';
 import { send } from '../client/send';
 import { database } from '../state/database';
-import { counted } from '../words/units';
+import { counted } from '../../text/units';
 
 const MASKED = unusable(
   'Part of this link was masked when it was exported, and no unfinished download has it. Paste the whole link in its place.',

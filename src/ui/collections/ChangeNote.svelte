@@ -1,8 +1,8 @@
 <!-- @component For a collection that was added before: what is new, changed and gone. -->
 <script lang="ts">
-  import type { ListingChanges } from '../../model/listing-changes';
+  import type { ListingChanges } from '../../model/jobs/listing-changes';
   import { host } from '../client/host';
-  import { counted, formatCount, someOf } from '../words/units';
+  import { counted, formatCount, someOf } from '../../text/units';
 
   /** While `asking`, the host has yet to answer about the files that are unsure. */
   const { changes, asking }: { changes: ListingChanges; asking: boolean } = $props();

@@ -1,10 +1,10 @@
 <!-- @component The disk that a group needs at its peak, and the offer of a folder. -->
 <script lang="ts">
-  import type { Collection, ListedFile } from '../../model/listing';
+  import type { Collection, ListedFile } from '../../model/jobs/listing';
   import { canPickFolder } from '../../save/pickers';
   import { host } from '../client/host';
   import { folders } from '../saving/folders.svelte';
-  import { counted, formatSize } from '../words/units';
+  import { counted, formatSize } from '../../text/units';
   import { diskNeed } from './disk-need';
 
   const LARGE = 1e9;

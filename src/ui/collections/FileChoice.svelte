@@ -1,8 +1,8 @@
 <!-- @component A filter and a tree to pick files with. What is picked goes to its children. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import type { ListedFile } from '../../model/listing';
-  import { counted, formatCount, formatSize } from '../words/units';
+  import type { ListedFile } from '../../model/jobs/listing';
+  import { counted, formatCount, formatSize } from '../../text/units';
   import { fileFilter } from './file-filter';
   import { byPath } from './file-tree';
   import FileTree from './FileTree.svelte';

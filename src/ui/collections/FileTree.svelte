@@ -4,9 +4,9 @@
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import { SvelteSet } from 'svelte/reactivity';
   import { VList } from 'virtua/svelte';
-  import type { ListedFile } from '../../model/listing';
+  import type { ListedFile } from '../../model/jobs/listing';
   import { toggle } from '../state/view.svelte';
-  import { formatSize } from '../words/units';
+  import { formatSize } from '../../text/units';
   import { treeOf, unfolded, type TreeRow } from './file-tree';
 
   const ROW_PX = 36;

@@ -1,12 +1,12 @@
 <!-- @component Lets the user pick from a collection, and starts what is picked. -->
 <script lang="ts">
   import { onMount } from 'svelte';
-  import type { Collection, ListedFile } from '../../model/listing';
+  import type { Collection, ListedFile } from '../../model/jobs/listing';
   import { problemOf, type Problem } from '../../model/problem';
   import { withGivenChecksum } from '../add/checksums';
   import ProblemNote from '../list/ProblemNote.svelte';
   import Modal from '../shell/Modal.svelte';
-  import { counted, formatCount } from '../words/units';
+  import { counted, formatCount } from '../../text/units';
   import ChangeNote from './ChangeNote.svelte';
   import DiskNote from './DiskNote.svelte';
   import FileChoice from './FileChoice.svelte';

@@ -1,5 +1,5 @@
 import type { Given } from '../../model/download';
-import type { ListedFile } from '../../model/listing';
+import type { ListedFile } from '../../model/jobs/listing';
 import { adding } from '../add/adding';
 import { inheriting } from './inherit';
 

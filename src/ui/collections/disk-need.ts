@@ -1,4 +1,4 @@
-import { GROUP_BYTES } from '../../model/group';
+import { GROUP_BYTES } from '../../model/jobs/group';
 
 export interface DiskNeed {
   total: number;

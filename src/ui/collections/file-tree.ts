@@ -1,4 +1,4 @@
-import type { ListedFile } from '../../model/listing';
+import type { ListedFile } from '../../model/jobs/listing';
 
 /** A folder or a file. Its files are `files.slice(start, end)` of the list that the tree was made from. */
 export interface TreeRow {

@@ -1,4 +1,4 @@
-import { inFolder } from '../../formats/file-place';
+import { inFolder } from '../../formats/files/file-place';
 import { unusable } from '../../formats/unusable';
 import type { FileSpec, Given } from '../../model/download';
 

@@ -1,6 +1,6 @@
-import type { Rejected } from '../../formats/link-set';
+import type { Rejected } from '../../formats/lists/link-set';
 import type { FileSpec } from '../../model/download';
-import type { Listing } from '../../model/listing';
+import type { Listing } from '../../model/jobs/listing';
 import { problemOf, type Problem } from '../../model/problem';
 import { send } from '../client/send';
 import { openFoldersAmong } from './open-folders';

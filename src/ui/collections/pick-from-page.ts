@@ -1,4 +1,4 @@
-import { filesAmong, type FoundLink } from '../../formats/linked-files';
+import { filesAmong, type FoundLink } from '../../formats/web/linked-files';
 import { storedBytes, type Download } from '../../model/download';
 import { ProblemError } from '../../model/problem';
 import { send } from '../client/send';

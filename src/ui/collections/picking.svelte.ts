@@ -1,5 +1,5 @@
 import type { Given } from '../../model/download';
-import type { Collection } from '../../model/listing';
+import type { Collection } from '../../model/jobs/listing';
 
 /** The row whose link led to a collection. */
 interface FromRow {

@@ -1,5 +1,5 @@
-import type { Collection, HostAnswer, ListedFile } from '../../model/listing';
-import { changesBetween, vanishedFolders, type ListingChanges } from '../../model/listing-changes';
+import type { Collection, HostAnswer, ListedFile } from '../../model/jobs/listing';
+import { changesBetween, vanishedFolders, type ListingChanges } from '../../model/jobs/listing-changes';
 import { takenOf } from '../../save/collection-folder';
 import { readPicks, type Picks } from '../../save/collection-store';
 import { send } from '../client/send';

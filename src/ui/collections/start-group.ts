@@ -1,7 +1,7 @@
 import { isFreed } from '../../model/download';
 import { keyOf } from '../../model/link';
-import type { ListedFile } from '../../model/listing';
-import { dropsMost } from '../../model/listing-changes';
+import type { ListedFile } from '../../model/jobs/listing';
+import { dropsMost } from '../../model/jobs/listing-changes';
 import { makeWay, settleFolder } from '../../save/collection-folder';
 import { storePicks } from '../../save/collection-store';
 import { planUpdate } from '../../save/collection-update';
@@ -14,7 +14,7 @@ import { notices } from '../state/notices.svelte';
 import { question } from '../state/question.svelte';
 import { rowKey } from '../state/row';
 import { view } from '../state/view.svelte';
-import { counted, formatCount, someOf } from '../words/units';
+import { counted, formatCount, someOf } from '../../text/units';
 import type { Review } from './review';
 
 /**

@@ -9,7 +9,7 @@
   import SpeedField from '../settings/SpeedField.svelte';
   import { rowOfDownload } from '../state/row';
   import type { Step } from '../words/problems';
-  import { formatMoment } from '../words/units';
+  import { formatMoment } from '../../text/units';
   import CopyButton from './CopyButton.svelte';
   import Log from './Log.svelte';
   import ProofFacts from './ProofFacts.svelte';

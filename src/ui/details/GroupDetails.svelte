@@ -1,6 +1,6 @@
 <script lang="ts">
   import { storedBytes, type Download } from '../../model/download';
-  import type { Group } from '../../model/group';
+  import type { Group } from '../../model/jobs/group';
   import { maskedOf } from '../../model/link';
   import { seenFrom } from '../../model/sharing';
   import DownloadProblem from '../list/DownloadProblem.svelte';
@@ -12,7 +12,7 @@
   import { view } from '../state/view.svelte';
   import { explain } from '../words/problems';
   import { STATE_LABELS } from '../words/status';
-  import { formatCount, formatSize } from '../words/units';
+  import { formatCount, formatSize } from '../../text/units';
   import DownloadDetails from './DownloadDetails.svelte';
   import QueuePlace from './QueuePlace.svelte';
 

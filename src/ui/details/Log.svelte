@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { textToShare } from '../../formats/link-secrets';
+  import { textToShare } from '../../formats/links/link-secrets';
   import type { LogEntry } from '../../model/live';
   import { send } from '../client/send';
   import { library } from '../state/library.svelte';

@@ -4,7 +4,7 @@
   import { maskedOf } from '../../model/link';
   import type { Live } from '../../model/live';
   import { causeOf } from '../words/problems';
-  import { counted, formatSpeed } from '../words/units';
+  import { counted, formatSpeed } from '../../text/units';
 
   const ROUTES: Record<Route, string> = {
     direct: 'Fetched directly',

@@ -1,7 +1,7 @@
 <!-- @component The speed over the last minute in which Details was open. -->
 <script lang="ts">
   import { library } from '../state/library.svelte';
-  import { formatSpeed } from '../words/units';
+  import { formatSpeed } from '../../text/units';
 
   const SPAN_MS = 60_000;
 

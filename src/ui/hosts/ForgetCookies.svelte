@@ -1,6 +1,6 @@
 <script lang="ts">
   import { send } from '../client/send';
-  import { counted } from '../words/units';
+  import { counted } from '../../text/units';
 
   let forgotten = $state<number>();
 </script>

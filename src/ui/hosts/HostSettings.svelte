@@ -1,8 +1,8 @@
 <script lang="ts">
-  import type { HostRule } from '../../model/host-rule';
+  import type { HostRule } from '../../model/net/host-rule';
   import { settingsForms } from '../settings/open-forms';
   import { library } from '../state/library.svelte';
-  import { counted } from '../words/units';
+  import { counted } from '../../text/units';
   import EndpointForm from './EndpointForm.svelte';
   import ForgetCookies from './ForgetCookies.svelte';
   import { addressOf } from './rule-form';

@@ -1,6 +1,6 @@
 <!-- @component Asks for one origin's login, keeps it in that host's rule, and tries again. -->
 <script lang="ts">
-  import { holdsSecretsFor } from '../../model/host-rule';
+  import { holdsSecretsFor } from '../../model/net/host-rule';
   import { ruleFor } from '../../model/settings';
   import { library } from '../state/library.svelte';
   import CheckedForm from './CheckedForm.svelte';

@@ -1,6 +1,6 @@
 <!-- @component A public page needs the user's permission to reach this device, and a worker cannot ask for it. -->
 <script lang="ts">
-  import { HELLO_PATH } from '../../model/relay';
+  import { HELLO_PATH } from '../../model/net/relay';
   import { library } from '../state/library.svelte';
 
   const { retry }: { retry(): Promise<unknown> } = $props();

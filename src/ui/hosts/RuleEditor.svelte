@@ -1,6 +1,6 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { HostRule } from '../../model/host-rule';
+  import type { HostRule } from '../../model/net/host-rule';
   import { library } from '../state/library.svelte';
   import CheckedForm from './CheckedForm.svelte';
   import LoginBoxes from './LoginBoxes.svelte';

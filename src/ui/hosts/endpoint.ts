@@ -1,4 +1,4 @@
-import { parseUrl } from '../../formats/url';
+import { parseUrl } from '../../formats/links/url';
 
 /** An API's or a relay's address, without the closing slash. Throws an error whose message says what to correct. */
 export function endpointOf(text: string): string {

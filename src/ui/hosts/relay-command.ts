@@ -1,4 +1,4 @@
-import { DEFAULT_PORT } from '../../model/relay';
+import { DEFAULT_PORT } from '../../model/net/relay';
 import { library } from '../state/library.svelte';
 
 /** Hosts that the relay is sure to refuse. It judges the others when it has their address. */

@@ -1,7 +1,7 @@
-import { parseHeaderLine } from '../../formats/request-header';
+import { parseHeaderLine } from '../../formats/http/request-header';
 import { linesOf } from '../../formats/text';
-import { parseUrl } from '../../formats/url';
-import { serviceLink, type HostRule, type Login } from '../../model/host-rule';
+import { parseUrl } from '../../formats/links/url';
+import { serviceLink, type HostRule, type Login } from '../../model/net/host-rule';
 
 export interface LoginFields {
   kind: 'none' | 'basic' | 'token';

@@ -1,4 +1,4 @@
-import { holdsSecretsFor, type HostRule, type Login } from '../../model/host-rule';
+import { holdsSecretsFor, type HostRule, type Login } from '../../model/net/host-rule';
 import { ruleFor } from '../../model/settings';
 import { change } from '../settings/change';
 import { library } from '../state/library.svelte';

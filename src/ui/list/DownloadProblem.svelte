@@ -6,7 +6,7 @@
   import { retryAlike } from '../hosts/retry-host';
   import { failedRepairWords } from '../words/outlook';
   import { explain } from '../words/problems';
-  import { formatMoment } from '../words/units';
+  import { formatMoment } from '../../text/units';
   import ProblemNote from './ProblemNote.svelte';
   import { STEPS } from './steps';
 

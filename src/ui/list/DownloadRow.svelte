@@ -1,12 +1,12 @@
 <script lang="ts">
-  import { isPageName } from '../../formats/body-kind';
+  import { isPageName } from '../../formats/files/body-kind';
   import { isFreed, isSavable, storedBytes, type Download } from '../../model/download';
-  import { sizeOf } from '../../model/range';
+  import { sizeOf } from '../../lib/range';
   import ChecksumOrigin from '../add/ChecksumOrigin.svelte';
   import { isFinished } from '../../model/status';
   import { host } from '../client/host';
   import OtherWayToSave from '../saving/OtherWayToSave.svelte';
-  import { isUnreadPlaylist } from '../../model/video';
+  import { isUnreadPlaylist } from '../../model/jobs/video';
   import { saveDownload } from '../saving/save-download';
   import SavedNote from '../saving/SavedNote.svelte';
   import { saves } from '../saving/saves.svelte';
@@ -16,7 +16,7 @@
   import { outlookOf, startWords } from '../words/outlook';
   import { causeOf, explain, type Step } from '../words/problems';
   import { progressWords } from '../words/status';
-  import { formatDuration, formatSize } from '../words/units';
+  import { formatDuration, formatSize } from '../../text/units';
   import ByteMap from './ByteMap.svelte';
   import DownloadProblem from './DownloadProblem.svelte';
   import { failures } from './failures.svelte';

@@ -7,7 +7,7 @@
   import { rowOfDownload } from '../state/row';
   import { failedRepairWords } from '../words/outlook';
   import { explain, type Step } from '../words/problems';
-  import { counted, formatCount } from '../words/units';
+  import { counted, formatCount } from '../../text/units';
   import { removeRows, startOver } from './discard';
   import { failures, type Fold } from './failures.svelte';
   import { filter } from './filter.svelte';

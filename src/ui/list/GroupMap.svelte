@@ -1,6 +1,6 @@
 <!-- @component The bar of a row that stands for many downloads. -->
 <script lang="ts">
-  import type { Group } from '../../model/group';
+  import type { Group } from '../../model/jobs/group';
   import { saves } from '../saving/saves.svelte';
   import { expectedSizeOf } from '../state/progress';
   import { rowKey } from '../state/row';

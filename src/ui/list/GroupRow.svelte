@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Group } from '../../model/group';
+  import type { Group } from '../../model/jobs/group';
   import { isFinished } from '../../model/status';
   import { canPickFolder } from '../../save/pickers';
   import { host } from '../client/host';
@@ -13,7 +13,7 @@
   import { view } from '../state/view.svelte';
   import { startWords } from '../words/outlook';
   import { progressWords } from '../words/status';
-  import { counted, formatCount, formatSize } from '../words/units';
+  import { counted, formatCount, formatSize } from '../../text/units';
   import GroupMap from './GroupMap.svelte';
   import RowFrame from './RowFrame.svelte';
 

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { isVideo } from '../../model/group';
+  import { isVideo } from '../../model/jobs/group';
   import { library } from '../state/library.svelte';
   import type { Row } from '../state/row';
   import DownloadRow from './DownloadRow.svelte';

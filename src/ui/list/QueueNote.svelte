@@ -5,7 +5,7 @@
   import { library } from '../state/library.svelte';
   import { summary } from '../state/summary.svelte';
   import { LARGE, LONG_MS } from '../words/outlook';
-  import { formatSize } from '../words/units';
+  import { formatSize } from '../../text/units';
 
   const { stored, total, bytesLeft, pace } = $derived(summary.progress);
   const reaping = $derived([...library.groups.values()].some(({ crawl }) => crawl?.state === 'running'));

@@ -15,7 +15,7 @@
   import { targetsOf, type Row } from '../state/row';
   import { toggle, view } from '../state/view.svelte';
   import { PROOFS, STATE_LABELS } from '../words/status';
-  import { formatPercent } from '../words/units';
+  import { formatPercent } from '../../text/units';
   import { removeRows } from './discard';
   import { filter } from './filter.svelte';
   import RowName from './RowName.svelte';

@@ -8,7 +8,7 @@
   import { summary } from '../state/summary.svelte';
   import { view } from '../state/view.svelte';
   import { paceWords } from '../words/status';
-  import { counted, formatCount, formatSize } from '../words/units';
+  import { counted, formatCount, formatSize } from '../../text/units';
   import { removeRows } from './discard';
 
   const states = $derived(new Set(library.rows.map(({ state }) => state)));

@@ -7,7 +7,7 @@
   import { host } from '../client/host';
   import { library } from '../state/library.svelte';
   import { LARGE, LONG_MS } from '../words/outlook';
-  import { formatSize } from '../words/units';
+  import { formatSize } from '../../text/units';
 
   const { download }: { download: Download } = $props();
   const { key, total, elapsedMs } = $derived(download);

@@ -5,7 +5,7 @@
   import { targetsOf } from '../state/row';
   import { summary } from '../state/summary.svelte';
   import { view } from '../state/view.svelte';
-  import { formatCount } from '../words/units';
+  import { formatCount } from '../../text/units';
   import { filter } from './filter.svelte';
   import { moveRows } from './move-rows';
   import { removeRows } from './discard';

@@ -1,9 +1,9 @@
 // Every control that discards stored bytes goes through this file.
 import type { Download } from '../../model/download';
-import type { Group } from '../../model/group';
+import type { Group } from '../../model/jobs/group';
 import { bytesAtRisk, orphansOf, pagesAtRisk } from '../../model/removal';
 import { heldOf } from '../../model/sharing';
-import { readTargets } from '../../store/reads';
+import { readTargets } from '../../storage/idb/reads';
 import { send } from '../client/send';
 import { saves } from '../saving/saves.svelte';
 import { database } from '../state/database';
@@ -11,7 +11,7 @@ import { library } from '../state/library.svelte';
 import { question } from '../state/question.svelte';
 import { targetsOf, type Row } from '../state/row';
 import { view } from '../state/view.svelte';
-import { formatSize, nameOrCount } from '../words/units';
+import { formatSize, nameOrCount } from '../../text/units';
 
 export async function removeRows(rows: readonly Row[]): Promise<void> {
   const targets = targetsOf(rows);

@@ -1,8 +1,8 @@
 <!-- @component One section of a reap's report. Its addresses are drawn only while it is open. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import { percentDecoded } from '../../formats/percent';
-  import { formatCount } from '../words/units';
+  import { percentDecoded } from '../../formats/links/percent';
+  import { formatCount } from '../../text/units';
   import type { Section } from './report';
   import { failureOf } from './words';
 

@@ -1,8 +1,8 @@
 <!-- @component A reap's broken links, with a way to sign in where that is what they lack. -->
 <script lang="ts">
-  import { csvOf } from '../../formats/csv';
-  import { safeName } from '../../formats/file-name';
-  import type { Group } from '../../model/group';
+  import { csvOf } from '../../formats/lists/tables/csv';
+  import { safeName } from '../../formats/files/file-name';
+  import type { Group } from '../../model/jobs/group';
   import { handToBrowser } from '../../save/pickers';
   import ProblemNote from '../list/ProblemNote.svelte';
   import AddressList from './AddressList.svelte';

@@ -1,6 +1,6 @@
 <!-- @component Runs a reap again with the browser's login, where there is one and the reap went without it. -->
 <script lang="ts">
-  import type { Crawl } from '../../model/reap';
+  import type { Crawl } from '../../model/jobs/reap';
   import { host } from '../client/host';
   import { reapAgain } from './start-reap';
 

@@ -1,13 +1,13 @@
 <!-- @component Lets the user pick from the files that one page offers. -->
 <script lang="ts">
-  import type { Group } from '../../model/group';
-  import type { ListedFile } from '../../model/listing';
-  import { readAddresses } from '../../store/reap-reads';
+  import type { Group } from '../../model/jobs/group';
+  import type { ListedFile } from '../../model/jobs/listing';
+  import { readAddresses } from '../../storage/idb/reap-reads';
   import { send } from '../client/send';
   import FileChoice from '../collections/FileChoice.svelte';
   import Modal from '../shell/Modal.svelte';
   import { database } from '../state/database';
-  import { counted } from '../words/units';
+  import { counted } from '../../text/units';
   import { treePath } from './tree-path';
 
   const { group, onclose }: { group: Group; onclose(): void } = $props();

@@ -1,10 +1,10 @@
 <!-- @component Why a reap waits or has stopped, with the ways on that a reap has. -->
 <script lang="ts">
   import type { Problem } from '../../model/problem';
-  import type { Crawl } from '../../model/reap';
+  import type { Crawl } from '../../model/jobs/reap';
   import { send } from '../client/send';
   import ProblemNote from '../list/ProblemNote.svelte';
-  import { formatCount } from '../words/units';
+  import { formatCount } from '../../text/units';
   import BrowserLoginButton from './BrowserLoginButton.svelte';
   import { reapAgain } from './start-reap';
   import { mayWantLogin, stopText } from './words';

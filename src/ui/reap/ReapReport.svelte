@@ -1,7 +1,7 @@
 <!-- @component What a reap took, what it could not get, and what it left out and why. -->
 <script lang="ts">
-  import type { Group } from '../../model/group';
-  import type { Crawl } from '../../model/reap';
+  import type { Group } from '../../model/jobs/group';
+  import type { Crawl } from '../../model/jobs/reap';
   import { seenFrom } from '../../model/sharing';
   import FileTree from '../collections/FileTree.svelte';
   import DownloadProblem from '../list/DownloadProblem.svelte';

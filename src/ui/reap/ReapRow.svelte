@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { Group } from '../../model/group';
-  import { hasEnded } from '../../model/reap';
+  import type { Group } from '../../model/jobs/group';
+  import { hasEnded } from '../../model/jobs/reap';
   import { isFinished, WORKING_STATES } from '../../model/status';
   import { canPickFolder } from '../../save/pickers';
   import ByteMap from '../list/ByteMap.svelte';
@@ -9,7 +9,7 @@
   import { proofOfGroup } from '../state/counts';
   import { rowOfGroup } from '../state/row';
   import { toggle, view } from '../state/view.svelte';
-  import { counted, formatDuration, formatSize } from '../words/units';
+  import { counted, formatDuration, formatSize } from '../../text/units';
   import { unadjusted } from './export-choice.svelte';
   import ReapProblem from './ReapProblem.svelte';
   import { reapAgain } from './start-reap';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { FILE_TYPES } from '../../model/reap';
+  import { FILE_TYPES } from '../../model/jobs/reap';
   import { fields } from './draft.svelte';
 </script>
 

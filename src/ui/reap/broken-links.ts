@@ -1,7 +1,7 @@
-import { textToShare, withoutKnownSecrets } from '../../formats/link-secrets';
+import { textToShare, withoutKnownSecrets } from '../../formats/links/link-secrets';
 import type { Problem } from '../../model/problem';
-import { countedAs, type Address } from '../../model/reap-address';
-import { formatCount } from '../words/units';
+import { countedAs, type Address } from '../../model/jobs/reap-address';
+import { formatCount } from '../../text/units';
 
 export interface ListedAddress extends Address {
   linkedFrom: string[];

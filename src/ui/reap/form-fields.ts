@@ -1,6 +1,6 @@
 import { unusable } from '../../formats/unusable';
-import { parseUrl } from '../../formats/url';
-import { DEFAULT_REAP_OPTIONS, type ReapOptions } from '../../model/reap';
+import { parseUrl } from '../../formats/links/url';
+import { DEFAULT_REAP_OPTIONS, type ReapOptions } from '../../model/jobs/reap';
 
 type Lists = 'hosts' | 'extensions' | 'only' | 'never';
 

@@ -1,8 +1,8 @@
 import type { Download } from '../../model/download';
-import type { ListedFile } from '../../model/listing';
-import { countedAs, isExported, type Address, type ReapCounts } from '../../model/reap-address';
-import { readDownloads } from '../../store/reads';
-import { readAddresses } from '../../store/reap-reads';
+import type { ListedFile } from '../../model/jobs/listing';
+import { countedAs, isExported, type Address, type ReapCounts } from '../../model/jobs/reap-address';
+import { readDownloads } from '../../storage/idb/reads';
+import { readAddresses } from '../../storage/idb/reap-reads';
 import { byPath } from '../collections/file-tree';
 import { database } from '../state/database';
 import { brokenLinks, uncheckedNote, withPages, type ListedAddress } from './broken-links';

@@ -1,7 +1,7 @@
 import { unusable } from '../../formats/unusable';
-import { MiB } from '../../model/bytes';
-import { batchesOf } from '../../save/batches';
-import { manifestsIn, remainsIn } from '../../save/earlier-export';
+import { MiB } from '../../lib/bytes';
+import { batchesOf } from '../../lib/batches';
+import { manifestsIn, remainsIn } from '../../jobs/site/export/earlier-export';
 import { send } from '../client/send';
 import { saves } from '../saving/saves.svelte';
 import { rowKey } from '../state/row';

@@ -1,8 +1,8 @@
-import { startsLikeLink, typedLink } from '../../formats/typed-link';
+import { startsLikeLink, typedLink } from '../../formats/links/typed-link';
 import { unusable } from '../../formats/unusable';
 import { ProblemError } from '../../model/problem';
-import type { Reap, ReapOptions } from '../../model/reap';
-import { readReap } from '../../store/reap-reads';
+import type { Reap, ReapOptions } from '../../model/jobs/reap';
+import { readReap } from '../../storage/idb/reap-reads';
 import { send } from '../client/send';
 import { database } from '../state/database';
 import { rowKey } from '../state/row';

@@ -1,4 +1,4 @@
-import { percentDecoded } from '../../formats/percent';
+import { percentDecoded } from '../../formats/links/percent';
 
 /** An address as a path in a tree: host, folders, name. */
 export function treePath(link: string): string {

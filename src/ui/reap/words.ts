@@ -1,8 +1,8 @@
 import type { Problem } from '../../model/problem';
-import { MAX_PAGE_BYTES, type Crawl } from '../../model/reap';
-import type { ReapCounts, SkipReason } from '../../model/reap-address';
+import { MAX_PAGE_BYTES, type Crawl } from '../../model/jobs/reap';
+import type { ReapCounts, SkipReason } from '../../model/jobs/reap-address';
 import { causeOf, explain, sentenceOf } from '../words/problems';
-import { formatCount, formatSize } from '../words/units';
+import { formatCount, formatSize } from '../../text/units';
 
 export const SKIP_REASONS: Record<SkipReason, string> = {
   scope: 'outside the scope',

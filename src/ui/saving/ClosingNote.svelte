@@ -1,6 +1,6 @@
 <!-- @component The last phase of a save, in which nothing seems to happen. -->
 <script lang="ts">
-  import { formatDuration } from '../words/units';
+  import { formatDuration } from '../../text/units';
 
   const { endsAt }: { endsAt: number } = $props();
   let now = $state(performance.now());

@@ -3,13 +3,13 @@
   import { untrack } from 'svelte';
   import type { SavedCopy } from '../../model/download';
   import type { RowFile } from '../../save/entry';
-  import type { Group } from '../../model/group';
+  import type { Group } from '../../model/jobs/group';
   import { settleFolder, type Differences } from '../../save/collection-folder';
   import { filesIn, pathsOf } from '../../save/places';
   import { savedCopiesOf } from '../../save/results';
   import { host } from '../client/host';
   import { database } from '../state/database';
-  import { counted, someOf } from '../words/units';
+  import { counted, someOf } from '../../text/units';
   import { saveFinished } from './auto-save';
   import { folders } from './folders.svelte';
   import { prefixIn } from './group-paths';

@@ -1,6 +1,6 @@
 <!-- @component The one click that has the browser keep the storage when the disk runs low. -->
 <script lang="ts">
-  import { move } from '../moving/move.svelte';
+  import { move } from '../../hosts/web/moving/move.svelte';
   import { storage } from '../state/storage.svelte';
   import { saves } from './saves.svelte';
 

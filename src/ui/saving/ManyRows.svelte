@@ -6,7 +6,7 @@
   import Modal from '../shell/Modal.svelte';
   import { summary } from '../state/summary.svelte';
   import { view } from '../state/view.svelte';
-  import { counted, formatPercent } from '../words/units';
+  import { counted, formatPercent } from '../../text/units';
   import { closing } from './closing.svelte';
   import ClosingNote from './ClosingNote.svelte';
   import { folders } from './folders.svelte';

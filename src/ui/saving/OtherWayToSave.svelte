@@ -3,7 +3,7 @@
   import type { Download } from '../../model/download';
   import { browserDownloads, canPickFile } from '../../save/pickers';
   import { LARGE } from '../words/outlook';
-  import { formatDuration } from '../words/units';
+  import { formatDuration } from '../../text/units';
   import { closing } from './closing.svelte';
   import { saveDownload } from './save-download';
 

@@ -1,6 +1,6 @@
 <!-- @component Asks for persistent storage as soon as much is at stake: sizes are known with the first reply. -->
 <script lang="ts">
-  import { cannotBeProtected, isServedByCommand } from '../moving/address';
+  import { cannotBeProtected, isServedByCommand } from '../../hosts/web/moving/address';
   import { library } from '../state/library.svelte';
   import { storage } from '../state/storage.svelte';
   import { summary } from '../state/summary.svelte';

@@ -2,7 +2,7 @@
 <script lang="ts">
   import { draft } from '../add/draft.svelte';
   import { storageLoss } from '../state/storage-loss.svelte';
-  import { counted } from '../words/units';
+  import { counted } from '../../text/units';
 
   const { lost, underThisPage } = $derived(storageLoss);
 

@@ -1,5 +1,5 @@
 import { SvelteMap } from 'svelte/reactivity';
-import { GiB, MiB } from '../../model/bytes';
+import { GiB, MiB } from '../../lib/bytes';
 
 /** Below this the wait is too short to tell of, and mostly a fixed cost. */
 const SLOW_TO_CLOSE = 16 * MiB;

@@ -1,5 +1,5 @@
 import { handToBrowser } from '../../save/pickers';
-import { segmentsOf } from '../../save/paths';
+import { segmentsOf } from '../../formats/files/paths';
 import { queueList } from '../../save/queue-list';
 import { library } from '../state/library.svelte';
 import { filesOf } from './save-group';

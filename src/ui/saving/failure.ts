@@ -1,7 +1,7 @@
 import { isFreed, type Download } from '../../model/download';
 import { ProblemError } from '../../model/problem';
 import { ChangedError, DamagedError, PathError } from '../../save/entry';
-import { readDownloads } from '../../store/reads';
+import { readDownloads } from '../../storage/idb/reads';
 import { send } from '../client/send';
 import { database } from '../state/database';
 import { library } from '../state/library.svelte';

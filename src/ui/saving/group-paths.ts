@@ -1,5 +1,5 @@
 import type { FileSpec } from '../../model/download';
-import type { Group } from '../../model/group';
+import type { Group } from '../../model/jobs/group';
 import { subfolderOf } from '../../save/collection-store';
 import { EVERYTHING } from '../../save/folder-store';
 import { isInFolder } from '../../save/in-folder';

@@ -1,4 +1,4 @@
-import type { Group } from '../../model/group';
+import type { Group } from '../../model/jobs/group';
 import { currentLink } from '../../model/sources';
 import { subfolderOf } from '../../save/collection-store';
 import type { RowFile } from '../../save/entry';
@@ -11,7 +11,7 @@ import { library } from '../state/library.svelte';
 import { notices } from '../state/notices.svelte';
 import type { Row } from '../state/row';
 import { causeOf } from '../words/problems';
-import { counted } from '../words/units';
+import { counted } from '../../text/units';
 
 /** A site or a video is made from its downloads, and is not a list of them. */
 export const isList = (group: Group): boolean => !group.crawl && !group.video;

@@ -1,5 +1,5 @@
 import { isSavable, storedBytes, type Download } from '../../model/download';
-import { prefixOf, subtractRanges } from '../../model/range';
+import { prefixOf, subtractRanges } from '../../lib/range';
 import { idOf } from '../../save/entry';
 import { ownFile } from '../../save/places';
 import type { Destination } from '../../save/save';

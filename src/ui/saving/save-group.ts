@@ -1,12 +1,12 @@
 import { isFreed, isWhole, storedBytes } from '../../model/download';
-import type { Group } from '../../model/group';
+import type { Group } from '../../model/jobs/group';
 import type { RowFile } from '../../save/entry';
 import { filesIn } from '../../save/places';
 import { database } from '../state/database';
 import { notices } from '../state/notices.svelte';
 import { question } from '../state/question.svelte';
 import { rowKey } from '../state/row';
-import { counted, formatCount } from '../words/units';
+import { counted, formatCount } from '../../text/units';
 import { folders } from './folders.svelte';
 import { saveRow } from './save-row';
 
@@ -24,7 +24,7 @@ export async function saveGroupToFolder({ id }: Group): Promise<void> {
 }
 
 export async function saveGroupAsZip({ id, name }: Group): Promise<void> {
-  const [all, { safeName }] = await Promise.all([filesOf(id), import('../../formats/file-name')]);
+  const [all, { safeName }] = await Promise.all([filesOf(id), import('../../formats/files/file-name')]);
   const files = all.filter(({ download }) => isWhole(download));
   if (files.length === 0)
     return notices.show({ text: 'There is nothing to put in a ZIP: no finished file is in storage.' });

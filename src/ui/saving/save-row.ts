@@ -6,7 +6,7 @@ import { send } from '../client/send';
 import { database } from '../state/database';
 import { library } from '../state/library.svelte';
 import { question } from '../state/question.svelte';
-import { counted } from '../words/units';
+import { counted } from '../../text/units';
 import { isStillStored, reportSaveFailure, staysUnsaved } from './failure';
 import { saves } from './saves.svelte';
 

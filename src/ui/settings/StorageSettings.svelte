@@ -5,7 +5,7 @@
   import { folders } from '../saving/folders.svelte';
   import KeepStorage from '../saving/KeepStorage.svelte';
   import { storage } from '../state/storage.svelte';
-  import { formatSize } from '../words/units';
+  import { formatSize } from '../../text/units';
 
   const folder = $derived(folders.of());
 </script>

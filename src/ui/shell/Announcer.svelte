@@ -3,7 +3,7 @@
   import { library } from '../state/library.svelte';
   import type { Row } from '../state/row';
   import { summary } from '../state/summary.svelte';
-  import { formatPercent, nameOrCount } from '../words/units';
+  import { formatPercent, nameOrCount } from '../../text/units';
 
   const AT_MOST_EVERY_MS = 5000;
   const TOLD = { complete: 'Complete', saved: 'Saved', blocked: 'Needs you' };

@@ -4,7 +4,7 @@
   import { send } from '../client/send';
   import { library } from '../state/library.svelte';
   import { notices, type Notice } from '../state/notices.svelte';
-  import { formatCount, nameOrCount } from '../words/units';
+  import { formatCount, nameOrCount } from '../../text/units';
   import type { Action } from './app-steps';
 
   let height = $state(0);

@@ -2,7 +2,7 @@
 <script lang="ts">
   import { library } from '../state/library.svelte';
   import { summary } from '../state/summary.svelte';
-  import { formatPercent } from '../words/units';
+  import { formatPercent } from '../../text/units';
 
   let visibilityState = $state(document.visibilityState);
   const awake = $derived(summary.running && library.settings.keepAwake && visibilityState === 'visible');

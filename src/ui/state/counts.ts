@@ -1,6 +1,6 @@
 import type { Download, Proof } from '../../model/download';
-import { stateOfGroup, type Group, type Tally } from '../../model/group';
-import { groupBy } from '../../model/group-by';
+import { stateOfGroup, type Group, type Tally } from '../../model/jobs/group';
+import { groupBy } from '../../lib/group-by';
 import { isFinished, type DownloadState } from '../../model/status';
 import { stateOfDownload } from './row';
 

@@ -1,4 +1,4 @@
-import { openReader } from '../../store/reads';
+import { openReader } from '../../storage/idb/reads';
 import { registration } from '../client/registration.svelte';
 
 export const database = openReader(() => (registration.update = 'applied'));

@@ -1,11 +1,11 @@
 import { untrack } from 'svelte';
 import { NEWS_CHANNEL, type News } from '../../model/command';
 import type { Download } from '../../model/download';
-import type { Group } from '../../model/group';
+import type { Group } from '../../model/jobs/group';
 import type { Live } from '../../model/live';
 import type { Removal } from '../../model/removal';
 import { DEFAULT_SETTINGS, type Settings } from '../../model/settings';
-import { readGroups, readInStates, readListed, readRemovals, readSettings } from '../../store/reads';
+import { readGroups, readInStates, readListed, readRemovals, readSettings } from '../../storage/idb/reads';
 import { host } from '../client/host';
 import { database } from './database';
 import { differencesOf } from './namesakes';

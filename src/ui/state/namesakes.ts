@@ -1,4 +1,4 @@
-import { groupBy } from '../../model/group-by';
+import { groupBy } from '../../lib/group-by';
 import { unsignedOf } from '../../model/link';
 import type { Row } from './row';
 

@@ -1,4 +1,4 @@
-import { groupBy } from '../../model/group-by';
+import { groupBy } from '../../lib/group-by';
 import { problemOf } from '../../model/problem';
 import { appStepsFor, type Action } from '../shell/app-steps';
 import { sentenceOf } from '../words/problems';

@@ -1,5 +1,5 @@
 import { storedBytes, type Download } from '../../model/download';
-import type { Group } from '../../model/group';
+import type { Group } from '../../model/jobs/group';
 
 /** How far a row has come. */
 export interface Part {

@@ -1,7 +1,7 @@
 import type { DownloadState } from '../../model/status';
 import type { Download } from '../../model/download';
-import { stateOfGroup, type Group } from '../../model/group';
-import { isUnreadPlaylist } from '../../model/video';
+import { stateOfGroup, type Group } from '../../model/jobs/group';
+import { isUnreadPlaylist } from '../../model/jobs/video';
 
 /** What the list needs to sort, filter and select a download or a group. */
 export interface Row {

@@ -1,7 +1,7 @@
 import { openDB, type IDBPDatabase } from 'idb';
 import { untrack } from 'svelte';
 import { checksumOf, type Download } from '../../model/download';
-import { LOST, UNSAVED } from '../moving/address';
+import { LOST, UNSAVED } from '../../hosts/web/moving/address';
 import { library } from './library.svelte';
 import { storage } from './storage.svelte';
 

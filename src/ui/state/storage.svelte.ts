@@ -1,5 +1,5 @@
 import { host } from '../client/host';
-import { cannotBeProtected, IS_CHROMIUM } from '../moving/address';
+import { cannotBeProtected, IS_CHROMIUM } from '../../hosts/web/moving/address';
 import { install } from './install.svelte';
 import { library } from './library.svelte';
 

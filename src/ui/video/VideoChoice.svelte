@@ -1,10 +1,10 @@
 <!-- @component Lets the user choose a video's quality, sound and subtitles, on the row of its playlist. -->
 <script lang="ts">
   import { problemOf, type Problem } from '../../model/problem';
-  import { bestChoiceIn, type Quality } from '../../model/playlist';
+  import { bestChoiceIn, type Quality } from '../../model/jobs/playlist';
   import { send } from '../client/send';
   import ProblemNote from '../list/ProblemNote.svelte';
-  import { formatSize } from '../words/units';
+  import { formatSize } from '../../text/units';
 
   const { key, qualities }: { key: string; qualities: Quality[] } = $props();
   const id = $props.id();

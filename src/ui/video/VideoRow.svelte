@@ -1,6 +1,6 @@
 <script lang="ts">
   import { maskedOf } from '../../model/link';
-  import { hasAllSegments, type VideoGroup } from '../../model/group';
+  import { hasAllSegments, type VideoGroup } from '../../model/jobs/group';
   import { isFinished } from '../../model/status';
   import { host } from '../client/host';
   import { send } from '../client/send';
@@ -19,7 +19,7 @@
   import { isFreed } from '../../model/download';
   import { startWords } from '../words/outlook';
   import { progressWords } from '../words/status';
-  import { counted, formatCount, formatDuration, formatSize } from '../words/units';
+  import { counted, formatCount, formatDuration, formatSize } from '../../text/units';
   import { saveVideoByHand } from './save-video';
 
   const { group }: { group: VideoGroup } = $props();

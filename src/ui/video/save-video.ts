@@ -1,4 +1,4 @@
-import type { VideoGroup } from '../../model/group';
+import type { VideoGroup } from '../../model/jobs/group';
 import type { Watch } from '../../save/entry';
 import { canPickFolder, pickFile, pickFolder } from '../../save/pickers';
 import { filesIn } from '../../save/places';

@@ -1,8 +1,8 @@
-import { expiryOf } from '../../formats/link-expiry';
+import { expiryOf } from '../../formats/links/link-expiry';
 import type { Download } from '../../model/download';
 import { withinHours } from '../../model/hours';
 import type { Settings } from '../../model/settings';
-import { formatMoment } from './units';
+import { formatMoment } from '../../text/units';
 
 /** Below this a download is over before the user could act on what is said of it. */
 export const LARGE = 100_000_000;

@@ -1,8 +1,8 @@
 import type { Problem } from '../../model/problem';
 import { allowHostFlag, relayCommand } from '../hosts/relay-command';
-import { relayFailureText } from './relay-failures';
+import { relayFailureText } from '../../text/relay-failures';
 import { algorithmName } from './status';
-import { formatCount, formatSize } from './units';
+import { formatCount, formatSize } from '../../text/units';
 import { faultText, refusalText } from './video';
 
 /** What the user can do about a problem. `list/steps.ts` gives each its button. */

@@ -2,7 +2,7 @@ import type { Algorithm } from '../../model/checksum';
 import type { Proof } from '../../model/download';
 import type { Lack } from '../../model/evidence';
 import type { DownloadState } from '../../model/status';
-import { formatDuration, formatPercent, formatSize, formatSpeed } from './units';
+import { formatDuration, formatPercent, formatSize, formatSpeed } from '../../text/units';
 
 export type ShownState = DownloadState | 'saving';
 

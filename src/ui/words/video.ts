@@ -1,6 +1,6 @@
 import type { Problem } from '../../model/problem';
-import { VIDEO_LIMITS, type SegmentFault, type VideoRefusal } from '../../model/playlist';
-import { formatCount } from './units';
+import { VIDEO_LIMITS, type SegmentFault, type VideoRefusal } from '../../model/jobs/playlist';
+import { formatCount } from '../../text/units';
 
 export function refusalText({ reason, detail }: Extract<Problem, { kind: 'video-refused' }>): string {
   const { segments, playlistMiB, options } = VIDEO_LIMITS;

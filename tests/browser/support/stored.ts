@@ -1,5 +1,5 @@
 import type { Page } from '@playwright/test';
-import { clipRanges, sizeOf, type RangeSet } from '../../../src/model/range';
+import { clipRanges, sizeOf, type RangeSet } from '../../../src/lib/range';
 import type { LoggedRequest } from '../../servers/nginx';
 import { everything } from './inspect';
 

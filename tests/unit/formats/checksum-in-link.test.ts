@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseLinkList } from '../../../src/formats/link-list';
+import { parseLinkList } from '../../../src/formats/lists/link-list';
 
 const LINK = 'https://h.test/a.img';
 const HEX = 'a1'.repeat(32);

@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { checksumFor, parseChecksumFile } from '../../../src/formats/checksum-file';
-import { parseChecksum } from '../../../src/formats/checksum-text';
-import { digestsOf, duplicatesOf, mediaTypeOf } from '../../../src/formats/reply-headers';
+import { checksumFor, parseChecksumFile } from '../../../src/formats/checksums/checksum-file';
+import { parseChecksum } from '../../../src/formats/checksums/checksum-text';
+import { digestsOf, duplicatesOf, mediaTypeOf } from '../../../src/formats/http/reply-headers';
 import { hasSamples, sample, samplePath } from './samples';
 
 const hash = (algorithm, text, encoding = 'hex') => createHash(algorithm).update(text).digest(encoding);

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { fileNameOf, safeName } from '../../../src/formats/file-name';
-import { duplicatesOf } from '../../../src/formats/reply-headers';
-import { withExtension } from '../../../src/formats/type-extension';
+import { fileNameOf, safeName } from '../../../src/formats/files/file-name';
+import { duplicatesOf } from '../../../src/formats/http/reply-headers';
+import { withExtension } from '../../../src/formats/files/type-extension';
 
 test.each([
   ['report.pdf', 'report.pdf'],

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parsePlaylist, type MasterPlaylist } from '../../../src/formats/hls';
-import { qualitiesIn, tracksFor } from '../../../src/formats/hls-offer';
-import { spanOf } from '../../../src/formats/segment-span';
-import { bestChoiceIn } from '../../../src/model/playlist';
+import { parsePlaylist, type MasterPlaylist } from '../../../src/formats/media/hls';
+import { qualitiesIn, tracksFor } from '../../../src/formats/media/hls-offer';
+import { spanOf } from '../../../src/formats/media/segment-span';
+import { bestChoiceIn } from '../../../src/model/jobs/playlist';
 import { ProblemError, problemOf } from '../../../src/model/problem';
-import { linkTo } from '../../../src/video/playlists';
-import { faultAfter } from '../../../src/video/timeline';
+import { linkTo } from '../../../src/jobs/video/playlists';
+import { faultAfter } from '../../../src/jobs/video/timeline';
 
 const URL = 'https://a.test/v/list?t=1';
 const parse = (...lines: string[]) => parsePlaylist(['#EXTM3U', ...lines].join('\n'), URL);

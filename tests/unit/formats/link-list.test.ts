@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { readFileText, readImported } from '../../../src/formats/imported-file';
-import { parseLinkList } from '../../../src/formats/link-list';
+import { readFileText, readImported } from '../../../src/formats/lists/imported-file';
+import { parseLinkList } from '../../../src/formats/lists/link-list';
 import { hasSamples, sample } from './samples';
 
 const H = 'https://h.test';

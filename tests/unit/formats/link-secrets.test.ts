@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { fileNameOf } from '../../../src/formats/file-name';
+import { fileNameOf } from '../../../src/formats/files/file-name';
 import {
   linkToShare,
   mistypedToShare,
@@ -9,7 +9,7 @@ import {
   withoutKnownSecrets,
   withoutPossibleSecrets,
   withoutSecrets,
-} from '../../../src/formats/link-secrets';
+} from '../../../src/formats/links/link-secrets';
 import { maskedOf } from '../../../src/model/link';
 
 const H = 'https://h.test';

@@ -3,8 +3,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dsvFormat } from 'd3-dsv';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { expectedPath, toldApart } from '../../../src/formats/file-place';
-import { readFileText, readImported } from '../../../src/formats/imported-file';
+import { expectedPath, toldApart } from '../../../src/formats/files/file-place';
+import { readFileText, readImported } from '../../../src/formats/lists/imported-file';
 import { samplePath } from './samples';
 
 const H = 'https://h.test';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { parseLinkList } from '../../../src/formats/link-list';
-import { parseXml } from '../../../src/formats/markup';
-import { parseSitemap } from '../../../src/formats/sitemap';
+import { parseLinkList } from '../../../src/formats/lists/link-list';
+import { parseXml } from '../../../src/formats/web/markup';
+import { parseSitemap } from '../../../src/formats/web/sitemap';
 
 const LINK = 'https://h.test/a.zip';
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { linksOf } from '../../../src/formats/page-links';
-import { encodingOf, PageText } from '../../../src/formats/page-text';
-import { parseSitemap } from '../../../src/formats/sitemap';
+import { linksOf } from '../../../src/formats/web/page-links';
+import { encodingOf, PageText } from '../../../src/formats/web/page-text';
+import { parseSitemap } from '../../../src/formats/web/sitemap';
 import { hasSamples, sample } from './samples';
 
 const H = 'http://h.test';

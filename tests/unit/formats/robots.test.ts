@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { parseRobots } from '../../../src/formats/robots';
+import { parseRobots } from '../../../src/formats/web/robots';
 import { hasSamples, sample, samplePath } from './samples';
 
 test('the group for KeepBytes outranks the general one', () => {

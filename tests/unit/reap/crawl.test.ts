@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseManifest } from '../../../src/formats/site-manifest';
-import { isUnedited } from '../../../src/save/earlier-export';
-import { readSite } from '../../../src/save/site';
-import { exportOf } from '../../../src/save/site-export';
+import { parseManifest } from '../../../src/formats/web/site-manifest';
+import { isUnedited } from '../../../src/jobs/site/export/earlier-export';
+import { readSite } from '../../../src/jobs/site/export/site';
+import { exportOf } from '../../../src/jobs/site/export/site-export';
 import { brokenLinks } from '../../../src/ui/reap/broken-links';
 import { H, page, sha256, startRig } from './crawl-rig';
 

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { safeName } from '../../../src/formats/file-name';
-import { linkEdits } from '../../../src/reap/adjust-links';
-import { applyEdits } from '../../../src/reap/byte-edits';
-import { relativeLink } from '../../../src/reap/local-paths';
-import { sitePaths } from '../../../src/save/site-paths';
+import { safeName } from '../../../src/formats/files/file-name';
+import { linkEdits } from '../../../src/jobs/site/export/adjust-links';
+import { applyEdits } from '../../../src/jobs/site/export/byte-edits';
+import { relativeLink } from '../../../src/jobs/site/export/local-paths';
+import { sitePaths } from '../../../src/jobs/site/export/site-paths';
 
 const H = 'http://h.test';
 

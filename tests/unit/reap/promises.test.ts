@@ -1,9 +1,9 @@
 import { expect, test, vi } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../../src/model/settings';
-import { looksLikeAction } from '../../../src/reap/actions';
-import { naturalPath } from '../../../src/reap/local-paths';
-import { createCookieJar } from '../../../src/routes/cookie-jar';
-import { holdsLogin } from '../../../src/routes/held-login';
+import { looksLikeAction } from '../../../src/jobs/site/links/actions';
+import { naturalPath } from '../../../src/jobs/site/export/local-paths';
+import { createCookieJar } from '../../../src/net/cookie-jar';
+import { holdsLogin } from '../../../src/net/held-login';
 import { brokenLinks, brokenLinksTable, uncheckedNote } from '../../../src/ui/reap/broken-links';
 import { failureOf, stopText } from '../../../src/ui/reap/words';
 import { H, page, startRig } from './crawl-rig';

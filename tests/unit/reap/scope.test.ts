@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { DEFAULT_REAP_OPTIONS } from '../../../src/model/reap';
-import { reasonToSkip } from '../../../src/reap/scope';
+import { DEFAULT_REAP_OPTIONS } from '../../../src/model/jobs/reap';
+import { reasonToSkip } from '../../../src/jobs/site/links/scope';
 
 const root = 'http://h.test/docs/index.html';
 const zips = { purpose: 'collect', extensions: ['zip'], depth: 1 };

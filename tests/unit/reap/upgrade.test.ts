@@ -1,8 +1,8 @@
 import { crc32 } from 'hash-wasm';
 import { openDB } from 'idb';
 import { expect, test } from 'vitest';
-import { DEFAULT_REAP_OPTIONS } from '../../../src/model/reap';
-import { DATABASE_NAME, MIGRATIONS } from '../../../src/store/schema';
+import { DEFAULT_REAP_OPTIONS } from '../../../src/model/jobs/reap';
+import { DATABASE_NAME, MIGRATIONS } from '../../../src/storage/idb/schema';
 import { H, page, sha256, startRig } from './crawl-rig';
 
 const id = `reap:${H}/`;

@@ -1,0 +1,72 @@
+import { giveBack, takeBuffer } from '../../lib/buffers';
+import type { Bytes } from '../../lib/bytes';
+import type { Clock } from '../../lib/waiting';
+
+/** The longest that a byte waits in memory, and so about the most that a killed browser loses. */
+const FLUSH_MS = 1000;
+
+/**
+ * Gathers a body's small reads into chunks, and stores one chunk while the next is being read. A chunk's memory is
+ * used again once `write` has settled.
+ */
+export class ChunkBuffer {
+  private buffer: Bytes = new Uint8Array();
+  private spare?: Bytes;
+  private size = 0;
+  private writing: Promise<void> = Promise.resolve();
+  private failure?: { error: unknown };
+  private cancelTimer?: () => void;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly chunkSize: number,
+    private offset: number,
+    private readonly write: (offset: number, bytes: Bytes) => Promise<void>,
+  ) {}
+
+  async add(bytes: Bytes): Promise<void> {
+    if (this.failure) throw this.failure.error;
+    for (let rest = bytes; rest.length;) {
+      const part = rest.subarray(0, this.chunkSize - this.size);
+      rest = rest.subarray(part.length);
+      this.append(part);
+      this.cancelTimer ??= this.clock.after(FLUSH_MS, () => this.flush());
+      if (this.size < this.chunkSize) continue;
+      await this.writing;
+      this.flush();
+    }
+  }
+
+  async close(): Promise<void> {
+    this.flush();
+    await this.writing;
+    if (this.failure) throw this.failure.error;
+    for (const buffer of [this.buffer, this.spare]) if (buffer) giveBack(buffer);
+  }
+
+  private append(part: Bytes): void {
+    const size = this.size + part.length;
+    if (size > this.buffer.length) {
+      const larger = takeBuffer(Math.min(this.chunkSize, 4 * size));
+      larger.set(this.buffer.subarray(0, this.size));
+      this.buffer = larger;
+    }
+    this.buffer.set(part, this.size);
+    this.size = size;
+  }
+
+  private flush(): void {
+    this.cancelTimer?.();
+    this.cancelTimer = undefined;
+    if (!this.size) return;
+    const { offset, buffer, size } = this;
+    this.offset += size;
+    this.buffer = this.spare ?? new Uint8Array();
+    this.spare = undefined;
+    this.size = 0;
+    this.writing = this.writing
+      .then(() => (this.failure ? undefined : this.write(offset, buffer.subarray(0, size))))
+      .then(() => void (this.spare = buffer))
+      .catch((error: unknown) => void (this.failure = { error }));
+  }
+}

@@ -1,0 +1,41 @@
+import { isPageName } from '../../formats/files/body-kind';
+import { fileNameOf } from '../../formats/files/file-name';
+import { digestsOf, duplicatesOf, storedDigestsOf } from '../../formats/http/reply-headers';
+import { withExtension } from '../../formats/files/type-extension';
+import { strongest } from '../../model/checksum';
+import { currentLink } from '../../model/sources';
+import type { Changes, Download } from '../../model/download';
+import type { Reply } from '../ports';
+
+const MOST_DUPLICATES = 8;
+
+/** What the first reply adds to a download: its name, and any checksum and mirrors that the host publishes. */
+export function learnFromFirstReply(download: Download, reply: Reply): Changes {
+  const learned: Changes = {};
+  if (!download.given.name)
+    learned.name = withExtension(nameOf(download, reply), reply.header('content-type'));
+  // A digest header describes the encoded bytes, which are not always the ones that arrive.
+  const digest = reply.header('content-encoding')
+    ? undefined
+    : strongest([...digestsOf((name) => reply.header(name)), ...storedDigestsOf(reply)]);
+  if (digest) learned.publishedChecksum = { ...digest, from: 'header' };
+  const duplicates = duplicatesOf(reply.header('link') ?? '', reply.url)
+    .filter((url) => /^(https?|ftp):/.test(url) && !download.sources.some((source) => source.url === url))
+    .slice(0, MOST_DUPLICATES);
+  const { url: link, suppliedBy = link, clickedOn } = download.sources[0]!;
+  if (duplicates.length)
+    learned.sources = [...download.sources, ...duplicates.map((url) => ({ url, suppliedBy, clickedOn }))];
+  return learned;
+}
+
+function nameOf(download: Download, reply: Reply): string {
+  const { name } = download;
+  const disposition = reply.header('content-disposition');
+  if (disposition) return fileNameOf(currentLink(download).url, disposition);
+  // A link such as `/latest` or `/get.php` says less than the address that it leads to.
+  const isVague = (candidate: string): boolean =>
+    !/\.(?!php$|aspx?$|jsp$|cgi$|do$|\d\d?$)\w+$/i.test(candidate);
+  const redirected = fileNameOf(reply.url);
+  const wasOnlyPage = isPageName(name) && !isPageName(redirected);
+  return (isVague(name) || wasOnlyPage) && !isVague(redirected) ? redirected : name;
+}

@@ -1,0 +1,111 @@
+/** Which of a page's links are files, and which of those its visitor most likely came for. */
+import { hostOf, keyOf } from '../../model/link';
+import type { Collection, ListedFile } from '../../model/jobs/listing';
+import { fileNameOf, safeName } from '../files/file-name';
+import { extensionOf, hasFileName, typeOfName } from '../files/file-types';
+import { sourceOf } from '../links/source';
+import { parseUrl } from '../links/url';
+
+export interface FoundLink {
+  url: string;
+  /** The words that the page shows for it. */
+  text?: string;
+  /** Its `download` attribute, which may be empty. */
+  download?: string;
+  /** The page shows or plays it. */
+  embedded?: boolean;
+  headers?: Record<string, string>;
+}
+
+/** The likeliest first. */
+const HEADINGS = {
+  archives: 'Archives and disk images',
+  data: 'Programs, models and data',
+  video: 'Video',
+  audio: 'Audio',
+  documents: 'Documents',
+  downloads: 'Download links',
+  others: 'Other files',
+  images: 'Images',
+  checksums: 'Checksums and signatures',
+};
+type Kind = keyof typeof HEADINGS;
+
+const DATA =
+  /^(appimage|arrow|bin|ckpt|exe|gguf|h5|jsonl|msi|nc|np[yz]|onnx|ova|parquet|pkg|pth?|qcow2|run|safetensors|sqlite|zim|meta4|metalink)$/;
+const CHECKSUMS = /\.(asc|sig|sign|md5|sha\d*)(sum)?$|^((md5|sha\d*)sums?|checksums?)(\.\w+)?$/i;
+const PAGE_PARTS = /^(css|m?js|map|wasm|eot|otf|ttf|woff2?|ico|webmanifest|rss|atom)$/;
+/** Scripts that hand out a file, and share links. */
+const HANDS_OUT =
+  /\/(download|dl|get|getfile|attachment|uc)(\.\w+)?(\?.|\/[^?])|\/download$|\/file\/d\/|\/s\/\w+$|[?&](dl|download|attachment)=/i;
+const MAX_LABEL = 100;
+
+/** Its files are in the order of their headings, and under each in the page's own order. */
+export function filesAmong(page: { url: string; title?: string }, links: readonly FoundLink[]): Collection {
+  const byKind = new Map(Object.keys(HEADINGS).map((kind) => [kind, [] as ListedFile[]]));
+  const seen = new Set([keyOf(page.url)]);
+  // What is both shown and linked counts as linked.
+  for (const link of links.toSorted((a, b) => Number(a.embedded ?? 0) - Number(b.embedded ?? 0))) {
+    if (!/^(https?|ftp):$/.test(parseUrl(link.url)?.protocol ?? '') || seen.has(keyOf(link.url))) continue;
+    const name = nameOf(link);
+    const kind = kindOf(link, name);
+    if (!kind) continue;
+    const { url, headers } = sourceOf(link.url, link.headers);
+    seen.add(url);
+    const path =
+      name ?? safeName(link.text?.replace(/\s+/g, ' ').slice(0, MAX_LABEL).trim() || fileNameOf(url));
+    const unlikely = link.embedded && (kind === 'images' || kind === 'others');
+    byKind.get(kind)?.push({
+      url,
+      ...(link.download && path.includes('.') && { name }),
+      headers,
+      suppliedBy: page.url,
+      path,
+      heading: HEADINGS[kind],
+      unlikely,
+    });
+  }
+  const files = [...byKind.values()].flat();
+  return {
+    id: keyOf(page.url),
+    name: page.title || hostOf(page.url),
+    loose: true,
+    files: files.every(({ unlikely }) => unlikely)
+      ? files.map((file) => ({ ...file, unlikely: false }))
+      : files,
+  };
+}
+
+/** A file's name, where the link or its words show one. */
+function nameOf({ url, text = '', download }: FoundLink): string | undefined {
+  if (download) return safeName(download);
+  const { pathname, searchParams } = new URL(url);
+  const own = fileNameOf(url.replace(/\/download(\?.*)?$/, ''));
+  // `v1.2` and `2401.00001` are pages, but `.001` is a part of an archive.
+  const isFileName = (hasFileName(own) && /\.(\d*[a-z]\w*|\d{3})$/i.test(own)) || CHECKSUMS.test(own);
+  if (isFileName && !pathname.endsWith('/')) return own;
+  const named = [...searchParams.values(), text.trim()].find(
+    (words) => knownKindOf(words) && !words.includes('://'),
+  );
+  return named && safeName(named.split('/').at(-1) ?? '');
+}
+
+function kindOf(
+  { url, text = '', download, embedded }: FoundLink,
+  name: string | undefined,
+): Kind | undefined {
+  if (name) return knownKindOf(name) ?? (PAGE_PARTS.test(extensionOf(name)) ? undefined : 'others');
+  const { pathname, search } = new URL(url);
+  const saysSo = /\bdownload\b/i.test(text) && !/(\.html?|\/)$/i.test(pathname + search);
+  return !embedded && (download !== undefined || saysSo || HANDS_OUT.test(pathname + search))
+    ? 'downloads'
+    : undefined;
+}
+
+function knownKindOf(name: string): Kind | undefined {
+  const extension = extensionOf(name);
+  if (CHECKSUMS.test(name)) return 'checksums';
+  if (PAGE_PARTS.test(extension)) return undefined;
+  if (extension === 'm3u8') return 'video';
+  return DATA.test(extension) ? 'data' : typeOfName(name);
+}

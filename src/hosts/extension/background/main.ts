@@ -1,0 +1,97 @@
+// The extension's background. Listeners are added at once, since only those can start it again.
+import { problemOf } from '../../../model/problem';
+import { isUnderWay, WORKING_STATES } from '../../../model/status';
+import { readGroups, readInStates } from '../../../storage/idb/reads';
+import { LeaderLock } from '../../browser/worker/leader-lock';
+import { startService, type Service } from '../../../app/service/service';
+import { serve } from '../calls';
+import { isWebLink } from '../sites';
+import { Badge } from './badge';
+import { forgetThatBrowserAsks } from './browser-downloads';
+import { untie, withTies } from './take-over/clicked-file';
+import { dueAt } from './due';
+import { withOfferedReplies } from './take-over/first-reply';
+import { Lifetime } from './lifetime';
+import { createMenu, onMenuClick } from './menu';
+import { createExtensionSend } from './route';
+import { saveFinished } from './saving';
+import { noteTabRequests } from './take-over/tab-requests';
+import { takeOver } from './take-over/take-over';
+import { endTakeUps, takeUp } from './take-over/take-up';
+
+const badge = new Badge();
+const lifetime = new Lifetime(async (reasons) => {
+  if ([...reasons].some((reason) => reason !== 'engine' && reason !== 'reaper')) return Date.now();
+  const { database, engine } = await service();
+  const downloads = (await unfinished()).filter(({ status }) => isUnderWay(status));
+  return engine.live().length > 0
+    ? Date.now()
+    : dueAt(downloads, await readGroups(database), engine.settings().hours, Date.now());
+});
+const leader = new LeaderLock((outdated) =>
+  startService({
+    createSend: (settings, options) => withOfferedReplies(withTies(createExtensionSend(settings, options))),
+    outdated,
+    busy: (reason, busy) => lifetime.set(reason, busy),
+    changed(download) {
+      badge.changed(download);
+      const { state } = download.status;
+      if (!isUnderWay(download.status) && untie(download) && state === 'blocked')
+        void withService(({ commands }) => commands.resume({ targets: { keys: [download.key] } }));
+      if (state === 'complete') void withService((started) => saveFinished(started, [download]));
+      if (state === 'saved' && download.listed) void endTakeUps([download]);
+    },
+    removed(keys) {
+      badge.removed(keys);
+      void endTakeUps([], keys);
+    },
+  }),
+);
+
+async function service(): Promise<Service> {
+  const current = await leader.current();
+  if (!current) throw new Error('A newer version of the extension has taken over');
+  return current;
+}
+
+function withService<T>(work: (service: Service) => Promise<T>): Promise<T> {
+  return lifetime.during(service().then(work));
+}
+
+async function unfinished(): ReturnType<typeof readInStates> {
+  return readInStates((await service()).database, [...WORKING_STATES, 'blocked']);
+}
+
+serve('command', (message) => {
+  if (message.name === 'resume') forgetThatBrowserAsks();
+  return lifetime.during(leader.perform(message));
+});
+serve('takeUp', (id) =>
+  withService((started) => takeUp(started, id)).then(
+    (output) => ({ output }),
+    (error: unknown) => ({ problem: problemOf(error) }),
+  ),
+);
+
+// These only start the background.
+chrome.runtime.onMessage.addListener((_message, _sender, answer) => answer());
+chrome.runtime.onStartup.addListener(() => {});
+chrome.alarms.onAlarm.addListener(() => {});
+
+chrome.runtime.onInstalled.addListener(() => void createMenu());
+chrome.contextMenus.onClicked.addListener(
+  (click, tab) => void withService((started) => onMenuClick(started, click, tab)),
+);
+
+noteTabRequests();
+// Listening for `onDeterminingFilename` would make Chromium forget the names that other extensions give their files.
+chrome.downloads.onCreated.addListener((item) => {
+  if (item.state === 'in_progress' && isWebLink(item.finalUrl ?? item.url))
+    void withService((started) => takeOver(started, item)).catch(console.warn);
+});
+
+void service().then(async (started) => {
+  for (const download of await unfinished()) badge.changed(download);
+  const unsaved = await readInStates(started.database, ['complete']);
+  await lifetime.during(saveFinished(started, unsaved));
+});

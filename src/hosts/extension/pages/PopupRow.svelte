@@ -1,0 +1,61 @@
+<script lang="ts">
+  import { storedBytes } from '../../../model/download';
+  import { send } from '../../../ui/client/send';
+  import { library } from '../../../ui/state/library.svelte';
+  import { targetsOf, type Row } from '../../../ui/state/row';
+  import { progressWords } from '../../../ui/words/status';
+  import { openPage } from '../open-page';
+
+  const { row }: { row: Row } = $props();
+  const download = $derived(row.kind === 'download' ? library.downloads.get(row.id) : undefined);
+  const { stored = 0, total = 0 } = $derived(
+    (download
+      ? { stored: storedBytes(download), total: download.total }
+      : library.groups.get(row.id)?.tally) ?? {},
+  );
+  const speed = $derived(
+    library.live
+      .filter(({ key, groups }) => (download ? key === row.id : groups.includes(row.id)))
+      .reduce((sum, live) => sum + live.speed, 0),
+  );
+  const targets = $derived(targetsOf([row]));
+</script>
+
+<li data-state={row.state}>
+  <strong title={row.name}>{row.name}</strong>
+  {#if row.state === 'blocked'}
+    <button onclick={() => openPage()}>Show why</button>
+  {:else if row.state === 'paused'}
+    <button onclick={() => send('resume', { targets })}>Resume</button>
+  {:else}
+    <button onclick={() => send('pause', { targets })}>Pause</button>
+  {/if}
+  <progress aria-label={row.name} value={stored} max={total || Number.MAX_SAFE_INTEGER}></progress>
+  <span class="hint">{[row.state, ...progressWords(stored, total || undefined, speed)].join(' · ')}</span>
+</li>
+
+<style>
+  li {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr) auto;
+    align-items: center;
+    gap: 0.2rem 0.6rem;
+  }
+
+  strong {
+    overflow: hidden;
+    text-overflow: ellipsis;
+    white-space: nowrap;
+  }
+
+  progress,
+  span {
+    grid-column: 1 / -1;
+    width: 100%;
+    accent-color: var(--accent);
+  }
+
+  span::first-letter {
+    text-transform: uppercase;
+  }
+</style>

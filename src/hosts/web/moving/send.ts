@@ -1,0 +1,66 @@
+// The tab at localhost, during a move.
+import type { IDBPDatabase } from 'idb';
+import { openCollections } from '../../../save/collection-store';
+import { readFolders } from '../../../save/folder-store';
+import { inPages, moveOut, NotStored, type Outcome } from '../../../storage/idb/move/departure';
+import { entriesIn, storesOf } from '../../../storage/idb/move/owners';
+import { counted } from '../../../text/units';
+import { withEngineStopped, type Answer, type Calls } from './sides';
+
+const LOOK_EVERY_MS = 250;
+const CLOSED = 'The other tab was closed.';
+
+/** Resolves with the words for what stayed, if anything did. */
+export async function sendAll(
+  tab: Window,
+  port: MessagePort,
+  onProgress: (share: number) => void,
+): Promise<string | undefined> {
+  const there = callsOver(port, tab);
+  addEventListener('pagehide', () => port.postMessage(['end', '']));
+  const left = await withEngineStopped(async (db) => {
+    if ((await there.version()) !== db.version)
+      throw new Error('This tab runs an older version. Update it first.');
+    const collections = (await openCollections()) as unknown as IDBPDatabase;
+    for (const store of storesOf(collections))
+      await inPages(entriesIn(collections, store), there.addCollections);
+    return wordsFor(await moveOut(db, there, onProgress));
+  }).catch(
+    (error: Error) => `The move was cut short. ${error.message} What has not moved is still at localhost.`,
+  );
+  // The browser lets no folder's permission pass to another address.
+  const folders = (await readFolders()).length > 0 ? ' Choose the folders to save to once more.' : '';
+  port.postMessage(['end', (left ?? 'Your downloads and settings are here now.') + folders]);
+  return left;
+}
+
+function wordsFor({ alreadyThere, failures }: Outcome): string | undefined {
+  const sentences = [
+    alreadyThere > 0 &&
+      `${counted(alreadyThere, 'download')} stayed at localhost, since 127.0.0.1 already has the same link. Save or remove one of the two, and move again.`,
+    failures.length > 0 &&
+      `${counted(failures.length, 'download')} stayed at localhost, and could not be stored at 127.0.0.1: ${failures[0]}`,
+  ];
+  return sentences.filter(Boolean).join(' ') || undefined;
+}
+
+/** One call at a time. */
+function callsOver(port: MessagePort, tab: Window): Calls {
+  let isGone = false;
+  let hear: ((answer: Answer) => void) | undefined;
+  port.onmessage = ({ data }: MessageEvent<Answer>) => {
+    isGone ||= data === 'gone';
+    hear?.(data);
+  };
+  setInterval(() => (isGone || tab.closed) && hear?.('gone'), LOOK_EVERY_MS);
+  const call = (name: string) => async (input: unknown) => {
+    const answer = await new Promise<Answer>((resolve) => {
+      hear = resolve;
+      port.postMessage([name, input]);
+    });
+    if (answer === 'gone') throw new Error(CLOSED);
+    if ('failure' in answer) throw new NotStored(answer.failure);
+    return answer.output;
+  };
+  return new Proxy({} as Calls, { get: (_, name) => call(String(name)) });
+}

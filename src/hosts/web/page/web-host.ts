@@ -1,0 +1,54 @@
+import { HEARTBEAT, type CommandResult } from '../../../model/command';
+import { ProblemError } from '../../../model/problem';
+import { library } from '../../../ui/state/library.svelte';
+import type { PageHost } from '../../../ui/client/host';
+import { engineIsRunning, wake } from '../../../ui/client/send';
+
+const SILENCE_MS = 2000;
+
+async function activeWorker(): Promise<ServiceWorker> {
+  const { active } = await navigator.serviceWorker.ready;
+  if (!active) throw new ProblemError({ kind: 'internal', detail: 'the service worker was removed' });
+  return active;
+}
+
+/** The web app, whose engine runs in a service worker. */
+export const webHost: PageHost = {
+  needsTab: true,
+  savesItself: false,
+  keepsStorage: false,
+  async connect() {
+    const worker = await activeWorker();
+    return (message, signal) =>
+      new Promise((resolve) => {
+        const { port1, port2 } = new MessageChannel();
+        port1.onmessage = ({ data }: MessageEvent<CommandResult>) => resolve(data);
+        signal.addEventListener('abort', () => port1.close());
+        const onChange = (): unknown => worker.state === 'redundant' && resolve(undefined);
+        worker.addEventListener('statechange', onChange, { signal });
+        worker.postMessage(message, [port2]);
+      });
+  },
+  watchWorker: watchForSilence,
+};
+
+/** Keeps the service worker going for as long as this tab is open. */
+export function answerHeartbeats(): void {
+  navigator.serviceWorker.addEventListener('message', ({ data, source }) => {
+    if (data?.type === HEARTBEAT) source?.postMessage({ type: HEARTBEAT });
+  });
+  navigator.serviceWorker.startMessages();
+  navigator.serviceWorker.addEventListener('controllerchange', wake);
+}
+
+/**
+ * Restarts a worker that the browser stopped in the middle of its work. Any message does that, and `wake` would
+ * cut short a wait that a server asked for. Returns what ends the watch.
+ */
+function watchForSilence(): () => void {
+  const timer = setInterval(async () => {
+    if (performance.now() - library.heardAt > SILENCE_MS && !(await engineIsRunning()))
+      (await activeWorker()).postMessage({ type: HEARTBEAT });
+  }, SILENCE_MS / 2);
+  return () => clearInterval(timer);
+}

@@ -1,0 +1,11 @@
+import type { CrawlerApi } from '../../engine/ports';
+import type { ReapStore } from '../../storage/reap-store';
+import type { Clock } from '../../lib/waiting';
+
+export interface ReapPorts {
+  clock: Clock;
+  store: ReapStore;
+  engine: CrawlerApi;
+  /** Whether a request for the URL would be given a stored cookie, password or header. */
+  holdsLogin(url: string): Promise<boolean>;
+}

@@ -1,0 +1,214 @@
+import { percentDecoded } from '../../formats/links/percent';
+import { sourceOf } from '../../formats/links/source';
+import { unusable } from '../../formats/unusable';
+import type { EngineCommands, Performers, Targets } from '../../model/command';
+import type { Download } from '../../model/download';
+import { problemOf } from '../../model/problem';
+import { hasEnded, reapIdsOf, type Reap, type ReapCommands } from '../../model/jobs/reap';
+import { Mutex } from '../../lib/waiting';
+import { Crawler, type CrawlState } from './crawler';
+import { Frontier } from './frontier';
+import type { ReapPorts } from './ports';
+import { restoreFile } from './restore';
+
+export interface Reaper {
+  commands: Performers<ReapCommands>;
+  /** Each acts on the crawls that it names, and calls the engine's command of the same name. */
+  rowCommands: Performers<Pick<EngineCommands, 'pause' | 'resume' | 'remove' | 'wake'>>;
+  /** A reap that is blocked by a download goes on with it. */
+  downloadChanged(download: Download): void;
+  stop(): Promise<void>;
+}
+
+const RUNNING: CrawlState = { state: 'running', problem: undefined };
+
+/** Carries on with the reaps that were under way. `onBusy` hears whether any is. */
+export async function startReaper(
+  ports: ReapPorts,
+  engine: Performers<EngineCommands>,
+  onBusy: (busy: boolean) => void,
+): Promise<Reaper> {
+  const { store } = ports;
+  // A removal may have been cut short.
+  await store.sweep();
+  const reaps = new Map((await store.reaps()).map((reap) => [reap.id, reap]));
+  /** Only a reap that is being worked on has its addresses in memory. */
+  const frontiers = new Map<string, Frontier>();
+  const crawls = new Map<string, { crawler: Crawler; done: Promise<void> }>();
+  const mutex = new Mutex();
+
+  const reapOf = (id: string): Reap | undefined => frontiers.get(id)?.reap ?? reaps.get(id);
+  const among = (targets: Targets): Reap[] =>
+    (targets === 'all' ? [...reaps.keys()] : (targets.groups ?? [])).flatMap((id) => reapOf(id) ?? []);
+
+  /** Stops its crawl, so that the caller alone changes it. */
+  async function take(id: string): Promise<Frontier> {
+    await halt(id);
+    const reap = reapOf(id);
+    if (!reap) throw unusable('This reap has been removed. Start it again.');
+    const frontier = frontiers.get(id) ?? (await Frontier.open(ports, reap));
+    frontiers.set(id, frontier);
+    return frontier;
+  }
+
+  /** Where not even this can be stored, the user still hears of it, and the changes wait for the next try. */
+  async function putAway(frontier: Frontier, state?: CrawlState): Promise<void> {
+    frontier.note({ ...state });
+    try {
+      await frontier.flush();
+      reaps.set(frontier.reap.id, frontier.reap);
+      frontiers.delete(frontier.reap.id);
+    } catch (error) {
+      if (state?.state !== 'paused') frontier.note({ state: 'blocked', problem: problemOf(error) });
+      await store.announce(frontier.reap).catch(() => undefined);
+    }
+  }
+
+  async function crawl(frontier: Frontier): Promise<void> {
+    const { id } = frontier.reap;
+    frontier.note(RUNNING);
+    // The crawl itself reports a store that fails.
+    await frontier.flush().catch(() => undefined);
+    const crawler = new Crawler(ports, frontier);
+    const done = crawler
+      .run()
+      .catch((error: unknown): CrawlState => ({ state: 'blocked', problem: problemOf(error) }))
+      .then(async (state) => {
+        if (state) await putAway(frontier, state);
+        crawls.delete(id);
+        onBusy(crawls.size > 0);
+      });
+    crawls.set(id, { crawler, done });
+    onBusy(true);
+  }
+
+  async function halt(id: string): Promise<void> {
+    const running = crawls.get(id);
+    running?.crawler.stop();
+    await running?.done;
+  }
+
+  const commands: Reaper['commands'] = {
+    reap: ({ start: link, options, fast, acceptsLoss, restoring }) =>
+      mutex.run(async () => {
+        const { url: start, headers } = sourceOf(link);
+        const [first, second] = reapIdsOf(start, options);
+        const isSecond = reaps.has(second) || (reapOf(first)?.options ?? options).purpose !== options.purpose;
+        const id = isSecond ? second : first;
+        const name = nameOf(start) + (isSecond ? ` (${options.purpose})` : '');
+        await engine.addGroup({ id, name, files: [] });
+        if (!reaps.has(id))
+          reaps.set(id, {
+            id,
+            start,
+            root: start,
+            options,
+            run: 1,
+            state: 'paused',
+            counts: {},
+          });
+        const frontier = await take(id);
+        const old = frontier.reap;
+        // A run that never finished has reported nothing, so this one takes its place.
+        const wasFinished = hasEnded(old);
+        const run = Math.max(old.run + Number(wasFinished), restoring ? 2 : 1);
+        frontier.note({ options, fast, acceptsLoss, run, headers: headers ?? old.headers });
+        if (wasFinished) frontier.note({ earlierOptions: old.options });
+        frontier.begin(wasFinished, fast && old.run > 1);
+        if (restoring) frontier.note({ state: 'paused', problem: undefined });
+        await (restoring ? frontier.flush() : crawl(frontier));
+        return { id };
+      }),
+
+    pickReaped: ({ id, urls }) =>
+      mutex.run(async () => {
+        const frontier = await take(id);
+        for (const url of urls)
+          frontier.add({ url, role: 'picked', depth: 1, from: frontier.get(url)?.from });
+        await crawl(frontier);
+      }),
+
+    restoreReaped: ({ id, files }) =>
+      mutex.run(async () => {
+        const frontier = await take(id);
+        await Promise.all(files.map(({ file, content }) => restoreFile(ports, frontier, file, content)));
+        await frontier.flush();
+      }),
+
+    reapSaved: ({ id, run }) =>
+      mutex.run(async () => {
+        const reap = reapOf(id);
+        if (reap?.state !== 'done' || reap.run !== run) return;
+        await halt(id);
+        const saved: Reap = { ...(reapOf(id) ?? reap), state: 'saved' };
+        await store.commit(saved, []);
+        reaps.set(id, saved);
+      }),
+  };
+
+  const rowCommands: Reaper['rowCommands'] = {
+    pause: (input) =>
+      mutex.run(async () => {
+        for (const { id } of among(input.targets).filter(isUnderWay)) {
+          const frontier = await take(id);
+          await putAway(
+            frontier,
+            isUnderWay(frontier.reap) ? { state: 'paused', problem: undefined } : undefined,
+          );
+        }
+        await engine.pause(input);
+      }),
+
+    resume: (input) =>
+      mutex.run(async () => {
+        await engine.resume(input);
+        const states = { paused: ['paused'], failing: ['waiting', 'blocked'] };
+        const resumable = input.only ? states[input.only] : Object.values(states).flat();
+        for (const { id, state } of among(input.targets))
+          if (resumable.includes(state)) await crawl(await take(id));
+      }),
+
+    remove: (input) =>
+      mutex.run(async () => {
+        const doomed = among(input.targets);
+        await Promise.all(doomed.map(({ id }) => halt(id)));
+        await engine.remove(input);
+        for (const { id } of doomed) for (const known of [reaps, frontiers]) known.delete(id);
+        await store.sweep();
+      }),
+
+    async wake(input) {
+      for (const { crawler } of crawls.values()) crawler.wake();
+      await engine.wake(input);
+    },
+  };
+
+  void mutex.run(async () => {
+    for (const { id } of among('all').filter(isUnderWay)) await crawl(await take(id));
+  });
+
+  return {
+    commands,
+    rowCommands,
+    downloadChanged({ groups, status }) {
+      if (status.state !== 'running' && status.state !== 'complete') return;
+      const waitsForIt = (id: string): boolean => reapOf(id)?.state === 'blocked' && !reapOf(id)?.problem;
+      for (const id of groups.filter(waitsForIt))
+        void mutex.run(async () => waitsForIt(id) && crawl(await take(id)));
+    },
+    stop: () =>
+      mutex.run(async () => {
+        await Promise.all([...crawls.keys()].map(halt));
+        await Promise.all([...frontiers.values()].map((frontier) => putAway(frontier)));
+      }),
+  };
+}
+
+function isUnderWay({ state, problem }: Reap): boolean {
+  return state === 'running' || state === 'waiting' || problem?.kind === 'storage-full';
+}
+
+function nameOf(start: string): string {
+  const { host, pathname } = new URL(start);
+  return host + percentDecoded(pathname).replace(/\/(index\.\w+)?$/, '');
+}

@@ -1,0 +1,232 @@
+import { backoffMs } from '../../engine/reply';
+import { isFreed, isWhole, type Download } from '../../model/download';
+import { problemOf, type Problem } from '../../model/problem';
+import { currentLink } from '../../model/sources';
+import type { VideoGroup } from '../../model/jobs/group';
+import type { Video, VideoLink, VideoTrouble } from '../../model/jobs/video';
+import { Mutex, Signal } from '../../lib/waiting';
+import { isRefusal, Playlists } from './playlists';
+import type { VideoPorts } from './ports';
+import { expectSameSegments, freshLinks } from './same-video';
+import { StoredVideo } from './stored-video';
+import { TrackCheck, type Finding } from './track-check';
+
+/** What a segment is told when its link has expired, among other causes. */
+const MAYBE_EXPIRED: readonly Problem['kind'][] = [
+  'link-expired',
+  'forbidden',
+  'not-found',
+  'gone',
+  'refused',
+  'login-needed',
+  'unreadable',
+  'page-instead',
+  'error-instead',
+];
+const TRIES = 3;
+const STEP_MS = 100;
+const MEND_MS = 500;
+const LONGEST_WAIT_MS = 20_000;
+
+/** Sees one video through: checks its segments, renews expired links, and says what holds it up. */
+export class Keeper {
+  private readonly stored: StoredVideo;
+  private checks: TrackCheck[] = [];
+  /** How often each download has been mended in vain. */
+  private readonly tries = new Map<string, number>();
+  private hasMended = false;
+  /** Trouble that only the user can end. */
+  private verdict?: VideoTrouble;
+  private readonly wakeUp: Signal;
+  /** Ends the wait between two steps. */
+  private readonly hurry: Signal;
+  private readonly mutex = new Mutex();
+  private readonly over = new AbortController();
+  private readonly loaded: Promise<void>;
+  readonly done: Promise<void>;
+
+  constructor(
+    private readonly ports: VideoPorts,
+    private readonly group: VideoGroup,
+  ) {
+    this.stored = new StoredVideo(ports);
+    this.hurry = new Signal(ports.clock);
+    this.wakeUp = new Signal(ports.clock);
+    this.loaded = this.stored.load(group).then(() => {
+      this.checks = group.video.tracks.map(
+        ({ kind }, index) => new TrackCheck(this.stored, this.stored.tracks[index] ?? [], kind),
+      );
+    });
+    this.done = this.run();
+  }
+
+  hear(download: Download): void {
+    this.stored.files.set(download.key, download);
+    this.wakeUp.notify();
+  }
+
+  /** The user has asked for another try. */
+  resume(): void {
+    this.verdict = undefined;
+    this.tries.clear();
+    this.hurry.notify();
+    this.wakeUp.notify();
+  }
+
+  /** Reads the playlists at `link` and goes on with what they name. Rejects with `changed` for another video. */
+  async replaceLink(link: VideoLink): Promise<void> {
+    await this.loaded;
+    await this.mutex.run(async () => {
+      await this.renewLinks(link);
+      await this.describe({ link });
+      this.resume();
+      await this.ports.engine.requeue(this.failing().map(({ key }) => key));
+    });
+  }
+
+  stop(): Promise<void> {
+    this.over.abort();
+    this.hurry.notify();
+    this.wakeUp.notify();
+    return this.done;
+  }
+
+  private async run(): Promise<void> {
+    const { busy } = this.ports;
+    const { signal } = this.over;
+    await this.loaded;
+    for (let failures = 0; !signal.aborted;) {
+      busy(this.group.id, true);
+      const failed = await this.mutex.run(() =>
+        this.step().then(
+          () => false,
+          (error: unknown) => this.fail(error),
+        ),
+      );
+      if (this.group.video.checked) break;
+      failures = failed ? failures + 1 : 0;
+      const paceMs = this.hasMended ? MEND_MS : STEP_MS;
+      await this.hurry.wait(backoffMs({ firstMs: paceMs, mostMs: LONGEST_WAIT_MS }, failures + 1, 0));
+      if (failed) continue;
+      busy(this.group.id, false);
+      await this.wakeUp.wait();
+    }
+    busy(this.group.id, false);
+  }
+
+  private async step(): Promise<void> {
+    this.hasMended = false;
+    const files = [...this.stored.files.values()];
+    if (files.some(isFreed)) return;
+    if (this.group.video.checked && files.every(isWhole)) return;
+    if (this.verdict || files.some(({ status }) => status.state === 'paused'))
+      return this.describe({ checked: false, trouble: this.verdict });
+    if (await this.mendFailures()) return;
+    const [first] = this.failing().sort((a, b) => Number(retries(a)) - Number(retries(b)));
+    const problem = first?.status.problem;
+    await this.describe({
+      checked: false,
+      trouble: problem && { problem, file: first.name, retries: retries(first) },
+    });
+    for (const check of this.checks) {
+      check.rewind();
+      const finding = await check.advance(this.over.signal);
+      if (finding) return this.mendSegment(check, finding);
+    }
+    if (!this.checks.every(({ done }) => done)) return;
+    await this.expectUnchanged();
+    await this.describe({ checked: true, trouble: undefined });
+  }
+
+  private failing(): Download[] {
+    return [...this.stored.files.values()].filter(({ status }) => status.problem);
+  }
+
+  /** Returns whether there was anything to try. */
+  private async mendFailures(): Promise<boolean> {
+    // A link that was renewed has worked, so renewing is worth it again when the next ones expire.
+    const mended = [...this.tries.keys()].filter((key) => this.stored.files.get(key)?.proof);
+    for (const key of mended) this.tries.delete(key);
+    if (mended.length > 0)
+      for (const key of this.tries.keys()) if (this.stored.files.has(key)) this.tries.set(key, 0);
+    const keys = this.failing()
+      .filter(({ status: { problem } }) => problem && MAYBE_EXPIRED.includes(problem.kind))
+      .map(({ key }) => key)
+      .filter((key) => (this.tries.get(key) ?? 0) < TRIES);
+    if (keys.length === 0) return false;
+    await this.renewLinks(this.group.video.link).catch(unlessRefused);
+    for (const key of keys) this.tries.set(key, (this.tries.get(key) ?? 0) + 1);
+    this.hasMended = true;
+    await this.ports.engine.requeue(keys);
+    return true;
+  }
+
+  private async mendSegment({ segments }: TrackCheck, { fault, index, suspects }: Finding): Promise<void> {
+    const { url = '', range } = segments[index] ?? {};
+    const name = `check of ${url}`;
+    const tries = (this.tries.get(name) ?? 0) + 1;
+    this.tries.set(name, tries);
+    if (fault === 'too-large' || tries >= (range ? 2 : TRIES)) {
+      const problem: Problem = { kind: 'bad-segment', fault, number: index + 1, count: segments.length };
+      this.verdict = { problem, file: this.stored.file(url).name };
+      return this.describe({ trouble: this.verdict });
+    }
+    this.hasMended = true;
+    // A file that holds many segments is compared with the server's, which keeps what is right.
+    if (range) for (const key of new Set(suspects)) await this.ports.engine.compare({ key });
+    else await this.ports.engine.refetch(suspects);
+  }
+
+  /** A video that was replaced on the server in the middle of the download would be half of each. */
+  private async expectUnchanged(): Promise<void> {
+    const linkOf = (key: string): VideoLink => currentLink(this.stored.file(key));
+    await expectSameSegments(this.ports.engine, this.stored, linkOf, this.over.signal).catch((error) => {
+      unlessRefused(error);
+      return this.renewLinks(this.group.video.link).catch(unlessRefused);
+    });
+  }
+
+  private async renewLinks(link: VideoLink): Promise<void> {
+    const { engine } = this.ports;
+    const { signal } = this.over;
+    const links = await freshLinks(this.stored, new Playlists(engine, link, signal), this.group.video.choice);
+    const isNew = ([key, { url, headers }]: [string, VideoLink]): boolean => {
+      const old = currentLink(this.stored.file(key));
+      return old.url !== url || JSON.stringify(old.headers) !== JSON.stringify(headers);
+    };
+    if (![...links].some(isNew)) return;
+    await expectSameSegments(engine, this.stored, (key) => links.get(key) as VideoLink, signal);
+    await engine.relink(links);
+  }
+
+  /** Returns whether the step is to be tried again. */
+  private async fail(error: unknown): Promise<boolean> {
+    if (this.over.signal.aborted) return false;
+    const problem = problemOf(error);
+    if (problem.kind === 'changed') this.verdict = { problem };
+    // Where the store itself fails, the next step tries again.
+    await this.describe({ trouble: this.verdict ?? { problem, retries: true } }).catch(() => undefined);
+    return !this.verdict;
+  }
+
+  private async describe(changes: Partial<Video>): Promise<void> {
+    const { id, video } = this.group;
+    const described = { ...video, ...changes };
+    if (this.over.signal.aborted || JSON.stringify(described) === JSON.stringify(video)) return;
+    await this.ports.engine.describe(
+      id,
+      described,
+      changes.checked ? this.stored.tracks[0]?.[0]?.url : undefined,
+    );
+    this.group.video = described;
+  }
+}
+
+function retries({ status }: Download): boolean {
+  return status.state === 'waiting';
+}
+
+/** A host that will not show the video again says nothing against what is stored. */
+function unlessRefused(error: unknown): void {
+  if (!isRefusal(error) || error.problem.kind === 'changed') throw error;
+}

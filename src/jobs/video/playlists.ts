@@ -1,0 +1,147 @@
+// Reads a video's playlists, with the headers and tokens that their links need.
+import type { FileRequest, SegmentApi } from '../../engine/ports';
+import { readUpTo } from '../../engine/reply';
+import { parsePlaylist, refusal, type MasterPlaylist, type Playlist } from '../../formats/media/hls';
+import { qualitiesIn, tracksFor, type TrackLink } from '../../formats/media/hls-offer';
+import { MiB } from '../../lib/bytes';
+import { sameOrigin } from '../../model/link';
+import { ProblemError } from '../../model/problem';
+import {
+  bestChoiceIn,
+  secondsOf,
+  VIDEO_LIMITS,
+  withFiles,
+  type Quality,
+  type Segment,
+  type VideoChoice,
+} from '../../model/jobs/playlist';
+import type { VideoLink } from '../../model/jobs/video';
+
+export interface Track extends Omit<TrackLink, 'url'> {
+  segments: Segment[];
+}
+
+export const ONLY_CHOICE: VideoChoice = { quality: '', subtitles: [] };
+
+/** How to ask for something that the playlist at `link` names. Other hosts get what a browser would tell them. */
+export function linkTo(url: string, link: VideoLink): VideoLink {
+  const shared = Object.entries(link.headers ?? {}).flatMap(([name, value]) =>
+    /^(referer|origin|user-agent)$/i.test(name) ? [[name, value.replace(/\?.*/s, '')]] : [],
+  );
+  const headers = sameOrigin(url, link.url) ? link.headers : shared[0] && Object.fromEntries(shared);
+  return { url, headers, suppliedBy: link.suppliedBy ?? link.url };
+}
+
+interface Read {
+  /** After redirects. */
+  url: string;
+  playlist: Playlist;
+}
+
+/** One reading of a video's playlists, in which each is fetched once. */
+export class Playlists {
+  private readonly known = new Map<string, Promise<Read>>();
+
+  constructor(
+    private readonly engine: SegmentApi,
+    readonly link: VideoLink,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** The choice that makes itself, or else what there is to choose from. Rejects for what cannot be downloaded. */
+  async offer(): Promise<VideoChoice | Quality[]> {
+    const { playlist } = await this.read(this.link);
+    if ('segments' in playlist) return ONLY_CHOICE;
+    const [best, other] = qualitiesIn(playlist) as [Quality, Quality?];
+    if (!other && best.audio.length < 2 && best.subtitles.length === 0) return bestChoiceIn(best);
+    const [main] = tracksFor(playlist, bestChoiceIn(best)) as [TrackLink];
+    return qualitiesIn(playlist, secondsOf((await this.readMedia(main.url, playlist)).segments));
+  }
+
+  /** Rejects with `changed` where the choice is no longer offered. */
+  async tracks(choice: VideoChoice): Promise<Track[]> {
+    const { url, playlist } = await this.read(this.link);
+    if ('segments' in playlist)
+      return [{ kind: 'main', segments: await this.withTokens(playlist.segments, url) }];
+    const links = tracksFor(playlist, choice);
+    if (!links) throw new ProblemError({ kind: 'changed', evidence: 'length' });
+    const read = await Promise.all(
+      links.map(async (link) => ({ ...link, ...(await this.readMedia(link.url, playlist)) })),
+    );
+    if (read.reduce((sum, { segments }) => sum + segments.length, 0) > VIDEO_LIMITS.segments)
+      throw refusal('too-long');
+    return Promise.all(
+      read.map(async ({ kind, language, segments, url }) => ({
+        kind,
+        language,
+        segments: await this.withTokens(segments, url),
+      })),
+    );
+  }
+
+  private async readMedia(
+    address: string,
+    master: MasterPlaylist,
+  ): Promise<{ url: string; segments: Segment[] }> {
+    const readAt = (url: string): Promise<Read> => this.read(linkTo(url, this.link), master);
+    const withToken = this.withToken(address, (await this.read(this.link)).url);
+    const { url, playlist } = await readAt(address).catch((error: unknown) =>
+      withToken === address || !isRefusal(error) ? Promise.reject(error) : readAt(withToken),
+    );
+    if (!('segments' in playlist)) throw refusal('nested');
+    return { url, segments: playlist.segments };
+  }
+
+  private read(link: VideoLink, master?: MasterPlaylist): Promise<Read> {
+    const reading =
+      this.known.get(link.url) ??
+      this.engine.request({ ...link, signal: this.signal }, async (reply) => {
+        const { bytes, ended } = await readUpTo(reply, VIDEO_LIMITS.playlistMiB * MiB);
+        if (!ended) throw refusal('too-long');
+        const text = new TextDecoder().decode(bytes);
+        return { url: reply.url, playlist: parsePlaylist(text, reply.url, master?.variables) };
+      });
+    this.known.set(link.url, reading);
+    return reading;
+  }
+
+  /** A relative link loses its playlist's query. Some hosts want it back, and others refuse it, so one is tried. */
+  private async withTokens(segments: Segment[], playlist: string): Promise<Segment[]> {
+    const needsToken = async (url?: string): Promise<boolean> => {
+      if (!url || this.withToken(url, playlist) === url) return false;
+      return (await this.refuses(url)) && !(await this.refuses(this.withToken(url, playlist)));
+    };
+    const keys = new Set(segments.map(({ key }) => key?.url));
+    const [forKeys, forMedia] = await Promise.all(
+      [[...keys].find(Boolean), segments[0]?.url].map(needsToken),
+    );
+    return segments.map((segment) =>
+      withFiles(segment, (url) =>
+        (keys.has(url) ? forKeys : forMedia) ? this.withToken(url, playlist) : url,
+      ),
+    );
+  }
+
+  private withToken(url: string, playlist: string): string {
+    const giver = [playlist, this.link.url].find((other) => other.includes('?') && sameOrigin(other, url));
+    return giver && !url.includes('?') && !url.startsWith('data:')
+      ? new URL(new URL(giver).search, url).href
+      : url;
+  }
+
+  private refuses(url: string): Promise<boolean> {
+    const request: FileRequest = {
+      ...linkTo(url, this.link),
+      range: { start: 0, end: 1 },
+      signal: this.signal,
+    };
+    return this.engine
+      .request(request, async () => false)
+      .catch((error: unknown) => isRefusal(error) || Promise.reject(error));
+  }
+}
+
+/** Asking again would not help. An error page without CORS headers shows as `unreadable`. */
+export function isRefusal(error: unknown): error is ProblemError {
+  return error instanceof ProblemError && (!error.retryable || error.problem.kind === 'unreadable');
+}

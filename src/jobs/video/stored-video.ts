@@ -1,0 +1,31 @@
+import type { ReadFile } from '../../formats/media/segment-bytes';
+import { isWhole, type Download } from '../../model/download';
+import type { VideoGroup } from '../../model/jobs/group';
+import { filesNeededBy, tracksOf, type Segment } from '../../model/jobs/playlist';
+import type { VideoPorts } from './ports';
+
+/** A video's segments, and the downloads that hold them. */
+export class StoredVideo {
+  tracks: Segment[][] = [];
+  readonly files = new Map<string, Download>();
+
+  constructor(private readonly ports: VideoPorts) {}
+
+  async load({ id }: VideoGroup): Promise<void> {
+    this.tracks = tracksOf(await this.ports.members(id));
+    const keys = [...new Set(this.tracks.flat().flatMap(filesNeededBy))];
+    // What was heard meanwhile is newer.
+    for (const file of await this.ports.engine.downloads(keys))
+      if (file && !this.files.has(file.key)) this.files.set(file.key, file);
+  }
+
+  file(key: string): Download {
+    return this.files.get(key) as Download;
+  }
+
+  holds(segment: Segment): boolean {
+    return filesNeededBy(segment).every((key) => isWhole(this.file(key)));
+  }
+
+  readonly read: ReadFile = (key, range) => this.ports.read(this.file(key), range);
+}

@@ -1,0 +1,194 @@
+import type { Performers, Targets } from '../../model/command';
+import { sourceOf } from '../../formats/links/source';
+import { isFreed, type Download } from '../../model/download';
+import { keyOf, unsignedOf } from '../../model/link';
+import { ProblemError, problemOf } from '../../model/problem';
+import { currentLink } from '../../model/sources';
+import type { StatusEvent } from '../../model/status';
+import { hasAllSegments, type VideoGroup } from '../../model/jobs/group';
+import type { VideoChoice } from '../../model/jobs/playlist';
+import { isUnreadPlaylist, type VideoCommands } from '../../model/jobs/video';
+import { Mutex } from '../../lib/waiting';
+import { Keeper } from './keeper';
+import { newVideo, videoNameOf, type VideoRow } from './new-video';
+import { isRefusal, Playlists } from './playlists';
+import type { VideoPorts } from './ports';
+
+const RETRY_MS = 5000;
+
+/** Turns rows whose link is a playlist into videos, and gives each unfinished video its keeper. */
+export class Videos {
+  private readonly keepers = new Map<string, Keeper>();
+  /** The rows whose playlists are being read. */
+  private readonly reading = new Set<string>();
+  private readonly mutex = new Mutex();
+  private readonly over = new AbortController();
+
+  constructor(private readonly ports: VideoPorts) {}
+
+  async start(): Promise<void> {
+    for (const group of await this.ports.groups())
+      if (!group.video.checked || !hasAllSegments(group)) this.keep(group);
+    for (const download of await this.ports.blocked()) if (download.listed) this.downloadChanged(download);
+  }
+
+  readonly commands: Performers<VideoCommands> = {
+    chooseVideo: async ({ key, choice }) => {
+      const [download] = await this.ports.engine.downloads([key]);
+      if (download) await this.replaceRow(download, this.playlistsAt(currentLink(download)), choice);
+    },
+
+    replaceVideoLink: async ({ id, link }) => {
+      const keeper = await this.keeperOf(id);
+      await keeper?.replaceLink(sourceOf(link.url, link.headers)).catch((error: unknown) => {
+        const problem = problemOf(error);
+        throw problem.kind === 'changed' ? new ProblemError({ ...problem, kind: 'other-file' }) : error;
+      });
+    },
+
+    startVideoOver: async ({ id }) => {
+      const group = (await this.ports.groups()).find((other) => other.id === id);
+      if (!group) return;
+      const { link, prefix, choice } = group.video;
+      const row = { ...group, link, prefix };
+      // A new encoding has other qualities, and then the row offers them.
+      await this.add(id, row, this.playlistsAt(link), choice).catch(async (error: unknown) => {
+        if (problemOf(error).kind !== 'changed') throw error;
+        await this.ports.engine.add({ files: [{ ...link, path: prefix + group.name }], separately: true });
+        await this.ports.engine.remove({ targets: { groups: [id] } });
+      });
+    },
+  };
+
+  downloadChanged(download: Download): void {
+    if (isUnreadPlaylist(download)) void this.takeUp(download).catch(() => undefined);
+    const id = download.segment && download.groups[0];
+    if (!id) return;
+    const keeper = this.keepers.get(id);
+    keeper?.hear(download);
+    // A save has failed, or has found a segment damaged.
+    if (!keeper && (!download.proof || download.status.problem))
+      void this.keeperOf(id).catch(() => undefined);
+  }
+
+  groupsRemoved(ids: readonly string[]): void {
+    for (const id of ids) {
+      void this.keepers.get(id)?.stop();
+      this.keepers.delete(id);
+    }
+  }
+
+  resume(targets: Targets): void {
+    for (const [id, keeper] of this.keepers)
+      if (targets === 'all' || targets.groups?.includes(id)) keeper.resume();
+  }
+
+  async stop(): Promise<void> {
+    this.over.abort();
+    await Promise.allSettled([...this.keepers.values()].map((keeper) => keeper.stop()));
+  }
+
+  private playlistsAt(link: VideoRow['link']): Playlists {
+    return new Playlists(this.ports.engine, link, this.over.signal);
+  }
+
+  private keeperOf(id: string): Promise<Keeper | undefined> {
+    return this.mutex.run(async () => {
+      const group = !this.keepers.has(id) && (await this.ports.groups()).find((other) => other.id === id);
+      return group ? this.keep(group) : this.keepers.get(id);
+    });
+  }
+
+  private keep(group: VideoGroup): Keeper {
+    const keeper = new Keeper(this.ports, group);
+    this.keepers.set(group.id, keeper);
+    const forget = (): unknown => this.keepers.get(group.id) === keeper && this.keepers.delete(group.id);
+    keeper.done.then(forget, forget);
+    return keeper;
+  }
+
+  private async takeUp(download: Download): Promise<void> {
+    const { key } = download;
+    const { engine, clock, busy } = this.ports;
+    if (this.reading.has(key)) return;
+    this.reading.add(key);
+    busy(key, true);
+    const playlists = this.playlistsAt(currentLink(download));
+    let event: StatusEvent | undefined;
+    try {
+      const offer = await playlists.offer();
+      const twin = (await this.twinsOf(playlists)).find((group) => !group.video.checked);
+      if (!Array.isArray(offer)) await this.replaceRow(download, playlists, offer);
+      else if (twin && (await this.continues(twin, playlists)))
+        await engine.remove({ targets: { keys: [key] } });
+      else event = { type: 'block', problem: { kind: 'video-choice', qualities: offer } };
+    } catch (error) {
+      this.over.signal.throwIfAborted();
+      const retry = { retryAt: clock.date() + RETRY_MS, waitMs: RETRY_MS };
+      const problem = problemOf(error);
+      event = isRefusal(error) ? { type: 'block', problem } : { type: 'wait', problem, retry };
+    } finally {
+      this.reading.delete(key);
+      busy(key, false);
+    }
+    if (event) await engine.settleRow(key, event);
+  }
+
+  private async replaceRow(download: Download, playlists: Playlists, choice: VideoChoice): Promise<void> {
+    const { link } = playlists;
+    const { key, order, given } = download;
+    const isChosen = ({ video }: VideoGroup): boolean =>
+      JSON.stringify(video.choice) === JSON.stringify(choice);
+    let id = `${keyOf(link.url)}#video`;
+    for (const twin of (await this.twinsOf(playlists)).filter(isChosen))
+      if (await this.continues(twin, playlists))
+        return this.ports.engine.remove({ targets: { keys: [key] } });
+    // Another quality, or an earlier version, keeps its own row.
+    const taken = new Set((await this.ports.groups()).map((group) => group.id));
+    while (taken.has(id)) id += '+';
+    const prefix = given.path?.replace(/[^/]*$/, '') ?? '';
+    await this.add(
+      id,
+      { name: videoNameOf(download, link.url), order, link, prefix },
+      playlists,
+      choice,
+      key,
+    );
+  }
+
+  /** The videos whose links differ from this one in their signatures at most. */
+  private async twinsOf({ link }: Playlists): Promise<VideoGroup[]> {
+    const twins = async (): Promise<VideoGroup[]> =>
+      (await this.ports.groups()).filter(({ video }) => unsignedOf(video.link.url) === unsignedOf(link.url));
+    for (const { id } of await twins()) await this.ports.finishRemoval(id);
+    return twins();
+  }
+
+  /** Whether the playlists lead to a video whose bytes are stored, which then goes on from them. */
+  private async continues(twin: VideoGroup, { link }: Playlists): Promise<boolean> {
+    const [member] = await this.ports.members(twin.id);
+    const [file] = await this.ports.engine.downloads([member?.key ?? '']);
+    if (!file || isFreed(file)) return false;
+    try {
+      await (await this.keeperOf(twin.id))?.replaceLink(link);
+      return true;
+    } catch (error) {
+      if (problemOf(error).kind === 'changed') return false;
+      throw error;
+    }
+  }
+
+  private async add(
+    id: string,
+    row: VideoRow,
+    playlists: Playlists,
+    choice: VideoChoice,
+    inPlaceOf?: string,
+  ): Promise<void> {
+    const made = newVideo(id, row, choice, await playlists.tracks(choice), this.ports.clock.date());
+    await this.keepers.get(id)?.stop();
+    this.keepers.delete(id);
+    await this.ports.engine.addVideo(made, inPlaceOf);
+    await this.keeperOf(id);
+  }
+}

@@ -1,0 +1,96 @@
+import type { Range } from '../../lib/range';
+
+// What the app and the relay say to each other: POSTs of plain text, and one WebSocket. Both always carry an
+// Origin and need no preflight.
+
+export const DEFAULT_PORT = 8627;
+
+/** On each of the app's files, where the `keepbytes` command serves them. */
+export const COMMAND_HEADER = 'x-keepbytes';
+
+/** The number changes when an older app could no longer use the relay. */
+export const HELLO_PATH = '/relay/1/hello';
+export const FETCH_PATH = '/relay/1/fetch';
+export const ALLOW_PATH = '/relay/1/allow';
+export const SOCKET_PATH = '/relay/1/socket';
+
+export interface RelayHello {
+  /** The relay's spare addresses, under the name that released apps read. A browser opens six connections to each. */
+  lanes: string[];
+}
+
+/** One request. The relay follows no redirect: each hop is a request of its own, and is judged afresh. */
+export interface RelayRequest {
+  url: string;
+  /** Absent: GET. */
+  method?: string;
+  body?: string;
+  headers: Record<string, string>;
+  /** For FTP, which has no Range header. Without `end`, the rest of the file. */
+  slice?: Pick<Range, 'start'> & Partial<Range>;
+  /** Absent: the body is sent as fast as the browser takes it, which is much faster than the app may read. */
+  allowance?: Allowance;
+}
+
+/** How much of one reply's body the relay may send. The app raises it as it reads. */
+export interface Allowance {
+  id: string;
+  upTo: number;
+}
+
+export interface HostHead {
+  status: number;
+  /** By lower-case name. Several Set-Cookie values are joined by newlines, other lists by commas. */
+  headers: Record<string, string>;
+  /** The body will go on past a Content-Length that is too small. */
+  showsEnd?: boolean;
+}
+
+export type FailureReason =
+  | `certificate-${'date' | 'name' | 'chain' | 'untrusted'}`
+  | `proxy-${'setting' | 'down' | 'login' | 'refused'}`
+  | 'handshake'
+  | 'no-tls'
+  | 'placeholder-address'
+  | 'malformed-reply'
+  | 'two-lengths'
+  | 'bad-request';
+
+export interface RelayFailure {
+  failure: 'refused' | 'unreachable' | 'cut' | 'other';
+  reason?: FailureReason;
+  /** What released apps show. */
+  detail: string;
+}
+
+/** Holds a `HostHead` or a `RelayFailure` as percent-encoded JSON, so that none of it acts on the app. */
+export const HEAD_HEADER = 'keepbytes-head';
+
+/** The app sends JSON arrays of these on the socket. Without `request`, it hangs up on the one that has this id. */
+export interface SocketCall {
+  id: number;
+  request?: RelayRequest;
+}
+
+/**
+ * One step of a reply on the socket. A message is the length of a JSON array of these in four bytes, that array,
+ * and then the bytes of each step that has a `size`.
+ */
+export interface ReplyStep {
+  id: number;
+  head?: HostHead | RelayFailure;
+  size?: number;
+  end?: 'clean' | 'cut';
+}
+
+/** The media type of an FTP folder's listing: a JSON array of `FolderEntry`. */
+export const FOLDER_TYPE = 'application/x-keepbytes-folder+json';
+
+export interface FolderEntry {
+  name: string;
+  /** The name as it stands in a link, where the server does not hold it in UTF-8. */
+  segment?: string;
+  type: 'file' | 'folder' | 'link';
+  /** 0 where the listing gives none. */
+  size: number;
+}

@@ -1,0 +1,133 @@
+import type { IDBPTransaction } from 'idb';
+import type { Group, Tally } from '../../model/jobs/group';
+import type { Reap } from '../../model/jobs/reap';
+import { copiesOf, type Address, type Copy } from '../../model/jobs/reap-address';
+import type { AddressChange, ReapStore } from '../reap-store';
+import type { Database } from './database';
+import { readAddresses, readBody } from './reap-reads';
+import { keysUnder, type Schema } from './schema';
+import { countedFile } from './tally';
+
+const STORES = ['reaps', 'addresses', 'bodies', 'groups'] as const;
+type BodyKey = [url: string, sha256: string];
+type Transaction = IDBPTransaction<Schema, typeof STORES, 'readwrite'>;
+
+/** Reaps, their addresses and their small files on IndexedDB. `onGroups` hears of each group that a commit changed. */
+export function createReapStore(database: Database, onGroups: (groups: Group[]) => void): ReapStore {
+  function write<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {
+    return database.use(async (db) => {
+      const transaction = db.transaction(STORES, 'readwrite');
+      // A full quota shows only as the reason for the abort.
+      const [result] = await Promise.all([work(transaction), transaction.done]).catch((error: unknown) =>
+        Promise.reject(transaction.error ?? error),
+      );
+      return result;
+    });
+  }
+
+  return {
+    reaps: () => database.use((db) => db.getAll('reaps')),
+    addresses: (id) => readAddresses(database, id),
+    body: (url, sha256) => readBody(database, url, sha256),
+    async sweep() {
+      const [ids, groups] = await database.use((db) =>
+        Promise.all([db.getAllKeys('reaps'), db.getAllKeys('groups')]),
+      );
+      for (const id of ids.filter((id) => !groups.includes(id)))
+        await write(async (transaction) => {
+          const addresses = transaction.objectStore('addresses');
+          await dropBodies(transaction, id, (await addresses.getAll(keysUnder(id))).flatMap(bodyKeysOf));
+          await Promise.all([addresses.delete(keysUnder(id)), transaction.objectStore('reaps').delete(id)]);
+        });
+    },
+    commit: async (reap, changes) =>
+      onGroups(await write((transaction) => apply(transaction, reap, changes))),
+    async announce(reap) {
+      const group = await database.use((db) => db.get('groups', reap.id));
+      if (group) onGroups([withCrawl(group, reap)]);
+    },
+  };
+}
+
+async function apply(
+  transaction: Transaction,
+  reap: Reap,
+  changes: readonly AddressChange[],
+): Promise<Group[]> {
+  const stored = await transaction.objectStore('groups').get(reap.id);
+  if (!stored) return [];
+  const addresses = transaction.objectStore('addresses');
+  const bodies = transaction.objectStore('bodies');
+  const requests: Promise<unknown>[] = [];
+  const outdated: BodyKey[] = [];
+  let { tally } = stored;
+  for (const { was, now, bytes } of changes) {
+    const [old, body] = [bodyOf(was), bodyOf(now)];
+    if (now) requests.push(addresses.put(now));
+    else if (was) requests.push(addresses.delete([reap.id, was.url]));
+    if (now && body && bytes) requests.push(bodies.put(bytes, [now.url, body.sha256]));
+    const held = bodyKeysOf(now).map(([, sha256]) => sha256);
+    outdated.push(...bodyKeysOf(was).filter(([, sha256]) => !held.includes(sha256)));
+    tally = counted(counted(tally, old, -1), body, 1);
+  }
+  const group = withCrawl({ ...stored, tally }, reap);
+  await Promise.all([
+    ...requests,
+    dropBodies(transaction, reap.id, outdated),
+    transaction.objectStore('reaps').put(reap),
+    transaction.objectStore('groups').put(group),
+  ]);
+  return [group];
+}
+
+/** Reaps share a body for as long as they have the same version of it. */
+async function dropBodies(transaction: Transaction, id: string, keys: BodyKey[]): Promise<void> {
+  if (keys.length === 0) return;
+  const others = (await transaction.objectStore('reaps').getAllKeys()).filter((other) => other !== id);
+  await Promise.all(
+    keys.map(async ([url, sha256]) => {
+      const theirs = await Promise.all(
+        others.map((other) => transaction.objectStore('addresses').get([other, url])),
+      );
+      if (!theirs.flatMap(bodyKeysOf).some(([, theirHash]) => theirHash === sha256))
+        await transaction.objectStore('bodies').delete([url, sha256]);
+    }),
+  );
+}
+
+function bodyKeysOf(address: Address | undefined): BodyKey[] {
+  return copiesOf(address).flatMap(({ download, sha256 }): BodyKey[] =>
+    address && !download ? [[address.url, sha256]] : [],
+  );
+}
+
+function bodyOf(address: Address | undefined): Copy | undefined {
+  return address?.copy?.download ? undefined : address?.copy;
+}
+
+function counted(tally: Tally, body: Copy | undefined, sign: 1 | -1): Tally {
+  if (!body) return tally;
+  return countedFile(
+    tally,
+    { state: 'complete', proof: body.proof, stored: body.size, total: body.size },
+    sign,
+  );
+}
+
+function withCrawl(group: Group, reap: Reap): Group {
+  const { state, problem, counts, crawlDelayMs, needsServer, run, root, options } = reap;
+  return {
+    ...group,
+    crawl: {
+      state,
+      problem,
+      counts,
+      crawlDelayMs,
+      needsServer,
+      run,
+      root,
+      purpose: options.purpose,
+      hasBrowserLogin: options.browserLogin,
+    },
+  };
+}
