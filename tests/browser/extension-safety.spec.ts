@@ -131,6 +131,6 @@ test('the stores’ packages hold each browser’s own manifest, and pass web-ex
     JSON.parse(run('web-ext', 'lint', '--no-config-discovery', '-o', 'json', '-s', builtExtension())).errors,
   ).toEqual([]);
 
-  const guide = readFileSync(path.join(ROOT, 'docs/extension.md'), 'utf8');
+  const guide = readFileSync(path.join(ROOT, 'docs/reference/extension.md'), 'utf8');
   for (const permission of manifestOf('chromium').permissions) expect(guide).toContain(`\`${permission}\``);
 });

@@ -14,7 +14,7 @@ test('the manual’s nginx and Caddy examples serve an app that works', async ({
 }) => {
   const www = path.join(files.root, 'www');
   cpSync(builtApp(), path.join(www, 'keepbytes'), { recursive: true });
-  const example = (language: string) => exampleIn('relay.md', language).replace('/srv/www', www);
+  const example = (language: string) => exampleIn('reference/relay.md', language).replace('/srv/www', www);
 
   const nginxHost = await nginx({ cors: 'none', server: example('nginx') });
   const port = await freePort();

@@ -120,6 +120,7 @@ test('the manual opens from the first screen with the app’s server gone', asyn
   await app.button('Read the manual').click();
   const help = app.page.getByRole('dialog', { name: 'Help' });
   await expect(help.getByRole('heading', { name: 'Using KeepBytes' })).toBeVisible();
-  await help.getByRole('link', { name: 'importing' }).first().click();
-  await expect(help.getByLabel('Page')).toHaveValue('importing.md');
+  await expect(help.getByRole('img').first()).not.toHaveJSProperty('naturalWidth', 0);
+  await help.getByRole('link', { name: 'Save your files' }).first().click();
+  await expect(help.getByLabel('Page')).toHaveValue('saving.md');
 });

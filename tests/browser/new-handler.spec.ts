@@ -19,7 +19,7 @@ test('the manual’s handler works as written, and one that throws fails only it
   for (const name of ['src', 'public', 'index.html', 'vite.config.ts', 'tsconfig.json', 'package.json'])
     cpSync(path.join(ROOT, name), path.join(files.root, name), { recursive: true });
   symlinkSync(path.join(ROOT, 'node_modules'), path.join(files.root, 'node_modules'));
-  await files.write('src/handlers/sites/python-index.ts', exampleIn('handlers.md', 'ts'));
+  await files.write('src/handlers/sites/python-index.ts', exampleIn('reference/handlers.md', 'ts'));
   const registry = readFileSync(path.join(ROOT, 'src/handlers/registry.ts'), 'utf8');
   await files.write(
     'src/handlers/registry.ts',

@@ -1,4 +1,4 @@
-// Prints the results in docs/relay.md: what wget makes of the hosts that tests/browser/odd-hosts.spec.ts gives KeepBytes.
+// Prints the results in docs/reference/relay.md: what wget makes of the hosts that tests/browser/odd-hosts.spec.ts gives KeepBytes.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';

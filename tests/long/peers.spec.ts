@@ -1,4 +1,4 @@
-// Prints the table in docs/faults.md: the fault table against other downloaders, and against KeepBytes.
+// Prints the table in docs/reference/faults.md: the fault table against other downloaders, and against KeepBytes.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';

@@ -1,6 +1,6 @@
 export type Browser = 'chromium' | 'firefox';
 
-/** docs/extension.md gives the reason for each. */
+/** docs/reference/extension.md gives the reason for each. */
 const PERMISSIONS = [
   'alarms',
   'contextMenus',

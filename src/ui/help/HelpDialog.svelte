@@ -1,17 +1,35 @@
-<!-- @component The manual. Its pages are built into the app, so it works offline. -->
+<!-- @component The guide. Its pages and pictures are built into the app, so it works offline. -->
 <script lang="ts">
-  import { marked } from 'marked';
+  import { Marked } from 'marked';
   import { tick } from 'svelte';
   import Modal from '../shell/Modal.svelte';
   import { view } from '../state/view.svelte';
 
-  const FIRST = 'using.md';
-  const SOURCES = import.meta.glob<string>('../../../docs/*.md', {
+  const FIRST = 'README.md';
+  const SOURCES = import.meta.glob<string>('../../../docs/guide/*.md', {
     query: '?raw',
     import: 'default',
     eager: true,
   });
-  const PAGES = new Map(Object.entries(SOURCES).map(([path, text]) => [path.replace(/.*\//, ''), text]));
+  const PAGES = byName(SOURCES);
+  const PICTURES = byName(
+    import.meta.glob<string>('../../../docs/guide/pictures/*', {
+      query: '?url',
+      import: 'default',
+      eager: true,
+    }),
+  );
+
+  /** Keys the files by their paths within the guide, which is how its pages refer to them. */
+  function byName(files: Record<string, string>): Map<string, string> {
+    return new Map(Object.entries(files).map(([path, value]) => [path.replace(/.*\/guide\//, ''), value]));
+  }
+
+  const marked = new Marked({
+    walkTokens(token) {
+      if (token.type === 'image') token.href = PICTURES.get(token.href) ?? token.href;
+    },
+  });
 
   let page = $state(FIRST);
   let article: HTMLElement | undefined = $state();
@@ -33,7 +51,7 @@
     (headings.find((heading) => anchorOf(heading) === anchor) ?? article)?.scrollIntoView();
   }
 
-  /** Links between pages stay in the dialog. Those to the source tree lead nowhere from here. */
+  /** Links between pages stay in the dialog. Those that leave the guide lead nowhere from here. */
   function adapt(root: HTMLElement): void {
     void html;
     for (const box of root.querySelectorAll<HTMLElement>('pre, table')) box.tabIndex = 0;
@@ -77,6 +95,12 @@
     p,
     table {
       margin-block: 0.6rem;
+    }
+
+    img {
+      max-width: 100%;
+      border: 1px solid var(--line);
+      border-radius: 0.5rem;
     }
 
     pre,
