@@ -248,7 +248,7 @@ export class Connections implements RequestOwner {
       return false;
     }
     // It was refused while another download ran, and is accepted now: the host limits connections.
-    if (health.countOf('crowded') && !request.host.delivering) request.host.refused();
+    if (health.setbacks.refusalTests.wasCrowded && !request.host.delivering) request.host.refused();
 
     if (!take.whole || request.purpose !== 'fetch') return true;
     if (others.length) return false;
@@ -259,9 +259,9 @@ export class Connections implements RequestOwner {
     if (
       costly &&
       !request.rival?.take?.whole &&
-      health.count(request.asked ? 'whole-offer' : 'plain-success') < 3
+      (request.asked ? ++health.oddities.wholeReplies : ++health.setbacks.plainReplies) < 3
     ) {
-      health.forget('plain-test');
+      health.setbacks.refusalTests.repeatWithoutRange();
       return false;
     }
     request.reclaim({ start: 0, end: Infinity });
@@ -291,7 +291,7 @@ export class Connections implements RequestOwner {
   onStored(request: RangeRequest, gained: number): void {
     if (gained) {
       this.lastGainAt = this.context.clock.now();
-      if (!request.take?.whole) request.health.forget('whole-offer');
+      if (!request.take?.whole) request.health.oddities.wholeReplies = 0;
       if (request.round === request.health.round) request.health.progressed();
     }
     const {

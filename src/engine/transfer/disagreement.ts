@@ -35,10 +35,10 @@ export async function meetOtherTag(
   if (others.some(({ source }) => source !== request.source)) return health.choose({ standby: true });
   stored.note({ doubts: withDoubt(stored.download, 'several-tags') });
   health.waitUntil(clock.now() + NEXT_NODE_MS);
-  const [misses, alike] = [health.count('other-tag'), health.count('same-tag', etag)];
+  const { misses, alike } = health.otherTags.add(etag);
   if (alike < TAG_REPLACED && misses < (version.dateIsOld ? TAG_LOST : TAG_REPLACED)) return;
   if (others.length) return health.choose({ oneConnection: true });
-  health.forget('other-tag', 'same-tag');
+  health.forgetOtherTags();
   if (alike < TAG_REPLACED)
     return stored.update((download) => ({ doubts: withDoubt(download, 'unsteady-tag') }));
   stored.log('The file has another tag now; reading again what came under the old one');
@@ -68,12 +68,12 @@ export async function meetMismatch(
   if (rival !== undefined && !sources[rival]?.dropped)
     return distrustSource(stored, Math.max(rival, request.source), CHANGED, true);
   if (!health.endRound(request.round)) return;
-  const mismatches = health.count('mismatch', Math.floor(clock.now() / MISMATCH_MEMORY_MS));
+  const mismatches = health.oddities.mismatches.add(Math.floor(clock.now() / MISMATCH_MEMORY_MS));
   if (mismatches < MISMATCHES_BELIEVED) {
     const problem = { kind: 'odd-reply', host: hostOf(request.from.url) } as const;
     return health.waitUntil(clock.now() + backoffMs(BACKOFFS.mismatch, mismatches, clock.random()), problem);
   }
-  health.forget('mismatch');
+  health.oddities.mismatches.reset();
   if (!request.asked?.start && range.start < auditOf(stored.download).verifiedUpTo)
     return distrustSource(stored, request.source, CHANGED, false);
   const ceiling = request.from.ceiling ? 'whole' : 'sequential';

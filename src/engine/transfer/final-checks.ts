@@ -14,8 +14,8 @@ import { testsOwnBehaviour } from './retry-policy';
 import type { SourceHealth } from './source-health';
 
 /** Longer than the two seconds that a ZIP's timestamps count in. */
-const NEXT_LOOK_MS = 2100;
-const LOOKS = 3;
+const NEXT_SAMPLE_MS = 2100;
+const SAMPLES = 3;
 const MOST_REPLACEMENTS = 2;
 /** Some seconds' worth. A page cannot read a refusal without CORS headers, so only its lasting tells it from a glitch. */
 const UNREADABLE_TRIES = 5;
@@ -93,13 +93,13 @@ export class FinalChecks {
     const kind = error instanceof ProblemError ? error.problem.kind : undefined;
     // Only one reply across a seam proves it. Where none gets that far, the second reading does, which resumes.
     const isCutShort =
-      kind === 'connection-cut' && request.delivering && request.health.count('cut-check') > 2;
+      kind === 'connection-cut' && request.delivering && ++request.health.oddities.cutSeamChecks > 2;
     if (error === undefined || isCutShort) {
       await this.settleSeam();
       return true;
     }
     if (!(error instanceof ProblemError) || lackOf(this.stored.download)) return false;
-    if (kind === 'page-instead' ? request.health.count('page-look') < LOOKS : !this.isFinal(request, error))
+    if (kind === 'page-instead' ? ++request.health.endSamples.pages < SAMPLES : !this.isFinal(request, error))
       return false;
     if (!error.retryable && testsOwnBehaviour(this.context, request)) return true;
     this.stored.log('The link no longer works, so where two replies meet stays unchecked');
@@ -163,34 +163,32 @@ export class FinalChecks {
       head.lastModified !== lastModified &&
       Boolean(lastModified && head.lastModified);
     if (!contradicts && !otherType && !otherDate) {
-      request.health.forgetLooks();
+      request.health.forgetEndSamples();
       return (this.endSeen = true);
     }
-    if (kind === 'page-instead') return this.lookPastPage(request);
+    if (kind === 'page-instead') return this.sampleAfterPage(request);
     // Content that came in several replies is not generated anew, so this is a changed file, a glitch or another node.
     if (download.joined && contradicts) return false;
-    return this.lookAgain(request, head, error);
+    return this.sampleAgain(request, head, error);
   }
 
-  /** More looks tell a file that has changed once from content that is made anew for each request. */
-  private async lookAgain(request: RangeRequest, head: Head, error: unknown): Promise<boolean> {
+  /** More samples tell a file that has changed once from content that is made anew for each request. */
+  private async sampleAgain(request: RangeRequest, head: Head, error: unknown): Promise<boolean> {
     const { health } = request;
     const { download } = this.stored;
     const { version, joined, total = 0 } = download;
     const { tuning } = this.context;
     const content = `${head.total ?? head.length} ${head.opening.subarray(0, tuning.overlap).join()}`;
-    const looks = health.count('look');
-    const sameContent = health.count('same-content', content);
-    const sameDate = health.count('same-date', head.lastModified);
-    const allDiffer = health.saw(content) === looks;
+    const { sameContent, sameDate, allDiffer } = health.endSamples.add(content, head.lastModified);
+    const samples = health.endSamples.count;
     const oldDateMoved = version?.dateIsOld && head.lastModified !== version.lastModified;
-    if (looks >= LOOKS && allDiffer && !joined && !oldDateMoved) {
+    if (samples >= SAMPLES && allDiffer && !joined && !oldDateMoved) {
       this.stored.log('The server makes it anew for each request, so the one reply stands');
       await this.stored.update((current) => ({ doubts: withoutDoubts(current, 'no-length') }));
       return (this.endSeen = true);
     }
-    if (looks < LOOKS) {
-      if (sameContent > 1) this.waitForNextLook(request);
+    if (samples < SAMPLES) {
+      if (sameContent > 1) this.waitForNextSample(request);
       return true;
     }
     if (error === undefined) {
@@ -204,11 +202,11 @@ export class FinalChecks {
     if (
       error instanceof OtherTag ||
       total > tuning.minRange ||
-      health.count('replacement') > MOST_REPLACEMENTS
+      ++health.oddities.replacements > MOST_REPLACEMENTS
     )
       return false;
     this.stored.log('The server now gives something else; reading that instead');
-    health.forgetLooks();
+    health.forgetEndSamples();
     await this.stored.update((current) => ({
       ...unlearned(current),
       event: { type: 'run' },
@@ -218,19 +216,19 @@ export class FinalChecks {
   }
 
   /** A page says nothing of the file. It may be a portal that goes away, or all that a used link now gives. */
-  private async lookPastPage(request: RangeRequest): Promise<boolean> {
-    const pages = request.health.count('page-look');
+  private async sampleAfterPage(request: RangeRequest): Promise<boolean> {
+    const pages = ++request.health.endSamples.pages;
     const { download } = this.stored;
-    if (pages >= LOOKS)
+    if (pages >= SAMPLES)
       return (
         !(download.joined && lackOf(download)) && !endIsInDoubt(download) && this.linkIsSpent(request.health)
       );
-    if (pages > 1) this.waitForNextLook(request);
+    if (pages > 1) this.waitForNextSample(request);
     return true;
   }
 
-  private waitForNextLook({ health, from }: RangeRequest): void {
-    health.waitUntil(this.context.clock.now() + NEXT_LOOK_MS, {
+  private waitForNextSample({ health, from }: RangeRequest): void {
+    health.waitUntil(this.context.clock.now() + NEXT_SAMPLE_MS, {
       kind: 'second-look',
       host: hostOf(from.url),
     });
@@ -239,7 +237,7 @@ export class FinalChecks {
   /** No later reply can be had, so what the earlier ones showed must do, unless one of them spoke against the file. */
   private async linkIsSpent(health: SourceHealth): Promise<boolean> {
     const { download } = this.stored;
-    if (health.countOf('look') || (download.joined && endIsInDoubt(download))) return false;
+    if (health.endSamples.count || (download.joined && endIsInDoubt(download))) return false;
     if (download.version?.chunked) await this.stored.update({ doubts: withoutDoubts(download, 'no-length') });
     return (this.endSeen = true);
   }

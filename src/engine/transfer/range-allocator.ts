@@ -113,7 +113,7 @@ export class RangeAllocator {
     // Under a speed limit the first request was a short one. Reading that much again spares a second reading.
     const { speedLimit } = this.connections;
     const hasOnlyBegun = oneReply && !download.joined && first.start <= speedLimit && speedLimit < Infinity;
-    if (alone && hasOnlyBegun && health.count('restart') <= 2) return fetch({ start: 0, end: Infinity });
+    if (alone && hasOnlyBegun && ++health.oddities.restarts <= 2) return fetch({ start: 0, end: Infinity });
     if (alone) {
       // Only a request for "the rest" shows the length where Content-Range is hidden.
       const seeksLength =

@@ -22,9 +22,9 @@ const BLOB_PATIENCE_MS = 4000;
 export type Purpose =
   /** Bytes that are needed. */
   | 'fetch'
-  /** A look at the file's end before splitting it: do ranges work, and is the length right? */
+  /** A sample of the file's end before splitting it: do ranges work, and is the length right? */
   | 'probe'
-  /** The same look once every byte is in hand: is the file longer, or has it changed meanwhile? */
+  /** The same sample once every byte is in hand: is the file longer, or has it changed meanwhile? */
   | 'end-check'
   | 'seam-check';
 
@@ -134,12 +134,12 @@ export class RangeRequest {
 
   /** It brings the rest of the file, from a link that may give no other reply. */
   get isLastHope(): boolean {
-    return this.delivering && (this.asked?.end ?? Infinity) === Infinity && this.health.mayBeSpent;
+    return this.delivering && (this.asked?.end ?? Infinity) === Infinity && this.health.link.mayBeSpent;
   }
 
   /** It is known that its bytes cannot be asked for again, or not without a second reading. */
   get cannotResume(): boolean {
-    const { isRefusing } = this.health;
+    const { isRefusing } = this.health.link;
     return (
       Boolean(this.take?.whole) ||
       (this.delivering && (isRefusing || needsOneReply(this.stored.download, this.from)))
@@ -208,7 +208,7 @@ export class RangeRequest {
     const blobLength = this.asBlob ? Math.min(end, download.total ?? end) - start : undefined;
     const silenceMs = this.asBlob
       ? BLOB_PATIENCE_MS
-      : Math.min(LONGEST_SILENCE_MS, POLICIES.range.silenceMs * 2 ** this.health.countOf('stall'));
+      : Math.min(LONGEST_SILENCE_MS, POLICIES.range.silenceMs * 2 ** this.health.setbacks.stalls);
     const { speedLimit } = this.owner;
     const request = {
       ...requestFor(download, source, url, this.asked, this.controller.signal),

@@ -59,13 +59,13 @@ export function rangeToAsk(
   };
 }
 
-export interface Pace {
+export interface Remainder {
   unread: Range;
   speed: number;
 }
 
 /** Which connection a free one should relieve, and from which offset, so that both end together. */
-export function takeOver<T extends Pace>(
+export function takeOver<T extends Remainder>(
   busy: readonly T[],
   speed: number,
   setUpMs: number,

@@ -51,7 +51,7 @@ export async function learnFromRequest(
   )
     error = new ProblemError({ kind: 'odd-reply', host: hostOf(request.from.url) }, true);
   if (error === undefined) return;
-  if (error instanceof ProblemError && !request.take) health.refused(clock.now());
+  if (error instanceof ProblemError && !request.take) health.link.refused(clock.now());
   health.streamUntil(clock.now() + STREAM_MS);
   const others = [...open].filter((other) => other !== request && other.delivering);
   if (request.purpose === 'probe') {
@@ -86,7 +86,7 @@ async function dealWithFailure(context: Context, stored: StoredDownload, failure
     const siblings = others.filter((other) => other.source === request.source);
     if (isRefusal && siblings.length > 1) return request.host.refused();
     // Where only the address that it redirected to has expired, the link itself is tried first.
-    const triesLink = request.usedResolvedUrl && !request.take && health.countOf('accepted') > 1;
+    const triesLink = request.usedResolvedUrl && !request.take && health.link.isReusable;
     if (siblings.some((other) => isRefusal || (other.isLastHope && !triesLink)))
       return health.choose({ oneConnection: true });
   }
@@ -100,7 +100,7 @@ async function dealWithFailure(context: Context, stored: StoredDownload, failure
     error instanceof Refusal &&
     kind === 'connection-cut' &&
     !request.asked &&
-    health.count('short-end', request.position) > 1
+    health.oddities.shortEnds.add(request.position) > 1
   )
     return distrustSource(stored, request.source, { kind: 'changed', evidence: 'length' }, false);
   const fellShort = kind === 'odd-reply' && request.delivering && request.purpose === 'fetch';
@@ -120,17 +120,17 @@ async function dealWithFailure(context: Context, stored: StoredDownload, failure
  */
 export function testsOwnBehaviour(context: Context, request: RangeRequest): boolean {
   const { health, host, status = 0, asked, from } = request;
+  const { refusalTests } = health.setbacks;
   if (status < 400 || status === 401) return false;
   if (request.round !== health.round) return true;
   if (status === 403 && (host.delivering || (host.isShared && host.justDelivered))) {
-    health.count('crowded');
-    health.forget('paused-test', 'plain-test');
+    refusalTests.crowded();
     retryLater(context, request, new ProblemError({ kind: 'crowded', host: hostOf(from.url) }, true));
     return true;
   }
-  if (status === 403 && (host.justDelivered || host.isShared) && health.count('paused-test') === 1)
+  if (status === 403 && (host.justDelivered || host.isShared) && refusalTests.begin('after-a-pause'))
     health.waitUntil(context.clock.now() + SETTLE_MS + health.latencyMs);
-  else if (asked && health.count('plain-test') === 1) health.choose({ plainNext: true });
+  else if (asked && refusalTests.begin('without-range')) health.choose({ plainNext: true });
   else return false;
   health.endRound(request.round);
   health.failed();
@@ -172,7 +172,8 @@ async function findsAnotherWay(
   if (usedResolvedUrl && !take && (!error.retryable || kind === 'unreadable')) {
     if (!request.asked) health.choose({ plainNext: true });
     // The address has expired, or was signed for one range; the link itself redirects afresh.
-    if (!health.countOf('resolved-success') && health.count('resolved-failure') > 1)
+    health.redirect.failed();
+    if (health.redirect.isSingleUse)
       await stored.updateSource(request.source, { resolvesAnew: true, resolvedUrl: undefined });
     return true;
   }
@@ -181,7 +182,7 @@ async function findsAnotherWay(
     kind === 'changed' &&
     from.resolvedUrl !== undefined &&
     request.head?.place !== stored.download.version?.place;
-  return strayed && health.count('stray') < STRAYS_BELIEVED;
+  return strayed && ++health.setbacks.strays < STRAYS_BELIEVED;
 }
 
 function retryLater(
@@ -198,7 +199,7 @@ function retryLater(
   const counts = health.endRound(request.round);
   if (counts) {
     health.failed();
-    if (kind === 'stalled') health.count('stall');
+    if (kind === 'stalled') health.setbacks.stalls++;
     if (kind === 'connection-cut' && request.status !== undefined && request.status < 300) health.shorten();
     const suspectsRange =
       RANGE_MAY_BE_AT_FAULT.includes(kind) && !crowded && health.failures > (from.ranges ? 2 : 0);
@@ -207,7 +208,7 @@ function retryLater(
     health.choose({
       plainNext: staysPlain || (suspectsRange && asked !== undefined && retryAfterMs === undefined),
     });
-    if (!asked) health.forget('plain-success');
+    if (!asked) health.setbacks.plainReplies = 0;
   }
   const backoff = backoffMs(
     backoffFor(kind, from, retryAfterMs),

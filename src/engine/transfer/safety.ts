@@ -28,7 +28,7 @@ export function mustReadOn(
   if (!unsafe.length) return false;
   const awaitsAnswer = others.some((other) => !other.works && clipRanges(unsafe, other.claim).length > 0);
   // Otherwise the gap is of our own making, as when a connection went to another download.
-  return awaitsAnswer || health.mayBeSpent || isSigned(from.url) || from.clickedOn !== undefined;
+  return awaitsAnswer || health.link.mayBeSpent || isSigned(from.url) || from.clickedOn !== undefined;
 }
 
 /** The request's claim, grown over the bytes just ahead of it that its reply brings and nobody else has claimed. */

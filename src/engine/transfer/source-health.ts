@@ -1,33 +1,35 @@
 import { KiB } from '../../lib/bytes';
 import type { Problem } from '../../model/problem';
+import { Streak } from '../../lib/streak';
 import type { Arrived } from '../ingest/write';
+import { EndSamples, LinkUse, OtherTags, RedirectUse, RefusalTests } from './source-states';
 
-/** Things that are counted until bytes next arrive. */
-const UNTIL_PROGRESS = [
-  'stall',
-  'empty-reply',
-  'stray',
-  'plain-success',
-  'paused-test',
-  'plain-test',
-  'crowded',
-] as const;
+/** What has gone wrong since bytes last arrived. */
+class Setbacks {
+  stalls = 0;
+  /** Replies that were cut before their first byte was handed over. */
+  emptyReplies = 0;
+  /** Redirects to another mirror than the one begun. */
+  strays = 0;
+  /** Requests without a Range that worked, and were given up so as not to read everything again. */
+  plainReplies = 0;
+  readonly refusalTests = new RefusalTests();
+}
 
-type Counted =
-  | (typeof UNTIL_PROGRESS)[number]
-  | 'accepted'
-  | 'other-tag'
-  | 'whole-offer'
-  | 'resolved-success'
-  | 'resolved-failure'
-  | 'restart'
-  | 'cut-check'
-  | 'replacement'
-  | 'look'
-  | 'page-look';
-
-/** Things that count only while each is like the one before. */
-type Repeated = 'mismatch' | 'short-end' | 'same-tag' | 'same-date' | 'same-content';
+/** What only a moment's bad luck may explain, until it has happened a few times. */
+class Oddities {
+  /** Ranges in a row that were answered with the whole file. */
+  wholeReplies = 0;
+  /** Times that the first, short reply was given up for one long one. */
+  restarts = 0;
+  cutSeamChecks = 0;
+  /** Times that a small file turned out to be a notice, and what followed was read in its place. */
+  replacements = 0;
+  /** Replies that differed from the stored bytes, by the hour in which they came. */
+  readonly mismatches = new Streak<number>();
+  /** Whole replies that ended early, by the offset at which they did. */
+  readonly shortEnds = new Streak<number>();
+}
 
 class Health {
   /** Requests that fail together are one failure: each remembers the round in which it began. */
@@ -52,69 +54,37 @@ class Health {
   /** Of one healthy connection, in bytes a second. */
   speed = 0;
   latencyMs = 0;
-  /** When a request last failed before its reply was taken, unless a later one has worked. */
-  private refusedAt?: number;
-  private readonly counts = new Map<Counted | Repeated, { times: number; value?: unknown }>();
+  readonly link = new LinkUse();
+  readonly redirect = new RedirectUse();
+  readonly oddities = new Oddities();
+  setbacks = new Setbacks();
+  otherTags = new OtherTags();
+  endSamples = new EndSamples();
 
-  private readonly contents = new Set<string>();
-
-  /** Counts one more, and returns how many that makes. */
-  count(what: Counted): number;
-  count(what: Repeated, value: unknown): number;
-  count(what: Counted | Repeated, value?: unknown): number {
-    const times = this.counts.get(what)?.value === value ? this.countOf(what) + 1 : 1;
-    this.counts.set(what, { times, value });
-    return times;
+  forgetOtherTags(): void {
+    this.otherTags = new OtherTags();
   }
 
-  countOf(what: Counted | Repeated): number {
-    return this.counts.get(what)?.times ?? 0;
-  }
-
-  forget(...things: (Counted | Repeated)[]): void {
-    for (const what of things) this.counts.delete(what);
-  }
-
-  /** Notes what a look at the file's end showed, and returns how many different things the looks have shown. */
-  saw(content: string): number {
-    return this.contents.add(content).size;
-  }
-
-  forgetLooks(): void {
-    this.forget('look', 'page-look', 'same-content', 'same-date');
-    this.contents.clear();
+  forgetEndSamples(): void {
+    this.endSamples = new EndSamples();
   }
 
   answered(latencyMs: number): void {
     this.latencyMs = latencyMs;
   }
 
-  get isRefusing(): boolean {
-    return this.refusedAt !== undefined;
-  }
-
-  /** No second request has worked yet, or the latest did not. */
-  get mayBeSpent(): boolean {
-    return this.isRefusing || this.countOf('accepted') < 2;
-  }
-
-  refused(now: number): void {
-    this.refusedAt = now;
-  }
-
   /** The reply to a request made at `askedAt` was found fit. */
   accepted(atResolvedUrl: boolean, askedAt: number): void {
-    if (askedAt >= (this.refusedAt ?? Infinity)) this.refusedAt = undefined;
     this.viaLink = false;
-    this.count('accepted');
-    this.forget('other-tag', 'same-tag');
-    if (atResolvedUrl) this.count('resolved-success');
+    this.link.worked(askedAt);
+    this.forgetOtherTags();
+    if (atResolvedUrl) this.redirect.worked();
   }
 
   progressed(): void {
     this.failures = this.notBefore = 0;
     this.problem = undefined;
-    this.forget(...UNTIL_PROGRESS);
+    this.setbacks = new Setbacks();
   }
 
   /** A request brought bytes and ended well, so longer ones are tried, up to `longest`. */
@@ -146,7 +116,7 @@ class Health {
 
   /** A browser discards what it has not handed over when a connection breaks; a short enough reply ends first. */
   shorten(): void {
-    if (this.count('empty-reply') > 1)
+    if (++this.setbacks.emptyReplies > 1)
       this.span = Math.max(KiB / 2, Math.floor(Math.min(this.span, 128 * KiB) / 4));
   }
 
@@ -160,7 +130,7 @@ class Health {
   forgive(): void {
     if (this.problem?.kind === 'rate-limited') return;
     this.failures = this.notBefore = 0;
-    this.forget('stall');
+    this.setbacks.stalls = 0;
   }
 }
 

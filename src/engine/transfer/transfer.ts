@@ -24,7 +24,7 @@ import { SeamEvidence } from '../ingest/seams';
 import { lastResortOf, usableSources } from '../stored/sources';
 import { ChunkLost, type StoredDownload } from '../stored/stored-download';
 import { Mismatch, NoRoom, writeChunk } from '../ingest/write';
-import { Chores } from './chores';
+import { BackgroundWork } from './background-work';
 import { Connections } from './connections';
 import { FinalChecks } from './final-checks';
 import { Race } from './race';
@@ -35,7 +35,7 @@ import type { TransferMemory } from './source-health';
 import { eventOf, waitAfterFailure, waitForSource } from './wait';
 
 const TICK_MS = 250;
-/** A shorter wait is sat out; for a longer one the download gives up its place in the queue. */
+/** A shorter wait is sat out; for a longer one the download gives up its slot in the queue. */
 const SHORT_WAIT_MS = 700;
 
 /** What a transfer does next. A second reading, a repair or a longer file leads back to `fetching`. */
@@ -48,7 +48,7 @@ export class Transfer {
   private readonly allocator: RangeAllocator;
   private readonly race: Race;
   private readonly finalChecks: FinalChecks;
-  private readonly chores: Chores;
+  private readonly background: BackgroundWork;
   private readonly over = new AbortController();
   private finalizedWith?: Checksum;
   private readonly startedAt: number;
@@ -65,12 +65,12 @@ export class Transfer {
     this.wakeUp = new Signal(context.clock);
     this.connections = new Connections(context, stored, this.wakeUp, memory, {
       onArrived,
-      beforeBlob: () => this.chores.catchUp(),
+      beforeBlob: () => this.background.catchUp(),
     });
     this.allocator = new RangeAllocator(context, stored, this.connections);
     this.race = new Race(context, stored, this.connections);
     this.finalChecks = new FinalChecks(context, stored);
-    this.chores = new Chores(context, stored, this.wakeUp, this.over.signal);
+    this.background = new BackgroundWork(context, stored, this.wakeUp, this.over.signal);
     this.startedAt = this.tickedAt = context.clock.now();
   }
 
@@ -120,7 +120,7 @@ export class Transfer {
       if (!outcome && !signal.aborted) await this.wakeUp.wait(TICK_MS);
     }
     stop();
-    await Promise.all([this.connections.close(), ...this.chores.running.values()]);
+    await Promise.all([this.connections.close(), ...this.background.running.values()]);
 
     const elapsedMs = stored.download.elapsedMs + this.uncountedMs;
     const changes: Changes = { elapsedMs, event: { type: 'interrupt' }, ...outcome };
@@ -144,7 +144,7 @@ export class Transfer {
     this.keepTime();
     await this.writeUnwritten();
     for (let ended; (ended = connections.takeEnded());) await this.learn(ended);
-    this.chores.throwIfFailed();
+    this.background.throwIfFailed();
     this.race.judge();
     connections.prune();
     for (const request of connections.requests) if (request.from.dropped) request.stop();
@@ -152,8 +152,8 @@ export class Transfer {
     const inHand = neededOf(stored.download).length === 0;
     // Its name is known by the time that it has any bytes, so this comes before it can be complete.
     await applyImportedChecksum(this.context, stored);
-    this.chores.startDue(inHand, connections.speed);
-    const digests = await this.chores.hash.digests();
+    this.background.startDue(inHand, connections.speed);
+    const digests = await this.background.hash.digests();
     const phase = this.phaseOf(inHand, digests);
     switch (phase) {
       case 'disconnecting':
@@ -181,7 +181,7 @@ export class Transfer {
     if (hasHashes(download) && download.totalConfirmed) return 'finalizing';
     if (!this.finalChecks.done) return 'checking';
     // A checksum that is still being looked for would spare the second reading.
-    return !this.chores.running.has('search') && secondReadingOf(download) ? 'second-reading' : 'finalizing';
+    return !this.background.running.has('search') && secondReadingOf(download) ? 'second-reading' : 'finalizing';
   }
 
   private async writeUnwritten(): Promise<void> {
@@ -206,7 +206,7 @@ export class Transfer {
     if (passed) return void (await stored.update(passed));
     if (!sources.length && !connections.requests.size)
       return { event: { type: 'block', problem: lastResortOf(stored.download) } };
-    if (phase === 'fetching') this.allocator.allocate(refused, this.chores.running.has('search') ? 1 : 0);
+    if (phase === 'fetching') this.allocator.allocate(refused, this.background.running.has('search') ? 1 : 0);
     else if (!connections.requests.size) await this.openCheck(refused);
     this.race.startIfDue(refused);
     connections.waitOn(refused);
@@ -250,7 +250,7 @@ export class Transfer {
   private async finish(digests: Digests | undefined): Promise<Changes | undefined> {
     const { stored } = this;
     this.connections.waitOn(new Set());
-    const pending = this.chores.running.size > 0 || (checksumOf(stored.download) && !digests);
+    const pending = this.background.running.size > 0 || (checksumOf(stored.download) && !digests);
     if (pending || stored.download.given.hasPieces) {
       if (stored.download.status.state !== 'verifying') stored.note({ event: { type: 'verify' } });
       if (pending) return undefined;

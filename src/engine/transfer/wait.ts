@@ -43,7 +43,7 @@ export function waitAfterFailure(download: Download, problem: Problem, ranMs: nu
   if (problem.kind === 'storage-failed') return { type: 'wait', problem, ms: STORE_RETRY_MS };
   if (problem.kind !== 'storage-full') return { type: 'block', problem };
   const needed = download.total === undefined ? undefined : sizeOf(neededOf(download));
-  // Without ranges, each look for room reads every stored byte from the server again.
+  // Without ranges, each try to find room reads every stored byte from the server again.
   const costMs = download.sources.some(({ ranges }) => ranges === 'whole') ? ranMs : 0;
   return { type: 'block', problem: { ...problem, needed }, ms: Math.max(ROOM_RETRY_MS, 10 * costMs) };
 }

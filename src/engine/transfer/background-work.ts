@@ -13,12 +13,12 @@ const HASH_NOW_BYTES = 32 * MiB;
 
 const CATCH_UP_SLICES = 3;
 
-type Chore = 'hash' | 'search';
+type Kind = 'hash' | 'search';
 
 /** What runs beside a transfer's requests: hashing, and the search for a published checksum. */
-export class Chores {
+export class BackgroundWork {
   readonly hash: PrefixHash;
-  private readonly tasks = new Map<Chore, Promise<void>>();
+  private readonly tasks = new Map<Kind, Promise<void>>();
   private hashesNow = false;
   private failure?: { error: unknown };
 
@@ -34,7 +34,7 @@ export class Chores {
     );
   }
 
-  get running(): ReadonlyMap<Chore, Promise<void>> {
+  get running(): ReadonlyMap<Kind, Promise<void>> {
     return this.tasks;
   }
 
@@ -67,14 +67,14 @@ export class Chores {
     }
   }
 
-  private start(chore: Chore, work: () => Promise<void>): void {
-    if (this.tasks.has(chore)) return;
+  private start(kind: Kind, work: () => Promise<void>): void {
+    if (this.tasks.has(kind)) return;
     const done = work()
       .catch((error: unknown) => void (error instanceof ChunkLost || (this.failure = { error })))
       .then(() => {
-        this.tasks.delete(chore);
+        this.tasks.delete(kind);
         this.wakeUp.notify();
       });
-    this.tasks.set(chore, done);
+    this.tasks.set(kind, done);
   }
 }
