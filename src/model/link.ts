@@ -98,3 +98,7 @@ export function maskedOf(link: string, isHarmless: (parameter: Parameter) => boo
   url.pathname = [...parts.map((part) => (mayHoldKey(part, isHarmless) ? MASK : part)), ...name].join('/');
   return url.href;
 }
+
+export function isLoopback({ hostname }: URL): boolean {
+  return /^(127(\.\d+){3}|\[::1\]|(.+\.)?localhost)$/.test(hostname);
+}

@@ -140,3 +140,8 @@ export class ProblemError extends Error {
 export function problemOf(error: unknown): Problem {
   return error instanceof ProblemError ? error.problem : { kind: 'internal', detail: String(error) };
 }
+
+/** One function for each kind of problem, so that the compiler asks for a new kind's. */
+export type ProblemTable<Value> = {
+  [Kind in Problem['kind']]: (problem: Extract<Problem, { kind: Kind }>) => Value;
+};

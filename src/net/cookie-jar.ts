@@ -1,6 +1,6 @@
 import { canonicalDomain, Cookie, defaultPath, domainMatch, getPublicSuffix, pathMatch } from 'tough-cookie';
 import { SESSION_COOKIE_MS, type CookieStore, type StoredCookie } from '../model/net/cookie';
-import { isLoopback } from './browser/direct';
+import { isLoopback } from '../model/link';
 
 const LONGEST = 4096;
 /** Chromium's limits. Past them the oldest go. */

@@ -2,7 +2,7 @@ import QuickLRU from 'quick-lru';
 import type { FileRequest, Reply } from '../engine/ports';
 import { sameOrigin } from '../model/link';
 import { problemOf } from '../model/problem';
-import type { RoutePolicy, Router } from './browser/choose-route';
+import type { RoutePolicy, Router } from './route';
 import { answerDigest, digestChallengeOf, type Challenge } from './digest';
 import { childController, redirected } from './redirect';
 

@@ -3,27 +3,16 @@ import { serviceLink } from '../model/net/host-rule';
 import { hostOf, keyOf, sameOrigin } from '../model/link';
 import { ProblemError } from '../model/problem';
 import { ruleFor, type Settings } from '../model/settings';
-import { createRouter, type RoutePolicy, type Router } from './browser/choose-route';
-import type { CookieJar } from './cookie-jar';
 import { rejectErrorPage } from './error-page';
 import { withPasswords } from './passwords';
 import { childController, redirected } from './redirect';
-import { createRelayRoute } from './browser/relay';
+import type { RoutePolicy, Router } from './route';
 import { ruleHeaders, usableHeaders } from './rule-headers';
 
 const MAX_REDIRECTS = 20;
 
-export interface SendOptions {
-  /** Absent: directly or through the relay, whichever serves the host. */
-  route?: Router;
-  cookies?: CookieJar;
-}
-
 /** The default way to make a request: each hop under its own host's rule, on the route that works for it. */
-export function createSend(
-  settings: () => Settings,
-  { cookies, route = createRouter(createRelayRoute(settings), cookies) }: SendOptions = {},
-): Send {
+export function createSend(settings: () => Settings, route: Router): Send {
   const sendHop = withPasswords(route);
 
   async function follow(first: FileRequest): Promise<Reply> {

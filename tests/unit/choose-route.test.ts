@@ -1,7 +1,8 @@
 import { beforeEach, expect, test, vi } from 'vitest';
 import type { FileRequest, Reply } from '../../src/engine/ports';
 import { ProblemError, type Problem } from '../../src/model/problem';
-import { createRouter, type RoutePolicy } from '../../src/net/browser/choose-route';
+import { createRouter } from '../../src/net/browser/choose-route';
+import type { RoutePolicy } from '../../src/net/route';
 
 const ALLOWED = { 'access-control-allow-origin': '*', etag: '"a"' };
 const exposing = (names: string) => ({ ...ALLOWED, 'access-control-expose-headers': names });

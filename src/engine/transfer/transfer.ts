@@ -181,7 +181,9 @@ export class Transfer {
     if (hasHashes(download) && download.totalConfirmed) return 'finalizing';
     if (!this.finalChecks.done) return 'checking';
     // A checksum that is still being looked for would spare the second reading.
-    return !this.background.running.has('search') && secondReadingOf(download) ? 'second-reading' : 'finalizing';
+    return !this.background.running.has('search') && secondReadingOf(download)
+      ? 'second-reading'
+      : 'finalizing';
   }
 
   private async writeUnwritten(): Promise<void> {

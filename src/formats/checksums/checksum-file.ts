@@ -5,7 +5,7 @@ import { linesOf } from '../text';
 
 export type ChecksumFile = Pick<ChecksumList, 'entries' | 'signed'>;
 
-type Entry = ChecksumFile['entries'][number];
+type ChecksumLine = ChecksumFile['entries'][number];
 
 const MAX_LEVELS = 16;
 const BSD_LINE = /^([\w-]+) ?\((.+)\) ?= ?(\S+)$/;
@@ -30,14 +30,14 @@ export function checksumLookup({
   entries,
   signed,
 }: ChecksumFile): (choices: string[][]) => Checksum | undefined {
-  const whole = new Map<string, Entry[]>();
-  const partial = new Map<string, Entry[]>();
+  const whole = new Map<string, ChecksumLine[]>();
+  const partial = new Map<string, ChecksumLine[]>();
   for (const entry of entries)
     for (const [index, ending] of endingsOf(entry.name ?? '').entries()) {
       const byEnding = index === 0 ? whole : partial;
       (byEnding.get(ending) ?? byEnding.set(ending, []).get(ending))?.push(entry);
     }
-  const chosen = new Map<Entry[], Checksum | undefined>();
+  const chosen = new Map<ChecksumLine[], Checksum | undefined>();
   const lookUp = (paths: string[]): Checksum | undefined => {
     // `arm64/boot.img` is not `amd64/boot.img`, but either may be `boot.img`.
     const endings = paths.flatMap(endingsOf).sort((a, b) => b.length - a.length);
@@ -62,7 +62,7 @@ function endingsOf(path: string): string[] {
   return parts.map((_, index) => parts.slice(index).join('/'));
 }
 
-function checksumAmong(candidates: Entry[], signed: boolean): Checksum | undefined {
+function checksumAmong(candidates: ChecksumLine[], signed: boolean): Checksum | undefined {
   const best = strongest(candidates);
   // Files of one name in several folders: any choice could condemn a good file.
   if (!best || candidates.some(({ algorithm, hex }) => algorithm === best.algorithm && hex !== best.hex))
@@ -70,7 +70,7 @@ function checksumAmong(candidates: Entry[], signed: boolean): Checksum | undefin
   return { algorithm: best.algorithm, hex: best.hex, from: 'checksum-file', ...(signed && { signed }) };
 }
 
-function entryOf(line: string): Entry | undefined {
+function entryOf(line: string): ChecksumLine | undefined {
   const [, label, bsdName, value] = BSD_LINE.exec(line) ?? [];
   if (bsdName && value) return named(digestOf(value, label), bsdName);
   const [, escaped, hex, name] = GNU_LINE.exec(line) ?? [];
@@ -79,7 +79,7 @@ function entryOf(line: string): Entry | undefined {
   return named(digest, /^(\S+\.\w+): /.exec(line)?.[1] ?? '-');
 }
 
-function named(digest: Digest | undefined, name: string): Entry | undefined {
+function named(digest: Digest | undefined, name: string): ChecksumLine | undefined {
   // `sha256sum < file` writes a dash for the name.
   return digest && name !== '-' ? { ...digest, name } : digest;
 }

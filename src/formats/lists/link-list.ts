@@ -8,7 +8,7 @@ import { JSON_MARK, readJsonList } from './json-list';
 import { linksInLine } from './line-links';
 import { readRow, rowsIn } from './tables/line-tables';
 import { checkListSize, LinkSet, type LinkList } from './link-set';
-import { entriesOf, type Entry } from './list-entries';
+import { entriesOf, type ListEntry } from './list-entries';
 import { lookLikeMirrors, looksLikeFileName, type Roles } from './tables/manifest-columns';
 import { METALINK_MARK, readMetalink } from './metalink';
 import { expandRanges } from './range-pattern';
@@ -49,7 +49,7 @@ function readLines(text: string, found: LinkSet): void {
     SHEBANG.test(text) ||
     (entries.some(({ head }) => isCommand(head)) && entries.some(({ head }) => SHELL_LINE.test(head)));
   const rows = rowsIn(entries, isScript, found);
-  const isListed = (entry: Entry): boolean =>
+  const isListed = (entry: ListEntry): boolean =>
     rows.has(entry) || (startsLikeLink(entry.head) && !/\s/.test(entry.head));
   // The commands of a script that carries a list are there to fetch that list.
   const carriesList = isScript && entries.some(isListed);
@@ -77,7 +77,7 @@ function passOver(line: string, variables: Map<string, string>, found: LinkSet):
   found.count('Other lines of the script, passed over');
 }
 
-function addEntry({ head, options }: Entry, found: LinkSet): void {
+function addEntry({ head, options }: ListEntry, found: LinkSet): void {
   const typed = linksInLine(head);
   const links = (typed.length > 0 ? typed : [head]).map(typedLink);
   // aria2 puts tabs between mirrors, but so does a spreadsheet between different files.

@@ -6,7 +6,7 @@ import { linesOf } from '../text';
 import { startsLikeLink } from '../links/typed-link';
 
 /** A line with the lines that belong to it: a command's or a quoted cell's continuation, or options. */
-export interface Entry {
+export interface ListEntry {
   head: string;
   options: EntryOption[];
   text: string;
@@ -16,8 +16,8 @@ const MAX_CELL_LINES = 100;
 const OPEN_CELL = /(^|[,;\t|])"[^"]*(""[^"]*)*$/;
 const CELL_END = /^[^"]*(""[^"]*)*"([,;\t|]|$)/;
 
-export function entriesOf(text: string): Entry[] {
-  const entries: Entry[] = [];
+export function entriesOf(text: string): ListEntry[] {
+  const entries: ListEntry[] = [];
   const lines = linesOf(text);
   let inIdmBlock = false;
   let hashesComeFirst = false;

@@ -3,7 +3,7 @@ import { readWebPage, type WebPage } from '../../formats/web/web-page';
 import { sameOrigin } from '../../model/link';
 import type { Send } from '../handler';
 import { fetchText } from '../lookup';
-import { childName, folderName, walkTree, type Entry, type Tree } from './tree';
+import { childName, folderName, walkTree, type FolderItem, type Tree } from './tree';
 
 /** Parameters that give the same folder in another order or form. */
 const VIEW = /^([A-Z]|sort\w*|order\w*|layout|view|limit|lang|format|raw|download|archive|zip|tar\w*)$/;
@@ -15,7 +15,7 @@ export async function indexTree(top: WebPage, send: Send): Promise<Tree> {
   const known = new Set([top.url]);
 
   /** Undefined for a page that only repeats an earlier one, as when the server ignores the query. */
-  async function newEntriesOf(page: WebPage): Promise<Entry[] | undefined> {
+  async function newEntriesOf(page: WebPage): Promise<FolderItem[] | undefined> {
     const all = entriesOf(page);
     const entries = page.url.includes('?') ? all.filter(({ url }) => !known.has(url)) : all;
     for (const { url } of entries) known.add(url);
@@ -46,10 +46,10 @@ async function indexAt(url: string, send: Send): Promise<WebPage | undefined> {
 }
 
 /** What lies directly in the folder. That leaves out its parent, its icons and its links to sort by. */
-function entriesOf(listing: WebPage): Entry[] {
+function entriesOf(listing: WebPage): FolderItem[] {
   const here = new URL(listing.url);
   const slashAfter = new Set(Array.from(listing.html.matchAll(/>([^<>]+)<\/a>\//gi), ([, text]) => text));
-  const entries = new Map<string, Entry>();
+  const entries = new Map<string, FolderItem>();
   for (const { url, embedded, text = '' } of listing.links()) {
     if (embedded || !sameOrigin(url, listing.url) || url === listing.url) continue;
     const link = new URL(url);
@@ -63,7 +63,7 @@ function entriesOf(listing: WebPage): Entry[] {
   return [...entries.values()];
 }
 
-function pathEntry(folder: string, url: string, words: string, isMarked: boolean): Entry | undefined {
+function pathEntry(folder: string, url: string, words: string, isMarked: boolean): FolderItem | undefined {
   // Under a query, the page's own path does not say where its files are.
   const isNamed = folder.includes('?') && !url.endsWith('/') && folderName(url) === words;
   const name = isNamed ? words : childName(folder, url);
@@ -76,7 +76,7 @@ function queryEntry(
   { href: url, searchParams }: URL,
   name: string,
   isMarked: boolean,
-): Entry | undefined {
+): FolderItem | undefined {
   const isAbove = (key: string, value: string): boolean =>
     `${here.searchParams.get(key) ?? ''}/`.startsWith(value.replace(/\/?$/, '/'));
   const asked = [...searchParams].filter(
@@ -98,10 +98,10 @@ function queryEntry(
 const looksLikeFile = (name: string): boolean => /\.\d*[a-z]\w*$/i.test(name);
 
 /** Where a page marks no folder as one, asks the server about the names that could be. */
-async function withUnmarkedFolders(entries: Entry[], send: Send): Promise<Entry[]> {
+async function withUnmarkedFolders(entries: FolderItem[], send: Send): Promise<FolderItem[]> {
   if (entries.some(({ isFolder }) => isFolder)) return entries;
   const unclear = entries.filter(({ name, leftOut }) => !leftOut && !looksLikeFile(name));
-  const found = new Map<Entry, Partial<Entry>>();
+  const found = new Map<FolderItem, Partial<FolderItem>>();
   for (const [tried, entry] of unclear.entries()) {
     if (tried === MOST_TRIED && found.size === 0) break;
     const isFolder = await leadsToFolder(entry.url, send).catch(() => undefined);

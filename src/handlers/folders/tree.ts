@@ -4,7 +4,7 @@ import type { Collection, ListedFile } from '../../model/jobs/listing';
 import { problemOf } from '../../model/problem';
 import { lastSegment } from '../url-path';
 
-export interface Entry {
+export interface FolderItem {
   name: string;
   /** A file's link, or what `open` takes for a folder. */
   url: string;
@@ -26,15 +26,15 @@ const CLOSED = ['forbidden', 'not-found', 'login-needed'];
 
 /** Walks down from a folder's entries, level by level. `open` gives undefined for a folder that has no list. */
 export async function walkTree(
-  top: Entry[],
-  open: (url: string) => Promise<Entry[] | undefined>,
+  top: FolderItem[],
+  open: (url: string) => Promise<FolderItem[] | undefined>,
   { mostFolders, atOnce } = WEB_LIMITS,
 ): Promise<Tree> {
   const files: ListedFile[] = [];
   const leftOut: Tree['leftOut'] = [];
   const folders: { url: string; path: string }[] = [];
 
-  function take(parent: string, entries: Entry[]): void {
+  function take(parent: string, entries: FolderItem[]): void {
     for (const { name, url, isFolder, size, leftOut: reason, mayContinue } of entries) {
       const path = parent + name.replaceAll('/', '_');
       if (reason) leftOut.push({ path, reason, ...(mayContinue && { mayHide: parent }) });

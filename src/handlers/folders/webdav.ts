@@ -2,7 +2,7 @@ import { readMultistatus } from '../../formats/web/multistatus';
 import { parseUrl } from '../../formats/links/url';
 import type { Send } from '../handler';
 import { fetchText } from '../lookup';
-import { childName, walkTree, type Entry, type Tree } from './tree';
+import { childName, walkTree, type FolderItem, type Tree } from './tree';
 
 const PROPFIND = {
   method: 'PROPFIND',
@@ -10,7 +10,11 @@ const PROPFIND = {
 };
 
 /** Undefined for anything but a WebDAV folder. With a `depth` of 0, its entries are not asked for. */
-export async function davEntries(folder: string, send: Send, depth: 0 | 1 = 1): Promise<Entry[] | undefined> {
+export async function davEntries(
+  folder: string,
+  send: Send,
+  depth: 0 | 1 = 1,
+): Promise<FolderItem[] | undefined> {
   const headers = { depth: String(depth), 'content-type': 'application/xml; charset=utf-8' };
   const { text, reply } = await fetchText((request) => send({ ...request, ...PROPFIND }), folder, headers);
   if (reply.status !== 207) return undefined;

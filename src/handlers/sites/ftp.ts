@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { problemOf } from '../../model/problem';
 import type { FolderEntry } from '../../model/net/relay';
-import { folderName, walkTree, type Entry } from '../folders/tree';
+import { folderName, walkTree, type FolderItem } from '../folders/tree';
 import type { Handler, Send } from '../handler';
 import { fetchJson } from '../lookup';
 
@@ -38,7 +38,7 @@ export const ftp: Handler = {
   },
 };
 
-async function entriesOf(folder: string, send: Send): Promise<Entry[]> {
+async function entriesOf(folder: string, send: Send): Promise<FolderItem[]> {
   const { value } = await fetchJson(send, folder, Folder);
   return value
     .filter(({ name }) => !/^\.{0,2}$|\//.test(name))

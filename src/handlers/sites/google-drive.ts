@@ -1,7 +1,7 @@
 import { readWebPage, type WebPage } from '../../formats/web/web-page';
 import { hostOf } from '../../model/link';
 import { ProblemError } from '../../model/problem';
-import { walkTree, type Entry } from '../folders/tree';
+import { walkTree, type FolderItem } from '../folders/tree';
 import type { Handler, Send } from '../handler';
 import { fetchText } from '../lookup';
 import type { Share } from '../pages/share';
@@ -98,8 +98,8 @@ async function listOf(folder: URL, send: Send): Promise<WebPage> {
   return readWebPage(new TextEncoder().encode(text), reply.url, { charset: 'utf-8' });
 }
 
-function entriesOf(list: WebPage): Entry[] {
-  return list.links().flatMap(({ url, text = '' }): Entry | [] => {
+function entriesOf(list: WebPage): FolderItem[] {
+  return list.links().flatMap(({ url, text = '' }): FolderItem | [] => {
     const { pathname } = new URL(url);
     const isFolder = FOLDER.test(pathname);
     const [item, kind = ''] = ITEM.exec(pathname) ?? [];

@@ -1,17 +1,11 @@
 import type { FileRequest, Reply, Send } from '../../engine/ports';
-import type { HostRule } from '../../model/net/host-rule';
 import { hostOf } from '../../model/link';
 import { ProblemError, type Problem } from '../../model/problem';
 import type { CookieJar } from '../cookie-jar';
+import type { RoutePolicy, Router } from '../route';
 import { isMixedContent, requestDirectly } from './direct';
 import type { RequestViaRelay } from './relay';
 import { createRouteMemory } from './route-memory';
-
-/** A host rule's word on the relay. Under `public-only`, a host that the relay refuses is not tried directly. */
-export type RoutePolicy = HostRule['relay'] | 'public-only';
-
-/** Makes one hop of a request. A route that cannot show a redirect follows it, and says so in `Reply.url`. */
-export type Router = (request: FileRequest, policy: RoutePolicy) => Promise<Reply>;
 
 /** What a browser opens to one host. The relay has no such limit. */
 const BROWSER_CONNECTIONS = 6;

@@ -1,7 +1,7 @@
 import type { FileRequest, Reply } from '../../engine/ports';
 import { replyOf } from '../../engine/reply';
 import { rangeHeader } from '../../formats/http/http-range';
-import { hostOf } from '../../model/link';
+import { hostOf, isLoopback } from '../../model/link';
 import { ProblemError } from '../../model/problem';
 
 /** `no-store` bypasses the HTTP cache, which mixes up parallel ranges, and unlike a header needs no preflight. */
@@ -52,8 +52,4 @@ async function explainFailure(url: string, signal: AbortSignal): Promise<Problem
 /** An https page may not fetch plain http, except from this device. */
 export function isMixedContent(url: string): boolean {
   return location.protocol === 'https:' && url.startsWith('http:') && !isLoopback(new URL(url));
-}
-
-export function isLoopback({ hostname }: URL): boolean {
-  return /^(127(\.\d+){3}|\[::1\]|(.+\.)?localhost)$/.test(hostname);
 }

@@ -6,7 +6,7 @@ import { TO_RELAY } from './find-relay';
 const UNLIMITED_LEAD = 16 * MiB;
 const LEAST_LEAD = 64 * KiB;
 
-export interface Pace {
+export interface RelayPace {
   first: Allowance;
   onRead(received: number): void;
 }
@@ -15,7 +15,7 @@ export interface Pace {
  * Keeps the relay, and so the host, about a second ahead of the reader. The engine reads at whatever speed its
  * limits allow just then, so the host follows each change of them.
  */
-export function createPace(address: string, bytesPerSecond?: number): Pace {
+export function createPace(address: string, bytesPerSecond?: number): RelayPace {
   const id = crypto.randomUUID();
   const least = Math.ceil(Math.max(LEAST_LEAD, Math.min(bytesPerSecond || Infinity, UNLIMITED_LEAD)));
   let [lead, upTo] = [least, least];

@@ -9,7 +9,8 @@
   import { checksumTextOf, checksumTyped } from '../add/checksums';
   import { send } from '../client/send';
   import ProblemNote from '../list/ProblemNote.svelte';
-  import { algorithmName, LACKS, PROOFS } from '../words/status';
+  import { algorithmName } from '../../text/causes';
+  import { LACKS, PROOFS } from '../words/status';
 
   const ORIGINS: Record<Checksum['from'], string> = {
     user: 'you',

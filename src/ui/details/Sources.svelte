@@ -3,7 +3,7 @@
   import type { Route, Source } from '../../model/download';
   import { maskedOf } from '../../model/link';
   import type { Live } from '../../model/live';
-  import { causeOf } from '../words/problems';
+  import { causeOf } from '../../text/causes';
   import { counted, formatSpeed } from '../../text/units';
 
   const ROUTES: Record<Route, string> = {

@@ -14,7 +14,8 @@
   import { rowOfDownload } from '../state/row';
   import { view } from '../state/view.svelte';
   import { outlookOf, startWords } from '../words/outlook';
-  import { causeOf, explain, type Step } from '../words/problems';
+  import { causeOf } from '../../text/causes';
+  import { explain, type Step } from '../words/problems';
   import { progressWords } from '../words/status';
   import { formatDuration, formatSize } from '../../text/units';
   import ByteMap from './ByteMap.svelte';

@@ -1,7 +1,8 @@
 import type { Problem } from '../../model/problem';
 import { MAX_PAGE_BYTES, type Crawl } from '../../model/jobs/reap';
 import type { ReapCounts, SkipReason } from '../../model/jobs/reap-address';
-import { causeOf, explain, sentenceOf } from '../words/problems';
+import { causeOf } from '../../text/causes';
+import { explain, sentenceOf } from '../words/problems';
 import { formatCount, formatSize } from '../../text/units';
 
 export const SKIP_REASONS: Record<SkipReason, string> = {

@@ -10,7 +10,7 @@ import { database } from '../state/database';
 import { library } from '../state/library.svelte';
 import { notices } from '../state/notices.svelte';
 import type { Row } from '../state/row';
-import { causeOf } from '../words/problems';
+import { causeOf } from '../../text/causes';
 import { counted } from '../../text/units';
 
 /** A site or a video is made from its downloads, and is not a list of them. */

@@ -1,4 +1,3 @@
-import type { Algorithm } from '../../model/checksum';
 import type { Proof } from '../../model/download';
 import type { Lack } from '../../model/evidence';
 import type { DownloadState } from '../../model/status';
@@ -60,8 +59,4 @@ export function paceWords(bytesLeft: number, speed: number): string[] {
     formatSpeed(speed),
     ...(bytesLeft > 0 ? [`${formatDuration((1000 * bytesLeft) / speed)} left`] : []),
   ];
-}
-
-export function algorithmName(algorithm: Algorithm): string {
-  return algorithm.toUpperCase().replace('SHA', 'SHA-').replace('GIT-', 'Git ');
 }

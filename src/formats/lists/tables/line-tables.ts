@@ -1,7 +1,7 @@
 import { looksLikeHash } from '../../checksums/checksum-text';
 import { linksInCell } from '../line-links';
 import type { LinkSet } from '../link-set';
-import { cleaned, type Entry } from '../list-entries';
+import { cleaned, type ListEntry } from '../list-entries';
 import { Manifest } from './manifest';
 import { looksLikeFileName } from './manifest-columns';
 import { isCommand } from '../shell-command';
@@ -25,12 +25,16 @@ export interface Row {
 const HASH_IN_TEXT = /(?<=^|[\s(])(?:(?:md5|sha-?\d+)(?:sum)?[:= ] {0,3})?[\da-f]{24,}(?=$|[\s).,])/gi;
 
 /** Finds the tables among lines. A header, and the titles above it, have no cells. */
-export function rowsIn(entries: Entry[], isScript: boolean, found: LinkSet): Map<Entry, Row | 'header'> {
-  const rows = new Map<Entry, Row | 'header'>();
+export function rowsIn(
+  entries: ListEntry[],
+  isScript: boolean,
+  found: LinkSet,
+): Map<ListEntry, Row | 'header'> {
+  const rows = new Map<ListEntry, Row | 'header'>();
   /** Rows without a header belong together where their links stand in the same places. */
   const byShape = new Map<string, Table>();
   let titled: Table | undefined;
-  let titles: Entry[] | undefined = [];
+  let titles: ListEntry[] | undefined = [];
   for (const [index, entry] of entries.entries()) {
     const { head, options, text } = entry;
     const line = text.includes('\t') ? text.replace(/[^\t]+/g, cleaned) : head;
@@ -67,7 +71,7 @@ export function rowsIn(entries: Entry[], isScript: boolean, found: LinkSet): Map
   return rows;
 }
 
-export function readRow({ text }: Entry, { table, cells }: Row, found: LinkSet): void {
+export function readRow({ text }: ListEntry, { table, cells }: Row, found: LinkSet): void {
   const { header } = table;
   const manifest = (table.manifest ??= new Manifest(header?.titles, table.rows, found));
   found.attempt(

@@ -4,10 +4,12 @@ import { rangeHeader } from '../../../formats/http/http-range';
 import { hostOf } from '../../../model/link';
 import { ProblemError, type Problem } from '../../../model/problem';
 import type { Settings } from '../../../model/settings';
-import { createRouter, type Router } from '../../../net/browser/choose-route';
+import { createRouter } from '../../../net/browser/choose-route';
+import type { CookieJar } from '../../../net/cookie-jar';
+import type { Router } from '../../../net/route';
 import { ANONYMOUS } from '../../../net/browser/direct';
 import { createRelayRoute } from '../../../net/browser/relay';
-import { createSend, type SendOptions } from '../../../net/send';
+import { createSend } from '../../../net/send';
 import { isWebLink } from '../sites';
 import { cookieHeaderFor } from './cookies';
 import { withHeaders } from './header-rules';
@@ -15,7 +17,7 @@ import { watchHead } from './reply-heads';
 import { cookiesFor, mayReach, type Hop } from './trust';
 
 /** Reads any host as the user's own click would, with every header visible. The relay remains for FTP. */
-export function createExtensionSend(settings: () => Settings, { cookies }: SendOptions): Send {
+export function createExtensionSend(settings: () => Settings, { cookies }: { cookies: CookieJar }): Send {
   const asPage = createRouter(createRelayRoute(settings), cookies);
 
   const route: Router = async (request: FileRequest & { link?: string }, policy) => {
@@ -59,7 +61,7 @@ export function createExtensionSend(settings: () => Settings, { cookies }: SendO
     }
   };
 
-  const send = createSend(settings, { route });
+  const send = createSend(settings, route);
   return (request) => send(Object.assign({ link: request.url }, request));
 }
 

@@ -2,12 +2,12 @@
 import type { IDBPDatabase } from 'idb';
 import { ENGINE_LOCK, HANDOVER_CHANNEL, LEND } from '../../../model/command';
 import type { Arrival } from '../../../storage/idb/move/arrival';
-import type { Entry } from '../../../storage/idb/move/owners';
+import type { StoredRecord } from '../../../storage/idb/move/owners';
 import { database } from '../../../ui/state/database';
 
 export interface Calls extends Arrival {
   version(): Promise<number>;
-  addCollections(entries: Entry[]): Promise<void>;
+  addCollections(entries: StoredRecord[]): Promise<void>;
   /** The new tab becomes the app, and shows these words. */
   end(words: string): Promise<void>;
 }

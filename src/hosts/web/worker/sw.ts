@@ -1,6 +1,6 @@
 import { cleanupOutdatedCaches, precacheAndRoute, type PrecacheEntry } from 'workbox-precaching';
 import { HEARTBEAT, type CommandMessage } from '../../../model/command';
-import { createSend } from '../../../net/send';
+import { createPageSend } from '../../../net/browser/send';
 import { Database } from '../../../storage/idb/database';
 import { undoCutMove } from '../../../storage/idb/move/arrival';
 import { BackgroundFetches } from './background-fetch';
@@ -22,7 +22,7 @@ const notifier = new Notifier(lifetime);
 const leader = new LeaderLock(async (outdated) => {
   await new Database(outdated).use(undoCutMove);
   const service = await startService({
-    createSend,
+    createSend: createPageSend,
     outdated,
     busy: (reason, busy) => lifetime.set(reason, busy),
     changed: (download) => notifier.changed(download),

@@ -25,14 +25,14 @@ const NO_RULES: Problem['kind'][] = [
   'error-page',
 ];
 
-interface Entry {
+interface CachedRules {
   rules: Robots;
   file?: Visited;
 }
 
 /** Reads each server's robots.txt once, before anything else is asked of it. */
 export class RobotsCache {
-  private readonly known = new Map<string, Promise<Entry>>();
+  private readonly known = new Map<string, Promise<CachedRules>>();
 
   constructor(
     private readonly ports: ReapPorts,
@@ -41,7 +41,7 @@ export class RobotsCache {
   ) {}
 
   /** Rejects while the rules cannot be read, since they may forbid anything. */
-  of(origin: string, failures: number): Promise<Entry> {
+  of(origin: string, failures: number): Promise<CachedRules> {
     let entry = this.known.get(origin);
     if (!entry) {
       entry = this.read(origin, failures).then((file) => {

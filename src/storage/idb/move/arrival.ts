@@ -1,7 +1,7 @@
 // The receiving side of a move between two addresses. Its caller holds the engine's lock.
 import type { IDBPDatabase } from 'idb';
 import { DEFAULT_SETTINGS, withDefaults, type Settings } from '../../../model/settings';
-import { isRoot, jobsIn, ownerOf, rangesOf, storesOf, writeSafely, type Entry } from './owners';
+import { isRoot, jobsIn, ownerOf, rangesOf, storesOf, writeSafely, type StoredRecord } from './owners';
 
 /** In the settings' store: the owners whose records have begun to arrive. It goes as their jobs come to exist. */
 const ARRIVING = 'arriving';
@@ -11,9 +11,9 @@ export interface Arrival {
   held(): Promise<string[]>;
   begin(owners: string[]): Promise<void>;
   /** Adds what is not here yet. */
-  add(entries: Entry[]): Promise<void>;
+  add(entries: StoredRecord[]): Promise<void>;
   /** Makes the jobs exist. */
-  commit(roots: Entry[]): Promise<void>;
+  commit(roots: StoredRecord[]): Promise<void>;
   /** False if any of them had to yield to one that is set here. */
   mergeSettings(settings: Partial<Settings>): Promise<boolean>;
 }
@@ -65,7 +65,7 @@ function overDefaults(under: Settings, over: Settings): Settings {
   return { ...under, ...Object.fromEntries(set) };
 }
 
-export function addAbsent(db: IDBPDatabase, entries: Entry[]): Promise<void> {
+export function addAbsent(db: IDBPDatabase, entries: StoredRecord[]): Promise<void> {
   return writeSafely(db, (store) =>
     entries.map(async ({ store: name, key, value }) => {
       if ((await store(name).getKey(key)) === undefined)

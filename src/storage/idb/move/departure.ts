@@ -10,7 +10,7 @@ import {
   rangesOf,
   storesOf,
   writeSafely,
-  type Entry,
+  type StoredRecord,
   type Job,
 } from './owners';
 
@@ -43,7 +43,7 @@ export async function moveOut(
   const owned = new Map(
     jobs.flatMap(({ owners }) => owners.map((owner) => [owner, { stores: new Set<string>(), records: 1 }])),
   );
-  async function* unowned(): AsyncGenerator<Entry> {
+  async function* unowned(): AsyncGenerator<StoredRecord> {
     for (const store of others)
       for await (const entry of entriesIn(db, store)) {
         const own = owned.get(ownerOf(entry) ?? '');
@@ -69,7 +69,7 @@ export async function moveOut(
     const places = owners.flatMap((owner) =>
       [...owned.get(owner)!.stores].flatMap((store) => rangesOf(owner).map((range) => ({ store, range }))),
     );
-    async function* records(): AsyncGenerator<Entry> {
+    async function* records(): AsyncGenerator<StoredRecord> {
       for (const { store, range } of places) yield* entriesIn(db, store, range);
     }
     await there.begin(owners);
@@ -115,10 +115,10 @@ export async function moveOut(
 }
 
 export async function inPages(
-  entries: AsyncIterable<Entry>,
-  send: (page: Entry[]) => Promise<void>,
+  entries: AsyncIterable<StoredRecord>,
+  send: (page: StoredRecord[]) => Promise<void>,
 ): Promise<void> {
-  const page: Entry[] = [];
+  const page: StoredRecord[] = [];
   for await (const entry of entries) if (page.push(entry) === PAGE) await send(page.splice(0));
   if (page.length > 0) await send(page);
 }

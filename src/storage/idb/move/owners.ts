@@ -6,7 +6,7 @@ import { groupBy } from '../../../lib/group-by';
 import type { Removal } from '../../../model/removal';
 import { keysUnder } from '../schema';
 
-export interface Entry {
+export interface StoredRecord {
   store: string;
   key: IDBValidKey;
   value: unknown;
@@ -15,7 +15,7 @@ export interface Entry {
 /** Downloads and groups that refer to each other, and so move together or not at all. */
 export interface Job {
   owners: string[];
-  roots: Omit<Entry, 'value'>[];
+  roots: Omit<StoredRecord, 'value'>[];
 }
 
 /** The stores whose records make a job exist, and the owners that each record ties together. */
@@ -34,7 +34,7 @@ export const storesOf = (db: IDBPDatabase): string[] => [...db.objectStoreNames]
 export const isRoot = (store: string): boolean => store in ROOTS;
 
 /** Whom the record belongs to, if that is a download or a group. */
-export function ownerOf({ store, key }: Omit<Entry, 'value'>): string | undefined {
+export function ownerOf({ store, key }: Omit<StoredRecord, 'value'>): string | undefined {
   const head = Array.isArray(key) ? key[0] : key;
   return store !== BY_CONTENT && typeof head === 'string' ? head : undefined;
 }
@@ -46,7 +46,7 @@ export async function* entriesIn(
   db: IDBPDatabase,
   store: string,
   range?: IDBKeyRange,
-): AsyncGenerator<Entry> {
+): AsyncGenerator<StoredRecord> {
   for (let rest = range; ;) {
     const source = db.transaction(store).store;
     const [keys, values] = await Promise.all([source.getAllKeys(rest, PAGE), source.getAll(rest, PAGE)]);
