@@ -1,12 +1,11 @@
 import type { Bytes } from '../lib/bytes';
 import type { Algorithm, ChecksumList, PieceHashes } from '../model/checksum';
 import type { Download, FileSpec, Given, Politeness, Route } from '../model/download';
-import type { Group, Member } from '../model/jobs/group';
+import type { Group, GroupChange, JobLink, Member, VideoGroup } from '../model/jobs/group';
 import type { LogEntry } from '../model/live';
 import type { Range } from '../lib/range';
 import type { Settings } from '../model/settings';
 import type { StatusEvent, DownloadState } from '../model/status';
-import type { Video, VideoLink } from '../model/jobs/video';
 import type { Clock } from '../lib/waiting';
 
 export interface FileRequest {
@@ -112,7 +111,7 @@ export interface Batch {
   /** Downloads to delete with their chunks, piece hashes and log. */
   remove?: string[];
   /** The store keeps each tally itself, from the downloads that name the group. */
-  groups?: Omit<Group, 'tally'>[];
+  groups?: GroupChange[];
   members?: Member[];
   removeMembers?: Omit<Member, 'path'>[];
   /** Groups to delete with their members. */
@@ -219,10 +218,10 @@ export interface CrawlerApi {
 }
 
 export interface NewVideo {
-  group: Omit<Group, 'tally'>;
+  group: Omit<VideoGroup, 'tally'>;
   members: Member[];
   /** In the order to fetch them in. */
-  files: (VideoLink & { key: string } & Pick<Given, 'lenient'>)[];
+  files: (JobLink & { key: string } & Pick<Given, 'lenient'>)[];
 }
 
 /** What the engine offers for a video, whose segments are downloads in a group. */
@@ -235,9 +234,9 @@ export interface SegmentApi {
   /** Says what the playlist of a row has turned out to hold. */
   settleRow(key: string, event: StatusEvent): Promise<void>;
   /** The download `announce` is heard of as changed, by whatever saves finished files. */
-  describe(id: string, video: Video, announce?: string): Promise<void>;
+  describe(change: GroupChange, announce?: string): Promise<void>;
   /** Gives downloads new links, by key. Their bytes stay. */
-  relink(links: ReadonlyMap<string, VideoLink>): Promise<void>;
+  relink(links: ReadonlyMap<string, JobLink>): Promise<void>;
   requeue(keys: readonly string[]): Promise<void>;
   refetch(keys: readonly string[]): Promise<void>;
 }

@@ -2,7 +2,7 @@ import type { BackgroundFetchCommands } from './background-fetch';
 import type { Checksum, ChecksumList } from './checksum';
 import type { CookieCommands } from './net/cookie';
 import type { Download, FileSpec, SavedCopy } from './download';
-import type { Group } from './jobs/group';
+import type { CollectionGroup, Group } from './jobs/group';
 import type { HandlerCommands, HostAnswer } from './jobs/listing';
 import type { Live, LogEntry } from './live';
 import type { Problem } from './problem';
@@ -36,7 +36,10 @@ export interface EngineCommands {
    */
   add(input: { files: FileSpec[]; separately?: boolean; anew?: boolean; paused?: boolean }): AddOutcome[];
   /** To a group that exists, it adds. A file takes the place of the one that had its path; `drop` names more paths. */
-  addGroup(input: { id: string; name: string; files: FileSpec[]; drop?: string[] }): void;
+  addGroup(
+    input: Pick<CollectionGroup, 'id' | 'name'> &
+      Partial<Pick<CollectionGroup, 'link' | 'selection'>> & { files: FileSpec[]; drop?: string[] },
+  ): void;
   /** One small request for each download, which changes nothing. */
   askHost(input: { keys: string[] }): HostAnswer[];
   pause(input: { targets: Targets }): void;

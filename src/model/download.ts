@@ -216,8 +216,8 @@ export interface Download extends Placement, Learned, Progress, Evidence {
   status: Status;
   given: Given;
   politeness?: Politeness;
-  /** A part of the video that is its one group, and of no use alone. */
-  segment?: boolean;
+  /** A part of the one file that its group makes, and of no use alone. The group's driver checks its content. */
+  isPart?: boolean;
 }
 
 /** What a transfer may change. */

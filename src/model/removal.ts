@@ -34,8 +34,8 @@ export function orphansOf(
 }
 
 /** What an unsaved reap holds beside its `downloads`: its pages and small files. */
-export function pagesAtRisk({ id, crawl, tally }: Group, downloads: readonly Download[]): number {
-  if (!crawl || crawl.state === 'saved') return 0;
+export function pagesAtRisk({ id, kind, status, tally }: Group, downloads: readonly Download[]): number {
+  if (kind !== 'site' || status.state === 'saved') return 0;
   const large = downloads.filter(({ groups }) => groups.includes(id));
   return Math.max(
     0,

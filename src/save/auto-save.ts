@@ -50,11 +50,11 @@ export class AutoSave {
       const due = [...this.#due.values()].sort((a, b) => a.order - b.order || (a.rank ?? 0) - (b.rank ?? 0));
       this.#due.clear();
       // One tab at a time; the next then reads that these files are saved.
-      const files = due.filter(({ segment }) => !segment);
+      const files = due.filter(({ isPart }) => !isPart);
       for (const batch of batchesOf(files, storedBytes, BATCH))
         await navigator.locks.request('keepbytes-auto-save', () => this.#saveBatch(batch));
       for (const [id, [segment]] of groupBy(
-        due.filter(({ segment }) => segment),
+        due.filter(({ isPart }) => isPart),
         ({ groups }) => groups[0],
       ))
         await navigator.locks.request('keepbytes-auto-save', () => this.#saveVideo(id, segment as Download));
@@ -65,7 +65,7 @@ export class AutoSave {
   async #saveVideo(id: string | undefined, segment: Download): Promise<void> {
     const { database, saveVideo, failed } = this.host;
     const group = (await readGroups(database)).filter(isVideo).find((other) => other.id === id);
-    if (group?.video.checked && group.tally.states[segment.status.state] === group.tally.files)
+    if (group?.status.state === 'complete' && group.tally.states[segment.status.state] === group.tally.files)
       await saveVideo(group).catch((error) => failed({ ...segment, name: group.name }, error));
   }
 

@@ -41,7 +41,9 @@ export async function rowFilesOf(
 ): Promise<RowFile[]> {
   const files = download.listed ? ownFiles(download) : [];
   for (const group of groups)
-    for (const path of group.crawl ? [] : ((await pathsIn(database, group)).get(download.key) ?? []))
+    for (const path of group.kind === 'site'
+      ? []
+      : ((await pathsIn(database, group)).get(download.key) ?? []))
       files.push({ download, path, group: group.id });
   return files;
 }

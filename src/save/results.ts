@@ -119,10 +119,12 @@ function lineOf({ download, path }: RowFile, copy: SavedCopy | undefined, causeO
 
 /** The `/` that ends a site's name tells Import that it is no file. */
 function rowOfMade(group: Group, causeOf: CauseOf): ResultRow {
-  const { id, addedAt, name, crawl, video } = group;
-  const problem = crawl?.problem ?? video?.trouble?.problem;
+  const { id, addedAt, name } = group;
+  const { problem } = group.status;
+  const crawl = group.kind === 'site' ? group.crawl : undefined;
+  const video = group.kind === 'video' ? group.video : undefined;
   const failed = crawl?.counts.failed;
-  const link = video?.link.url ?? crawl?.root ?? id;
+  const link = crawl?.root ?? group.link.url;
   const state = stateOfGroup(group);
   const file = video ? video.prefix + name : `${safeName(name)}/`;
   const cause = problem

@@ -21,7 +21,7 @@ interface Run {
 /** Writes the MP4 and then its subtitles. Only when all are written does the video count as saved. */
 export async function saveVideo(
   host: SaveHost,
-  { id, name, video }: VideoGroup,
+  { id, name, status, video }: VideoGroup,
   destination: Destination,
   prefix: string,
   watch: Watch,
@@ -61,7 +61,7 @@ export async function saveVideo(
     await destination.write({ path, id: film.id, read: () => subtitlesOf(segments, runs, read) }, watch);
   }
   releaseChunkBlobsSoon();
-  if (!video.checked) return;
+  if (status.state !== 'complete') return;
   await recordSaved(
     host,
     [...files.values()].map((download) => copyOf({ download, path: name, group: id }, destination, given)),

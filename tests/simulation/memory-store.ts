@@ -65,7 +65,8 @@ export class Disk {
     }
     for (const key of batch.remove ?? [])
       for (const table of [this.downloads, this.chunks, this.pieces, this.logs]) table.delete(key);
-    for (const group of batch.groups ?? []) this.groups.set(group.id, { ...group, tally: EMPTY_TALLY });
+    for (const group of batch.groups ?? [])
+      this.groups.set(group.id, { ...this.groups.get(group.id), ...group, tally: EMPTY_TALLY });
     for (const id of batch.removeGroups ?? []) this.groups.delete(id);
     this.members = [...this.members, ...(batch.members ?? [])].filter(({ group }) => this.groups.has(group));
     this.checksumLists = batch.checksumLists ?? this.checksumLists;

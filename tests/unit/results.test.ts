@@ -65,11 +65,11 @@ test('results whose links differ only in what is masked stay separate files', ()
 
 test('a site and a video each have a line in the results, and the site is not imported as a file', async () => {
   const group = { id: 'id', order: 0, addedAt: 0, tally: EMPTY_TALLY };
-  const crawl = { root: 'https://a.example/docs/', state: 'paused', counts: { failed: 2 } };
-  const video = { link: { url: 'https://a.example/v.m3u8?token=hush' }, prefix: '' };
+  const crawl = { root: 'https://a.example/docs/', counts: { failed: 2 } };
+  const link = { url: 'https://a.example/v.m3u8?token=hush' };
   const made = [
-    { ...group, name: 'a.example', crawl },
-    { ...group, name: 'v.mp4', video },
+    { ...group, kind: 'site', name: 'a.example', status: { state: 'paused' }, crawl },
+    { ...group, kind: 'video', name: 'v.mp4', status: { state: 'verifying' }, link, video: { prefix: '' } },
   ];
   const text = await resultsCsv([], made as never, () => '', { additions: [], isWholeList: true }).text();
   expect(csvParseRows(text).slice(1)).toEqual([

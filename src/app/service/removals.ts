@@ -24,11 +24,9 @@ export async function withRemovals(
   let timer: ReturnType<typeof setTimeout> | undefined;
 
   async function storageIsFull(): Promise<boolean> {
-    const crawls = (await readGroups(database)).map(({ crawl }) => crawl);
+    const groups = await readGroups(database);
     const downloads = await readInStates(database, ['blocked', 'waiting']);
-    return [...crawls, ...downloads.map(({ status }) => status)].some(
-      (each) => each?.problem?.kind === 'storage-full',
-    );
+    return [...groups, ...downloads].some(({ status }) => status.problem?.kind === 'storage-full');
   }
 
   /** Returns what it paused. A file that another row or group still needs goes on. */
@@ -36,7 +34,9 @@ export async function withRemovals(
     const orphans = orphansOf(await readTargets(database, rows), [...pending, rows]);
     const keys = orphans.filter(({ status }) => isUnderWay(status)).map(({ key }) => key);
     const groups = (await readGroups(database))
-      .filter(({ id, crawl }) => rows.groups.includes(id) && crawl && crawl.state !== 'paused')
+      .filter(
+        ({ id, kind, status }) => rows.groups.includes(id) && kind === 'site' && status.state !== 'paused',
+      )
       .map(({ id }) => id);
     await inner.pause({ targets: { keys, groups } });
     return { keys, groups };

@@ -12,7 +12,7 @@ import {
   type Placement,
   type UserChanges,
 } from '../../model/download';
-import type { Member } from '../../model/jobs/group';
+import type { CollectionGroup, Member } from '../../model/jobs/group';
 import { groupBy } from '../../lib/group-by';
 import { isSigned, keyOf, unsignedOf } from '../../model/link';
 import { ProblemError, problemOf } from '../../model/problem';
@@ -99,7 +99,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
         return outcomes;
       }),
 
-    addGroup: ({ id, name, drop = [], files }) =>
+    addGroup: ({ id, name, link, selection, drop = [], files }) =>
       jobs.command(async (editor) => {
         for (const file of files) {
           const outcome = admit(parts, file);
@@ -130,7 +130,18 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
         const earlier = await context.store.members(id);
         const kept = earlier.filter(({ path }) => !replaced.has(path));
         await editor.commit({
-          groups: [{ id, name, order, addedAt, listedAt: context.clock.date() }],
+          groups: [
+            {
+              ...(!old && newGroup(id)),
+              id,
+              name,
+              order,
+              addedAt,
+              listedAt: context.clock.date(),
+              ...(link && { link }),
+              ...(selection && { selection }),
+            },
+          ],
           removeMembers: earlier.filter(({ path }) => replaced.has(path)),
           members: [...kept, ...members],
           writes: [...writes.values()],
@@ -149,6 +160,10 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
         await addAgain(parts, editor, again, { row: id, place, isWanted: () => true });
       }),
   };
+}
+
+function newGroup(id: string): Pick<CollectionGroup, 'kind' | 'link' | 'selection' | 'status'> {
+  return { kind: 'collection', link: { url: id }, selection: {}, status: { state: 'complete' } };
 }
 
 const PLACELESS = { listed: false, groups: [], order: 0, addedAt: 0 };

@@ -13,13 +13,11 @@ import type { Parts } from './parts';
 export async function ownCopy(parts: Parts, { key, group }: Held, keepsBytes = true): Promise<string> {
   const [download] = await parts.jobs.current([key]);
   if (!download || !holdersOf(download).includes(group) || !isHeldByOthers(download, group)) return key;
-  // A reap's addresses name its downloads by key, so it is the other rows that move.
-  const reaps = (await parts.context.store.groups()).flatMap(({ id, crawl }): Holder[] =>
-    crawl ? [id] : [],
-  );
-  if (!reaps.includes(group)) return moveToCopy(parts, key, group, keepsBytes);
+  const groups = await parts.context.store.groups();
+  const staying = groups.flatMap(({ id, keepsKeys }): Holder[] => (keepsKeys ? [id] : []));
+  if (!staying.includes(group)) return moveToCopy(parts, key, group, keepsBytes);
   for (const other of holdersOf(download))
-    if (!reaps.includes(other)) await moveToCopy(parts, key, other, true);
+    if (!staying.includes(other)) await moveToCopy(parts, key, other, true);
   return key;
 }
 

@@ -94,7 +94,7 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
           (await keysOfTargets(parts, targets)).map((key, index) => [key, order + index * step]),
         );
         await editor.amend([...orders.keys()], ({ key }) => ({ order: orders.get(key) }), {
-          groups: moved.map((group) => ({ ...group, order })),
+          groups: moved.map(({ id }) => ({ id, order })),
         });
       }),
 

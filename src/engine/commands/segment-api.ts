@@ -1,7 +1,8 @@
 import { fileNameOf } from '../../formats/files/file-name';
 import { sourceOf } from '../../formats/links/source';
 import { changed, type Download, type Source } from '../../model/download';
-import { isUnreadPlaylist, type VideoLink } from '../../model/jobs/video';
+import type { JobLink } from '../../model/jobs/group';
+import { isUnreadPlaylist } from '../../model/jobs/video';
 import { POLICIES } from '../http/policies';
 import type { SegmentApi } from '../ports';
 import type { DownloadEdit } from '../queue/jobs';
@@ -32,7 +33,7 @@ export function createSegmentApi(parts: Parts): SegmentApi {
           http.admit(link.url);
           const place = { listed: false, groups: [id], order, rank, addedAt };
           const { download } = newDownload({ ...link, name: fileNameOf(link.url) }, place);
-          const own: Download = { ...download, key, segment: true };
+          const own: Download = { ...download, key, isPart: true };
           return { download: changed(own, { given: { lenient }, checksumSought: true }) };
         });
         const [row] = inPlaceOf ? await jobs.current([inPlaceOf]) : [];
@@ -48,18 +49,16 @@ export function createSegmentApi(parts: Parts): SegmentApi {
     settleRow: (key, event) =>
       jobs.command(({ edit }) => edit([key], (row) => (isUnreadPlaylist(row) ? { event } : undefined))),
 
-    describe: (id, video, announce) =>
+    describe: (change, announce) =>
       jobs.command(async ({ amend }) => {
-        const groups = (await store.groups()).flatMap((group) =>
-          group.id === id ? { ...group, video } : [],
-        );
+        const groups = (await store.groups()).some(({ id }) => id === change.id) ? [change] : [];
         await amend(announce ? [announce] : [], ({ order }) => ({ order }), { groups });
       }),
 
     relink: (links) =>
       jobs.command(({ edit }) =>
         edit([...links.keys()], ({ key, sources: [old, ...mirrors] }) => {
-          const link = links.get(key) as VideoLink;
+          const link = links.get(key) as JobLink;
           const fresh = {
             ...sourceOf(link.url, link.headers),
             headers: link.headers,

@@ -65,6 +65,6 @@ function fitsBeside(download: Download, placed: Outlook['placed']): boolean {
   );
   const bytes = siblings.reduce((sum, other) => sum + (other.download.total ?? 0), download.total ?? 0);
   return (
-    !siblings.length || download.politeness !== undefined || download.segment === true || bytes <= GROUP_BYTES
+    !siblings.length || download.politeness !== undefined || download.isPart === true || bytes <= GROUP_BYTES
   );
 }

@@ -101,7 +101,7 @@ export class Scheduler {
       const isNewHost =
         next !== undefined && !placed.some(({ line }) => line === jobs.queue.lineName(next.key));
       const isFull = placesOf(isNewHost ? heard : placed).size >= places;
-      const chosen = isFull ? this.nextSegment(open, placed, places) : next;
+      const chosen = isFull ? this.nextPart(open, placed, places) : next;
       if (!chosen) return this.makeRoom(heard, places, isNewHost);
       this.retriedLast = chosen.status.retryAt !== undefined;
       this.start(chosen);
@@ -136,11 +136,13 @@ export class Scheduler {
     if (yielding) this.jobs.running.get(yielding.download.key)?.abort();
   }
 
-  /** With every place taken, a video that has one may still run more of its segments. */
-  private nextSegment(open: boolean, placed: Placed[], places: number): Download | undefined {
+  /** With every place taken, a group that has one may still run more of its parts. */
+  private nextPart(open: boolean, placed: Placed[], places: number): Download | undefined {
     if (placesOf(placed).size > places) return undefined;
-    const videos = placesOf(placed.filter(({ download }) => download.segment));
-    return videos.size > 0 ? this.next(open, placed, (download) => videos.has(placeOf(download))) : undefined;
+    const sharing = placesOf(placed.filter(({ download }) => download.isPart));
+    return sharing.size > 0
+      ? this.next(open, placed, (download) => sharing.has(placeOf(download)))
+      : undefined;
   }
 
   private next(
@@ -260,9 +262,9 @@ function withoutSilent(placed: Placed[], places: number): Placed[] {
   return placed.filter((entry) => entry !== firstTry && !safe.includes(entry));
 }
 
-/** The segments of one video share a place. */
-function placeOf({ key, segment, groups }: Download): string {
-  return (segment && groups[0]) || key;
+/** The parts of one file share a place. */
+function placeOf({ key, isPart, groups }: Download): string {
+  return (isPart && groups[0]) || key;
 }
 
 function placesOf(placed: readonly Placed[]): Set<string> {

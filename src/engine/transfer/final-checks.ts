@@ -38,8 +38,8 @@ export class FinalChecks {
 
   private get wantsEnd(): boolean {
     const { download } = this.stored;
-    // A video checks each segment's length by its content, which spares a request for each.
-    const isCheckedLater = download.segment && !download.joined && !endIsInDoubt(download);
+    // A job checks each part's length by its content, which spares a request for each.
+    const isCheckedLater = download.isPart && !download.joined && !endIsInDoubt(download);
     return !this.endSeen && !isCheckedLater && !download.key.startsWith('data:');
   }
 

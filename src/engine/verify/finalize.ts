@@ -75,8 +75,8 @@ export async function finalize(
 
 /** A script that always dies at one place passes a second reading, so only the format can show it. */
 async function lacksEnd(stored: StoredDownload): Promise<boolean> {
-  const { name, total, version, given, segment, secondReading } = stored.download;
-  if (!total || given.lenient || segment || secondReading === 'skipped') return false;
+  const { name, total, version, given, isPart, secondReading } = stored.download;
+  if (!total || given.lenient || isPart || secondReading === 'skipped') return false;
   if (!isZipName(name) && !version?.unsized) return false;
   const opening = await stored.read({ start: 0, end: Math.min(total, 8) });
   const tail = await stored.read({ start: Math.max(0, total - LONGEST_ENDING), end: total });

@@ -1,8 +1,9 @@
 import { storedBytes, type Download } from '../../model/download';
 import { ProblemError, problemOf, type Problem } from '../../model/problem';
-import { originOf, type Crawl } from '../../model/jobs/reap';
+import { originOf } from '../../model/jobs/reap';
 import { outcomeOfFailure, type Address } from '../../model/jobs/reap-address';
-import { Signal } from '../../lib/waiting';
+import type { StatusEvent } from '../../model/status';
+import { Signal, type Clock } from '../../lib/waiting';
 import { finalize, probeUnreached } from './finalize';
 import type { Frontier } from './frontier';
 import { HostQueue } from './host-queue';
@@ -19,7 +20,17 @@ const AHEAD = 4;
 const COMMIT_MS = 150;
 const POLL = { hoursMs: 5000, storeMs: 2000, downloadMs: 100, moreForEachMs: 2 };
 
-export type CrawlState = Pick<Crawl, 'state' | 'problem'>;
+/** How a run ends. */
+export interface Ending {
+  event: StatusEvent;
+  heldAt?: string;
+}
+
+/** Full storage needs the user, but is also tried again, since room may come back by itself. */
+export function blockedBy(problem: Problem, clock: Clock): StatusEvent {
+  const retry = { retryAt: clock.date() + POLL.storeMs, waitMs: POLL.storeMs };
+  return { type: 'block', problem, retry: problem.kind === 'storage-full' ? retry : undefined };
+}
 
 /** Works on a reap until its frontier is empty, it needs the user, or it is stopped. */
 export class Crawler {
@@ -50,8 +61,8 @@ export class Crawler {
     );
   }
 
-  /** How the reap now stands; undefined if it was stopped. The caller stores that with the last changes. */
-  async run(): Promise<CrawlState | undefined> {
+  /** Undefined if it was stopped. The caller stores the ending with the last changes. */
+  async run(): Promise<Ending | undefined> {
     const { frontier } = this;
     frontier.watch((address) => this.enqueue(address));
     for (const address of frontier.all()) if (!address.outcome) this.enqueue(address);
@@ -70,19 +81,22 @@ export class Crawler {
     finalize(frontier);
     const loss = lossOf(frontier);
     if (loss) return this.withdraw(loss);
-    if (this.delayed.size > 0) return { state: 'blocked', problem: undefined };
+    for (const url of this.delayed) {
+      const { name, status } = this.watched.get(url) ?? {};
+      if (status?.problem) return { event: { type: 'block', problem: status.problem }, heldAt: name };
+    }
     frontier.keepOnly('copy');
     const { isOverLimit, options } = frontier.reap;
     if (isOverLimit)
-      return { state: 'blocked', problem: { kind: 'address-limit', limit: options.maxAddresses } };
-    return { state: 'done', problem: undefined };
+      return { event: { type: 'block', problem: { kind: 'address-limit', limit: options.maxAddresses } } };
+    return { event: { type: 'complete' } };
   }
 
   /** Goes back to the last finished run's result. Resume then starts this run again. */
-  private withdraw(problem: Problem): CrawlState {
+  private withdraw(problem: Problem): Ending {
     this.frontier.keepOnly('replaced');
     this.frontier.begin(false, this.frontier.reap.fast);
-    return { state: 'blocked', problem };
+    return { event: { type: 'block', problem } };
   }
 
   stop(): void {
@@ -136,16 +150,14 @@ export class Crawler {
     const shared = problems.every(Boolean) ? problems[0] : undefined;
     const problem: Problem | undefined =
       this.storeProblem ?? (isWithinHours ? shared : { kind: 'outside-hours' });
-    const isNews = problem?.kind !== frontier.reap.problem?.kind;
+    const isNews = problem?.kind !== frontier.reap.status.problem?.kind;
     if (!isNews && !frontier.hasChanges && !this.storeProblem) return Infinity;
     const dueInMs = this.nextCommitAt - ports.clock.now();
     if (dueInMs > 0) return dueInMs;
 
     this.nextCommitAt = Infinity;
-    frontier.note({
-      problem,
-      state: !problem ? 'running' : problem.kind === 'storage-full' ? 'blocked' : 'waiting',
-    });
+    if (problem?.kind === 'storage-full') frontier.move(blockedBy(problem, ports.clock));
+    else frontier.move(problem ? { type: 'wait', problem } : { type: 'run' });
     void frontier
       .flush()
       .then(() => undefined, problemOf)

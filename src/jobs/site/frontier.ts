@@ -8,6 +8,7 @@ import {
   type Link,
   type ReapCounts,
 } from '../../model/jobs/reap-address';
+import { transition, type StatusEvent } from '../../model/status';
 import type { AddressChange } from '../../storage/reap-store';
 import { Mutex } from '../../lib/waiting';
 import { jointSign } from './links/actions';
@@ -63,6 +64,10 @@ export class Frontier {
 
   note(changes: Partial<Reap>): void {
     this.reap = { ...this.reap, ...changes };
+  }
+
+  move(event: StatusEvent, heldAt?: string): void {
+    this.note({ status: transition(this.reap.status, event), heldAt });
   }
 
   /** `bytes` are those of its new copy. */

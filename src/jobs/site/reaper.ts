@@ -5,8 +5,9 @@ import type { EngineCommands, Performers, Targets } from '../../model/command';
 import type { Download } from '../../model/download';
 import { problemOf } from '../../model/problem';
 import { hasEnded, reapIdsOf, type Reap, type ReapCommands } from '../../model/jobs/reap';
+import { isUnderWay, QUEUED, transition } from '../../model/status';
 import { Mutex } from '../../lib/waiting';
-import { Crawler, type CrawlState } from './crawler';
+import { blockedBy, Crawler, type Ending } from './crawler';
 import { Frontier } from './frontier';
 import type { ReapPorts } from './ports';
 import { restoreFile } from './restore';
@@ -20,15 +21,13 @@ export interface Reaper {
   stop(): Promise<void>;
 }
 
-const RUNNING: CrawlState = { state: 'running', problem: undefined };
-
 /** Carries on with the reaps that were under way. `onBusy` hears whether any is. */
 export async function startReaper(
   ports: ReapPorts,
   engine: Performers<EngineCommands>,
   onBusy: (busy: boolean) => void,
 ): Promise<Reaper> {
-  const { store } = ports;
+  const { store, clock } = ports;
   // A removal may have been cut short.
   await store.sweep();
   const reaps = new Map((await store.reaps()).map((reap) => [reap.id, reap]));
@@ -52,29 +51,29 @@ export async function startReaper(
   }
 
   /** Where not even this can be stored, the user still hears of it, and the changes wait for the next try. */
-  async function putAway(frontier: Frontier, state?: CrawlState): Promise<void> {
-    frontier.note({ ...state });
+  async function putAway(frontier: Frontier, ending?: Ending): Promise<void> {
+    if (ending) frontier.move(ending.event, ending.heldAt);
     try {
       await frontier.flush();
       reaps.set(frontier.reap.id, frontier.reap);
       frontiers.delete(frontier.reap.id);
     } catch (error) {
-      if (state?.state !== 'paused') frontier.note({ state: 'blocked', problem: problemOf(error) });
+      if (frontier.reap.status.state !== 'paused') frontier.move(blockedBy(problemOf(error), clock));
       await store.announce(frontier.reap).catch(() => undefined);
     }
   }
 
   async function crawl(frontier: Frontier): Promise<void> {
     const { id } = frontier.reap;
-    frontier.note(RUNNING);
+    frontier.move({ type: 'run' });
     // The crawl itself reports a store that fails.
     await frontier.flush().catch(() => undefined);
     const crawler = new Crawler(ports, frontier);
     const done = crawler
       .run()
-      .catch((error: unknown): CrawlState => ({ state: 'blocked', problem: problemOf(error) }))
-      .then(async (state) => {
-        if (state) await putAway(frontier, state);
+      .catch((error: unknown): Ending => ({ event: blockedBy(problemOf(error), clock) }))
+      .then(async (ending) => {
+        if (ending) await putAway(frontier, ending);
         crawls.delete(id);
         onBusy(crawls.size > 0);
       });
@@ -104,18 +103,19 @@ export async function startReaper(
             root: start,
             options,
             run: 1,
-            state: 'paused',
+            status: QUEUED,
             counts: {},
           });
         const frontier = await take(id);
         const old = frontier.reap;
         // A run that never finished has reported nothing, so this one takes its place.
-        const wasFinished = hasEnded(old);
+        const wasFinished = hasEnded(old.status);
         const run = Math.max(old.run + Number(wasFinished), restoring ? 2 : 1);
         frontier.note({ options, fast, acceptsLoss, run, headers: headers ?? old.headers });
         if (wasFinished) frontier.note({ earlierOptions: old.options });
         frontier.begin(wasFinished, fast && old.run > 1);
-        if (restoring) frontier.note({ state: 'paused', problem: undefined });
+        frontier.move({ type: 'requeue' });
+        if (restoring) frontier.move({ type: 'pause' });
         await (restoring ? frontier.flush() : crawl(frontier));
         return { id };
       }),
@@ -138,9 +138,12 @@ export async function startReaper(
     reapSaved: ({ id, run }) =>
       mutex.run(async () => {
         const reap = reapOf(id);
-        if (reap?.state !== 'done' || reap.run !== run) return;
+        if (reap?.status.state !== 'complete' || reap.run !== run) return;
         await halt(id);
-        const saved: Reap = { ...(reapOf(id) ?? reap), state: 'saved' };
+        const saved: Reap = {
+          ...(reapOf(id) ?? reap),
+          status: transition(reap.status, { type: 'save', bytes: 'kept' }),
+        };
         await store.commit(saved, []);
         reaps.set(id, saved);
       }),
@@ -149,12 +152,9 @@ export async function startReaper(
   const rowCommands: Reaper['rowCommands'] = {
     pause: (input) =>
       mutex.run(async () => {
-        for (const { id } of among(input.targets).filter(isUnderWay)) {
+        for (const { id } of among(input.targets).filter(isCrawling)) {
           const frontier = await take(id);
-          await putAway(
-            frontier,
-            isUnderWay(frontier.reap) ? { state: 'paused', problem: undefined } : undefined,
-          );
+          await putAway(frontier, isCrawling(frontier.reap) ? { event: { type: 'pause' } } : undefined);
         }
         await engine.pause(input);
       }),
@@ -164,8 +164,8 @@ export async function startReaper(
         await engine.resume(input);
         const states = { paused: ['paused'], failing: ['waiting', 'blocked'] };
         const resumable = input.only ? states[input.only] : Object.values(states).flat();
-        for (const { id, state } of among(input.targets))
-          if (resumable.includes(state)) await crawl(await take(id));
+        for (const { id, status } of among(input.targets))
+          if (resumable.includes(status.state)) await crawl(await take(id));
       }),
 
     remove: (input) =>
@@ -184,7 +184,7 @@ export async function startReaper(
   };
 
   void mutex.run(async () => {
-    for (const { id } of among('all').filter(isUnderWay)) await crawl(await take(id));
+    for (const { id } of among('all').filter(isCrawling)) await crawl(await take(id));
   });
 
   return {
@@ -192,7 +192,7 @@ export async function startReaper(
     rowCommands,
     downloadChanged({ groups, status }) {
       if (status.state !== 'running' && status.state !== 'complete') return;
-      const waitsForIt = (id: string): boolean => reapOf(id)?.state === 'blocked' && !reapOf(id)?.problem;
+      const waitsForIt = (id: string): boolean => reapOf(id)?.heldAt !== undefined;
       for (const id of groups.filter(waitsForIt))
         void mutex.run(async () => waitsForIt(id) && crawl(await take(id)));
     },
@@ -204,8 +204,8 @@ export async function startReaper(
   };
 }
 
-function isUnderWay({ state, problem }: Reap): boolean {
-  return state === 'running' || state === 'waiting' || problem?.kind === 'storage-full';
+function isCrawling({ status }: Reap): boolean {
+  return isUnderWay(status);
 }
 
 function nameOf(start: string): string {

@@ -11,7 +11,7 @@ import { linkTo, type Track } from './playlists';
 const SAYS_NOTHING =
   /^(master|index|playlist|manifest|main|prog_index|chunklist.*|stream|hls|vod|get|play|watch|)$/i;
 
-export type VideoRow = Pick<VideoGroup, 'name' | 'order'> & Pick<VideoGroup['video'], 'link' | 'prefix'>;
+export type VideoRow = Pick<VideoGroup, 'name' | 'order' | 'link'> & Pick<VideoGroup['video'], 'prefix'>;
 
 export function videoNameOf({ name, given }: Download, link: string): string {
   const folders = new URL(link).pathname.split('/').slice(0, -1).map(percentDecoded).reverse();
@@ -25,7 +25,7 @@ export function videoNameOf({ name, given }: Download, link: string): string {
 export function newVideo(
   id: string,
   { name, order, link, prefix }: VideoRow,
-  choice: VideoGroup['video']['choice'],
+  choice: VideoGroup['selection'],
   tracks: readonly Track[],
   addedAt: number,
 ): NewVideo {
@@ -49,11 +49,20 @@ export function newVideo(
     members.push({ group: id, key: place.segment.url, path: `${track}/${index}`, place });
   }
   const video = {
-    link,
-    choice,
     prefix,
     seconds: secondsOf(tracks[0]?.segments ?? []),
     tracks: tracks.map(({ kind, language }) => ({ kind, language })),
   };
-  return { group: { id, name, order, addedAt, video }, members, files: [...files.values()] };
+  const group: NewVideo['group'] = {
+    id,
+    kind: 'video',
+    name,
+    order,
+    addedAt,
+    link,
+    selection: choice,
+    status: { state: 'verifying' },
+    video,
+  };
+  return { group, members, files: [...files.values()] };
 }

@@ -15,7 +15,7 @@ import {
   type Segment,
   type VideoChoice,
 } from '../../model/jobs/playlist';
-import type { VideoLink } from '../../model/jobs/video';
+import type { JobLink } from '../../model/jobs/group';
 
 export interface Track extends Omit<TrackLink, 'url'> {
   segments: Segment[];
@@ -24,7 +24,7 @@ export interface Track extends Omit<TrackLink, 'url'> {
 export const ONLY_CHOICE: VideoChoice = { quality: '', subtitles: [] };
 
 /** How to ask for something that the playlist at `link` names. Other hosts get what a browser would tell them. */
-export function linkTo(url: string, link: VideoLink): VideoLink {
+export function linkTo(url: string, link: JobLink): JobLink {
   const shared = Object.entries(link.headers ?? {}).flatMap(([name, value]) =>
     /^(referer|origin|user-agent)$/i.test(name) ? [[name, value.replace(/\?.*/s, '')]] : [],
   );
@@ -44,7 +44,7 @@ export class Playlists {
 
   constructor(
     private readonly engine: SegmentApi,
-    readonly link: VideoLink,
+    readonly link: JobLink,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -92,7 +92,7 @@ export class Playlists {
     return { url, segments: playlist.segments };
   }
 
-  private read(link: VideoLink, master?: MasterPlaylist): Promise<Read> {
+  private read(link: JobLink, master?: MasterPlaylist): Promise<Read> {
     const reading =
       this.known.get(link.url) ??
       this.engine.request({ ...link, signal: this.signal }, async (reply) => {

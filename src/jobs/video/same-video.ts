@@ -3,7 +3,7 @@ import type { SegmentApi } from '../../engine/ports';
 import { sameBytes } from '../../lib/bytes';
 import { ProblemError } from '../../model/problem';
 import { filesNeededBy, withFiles, type Segment, type VideoChoice } from '../../model/jobs/playlist';
-import type { VideoLink } from '../../model/jobs/video';
+import type { JobLink } from '../../model/jobs/group';
 import { linkTo, type Playlists } from './playlists';
 import type { StoredVideo } from './stored-video';
 
@@ -15,7 +15,7 @@ export async function freshLinks(
   stored: StoredVideo,
   playlists: Playlists,
   choice: VideoChoice,
-): Promise<Map<string, VideoLink>> {
+): Promise<Map<string, JobLink>> {
   const tracks = (await playlists.tracks(choice)).map(({ segments }) => segments);
   const shapeOf = (all: Segment[][]): string =>
     JSON.stringify(all.map((track) => track.map((segment) => withFiles(segment, () => ''))));
@@ -30,7 +30,7 @@ export async function freshLinks(
 export async function expectSameSegments(
   engine: SegmentApi,
   stored: StoredVideo,
-  linkOf: (key: string) => VideoLink,
+  linkOf: (key: string) => JobLink,
   signal: AbortSignal,
 ): Promise<void> {
   const compare = async ({ url, range }: Segment): Promise<void> => {

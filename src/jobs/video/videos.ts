@@ -9,16 +9,16 @@ import { hasAllSegments, type VideoGroup } from '../../model/jobs/group';
 import type { VideoChoice } from '../../model/jobs/playlist';
 import { isUnreadPlaylist, type VideoCommands } from '../../model/jobs/video';
 import { Mutex } from '../../lib/waiting';
-import { Keeper } from './keeper';
+import { VideoJob } from './video-job';
 import { newVideo, videoNameOf, type VideoRow } from './new-video';
 import { isRefusal, Playlists } from './playlists';
 import type { VideoPorts } from './ports';
 
 const RETRY_MS = 5000;
 
-/** Turns rows whose link is a playlist into videos, and gives each unfinished video its keeper. */
+/** Turns rows whose link is a playlist into videos, and gives each unfinished video its `VideoJob`. */
 export class Videos {
-  private readonly keepers = new Map<string, Keeper>();
+  private readonly jobs = new Map<string, VideoJob>();
   /** The rows whose playlists are being read. */
   private readonly reading = new Set<string>();
   private readonly mutex = new Mutex();
@@ -28,7 +28,7 @@ export class Videos {
 
   async start(): Promise<void> {
     for (const group of await this.ports.groups())
-      if (!group.video.checked || !hasAllSegments(group)) this.keep(group);
+      if (group.status.state !== 'complete' || !hasAllSegments(group)) this.run(group);
     for (const download of await this.ports.blocked()) if (download.listed) this.downloadChanged(download);
   }
 
@@ -39,8 +39,8 @@ export class Videos {
     },
 
     replaceVideoLink: async ({ id, link }) => {
-      const keeper = await this.keeperOf(id);
-      await keeper?.replaceLink(sourceOf(link.url, link.headers)).catch((error: unknown) => {
+      const job = await this.jobOf(id);
+      await job?.replaceLink(sourceOf(link.url, link.headers)).catch((error: unknown) => {
         const problem = problemOf(error);
         throw problem.kind === 'changed' ? new ProblemError({ ...problem, kind: 'other-file' }) : error;
       });
@@ -49,8 +49,9 @@ export class Videos {
     startVideoOver: async ({ id }) => {
       const group = (await this.ports.groups()).find((other) => other.id === id);
       if (!group) return;
-      const { link, prefix, choice } = group.video;
-      const row = { ...group, link, prefix };
+      const { link, selection: choice } = group;
+      const { prefix } = group.video;
+      const row = { ...group, prefix };
       // A new encoding has other qualities, and then the row offers them.
       await this.add(id, row, this.playlistsAt(link), choice).catch(async (error: unknown) => {
         if (problemOf(error).kind !== 'changed') throw error;
@@ -62,49 +63,47 @@ export class Videos {
 
   downloadChanged(download: Download): void {
     if (isUnreadPlaylist(download)) void this.takeUp(download).catch(() => undefined);
-    const id = download.segment && download.groups[0];
+    const id = download.isPart && download.groups[0];
     if (!id) return;
-    const keeper = this.keepers.get(id);
-    keeper?.hear(download);
+    const job = this.jobs.get(id);
+    job?.hear(download);
     // A save has failed, or has found a segment damaged.
-    if (!keeper && (!download.proof || download.status.problem))
-      void this.keeperOf(id).catch(() => undefined);
+    if (!job && (!download.proof || download.status.problem)) void this.jobOf(id).catch(() => undefined);
   }
 
   groupsRemoved(ids: readonly string[]): void {
     for (const id of ids) {
-      void this.keepers.get(id)?.stop();
-      this.keepers.delete(id);
+      void this.jobs.get(id)?.stop();
+      this.jobs.delete(id);
     }
   }
 
   resume(targets: Targets): void {
-    for (const [id, keeper] of this.keepers)
-      if (targets === 'all' || targets.groups?.includes(id)) keeper.resume();
+    for (const [id, job] of this.jobs) if (targets === 'all' || targets.groups?.includes(id)) job.resume();
   }
 
   async stop(): Promise<void> {
     this.over.abort();
-    await Promise.allSettled([...this.keepers.values()].map((keeper) => keeper.stop()));
+    await Promise.allSettled([...this.jobs.values()].map((job) => job.stop()));
   }
 
   private playlistsAt(link: VideoRow['link']): Playlists {
     return new Playlists(this.ports.engine, link, this.over.signal);
   }
 
-  private keeperOf(id: string): Promise<Keeper | undefined> {
+  private jobOf(id: string): Promise<VideoJob | undefined> {
     return this.mutex.run(async () => {
-      const group = !this.keepers.has(id) && (await this.ports.groups()).find((other) => other.id === id);
-      return group ? this.keep(group) : this.keepers.get(id);
+      const group = !this.jobs.has(id) && (await this.ports.groups()).find((other) => other.id === id);
+      return group ? this.run(group) : this.jobs.get(id);
     });
   }
 
-  private keep(group: VideoGroup): Keeper {
-    const keeper = new Keeper(this.ports, group);
-    this.keepers.set(group.id, keeper);
-    const forget = (): unknown => this.keepers.get(group.id) === keeper && this.keepers.delete(group.id);
-    keeper.done.then(forget, forget);
-    return keeper;
+  private run(group: VideoGroup): VideoJob {
+    const job = new VideoJob(this.ports, group);
+    this.jobs.set(group.id, job);
+    const forget = (): unknown => this.jobs.get(group.id) === job && this.jobs.delete(group.id);
+    job.done.then(forget, forget);
+    return job;
   }
 
   private async takeUp(download: Download): Promise<void> {
@@ -117,7 +116,7 @@ export class Videos {
     let event: StatusEvent | undefined;
     try {
       const offer = await playlists.offer();
-      const twin = (await this.twinsOf(playlists)).find((group) => !group.video.checked);
+      const twin = (await this.twinsOf(playlists)).find((group) => group.status.state !== 'complete');
       if (!Array.isArray(offer)) await this.replaceRow(download, playlists, offer);
       else if (twin && (await this.continues(twin, playlists)))
         await engine.remove({ targets: { keys: [key] } });
@@ -137,8 +136,8 @@ export class Videos {
   private async replaceRow(download: Download, playlists: Playlists, choice: VideoChoice): Promise<void> {
     const { link } = playlists;
     const { key, order, given } = download;
-    const isChosen = ({ video }: VideoGroup): boolean =>
-      JSON.stringify(video.choice) === JSON.stringify(choice);
+    const isChosen = ({ selection }: VideoGroup): boolean =>
+      JSON.stringify(selection) === JSON.stringify(choice);
     let id = `${keyOf(link.url)}#video`;
     for (const twin of (await this.twinsOf(playlists)).filter(isChosen))
       if (await this.continues(twin, playlists))
@@ -159,7 +158,7 @@ export class Videos {
   /** The videos whose links differ from this one in their signatures at most. */
   private async twinsOf({ link }: Playlists): Promise<VideoGroup[]> {
     const twins = async (): Promise<VideoGroup[]> =>
-      (await this.ports.groups()).filter(({ video }) => unsignedOf(video.link.url) === unsignedOf(link.url));
+      (await this.ports.groups()).filter((group) => unsignedOf(group.link.url) === unsignedOf(link.url));
     for (const { id } of await twins()) await this.ports.finishRemoval(id);
     return twins();
   }
@@ -170,7 +169,7 @@ export class Videos {
     const [file] = await this.ports.engine.downloads([member?.key ?? '']);
     if (!file || isFreed(file)) return false;
     try {
-      await (await this.keeperOf(twin.id))?.replaceLink(link);
+      await (await this.jobOf(twin.id))?.replaceLink(link);
       return true;
     } catch (error) {
       if (problemOf(error).kind === 'changed') return false;
@@ -186,9 +185,9 @@ export class Videos {
     inPlaceOf?: string,
   ): Promise<void> {
     const made = newVideo(id, row, choice, await playlists.tracks(choice), this.ports.clock.date());
-    await this.keepers.get(id)?.stop();
-    this.keepers.delete(id);
+    await this.jobs.get(id)?.stop();
+    this.jobs.delete(id);
     await this.ports.engine.addVideo(made, inPlaceOf);
-    await this.keeperOf(id);
+    await this.jobOf(id);
   }
 }

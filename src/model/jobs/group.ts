@@ -1,8 +1,8 @@
 import { MiB } from '../../lib/bytes';
-import type { Proof } from '../download';
+import type { FileSpec, Proof } from '../download';
 import type { Crawl, Reap, ReapOptions } from './reap';
-import { isFinished, type DownloadState } from '../status';
-import type { SegmentPlace } from './playlist';
+import { isFinished, type DownloadState, type Status } from '../status';
+import type { SegmentPlace, VideoChoice } from './playlist';
 import type { Video } from './video';
 
 /** A group's downloads, summed. The store keeps it in step with them, in the same transactions. */
@@ -17,9 +17,11 @@ export interface Tally {
   proofs: Partial<Record<Proof, number>>;
 }
 
-/** A repository, a release or a site: references to downloads, shown as one row. */
-export interface Group {
-  /** The link that it came from, without credentials. */
+export type JobLink = Pick<FileSpec, 'url' | 'headers' | 'suppliedBy'>;
+
+/** What every kind of job stores. The engine reads only these fields. */
+interface GroupBase {
+  /** Made from the link that it came from, without credentials. */
   id: string;
   name: string;
   order: number;
@@ -27,10 +29,46 @@ export interface Group {
   /** When its files were last listed. */
   listedAt?: number;
   tally: Tally;
-  /** Of a reaped site, whose files are still being found while it runs. */
-  crawl?: Crawl & Pick<Reap, 'root'> & Pick<ReapOptions, 'purpose'>;
-  video?: Video;
+  /** What a refresh reads again. */
+  link: JobLink;
+  /** How its driver's own work stands, such as a crawl or a check. `stateOfGroup` adds how its downloads stand. */
+  status: Status;
+  /** The name of one of its files, where the status has that file's problem. */
+  heldAt?: string;
+  /** Its driver refers to its downloads by key, so it is never the row that moves to a copy of a shared one. */
+  keepsKeys?: boolean;
 }
+
+/** A repository, a release or a folder. Its files are listed before it is added, so its own work is complete. */
+export interface CollectionGroup extends GroupBase {
+  kind: 'collection';
+  /** Its members are the files that the user picked; these listed paths were left unticked. */
+  selection: { declined?: readonly string[] };
+}
+
+/** A reaped site, whose files are still being found while it runs. The store copies these fields from its `Reap`. */
+export interface SiteGroup extends GroupBase {
+  kind: 'site';
+  selection: ReapOptions;
+  crawl: Crawl;
+}
+
+/** Its downloads are the segments of one video. It is complete once each has been found whole and in its place. */
+export interface VideoGroup extends GroupBase {
+  kind: 'video';
+  selection: VideoChoice;
+  video: Video;
+}
+
+/** The record of a job: references to downloads, shown as one row. */
+export type Group = CollectionGroup | SiteGroup | VideoGroup;
+
+export type JobKind = Group['kind'];
+
+/** Fields to set on a group, which keeps its others. A new group needs them all. Only the store changes a tally. */
+export type GroupChange = {
+  [Kind in JobKind]: Pick<Group, 'id'> & Partial<Omit<Extract<Group, { kind: Kind }>, 'tally'>>;
+}[JobKind];
 
 export interface Member {
   group: string;
@@ -56,27 +94,40 @@ const PRECEDENCE = [
   'saved',
 ] as const;
 
-/** That of its crawl, or else the first in `PRECEDENCE` that any of its files is in. */
-export function stateOfGroup({ crawl, video, tally }: Group): DownloadState {
-  if (crawl) return crawl.state === 'done' ? 'complete' : crawl.state;
-  const state = PRECEDENCE.find((state) => tally.states[state]) ?? 'queued';
-  return video ? stateOfVideo(video, state) : state;
+/** The state that its row shows. */
+export function stateOfGroup({ kind, status, tally }: Group): DownloadState {
+  const ofFiles = PRECEDENCE.find((state) => tally.states[state]) ?? 'queued';
+  switch (kind) {
+    case 'collection':
+      return ofFiles;
+    case 'site':
+      // A crawl lasts until its large files are whole.
+      return status.state;
+    case 'video':
+      return stateOfVideo(status, ofFiles);
+  }
 }
 
 /** A segment that has failed is first tried under a new link, and those that have arrived are checked. */
-function stateOfVideo({ checked, trouble }: Video, ofSegments: DownloadState): DownloadState {
-  if (ofSegments !== 'blocked' && (checked || !isFinished(ofSegments))) return ofSegments;
-  if (trouble) return trouble.retries ? 'waiting' : 'blocked';
+function stateOfVideo({ state, problem }: Status, ofSegments: DownloadState): DownloadState {
+  if (ofSegments !== 'blocked' && (state === 'complete' || !isFinished(ofSegments))) return ofSegments;
+  if (problem) return state;
   return ofSegments === 'blocked' ? 'waiting' : 'verifying';
 }
 
-export type VideoGroup = Group & { video: Video };
-
 export function isVideo(group: Group): group is VideoGroup {
-  return group.video !== undefined;
+  return group.kind === 'video';
 }
 
 /** Every segment is in the store, whether or not it has passed its check. */
 export function hasAllSegments({ tally: { files, states } }: Group): boolean {
   return (states.complete ?? 0) + (states.saved ?? 0) === files;
+}
+
+/** The group as it stands with its reap. */
+export function withReap(group: Group, reap: Reap): SiteGroup {
+  const { start, status, heldAt, options, root, counts, crawlDelayMs, needsServer, run } = reap;
+  const crawl = { root, counts, crawlDelayMs, needsServer, run };
+  const own = { link: { url: start }, status, heldAt, selection: options, crawl };
+  return { ...group, ...own, kind: 'site', keepsKeys: true };
 }

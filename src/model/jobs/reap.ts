@@ -1,6 +1,6 @@
 import { MiB } from '../../lib/bytes';
 import { isSavable, type Download } from '../download';
-import type { Problem } from '../problem';
+import { isFinished, type Status } from '../status';
 import type { Copy, FileFacts, Link, ReapCounts } from './reap-address';
 
 export const FILE_TYPES = ['images', 'archives', 'documents', 'audio', 'video'] as const;
@@ -66,17 +66,15 @@ export const MAX_PAGE_BYTES = 16 * MiB;
 /** The name of the file in which an export describes itself. */
 export const MANIFEST_NAME = /^keepbytes-reap-.*\.json$/;
 
-/** How the search for a site's files stands. Its group carries a copy, for the row. */
+/** What the search for a site's files has found. Its group carries a copy, for the row. */
 export interface Crawl {
-  state: 'running' | 'waiting' | 'paused' | 'blocked' | 'done' | 'saved';
-  problem?: Problem;
+  /** What the scope is measured from: the start, or where that redirected to. */
+  root: string;
   counts: ReapCounts;
   /** What the site's robots.txt asks for between requests, where that is obeyed. */
   crawlDelayMs?: number;
   /** It has script modules or a search index, which a browser does not load from a disk. */
   needsServer?: boolean;
-  /** A copy of the option, for the row. */
-  hasBrowserLogin?: boolean;
   /** 1 until a run has finished and another begins. */
   run: number;
 }
@@ -85,8 +83,9 @@ export interface Crawl {
 export interface Reap extends Crawl {
   id: string;
   start: string;
-  /** What the scope is measured from: the start, or where that redirected to. */
-  root: string;
+  status: Status;
+  /** As in its group. */
+  heldAt?: string;
   /** A login given in the start address, for its origin alone. */
   headers?: Record<string, string>;
   options: ReapOptions;
@@ -134,8 +133,8 @@ export function reapIdsOf(start: string, { purpose }: ReapOptions): [string, str
 }
 
 /** Its run has gone as far as its options let it. */
-export function hasEnded({ state, problem }: Crawl): boolean {
-  return state === 'done' || state === 'saved' || problem?.kind === 'address-limit';
+export function hasEnded({ state, problem }: Status): boolean {
+  return isFinished(state) || problem?.kind === 'address-limit';
 }
 
 /** The user may have started a shared download over since. */

@@ -1,29 +1,12 @@
 import type { Download, FileSpec } from '../download';
 import type { TrackKind, VideoChoice } from './playlist';
-import type { Problem } from '../problem';
-
-export type VideoLink = Pick<FileSpec, 'url' | 'headers' | 'suppliedBy'>;
 
 /** What a group has when its downloads are the segments of one video. */
 export interface Video {
-  link: VideoLink;
-  choice: VideoChoice;
   /** Where it goes in the chosen folder: empty, or a subfolder with its `/`. */
   prefix: string;
   seconds: number;
   tracks: { kind: TrackKind; language?: string }[];
-  /** Every segment has been found whole and in its place. */
-  checked?: boolean;
-  trouble?: VideoTrouble;
-}
-
-/** Why a video is held up. */
-export interface VideoTrouble {
-  problem: Problem;
-  /** The name of the file that has the problem. */
-  file?: string;
-  /** It is tried again without the user. */
-  retries?: boolean;
 }
 
 export interface VideoCommands {

@@ -147,13 +147,12 @@ async function retally(transaction: Transaction, batch: Batch): Promise<Group[]>
   const changed: Group[] = [];
   for (const id of ids) {
     const stored = await transaction.objectStore('groups').get(id);
-    const group = described.get(id) ?? stored;
-    if (!group || batch.removeGroups?.includes(id)) continue;
+    if (!(stored ?? described.has(id)) || batch.removeGroups?.includes(id)) continue;
     const inGroup = ({ groups }: Download): boolean => groups.includes(id);
     let tally = stored?.tally ?? EMPTY_TALLY;
     for (const download of replaced.filter(inGroup)) tally = counted(tally, download, -1);
     for (const download of added.filter(inGroup)) tally = counted(tally, download, 1);
-    changed.push({ ...group, crawl: stored?.crawl, tally });
+    changed.push({ ...stored, ...described.get(id), tally } as Group);
   }
   return changed;
 }

@@ -1,5 +1,5 @@
 import type { IDBPTransaction } from 'idb';
-import type { Group, Tally } from '../../model/jobs/group';
+import { withReap, type Group, type Tally } from '../../model/jobs/group';
 import type { Reap } from '../../model/jobs/reap';
 import { copiesOf, type Address, type Copy } from '../../model/jobs/reap-address';
 import type { AddressChange, ReapStore } from '../reap-store';
@@ -44,7 +44,7 @@ export function createReapStore(database: Database, onGroups: (groups: Group[]) 
       onGroups(await write((transaction) => apply(transaction, reap, changes))),
     async announce(reap) {
       const group = await database.use((db) => db.get('groups', reap.id));
-      if (group) onGroups([withCrawl(group, reap)]);
+      if (group) onGroups([withReap(group, reap)]);
     },
   };
 }
@@ -70,7 +70,7 @@ async function apply(
     outdated.push(...bodyKeysOf(was).filter(([, sha256]) => !held.includes(sha256)));
     tally = counted(counted(tally, old, -1), body, 1);
   }
-  const group = withCrawl({ ...stored, tally }, reap);
+  const group = withReap({ ...stored, tally }, reap);
   await Promise.all([
     ...requests,
     dropBodies(transaction, reap.id, outdated),
@@ -112,22 +112,4 @@ function counted(tally: Tally, body: Copy | undefined, sign: 1 | -1): Tally {
     { state: 'complete', proof: body.proof, stored: body.size, total: body.size },
     sign,
   );
-}
-
-function withCrawl(group: Group, reap: Reap): Group {
-  const { state, problem, counts, crawlDelayMs, needsServer, run, root, options } = reap;
-  return {
-    ...group,
-    crawl: {
-      state,
-      problem,
-      counts,
-      crawlDelayMs,
-      needsServer,
-      run,
-      root,
-      purpose: options.purpose,
-      hasBrowserLogin: options.browserLogin,
-    },
-  };
 }

@@ -10,6 +10,7 @@ import type { Address } from '../../model/jobs/reap-address';
 import type { Removal } from '../../model/removal';
 import type { Settings } from '../../model/settings';
 import type { DownloadState } from '../../model/status';
+import { upgradeJobs } from './migrations/jobs-version-2';
 import { upgradeReaps, type Upgrade } from './migrations/reap-version-1';
 import { fromVersion1 } from './migrations/version-1';
 import { cookiesOfVersion1 } from './migrations/version-1-cookies';
@@ -70,7 +71,10 @@ const toVersion2: Migration = async (db, transaction) => {
   for await (const cursor of downloads) await cursor.update(fromVersion1(cursor.value));
 };
 
-const toVersion3: Migration = (_db, transaction) => renameKeys(transaction as unknown as Upgrade);
+const toVersion3: Migration = async (_db, transaction) => {
+  await renameKeys(transaction as unknown as Upgrade);
+  await upgradeJobs(transaction as unknown as Upgrade);
+};
 
 /** Step `n` takes the schema from version `n` to `n + 1`. A released step never changes. */
 export const MIGRATIONS: readonly Migration[] = [

@@ -17,7 +17,7 @@
   const isUncovered = (download: Download): boolean =>
     !checksumOf(download) && (download.status.state !== 'saved' || download.addedAt >= openedAt);
 
-  const groups = $derived([...library.groups.values()].filter(({ crawl, video }) => !crawl && !video));
+  const groups = $derived([...library.groups.values()].filter(({ kind }) => kind === 'collection'));
   // A group's files are read again when it is listed or changes state, and not on progress.
   const stamp = $derived(groups.map((group) => [group.id, group.listedAt, stateOfGroup(group)]).join());
   let inGroups: string[] = $state.raw([]);

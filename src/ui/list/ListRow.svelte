@@ -1,5 +1,4 @@
 <script lang="ts">
-  import { isVideo } from '../../model/jobs/group';
   import { library } from '../state/library.svelte';
   import type { Row } from '../state/row';
   import DownloadRow from './DownloadRow.svelte';
@@ -12,13 +11,13 @@
 
 {#if download}
   <DownloadRow {download} />
-{:else if group && isVideo(group)}
+{:else if group?.kind === 'video'}
   {#await import('../video/VideoRow.svelte') then { default: VideoRow }}
     <VideoRow {group} />
   {/await}
-{:else if group?.crawl}
+{:else if group?.kind === 'site'}
   {#await import('../reap/ReapRow.svelte') then { default: ReapRow }}
-    <ReapRow {group} crawl={group.crawl} />
+    <ReapRow {group} />
   {/await}
 {:else if group}
   <GroupRow {group} />

@@ -8,7 +8,9 @@
   import { formatSize } from '../../text/units';
 
   const { stored, total, bytesLeft, pace } = $derived(summary.progress);
-  const reaping = $derived([...library.groups.values()].some(({ crawl }) => crawl?.state === 'running'));
+  const reaping = $derived(
+    [...library.groups.values()].some(({ kind, status }) => kind === 'site' && status.state === 'running'),
+  );
   const needsRoom = $derived(total >= LARGE && !host.savesItself && !folders.of());
   // Once said, it stays while there is work, so that the list does not jump with the speed.
   let long = $state(false);

@@ -2,7 +2,7 @@
 <script lang="ts">
   import { csvOf } from '../../formats/lists/tables/csv';
   import { safeName } from '../../formats/files/file-name';
-  import type { Group } from '../../model/jobs/group';
+  import type { SiteGroup } from '../../model/jobs/group';
   import { handToBrowser } from '../../save/pickers';
   import ProblemNote from '../list/ProblemNote.svelte';
   import AddressList from './AddressList.svelte';
@@ -11,8 +11,11 @@
   import { reapAgain } from './start-reap';
   import { failureOf, mayWantLogin } from './words';
 
-  const { group, addresses, unchecked }: { group: Group; addresses: ListedAddress[]; unchecked?: string } =
-    $props();
+  const {
+    group,
+    addresses,
+    unchecked,
+  }: { group: SiteGroup; addresses: ListedAddress[]; unchecked?: string } = $props();
   const logins = $derived(
     new Map(
       addresses.flatMap(({ problem }) =>
@@ -31,7 +34,7 @@
   <div class="buttons">
     <button onclick={exportCsv}>Export as CSV</button>
     {#if addresses.some(({ problem }) => problem && mayWantLogin(problem))}
-      <BrowserLoginButton id={group.id} crawl={group.crawl} />
+      <BrowserLoginButton {group} />
     {/if}
   </div>
   {#each logins as [origin, problem] (origin)}

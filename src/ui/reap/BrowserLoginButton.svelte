@@ -1,12 +1,12 @@
 <!-- @component Runs a reap again with the browser's login, where there is one and the reap went without it. -->
 <script lang="ts">
-  import type { Crawl } from '../../model/jobs/reap';
+  import type { SiteGroup } from '../../model/jobs/group';
   import { host } from '../client/host';
   import { reapAgain } from './start-reap';
 
-  const { id, crawl }: { id: string; crawl?: Crawl } = $props();
+  const { group }: { group: SiteGroup } = $props();
 </script>
 
-{#if host.hasBrowserLogin && !crawl?.hasBrowserLogin}
-  <button onclick={() => reapAgain(id, {}, { browserLogin: true })}>Use this browser’s login</button>
+{#if host.hasBrowserLogin && !group.selection.browserLogin}
+  <button onclick={() => reapAgain(group.id, {}, { browserLogin: true })}>Use this browser’s login</button>
 {/if}

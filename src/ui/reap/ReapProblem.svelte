@@ -1,7 +1,7 @@
 <!-- @component Why a reap waits or has stopped, with the ways on that a reap has. -->
 <script lang="ts">
   import type { Problem } from '../../model/problem';
-  import type { Crawl } from '../../model/jobs/reap';
+  import type { SiteGroup } from '../../model/jobs/group';
   import { send } from '../client/send';
   import ProblemNote from '../list/ProblemNote.svelte';
   import { formatCount } from '../../text/units';
@@ -11,13 +11,14 @@
 
   const MORE_ADDRESSES = 10;
 
-  const { id, crawl, problem }: { id: string; crawl: Crawl; problem: Problem } = $props();
+  const { group, problem }: { group: SiteGroup; problem: Problem } = $props();
+  const { id, status } = $derived(group);
   const maxAddresses = $derived('limit' in problem ? MORE_ADDRESSES * problem.limit : 0);
   const retry = (): Promise<void> => send('resume', { targets: { groups: [id] } });
 </script>
 
-<ProblemNote {problem} {retry} calm={crawl.state !== 'blocked'} text={stopText(problem, crawl.state)}>
-  {#if crawl.state === 'waiting'}<button onclick={retry}>Try now</button>{/if}
+<ProblemNote {problem} {retry} calm={status.state !== 'blocked'} text={stopText(problem, status.state)}>
+  {#if status.state === 'waiting'}<button onclick={retry}>Try now</button>{/if}
   {#if problem.kind === 'site-shrunk'}
     <button onclick={() => reapAgain(id, { acceptsLoss: true })}>Take the site as it is now</button>
   {:else if problem.kind === 'address-limit'}
@@ -25,5 +26,5 @@
       Go on to {formatCount(maxAddresses)}
     </button>
   {/if}
-  {#if mayWantLogin(problem)}<BrowserLoginButton {id} {crawl} />{/if}
+  {#if mayWantLogin(problem)}<BrowserLoginButton {group} />{/if}
 </ProblemNote>

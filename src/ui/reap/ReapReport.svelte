@@ -1,7 +1,6 @@
 <!-- @component What a reap took, what it could not get, and what it left out and why. -->
 <script lang="ts">
-  import type { Group } from '../../model/jobs/group';
-  import type { Crawl } from '../../model/jobs/reap';
+  import type { SiteGroup } from '../../model/jobs/group';
   import { seenFrom } from '../../model/sharing';
   import FileTree from '../collections/FileTree.svelte';
   import DownloadProblem from '../list/DownloadProblem.svelte';
@@ -17,17 +16,17 @@
   const REST_FACTOR = 10;
   const LEAST_REST_MS = 500;
 
-  const { group, crawl }: { group: Group; crawl: Crawl } = $props();
+  const { group }: { group: SiteGroup } = $props();
   let report = $state.raw<Report>();
   let reading = $state(false);
-  let readAt: Group | undefined;
+  let readAt: SiteGroup | undefined;
 
   $effect(() => {
     if (reading || readAt === group) return;
     readAt = group;
     reading = true;
     const began = performance.now();
-    readReport(group.id, crawl.run > 1)
+    readReport(group.id, group.crawl.run > 1)
       .then((read) => (report = read))
       .catch((error: unknown) => notices.fail(error))
       .finally(() =>

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Group } from '../../model/jobs/group';
+  import type { SiteGroup } from '../../model/jobs/group';
   import { hasEnded } from '../../model/jobs/reap';
   import { isFinished, WORKING_STATES } from '../../model/status';
   import { canPickFolder } from '../../save/pickers';
@@ -15,13 +15,8 @@
   import { reapAgain } from './start-reap';
   import { BROWSE_COMMAND, crawlWords, NEEDS_SERVER } from './words';
 
-  interface Props {
-    group: Group;
-    crawl: NonNullable<Group['crawl']>;
-  }
-
-  const { group, crawl }: Props = $props();
-  const { id, tally } = $derived(group);
+  const { group }: { group: SiteGroup } = $props();
+  const { id, tally, crawl, status, selection } = $derived(group);
   const row = $derived(rowOfGroup(group));
   const finished = $derived(isFinished(row.state));
   const { waiting = 0, listed = 0, new: added, changed, unchanged, gone, failed } = $derived(crawl.counts);
@@ -32,7 +27,7 @@
       (crawl.run > 1 ? 0 : Math.ceil((waiting * tally.stored) / (tally.files || 1))),
   );
   const proof = $derived(proofOfGroup(group));
-  const adjust = $derived(crawl.purpose === 'mirror' && !unadjusted.has(id));
+  const adjust = $derived(selection.purpose === 'mirror' && !unadjusted.has(id));
   const troubled = $derived((tally.states.blocked ?? 0) + (tally.states.waiting ?? 0));
   let picking = $state(false);
 
@@ -42,8 +37,8 @@
 <RowFrame
   {row}
   {proof}
-  words={[...crawlWords(crawl), formatSize(tally.stored)]}
-  resumable={row.state === 'paused' || (row.state === 'blocked' && !hasEnded(crawl))}
+  words={[...crawlWords(group), formatSize(tally.stored)]}
+  resumable={row.state === 'paused' || (row.state === 'blocked' && !hasEnded(status))}
 >
   {#snippet map()}
     <ByteMap
@@ -65,10 +60,10 @@
     <button onclick={async () => (await saving()).saveSiteAsZip(group, adjust)}>Save as ZIP</button>
   {/snippet}
   {#snippet notes()}
-    {#if crawl.problem}
-      <ReapProblem {id} {crawl} problem={crawl.problem} />
+    {#if status.problem && group.heldAt === undefined}
+      <ReapProblem {group} problem={status.problem} />
     {/if}
-    {#if crawl.state === 'running' && crawl.crawlDelayMs && crawl.crawlDelayMs >= 1000}
+    {#if status.state === 'running' && crawl.crawlDelayMs && crawl.crawlDelayMs >= 1000}
       <p class="hint">
         The site’s robots.txt asks for {formatDuration(crawl.crawlDelayMs)} between requests.
       </p>
@@ -96,7 +91,7 @@
     {/if}
     {#if !WORKING_STATES.includes(row.state) && (tally.files > 0 || failed)}
       <div class="buttons">
-        {#if crawl.purpose === 'mirror'}
+        {#if selection.purpose === 'mirror'}
           <label class="choice">
             <input type="checkbox" checked={adjust} onchange={() => toggle(unadjusted, id)} />
             Adjust links for local browsing
@@ -114,7 +109,7 @@
   {/snippet}
   {#snippet details()}
     {#await import('./ReapReport.svelte') then { default: ReapReport }}
-      <ReapReport {group} {crawl} />
+      <ReapReport {group} />
     {/await}
   {/snippet}
 </RowFrame>

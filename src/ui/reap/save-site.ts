@@ -63,7 +63,7 @@ export async function saveSiteAsFolder(group: Group, adjust: boolean): Promise<v
 
 async function isWorthSaving(group: Group): Promise<boolean> {
   const isDone = isFinished(rowOfGroup(group).state);
-  const { new: added, changed, unchanged } = group.crawl?.counts ?? {};
+  const { new: added, changed, unchanged } = group.kind === 'site' ? group.crawl.counts : {};
   // Reading a large site could outlast the click that a picker needs.
   if (isDone && (added || changed || unchanged)) return true;
   const { files } = await readSite(database, group.id);
@@ -95,7 +95,7 @@ async function conclude({ reap, files, lost, pathOf }: Site, adjusted: boolean):
   if (lost.length > 0) {
     const text = `Saved without ${some(lost)}, which another row has started over. Press “Fetch what is missing”.`;
     notices.show({ text, failure: true });
-  } else if (reap.state === 'done') await send('reapSaved', { id: reap.id, run: reap.run });
+  } else if (reap.status.state === 'complete') await send('reapSaved', { id: reap.id, run: reap.run });
   if (reap.needsServer) notices.show({ text: `${NEEDS_SERVER} ${BROWSE_COMMAND}` });
   else if (start) notices.show({ text: `To browse the site, open ${start}.` });
 }

@@ -1,5 +1,7 @@
 import type { Problem } from '../../model/problem';
-import { MAX_PAGE_BYTES, type Crawl } from '../../model/jobs/reap';
+import type { SiteGroup } from '../../model/jobs/group';
+import { MAX_PAGE_BYTES } from '../../model/jobs/reap';
+import type { DownloadState } from '../../model/status';
 import type { ReapCounts, SkipReason } from '../../model/jobs/reap-address';
 import { causeOf } from '../../text/causes';
 import { explain, sentenceOf } from '../words/problems';
@@ -41,7 +43,7 @@ export function failureOf(problem: Problem): string {
 }
 
 /** Undefined where a download's own sentence fits a reap too. */
-export function stopText(problem: Problem, state: Crawl['state']): string | undefined {
+export function stopText(problem: Problem, state: DownloadState): string | undefined {
   if (!needsOtherLink(problem)) return undefined;
   const next =
     state === 'blocked'
@@ -66,7 +68,7 @@ export const NEEDS_SERVER =
 export const BROWSE_COMMAND = 'keepbytes --browse FOLDER';
 
 /** "120 found", "80 fetched", "3 skipped"; after a refresh, what it made of them. */
-export function crawlWords({ counts, run, problem }: Crawl): string[] {
+export function crawlWords({ crawl: { counts, run }, status: { problem } }: SiteGroup): string[] {
   if (problem?.kind === 'site-shrunk') return [`${formatCount(problem.had)} kept`];
   const sum = (...outcomes: (keyof ReapCounts)[]): number =>
     outcomes.reduce((total, outcome) => total + (counts[outcome] ?? 0), 0);

@@ -7,7 +7,7 @@ import { filesOf } from './save-group';
 export async function exportQueue(): Promise<void> {
   const files = await Promise.all(
     library.rows.map(async ({ kind, id, name }) => {
-      if (kind === 'group' && library.groups.get(id)?.crawl) return [];
+      if (kind === 'group' && library.groups.get(id)?.kind === 'site') return [];
       if (kind === 'group')
         return (await filesOf(id)).map((file) => ({
           ...file,

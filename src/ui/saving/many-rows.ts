@@ -14,7 +14,7 @@ import { causeOf } from '../../text/causes';
 import { counted } from '../../text/units';
 
 /** A site or a video is made from its downloads, and is not a list of them. */
-export const isList = (group: Group): boolean => !group.crawl && !group.video;
+export const isList = (group: Group): boolean => group.kind === 'collection';
 export const groupsOf = (rows: readonly Row[]): Group[] =>
   library.recordsOf(rows).filter((record) => 'tally' in record);
 
@@ -50,8 +50,8 @@ export async function exportSums(rows: readonly Row[]): Promise<void> {
 /** As they are, signatures included, since they are copied to be used. */
 export async function copyLinks(rows: readonly Row[]): Promise<void> {
   const links = new Set((await filesOfRows(rows)).map(({ download }) => currentLink(download).url));
-  for (const { video, crawl } of groupsOf(rows)) {
-    const link = video?.link.url ?? crawl?.root;
+  for (const group of groupsOf(rows)) {
+    const link = group.kind === 'site' ? group.crawl.root : group.kind === 'video' && group.link.url;
     if (link) links.add(link);
   }
   const text = await navigator.clipboard.writeText([...links].join('\n')).then(

@@ -81,7 +81,7 @@ export async function saveAllToFolder(rows: readonly Row[]): Promise<void> {
       for (const batch of batchesOf(downloads, storedBytes, BATCH))
         await write(batch.flatMap(ownFiles).map((file) => entryOf(database, file)));
       // Last, since groups then save themselves, and a cancel would not stop them.
-      const groups = groupsOf(rows).filter((group) => !group.crawl && !folders.of(group.id));
+      const groups = groupsOf(rows).filter((group) => group.kind !== 'site' && !folders.of(group.id));
       await folders.share(
         root!,
         groups.map(({ id }) => id),

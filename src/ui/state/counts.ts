@@ -35,7 +35,7 @@ export function countsOf(record: Download | Group): Counts {
     const awaitsChoice = record.status.problem?.kind === 'video-choice';
     return one(awaitsChoice ? 'paused' : stateOfDownload(record), record.proof);
   }
-  return record.crawl || record.video ? one(stateOfGroup(record), proofOfGroup(record)) : record.tally;
+  return record.kind !== 'collection' ? one(stateOfGroup(record), proofOfGroup(record)) : record.tally;
 }
 
 export function sumOf(all: readonly Counts[]): Counts {

@@ -26,7 +26,7 @@ const LEAST_SPAN_MS = 3000;
 export function partOf(record: Download | Group): Part {
   if ('tally' in record) {
     const { files, unsized = 0, total, stored } = record.tally;
-    const unvisited = record.crawl?.counts.waiting ?? 0;
+    const unvisited = record.kind === 'site' ? (record.crawl.counts.waiting ?? 0) : 0;
     return { files: files + unvisited, sized: files - Math.max(0, unsized), total, stored };
   }
   const { total } = record;

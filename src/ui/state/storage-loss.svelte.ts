@@ -51,7 +51,9 @@ class StorageLoss {
     if (!this.#marker || this.underThisPage || !library.loaded) return;
     const rows = library.rows.filter(({ state }) => state !== 'saved');
     if (rows.length === 0) return localStorage.removeItem(UNSAVED);
-    const links = rows.slice(0, MOST_LINKS).filter(({ id }) => !untrack(() => library.groups.get(id)?.crawl));
+    const links = rows
+      .slice(0, MOST_LINKS)
+      .filter(({ id }) => untrack(() => library.groups.get(id)?.kind) !== 'site');
     const unsaved: Unsaved = {
       count: rows.length,
       names: rows.slice(0, MOST_NAMES).map(({ name }) => name),

@@ -26,12 +26,12 @@
   const { id, video } = $derived(group);
   const { files, stored, states } = $derived(group.tally);
   const row = $derived(rowOfGroup(group));
-  const trouble = $derived(['waiting', 'blocked'].includes(row.state) ? video.trouble : undefined);
+  const problem = $derived(['waiting', 'blocked'].includes(row.state) ? group.status.problem : undefined);
   const words = $derived(
     isFinished(row.state)
       ? [formatSize(stored), `${formatDuration(video.seconds * 1000)} long`]
       : [
-          ...(trouble?.problem.kind === 'outside-hours' ? startWords(library.settings.hours) : []),
+          ...(problem?.kind === 'outside-hours' ? startWords(library.settings.hours) : []),
           `${formatCount(states.complete ?? 0)} of ${counted(files, 'part')}`,
           ...progressWords(stored, expectedSizeOf(group) || undefined, library.speedOfGroup(group.id)),
         ],
@@ -68,17 +68,17 @@
     {/if}
   {/snippet}
   {#snippet notes()}
-    {#if trouble}
-      {#if trouble.file}<p class="hint">Held up at <bdi>{trouble.file}</bdi></p>{/if}
+    {#if problem}
+      {#if group.heldAt}<p class="hint">Held up at <bdi>{group.heldAt}</bdi></p>{/if}
       <ProblemNote
-        problem={trouble.problem}
+        {problem}
         offered={['replace-link', 'start-over']}
         retry={resume}
-        calm={trouble.retries}
+        calm={row.state === 'waiting'}
       >
-        {#if trouble.retries}<button onclick={resume}>Try now</button>{/if}
+        {#if row.state === 'waiting'}<button onclick={resume}>Try now</button>{/if}
         {@render steps()}
-        {#if hasAllSegments(group) && trouble.problem.kind !== 'changed'}
+        {#if hasAllSegments(group) && problem.kind !== 'changed'}
           <button onclick={() => saveVideoByHand(group)}>Save anyway</button>
         {/if}
       </ProblemNote>
@@ -91,9 +91,9 @@
       </p>{/if}
   {/snippet}
   {#snippet details()}
-    <code>{maskedOf(video.link.url)}</code>
+    <code>{maskedOf(group.link.url)}</code>
     <div class="buttons">
-      {#if !trouble}{@render steps()}{/if}
+      {#if !problem}{@render steps()}{/if}
       <QueuePlace {row} />
     </div>
   {/snippet}

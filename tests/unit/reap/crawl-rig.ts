@@ -128,13 +128,14 @@ export async function startRig(serve, prepare?) {
     },
     /** Waits for the end, and gives each address's outcome or reason, the counts, and what an export holds. */
     async result(of = id) {
-      await until(async () => !['running', 'waiting'].includes((await readReap(database, of)).state));
+      await until(async () => !['running', 'waiting'].includes((await readReap(database, of)).status.state));
       const site = await readSite(database, of);
       const [exact, adjusted] = [await exported(site, false), await exported(site, true)];
       const addresses = await readAddresses(database, of);
       const reported = addresses.filter(countedAs);
       return {
         ...site.reap,
+        ...site.reap.status,
         addresses,
         adjusted,
         outcomes: Object.fromEntries(

@@ -97,7 +97,7 @@ test('a download that the user already has is neither replaced, nor taken for th
   await rig.commands().add({ files: [{ url: `${H}/docs` }, { url: `${H}/docs/a.txt` }] });
   const causes = async () => (await rig.working()).map(({ status }) => status.problem?.kind);
   await expect.poll(causes, { timeout: 30_000 }).toEqual(['page-instead']);
-  await rig.commands().overrule({ url: `${H}/docs` });
+  await rig.commands().overrule({ key: `${H}/docs` });
   await expect.poll(() => rig.working(), { timeout: 30_000 }).toEqual([]);
   site['/docs/a.txt'].body = 'new';
   await rig.begin('/docs');
@@ -161,7 +161,7 @@ test('an address that always fails while its server answers others is given up a
   );
   await rig.begin('/');
   const { state, addresses, contents } = await rig.result();
-  expect([state, Object.keys(contents)]).toEqual(['done', ['/', '/fine']]);
+  expect([state, Object.keys(contents)]).toEqual(['complete', ['/', '/fine']]);
   expect(
     Object.fromEntries(brokenLinks(addresses).map(({ url, problem }) => [url.replace(H, ''), problem.kind])),
   ).toEqual({
@@ -211,7 +211,7 @@ test('a broken link is listed under the address that pages hold, with those that
 
 test.each([
   ['/login?next=%2F', { state: 'blocked', problem: { kind: 'login-needed' } }],
-  ['/gate', { state: 'done', counts: { failed: 3 } }],
+  ['/gate', { state: 'complete', counts: { failed: 3 } }],
 ])('when every page redirects to %s, the reap says so and keeps them', async (wall, expected) => {
   const site = { '/': page('a'), '/a': page('b'), '/b': page() };
   let isWalled = false;
@@ -291,7 +291,7 @@ test('a host that pages borrow from cannot hold a reap, or its refresh, by askin
   for (const run of [1, 2]) {
     await rig.begin('/');
     const result = await rig.result();
-    expect(result).toMatchObject({ state: 'done', run, counts: { failed: 8 } });
+    expect(result).toMatchObject({ state: 'complete', run, counts: { failed: 8 } });
     expect(new Set(brokenLinks(result.addresses).map(({ problem }) => problem.kind))).toEqual(
       new Set(['rate-limited']),
     );
@@ -356,8 +356,8 @@ test('a login is known by its form, or by standing in for all the pages that are
   });
 
   const forum = { body: form.body + page(...Array.from({ length: 20 }, (_, index) => `t${index}`)).body };
-  expect((await reapAfter('/', { ...site(forum), '/': wall })).state).toBe('done');
-  expect((await reapAfter('/m', { '/m': { to: '/m/' }, '/m/': form })).state).toBe('done');
+  expect((await reapAfter('/', { ...site(forum), '/': wall })).state).toBe('complete');
+  expect((await reapAfter('/m', { '/m': { to: '/m/' }, '/m/': form })).state).toBe('complete');
 });
 
 test.each([

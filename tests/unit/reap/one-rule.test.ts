@@ -124,7 +124,7 @@ test('after any history, a reap exports what a fresh one does, and reports the d
           const fresh = await other.result();
           await other.stop();
           expect(result.state).toBe(fresh.state);
-          if (result.state !== 'done') return;
+          if (result.state !== 'complete') return;
           expectAsFresh(result, fresh, earlier, site);
           lastRuns[id] = hashes(result.contents);
         }
@@ -132,7 +132,7 @@ test('after any history, a reap exports what a fresh one does, and reports the d
           const count = rig.requested.length + requests;
           const id = await rig.begin('/d/', chosen);
           await rig.until(
-            async () => rig.requested.length >= count || (await rig.reap(id)).state !== 'running',
+            async () => rig.requested.length >= count || (await rig.reap(id)).status.state !== 'running',
           );
           return id;
         }
@@ -143,13 +143,13 @@ test('after any history, a reap exports what a fresh one does, and reports the d
           if (next.overlap) await rig.result(await rig.begin(next.overlap, next.options));
           if (next.download) {
             await rig.commands().add({ files: [{ url: H + next.download }] });
-            if (next.startOver) await rig.commands().startOver({ url: H + next.download });
+            if (next.startOver) await rig.commands().startOver({ key: H + next.download });
             await rig.until(async () => (await rig.working()).every(({ status }) => status.problem));
           }
           if (next.pause) {
             const id = await begin(next.pause, next.after);
             await rig.commands().pause({ targets: { groups: [id] } });
-            if ((await rig.reap(id)).state === 'done') await check(id, next.pause);
+            if ((await rig.reap(id)).status.state === 'complete') await check(id, next.pause);
           }
           if (next.refresh) {
             const id = await begin(next.refresh, next.restartAfter ?? 0);

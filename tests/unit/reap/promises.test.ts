@@ -41,7 +41,10 @@ test.each([
     site['/sub/deep/two.zip'] = zip(version);
     await rig.begin('/', { purpose });
     const result = await rig.result();
-    expect(result).toMatchObject({ state: 'done', contents: { ...contents, '/sub/deep/two.zip': version } });
+    expect(result).toMatchObject({
+      state: 'complete',
+      contents: { ...contents, '/sub/deep/two.zip': version },
+    });
     expect(result.counts.unlinked ?? 0).toBe(0);
   }
 });
@@ -68,12 +71,15 @@ test.each([
 
   isDown = false;
   await rig.commands().resume({ targets: { groups: [id] } });
-  expect(await rig.result()).toMatchObject({ state: 'done', contents, counts: { unchanged: 7 } });
+  expect(await rig.result()).toMatchObject({ state: 'complete', contents, counts: { unchanged: 7 } });
   expect(await rig.storedParts()).toBe(7);
 
   isDown = true;
   await rig.begin('/', {}, false, true);
-  expect(await rig.result()).toMatchObject({ state: 'done', contents: { '/': '<h1>Down for maintenance' } });
+  expect(await rig.result()).toMatchObject({
+    state: 'complete',
+    contents: { '/': '<h1>Down for maintenance' },
+  });
   await rig.commands().remove({ targets: 'all' });
   expect(await rig.storedParts()).toBe(0);
 });
@@ -83,8 +89,8 @@ test('narrower options, or a new version of every page, raise no question', asyn
   const rig = await startRig((path) => site[path]);
   await rig.result(await rig.begin('/'));
   for (const [path, reply] of Object.entries(site)) if (reply.body) reply.body += path;
-  expect(await rig.result(await rig.begin('/'))).toMatchObject({ state: 'done', counts: { changed: 7 } });
-  expect((await rig.result(await rig.begin('/', { depth: 0 }))).state).toBe('done');
+  expect(await rig.result(await rig.begin('/'))).toMatchObject({ state: 'complete', counts: { changed: 7 } });
+  expect((await rig.result(await rig.begin('/', { depth: 0 }))).state).toBe('complete');
 });
 
 const ACTIONS = {

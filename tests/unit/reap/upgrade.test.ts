@@ -83,7 +83,11 @@ test('a reap of storage version 1 opens whole, finishes its large file and refre
 
   await rig.commands().resume({ targets: { groups: [id] } });
   contents['/big.zip'] = zip('b').body;
-  expect(await rig.result(id)).toMatchObject({ state: 'done', contents, counts: { changed: 1, gone: 1 } });
+  expect(await rig.result(id)).toMatchObject({
+    state: 'complete',
+    contents,
+    counts: { changed: 1, gone: 1 },
+  });
   expect(fetched.filter(([path, start]) => path !== '/robots.txt' && !(start > 0))).toEqual([]);
 
   await rig.begin('/');

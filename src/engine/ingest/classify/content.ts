@@ -54,7 +54,7 @@ function standInOf(exchange: Exchange, head: Head, host: string): Problem | unde
   if (given.lenient || matchesChecksum || hasListedSize || isMidway || key.startsWith('data:'))
     return undefined;
   const name = head.disposition && !given.name ? fileNameOf(key, head.disposition) : download.name;
-  if (head.kind && !download.segment && rulesOut(name, head.kind))
+  if (head.kind && !download.isPart && rulesOut(name, head.kind))
     return { kind: 'other-kind', host, found: head.kind };
   const text = textIn(head.opening);
   if (text === undefined) return undefined;
@@ -72,8 +72,8 @@ export function nothingInstead(
   { download, source, matchesChecksum }: Exchange,
   name: string,
 ): Problem | undefined {
-  const { given, total, totalConfirmed, segment } = download;
-  const mayBeEmpty = given.lenient || matchesChecksum || segment || (totalConfirmed && total === 0);
+  const { given, total, totalConfirmed, isPart } = download;
+  const mayBeEmpty = given.lenient || matchesChecksum || isPart || (totalConfirmed && total === 0);
   return mayBeEmpty || !promisesFormat(name)
     ? undefined
     : { kind: 'other-kind', host: hostOf(source.url), found: 'nothing' };

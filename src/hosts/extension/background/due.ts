@@ -12,7 +12,9 @@ export function dueAt(
   const opening = new Date(now);
   opening.setHours(0, hours?.from ?? 0, 0, 0);
   if (opening.getTime() <= now) opening.setDate(opening.getDate() + 1);
-  const crawls = groups.flatMap(({ crawl }) => (crawl && /running|waiting/.test(crawl.state) ? crawl : []));
+  const crawls = groups.flatMap(({ kind, status }) =>
+    kind === 'site' && /running|waiting/.test(status.state) ? status : [],
+  );
   const times = [...downloads.map(({ status }) => status), ...crawls].map((work) =>
     work.problem?.kind === 'outside-hours' ? opening.getTime() : ('retryAt' in work && work.retryAt) || now,
   );

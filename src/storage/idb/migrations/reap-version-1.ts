@@ -1,6 +1,5 @@
 import type { IDBPTransaction } from 'idb';
 import type { Download } from '../../../model/download';
-import type { Reap } from '../../../model/jobs/reap';
 import { isCurrent, type Address, type Copy } from '../../../model/jobs/reap-address';
 import type { DownloadState } from '../../../model/status';
 import { countedFile } from '../tally';
@@ -78,7 +77,7 @@ async function moveOut(transaction: Upgrade, from: string, earlier: DownloadV1):
 }
 
 /** A run now lasts until its large files are whole. */
-async function reopen(transaction: Upgrade, reap: Reap, states: Set<DownloadState>): Promise<void> {
+async function reopen(transaction: Upgrade, reap: { id: string }, states: Set<DownloadState>): Promise<void> {
   const state = states.has('paused')
     ? 'paused'
     : states.size === 1 && states.has('blocked')

@@ -2,8 +2,8 @@ import { backoffMs } from '../../engine/reply';
 import { isFreed, isWhole, type Download } from '../../model/download';
 import { problemOf, type Problem } from '../../model/problem';
 import { currentLink } from '../../model/sources';
-import type { VideoGroup } from '../../model/jobs/group';
-import type { Video, VideoLink, VideoTrouble } from '../../model/jobs/video';
+import type { JobLink, VideoGroup } from '../../model/jobs/group';
+import { transition, type StatusEvent } from '../../model/status';
 import { Mutex, Signal } from '../../lib/waiting';
 import { isRefusal, Playlists } from './playlists';
 import type { VideoPorts } from './ports';
@@ -28,15 +28,22 @@ const STEP_MS = 100;
 const MEND_MS = 500;
 const LONGEST_WAIT_MS = 20_000;
 
+interface Standing {
+  event: StatusEvent;
+  heldAt?: string;
+}
+
+const CHECKING: Standing = { event: { type: 'verify' } };
+
 /** Sees one video through: checks its segments, renews expired links, and says what holds it up. */
-export class Keeper {
+export class VideoJob {
   private readonly stored: StoredVideo;
   private checks: TrackCheck[] = [];
   /** How often each download has been mended in vain. */
   private readonly tries = new Map<string, number>();
   private hasMended = false;
-  /** Trouble that only the user can end. */
-  private verdict?: VideoTrouble;
+  /** A problem that only the user can end. */
+  private verdict?: Standing;
   private readonly wakeUp: Signal;
   /** Ends the wait between two steps. */
   private readonly hurry: Signal;
@@ -74,7 +81,7 @@ export class Keeper {
   }
 
   /** Reads the playlists at `link` and goes on with what they name. Rejects with `changed` for another video. */
-  async replaceLink(link: VideoLink): Promise<void> {
+  async replaceLink(link: JobLink): Promise<void> {
     await this.loaded;
     await this.mutex.run(async () => {
       await this.renewLinks(link);
@@ -103,7 +110,7 @@ export class Keeper {
           (error: unknown) => this.fail(error),
         ),
       );
-      if (this.group.video.checked) break;
+      if (this.isChecked) break;
       failures = failed ? failures + 1 : 0;
       const paceMs = this.hasMended ? MEND_MS : STEP_MS;
       await this.hurry.wait(backoffMs({ firstMs: paceMs, mostMs: LONGEST_WAIT_MS }, failures + 1, 0));
@@ -118,16 +125,17 @@ export class Keeper {
     this.hasMended = false;
     const files = [...this.stored.files.values()];
     if (files.some(isFreed)) return;
-    if (this.group.video.checked && files.every(isWhole)) return;
+    if (this.isChecked && files.every(isWhole)) return;
     if (this.verdict || files.some(({ status }) => status.state === 'paused'))
-      return this.describe({ checked: false, trouble: this.verdict });
+      return this.move(this.verdict ?? CHECKING);
     if (await this.mendFailures()) return;
     const [first] = this.failing().sort((a, b) => Number(retries(a)) - Number(retries(b)));
     const problem = first?.status.problem;
-    await this.describe({
-      checked: false,
-      trouble: problem && { problem, file: first.name, retries: retries(first) },
-    });
+    await this.move(
+      problem
+        ? { event: { type: retries(first) ? 'wait' : 'block', problem }, heldAt: first.name }
+        : CHECKING,
+    );
     for (const check of this.checks) {
       check.rewind();
       const finding = await check.advance(this.over.signal);
@@ -135,7 +143,11 @@ export class Keeper {
     }
     if (!this.checks.every(({ done }) => done)) return;
     await this.expectUnchanged();
-    await this.describe({ checked: true, trouble: undefined });
+    await this.move({ event: { type: 'complete' } });
+  }
+
+  private get isChecked(): boolean {
+    return this.group.status.state === 'complete';
   }
 
   private failing(): Download[] {
@@ -154,7 +166,7 @@ export class Keeper {
       .map(({ key }) => key)
       .filter((key) => (this.tries.get(key) ?? 0) < TRIES);
     if (keys.length === 0) return false;
-    await this.renewLinks(this.group.video.link).catch(unlessRefused);
+    await this.renewLinks(this.group.link).catch(unlessRefused);
     for (const key of keys) this.tries.set(key, (this.tries.get(key) ?? 0) + 1);
     this.hasMended = true;
     await this.ports.engine.requeue(keys);
@@ -168,8 +180,8 @@ export class Keeper {
     this.tries.set(name, tries);
     if (fault === 'too-large' || tries >= (range ? 2 : TRIES)) {
       const problem: Problem = { kind: 'bad-segment', fault, number: index + 1, count: segments.length };
-      this.verdict = { problem, file: this.stored.file(url).name };
-      return this.describe({ trouble: this.verdict });
+      this.verdict = { event: { type: 'block', problem }, heldAt: this.stored.file(url).name };
+      return this.move(this.verdict);
     }
     this.hasMended = true;
     // A file that holds many segments is compared with the server's, which keeps what is right.
@@ -179,23 +191,23 @@ export class Keeper {
 
   /** A video that was replaced on the server in the middle of the download would be half of each. */
   private async expectUnchanged(): Promise<void> {
-    const linkOf = (key: string): VideoLink => currentLink(this.stored.file(key));
+    const linkOf = (key: string): JobLink => currentLink(this.stored.file(key));
     await expectSameSegments(this.ports.engine, this.stored, linkOf, this.over.signal).catch((error) => {
       unlessRefused(error);
-      return this.renewLinks(this.group.video.link).catch(unlessRefused);
+      return this.renewLinks(this.group.link).catch(unlessRefused);
     });
   }
 
-  private async renewLinks(link: VideoLink): Promise<void> {
+  private async renewLinks(link: JobLink): Promise<void> {
     const { engine } = this.ports;
     const { signal } = this.over;
-    const links = await freshLinks(this.stored, new Playlists(engine, link, signal), this.group.video.choice);
-    const isNew = ([key, { url, headers }]: [string, VideoLink]): boolean => {
+    const links = await freshLinks(this.stored, new Playlists(engine, link, signal), this.group.selection);
+    const isNew = ([key, { url, headers }]: [string, JobLink]): boolean => {
       const old = currentLink(this.stored.file(key));
       return old.url !== url || JSON.stringify(old.headers) !== JSON.stringify(headers);
     };
     if (![...links].some(isNew)) return;
-    await expectSameSegments(engine, this.stored, (key) => links.get(key) as VideoLink, signal);
+    await expectSameSegments(engine, this.stored, (key) => links.get(key) as JobLink, signal);
     await engine.relink(links);
   }
 
@@ -203,22 +215,23 @@ export class Keeper {
   private async fail(error: unknown): Promise<boolean> {
     if (this.over.signal.aborted) return false;
     const problem = problemOf(error);
-    if (problem.kind === 'changed') this.verdict = { problem };
+    if (problem.kind === 'changed') this.verdict = { event: { type: 'block', problem } };
     // Where the store itself fails, the next step tries again.
-    await this.describe({ trouble: this.verdict ?? { problem, retries: true } }).catch(() => undefined);
+    await this.move(this.verdict ?? { event: { type: 'wait', problem } }).catch(() => undefined);
     return !this.verdict;
   }
 
-  private async describe(changes: Partial<Video>): Promise<void> {
-    const { id, video } = this.group;
-    const described = { ...video, ...changes };
-    if (this.over.signal.aborted || JSON.stringify(described) === JSON.stringify(video)) return;
-    await this.ports.engine.describe(
-      id,
-      described,
-      changes.checked ? this.stored.tracks[0]?.[0]?.url : undefined,
-    );
-    this.group.video = described;
+  private move({ event, heldAt }: Standing): Promise<void> {
+    return this.describe({ status: transition(this.group.status, event), heldAt });
+  }
+
+  private async describe(changes: Partial<Pick<VideoGroup, 'link' | 'status' | 'heldAt'>>): Promise<void> {
+    const { group } = this;
+    if (this.over.signal.aborted || JSON.stringify({ ...group, ...changes }) === JSON.stringify(group))
+      return;
+    const announce = changes.status?.state === 'complete' ? this.stored.tracks[0]?.[0]?.url : undefined;
+    await this.ports.engine.describe({ id: group.id, ...changes }, announce);
+    Object.assign(group, changes);
   }
 }
 
