@@ -22,7 +22,7 @@ export const MAY_IMPORT = {
 };
 
 /** The engine's folders. Each may import those after it, and the interfaces at the root. */
-const ENGINE_PARTS = ['commands', 'queue', 'transfer', 'verify', 'ingest', 'stored', 'http'];
+const ENGINE_PARTS = ['commands', 'queue', 'transfer', 'verify', 'ingest', 'stored', 'read', 'http'];
 
 export default {
   forbidden: [

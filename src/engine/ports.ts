@@ -1,11 +1,11 @@
 import type { Bytes } from '../lib/bytes';
-import type { Algorithm, ChecksumList, PieceHashes } from '../model/checksum';
+import type { Algorithm } from '../model/checksum';
 import type { Download, FileSpec, Given, Politeness, Route } from '../model/download';
 import type { Group, GroupChange, JobLink, Member, VideoGroup } from '../model/jobs/group';
-import type { LogEntry } from '../model/live';
 import type { Range } from '../lib/range';
 import type { Settings } from '../model/settings';
-import type { StatusEvent, DownloadState } from '../model/status';
+import type { StatusEvent } from '../model/status';
+import type { Store } from '../storage/storage';
 import type { Clock } from '../lib/waiting';
 
 export interface FileRequest {
@@ -75,73 +75,6 @@ export interface Network {
   request(request: FileRequest): Promise<Reply>;
   /** Throws a `ProblemError` for a link that can never be fetched from here. */
   admit(url: string): void;
-}
-
-export interface ChunkInfo extends Range {
-  /** An index into the download's sources; -1 for a file on disk. */
-  source: number;
-}
-
-export interface Chunk {
-  start: number;
-  bytes: Bytes;
-  /** The same bytes. */
-  blob?: Blob;
-  source: number;
-}
-
-/** One download's new record and the chunk changes that it counts. */
-export interface Write {
-  download: Download;
-  /** The store holds nothing under its URL yet. */
-  isNew?: boolean;
-  /** Replaces a chunk that starts at the same offset. */
-  put?: Chunk[];
-  /** Chunks to delete, by start. */
-  drop?: number[];
-  /** Delete every chunk of this URL, of any generation, first. */
-  clear?: boolean;
-  pieces?: PieceHashes;
-  log?: LogEntry[];
-}
-
-/** All or nothing. */
-export interface Batch {
-  writes?: Write[];
-  /** Downloads to delete with their chunks, piece hashes and log. */
-  remove?: string[];
-  /** The store keeps each tally itself, from the downloads that name the group. */
-  groups?: GroupChange[];
-  members?: Member[];
-  removeMembers?: Omit<Member, 'path'>[];
-  /** Groups to delete with their members. */
-  removeGroups?: string[];
-  settings?: Settings;
-  /** Replaces them all. */
-  checksumLists?: ChecksumList[];
-}
-
-/** Any method may reject with the problem `storage-full` or `storage-failed`. */
-export interface Store {
-  commit(batch: Batch): Promise<void>;
-  settings(): Promise<Settings>;
-  /** Oldest first. */
-  checksumLists(): Promise<ChecksumList[]>;
-  /** In the order of `keys`. */
-  downloads(keys: readonly string[]): Promise<(Download | undefined)[]>;
-  downloadsIn(states: readonly DownloadState[]): Promise<Download[]>;
-  /** Those for which `needsEngine` holds. */
-  working(): Promise<Download[]>;
-  /** Of every download. */
-  keys(): Promise<string[]>;
-  groups(): Promise<Group[]>;
-  members(group: string): Promise<Member[]>;
-  /** The chunks that hold any byte of `range`, in order. */
-  chunks(download: Download, range: Range): Promise<ChunkInfo[]>;
-  /** Undefined when the chunk is unreadable or fails its check. It may use up `into`, as `readBlob` does. */
-  readChunk(download: Download, start: number, into?: Bytes): Promise<Bytes | undefined>;
-  pieces(key: string): Promise<PieceHashes | undefined>;
-  log(key: string): Promise<LogEntry[]>;
 }
 
 export interface Hasher {

@@ -3,7 +3,6 @@ import { isSavable, storedBytes, type Download } from '../model/download';
 import { type Group, isVideo, type VideoGroup } from '../model/jobs/group';
 import { groupBy } from '../lib/group-by';
 import { together } from '../lib/waiting';
-import { readDownloads, readGroups } from '../storage/idb/reads';
 import { batchesOf } from '../lib/batches';
 import { UNWATCHED, type Watch } from './entry';
 import { rowFilesOf } from './places';
@@ -63,15 +62,15 @@ export class AutoSave {
   }
 
   async #saveVideo(id: string | undefined, segment: Download): Promise<void> {
-    const { database, saveVideo, failed } = this.host;
-    const group = (await readGroups(database)).filter(isVideo).find((other) => other.id === id);
+    const { storage, saveVideo, failed } = this.host;
+    const group = (await storage.groups()).filter(isVideo).find((other) => other.id === id);
     if (group?.status.state === 'complete' && group.tally.states[segment.status.state] === group.tally.files)
       await saveVideo(group).catch((error) => failed({ ...segment, name: group.name }, error));
   }
 
   async #saveBatch(batch: Download[]): Promise<void> {
-    const { database, failed, around = (_, work) => work(UNWATCHED) } = this.host;
-    const read = together((keys: string[]) => readDownloads(database, keys));
+    const { storage, failed, around = (_, work) => work(UNWATCHED) } = this.host;
+    const read = together((keys: string[]) => storage.downloads(keys));
     const record = together((copies: Copy[][]) => recordSaved(this.host, copies.flat()));
     const writing = new Set(batch);
     let onWritten: () => void;
@@ -83,13 +82,13 @@ export class AutoSave {
     const saveOne = async (due: Download, watch: Watch): Promise<void> => {
       const download = await read(due.key);
       if (download?.status.state !== due.status.state || !isSavable(download)) return;
-      const its = (await (groups ??= readGroups(database))).filter(({ id }) => download.groups.includes(id));
+      const its = (await (groups ??= storage.groups())).filter(({ id }) => download.groups.includes(id));
       const copies: Copy[] = [];
-      for (const file of await rowFilesOf(database, download, its)) {
+      for (const file of await rowFilesOf(storage, download, its)) {
         const place = await this.host.placeOf(its.find(({ id }) => id === file.group));
         if (!place) continue;
         const given = await place.destination.write(
-          storedEntry(database, download, place.prefix + file.path),
+          storedEntry(storage, download, place.prefix + file.path),
           watch,
         );
         // A file is in the way. The download waits, with its bytes, until the user has decided.

@@ -1,7 +1,7 @@
 import { checksumOf } from '../model/download';
 import { groupBy } from '../lib/group-by';
 import { foldersOf } from '../model/jobs/listing-changes';
-import type { Reader } from '../storage/idb/reads';
+import type { StorageReader } from '../storage/storage';
 import { readPicks, readSeen, storePicks, storeSeen, type Picks } from './collection-store';
 import { fileInFolder, folderDestination, removeFromFolder } from './folder';
 import { isInFolder } from './in-folder';
@@ -48,9 +48,9 @@ function seenNow(group: string, path: string, wanted: string, { size, lastModifi
 }
 
 /** What was taken of a collection so far: its row's files, and those that only its folder holds. */
-export async function takenOf(database: Reader, group: string): Promise<Picks['files']> {
+export async function takenOf(storage: StorageReader, group: string): Promise<Picks['files']> {
   const taken = new Map((await readPicks(group)).files.map((file) => [file.path, file]));
-  for (const { download, path } of await filesIn(database, group)) {
+  for (const { download, path } of await filesIn(storage, group)) {
     const { key, total, sha256 } = download;
     const checksum =
       checksumOf(download) ?? (sha256 ? { algorithm: 'sha256', hex: sha256, from: 'user' } : undefined);
@@ -96,14 +96,14 @@ export interface Differences {
  * with the list. Undefined if the group was never saved to a folder.
  */
 export async function settleFolder(
-  database: Reader,
+  storage: StorageReader,
   root: FileSystemDirectoryHandle,
   prefix: string,
   group: string,
 ): Promise<Differences | undefined> {
   const seen = groupBy(await readSeen(group), ({ path }) => folded(path));
   if (seen.size === 0) return undefined;
-  const [picks, taken] = await Promise.all([readPicks(group), takenOf(database, group)]);
+  const [picks, taken] = await Promise.all([readPicks(group), takenOf(storage, group)]);
   const safePaths = pathsOf(taken.map(({ path }) => ({ key: path, path })));
   const confirmed = new Set(picks.gone.map((path) => prefix + safe(path)));
   const differences: Differences = { missing: [], altered: [], extra: [] };

@@ -50,20 +50,6 @@ export function idOf({ key, addedAt, generation, version }: Download): string {
   return [key, addedAt, generation, version?.seenAt].join();
 }
 
-/** A stored chunk is missing, unreadable or altered. */
-export class DamagedError extends Error {
-  constructor(readonly chunk: { key: string; generation: number; offset: number }) {
-    super(`The chunk at ${chunk.offset} is damaged`);
-  }
-}
-
-/** The download was removed, started over or repaired between two reads, so they may be of two versions. */
-export class ChangedError extends Error {
-  constructor() {
-    super('The download changed while it was being saved');
-  }
-}
-
 /** The folder is there, but the browser cannot make this path in it. */
 export class PathError extends Error {
   constructor(readonly path: string) {

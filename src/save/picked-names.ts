@@ -1,6 +1,6 @@
 import { openDB, type DBSchema, type IDBPDatabase } from 'idb';
 import { isFreed } from '../model/download';
-import { readInStates, type Reader } from '../storage/idb/reads';
+import type { StorageReader } from '../storage/storage';
 import { folded, numbered } from '../formats/files/paths';
 
 interface Schema extends DBSchema {
@@ -19,9 +19,9 @@ function open(): Promise<IDBPDatabase<Schema>> {
 }
 
 /** `wanted`, with a number where an earlier save of other content has that name. */
-export async function unusedName(database: Reader, wanted: string, content?: string): Promise<string> {
+export async function unusedName(storage: StorageReader, wanted: string, content?: string): Promise<string> {
   const db = await open();
-  if ((await db.count('names')) === 0) await takeNamesFromRows(database, db);
+  if ((await db.count('names')) === 0) await takeNamesFromRows(storage, db);
   for (let number = 1; ; number++) {
     const name = numbered(wanted, number);
     const earlier = await db.get('names', folded(name));
@@ -39,8 +39,8 @@ export async function reserveName(name: string, content = ''): Promise<() => Pro
 }
 
 /** Saves that were made before this record existed are known only to their rows. */
-async function takeNamesFromRows(database: Reader, db: IDBPDatabase<Schema>): Promise<void> {
-  const copies = (await readInStates(database, ['saved']))
+async function takeNamesFromRows(storage: StorageReader, db: IDBPDatabase<Schema>): Promise<void> {
+  const copies = (await storage.downloadsIn(['saved']))
     .filter(isFreed)
     .flatMap(({ savedAs }) => savedAs ?? []);
   const names = new Set(copies.map((copy) => folded(copy.in ?? copy.path)));

@@ -1,4 +1,4 @@
-import type { Reader } from '../storage/idb/reads';
+import type { StorageReader } from '../storage/storage';
 import { blobOf } from './entry';
 import { fileDestination } from './file';
 import { reserveName, unusedName } from './picked-names';
@@ -15,13 +15,13 @@ export interface Content {
 
 /** It empties the file that is picked, so it never offers the name of an earlier save that may be an only copy. */
 export async function pickFile(
-  database: Reader,
+  storage: StorageReader,
   wanted: string,
   { id, staysStored }: Content = {},
 ): Promise<Destination | undefined> {
   if (!canPickFile()) return browserDownloads;
   // Saving is the way out of a full quota, so it goes on without the record of names.
-  const suggestedName = await unusedName(database, wanted, id).catch(() => wanted);
+  const suggestedName = await unusedName(storage, wanted, id).catch(() => wanted);
   const handle = await window.showSaveFilePicker({ suggestedName }).catch(unlessCancelled);
   if (!handle) return undefined;
   const file = fileDestination(handle);

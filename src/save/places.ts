@@ -1,6 +1,6 @@
 import { pathOf, type Download } from '../model/download';
 import type { Group, Member } from '../model/jobs/group';
-import { readDownloads, readMembers, type Reader } from '../storage/idb/reads';
+import type { StorageReader } from '../storage/storage';
 import type { RowFile } from './entry';
 import { DistinctPaths } from '../formats/files/paths';
 
@@ -13,10 +13,10 @@ export function pathsOf(members: readonly Pick<Member, 'key' | 'path'>[]): Map<s
   return paths;
 }
 
-export async function filesIn(database: Reader, group: string): Promise<RowFile[]> {
-  const members = await readMembers(database, group);
+export async function filesIn(storage: StorageReader, group: string): Promise<RowFile[]> {
+  const members = await storage.members(group);
   // One download may stand under many paths, and its record then names them all.
-  const stored = await readDownloads(database, [...new Set(members.map(({ key }) => key))]);
+  const stored = await storage.downloads([...new Set(members.map(({ key }) => key))]);
   const downloads = new Map(stored.map((download) => [download?.key, download]));
   return members.flatMap(({ key, path }) => {
     const download = downloads.get(key);
@@ -35,7 +35,7 @@ export function ownFiles(download: Download): RowFile[] {
 
 /** Every path under which its own row and these groups list the download. A reaped site has none, since it is exported as a whole. */
 export async function rowFilesOf(
-  database: Reader,
+  storage: StorageReader,
   download: Download,
   groups: readonly Group[],
 ): Promise<RowFile[]> {
@@ -43,7 +43,7 @@ export async function rowFilesOf(
   for (const group of groups)
     for (const path of group.kind === 'site'
       ? []
-      : ((await pathsIn(database, group)).get(download.key) ?? []))
+      : ((await pathsIn(storage, group)).get(download.key) ?? []))
       files.push({ download, path, group: group.id });
   return files;
 }
@@ -51,11 +51,14 @@ export async function rowFilesOf(
 /** Working out a group's paths reads all its members, so it is done once for all its files. */
 const knownPaths = new Map<string, { stamp: string; paths: Promise<Map<string, string[]>> }>();
 
-function pathsIn(database: Reader, { id, addedAt, listedAt, tally }: Group): Promise<Map<string, string[]>> {
+function pathsIn(
+  storage: StorageReader,
+  { id, addedAt, listedAt, tally }: Group,
+): Promise<Map<string, string[]>> {
   const stamp = `${addedAt} ${listedAt} ${tally.files}`;
   const known = knownPaths.get(id);
   if (known?.stamp === stamp) return known.paths;
-  const paths = readMembers(database, id).then(pathsOf);
+  const paths = storage.members(id).then(pathsOf);
   knownPaths.set(id, { stamp, paths });
   paths.catch(() => knownPaths.delete(id));
   return paths;

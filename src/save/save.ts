@@ -1,8 +1,7 @@
 import type { CommandInput } from '../model/command';
 import type { Download, SavedCopy } from '../model/download';
 import { groupBy } from '../lib/group-by';
-import { releaseChunkBlobsSoon } from '../storage/idb/chunk-blob';
-import { readDownloads, type Reader } from '../storage/idb/reads';
+import type { StorageReader } from '../storage/storage';
 import type { Entries, Entry, RowFile, Watch } from './entry';
 import { mayDropBytes } from './may-destroy';
 
@@ -22,7 +21,7 @@ export interface Destination {
 
 /** What saving needs of the page or worker that it runs in. */
 export interface SaveHost {
-  database: Reader;
+  storage: StorageReader;
   /** Carries out the engine's command of that name. */
   saved(input: CommandInput<'saved'>): Promise<void>;
   /** Asks the user about files that are in the way. Without it they are left alone. */
@@ -89,10 +88,10 @@ function wholeAmong(copies: Copy[], entries: Entries, written: ReadonlySet<Entry
   return copies.filter(({ download }) => !needed.has(download.key));
 }
 
-export async function recordSaved({ database, saved }: SaveHost, copies: readonly Copy[]): Promise<void> {
+export async function recordSaved({ storage, saved }: SaveHost, copies: readonly Copy[]): Promise<void> {
   const byKey = groupBy(copies, ({ download }) => download.key);
   // A row may have taken up a download while it was being written.
-  const current = await readDownloads(database, [...byKey.keys()]);
+  const current = await storage.downloads([...byKey.keys()]);
   const outcomes = [...byKey.values()].flatMap((own, index) => {
     const { key, generation } = own[0]!.download;
     return current[index]
@@ -108,7 +107,7 @@ export async function recordSaved({ database, saved }: SaveHost, copies: readonl
     const files = outcomes.filter((outcome) => outcome.free === free);
     if (files.length > 0) await saved({ files, free });
   }
-  releaseChunkBlobsSoon();
+  storage.releaseChunks?.();
 }
 
 const withoutDownload = ({ group, in: place, path, confirmed }: Copy): SavedCopy => ({

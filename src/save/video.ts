@@ -5,10 +5,8 @@ import type { Bytes } from '../lib/bytes';
 import type { Download } from '../model/download';
 import type { VideoGroup } from '../model/jobs/group';
 import { runsOf, tracksOf, type Segment } from '../model/jobs/playlist';
-import { releaseChunkBlobsSoon } from '../storage/idb/chunk-blob';
-import { readDownloads, readMembers } from '../storage/idb/reads';
-import { readBytes } from '../storage/idb/stored-bytes';
-import { DamagedError, idOf, type Entry, type Watch } from './entry';
+import { readBytes } from '../engine/read/read';
+import { idOf, type Entry, type Watch } from './entry';
 import { mp4Of, type Playlist } from '../jobs/video/export/mp4';
 import { DistinctPaths } from '../formats/files/paths';
 import { copyOf, recordSaved, type Destination, type SaveHost } from './save';
@@ -26,14 +24,10 @@ export async function saveVideo(
   prefix: string,
   watch: Watch,
 ): Promise<void> {
-  const members = await readMembers(host.database, id);
-  const stored = await readDownloads(host.database, [...new Set(members.map(({ key }) => key))]);
+  const members = await host.storage.members(id);
+  const stored = await host.storage.downloads([...new Set(members.map(({ key }) => key))]);
   const files = new Map(stored.flatMap((download) => (download ? [[download.key, download]] : [])));
-  const read: ReadFile = async (key, range) => {
-    const bytes = await readBytes(host.database, files.get(key) as Download, range);
-    if (bytes instanceof Uint8Array) return bytes;
-    throw new DamagedError(bytes);
-  };
+  const read: ReadFile = (key, range) => readBytes(host.storage, files.get(key) as Download, range);
   const tracks = tracksOf(members).map((segments, index) => ({ ...video.tracks[index], segments }));
   const hasOwnSound = tracks.some(({ kind }) => kind === 'audio');
   const playlists = tracks.flatMap(({ kind, ...track }): Playlist[] => {
@@ -60,7 +54,6 @@ export async function saveVideo(
     const path = paths.claim(`${stem}.${safeName(language)}.vtt`);
     await destination.write({ path, id: film.id, read: () => subtitlesOf(segments, runs, read) }, watch);
   }
-  releaseChunkBlobsSoon();
   if (status.state !== 'complete') return;
   await recordSaved(
     host,

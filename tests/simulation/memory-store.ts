@@ -1,4 +1,6 @@
-import type { Batch, Chunk, Store } from '../../src/engine/ports';
+import type { Batch } from '../../src/storage/batch';
+import type { Chunk } from '../../src/storage/bytes';
+import type { Store } from '../../src/storage/storage';
 import { needsEngine, type Download } from '../../src/model/download';
 import type { Group, Member } from '../../src/model/jobs/group';
 import { EMPTY_TALLY } from '../../src/model/jobs/group';

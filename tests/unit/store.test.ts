@@ -5,8 +5,8 @@ import { beforeEach, expect, test, vi } from 'vitest';
 import { newDownload } from '../../src/engine/commands/new-download';
 import { needsEngine, type Download } from '../../src/model/download';
 import { Database } from '../../src/storage/idb/database';
-import { createStore } from '../../src/storage/idb/engine-store';
-import { readDownloads, readListed } from '../../src/storage/idb/reads';
+import { createStorage } from '../../src/storage/idb/storage';
+import { recordsIn } from '../../src/storage/idb/records';
 import { DATABASE_NAME, MIGRATIONS, type Migration } from '../../src/storage/idb/schema';
 
 const URL = 'http://h/f';
@@ -19,7 +19,7 @@ const download = {
 function open(migrations = MIGRATIONS) {
   const onOutdated = vi.fn();
   const database = new Database(onOutdated, migrations);
-  return { database, onOutdated, store: createStore(database, () => {}) };
+  return { database, onOutdated, store: createStorage(database) };
 }
 
 async function filled() {
@@ -122,7 +122,7 @@ test('a long list reads back the same from its bundles, through any changes and 
       if (count === 1200) expect(await database.use((db) => db.count('downloads'))).toBe(0);
     }
     const all = [...model.values()];
-    for (const read of [readListed(database), readDownloads(database, keys), store.downloads(keys)])
+    for (const read of [store.listed(), recordsIn(database).downloads(keys), store.downloads(keys)])
       expect(summary(await read)).toEqual(summary(all));
     expect(summary(await store.working())).toEqual(summary(all.filter(needsEngine)));
     expect(summary(await store.downloadsIn(['paused']))).toEqual(

@@ -3,10 +3,11 @@ import { createHash } from 'node:crypto';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { newDownload, startedOver } from '../../src/engine/commands/new-download';
 import { StoredDownload } from '../../src/engine/stored/stored-download';
-import { blobOf, ChangedError, DamagedError, UNWATCHED, type Entry } from '../../src/save/entry';
+import { ChangedError, DamagedError } from '../../src/model/read-errors';
+import { blobOf, UNWATCHED, type Entry } from '../../src/save/entry';
 import { storedEntry } from '../../src/save/stored-file';
 import { Database } from '../../src/storage/idb/database';
-import { createStore } from '../../src/storage/idb/engine-store';
+import { createStorage } from '../../src/storage/idb/storage';
 import { clock } from '../../src/hosts/browser/worker/platform';
 import { seededBytes } from '../servers/files';
 
@@ -17,7 +18,7 @@ const hashOf = (bytes: Uint8Array) => createHash('sha256').update(bytes).digest(
 
 async function filled(without?: number) {
   const database = new Database(() => {});
-  const store = createStore(database, () => {});
+  const store = createStorage(database);
   const place = { listed: true, groups: [], order: 0, addedAt: 0 };
   const { download } = newDownload({ url: 'http://h/f', size: BYTES.length }, place);
   const put = Array.from({ length: COUNT }, (_, index) => index * SIZE)
@@ -51,16 +52,16 @@ beforeEach(() => void (globalThis.indexedDB = new IDBFactory()));
 
 describe.each(Object.entries(WAYS))('%s', (_, partsOf) => {
   test('gives the file, or its leading bytes', async () => {
-    const { database, download } = await filled();
+    const { store, download } = await filled();
     for (const size of [BYTES.length, 256 * SIZE, 256 * SIZE + 1, 550 * SIZE - 7])
-      expect(await hashOfAll(partsOf(storedEntry(database, download, 'f', size)))).toBe(
+      expect(await hashOfAll(partsOf(storedEntry(store, download, 'f', size)))).toBe(
         hashOf(BYTES.subarray(0, size)),
       );
   });
 
   test.each([0, 256, 300, COUNT - 1])('names chunk %i where it is missing', async (index) => {
-    const { database, download } = await filled(index * SIZE);
-    const error = await hashOfAll(partsOf(storedEntry(database, download))).catch((error) => error);
+    const { store, download } = await filled(index * SIZE);
+    const error = await hashOfAll(partsOf(storedEntry(store, download))).catch((error) => error);
     expect(error).toBeInstanceOf(DamagedError);
     expect(error.chunk.offset).toBe(index * SIZE);
   });
@@ -81,7 +82,7 @@ describe.each(['read', 'stored'] as const)('%s joins no two versions', (way) => 
 
   test.each(Object.entries(CHANGES))('of a download that is %s midway', async (_, change) => {
     const all = await filled();
-    const parts = WAYS[way](storedEntry(all.database, all.download));
+    const parts = WAYS[way](storedEntry(all.store, all.download));
     await expect(hashOfAll(parts, () => change(all))).rejects.toBeInstanceOf(ChangedError);
   });
 });

@@ -5,8 +5,8 @@ import { reapIdsOf } from '../../model/jobs/reap';
 import { orphansOf, UNDO_MS, type Removal, type RemovalCommands } from '../../model/removal';
 import { isUnderWay } from '../../model/status';
 import { Mutex } from '../../lib/waiting';
-import type { Database } from '../../storage/idb/database';
-import { readGroups, readInStates, readRemovals, readTargets } from '../../storage/idb/reads';
+import type { Storage } from '../../storage/storage';
+import { downloadsOf } from '../../storage/records';
 
 const LOOK_EVERY_MS = 1000;
 
@@ -16,24 +16,24 @@ type Rows = Pick<Removal, 'keys' | 'groups'>;
 /** Adds the removals that can be undone. They are stored, so they outlast a reload and show in every tab. */
 export async function withRemovals(
   inner: Inner,
-  database: Database,
+  storage: Storage,
   onChange: (removals: Removal[]) => void,
 ): Promise<Performers<ServiceCommands>> {
   const mutex = new Mutex();
-  let pending = await readRemovals(database);
+  let pending = await storage.removals();
   let timer: ReturnType<typeof setTimeout> | undefined;
 
   async function storageIsFull(): Promise<boolean> {
-    const groups = await readGroups(database);
-    const downloads = await readInStates(database, ['blocked', 'waiting']);
+    const groups = await storage.groups();
+    const downloads = await storage.downloadsIn(['blocked', 'waiting']);
     return [...groups, ...downloads].some(({ status }) => status.problem?.kind === 'storage-full');
   }
 
   /** Returns what it paused. A file that another row or group still needs goes on. */
   async function pause(rows: Rows): Promise<Rows> {
-    const orphans = orphansOf(await readTargets(database, rows), [...pending, rows]);
+    const orphans = orphansOf(await downloadsOf(storage, rows), [...pending, rows]);
     const keys = orphans.filter(({ status }) => isUnderWay(status)).map(({ key }) => key);
-    const groups = (await readGroups(database))
+    const groups = (await storage.groups())
       .filter(
         ({ id, kind, status }) => rows.groups.includes(id) && kind === 'site' && status.state !== 'paused',
       )
@@ -43,7 +43,7 @@ export async function withRemovals(
   }
 
   async function forget({ id }: Removal): Promise<void> {
-    await database.use((db) => db.delete('removals', id));
+    await storage.deleteRemoval(id);
     onChange((pending = pending.filter((other) => other.id !== id)));
   }
 
@@ -77,7 +77,7 @@ export async function withRemovals(
     for (const removal of pending) {
       const isInTheWay =
         removal.groups.some((id) => id === group) ||
-        (await readTargets(database, removal)).some(({ key }) => addresses.has(keyOf(key)));
+        (await downloadsOf(storage, removal)).some(({ key }) => addresses.has(keyOf(key)));
       if (isInTheWay) await finish(({ id }) => id === removal.id);
     }
   }
@@ -98,7 +98,7 @@ export async function withRemovals(
         if (await storageIsFull()) return inner.remove({ targets: rows });
         try {
           const removal = { ...rows, paused: await pause(rows), id: crypto.randomUUID(), at: Date.now() };
-          await database.use((db) => db.put('removals', removal));
+          await storage.putRemoval(removal);
           onChange((pending = [...pending, removal]));
           watch();
         } catch {

@@ -7,10 +7,9 @@ import { DEFAULT_SETTINGS, type Settings } from '../../model/settings';
 import { startReaper, type Reaper } from '../../jobs/site/reaper';
 import { createCookieJar, type CookieJar } from '../../net/cookie-jar';
 import { holdsLogin } from '../../net/held-login';
-import { createCookieStore } from '../../storage/idb/cookie-store';
 import { Database } from '../../storage/idb/database';
-import { createStore } from '../../storage/idb/engine-store';
-import { createReapStore } from '../../storage/idb/reap-store';
+import { createStorage } from '../../storage/idb/storage';
+import type { Storage, StorageReader } from '../../storage/storage';
 import type { Videos } from '../../jobs/video/videos';
 import { Broadcaster } from '../../hosts/browser/worker/broadcaster';
 import { clock, createHasher } from '../../hosts/browser/worker/platform';
@@ -32,7 +31,7 @@ export interface ServiceHost {
 /** The engine with everything wired to it. */
 export interface Service {
   engine: Engine;
-  database: Database;
+  storage: StorageReader;
   send: Send;
   cookies: CookieJar;
   commands: Performers<ServiceCommands>;
@@ -44,14 +43,14 @@ export interface Service {
 export async function startService(host: ServiceHost): Promise<Service> {
   const started: { engine?: Engine; reaper?: Reaper; videos?: Videos } = {};
   const broadcaster = new Broadcaster(() => started.engine?.live() ?? []);
-  const database = new Database(host.outdated);
-  const store = createStore(database, (groups) => broadcaster.groupsChanged(groups));
+  const storage: Storage = createStorage(new Database(host.outdated));
+  storage.onGroups((groups) => broadcaster.groupsChanged(groups));
   const settings = (): Settings => started.engine?.settings() ?? DEFAULT_SETTINGS;
-  const cookies = createCookieJar(createCookieStore(database));
+  const cookies = createCookieJar(storage.cookies);
   const send = host.createSend(settings, { cookies });
   const network = createNetwork({ settings, send, lookUp: (request, via) => engine.lookUp(request, via) });
   const engine: Engine = await startEngine(
-    { clock, network, store, createHasher },
+    { clock, network, store: storage, createHasher },
     {
       changed(download) {
         broadcaster.changed(download);
@@ -69,11 +68,10 @@ export async function startService(host: ServiceHost): Promise<Service> {
     },
   );
   started.engine = engine;
-  const reapStore = createReapStore(database, (groups) => broadcaster.groupsChanged(groups));
   const reaper = await startReaper(
     {
       clock,
-      store: reapStore,
+      store: storage.sites,
       engine: engine.crawlerApi,
       holdsLogin: (url) => holdsLogin(settings(), cookies, url),
     },
@@ -81,7 +79,7 @@ export async function startService(host: ServiceHost): Promise<Service> {
     (busy) => host.busy('reaper', busy),
   );
   started.reaper = reaper;
-  const videos = createVideos(engine, database, (input) => commands.finishRemovals(input), host.busy);
+  const videos = createVideos(engine, storage, (input) => commands.finishRemovals(input), host.busy);
   const { pause, resume, remove, wake } = reaper.rowCommands;
   const commands: Service['commands'] = await withRemovals(
     {
@@ -96,7 +94,7 @@ export async function startService(host: ServiceHost): Promise<Service> {
       wake,
       resume: (input) => resume(input).then(() => videos.resume(input.targets)),
     },
-    database,
+    storage,
     (all) => broadcaster.removalsChanged(all),
   );
   started.videos = videos;
@@ -104,7 +102,7 @@ export async function startService(host: ServiceHost): Promise<Service> {
 
   return {
     engine,
-    database,
+    storage,
     send,
     cookies,
     commands,

@@ -3,35 +3,35 @@ import type { Performers } from '../../model/command';
 import { ProblemError } from '../../model/problem';
 import type { RemovalCommands } from '../../model/removal';
 import { isVideo } from '../../model/jobs/group';
-import type { Database } from '../../storage/idb/database';
-import { readGroups, readInStates, readMembers, readRemovals } from '../../storage/idb/reads';
-import { readBytes } from '../../storage/idb/stored-bytes';
+import type { StorageReader } from '../../storage/storage';
+import { readBytes, unlessUnreadable } from '../../engine/read/read';
+import { DamagedError } from '../../model/read-errors';
 import { Videos } from '../../jobs/video/videos';
 import { clock } from '../../hosts/browser/worker/platform';
 
 export function createVideos(
   engine: Engine,
-  database: Database,
+  storage: StorageReader,
   finishRemovals: Performers<RemovalCommands>['finishRemovals'],
   busy: (reason: string, busy: boolean) => void,
 ): Videos {
   return new Videos({
     clock,
     engine: { ...engine.commands, ...engine.segmentApi },
-    groups: async () => (await readGroups(database)).filter(isVideo),
-    members: (group) => readMembers(database, group),
-    blocked: () => readInStates(database, ['blocked']),
+    groups: async () => (await storage.groups()).filter(isVideo),
+    members: (group) => storage.members(group),
+    blocked: () => storage.downloadsIn(['blocked']),
     busy: (reason, isBusy) => busy(`video ${reason}`, isBusy),
 
-    async read(download, range) {
-      const read = await readBytes(database, download, range);
-      if (read instanceof Uint8Array) return read;
-      await engine.commands.damaged(read);
-      throw new ProblemError({ kind: 'storage-failed', detail: 'Stored bytes cannot be read back.' }, true);
-    },
+    read: (download, range) =>
+      readBytes(storage, download, range).catch(async (error: unknown) => {
+        unlessUnreadable(error);
+        if (error instanceof DamagedError) await engine.commands.damaged(error.chunk);
+        throw new ProblemError({ kind: 'storage-failed', detail: 'Stored bytes cannot be read back.' }, true);
+      }),
 
     async finishRemoval(group) {
-      const removals = (await readRemovals(database)).filter(({ groups }) => groups.includes(group));
+      const removals = (await storage.removals()).filter(({ groups }) => groups.includes(group));
       await finishRemovals({ ids: removals.map(({ id }) => id) });
     },
   });

@@ -18,7 +18,7 @@ import { isSigned, keyOf, unsignedOf } from '../../model/link';
 import { ProblemError, problemOf } from '../../model/problem';
 import { isHeldByOthers, isVersion, type Holder } from '../../model/sharing';
 import { isFinished } from '../../model/status';
-import type { Batch, Write } from '../ports';
+import type { Batch, Write } from '../../storage/batch';
 import type { DownloadEdit, Editor } from '../queue/jobs';
 import { hasNewerVersion } from '../verify/same-file';
 import type { StoredDownload } from '../stored/stored-download';

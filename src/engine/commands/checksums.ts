@@ -13,7 +13,7 @@ import {
 } from '../../model/download';
 import { isVersion } from '../../model/sharing';
 import { isFinished } from '../../model/status';
-import type { Batch } from '../ports';
+import type { Batch } from '../../storage/batch';
 import type { Editor } from '../queue/jobs';
 import { proofOf } from '../verify/finalize';
 import { ownCopy } from './own-copy';

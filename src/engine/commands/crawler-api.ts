@@ -1,8 +1,8 @@
-import { joinBytes, type Bytes } from '../../lib/bytes';
 import { changed, isWhole, type Download, type UserChanges } from '../../model/download';
 import { POLICIES } from '../http/policies';
 import { Throttle } from '../http/throttle';
 import type { CrawledFile, CrawlerApi } from '../ports';
+import { readBytes, unlessUnreadable } from '../read/read';
 import { withinHours } from '../../model/hours';
 import { ingest } from '../ingest/ingest';
 import { leaveGroup } from './leave-group';
@@ -56,12 +56,7 @@ export function createCrawlerApi(parts: Parts): CrawlerApi {
       return context.http.request(asked, POLICIES.crawl, use, { politeness, throttle });
     },
 
-    async read(whole) {
-      const chunks = await store.chunks(whole, { start: 0, end: Infinity });
-      const parts = await Promise.all(chunks.map(({ start }) => store.readChunk(whole, start)));
-      const bytes = joinBytes(parts.filter((part): part is Bytes => part !== undefined));
-      return bytes.length === whole.total ? bytes : undefined;
-    },
+    read: (whole) => readBytes(store, whole).catch(unlessUnreadable),
 
     async enqueue(file) {
       scheduler.forget([file.key]);

@@ -13,7 +13,7 @@ import {
 } from '../../model/download';
 import { keyOf } from '../../model/link';
 import { QUEUED } from '../../model/status';
-import type { Write } from '../ports';
+import type { Write } from '../../storage/batch';
 import { unlearned } from '../stored/coverage';
 
 /** The download's sources with the spec's mirrors added. */

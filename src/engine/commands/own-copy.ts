@@ -2,6 +2,7 @@ import { changed, isFreed, type Download } from '../../model/download';
 import { keyOf } from '../../model/link';
 import { addRange, holdsByte, subtractRanges } from '../../lib/range';
 import { holdersOf, isHeldByOthers, type Held, type Holder } from '../../model/sharing';
+import { holdsSameBytes } from '../read/read';
 import type { StoredDownload } from '../stored/stored-download';
 import { startedOver } from './new-download';
 import type { Parts } from './parts';
@@ -77,7 +78,7 @@ async function copyBytes(
     signal.throwIfAborted();
     const bytes = await store.readChunk(original, chunk.start);
     const [now] = await jobs.current([original.key]);
-    if (!bytes || now?.generation !== original.generation || now.rewrites !== original.rewrites) return;
+    if (!bytes || !holdsSameBytes(now, original)) return;
     const held = addRange(stored.download.stored, { start: chunk.start, end: chunk.end });
     const put = [{ start: chunk.start, bytes, source: chunk.source }];
     await stored.update({ stored: held, suspect: held }, { put });

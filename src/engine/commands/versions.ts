@@ -5,7 +5,7 @@ import { failsChecksum, isFreed, type Download, type FileSpec } from '../../mode
 import { groupBy } from '../../lib/group-by';
 import { keyOf } from '../../model/link';
 import { holdersOf, isHeldByOthers, isVersion, type Holder } from '../../model/sharing';
-import type { Store } from '../ports';
+import type { Store } from '../../storage/storage';
 import type { Jobs } from '../queue/jobs';
 
 /** An address's first download has the address as its key. Further ones have `#2`, `#3` and so on after it. */

@@ -10,7 +10,7 @@ import {
   type Range,
   type RangeSet,
 } from '../../lib/range';
-import type { Chunk } from '../ports';
+import type { Chunk } from '../../storage/bytes';
 import { trustedOf } from '../stored/coverage';
 import type { SeamEvidence } from './seams';
 import { ChunkLost, type Locked, type StoredDownload } from '../stored/stored-download';

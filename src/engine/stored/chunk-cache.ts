@@ -1,6 +1,7 @@
 import type { Bytes } from '../../lib/bytes';
 import type { Range } from '../../lib/range';
-import type { Chunk, ChunkInfo, Store } from '../ports';
+import type { Chunk, ChunkInfo } from '../../storage/bytes';
+import type { Store } from '../../storage/storage';
 
 const MOST_EDGES = 256;
 /** Two overlaps. */

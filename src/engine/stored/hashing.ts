@@ -5,7 +5,8 @@ import { checksumOf, isFreed, type Download } from '../../model/download';
 import { prefixOf } from '../../lib/range';
 import { sleep } from '../../lib/waiting';
 import type { Context } from '../context';
-import type { Chunk, CreateHasher, Hasher } from '../ports';
+import type { Chunk } from '../../storage/bytes';
+import type { CreateHasher, Hasher } from '../ports';
 import { ChunkLost, type StoredDownload } from './stored-download';
 
 /** A slice is this many chunks' worth; the state is saved after each. */

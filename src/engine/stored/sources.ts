@@ -4,7 +4,8 @@ import type { Download, Source } from '../../model/download';
 import { sameOrigin } from '../../model/link';
 import type { Problem } from '../../model/problem';
 import { addRange, type Range, type RangeSet } from '../../lib/range';
-import type { ChunkInfo, FileRequest } from '../ports';
+import type { ChunkInfo } from '../../storage/bytes';
+import type { FileRequest } from '../ports';
 import { withSource, type StoredDownload } from './stored-download';
 
 export function isUsable({ dropped, replaced }: Source): boolean {

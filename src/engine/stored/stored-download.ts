@@ -1,4 +1,4 @@
-import { joinBytes, type Bytes } from '../../lib/bytes';
+import type { Bytes } from '../../lib/bytes';
 import {
   changed,
   isFreed,
@@ -11,7 +11,9 @@ import type { LogEntry } from '../../model/live';
 import { ProblemError } from '../../model/problem';
 import { addRange, clipRanges, holdsByte, subtractRanges, type Range, type RangeSet } from '../../lib/range';
 import { Mutex, type Clock } from '../../lib/waiting';
-import type { Chunk, ChunkInfo, Write } from '../ports';
+import type { Chunk, ChunkInfo } from '../../storage/bytes';
+import type { Write } from '../../storage/batch';
+import { joinChunks } from '../read/join';
 import { ChunkEdges, type ChunkStore } from './chunk-cache';
 import { trustedOf } from './coverage';
 
@@ -92,7 +94,7 @@ export class StoredDownload {
       commit: (changes, chunks) => this.commit(changes, chunks),
       chunks: (range) => this.chunks(range),
       read: (range) => this.readRange(range, lose),
-      readChunk: (start) => this.readOne(start, lose),
+      readChunk: (start) => this.readOne(start).then((bytes) => bytes ?? lose(start)),
     };
     return this.mutex.run(() => work(locked));
   }
@@ -144,23 +146,16 @@ export class StoredDownload {
   private async readRange(range: Range, lose: Lose): Promise<Bytes> {
     const edge = this.edges.read(range);
     if (edge) return edge;
-    const parts: Bytes[] = [];
-    let position = range.start;
-    for (const chunk of await this.chunks(range)) {
-      if (chunk.start > position) break;
-      const bytes = await this.readOne(chunk.start, lose);
-      parts.push(bytes.subarray(position - chunk.start, range.end - chunk.start));
-      position = chunk.end;
-    }
-    return position < range.end ? lose(undefined) : joinBytes(parts);
+    const bytes = await joinChunks(await this.chunks(range), range, ({ start }) => this.readOne(start));
+    return 'kind' in bytes ? lose(bytes.kind === 'damaged' ? bytes.offset : undefined) : bytes;
   }
 
-  private async readOne(start: number, lose: Lose): Promise<Bytes> {
+  private async readOne(start: number): Promise<Bytes | undefined> {
     const { lastRead } = this;
     const { rewrites } = this.record;
     if (lastRead?.start === start && lastRead.rewrites === rewrites) return lastRead.bytes;
-    const bytes = (await this.store.readChunk(this.record, start)) ?? (await lose(start));
-    this.lastRead = { start, bytes, rewrites };
+    const bytes = await this.store.readChunk(this.record, start);
+    if (bytes) this.lastRead = { start, bytes, rewrites };
     return bytes;
   }
 

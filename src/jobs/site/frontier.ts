@@ -9,7 +9,7 @@ import {
   type ReapCounts,
 } from '../../model/jobs/reap-address';
 import { transition, type StatusEvent } from '../../model/status';
-import type { AddressChange } from '../../storage/reap-store';
+import type { AddressChange } from '../../storage/sites';
 import { Mutex } from '../../lib/waiting';
 import { jointSign } from './links/actions';
 import type { ReapPorts } from './ports';

@@ -1,10 +1,10 @@
 import type { CrawlerApi } from '../../engine/ports';
-import type { ReapStore } from '../../storage/reap-store';
+import type { SiteStore } from '../../storage/sites';
 import type { Clock } from '../../lib/waiting';
 
 export interface ReapPorts {
   clock: Clock;
-  store: ReapStore;
+  store: SiteStore;
   engine: CrawlerApi;
   /** Whether a request for the URL would be given a stored cookie, password or header. */
   holdsLogin(url: string): Promise<boolean>;

@@ -1,7 +1,7 @@
 // A record costs the browser about as much as a bundle of a hundred, so a long list that has not begun is stored in
 // bundles. A download is in one place only: any other write takes it out of its bundle.
 import type { IDBPObjectStore, StoreNames } from 'idb';
-import type { Batch, Write } from '../../engine/ports';
+import type { Batch, Write } from '../batch';
 import type { Download } from '../../model/download';
 import { groupBy } from '../../lib/group-by';
 import type { DownloadState } from '../../model/status';

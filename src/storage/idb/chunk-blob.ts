@@ -1,4 +1,4 @@
-import type { Chunk } from '../../engine/ports';
+import type { Chunk } from '../bytes';
 import { KiB, MiB, type Bytes } from '../../lib/bytes';
 
 /** Chromium's allocator reuses blocks of this size, and maps fresh memory for each larger one. */

@@ -1,5 +1,6 @@
 import type { IDBPTransaction } from 'idb';
-import type { Batch, Chunk } from '../../engine/ports';
+import type { Batch } from '../batch';
+import type { Chunk } from '../bytes';
 import { KiB } from '../../lib/bytes';
 import { needsEngine, type Download } from '../../model/download';
 import { EMPTY_TALLY, type Group } from '../../model/jobs/group';
@@ -9,7 +10,7 @@ import { chunkBlob, releaseChunkBlobsSoon } from './chunk-blob';
 import { xxh64Of } from './chunk-check';
 import type { Connection, Database } from './database';
 import { keysUnder, type Schema, type StoredChunk } from './schema';
-import { counted } from './tally';
+import { counted } from '../tally';
 
 const STORES = [
   'downloads',

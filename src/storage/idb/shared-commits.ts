@@ -1,4 +1,4 @@
-import type { Batch, Write } from '../../engine/ports';
+import type { Batch, Write } from '../batch';
 import { KiB } from '../../lib/bytes';
 import { together } from '../../lib/waiting';
 

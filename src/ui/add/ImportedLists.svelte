@@ -4,7 +4,7 @@
   import { checksumOf, type Download } from '../../model/download';
   import { stateOfGroup, type Group } from '../../model/jobs/group';
   import { filesIn } from '../../save/places';
-  import { database } from '../state/database';
+  import { storage } from '../state/storage-reader';
   import { library } from '../state/library.svelte';
   import { formatCount } from '../../text/units';
   import { importedLists, labelOf } from './imported-lists.svelte';
@@ -23,7 +23,7 @@
   let inGroups: string[] = $state.raw([]);
 
   async function uncoveredIn({ id, name }: Group): Promise<string[]> {
-    const files = await filesIn(database, id);
+    const files = await filesIn(storage, id);
     return files.filter(({ download }) => isUncovered(download)).map(({ path }) => `${name}/${path}`);
   }
 

@@ -1,7 +1,6 @@
 import type { ListOrigin } from '../../model/checksum';
-import { readChecksumOrigins } from '../../storage/idb/reads';
 import { send } from '../client/send';
-import { database } from '../state/database';
+import { storage } from '../state/storage-reader';
 import { formatMoment } from '../../text/units';
 
 export function labelOf({ name, importedAt }: ListOrigin): string {
@@ -13,7 +12,7 @@ class ImportedLists {
   all: ListOrigin[] = $state.raw([]);
 
   async load(): Promise<void> {
-    this.all = await readChecksumOrigins(database);
+    this.all = await storage.checksumOrigins();
   }
 
   async forget({ importedAt }: ListOrigin): Promise<void> {

@@ -7,9 +7,8 @@ import { MASK } from '../../model/link';
 import { WORKING_STATES } from '../../model/status';
 import { heldOf } from '../../model/sharing';
 import { readAdditions } from '../../save/given-store';
-import { readInStates } from '../../storage/idb/reads';
 import { send } from '../client/send';
-import { database } from '../state/database';
+import { storage } from '../state/storage-reader';
 import { counted } from '../../text/units';
 
 const MASKED = unusable(
@@ -19,7 +18,7 @@ const MASKED = unusable(
 /** Retries the rows of exported results that are still in the list, under their whole links. Returns the others. */
 export async function retryFailures(results: LinkList): Promise<LinkList> {
   const known = new Map<string, Download[]>();
-  const failing = await readInStates(database, [...WORKING_STATES, 'blocked', 'paused']);
+  const failing = await storage.downloadsIn([...WORKING_STATES, 'blocked', 'paused']);
   // A share link stands in the results as it was given, and not as the file's link that it led to.
   const givenAs = new Map(
     (await readAdditions()).flatMap(({ links }) =>

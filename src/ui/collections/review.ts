@@ -3,7 +3,7 @@ import { changesBetween, vanishedFolders, type ListingChanges } from '../../mode
 import { takenOf } from '../../save/collection-folder';
 import { readPicks, type Picks } from '../../save/collection-store';
 import { send } from '../client/send';
-import { database } from '../state/database';
+import { storage } from '../state/storage-reader';
 import { weightsIn } from './weights';
 
 /** A collection, held against what was taken of it before. The picker shows it, and an update acts on it. */
@@ -18,7 +18,7 @@ const AT_ONCE = 8;
 export async function reviewOf(listed: Collection, signal: AbortSignal): Promise<Review> {
   const earlier: Picks = listed.loose
     ? { files: [], gone: [] }
-    : { ...(await readPicks(listed.id)), files: await takenOf(database, listed.id) };
+    : { ...(await readPicks(listed.id)), files: await takenOf(storage, listed.id) };
   const vanished = vanishedFolders(changesBetween(earlier, listed).gone, listed.files);
   const answers = await askHost(earlier, [...vanished.values()], signal);
   const refused = [...vanished]

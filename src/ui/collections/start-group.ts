@@ -9,7 +9,7 @@ import { filesIn } from '../../save/places';
 import { send } from '../client/send';
 import { folders } from '../saving/folders.svelte';
 import { missingFromFolder, prefixIn } from '../saving/group-paths';
-import { database } from '../state/database';
+import { storage } from '../state/storage-reader';
 import { notices } from '../state/notices.svelte';
 import { question } from '../state/question.svelte';
 import { rowKey } from '../state/row';
@@ -37,7 +37,7 @@ export async function startGroup(
   if (!agreed) return false;
   const folder = folders.of(id);
   if (folder && !folder.granted) await folders.restore(folder);
-  const members = await filesIn(database, id);
+  const members = await filesIn(storage, id);
   const { picks, drop } = planUpdate(earlier, collection, changes, picked);
   const outdated = new Set(drop);
   const stored = new Map(
@@ -56,7 +56,7 @@ export async function startGroup(
     await send('addGroup', { id, name, files, drop });
     view.sought = rowKey('group', id);
   } else if (folder?.granted)
-    await settleFolder(database, folder.handle, await prefixIn(folder, { id, name }), id);
+    await settleFolder(storage, folder.handle, await prefixIn(folder, { id, name }), id);
   const skipped = wanted.length - files.length;
   if (skipped > 0)
     notices.show({

@@ -3,10 +3,10 @@ import type { Download } from '../../model/download';
 import type { Group } from '../../model/jobs/group';
 import { bytesAtRisk, orphansOf, pagesAtRisk } from '../../model/removal';
 import { heldOf } from '../../model/sharing';
-import { readTargets } from '../../storage/idb/reads';
+import { downloadsOf } from '../../storage/records';
 import { send } from '../client/send';
 import { saves } from '../saving/saves.svelte';
-import { database } from '../state/database';
+import { storage } from '../state/storage-reader';
 import { library } from '../state/library.svelte';
 import { question } from '../state/question.svelte';
 import { targetsOf, type Row } from '../state/row';
@@ -15,7 +15,7 @@ import { formatSize, nameOrCount } from '../../text/units';
 
 export async function removeRows(rows: readonly Row[]): Promise<void> {
   const targets = targetsOf(rows);
-  const downloads = await readTargets(database, targets);
+  const downloads = await downloadsOf(storage, targets);
   const doomed = orphansOf(downloads, [...library.removals, targets]);
   const groups = targets.groups.flatMap((id) => library.groups.get(id) ?? []);
   const pageBytes = groups.reduce((sum, group) => sum + pagesAtRisk(group, downloads), 0);
@@ -35,7 +35,7 @@ export async function startOver(downloads: readonly Download[]): Promise<void> {
 }
 
 export async function startVideoOver({ id, name }: Group): Promise<void> {
-  const segments = await readTargets(database, { keys: [], groups: [id] });
+  const segments = await downloadsOf(storage, { keys: [], groups: [id] });
   if (await mayDiscard(segments, `Start ${nameOrCount([{ name }])} over?`, 'Start over'))
     await send('startVideoOver', { id });
 }

@@ -2,18 +2,17 @@
 <script lang="ts">
   import type { Group } from '../../model/jobs/group';
   import type { ListedFile } from '../../model/jobs/listing';
-  import { readAddresses } from '../../storage/idb/reap-reads';
   import { send } from '../client/send';
   import FileChoice from '../collections/FileChoice.svelte';
   import Modal from '../shell/Modal.svelte';
-  import { database } from '../state/database';
+  import { storage } from '../state/storage-reader';
   import { counted } from '../../text/units';
   import { treePath } from './tree-path';
 
   const { group, onclose }: { group: Group; onclose(): void } = $props();
   const id = $derived(group.id);
   const listing = $derived(
-    readAddresses(database, id).then((all) => all.filter(({ outcome }) => outcome === 'listed')),
+    storage.sites.addresses(id).then((all) => all.filter(({ outcome }) => outcome === 'listed')),
   );
 
   async function start(picked: ListedFile[]): Promise<void> {

@@ -1,10 +1,8 @@
 import type { Download } from '../../model/download';
 import type { ListedFile } from '../../model/jobs/listing';
 import { countedAs, isExported, type Address, type ReapCounts } from '../../model/jobs/reap-address';
-import { readDownloads } from '../../storage/idb/reads';
-import { readAddresses } from '../../storage/idb/reap-reads';
 import { byPath } from '../collections/file-tree';
-import { database } from '../state/database';
+import { storage } from '../state/storage-reader';
 import { brokenLinks, uncheckedNote, withPages, type ListedAddress } from './broken-links';
 import { treePath } from './tree-path';
 import { SKIP_REASONS } from './words';
@@ -32,9 +30,9 @@ const AFTER_A_REFRESH: [keyof ReapCounts, string][] = [
 ];
 
 export async function readReport(id: string, isRefresh: boolean): Promise<Report> {
-  const addresses = await readAddresses(database, id);
+  const addresses = await storage.sites.addresses(id);
   const keys = addresses.flatMap(({ outcome, fetching }) => (!outcome && fetching ? fetching.download : []));
-  const downloads = await readDownloads(database, keys);
+  const downloads = await storage.downloads(keys);
   const having = (key: keyof ReapCounts): Address[] =>
     addresses.filter((address) => countedAs(address) === key);
   const skipped = having('skipped');

@@ -12,7 +12,7 @@ import { overEarlierExport } from '../../jobs/site/export/site-folder';
 import { zipEntry } from '../../save/zip';
 import { send } from '../client/send';
 import { saveRow } from '../saving/save-row';
-import { database } from '../state/database';
+import { storage } from '../state/storage-reader';
 import { notices } from '../state/notices.svelte';
 import { question } from '../state/question.svelte';
 import { rowKey, rowOfGroup } from '../state/row';
@@ -29,8 +29,8 @@ export async function saveSiteAsZip(group: Group, adjust: boolean): Promise<void
     name,
     size: group.tally.stored,
     async run(write) {
-      const site = await readSite(database, group.id);
-      const { entries, manifest } = exportOf(database, site, adjust);
+      const site = await readSite(storage, group.id);
+      const { entries, manifest } = exportOf(storage, site, adjust);
       async function* all(): AsyncGenerator<Entry> {
         yield* entries;
         yield manifest(manifestName(group.name));
@@ -50,8 +50,8 @@ export async function saveSiteAsFolder(group: Group, adjust: boolean): Promise<v
     size: group.tally.stored,
     pick: async () => (root = await pickFolder()) && folderDestination(root),
     async run(write, _destination, { signal }) {
-      const site = await readSite(database, group.id);
-      const exported = exportOf(database, site, adjust);
+      const site = await readSite(storage, group.id);
+      const exported = exportOf(storage, site, adjust);
       const name = manifestName(group.name);
       const leftAlone = await write(overEarlierExport(root!, exported, name, signal));
       await write([{ ...exported.manifest(name), replaces: async () => true }]);
@@ -66,7 +66,7 @@ async function isWorthSaving(group: Group): Promise<boolean> {
   const { new: added, changed, unchanged } = group.kind === 'site' ? group.crawl.counts : {};
   // Reading a large site could outlast the click that a picker needs.
   if (isDone && (added || changed || unchanged)) return true;
-  const { files } = await readSite(database, group.id);
+  const { files } = await readSite(storage, group.id);
   if (files.length === 0) notices.show({ text: 'There is nothing to save: this reap has no finished file.' });
   if (isDone || files.length === 0) return files.length > 0;
   return question.ask({

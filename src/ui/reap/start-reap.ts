@@ -2,9 +2,8 @@ import { startsLikeLink, typedLink } from '../../formats/links/typed-link';
 import { unusable } from '../../formats/unusable';
 import { ProblemError } from '../../model/problem';
 import type { Reap, ReapOptions } from '../../model/jobs/reap';
-import { readReap } from '../../storage/idb/reap-reads';
 import { send } from '../client/send';
-import { database } from '../state/database';
+import { storage } from '../state/storage-reader';
 import { rowKey } from '../state/row';
 import { view } from '../state/view.svelte';
 
@@ -25,6 +24,6 @@ export async function reapAgain(
   run: Pick<Reap, 'fast' | 'acceptsLoss'>,
   changes: Partial<ReapOptions> = {},
 ): Promise<void> {
-  const reap = await readReap(database, id);
+  const reap = await storage.sites.reap(id);
   if (reap) await send('reap', { start: reap.start, options: { ...reap.options, ...changes }, ...run });
 }

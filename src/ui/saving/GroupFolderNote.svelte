@@ -8,7 +8,7 @@
   import { filesIn, pathsOf } from '../../save/places';
   import { savedCopiesOf } from '../../save/results';
   import { host } from '../client/host';
-  import { database } from '../state/database';
+  import { storage } from '../state/storage-reader';
   import { counted, someOf } from '../../text/units';
   import { saveFinished } from './auto-save';
   import { folders } from './folders.svelte';
@@ -45,13 +45,13 @@
   }
 
   async function look(): Promise<void> {
-    const files = await filesIn(database, id);
+    const files = await filesIn(storage, id);
     const copies = files.flatMap(savedCopiesOf);
     const [copy] = copies;
     const prefix = folder ? await prefixIn(folder, { id, name }) : '';
     where = placesOf(copies, prefix);
     if (folder?.granted) {
-      const found = await settleFolder(database, folder.handle, prefix, id);
+      const found = await settleFolder(storage, folder.handle, prefix, id);
       const isElsewhere = (file: RowFile): boolean =>
         savedCopiesOf(file).every((one) => one.in !== folder.handle.name);
       const away = new Set(files.filter(isElsewhere).map(({ path }) => path));

@@ -1,13 +1,12 @@
 import { storedBytes, type Download } from '../../model/download';
 import { AutoSave } from '../../save/auto-save';
 import { collectionDestination } from '../../save/collection-folder';
-import { DamagedError } from '../../save/entry';
+import { DamagedError } from '../../model/read-errors';
 import { folderDestination } from '../../save/folder';
 import { segmentsOf } from '../../formats/files/paths';
 import type { Destination } from '../../save/save';
-import { readInStates } from '../../storage/idb/reads';
 import { send } from '../client/send';
-import { database } from '../state/database';
+import { storage } from '../state/storage-reader';
 import { library } from '../state/library.svelte';
 import { notices } from '../state/notices.svelte';
 import { rowKey } from '../state/row';
@@ -21,7 +20,7 @@ const keyOf = ({ key }: Pick<Download, 'key'>): string => rowKey('download', key
 
 /** Saves finished files to the chosen folders. */
 export const autoSave = new AutoSave({
-  database,
+  storage,
   saved: (input) => send('saved', input),
 
   async placeOf(group) {
@@ -81,7 +80,7 @@ export async function saveFinished(): Promise<void> {
   saves.held.clear();
   folders.stuck = false;
   inTheWay.paths.clear();
-  void autoSave.enqueue(await readInStates(database, ['complete']));
+  void autoSave.enqueue(await storage.downloadsIn(['complete']));
 }
 
 function askingToReplace(root: FileSystemDirectoryHandle, group: string): Destination {

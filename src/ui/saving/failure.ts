@@ -1,9 +1,9 @@
 import { isFreed, type Download } from '../../model/download';
 import { ProblemError } from '../../model/problem';
-import { ChangedError, DamagedError, PathError } from '../../save/entry';
-import { readDownloads } from '../../storage/idb/reads';
+import { ChangedError, DamagedError } from '../../model/read-errors';
+import { PathError } from '../../save/entry';
 import { send } from '../client/send';
-import { database } from '../state/database';
+import { storage } from '../state/storage-reader';
 import { library } from '../state/library.svelte';
 import { notices, type Notice } from '../state/notices.svelte';
 import { sentenceOf } from '../words/problems';
@@ -55,7 +55,7 @@ export async function isStillStored({
   key,
   generation,
 }: Pick<Download, 'key' | 'generation'>): Promise<boolean> {
-  const [now] = await readDownloads(database, [key]);
+  const [now] = await storage.downloads([key]);
   return now?.generation === generation && !isFreed(now);
 }
 

@@ -6,7 +6,7 @@ import { readAdditions } from '../../save/given-store';
 import { handToBrowser } from '../../save/pickers';
 import { filesIn, ownFiles } from '../../save/places';
 import { resultsCsv, sha256Sums } from '../../save/results';
-import { database } from '../state/database';
+import { storage } from '../state/storage-reader';
 import { library } from '../state/library.svelte';
 import { notices } from '../state/notices.svelte';
 import type { Row } from '../state/row';
@@ -23,7 +23,7 @@ export async function filesOfRows(rows: readonly Row[]): Promise<RowFile[]> {
   const lists = library.recordsOf(rows).map(async (record) => {
     if (!('tally' in record)) return ownFiles(record);
     if (!isList(record)) return [];
-    const [files, subfolder] = await Promise.all([filesIn(database, record.id), subfolderOf(record)]);
+    const [files, subfolder] = await Promise.all([filesIn(storage, record.id), subfolderOf(record)]);
     return files.map((file) => ({ ...file, path: `${subfolder}/${file.path}` }));
   });
   return (await Promise.all(lists)).flat();

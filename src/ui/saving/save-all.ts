@@ -6,8 +6,7 @@ import { folderDestination } from '../../save/folder';
 import { pickFolder } from '../../save/pickers';
 import { ownFiles } from '../../save/places';
 import { entryOf } from '../../save/stored-file';
-import { readDownloads } from '../../storage/idb/reads';
-import { database } from '../state/database';
+import { storage } from '../state/storage-reader';
 import { notices } from '../state/notices.svelte';
 import type { Row } from '../state/row';
 import { counted, formatCount } from '../../text/units';
@@ -45,7 +44,7 @@ export async function saveAllAsZip(rows: readonly Row[]): Promise<void> {
       await write([
         zipEntry(
           ZIP_NAME,
-          files.map((each) => entryOf(database, each)),
+          files.map((each) => entryOf(storage, each)),
         ),
       ]);
       const lacks =
@@ -68,10 +67,7 @@ export async function saveAllToFolder(rows: readonly Row[]): Promise<void> {
     again: () => saveAllToFolder(rows),
     pick: async () => (root = await pickFolder()) && folderDestination(root),
     async cancelled() {
-      const now = await readDownloads(
-        database,
-        downloads.map(({ key }) => key),
-      );
+      const now = await storage.downloads(downloads.map(({ key }) => key));
       const saved = now.filter((download) => download && isFreed(download)).length;
       notices.show({
         text: `Save all was cancelled. Saved in “${root?.name}”: ${formatCount(saved)} of ${counted(downloads.length, 'file')}. The others are still here.`,
@@ -79,7 +75,7 @@ export async function saveAllToFolder(rows: readonly Row[]): Promise<void> {
     },
     async run(write) {
       for (const batch of batchesOf(downloads, storedBytes, BATCH))
-        await write(batch.flatMap(ownFiles).map((file) => entryOf(database, file)));
+        await write(batch.flatMap(ownFiles).map((file) => entryOf(storage, file)));
       // Last, since groups then save themselves, and a cancel would not stop them.
       const groups = groupsOf(rows).filter((group) => group.kind !== 'site' && !folders.of(group.id));
       await folders.share(

@@ -3,7 +3,7 @@ import { prefixOf, subtractRanges } from '../../lib/range';
 import { idOf } from '../../save/entry';
 import { ownFile } from '../../save/places';
 import type { Destination } from '../../save/save';
-import { database } from '../state/database';
+import { storage } from '../state/storage-reader';
 import { library } from '../state/library.svelte';
 import { notices } from '../state/notices.svelte';
 import { rowKey } from '../state/row';
@@ -38,7 +38,7 @@ function saveLeadingBytes(download: Download, name: string, size?: number, to?: 
     async run(write) {
       const { storedEntry } = await import('../../save/stored-file');
       const holds = size === undefined ? [ownFile(download)] : [];
-      await write([{ ...storedEntry(database, download, name, size), holds }]);
+      await write([{ ...storedEntry(storage, download, name, size), holds }]);
       if (size === undefined && download.status.problem?.kind === 'checksum-mismatch')
         notices.show({
           text: `${name} was saved as it is. It does not match its checksum, so its stored copy stays for a repair.`,

@@ -2,7 +2,7 @@ import { isFreed, isWhole, storedBytes } from '../../model/download';
 import type { Group } from '../../model/jobs/group';
 import type { RowFile } from '../../save/entry';
 import { filesIn } from '../../save/places';
-import { database } from '../state/database';
+import { storage } from '../state/storage-reader';
 import { notices } from '../state/notices.svelte';
 import { question } from '../state/question.svelte';
 import { rowKey } from '../state/row';
@@ -10,7 +10,7 @@ import { counted, formatCount } from '../../text/units';
 import { folders } from './folders.svelte';
 import { saveRow } from './save-row';
 
-export const filesOf = (group: string): Promise<RowFile[]> => filesIn(database, group);
+export const filesOf = (group: string): Promise<RowFile[]> => filesIn(storage, group);
 
 /** Finished files go there now, and the others as they finish. */
 export async function saveGroupToFolder({ id }: Group): Promise<void> {
@@ -50,7 +50,7 @@ export async function saveGroupAsZip({ id, name }: Group): Promise<void> {
       ]);
       const zip = zipEntry(
         zipName,
-        files.map((file) => entryOf(database, file)),
+        files.map((file) => entryOf(storage, file)),
       );
       // A partial ZIP does not count as the group's copy, so that a whole one can follow.
       await write([files.length < all.length ? { ...zip, holds: [] } : zip]);

@@ -3,7 +3,7 @@ import type { Entries, Watch } from '../../save/entry';
 import { pickFile, type Content } from '../../save/pickers';
 import { save, type Destination, type SaveHost } from '../../save/save';
 import { send } from '../client/send';
-import { database } from '../state/database';
+import { storage } from '../state/storage-reader';
 import { library } from '../state/library.svelte';
 import { question } from '../state/question.svelte';
 import { counted } from '../../text/units';
@@ -36,9 +36,7 @@ export function saveRow(job: SaveJob): Promise<void> {
     let watch: Watch | undefined;
     let picked: Destination | undefined;
     try {
-      const destination = (picked = await (job.pick
-        ? job.pick()
-        : pickFile(database, job.name, job.content)));
+      const destination = (picked = await (job.pick ? job.pick() : pickFile(storage, job.name, job.content)));
       if (!destination) return;
       await saves.show(job.key, job.size, (shown) => {
         watch = shown;
@@ -63,7 +61,7 @@ export function saveRow(job: SaveJob): Promise<void> {
 const NEWS_WITHIN_MS = 1000;
 
 export const page: SaveHost = {
-  database,
+  storage,
   // It waits for the news as well as the answer, so that a row goes from `saving` straight to `saved`.
   async saved(input) {
     let stop = (): void => {};

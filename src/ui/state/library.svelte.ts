@@ -5,9 +5,8 @@ import type { Group } from '../../model/jobs/group';
 import type { Live } from '../../model/live';
 import type { Removal } from '../../model/removal';
 import { DEFAULT_SETTINGS, type Settings } from '../../model/settings';
-import { readGroups, readInStates, readListed, readRemovals, readSettings } from '../../storage/idb/reads';
 import { host } from '../client/host';
-import { database } from './database';
+import { storage } from './storage-reader';
 import { differencesOf } from './namesakes';
 import { rowOfDownload, rowOfGroup, rowKey, type Row } from './row';
 
@@ -85,10 +84,7 @@ class Library {
   }
 
   async #catchUp({ live }: News): Promise<void> {
-    const [stored, ended] = await Promise.all([
-      this.#read(),
-      readInStates(database, ['complete', 'blocked']),
-    ]);
+    const [stored, ended] = await Promise.all([this.#read(), storage.downloadsIn(['complete', 'blocked'])]);
     // A group's files are saved by the page that hears of them.
     this.#hear({
       ...stored,
@@ -100,10 +96,10 @@ class Library {
   /** The news that would bring this copy level with the store. */
   async #read(): Promise<News> {
     const [downloads, groups, settings, removals] = await Promise.all([
-      readListed(database),
-      readGroups(database),
-      readSettings(database),
-      readRemovals(database),
+      storage.listed(),
+      storage.groups(),
+      storage.settings(),
+      storage.removals(),
     ]);
     const gone = (known: Map<string, unknown>, stored: string[]): string[] => {
       const kept = new Set(stored);

@@ -4,7 +4,7 @@ import { canPickFolder, pickFile, pickFolder } from '../../save/pickers';
 import { filesIn } from '../../save/places';
 import type { Destination } from '../../save/save';
 import { page, saveRow } from '../saving/save-row';
-import { database } from '../state/database';
+import { storage } from '../state/storage-reader';
 import { rowKey } from '../state/row';
 
 export async function writeVideo(
@@ -20,7 +20,7 @@ export async function writeVideo(
 /** Call it on a click. */
 export async function saveVideoByHand(group: VideoGroup): Promise<void> {
   const hasSubtitles = group.video.tracks.some(({ kind }) => kind === 'subtitles');
-  const [first] = await filesIn(database, group.id);
+  const [first] = await filesIn(storage, group.id);
   await saveRow({
     key: rowKey('group', group.id),
     name: group.name,
@@ -28,7 +28,7 @@ export async function saveVideoByHand(group: VideoGroup): Promise<void> {
     reads: first?.download,
     // A picked file gives no right to write another beside it.
     async pick() {
-      if (!hasSubtitles || !canPickFolder()) return pickFile(database, group.name);
+      if (!hasSubtitles || !canPickFolder()) return pickFile(storage, group.name);
       const folder = await pickFolder();
       return folder && (await import('../../save/folder')).folderDestination(folder);
     },

@@ -10,9 +10,7 @@ import { startReaper } from '../../../src/jobs/site/reaper';
 import { readSite } from '../../../src/jobs/site/export/site';
 import { exportOf } from '../../../src/jobs/site/export/site-export';
 import { Database } from '../../../src/storage/idb/database';
-import { createStore } from '../../../src/storage/idb/engine-store';
-import { readAddresses, readReap } from '../../../src/storage/idb/reap-reads';
-import { createReapStore } from '../../../src/storage/idb/reap-store';
+import { createStorage } from '../../../src/storage/idb/storage';
 import { clock as realClock, createHasher } from '../../../src/hosts/browser/worker/platform';
 
 export const H = 'http://h.test';
@@ -36,7 +34,7 @@ export async function startRig(serve, prepare?) {
   await prepare?.();
   const ignore = () => undefined;
   const database = new Database(ignore);
-  const store = createStore(database, ignore);
+  const store = createStorage(database);
   const requested = [];
   const stored = { login: false };
 
@@ -83,7 +81,7 @@ export async function startRig(serve, prepare?) {
     engine = await startEngine({ clock, store, createHasher, network: { request, admit: ignore } }, listener);
     const ports = {
       clock,
-      store: createReapStore(database, ignore),
+      store: store.sites,
       engine: engine.crawlerApi,
       holdsLogin: async () => stored.login,
     };
@@ -99,7 +97,7 @@ export async function startRig(serve, prepare?) {
 
   async function exported(site, adjust) {
     const files = {};
-    for await (const entry of exportOf(database, site, adjust).entries) {
+    for await (const entry of exportOf(store, site, adjust).entries) {
       const parts = [];
       for await (const part of entry.read()) parts.push(part);
       files[entry.path] = Buffer.concat(parts).toString();
@@ -111,11 +109,12 @@ export async function startRig(serve, prepare?) {
     requested,
     stored,
     database,
+    storage: store,
     until,
     stop,
     commands: () => ({ ...engine.commands, ...reaper.rowCommands, ...reaper.commands }),
     working: () => store.working(),
-    reap: (of = id) => readReap(database, of),
+    reap: (of = id) => store.sites.reap(of),
     storedParts: () => database.use(async (db) => (await db.count('chunks')) + (await db.count('bodies'))),
     async begin(path, options = {}, fast = false, acceptsLoss = false) {
       const all = { ...DEFAULT_REAP_OPTIONS, sitemaps: false, ...options };
@@ -128,10 +127,10 @@ export async function startRig(serve, prepare?) {
     },
     /** Waits for the end, and gives each address's outcome or reason, the counts, and what an export holds. */
     async result(of = id) {
-      await until(async () => !['running', 'waiting'].includes((await readReap(database, of)).status.state));
-      const site = await readSite(database, of);
+      await until(async () => !['running', 'waiting'].includes((await store.sites.reap(of)).status.state));
+      const site = await readSite(store, of);
       const [exact, adjusted] = [await exported(site, false), await exported(site, true)];
-      const addresses = await readAddresses(database, of);
+      const addresses = await store.sites.addresses(of);
       const reported = addresses.filter(countedAs);
       return {
         ...site.reap,

@@ -473,7 +473,7 @@ test.each(['a.png?w=1&amp;token=s3cret', 'a.png;jsessionid=s3cret', '//me:s3cret
     const rig = await startRig((path) => site[path] ?? { body: 'x', type: 'image/png' });
     const id = await rig.begin('/');
     const { adjusted } = await rig.result();
-    const { entries, manifest } = exportOf(rig.database, await readSite(rig.database, id), true);
+    const { entries, manifest } = exportOf(rig.storage, await readSite(rig.storage, id), true);
     while (!(await entries.next()).done);
     const parts = [];
     for await (const part of manifest('m.json').read()) parts.push(part);

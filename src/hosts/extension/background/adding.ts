@@ -3,7 +3,6 @@ import { unusable } from '../../../formats/unusable';
 import { isFreed, isSavable, storedBytes, type Download, type FileSpec } from '../../../model/download';
 import { keyOf } from '../../../model/link';
 import { ProblemError } from '../../../model/problem';
-import { readDownloads, readInStates, readRemovals } from '../../../storage/idb/reads';
 import type { Service } from '../../../app/service/service';
 import { isWebLink, originOf, siteOf } from '../sites';
 import { nameOf, type Item } from './download-items';
@@ -63,21 +62,21 @@ export async function addAnew(service: Service, file: FileSpec): Promise<string>
   return outcome!.key;
 }
 
-async function heldUnder({ commands, database }: Service, key: string): Promise<Download | undefined> {
-  const removals = (await readRemovals(database)).filter(({ keys }) => keys.includes(key));
+async function heldUnder({ commands, storage }: Service, key: string): Promise<Download | undefined> {
+  const removals = (await storage.removals()).filter(({ keys }) => keys.includes(key));
   await commands.finishRemovals({ ids: removals.map(({ id }) => id) });
-  return (await readDownloads(database, [key]))[0];
+  return (await storage.downloads([key]))[0];
 }
 
 /** Starts a download beyond the queue's limit. Gives it once it `hasBegun`, or nothing if it does not do so promptly. */
 export async function beginsWell(
-  { commands, database }: Service,
+  { commands, storage }: Service,
   key: string,
   hasBegun: (download: Download) => boolean,
 ): Promise<Download | undefined> {
   await commands.startNow({ key });
   for (const deadline = Date.now() + BEGINS_WITHIN_MS; Date.now() < deadline;) {
-    const [download] = await readDownloads(database, [key]);
+    const [download] = await storage.downloads([key]);
     if (!download || download.status.state === 'blocked') break;
     if (hasBegun(download)) return download;
     await new Promise((resolve) => setTimeout(resolve, LOOK_EVERY_MS));
@@ -99,8 +98,8 @@ export async function carryOn(service: Service, twin: Download, file: FileSpec):
 }
 
 /** The downloads of this length that have stored bytes and are not running. */
-export async function stoppedOfLength({ database }: Service, total: number): Promise<Download[]> {
-  return (await readInStates(database, ['blocked', 'waiting', 'paused', 'queued'])).filter(
+export async function stoppedOfLength({ storage }: Service, total: number): Promise<Download[]> {
+  return (await storage.downloadsIn(['blocked', 'waiting', 'paused', 'queued'])).filter(
     (download) => download.total === total && download.stored.length > 0 && !isSavable(download),
   );
 }

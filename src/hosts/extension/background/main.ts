@@ -1,7 +1,7 @@
 // The extension's background. Listeners are added at once, since only those can start it again.
 import { problemOf } from '../../../model/problem';
+import type { Download } from '../../../model/download';
 import { isUnderWay, WORKING_STATES } from '../../../model/status';
-import { readGroups, readInStates } from '../../../storage/idb/reads';
 import { LeaderLock } from '../../browser/worker/leader-lock';
 import { startService, type Service } from '../../../app/service/service';
 import { serve } from '../calls';
@@ -22,11 +22,11 @@ import { endTakeUps, takeUp } from './take-over/take-up';
 const badge = new Badge();
 const lifetime = new Lifetime(async (reasons) => {
   if ([...reasons].some((reason) => reason !== 'engine' && reason !== 'reaper')) return Date.now();
-  const { database, engine } = await service();
+  const { storage, engine } = await service();
   const downloads = (await unfinished()).filter(({ status }) => isUnderWay(status));
   return engine.live().length > 0
     ? Date.now()
-    : dueAt(downloads, await readGroups(database), engine.settings().hours, Date.now());
+    : dueAt(downloads, await storage.groups(), engine.settings().hours, Date.now());
 });
 const leader = new LeaderLock((outdated) =>
   startService({
@@ -58,8 +58,8 @@ function withService<T>(work: (service: Service) => Promise<T>): Promise<T> {
   return lifetime.during(service().then(work));
 }
 
-async function unfinished(): ReturnType<typeof readInStates> {
-  return readInStates((await service()).database, [...WORKING_STATES, 'blocked']);
+async function unfinished(): Promise<Download[]> {
+  return (await service()).storage.downloadsIn([...WORKING_STATES, 'blocked']);
 }
 
 serve('command', (message) => {
@@ -92,6 +92,6 @@ chrome.downloads.onCreated.addListener((item) => {
 
 void service().then(async (started) => {
   for (const download of await unfinished()) badge.changed(download);
-  const unsaved = await readInStates(started.database, ['complete']);
+  const unsaved = await started.storage.downloadsIn(['complete']);
   await lifetime.during(saveFinished(started, unsaved));
 });

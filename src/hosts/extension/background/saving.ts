@@ -1,7 +1,8 @@
 import type { Download } from '../../../model/download';
 import { AutoSave } from '../../../save/auto-save';
 import { subfolderOf } from '../../../save/collection-store';
-import { ChangedError, DamagedError, UNWATCHED } from '../../../save/entry';
+import { ChangedError, DamagedError } from '../../../model/read-errors';
+import { UNWATCHED } from '../../../save/entry';
 import { saveVideo } from '../../../save/video';
 import type { Service } from '../../../app/service/service';
 import { browserDownloads, groupDownloads } from './browser-downloads';
@@ -21,18 +22,18 @@ export function holdingSave(key: string, work: () => Promise<void>): Promise<voi
 
 /** Saves into the browser's download folder, a group into its subfolder. Resolves when nothing is left to save. */
 export async function saveFinished(
-  { database, commands }: Service,
+  { storage, commands }: Service,
   downloads: readonly Download[],
 ): Promise<void> {
   autoSave ??= new AutoSave({
-    database,
+    storage,
     saved: commands.saved,
     placeOf: async (group) => ({
       destination: group ? groupDownloads : browserDownloads,
       prefix: group ? `${await subfolderOf(group)}/` : '',
     }),
     saveVideo: (group) =>
-      saveVideo({ database, saved: commands.saved }, group, browserDownloads, group.video.prefix, UNWATCHED),
+      saveVideo({ storage, saved: commands.saved }, group, browserDownloads, group.video.prefix, UNWATCHED),
     async failed({ key, generation }, error) {
       if (error instanceof DamagedError) await commands.damaged(error.chunk);
       // One that has changed comes up again when it is complete.

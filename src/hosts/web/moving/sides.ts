@@ -1,9 +1,9 @@
 // What the two tabs of a move share.
 import type { IDBPDatabase } from 'idb';
 import { ENGINE_LOCK, HANDOVER_CHANNEL, LEND } from '../../../model/command';
+import { Database } from '../../../storage/idb/database';
 import type { Arrival } from '../../../storage/idb/move/arrival';
 import type { StoredRecord } from '../../../storage/idb/move/owners';
-import { database } from '../../../ui/state/database';
 
 export interface Calls extends Arrival {
   version(): Promise<number>;
@@ -15,6 +15,8 @@ export interface Calls extends Arrival {
 export type Answer = { output: unknown } | { failure: string } | 'gone';
 
 const ASK_EVERY_MS = 250;
+/** A move copies whole records, so it has a connection of its own. */
+const database = new Database(() => undefined);
 
 /** Stops this address's engine, which stores what it has fetched, and keeps it stopped until `work` is done. */
 export async function withEngineStopped<T>(work: (db: IDBPDatabase) => Promise<T>): Promise<T> {

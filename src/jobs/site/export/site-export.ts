@@ -8,8 +8,7 @@ import { linkEdits } from './adjust-links';
 import { applyEdits, type ByteEdit } from './byte-edits';
 import type { Manifest, ManifestFile } from '../../../formats/web/site-manifest';
 import { secretsIn, withoutSecrets } from '../../../formats/links/link-secrets';
-import type { Reader } from '../../../storage/idb/reads';
-import { readBody } from '../../../storage/idb/reap-reads';
+import type { StorageReader } from '../../../storage/storage';
 import { blobEntry, blobOf, UNWATCHED, type Entry } from '../../../save/entry';
 import type { Site, StoredSiteFile } from './site';
 import { storedEntry } from '../../../save/stored-file';
@@ -24,7 +23,7 @@ export interface SiteExport {
   manifest(name: string, earlier?: ManifestFile[]): Entry;
 }
 
-export function exportOf(database: Reader, site: Site, adjust: boolean): SiteExport {
+export function exportOf(storage: StorageReader, site: Site, adjust: boolean): SiteExport {
   const records: (string | Blob)[] = [];
 
   async function* entries(): AsyncGenerator<Entry> {
@@ -32,7 +31,7 @@ export function exportOf(database: Reader, site: Site, adjust: boolean): SiteExp
     const ahead: ReturnType<typeof prepare>[] = [];
     for (let next = 0; next < site.files.length || ahead.length > 0;) {
       for (let file; ahead.length < READ_AHEAD && (file = site.files[next]); next++) {
-        const preparing = prepare(database, site, file, adjust);
+        const preparing = prepare(storage, site, file, adjust);
         // It is reported when its turn comes.
         preparing.catch(() => undefined);
         ahead.push(preparing);
@@ -64,7 +63,7 @@ export function exportOf(database: Reader, site: Site, adjust: boolean): SiteExp
 }
 
 async function prepare(
-  database: Reader,
+  storage: StorageReader,
   site: Site,
   { address, copy, download, path, name }: StoredSiteFile,
   adjust: boolean,
@@ -76,10 +75,10 @@ async function prepare(
   // A script that is only linked to is a file like any other.
   const hasLinks = kind && (role === 'part' || (kind !== 'script' && kind !== 'manifest'));
   const isAdjusted = adjust && hasLinks && size <= MAX_PAGE_BYTES;
-  const stored = download && storedEntry(database, download, path);
+  const stored = download && storedEntry(storage, download, path);
   if (stored && !isAdjusted) return { entry: stored, record };
 
-  const original = await (stored ? wholeOf(stored) : readBody(database, url, sha256));
+  const original = await (stored ? wholeOf(stored) : storage.sites.body(url, sha256));
   if (!original)
     throw unusable(`The stored copy of ${path} is damaged. Press “Fetch what is missing”, and save again.`);
   const edits = isAdjusted ? linkEdits(original, { url, path, type, charset }, site) : [];

@@ -6,8 +6,7 @@ import { holdsCopy, type Reap } from '../../../model/jobs/reap';
 import { finalUrlOf, isExported, type Address, type Copy } from '../../../model/jobs/reap-address';
 import type { LocalSite } from './adjust-links';
 import type { SiteFile } from './local-paths';
-import { readDownloads, type Reader } from '../../../storage/idb/reads';
-import { readAddresses, readReap } from '../../../storage/idb/reap-reads';
+import type { StorageReader } from '../../../storage/storage';
 import { folderOf, sitePaths } from './site-paths';
 
 export interface StoredSiteFile extends SiteFile {
@@ -26,14 +25,12 @@ export interface Site extends LocalSite {
   lost: string[];
 }
 
-export async function readSite(database: Reader, id: string): Promise<Site> {
-  const [reap, addresses] = await Promise.all([readReap(database, id), readAddresses(database, id)]);
+export async function readSite(storage: StorageReader, id: string): Promise<Site> {
+  const [reap, addresses] = await Promise.all([storage.sites.reap(id), storage.sites.addresses(id)]);
   if (!reap) throw unusable('This reap has been removed.');
   const exported = addresses.filter(isExported);
   const keys = exported.flatMap(({ copy }) => copy.download ?? []);
-  const downloads = new Map(
-    (await readDownloads(database, keys)).map((download) => [download?.key, download]),
-  );
+  const downloads = new Map((await storage.downloads(keys)).map((download) => [download?.key, download]));
   const all = exported.map((address) => {
     const { url, copy } = address;
     const { sha256, type, name, download: key } = copy;

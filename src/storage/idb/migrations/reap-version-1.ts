@@ -2,7 +2,7 @@ import type { IDBPTransaction } from 'idb';
 import type { Download } from '../../../model/download';
 import { isCurrent, type Address, type Copy } from '../../../model/jobs/reap-address';
 import type { DownloadState } from '../../../model/status';
-import { countedFile } from '../tally';
+import { countedFile } from '../../tally';
 
 /** The records are between two shapes, so the stores have no types here. */
 export type Upgrade = IDBPTransaction<unknown, string[], 'versionchange'>;

@@ -2,18 +2,18 @@ import type { IDBPTransaction } from 'idb';
 import { withReap, type Group, type Tally } from '../../model/jobs/group';
 import type { Reap } from '../../model/jobs/reap';
 import { copiesOf, type Address, type Copy } from '../../model/jobs/reap-address';
-import type { AddressChange, ReapStore } from '../reap-store';
+import type { AddressChange, SiteStore } from '../sites';
 import type { Database } from './database';
-import { readAddresses, readBody } from './reap-reads';
+import { sitesIn } from './site-reader';
 import { keysUnder, type Schema } from './schema';
-import { countedFile } from './tally';
+import { countedFile } from '../tally';
 
 const STORES = ['reaps', 'addresses', 'bodies', 'groups'] as const;
 type BodyKey = [url: string, sha256: string];
 type Transaction = IDBPTransaction<Schema, typeof STORES, 'readwrite'>;
 
 /** Reaps, their addresses and their small files on IndexedDB. `onGroups` hears of each group that a commit changed. */
-export function createReapStore(database: Database, onGroups: (groups: Group[]) => void): ReapStore {
+export function createSiteStore(database: Database, onGroups: (groups: Group[]) => void): SiteStore {
   function write<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {
     return database.use(async (db) => {
       const transaction = db.transaction(STORES, 'readwrite');
@@ -26,9 +26,7 @@ export function createReapStore(database: Database, onGroups: (groups: Group[]) 
   }
 
   return {
-    reaps: () => database.use((db) => db.getAll('reaps')),
-    addresses: (id) => readAddresses(database, id),
-    body: (url, sha256) => readBody(database, url, sha256),
+    ...sitesIn(database),
     async sweep() {
       const [ids, groups] = await database.use((db) =>
         Promise.all([db.getAllKeys('reaps'), db.getAllKeys('groups')]),

@@ -9,14 +9,18 @@ export interface AddressChange {
   bytes?: Bytes;
 }
 
-/** Any method may reject with the problem `storage-full` or `storage-failed`. */
-export interface ReapStore {
+export interface SiteReader {
+  reap(id: string): Promise<Reap | undefined>;
+  reaps(): Promise<Reap[]>;
+  /** In the order of their URLs. */
+  addresses(id: string): Promise<Address[]>;
+  /** A page or small file; undefined where it is missing or no longer has its hash. */
+  body(url: string, sha256: string): Promise<Bytes | undefined>;
+}
+
+export interface SiteStore extends SiteReader {
   /** Deletes the reaps whose group has been removed. */
   sweep(): Promise<void>;
-  reaps(): Promise<Reap[]>;
-  addresses(id: string): Promise<Address[]>;
-  /** Undefined where it is missing or damaged. */
-  body(url: string, sha256: string): Promise<Bytes | undefined>;
   /** All or nothing, the crawl's state and the tally on its group included. */
   commit(reap: Reap, changes: readonly AddressChange[]): Promise<void>;
   /** Tells the tabs how the reap stands, without storing it. */

@@ -1,6 +1,6 @@
-import { storedBytes, type Download, type Proof } from '../../model/download';
-import type { Tally } from '../../model/jobs/group';
-import type { DownloadState } from '../../model/status';
+import { storedBytes, type Download, type Proof } from '../model/download';
+import type { Tally } from '../model/jobs/group';
+import type { DownloadState } from '../model/status';
 
 interface File {
   state: DownloadState;

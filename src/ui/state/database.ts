@@ -1,4 +1,0 @@
-import { openReader } from '../../storage/idb/reads';
-import { registration } from '../client/registration.svelte';
-
-export const database = openReader(() => (registration.update = 'applied'));
