@@ -30,8 +30,8 @@ async function started() {
     );
     expect(more).toEqual([]);
     const { key, proof, status } = download!;
-    if (id) expect(world.disk.members).toContainEqual(expect.objectContaining({ group: id, url: key }));
-    return { url: key, proof, ...status, bytes: sha256(world.disk.fileOf(key)) };
+    if (id) expect(world.disk.members).toContainEqual(expect.objectContaining({ group: id, key }));
+    return { key, proof, ...status, bytes: sha256(world.disk.fileOf(key)) };
   };
   const change = () => (world.wire.servers.a = honest(NEW, NEW_VERSION));
   return { world, run, group, held, change };
@@ -41,11 +41,11 @@ test('an address that is added anew gets a download of its own', async () => {
   const { world, run, change } = await started();
   await run('add', { files: [{ url: LINK }], anew: true });
   change();
-  expect(await run('add', { files: [{ url: LINK }], anew: true })).toEqual([{ kind: 'added', url: SECOND }]);
+  expect(await run('add', { files: [{ url: LINK }], anew: true })).toEqual([{ kind: 'added', key: SECOND }]);
   expect(await world.settle(SECOND)).toMatchObject({ state: 'complete', name: 'file.bin' });
   expect([LINK, SECOND].map((key) => sha256(world.disk.fileOf(key)))).toEqual([OLD, NEW].map(sha256));
   await run('remove', { targets: { keys: [LINK] } });
-  expect(await run('add', { files: [{ url: LINK }] })).toEqual([{ kind: 'existing', url: SECOND }]);
+  expect(await run('add', { files: [{ url: LINK }] })).toEqual([{ kind: 'existing', key: SECOND }]);
 });
 
 test('two groups that list one address with different hashes are each held to their own', async () => {
@@ -54,11 +54,11 @@ test('two groups that list one address with different hashes are each held to th
   await group('second', { checksum: listed(NEW) });
   expect(held('second')).toMatchObject({ problem: { kind: 'checksum-mismatch' } });
   change();
-  await run('repair', { url: held('second').url, group: 'second' });
+  await run('repair', { key: held('second').key, group: 'second' });
   await group('third', { checksum: listed(NEW) });
   expect(held('first')).toMatchObject({ proof: 'verified', bytes: sha256(OLD) });
   expect(held('second')).toMatchObject({ proof: 'verified', bytes: sha256(NEW) });
-  expect(held('third').url).toBe(held('second').url);
+  expect(held('third').key).toBe(held('second').key);
 });
 
 test('a link that a second Metalink lists with another hash gets a second row', async () => {
@@ -89,10 +89,10 @@ for (const [name, decide] of Object.entries(DECISIONS))
     for (const row of [other, decider]) await (row ? group(row) : run('add', { files: [{ url: LINK }] }));
     expect(world.disk.downloads.size).toBe(1);
     change();
-    await decide(run, () => ({ url: held(decider).url, group: decider }));
+    await decide(run, () => ({ key: held(decider).key, group: decider }));
     expect(held(decider)).toMatchObject({ state: 'complete', bytes: sha256(NEW) });
     expect(held(other)).toMatchObject({
-      url: LINK,
+      key: LINK,
       state: 'complete',
       proof: 'consistent',
       bytes: sha256(OLD),
@@ -105,7 +105,7 @@ test('a row’s checksum is checked on a copy, without a request', async () => {
   await run('add', { files: [{ url: LINK }] });
   const requests = world.wire.requests.length;
   const checksum = { algorithm: 'md5', hex: createHash('md5').update(OLD).digest('hex'), from: 'user' };
-  await run('setChecksum', { url: LINK, checksum });
+  await run('setChecksum', { key: LINK, checksum });
   expect([held().proof, held('g').proof]).toEqual(['verified', 'consistent']);
   expect(world.wire.requests).toHaveLength(requests);
 });
@@ -128,7 +128,7 @@ test('a link that cannot be checked replaces only its own row’s', async () => 
   await run('add', { files: [{ url: LINK }], paused: true });
   await group('g');
   world.wire.servers.b = honest(NEW);
-  await run('replaceLink', { url: LINK, link: { url: 'http://b/other.bin' } });
+  await run('replaceLink', { key: LINK, link: { url: 'http://b/other.bin' } });
   await run('resume', { targets: 'all' });
   expect([held().bytes, held('g').bytes]).toEqual([NEW, OLD].map(sha256));
 });
@@ -138,7 +138,7 @@ test('neither a save nor Remove takes the bytes of another row, and a saved row 
   await run('add', { files: [{ url: LINK }] });
   await group('g');
   const save = {
-    files: [{ url: LINK, generation: 0, copies: [{ path: 'f', confirmed: true }] }],
+    files: [{ key: LINK, generation: 0, copies: [{ path: 'f', confirmed: true }] }],
     free: true,
   };
   await run('saved', save);
@@ -172,11 +172,11 @@ test.each([403, 404, 410])(
     await run('add', { files: [{ url: LINK, checksum: typed(OLD) }] });
     expect(held().problem).not.toHaveProperty('obstacle');
     world.wire.servers.a = () => page(status);
-    await run('repair', { url: LINK });
+    await run('repair', { key: LINK });
     await world.settle(LINK);
     expect(held()).toMatchObject({ problem: { obstacle: { host: 'a' } }, bytes: sha256(damaged) });
     world.wire.servers.b = honest(OLD);
-    await run('replaceLink', { url: LINK, link: { url: 'http://b/file.bin' } });
+    await run('replaceLink', { key: LINK, link: { url: 'http://b/file.bin' } });
     expect(held()).toMatchObject({ proof: 'verified', bytes: sha256(OLD) });
   },
 );
@@ -185,7 +185,7 @@ test('a fresh link with another date and tag can be compared, unless its samples
   const { world, run, held } = await started();
   await run('continueFromFile', { file: { url: LINK }, partial: partialOf(OLD, 20_000), paused: true });
   const replace = (compare: boolean) =>
-    run('replaceLink', { url: LINK, link: { url: 'http://b/file.bin' }, compare });
+    run('replaceLink', { key: LINK, link: { url: 'http://b/file.bin' }, compare });
   world.wire.servers.b = honest(NEW, NEW_VERSION);
   await expect(replace(true)).rejects.toMatchObject({ problem: { kind: 'other-file', evidence: 'bytes' } });
   world.wire.servers.b = honest(OLD, NEW_VERSION);

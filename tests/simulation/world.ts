@@ -119,7 +119,7 @@ export class World {
       tuning: this.tuning,
     };
     const listener = {
-      changed: (download) => void (life.over || this.shown.set(download.url, download)),
+      changed: (download) => void (life.over || this.shown.set(download.key, download)),
       removed: (keys) => keys.forEach((key) => this.shown.delete(key)),
       settingsChanged() {},
       busy: (busy) => void (life.over || (this.busy = busy)),

@@ -15,13 +15,13 @@ function open() {
   });
 }
 
-async function put(db: IDBPDatabase, url: string, bytes: string, starts: number[], groups: string[] = []) {
-  await db.put('downloads', { url, groups, bytes });
-  for (const start of starts) await db.put('chunks', { bytes }, [url, 0, start]);
-  await db.put('later', bytes, url);
+async function put(db: IDBPDatabase, key: string, bytes: string, starts: number[], groups: string[] = []) {
+  await db.put('downloads', { key, groups, bytes });
+  for (const start of starts) await db.put('chunks', { bytes }, [key, 0, start]);
+  await db.put('later', bytes, key);
   for (const id of groups) {
     await db.put('groups', { id });
-    await db.put('members', { group: id, url, path: url });
+    await db.put('members', { group: id, key: url, path: url });
   }
 }
 
@@ -30,7 +30,7 @@ async function filled() {
   await put(db, 'a', 'old', [...Array(200).keys()]);
   await put(db, 'b', 'old', [0, 1], ['set']);
   await put(db, 'c', 'old', [0], ['set']);
-  await db.put('bundles', [{ url: 'd' }], ['queued', 'id']);
+  await db.put('bundles', [{ key: 'd' }], ['queued', 'id']);
   await db.put('bodies', 'page', ['b', 'hash']);
   await db.put('later', 'of nobody', 7);
   return db;
