@@ -155,6 +155,8 @@ export interface SavedCopy {
   group?: string;
   /** The name of the folder or ZIP that `path` is in. */
   in?: string;
+  /** That folder's id, since two may have one name. Format 2 has none. */
+  folder?: string;
   path: string;
   /** It is known to be on disk. */
   confirmed: boolean;

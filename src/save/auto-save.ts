@@ -2,27 +2,32 @@ import { MiB } from '../lib/bytes';
 import { isSavable, storedBytes, type Download } from '../model/download';
 import { type Group, isVideo, type VideoGroup } from '../model/jobs/group';
 import { groupBy } from '../lib/group-by';
-import { together } from '../lib/waiting';
+import type { Locks } from '../lib/locks';
+import { together, type Clock } from '../lib/waiting';
 import { batchesOf } from '../lib/batches';
-import { UNWATCHED, type Watch } from './entry';
-import { rowFilesOf } from './places';
-import { copyOf, recordSaved, type Copy, type Destination, type SaveHost } from './save';
-import { storedEntry } from './stored-file';
+import { UNWATCHED, type Watch } from '../lib/content';
+import { RowPaths } from '../jobs/entries/row-files';
+import { recordSaved, save, type Copy, type Destination, type SaveHost } from './save';
+import { entryOf } from '../jobs/entries/stored-file';
+import { entriesOf } from '../jobs/entries/entries';
+import type { Entry } from '../jobs/entries/entry';
 
-/** Where a row's files go. `prefix` is empty, or a subfolder with its `/`. */
+/** Where a row's files go. `prefix` is empty, or a subfolder with its `/`. A video brings its own. */
 export interface Place {
   destination: Destination;
   prefix: string;
 }
 
-export interface AutoSaveHost extends SaveHost {
+export interface AutoSaveHost extends Omit<SaveHost, 'mayReplace'> {
+  locks: Locks;
+  clock: Clock;
   /** For a group, or without one for single files. Nothing where they must wait. */
   placeOf(group?: Group): Promise<Place | undefined>;
-  /** Saves a video whose segments have all passed their checks. */
-  saveVideo(group: VideoGroup): Promise<void>;
   failed(download: Download, error: unknown): Promise<void>;
   /** Runs the save of one download, up to its being recorded. It may lock it, show it, or leave it out. */
   around?(download: Download, work: (watch: Watch) => Promise<void>): Promise<void>;
+  /** The same for a video. */
+  aroundVideo?(group: VideoGroup, work: (watch: Watch) => Promise<void>): Promise<void>;
 }
 
 /** Small files are written side by side; a large one is freed before the next begins. */
@@ -36,7 +41,11 @@ export class AutoSave {
   readonly #due = new Map<string, Download>();
   #draining?: Promise<void>;
 
-  constructor(private readonly host: AutoSaveHost) {}
+  readonly #paths: RowPaths;
+
+  constructor(private readonly host: AutoSaveHost) {
+    this.#paths = new RowPaths(host.storage);
+  }
 
   /** Resolves when nothing is left to save. */
   enqueue(downloads: readonly Download[]): Promise<void> {
@@ -51,30 +60,37 @@ export class AutoSave {
       // One tab at a time; the next then reads that these files are saved.
       const files = due.filter(({ isPart }) => !isPart);
       for (const batch of batchesOf(files, storedBytes, BATCH))
-        await navigator.locks.request('keepbytes-auto-save', () => this.#saveBatch(batch));
+        await this.host.locks.request('keepbytes-auto-save', () => this.#saveBatch(batch));
       for (const [id, [segment]] of groupBy(
         due.filter(({ isPart }) => isPart),
         ({ groups }) => groups[0],
       ))
-        await navigator.locks.request('keepbytes-auto-save', () => this.#saveVideo(id, segment as Download));
+        await this.host.locks.request('keepbytes-auto-save', () => this.#saveVideo(id, segment as Download));
     } while (this.#due.size > 0);
     this.#draining = undefined;
   }
 
   async #saveVideo(id: string | undefined, segment: Download): Promise<void> {
-    const { storage, saveVideo, failed } = this.host;
+    const { storage, failed, aroundVideo = (_, work) => work(UNWATCHED) } = this.host;
     const group = (await storage.groups()).filter(isVideo).find((other) => other.id === id);
-    if (group?.status.state === 'complete' && group.tally.states[segment.status.state] === group.tally.files)
-      await saveVideo(group).catch((error) => failed({ ...segment, name: group.name }, error));
+    const isReady =
+      group?.status.state === 'complete' && group.tally.states[segment.status.state] === group.tally.files;
+    const place = isReady && (await this.host.placeOf(group));
+    if (!place) return;
+    await aroundVideo(group, async (watch) => {
+      const { entries } = await entriesOf(storage, group, { prefix: group.video.prefix });
+      await save(this.host, entries, place.destination, watch);
+    }).catch((error) => failed({ ...segment, name: group.name }, error));
   }
 
   async #saveBatch(batch: Download[]): Promise<void> {
-    const { storage, failed, around = (_, work) => work(UNWATCHED) } = this.host;
+    const { storage, clock, failed, around = (_, work) => work(UNWATCHED) } = this.host;
     const read = together((keys: string[]) => storage.downloads(keys));
     const record = together((copies: Copy[][]) => recordSaved(this.host, copies.flat()));
     const writing = new Set(batch);
     let onWritten: () => void;
-    const written = new Promise<void>((resolve) => setTimeout((onWritten = resolve), RECORD_WITHIN_MS));
+    const written = new Promise<void>((resolve) => (onWritten = resolve));
+    const cancel = clock.after(RECORD_WITHIN_MS, () => onWritten());
     const endWriting = (due: Download): void => {
       if (writing.delete(due) && writing.size === 0) onWritten();
     };
@@ -83,20 +99,23 @@ export class AutoSave {
       const download = await read(due.key);
       if (download?.status.state !== due.status.state || !isSavable(download)) return;
       const its = (await (groups ??= storage.groups())).filter(({ id }) => download.groups.includes(id));
-      const copies: Copy[] = [];
-      for (const file of await rowFilesOf(storage, download, its)) {
+      const destinations = new Map<Entry, Destination>();
+      for (const file of await this.#paths.filesOf(download, its)) {
         const place = await this.host.placeOf(its.find(({ id }) => id === file.group));
-        if (!place) continue;
-        const given = await place.destination.write(
-          storedEntry(storage, download, place.prefix + file.path),
-          watch,
-        );
-        // A file is in the way. The download waits, with its bytes, until the user has decided.
-        if (given === undefined) return;
-        copies.push(copyOf(file, place.destination, given));
+        if (place)
+          destinations.set({ ...entryOf(storage, file), path: place.prefix + file.path }, place.destination);
       }
-      endWriting(due);
-      if (copies.length > 0) await written.then(() => record(copies));
+      // Where a file is in the way there are no copies: the download waits, with its bytes, until the user has decided.
+      await save(
+        this.host,
+        [...destinations.keys()],
+        (entry) => destinations.get(entry)!,
+        watch,
+        async (copies) => {
+          endWriting(due);
+          if (copies.length > 0) await written.then(() => record(copies));
+        },
+      );
     };
     await Promise.all(
       batch.map((due) =>
@@ -105,5 +124,6 @@ export class AutoSave {
           .catch((error) => failed(due, error)),
       ),
     );
+    cancel();
   }
 }

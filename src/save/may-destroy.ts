@@ -1,38 +1,37 @@
 // The two rules for destroying: one for files on disk, and one for stored bytes. Both are pure.
 import type { Download, SavedCopy } from '../model/download';
-import { folded } from '../formats/files/paths';
+import { folded } from '../lib/folded';
+import type { FileState } from '../storage/folder';
+import type { WrittenFile } from '../storage/written';
 
-/** A file as it was when it last had the listed bytes. */
-export interface Seen {
-  group: string;
-  path: string;
-  /** The path that it stands for, where the browser refused that one. */
-  wanted?: string;
-  size: number;
-  lastModified: number;
-  /** KeepBytes wrote it, and so may replace or delete it while it is unchanged. */
-  own: boolean;
-}
-
-type OnDisk = Pick<File, 'size' | 'lastModified'>;
-
-export const isAsSeen = (file: OnDisk, seen?: Seen): boolean =>
+export const isAsSeen = (file: FileState, { seen }: WrittenFile): boolean =>
   seen?.size === file.size && seen.lastModified === file.lastModified;
 
 export type FileReason =
   /** The user was shown this very file, and pressed Replace. */
   | { kind: 'agreed' }
-  /** A newer version of the file at `path` is about to be written. */
-  | { kind: 'newer-version'; path: string }
-  /** The host no longer lists `path`. `confirmed` are the paths that the user saw as gone, and agreed to. */
-  | { kind: 'gone'; path: string; confirmed: ReadonlySet<string> };
+  /** It may be what a failed or crashed write of ours left behind. */
+  | { kind: 'cut-short' }
+  /** The job is about to write a newer version of its file at `path`. */
+  | { kind: 'newer-version'; job?: string; path: string }
+  /** The host no longer lists the job's `path`. `confirmed` are the paths that the user saw as gone, and agreed to. */
+  | { kind: 'gone'; job: string; path: string; confirmed: ReadonlySet<string> };
 
-/** Whether a file in a collection's folder may be replaced or deleted. `records` are those under its name. */
-export function mayDestroyFile(file: OnDisk, records: readonly Seen[], reason: FileReason): boolean {
+/** Whether a file on the user's disk may be replaced or deleted. `records` are those of its folder and path. */
+export function mayDestroyFile(
+  file: FileState,
+  records: readonly WrittenFile[],
+  reason: FileReason,
+): boolean {
   if (reason.kind === 'agreed') return true;
+  if (reason.kind === 'cut-short') return file.size === 0 && records.some(({ begun }) => begun);
   if (reason.kind === 'gone' && !reason.confirmed.has(reason.path)) return false;
   return records.some(
-    (seen) => seen.own && isAsSeen(file, seen) && folded(seen.wanted ?? seen.path) === folded(reason.path),
+    (record) =>
+      record.own &&
+      record.job === reason.job &&
+      isAsSeen(file, record) &&
+      folded(record.wanted ?? record.path) === folded(reason.path),
   );
 }
 

@@ -2,8 +2,10 @@ import type { CommandInput } from '../model/command';
 import type { Download, SavedCopy } from '../model/download';
 import { groupBy } from '../lib/group-by';
 import type { StorageReader } from '../storage/storage';
-import type { Entries, Entry, RowFile, Watch } from './entry';
+import type { Entries, Entry, RowFile } from '../jobs/entries/entry';
+import type { Watch } from '../lib/content';
 import { mayDropBytes } from './may-destroy';
+import type { Folder } from '../storage/folder';
 
 /** Where entries go: a picked file, a folder, or the browser's downloads. */
 export interface Destination {
@@ -11,6 +13,8 @@ export interface Destination {
   confirms: boolean;
   /** Of a folder. */
   name?: string;
+  /** A folder's id. */
+  folder?: string;
   /** The name of a picked file. */
   file?: string;
   /** Returns the path that the entry was given, or nothing if it left alone a file that the entry may not replace. */
@@ -34,55 +38,64 @@ export interface Copy extends SavedCopy {
 }
 
 /** `given` is what the destination's `write` returned. */
-export function copyOf(
+function copyOf(
   { download, group, path, zipped }: RowFile,
-  { name, confirms }: Destination,
+  { name, folder, confirms }: Destination,
   given: string,
 ): Copy {
   return {
     download,
     group,
     confirmed: confirms,
-    ...(zipped ? { in: given, path } : { in: name, path: given }),
+    ...(zipped ? { in: given, path } : { in: name, folder, path: given }),
   };
+}
+
+/** A copy from before folders had ids is known by its folder's name alone. */
+export function isCopyIn(copy: SavedCopy, { id, name }: Pick<Folder, 'id' | 'name'>): boolean {
+  return copy.folder === undefined ? copy.in === name : copy.folder === id;
 }
 
 const AT_ONCE = 8;
 
-/** Writes the entries, and records what they hold as saved. Returns those that were left out for a file in the way. */
+/**
+ * Writes the entries, each to `to` or to where that sends it, and records what they hold as saved. Returns those that
+ * were left out for a file in the way. `record` lets many saves share one recording.
+ */
 export async function save(
   host: SaveHost,
   entries: Entries,
-  destination: Destination,
+  to: Destination | ((entry: Entry) => Destination),
   watch: Watch,
+  record = (copies: Copy[]): Promise<void> => recordSaved(host, copies),
 ): Promise<Entry[]> {
   const copies: Copy[] = [];
   const inTheWay: Entry[] = [];
-  const written = new Set<Entry>();
-  const write = async (entry: Entry): Promise<void> => {
+  // Only a list tells what is still to come. Any entry of a stream may be made from any download.
+  const unwritten = Array.isArray(entries) ? new Set<Entry>(entries) : undefined;
+  const write = async (entry: Entry, isAgreed = false): Promise<void> => {
     watch.signal.throwIfAborted();
-    const given = await destination.write(entry, watch);
+    const destination = typeof to === 'function' ? to(entry) : to;
+    const given = await destination.write(isAgreed ? { ...entry, agreed: () => true } : entry, watch);
     if (given === undefined) return void inTheWay.push(entry);
-    written.add(entry);
+    unwritten?.delete(entry);
+    entry.onWritten?.(given);
     for (const file of entry.holds ?? []) copies.push(copyOf(file, destination, given));
   };
   try {
     await forEach(entries, write);
+    if (inTheWay.length > 0 && (await host.mayReplace?.(inTheWay.map(({ path }) => path))))
+      await forEach(inTheWay.splice(0), (entry) => write(entry, true));
   } catch (error) {
-    await recordSaved(host, wholeAmong(copies, entries, written));
+    await record(unwritten ? wholeAmong(copies, [...unwritten]) : []);
     throw error;
   }
-  if (inTheWay.length > 0 && (await host.mayReplace?.(inTheWay.map(({ path }) => path))))
-    await forEach(inTheWay.splice(0), (entry) => write({ ...entry, replaces: async () => true }));
-  await recordSaved(host, copies);
+  await record(wholeAmong(copies, inTheWay));
   return inTheWay;
 }
 
-/** After a save that ended early: the copies of those downloads that it has written under all their paths. */
-function wholeAmong(copies: Copy[], entries: Entries, written: ReadonlySet<Entry>): Copy[] {
-  // An entry that is still to come, or that names no download, may be made from any of them.
-  if (!Array.isArray(entries)) return [];
-  const unwritten = (entries as Entry[]).filter((entry) => !written.has(entry));
+/** The copies of those downloads that no unwritten entry needs. One that names no download may need any. */
+function wholeAmong(copies: Copy[], unwritten: readonly Entry[]): Copy[] {
   if (unwritten.some(({ holds }) => !holds?.length)) return [];
   const needed = new Set(unwritten.flatMap(({ holds = [] }) => holds.map(({ download }) => download.key)));
   return copies.filter(({ download }) => !needed.has(download.key));
@@ -110,22 +123,38 @@ export async function recordSaved({ storage, saved }: SaveHost, copies: readonly
   storage.releaseChunks?.();
 }
 
-const withoutDownload = ({ group, in: place, path, confirmed }: Copy): SavedCopy => ({
+const withoutDownload = ({ group, in: place, folder, path, confirmed }: Copy): SavedCopy => ({
   group,
   in: place,
+  ...(folder !== undefined && { folder }),
   path,
   confirmed,
 });
 
 /** Several at once. After a failure no more are begun, and it is thrown once the others have ended. */
 async function forEach(entries: Entries, work: (entry: Entry) => Promise<void>): Promise<void> {
-  const shared = (async function* () {
-    yield* entries;
-  })();
+  let running = 0;
+  let onEnded = (): void => {};
   const failures: unknown[] = [];
-  const worker = async (): Promise<void> => {
-    for await (const entry of shared) await work(entry);
+  const untilAtMost = async (count: number): Promise<void> => {
+    while (running > count) await new Promise<void>((resolve) => (onEnded = resolve));
   };
-  await Promise.all(Array.from({ length: AT_ONCE }, () => worker().catch((error) => failures.push(error))));
+  try {
+    for await (const entry of entries) {
+      if (entry.alone) await untilAtMost(0);
+      if (failures.length > 0) break;
+      running++;
+      void work(entry)
+        .catch((error: unknown) => failures.push(error))
+        .finally(() => {
+          running--;
+          onEnded();
+        });
+      await untilAtMost(entry.alone ? 0 : AT_ONCE - 1);
+      if (failures.length > 0) break;
+    }
+  } finally {
+    await untilAtMost(0);
+  }
   if (failures.length > 0) throw failures[0];
 }

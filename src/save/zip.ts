@@ -1,11 +1,13 @@
 import { ZipWriter } from '@zip.js/zip.js/lib/zip-core-custom.js';
 import { joinBytes, MiB, type Bytes } from '../lib/bytes';
-import { streamOf, type Entries, type Entry, type RowFile } from './entry';
+import { streamOf } from '../lib/content';
+import type { Entries, Entry, RowFile } from '../jobs/entries/entry';
 import { DistinctPaths } from '../formats/files/paths';
-import { withSmallOnesRead } from './read-ahead';
 
 /** Each write to a file is a round trip to the browser, and a ZIP of small files is made of tiny parts. */
 const LEAST_WRITE = MiB;
+/** A read from storage is mostly waiting, so small files are read before their turn. */
+const AHEAD = { files: 16, bytesEach: MiB / 2 };
 
 /** The entries as one: an uncompressed ZIP, with safe and distinct paths, as ZIP64 where it must be. */
 export function zipEntry(path: string, entries: Entries): Entry {
@@ -46,4 +48,29 @@ export function zipEntry(path: string, entries: Entries): Entry {
   }
 
   return { path, holds, read };
+}
+
+/** The entries in order, each small one already being read. Its failure is thrown by its own `read`. */
+async function* withSmallOnesRead(entries: Entries): AsyncGenerator<Entry> {
+  const ahead: Entry[] = [];
+  for await (const entry of entries) {
+    ahead.push((entry.size ?? Infinity) <= AHEAD.bytesEach ? beingRead(entry) : entry);
+    if (ahead.length > AHEAD.files) yield ahead.shift()!;
+  }
+  yield* ahead;
+}
+
+function beingRead(entry: Entry): Entry {
+  const reading = (async () => {
+    const parts: Bytes[] = [];
+    for await (const part of entry.read()) parts.push(part);
+    return parts;
+  })();
+  reading.catch(() => undefined);
+  return {
+    ...entry,
+    async *read() {
+      yield* await reading;
+    },
+  };
 }

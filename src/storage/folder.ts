@@ -6,6 +6,9 @@ export interface FileState {
   lastModified: number;
 }
 
+/** Only those fields, to be stored. */
+export const stateOf = ({ size, lastModified }: FileState): FileState => ({ size, lastModified });
+
 /** A file as it was when it was opened. */
 export type OpenFile = Blob & FileState;
 

@@ -21,7 +21,7 @@ export interface WrittenFile {
   content?: string;
 }
 
-/** Stands for the folder of a picked file, which a picker does not tell. */
+/** Stands for both the folder and the job of a picked file: a picker does not tell where that is. */
 export const PICKED = 'picked';
 
 /** What a collection's folder should hold, and the paths that the host has dropped since. */

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { changesBetween, dropsMost, vanishedFolders } from '../../src/model/jobs/listing-changes';
-import { planUpdate } from '../../src/save/collection-update';
+import { planUpdate } from '../../src/save/collection/update';
 import { mayDestroyFile, mayDropBytes } from '../../src/save/may-destroy';
-import { underSomeName } from '../../src/save/some-name';
+import { underSomeName } from '../../src/save/folder/some-name';
+import { FolderError } from '../../src/storage/folder';
 
 const file = (path: string, size = 1) => ({ path, size, url: `https://a.example/${path}` });
 const paths = fc.subarray(['a', 'ab', 'd/a', 'd/e/a', 'de/a', 'f/a']);
@@ -55,12 +56,19 @@ test('a list that may go on elsewhere hides its whole folder, and losing more th
 
 test('a file on disk goes only if it is ours, unedited, and what the reason is about', () => {
   const disk = { size: 3, lastModified: 7 };
-  const ours = { ...disk, group: 'g', path: 'a', own: true };
-  const gone = { kind: 'gone', path: 'a', confirmed: new Set(['a']) } as const;
-  for (const reason of [gone, { kind: 'newer-version', path: 'a' } as const]) {
+  const ours = { seen: disk, job: 'g', path: 'a', own: true };
+  const gone = { kind: 'gone', job: 'g', path: 'a', confirmed: new Set(['a']) } as const;
+  for (const reason of [gone, { kind: 'newer-version', job: 'g', path: 'a' } as const]) {
     expect(mayDestroyFile(disk, [ours], reason)).toBe(true);
     expect(mayDestroyFile(disk, [], reason)).toBe(false);
-    for (const other of [{ own: false }, { size: 4 }, { lastModified: 8 }, { path: 'b' }, { wanted: 'b' }])
+    for (const other of [
+      { own: false },
+      { seen: { ...disk, size: 4 } },
+      { seen: { ...disk, lastModified: 8 } },
+      { job: 'h' },
+      { path: 'b' },
+      { wanted: 'b' },
+    ])
       expect(mayDestroyFile(disk, [{ ...ours, ...other }], reason)).toBe(false);
   }
   expect(mayDestroyFile(disk, [ours], { ...gone, confirmed: new Set() })).toBe(false);
@@ -78,9 +86,9 @@ test('stored bytes go after a save only if every row has a copy on disk', () => 
 
 test('the search for a name ends where every name is refused, and where it is cancelled', async () => {
   const stop = new AbortController();
-  const refuse = () => Promise.reject(new DOMException('', 'TypeMismatchError'));
+  const refuse = () => Promise.reject(new FolderError({ failure: 'other-kind', path: '' }));
   await expect(underSomeName('é.bin', stop.signal, refuse)).rejects.toMatchObject({
-    name: 'TypeMismatchError',
+    failure: 'other-kind',
   });
   const taken = async (_: string, number: number) => void (number === 100 && stop.abort());
   await expect(underSomeName('a.bin', stop.signal, taken)).rejects.toMatchObject({ name: 'AbortError' });

@@ -6,8 +6,8 @@ import { parseLinkList } from '../../src/formats/lists/link-list';
 import { newDownload } from '../../src/engine/commands/new-download';
 import { EMPTY_TALLY } from '../../src/model/jobs/group';
 import { changesBetween } from '../../src/model/jobs/listing-changes';
-import { unusedLink } from '../../src/save/given-links';
-import { resultsCsv } from '../../src/save/results';
+import { unusedLink } from '../../src/save/results/given-links';
+import { resultsCsv } from '../../src/save/results/results';
 
 test('no cell of a table can be read as a formula, and nothing else about it changes', async () => {
   const cell = fc.string({ unit: fc.constantFrom(...'=+-@;,"\t\n aé') });

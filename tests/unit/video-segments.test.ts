@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { spanOf } from '../../src/formats/media/segment-span';
 import { mp4Of } from '../../src/jobs/video/export/mp4';
-import { ReadAhead, withLongReads } from '../../src/save/read-ahead';
+import { ReadAhead, withLongReads } from '../../src/jobs/video/export/read-ahead';
 import { TrackCheck } from '../../src/jobs/video/track-check';
 import { removeFolder, scratchFolder } from '../servers/files';
 import { decoded, ffmpeg, makeStream } from '../servers/streams';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { MiB } from '../../src/lib/bytes';
-import type { Entry } from '../../src/save/entry';
+import type { Entry } from '../../src/jobs/entries/entry';
 import { zipEntry } from '../../src/save/zip';
 
 function entry(path: string, size: number, onRead: () => unknown): Entry {

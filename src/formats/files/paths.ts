@@ -1,4 +1,5 @@
 import { safeName, splitExtension } from './file-name';
+import { folded } from '../../lib/folded';
 
 /** Safe names from a path, none of which can lead out of a folder. There is always at least one. */
 export function segmentsOf(path: string): string[] {
@@ -12,9 +13,9 @@ export function numbered(name: string, number: number): string {
   return number === 1 ? name : `${stem} (${number})${extension}`;
 }
 
-/** As a disk that ignores case and Unicode composition sees it. */
-export function folded(name: string): string {
-  return name.normalize('NFD').toLowerCase().toUpperCase();
+/** The path that a folder is asked for. */
+export function safePath(path: string): string {
+  return segmentsOf(path).join('/');
 }
 
 /** Gives each path a safe one that no earlier file or folder has, even on a case-blind disk. */

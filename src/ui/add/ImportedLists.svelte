@@ -3,7 +3,7 @@
   import { untrack } from 'svelte';
   import { checksumOf, type Download } from '../../model/download';
   import { stateOfGroup, type Group } from '../../model/jobs/group';
-  import { filesIn } from '../../save/places';
+  import { filesIn } from '../../jobs/entries/row-files';
   import { storage } from '../state/storage-reader';
   import { library } from '../state/library.svelte';
   import { formatCount } from '../../text/units';

@@ -6,8 +6,8 @@ import type { Roles } from '../../formats/lists/tables/manifest-columns';
 import { unusable } from '../../formats/unusable';
 import { pathOf, type FileSpec } from '../../model/download';
 import { keyOf } from '../../model/link';
-import { Outcomes } from '../../save/addition';
-import { storeAddition } from '../../save/given-store';
+import { Outcomes } from '../../save/results/addition';
+import { additions } from '../saving/destinations';
 import { send } from '../client/send';
 import { lookUpAndAdd } from '../collections/look-up';
 import { picking } from '../collections/picking.svelte';
@@ -84,7 +84,7 @@ async function addList(
   draft.problems = [...draft.problems, ...left];
   draft.note(...notes);
   const links = (given ?? [...files.map(({ url }) => url), ...rejected]).map((each) => outcomes.of(each));
-  await storeAddition({ at: Date.now(), links });
+  await additions.add({ at: Date.now(), links });
 }
 
 async function continueFrom(partial: File, link: FileSpec, record: Outcomes): Promise<Rejected[]> {

@@ -1,4 +1,4 @@
-import { forgetGiven } from '../../save/given-store';
+import { additions } from '../saving/destinations';
 import { library } from '../state/library.svelte';
 
 /** A removed row's link leaves the record of what was given. Returns what ends the watching. */
@@ -9,6 +9,6 @@ export function forgetRemovedLinks(): () => void {
       (id) => !library.downloads.has(id) && !library.groups.has(id),
     );
     if (gone.length === 0) return;
-    void forgetGiven(library.rows.length + library.removedRows.length === 0 ? 'all' : new Set(gone));
+    void additions.forget(library.rows.length + library.removedRows.length === 0 ? 'all' : new Set(gone));
   });
 }

@@ -6,7 +6,7 @@ import { pathOf, type Download } from '../../model/download';
 import { MASK } from '../../model/link';
 import { WORKING_STATES } from '../../model/status';
 import { heldOf } from '../../model/sharing';
-import { readAdditions } from '../../save/given-store';
+import { additions } from '../saving/destinations';
 import { send } from '../client/send';
 import { storage } from '../state/storage-reader';
 import { counted } from '../../text/units';
@@ -21,7 +21,7 @@ export async function retryFailures(results: LinkList): Promise<LinkList> {
   const failing = await storage.downloadsIn([...WORKING_STATES, 'blocked', 'paused']);
   // A share link stands in the results as it was given, and not as the file's link that it led to.
   const givenAs = new Map(
-    (await readAdditions()).flatMap(({ links }) =>
+    (await additions.all()).flatMap(({ links }) =>
       links.flatMap((given) => (typeof given === 'string' ? [] : [[given.row, given.link] as const])),
     ),
   );

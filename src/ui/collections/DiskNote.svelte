@@ -1,7 +1,7 @@
 <!-- @component The disk that a group needs at its peak, and the offer of a folder. -->
 <script lang="ts">
   import type { Collection, ListedFile } from '../../model/jobs/listing';
-  import { canPickFolder } from '../../save/pickers';
+  import { canPickFolder } from '../saving/destinations';
   import { host } from '../client/host';
   import { folders } from '../saving/folders.svelte';
   import { counted, formatSize } from '../../text/units';
@@ -20,11 +20,11 @@
     {#if sizes.length > 0}<strong>Needs up to {formatSize(need.peak)} of disk at its peak:</strong>{/if}
     {#if sizes.length === 0}
       The host lists no sizes, so the disk that this needs is not known.
-      {#if folder && !host.savesItself}Each file is saved in “{folder.handle.name}” as it finishes.{/if}
+      {#if folder && !host.savesItself}Each file is saved in “{folder.folder.name}” as it finishes.{/if}
     {:else if host.savesItself}
       each file is saved to the browser’s download folder as it finishes, and its storage freed.
     {:else if folder}
-      {formatSize(need.total)} in “{folder.handle.name}”, and {formatSize(need.storage)} in the browser’s storage.
+      {formatSize(need.total)} in “{folder.folder.name}”, and {formatSize(need.storage)} in the browser’s storage.
       Each file is saved and freed as it finishes, while this tab is open. Files that are already there and match
       are skipped.
     {:else}

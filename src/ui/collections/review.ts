@@ -1,10 +1,11 @@
 import type { Collection, HostAnswer, ListedFile } from '../../model/jobs/listing';
 import { changesBetween, vanishedFolders, type ListingChanges } from '../../model/jobs/listing-changes';
-import { takenOf } from '../../save/collection-folder';
-import { readPicks, type Picks } from '../../save/collection-store';
+import { takenOf } from '../../save/collection/folder';
+import type { Picks } from '../../storage/written';
 import { send } from '../client/send';
 import { storage } from '../state/storage-reader';
 import { weightsIn } from './weights';
+import { written } from '../saving/destinations';
 
 /** A collection, held against what was taken of it before. The picker shows it, and an update acts on it. */
 export interface Review {
@@ -18,7 +19,7 @@ const AT_ONCE = 8;
 export async function reviewOf(listed: Collection, signal: AbortSignal): Promise<Review> {
   const earlier: Picks = listed.loose
     ? { files: [], gone: [] }
-    : { ...(await readPicks(listed.id)), files: await takenOf(storage, listed.id) };
+    : { ...(await written.picks(listed.id)), files: await takenOf({ storage, written }, listed.id) };
   const vanished = vanishedFolders(changesBetween(earlier, listed).gone, listed.files);
   const answers = await askHost(earlier, [...vanished.values()], signal);
   const refused = [...vanished]

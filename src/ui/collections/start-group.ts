@@ -2,13 +2,12 @@ import { isFreed } from '../../model/download';
 import { keyOf } from '../../model/link';
 import type { ListedFile } from '../../model/jobs/listing';
 import { dropsMost } from '../../model/jobs/listing-changes';
-import { makeWay, settleFolder } from '../../save/collection-folder';
-import { storePicks } from '../../save/collection-store';
-import { planUpdate } from '../../save/collection-update';
-import { filesIn } from '../../save/places';
+import { makeWay, settleFolder } from '../../save/collection/folder';
+import { planUpdate } from '../../save/collection/update';
+import { filesIn } from '../../jobs/entries/row-files';
 import { send } from '../client/send';
 import { folders } from '../saving/folders.svelte';
-import { missingFromFolder, prefixIn } from '../saving/group-paths';
+import { missingFromFolder } from '../saving/group-paths';
 import { storage } from '../state/storage-reader';
 import { notices } from '../state/notices.svelte';
 import { question } from '../state/question.svelte';
@@ -16,6 +15,8 @@ import { rowKey } from '../state/row';
 import { view } from '../state/view.svelte';
 import { counted, formatCount, someOf } from '../../text/units';
 import type { Review } from './review';
+import { disk, written } from '../saving/destinations';
+import { prefixIn } from '../../save/folder/subfolder';
 
 /**
  * Adds the picked files as one group, or brings that group up to date. What is stored or in its folder already is not
@@ -50,17 +51,23 @@ export async function startGroup(
   const files = await missingFromFolder({ id, name }, wanted);
   if (signal.aborted) return false;
 
-  await storePicks(id, picks);
-  if (folder?.granted) await makeWay(folder.handle, await prefixIn(folder, { id, name }), id, picks);
+  await written.putPicks(id, picks);
+  if (folder?.granted)
+    await makeWay(disk, folder.folder, await prefixIn(written, folder, { id, name }), id, picks);
   if (files.length + members.length > 0) {
     await send('addGroup', { id, name, files, drop });
     view.sought = rowKey('group', id);
   } else if (folder?.granted)
-    await settleFolder(storage, folder.handle, await prefixIn(folder, { id, name }), id);
+    await settleFolder(
+      { ...disk, storage },
+      folder.folder,
+      await prefixIn(written, folder, { id, name }),
+      id,
+    );
   const skipped = wanted.length - files.length;
   if (skipped > 0)
     notices.show({
-      text: `Skipped ${counted(skipped, 'file')} that “${folder?.handle.name}” already holds.`,
+      text: `Skipped ${counted(skipped, 'file')} that “${folder?.folder.name}” already holds.`,
     });
   return true;
 }

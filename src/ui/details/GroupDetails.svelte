@@ -5,7 +5,7 @@
   import { seenFrom } from '../../model/sharing';
   import DownloadProblem from '../list/DownloadProblem.svelte';
   import ReplaceLink from '../list/ReplaceLink.svelte';
-  import type { RowFile } from '../../save/entry';
+  import type { RowFile } from '../../jobs/entries/entry';
   import { filesOf } from '../saving/save-group';
   import { library } from '../state/library.svelte';
   import { rowOfGroup } from '../state/row';

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Group } from '../../model/jobs/group';
   import { isFinished } from '../../model/status';
-  import { canPickFolder } from '../../save/pickers';
+  import { canPickFolder } from '../saving/destinations';
   import { host } from '../client/host';
   import { folders } from '../saving/folders.svelte';
   import { inTheWay } from '../saving/in-the-way.svelte';
@@ -76,7 +76,7 @@
     {/if}
     {#if folder && row.state !== 'saved'}
       <p class="hint">
-        Each file goes to “{folder.handle.name}” as it finishes.
+        Each file goes to “{folder.folder.name}” as it finishes.
         {#if folder.key === group.id}<button class="link" onclick={() => folders.forget(group.id)}>
             Stop that
           </button>{/if}

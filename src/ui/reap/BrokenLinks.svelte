@@ -3,7 +3,7 @@
   import { csvOf } from '../../formats/lists/tables/csv';
   import { safeName } from '../../formats/files/file-name';
   import type { SiteGroup } from '../../model/jobs/group';
-  import { handToBrowser } from '../../save/pickers';
+  import { handToBrowser } from '../saving/destinations';
   import ProblemNote from '../list/ProblemNote.svelte';
   import AddressList from './AddressList.svelte';
   import { brokenLinksTable, type ListedAddress } from './broken-links';

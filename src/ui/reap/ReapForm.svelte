@@ -1,6 +1,6 @@
 <script lang="ts">
   import { problemOf, type Problem } from '../../model/problem';
-  import { canPickFolder, pickFolder } from '../../save/pickers';
+  import { canPickFolder, pickFolder } from '../saving/destinations';
   import { host } from '../client/host';
   import ProblemNote from '../list/ProblemNote.svelte';
   import { fields } from './draft.svelte';

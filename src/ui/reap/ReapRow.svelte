@@ -2,7 +2,7 @@
   import type { SiteGroup } from '../../model/jobs/group';
   import { hasEnded } from '../../model/jobs/reap';
   import { isFinished, WORKING_STATES } from '../../model/status';
-  import { canPickFolder } from '../../save/pickers';
+  import { canPickFolder } from '../saving/destinations';
   import ByteMap from '../list/ByteMap.svelte';
   import RowFrame from '../list/RowFrame.svelte';
   import { saves } from '../saving/saves.svelte';

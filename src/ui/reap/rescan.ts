@@ -6,12 +6,13 @@ import { send } from '../client/send';
 import { saves } from '../saving/saves.svelte';
 import { rowKey } from '../state/row';
 import type { Fields } from './form-fields';
+import type { Folder } from '../../storage/folder';
 
 const BATCH = { files: 64, bytes: 32 * MiB };
 
 /** Takes in each export in the folder, then has the server asked only for what the folder lacks or has outdated. */
 export async function rescan(
-  root: FileSystemDirectoryHandle,
+  root: Folder,
   { fast, browserLogin }: Pick<Fields, 'fast' | 'browserLogin'>,
 ): Promise<void> {
   const manifests = await manifestsIn(root);

@@ -1,14 +1,10 @@
 import { safeName } from '../../formats/files/file-name';
-import { manifestName } from '../../formats/web/site-manifest';
 import type { Group } from '../../model/jobs/group';
 import { isCurrent } from '../../model/jobs/reap-address';
 import { isFinished } from '../../model/status';
-import type { Entry } from '../../save/entry';
-import { folderDestination } from '../../save/folder';
-import { pickFolder } from '../../save/pickers';
+import { folderDestination } from '../../save/folder/destination';
+import { pickFolder } from '../saving/destinations';
 import { readSite, type Site } from '../../jobs/site/export/site';
-import { exportOf } from '../../jobs/site/export/site-export';
-import { overEarlierExport } from '../../jobs/site/export/site-folder';
 import { zipEntry } from '../../save/zip';
 import { send } from '../client/send';
 import { saveRow } from '../saving/save-row';
@@ -18,6 +14,9 @@ import { question } from '../state/question.svelte';
 import { rowKey, rowOfGroup } from '../state/row';
 import { counted } from '../../text/units';
 import { BROWSE_COMMAND, NEEDS_SERVER } from './words';
+import type { Folder } from '../../storage/folder';
+import { disk } from '../saving/destinations';
+import { entriesOf } from '../../jobs/entries/entries';
 
 const NAMED = 5;
 
@@ -29,33 +28,25 @@ export async function saveSiteAsZip(group: Group, adjust: boolean): Promise<void
     name,
     size: group.tally.stored,
     async run(write) {
-      const site = await readSite(storage, group.id);
-      const { entries, manifest } = exportOf(storage, site, adjust);
-      async function* all(): AsyncGenerator<Entry> {
-        yield* entries;
-        yield manifest(manifestName(group.name));
-      }
-      await write([zipEntry(name, all())]);
-      await conclude(site, adjust);
+      const { entries, site } = await entriesOf(storage, group, { adjust });
+      await write([zipEntry(name, entries)]);
+      await conclude(site!, adjust);
     },
   });
 }
 
 export async function saveSiteAsFolder(group: Group, adjust: boolean): Promise<void> {
   if (!(await isWorthSaving(group))) return;
-  let root: FileSystemDirectoryHandle | undefined;
+  let root: Folder | undefined;
   await saveRow({
     key: rowKey('group', group.id),
     name: group.name,
     size: group.tally.stored,
-    pick: async () => (root = await pickFolder()) && folderDestination(root),
+    pick: async () => (root = await pickFolder()) && folderDestination(disk, root),
     async run(write, _destination, { signal }) {
-      const site = await readSite(storage, group.id);
-      const exported = exportOf(storage, site, adjust);
-      const name = manifestName(group.name);
-      const leftAlone = await write(overEarlierExport(root!, exported, name, signal));
-      await write([{ ...exported.manifest(name), replaces: async () => true }]);
-      if (leftAlone === 0) return conclude(site, adjust);
+      const { entries, site } = await entriesOf(storage, group, { adjust, folder: root, signal });
+      const leftAlone = await write(entries);
+      if (leftAlone === 0) return conclude(site!, adjust);
       notices.show({ text: `Saved, but for the ${counted(leftAlone, 'file')} that you kept as they were.` });
     },
   });

@@ -2,18 +2,20 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import type { SavedCopy } from '../../model/download';
-  import type { RowFile } from '../../save/entry';
+  import type { RowFile } from '../../jobs/entries/entry';
   import type { Group } from '../../model/jobs/group';
-  import { settleFolder, type Differences } from '../../save/collection-folder';
-  import { filesIn, pathsOf } from '../../save/places';
-  import { savedCopiesOf } from '../../save/results';
+  import { settleFolder, type Differences } from '../../save/collection/folder';
+  import { filesIn, pathsOf } from '../../jobs/entries/row-files';
+  import { savedCopiesOf } from '../../save/results/results';
   import { host } from '../client/host';
   import { storage } from '../state/storage-reader';
   import { counted, someOf } from '../../text/units';
   import { saveFinished } from './auto-save';
   import { folders } from './folders.svelte';
-  import { prefixIn } from './group-paths';
+  import { prefixIn } from '../../save/folder/subfolder';
   import { inTheWay } from './in-the-way.svelte';
+  import { disk, written } from './destinations';
+  import { isCopyIn } from '../../save/save';
 
   const { group, saved, onsettled }: { group: Group; saved: boolean; onsettled(): void } = $props();
   const { id, name, listedAt } = $derived(group);
@@ -48,18 +50,18 @@
     const files = await filesIn(storage, id);
     const copies = files.flatMap(savedCopiesOf);
     const [copy] = copies;
-    const prefix = folder ? await prefixIn(folder, { id, name }) : '';
+    const prefix = folder ? await prefixIn(written, folder, { id, name }) : '';
     where = placesOf(copies, prefix);
     if (folder?.granted) {
-      const found = await settleFolder(storage, folder.handle, prefix, id);
+      const found = await settleFolder({ ...disk, storage }, folder.folder, prefix, id);
       const isElsewhere = (file: RowFile): boolean =>
-        savedCopiesOf(file).every((one) => one.in !== folder.handle.name);
+        savedCopiesOf(file).every((one) => !isCopyIn(one, folder.folder));
       const away = new Set(files.filter(isElsewhere).map(({ path }) => path));
       const missing = found?.missing.filter((path) => !away.has(path)) ?? [];
       differences = found && { ...found, missing };
       const lacks = (found?.missing.length ?? 0) - missing.length;
       if (lacks > 0)
-        where += ` To have all of it in “${folder.handle.name}”, which lacks ${counted(lacks, 'file')}, add the link again.`;
+        where += ` To have all of it in “${folder.folder.name}”, which lacks ${counted(lacks, 'file')}, add the link again.`;
     } else if (host.savesItself && copy && !copy.in) {
       // The browser's download folder cannot be read, but the browser has said which names were taken.
       where = `Saved in “${copy.path.split('/')[0]}”, in the browser’s download folder.`;

@@ -1,6 +1,6 @@
 <!-- @component Saving and exporting for the selection, or else for all rows that are shown. -->
 <script lang="ts">
-  import { canPickFolder } from '../../save/pickers';
+  import { canPickFolder } from './destinations';
   import { host } from '../client/host';
   import { filter } from '../list/filter.svelte';
   import Modal from '../shell/Modal.svelte';

@@ -1,7 +1,7 @@
 <!-- @component For a large file: the browser's own downloads, which skip the slow end of a picked file. -->
 <script lang="ts">
   import type { Download } from '../../model/download';
-  import { browserDownloads, canPickFile } from '../../save/pickers';
+  import { browserDownloads, canPickFile } from './destinations';
   import { LARGE } from '../words/outlook';
   import { formatDuration } from '../../text/units';
   import { closing } from './closing.svelte';

@@ -1,8 +1,8 @@
 import { storedBytes, type Download } from '../../model/download';
 import { AutoSave } from '../../save/auto-save';
-import { collectionDestination } from '../../save/collection-folder';
+import { collectionDestination } from '../../save/collection/folder';
 import { DamagedError } from '../../model/read-errors';
-import { folderDestination } from '../../save/folder';
+import { folderDestination } from '../../save/folder/destination';
 import { segmentsOf } from '../../formats/files/paths';
 import type { Destination } from '../../save/save';
 import { send } from '../client/send';
@@ -12,9 +12,12 @@ import { notices } from '../state/notices.svelte';
 import { rowKey } from '../state/row';
 import { reportSaveFailure, staysUnsaved, wasOvertaken } from './failure';
 import { folders } from './folders.svelte';
-import { prefixIn } from './group-paths';
+import { prefixIn } from '../../save/folder/subfolder';
 import { inTheWay } from './in-the-way.svelte';
 import { saves } from './saves.svelte';
+import { FolderError, type Folder } from '../../storage/folder';
+import { disk, written } from './destinations';
+import { clock } from '../../hosts/browser/worker/platform';
 
 const keyOf = ({ key }: Pick<Download, 'key'>): string => rowKey('download', key);
 
@@ -23,22 +26,24 @@ export const autoSave = new AutoSave({
   storage,
   saved: (input) => send('saved', input),
 
+  locks: navigator.locks,
+  clock,
+
   async placeOf(group) {
     const folder = folders.of(group?.id);
     if (!folder?.granted) return undefined;
-    if (!group) return { destination: tellingOfNewNames(folder.handle), prefix: '' };
-    return { destination: askingToReplace(folder.handle, group.id), prefix: await prefixIn(folder, group) };
+    if (group?.kind !== 'collection') return { destination: tellingOfNewNames(folder.folder), prefix: '' };
+    return {
+      destination: askingToReplace(folder.folder, group.id),
+      prefix: await prefixIn(written, folder, group),
+    };
   },
 
-  async saveVideo(group) {
+  async aroundVideo(group, work) {
     const key = rowKey('group', group.id);
-    const folder = folders.of(group.id);
-    if (!folder?.granted || saves.held.has(key)) return;
-    const { writeVideo } = await import('../video/save-video');
+    if (saves.held.has(key)) return;
     await saves.run(key, group.tally.stored, (watch) =>
-      writeVideo(group, tellingOfNewNames(folder.handle), group.video.prefix, watch).catch((error) =>
-        watch.signal.aborted ? undefined : Promise.reject(error),
-      ),
+      work(watch).catch((error) => (watch.signal.aborted ? undefined : Promise.reject(error))),
     );
   },
 
@@ -55,7 +60,7 @@ export const autoSave = new AutoSave({
     // It was cancelled.
     if (saves.held.has(keyOf(download)) || (await wasOvertaken(error))) return;
     // A lapsed permission has its own banner, and allowing it takes the file up again.
-    const refused = error instanceof DOMException && /NotAllowed|Security/.test(error.name);
+    const refused = error instanceof FolderError && error.failure === 'not-allowed';
     if (refused && (await folders.lapsed([undefined, ...download.groups]))) return;
     if (!(error instanceof DamagedError)) {
       saves.held.add(keyOf(download));
@@ -83,8 +88,8 @@ export async function saveFinished(): Promise<void> {
   void autoSave.enqueue(await storage.downloadsIn(['complete']));
 }
 
-function askingToReplace(root: FileSystemDirectoryHandle, group: string): Destination {
-  const folder = collectionDestination(root, group, (path) => inTheWay.takeAgreement(group, path));
+function askingToReplace(root: Folder, group: string): Destination {
+  const folder = collectionDestination(disk, root, group, (path) => inTheWay.takeAgreement(group, path));
   return {
     ...folder,
     async write(entry, watch) {
@@ -95,8 +100,8 @@ function askingToReplace(root: FileSystemDirectoryHandle, group: string): Destin
   };
 }
 
-function tellingOfNewNames(root: FileSystemDirectoryHandle): Destination {
-  const folder = folderDestination(root);
+function tellingOfNewNames(root: Folder): Destination {
+  const folder = folderDestination(disk, root);
   return {
     ...folder,
     async write(entry, watch) {

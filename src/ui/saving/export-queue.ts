@@ -1,6 +1,6 @@
-import { handToBrowser } from '../../save/pickers';
+import { handToBrowser } from './destinations';
 import { segmentsOf } from '../../formats/files/paths';
-import { queueList } from '../../save/queue-list';
+import { queueList } from '../../save/results/queue-list';
 import { library } from '../state/library.svelte';
 import { filesOf } from './save-group';
 

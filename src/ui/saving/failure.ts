@@ -1,20 +1,20 @@
 import { isFreed, type Download } from '../../model/download';
 import { ProblemError } from '../../model/problem';
 import { ChangedError, DamagedError } from '../../model/read-errors';
-import { PathError } from '../../save/entry';
 import { send } from '../client/send';
 import { storage } from '../state/storage-reader';
 import { library } from '../state/library.svelte';
 import { notices, type Notice } from '../state/notices.svelte';
 import { sentenceOf } from '../words/problems';
+import { FolderError } from '../../storage/folder';
 
 const CAUSES: Record<string, string> = {
-  QuotaExceededError:
+  'disk-full':
     'The disk is full: saving needs room for a second copy. Free some space, or pick another disk.',
-  NotAllowedError: 'The browser was not allowed to write there. Allow it, or pick another place.',
-  NotFoundError: 'The folder is no longer there. Pick another place.',
-  NoModificationAllowedError:
-    'The place is read-only, or another program is using the file. Pick another place.',
+  'not-allowed': 'The browser was not allowed to write there. Allow it, or pick another place.',
+  'folder-gone': 'The folder is no longer there. Pick another place.',
+  absent: 'The folder is no longer there. Pick another place.',
+  locked: 'The place is read-only, or another program is using the file. Pick another place.',
 };
 
 /** Says why a save failed, and has a damaged chunk fetched again. */
@@ -62,9 +62,9 @@ export async function isStillStored({
 function causeOf(error: unknown): string {
   if (error instanceof DamagedError)
     return 'A chunk was damaged in the browser’s storage. Only that chunk is fetched again; save when it is complete.';
-  if (error instanceof PathError)
+  if (error instanceof FolderError && error.failure === 'path-too-long')
     return `The browser could not make “${error.path}” in that folder. On Windows, a whole path can have only about 260 characters. Pick a folder nearer the top of the disk, or save as a ZIP. Nothing is lost.`;
   if (error instanceof ProblemError) return sentenceOf(error.problem);
-  const { name, message } = error instanceof Error ? error : new Error(String(error));
-  return `${CAUSES[name] ?? `The browser could not write it (${message}). Try again, or pick another place.`} Nothing is lost.`;
+  const { message } = error instanceof Error ? error : new Error(String(error));
+  return `${CAUSES[error instanceof FolderError ? error.failure : ''] ?? `The browser could not write it (${message}). Try again, or pick another place.`} Nothing is lost.`;
 }

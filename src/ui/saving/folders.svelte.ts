@@ -1,37 +1,30 @@
-import { pickFolder } from '../../save/pickers';
-import { EVERYTHING, readFolders, storeFolder, type StoredFolder } from '../../save/folder-store';
+import { destinations, pickFolder } from './destinations';
+import { EVERYTHING, type RememberedFolder } from '../../save/destinations';
 import { library } from '../state/library.svelte';
-
-export interface Folder extends StoredFolder {
-  /** False once the permission has lapsed, as it does when the last tab closes. */
-  granted: boolean;
-}
-
-const WRITING = { mode: 'readwrite' } as const;
+import type { Folder } from '../../storage/folder';
 
 /** The folders that finished files go to: one for everything, and one for any group. */
 class Folders {
-  all: Folder[] = $state.raw([]);
+  all: RememberedFolder[] = $state.raw([]);
   /** Some file could not be saved by itself, and waits for another try. */
   stuck = $state(false);
-  readonly #channel = new BroadcastChannel('keepbytes-folders');
 
   constructor() {
-    this.#channel.onmessage = () => this.refresh();
+    destinations.onChange(() => this.refresh());
   }
 
   /** Where a group's files go, or without one where single files go. */
-  of(group = EVERYTHING): Folder | undefined {
+  of(group = EVERYTHING): RememberedFolder | undefined {
     return this.all.find(({ key }) => key === group) ?? this.all.find(({ key }) => key === EVERYTHING);
   }
 
   async refresh(): Promise<void> {
-    this.all = await readWithPermissions();
+    this.all = await destinations.remembered();
   }
 
   /** Whether the permission has lapsed for one of these groups, which then shows. */
   async lapsed(groups: (string | undefined)[]): Promise<boolean> {
-    const now = await readWithPermissions();
+    const now = await destinations.remembered();
     const hasLapsed = now.some(
       ({ key, granted }) => !granted && groups.some((id) => this.of(id)?.key === key),
     );
@@ -41,50 +34,36 @@ class Folders {
 
   /** Call it on a click. False when the user cancels. */
   async choose(group = EVERYTHING): Promise<boolean> {
-    const handle = await pickFolder();
-    if (!handle) return false;
+    const folder = await pickFolder();
+    if (!folder) return false;
     const others = this.all.filter(({ key }) => key !== group);
-    const alike = await Promise.all(others.map((other) => other.handle.isSameEntry(handle)));
+    const alike = others.map((other) => other.folder.id === folder.id);
     const own = this.all.find(({ key }) => key === group);
     // A group that picks its folder again stays where it is in it.
-    const isAgain = own && (await own.handle.isSameEntry(handle));
-    await storeFolder(group, handle, isAgain ? own.shared : alike.includes(true));
+    const isAgain = own?.folder.id === folder.id;
+    await destinations.remember(group, folder, isAgain ? own.shared : alike.includes(true));
     // A removed group's folder is kept in case it is added again, but must not outrank a newer choice.
     for (const { key } of group === EVERYTHING ? this.all : [])
-      if (key !== EVERYTHING && !library.groups.has(key)) await storeFolder(key);
-    await this.#changed();
+      if (key !== EVERYTHING && !library.groups.has(key)) await destinations.remember(key);
+    await this.refresh();
     return true;
   }
 
-  async share(handle: FileSystemDirectoryHandle, groups: readonly string[]): Promise<void> {
-    for (const group of groups) await storeFolder(group, handle, true);
-    await this.#changed();
+  async share(folder: Folder, groups: readonly string[]): Promise<void> {
+    for (const group of groups) await destinations.remember(group, folder, true);
+    await this.refresh();
   }
 
   async forget(key: string): Promise<void> {
-    await storeFolder(key);
-    await this.#changed();
+    await destinations.remember(key);
+    await this.refresh();
   }
 
   /** Call it on a click. */
-  async restore({ handle }: Folder): Promise<void> {
-    await handle.requestPermission(WRITING);
-    await this.#changed();
+  async restore({ folder }: RememberedFolder): Promise<void> {
+    await destinations.allow(folder);
+    await this.refresh();
   }
-
-  #changed(): Promise<void> {
-    this.#channel.postMessage('changed');
-    return this.refresh();
-  }
-}
-
-async function readWithPermissions(): Promise<Folder[]> {
-  return Promise.all(
-    (await readFolders()).map(async (folder) => ({
-      ...folder,
-      granted: (await folder.handle.queryPermission(WRITING)) === 'granted',
-    })),
-  );
 }
 
 export const folders = new Folders();

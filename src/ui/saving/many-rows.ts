@@ -1,17 +1,18 @@
 import type { Group } from '../../model/jobs/group';
 import { currentLink } from '../../model/sources';
-import { subfolderOf } from '../../save/collection-store';
-import type { RowFile } from '../../save/entry';
-import { readAdditions } from '../../save/given-store';
-import { handToBrowser } from '../../save/pickers';
-import { filesIn, ownFiles } from '../../save/places';
-import { resultsCsv, sha256Sums } from '../../save/results';
+import { subfolderOf } from '../../save/folder/subfolder';
+import type { RowFile } from '../../jobs/entries/entry';
+import { additions } from './destinations';
+import { handToBrowser } from './destinations';
+import { filesIn, ownFiles } from '../../jobs/entries/row-files';
+import { resultsCsv, sha256Sums } from '../../save/results/results';
 import { storage } from '../state/storage-reader';
 import { library } from '../state/library.svelte';
 import { notices } from '../state/notices.svelte';
 import type { Row } from '../state/row';
 import { causeOf } from '../../text/causes';
 import { counted } from '../../text/units';
+import { written } from './destinations';
 
 /** A site or a video is made from its downloads, and is not a list of them. */
 export const isList = (group: Group): boolean => group.kind === 'collection';
@@ -23,7 +24,7 @@ export async function filesOfRows(rows: readonly Row[]): Promise<RowFile[]> {
   const lists = library.recordsOf(rows).map(async (record) => {
     if (!('tally' in record)) return ownFiles(record);
     if (!isList(record)) return [];
-    const [files, subfolder] = await Promise.all([filesIn(storage, record.id), subfolderOf(record)]);
+    const [files, subfolder] = await Promise.all([filesIn(storage, record.id), subfolderOf(written, record)]);
     return files.map((file) => ({ ...file, path: `${subfolder}/${file.path}` }));
   });
   return (await Promise.all(lists)).flat();
@@ -31,7 +32,7 @@ export async function filesOfRows(rows: readonly Row[]): Promise<RowFile[]> {
 
 export async function exportResults(rows: readonly Row[]): Promise<void> {
   const made = groupsOf(rows).filter((group) => !isList(group));
-  const given = { additions: await readAdditions(), isWholeList: rows.length === library.rows.length };
+  const given = { additions: await additions.all(), isWholeList: rows.length === library.rows.length };
   handToBrowser(resultsCsv(await filesOfRows(rows), made, causeOf, given), 'keepbytes-results.csv');
 }
 

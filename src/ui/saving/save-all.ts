@@ -1,11 +1,11 @@
 import { MiB } from '../../lib/bytes';
 import { isFreed, isWhole, storedBytes } from '../../model/download';
 import { batchesOf } from '../../lib/batches';
-import type { RowFile } from '../../save/entry';
-import { folderDestination } from '../../save/folder';
-import { pickFolder } from '../../save/pickers';
-import { ownFiles } from '../../save/places';
-import { entryOf } from '../../save/stored-file';
+import type { RowFile } from '../../jobs/entries/entry';
+import { folderDestination } from '../../save/folder/destination';
+import { pickFolder } from './destinations';
+import { ownFiles } from '../../jobs/entries/row-files';
+import { entryOf } from '../../jobs/entries/stored-file';
 import { storage } from '../state/storage-reader';
 import { notices } from '../state/notices.svelte';
 import type { Row } from '../state/row';
@@ -14,6 +14,8 @@ import { folders } from './folders.svelte';
 import { filesOfRows, groupsOf, isList } from './many-rows';
 import { saveRow } from './save-row';
 import { SAVE_ALL } from './saves.svelte';
+import type { Folder } from '../../storage/folder';
+import { disk } from './destinations';
 
 /** Storage is freed after each batch. */
 const BATCH = { files: 256, bytes: 64 * MiB };
@@ -59,13 +61,13 @@ export async function saveAllToFolder(rows: readonly Row[]): Promise<void> {
   const all = await filesOfRows(rows.filter(({ kind }) => kind === 'download'));
   const files = toSave(all);
   const downloads = [...new Set(files.map(({ download }) => download))];
-  let root: FileSystemDirectoryHandle | undefined;
+  let root: Folder | undefined;
   await saveRow({
     key: SAVE_ALL,
     name: 'Some of the list',
     size: sizeOf(files),
     again: () => saveAllToFolder(rows),
-    pick: async () => (root = await pickFolder()) && folderDestination(root),
+    pick: async () => (root = await pickFolder()) && folderDestination(disk, root),
     async cancelled() {
       const now = await storage.downloads(downloads.map(({ key }) => key));
       const saved = now.filter((download) => download && isFreed(download)).length;

@@ -1,7 +1,7 @@
 import { isSavable, storedBytes, type Download } from '../../model/download';
 import { prefixOf, subtractRanges } from '../../lib/range';
-import { idOf } from '../../save/entry';
-import { ownFile } from '../../save/places';
+import { idOf } from '../../jobs/entries/entry';
+import { ownFile } from '../../jobs/entries/row-files';
 import type { Destination } from '../../save/save';
 import { storage } from '../state/storage-reader';
 import { library } from '../state/library.svelte';
@@ -36,7 +36,7 @@ function saveLeadingBytes(download: Download, name: string, size?: number, to?: 
     },
     pick: to && (async () => to),
     async run(write) {
-      const { storedEntry } = await import('../../save/stored-file');
+      const { storedEntry } = await import('../../jobs/entries/stored-file');
       const holds = size === undefined ? [ownFile(download)] : [];
       await write([{ ...storedEntry(storage, download, name, size), holds }]);
       if (size === undefined && download.status.problem?.kind === 'checksum-mismatch')

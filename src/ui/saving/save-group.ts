@@ -1,7 +1,7 @@
 import { isFreed, isWhole, storedBytes } from '../../model/download';
 import type { Group } from '../../model/jobs/group';
-import type { RowFile } from '../../save/entry';
-import { filesIn } from '../../save/places';
+import type { RowFile } from '../../jobs/entries/entry';
+import { filesIn } from '../../jobs/entries/row-files';
 import { storage } from '../state/storage-reader';
 import { notices } from '../state/notices.svelte';
 import { question } from '../state/question.svelte';
@@ -46,7 +46,7 @@ export async function saveGroupAsZip({ id, name }: Group): Promise<void> {
     async run(write) {
       const [{ zipEntry }, { entryOf }] = await Promise.all([
         import('../../save/zip'),
-        import('../../save/stored-file'),
+        import('../../jobs/entries/stored-file'),
       ]);
       const zip = zipEntry(
         zipName,

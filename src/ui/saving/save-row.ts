@@ -1,6 +1,7 @@
 import type { Download } from '../../model/download';
-import type { Entries, Watch } from '../../save/entry';
-import { pickFile, type Content } from '../../save/pickers';
+import type { Entries } from '../../jobs/entries/entry';
+import type { Watch } from '../../lib/content';
+import { pickFile, type PickedContent } from '../../save/picked-file';
 import { save, type Destination, type SaveHost } from '../../save/save';
 import { send } from '../client/send';
 import { storage } from '../state/storage-reader';
@@ -9,6 +10,7 @@ import { question } from '../state/question.svelte';
 import { counted } from '../../text/units';
 import { isStillStored, reportSaveFailure, staysUnsaved } from './failure';
 import { saves } from './saves.svelte';
+import { destinations } from './destinations';
 
 export interface SaveJob {
   /** The row that shows the progress. */
@@ -18,7 +20,7 @@ export interface SaveJob {
   /** A download whose chunks it needs. If another save has freed them, there is nothing left to do. */
   reads?: Download;
   /** What the picked file will hold, which decides the name that is offered. */
-  content?: Content;
+  content?: PickedContent;
   /** For Try again, where what is to be saved must be worked out anew. */
   again?(): Promise<void>;
   cancelled?(): unknown;
@@ -36,7 +38,9 @@ export function saveRow(job: SaveJob): Promise<void> {
     let watch: Watch | undefined;
     let picked: Destination | undefined;
     try {
-      const destination = (picked = await (job.pick ? job.pick() : pickFile(storage, job.name, job.content)));
+      const destination = (picked = await (job.pick
+        ? job.pick()
+        : pickFile({ storage, destinations }, job.name, job.content)));
       if (!destination) return;
       await saves.show(job.key, job.size, (shown) => {
         watch = shown;

@@ -1,5 +1,5 @@
 import { SvelteMap, SvelteSet } from 'svelte/reactivity';
-import { UNWATCHED, type Watch } from '../../save/entry';
+import { UNWATCHED, type Watch } from '../../lib/content';
 import { closing } from './closing.svelte';
 
 export interface SaveProgress {

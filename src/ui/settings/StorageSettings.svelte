@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { canPickFolder } from '../../save/pickers';
-  import { EVERYTHING } from '../../save/folder-store';
+  import { canPickFolder } from '../saving/destinations';
+  import { EVERYTHING } from '../../save/destinations';
   import { host } from '../client/host';
   import { folders } from '../saving/folders.svelte';
   import KeepStorage from '../saving/KeepStorage.svelte';
@@ -16,7 +16,7 @@
 {:else if canPickFolder()}
   <p>
     {#if folder}
-      Each finished file is saved to “{folder.handle.name}”, and its storage is freed.
+      Each finished file is saved to “{folder.folder.name}”, and its storage is freed.
     {:else}
       Choose a folder, and each finished file is saved there and its storage freed. The browser refuses
       Downloads itself, but takes a folder inside it.

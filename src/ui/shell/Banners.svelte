@@ -1,6 +1,6 @@
 <!-- @component What concerns the whole app until the user acts: an update, or a folder that needs permission. -->
 <script lang="ts">
-  import { EVERYTHING } from '../../save/folder-store';
+  import { EVERYTHING } from '../../save/destinations';
   import { registration } from '../client/registration.svelte';
   import { folders } from '../saving/folders.svelte';
   import { saves } from '../saving/saves.svelte';
@@ -32,7 +32,7 @@
   <div class="callout" role="status">
     <div class="buttons">
       <p>
-        The browser needs your permission again to write to “{folder.handle.name}”. Finished files wait here.
+        The browser needs your permission again to write to “{folder.folder.name}”. Finished files wait here.
       </p>
       <button onclick={() => folders.restore(folder)}>Allow folder</button>
     </div>

@@ -1,21 +1,12 @@
 import type { VideoGroup } from '../../model/jobs/group';
-import type { Watch } from '../../save/entry';
-import { canPickFolder, pickFile, pickFolder } from '../../save/pickers';
-import { filesIn } from '../../save/places';
-import type { Destination } from '../../save/save';
-import { page, saveRow } from '../saving/save-row';
+import { canPickFolder, pickFolder } from '../saving/destinations';
+import { pickFile } from '../../save/picked-file';
+import { filesIn } from '../../jobs/entries/row-files';
+import { saveRow } from '../saving/save-row';
 import { storage } from '../state/storage-reader';
 import { rowKey } from '../state/row';
-
-export async function writeVideo(
-  group: VideoGroup,
-  destination: Destination,
-  prefix: string,
-  watch: Watch,
-): Promise<void> {
-  const { saveVideo } = await import('../../save/video');
-  await saveVideo(page, group, destination, prefix, watch);
-}
+import { destinations, disk } from '../saving/destinations';
+import { entriesOf } from '../../jobs/entries/entries';
 
 /** Call it on a click. */
 export async function saveVideoByHand(group: VideoGroup): Promise<void> {
@@ -28,10 +19,10 @@ export async function saveVideoByHand(group: VideoGroup): Promise<void> {
     reads: first?.download,
     // A picked file gives no right to write another beside it.
     async pick() {
-      if (!hasSubtitles || !canPickFolder()) return pickFile(storage, group.name);
+      if (!hasSubtitles || !canPickFolder()) return pickFile({ storage, destinations }, group.name);
       const folder = await pickFolder();
-      return folder && (await import('../../save/folder')).folderDestination(folder);
+      return folder && (await import('../../save/folder/destination')).folderDestination(disk, folder);
     },
-    run: (_, destination, watch) => writeVideo(group, destination, '', watch),
+    run: async (write) => write((await entriesOf(storage, group)).entries),
   });
 }

@@ -483,11 +483,7 @@ test.each(['a.png?w=1&amp;token=s3cret', 'a.png;jsessionid=s3cret', '//me:s3cret
     const records = parseManifest(text, 'm.json').files;
     const recordOf = (path) => records.find(({ url }) => url === H + path);
     expect(recordOf('/plain').undo).toHaveLength(1);
-    const folderWith = (content) => ({
-      getDirectoryHandle: async () => folderWith(content),
-      getFileHandle: async () => ({ getFile: async () => new Blob([content]) }),
-    });
-    expect(await isUnedited(folderWith(adjusted['h.test/index.html']), recordOf('/'))).toBe(true);
-    expect(await isUnedited(folderWith('edited'), recordOf('/'))).toBe(false);
+    expect(await isUnedited(new Blob([adjusted['h.test/index.html']]), recordOf('/'))).toBe(true);
+    expect(await isUnedited(new Blob(['edited']), recordOf('/'))).toBe(false);
   },
 );

@@ -1,5 +1,5 @@
 import { Mutex } from '../../../lib/waiting';
-import { blobOf } from '../../../save/entry';
+import { blobOf } from '../../../lib/content';
 import { segmentsOf } from '../../../formats/files/paths';
 import type { Destination } from '../../../save/save';
 import { isHarmless } from '../danger';

@@ -1,12 +1,13 @@
 import type { Download } from '../../../model/download';
 import { AutoSave } from '../../../save/auto-save';
-import { subfolderOf } from '../../../save/collection-store';
+import { subfolderOf } from '../../../save/folder/subfolder';
 import { ChangedError, DamagedError } from '../../../model/read-errors';
-import { UNWATCHED } from '../../../save/entry';
-import { saveVideo } from '../../../save/video';
 import type { Service } from '../../../app/service/service';
 import { browserDownloads, groupDownloads } from './browser-downloads';
+import { idbWritten } from '../../../storage/idb/written';
+import { clock } from '../../browser/worker/platform';
 
+const written = idbWritten();
 let autoSave: AutoSave | undefined;
 const held = new Map<string, Promise<unknown>>();
 
@@ -28,12 +29,12 @@ export async function saveFinished(
   autoSave ??= new AutoSave({
     storage,
     saved: commands.saved,
-    placeOf: async (group) => ({
-      destination: group ? groupDownloads : browserDownloads,
-      prefix: group ? `${await subfolderOf(group)}/` : '',
-    }),
-    saveVideo: (group) =>
-      saveVideo({ storage, saved: commands.saved }, group, browserDownloads, group.video.prefix, UNWATCHED),
+    locks: navigator.locks,
+    clock,
+    placeOf: async (group) =>
+      group?.kind === 'collection'
+        ? { destination: groupDownloads, prefix: `${await subfolderOf(written, group)}/` }
+        : { destination: browserDownloads, prefix: '' },
     async failed({ key, generation }, error) {
       if (error instanceof DamagedError) await commands.damaged(error.chunk);
       // One that has changed comes up again when it is complete.

@@ -1,10 +1,11 @@
 // The tab at 127.0.0.1 that a move opens. A frame would not do: the browser gives it a storage of its own.
 import type { IDBPDatabase } from 'idb';
-import { openCollections } from '../../../save/collection-store';
+import { addWrittenFiles, openCollections, openWrittenFiles } from '../../../storage/idb/written';
 import { addAbsent, arrivalAt, undoCutMove } from '../../../storage/idb/move/arrival';
 import { at } from './address';
 import { reloadWith } from './note';
 import { withEngineStopped, type Answer, type Calls } from './sides';
+import { PICKED, type WrittenFile } from '../../../storage/written';
 
 const LOOK_EVERY_MS = 500;
 /** A tab that has crashed is not `closed`. */
@@ -21,6 +22,12 @@ export async function receive(): Promise<void> {
   const text = port && (await withEngineStopped((db) => serve(db, port, sender)).catch(() => undefined));
   window.opener = null;
   reloadWith(new URL('./', location.href), { text: text ?? CUT, failure: text === undefined });
+}
+
+/** Folders have other ids at this address. A mark of a cut write is too weak to hold for any folder. */
+function withoutFolderId(file: WrittenFile): WrittenFile[] {
+  if (file.folder === PICKED) return [file];
+  return file.seen ? [{ ...file, folder: undefined, begun: false }] : [];
 }
 
 /** Only the app at this port of `localhost` may write here. */
@@ -44,6 +51,11 @@ async function serve(db: IDBPDatabase, port: MessagePort, sender: Window): Promi
       version: async () => db.version,
       addCollections: async (entries) =>
         addAbsent((await openCollections()) as unknown as IDBPDatabase, entries),
+      addWritten: async (entries) =>
+        addWrittenFiles(
+          await openWrittenFiles(),
+          entries.flatMap(({ value }) => withoutFolderId(value as WrittenFile)),
+        ),
       end: async (words) => resolve(words || undefined),
     };
     port.onmessage = ({ data: [name, input] }: MessageEvent<[keyof Calls, never]>) => {

@@ -1,11 +1,11 @@
 // The tab at localhost, during a move.
 import type { IDBPDatabase } from 'idb';
-import { openCollections } from '../../../save/collection-store';
-import { readFolders } from '../../../save/folder-store';
+import { openCollections, openWrittenFiles } from '../../../storage/idb/written';
 import { inPages, moveOut, NotStored, type Outcome } from '../../../storage/idb/move/departure';
-import { entriesIn, storesOf } from '../../../storage/idb/move/owners';
+import { entriesIn } from '../../../storage/idb/move/owners';
 import { counted } from '../../../text/units';
 import { withEngineStopped, type Answer, type Calls } from './sides';
+import { openRemembered } from '../../browser/saving/folder-store';
 
 const LOOK_EVERY_MS = 250;
 const CLOSED = 'The other tab was closed.';
@@ -22,14 +22,17 @@ export async function sendAll(
     if ((await there.version()) !== db.version)
       throw new Error('This tab runs an older version. Update it first.');
     const collections = (await openCollections()) as unknown as IDBPDatabase;
-    for (const store of storesOf(collections))
+    for (const store of ['subfolders', 'picks'])
       await inPages(entriesIn(collections, store), there.addCollections);
+    const written = (await openWrittenFiles()) as unknown as IDBPDatabase;
+    await inPages(entriesIn(written, 'files'), there.addWritten);
     return wordsFor(await moveOut(db, there, onProgress));
   }).catch(
     (error: Error) => `The move was cut short. ${error.message} What has not moved is still at localhost.`,
   );
   // The browser lets no folder's permission pass to another address.
-  const folders = (await readFolders()).length > 0 ? ' Choose the folders to save to once more.' : '';
+  const folders =
+    (await (await openRemembered()).count('folders')) > 0 ? ' Choose the folders to save to once more.' : '';
   port.postMessage(['end', (left ?? 'Your downloads and settings are here now.') + folders]);
   return left;
 }

@@ -8,6 +8,7 @@ import type { StoredRecord } from '../../../storage/idb/move/owners';
 export interface Calls extends Arrival {
   version(): Promise<number>;
   addCollections(entries: StoredRecord[]): Promise<void>;
+  addWritten(entries: StoredRecord[]): Promise<void>;
   /** The new tab becomes the app, and shows these words. */
   end(words: string): Promise<void>;
 }

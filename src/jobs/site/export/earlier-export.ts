@@ -1,55 +1,45 @@
-import { sha256Of } from '../../../lib/bytes';
-import { MAX_PAGE_BYTES } from '../../../model/jobs/reap';
-import { applyEdits } from './byte-edits';
+import { safePath } from '../../../formats/files/paths';
 import {
   isManifestName,
   parseManifest,
   type Manifest,
   type ManifestFile,
 } from '../../../formats/web/site-manifest';
-import { fileInFolder } from '../../../save/folder';
-import { isInFolder } from '../../../save/in-folder';
+import { sha256Of } from '../../../lib/bytes';
+import { MAX_PAGE_BYTES } from '../../../model/jobs/reap';
+import { isFailure, orThrow, type Folder } from '../../../storage/folder';
+import { hasChecksum } from '../../entries/hash';
+import { applyEdits } from './byte-edits';
 
-export async function manifestsIn(root: FileSystemDirectoryHandle): Promise<Manifest[]> {
+export async function manifestsIn(folder: Folder): Promise<Manifest[]> {
   const manifests: Manifest[] = [];
-  for await (const handle of root.values())
-    if (handle.kind === 'file' && isManifestName(handle.name))
-      manifests.push(parseManifest(await (await handle.getFile()).text(), handle.name));
+  for (const { name, kind } of orThrow(await folder.list('')))
+    if (kind === 'file' && isManifestName(name))
+      manifests.push(parseManifest(await orThrow(await folder.read(name)).text(), name));
   return manifests;
 }
 
-/** The server's bytes, from the file that an export wrote; undefined if that is missing or has been altered. */
-async function originalIn(root: FileSystemDirectoryHandle, record: ManifestFile): Promise<Blob | undefined> {
-  const { url, path, size, sha256, undo = [] } = record;
-  const file = await fileInFolder(root, path);
-  if (!file) return undefined;
-  if (size > MAX_PAGE_BYTES) {
-    const checksum = { algorithm: 'sha256', hex: sha256, from: 'user' } as const;
-    return (await isInFolder(root, path, { url, size, checksum })) ? file : undefined;
-  }
+/** The server's bytes, from the file that an export wrote; undefined if that has been altered. */
+async function originalOf(file: Blob, { size, sha256, undo = [] }: ManifestFile): Promise<Blob | undefined> {
   if (file.size !== undo.reduce((sum, [, length, text]) => sum + length - text.length, size))
     return undefined;
+  if (size > MAX_PAGE_BYTES)
+    return (await hasChecksum(file, { algorithm: 'sha256', hex: sha256 })) ? file : undefined;
   const { bytes } = applyEdits(new Uint8Array(await file.arrayBuffer()), undo);
-  const isSound = (await sha256Of(bytes)) === sha256;
-  return isSound ? new Blob([bytes]) : undefined;
+  return (await sha256Of(bytes)) === sha256 ? new Blob([bytes]) : undefined;
 }
 
 /** Whether the file is still as the export wrote it. */
-export async function isUnedited(root: FileSystemDirectoryHandle, record: ManifestFile): Promise<boolean> {
-  if (!record.adjustedSha256) return (await originalIn(root, record)) !== undefined;
-  const file = await fileInFolder(root, record.path);
-  return (
-    file !== undefined && (await sha256Of(new Uint8Array(await file.arrayBuffer()))) === record.adjustedSha256
-  );
+export async function isUnedited(file: Blob, record: ManifestFile): Promise<boolean> {
+  if (!record.adjustedSha256) return (await originalOf(file, record)) !== undefined;
+  return (await sha256Of(new Uint8Array(await file.arrayBuffer()))) === record.adjustedSha256;
 }
 
-/** The original, or else what may be its beginning. */
-export async function remainsIn(
-  root: FileSystemDirectoryHandle,
-  record: ManifestFile,
-): Promise<Blob | undefined> {
-  const original = await originalIn(root, record);
+/** The original, or else what may be its beginning. A file that cannot be read is fetched again. */
+export async function remainsIn(folder: Folder, record: ManifestFile): Promise<Blob | undefined> {
+  const file = await folder.read(safePath(record.path));
+  if (isFailure(file)) return undefined;
+  const original = await originalOf(file, record);
   if (original || record.undo?.length || record.adjustedSha256) return original;
-  const file = await fileInFolder(root, record.path);
-  return file && file.size > 0 && file.size < record.size ? file : undefined;
+  return file.size > 0 && file.size < record.size ? file : undefined;
 }

@@ -9,9 +9,10 @@ import { applyEdits, type ByteEdit } from './byte-edits';
 import type { Manifest, ManifestFile } from '../../../formats/web/site-manifest';
 import { secretsIn, withoutSecrets } from '../../../formats/links/link-secrets';
 import type { StorageReader } from '../../../storage/storage';
-import { blobEntry, blobOf, UNWATCHED, type Entry } from '../../../save/entry';
+import { blobEntry, type Entry } from '../../entries/entry';
+import { blobOf, UNWATCHED } from '../../../lib/content';
 import type { Site, StoredSiteFile } from './site';
-import { storedEntry } from '../../../save/stored-file';
+import { storedEntry } from '../../entries/stored-file';
 
 /** How many files are read and adjusted while an earlier one is written. */
 const READ_AHEAD = 8;

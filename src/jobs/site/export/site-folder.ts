@@ -1,50 +1,62 @@
 import { parseManifest, type ManifestFile } from '../../../formats/web/site-manifest';
+import { compare } from '../../../lib/content';
 import { groupBy } from '../../../lib/group-by';
+import { ifThere, type Folder } from '../../../storage/folder';
+import type { Entry } from '../../entries/entry';
 import { isUnedited } from './earlier-export';
-import { compare, UNWATCHED, type Entry } from '../../../save/entry';
-import { fileInFolder, folderDestination } from '../../../save/folder';
 import type { SiteExport } from './site-export';
 
 /** The manifest is written whole before each batch. Batches grow, so that all of those cost little more than one. */
 const BATCH = { first: 200, growth: 8 };
 
 /**
- * Links need each file under its own name, so none is given a number. Each may replace what an earlier export
- * wrote, or began to write. The manifest names a file before it is written, so a save may be cut at any point.
+ * A site's entries for a folder that may hold an earlier export, perhaps from another browser. Links need each file
+ * under its own name. The manifest names a file before it is written, so a save may be cut at any point.
  */
 export async function* overEarlierExport(
-  root: FileSystemDirectoryHandle,
+  folder: Folder,
+  job: string,
   { entries, manifest }: SiteExport,
   manifestName: string,
-  signal: AbortSignal,
+  signal?: AbortSignal,
 ): AsyncGenerator<Entry> {
-  const earlier = await recordsIn(root, manifestName);
+  const earlier = await recordsIn(folder, manifestName);
   const byPath = groupBy(earlier, ({ path }) => path);
 
-  async function isOurs(entry: Entry, existing: File): Promise<boolean> {
-    for (const record of byPath.get(entry.path) ?? []) if (await isUnedited(root, record)) return true;
-    return (await compare(entry, existing)) === 'beginning';
+  /** As the manifest describes it, or the beginning of the entry, as a copy that was cut short leaves it. */
+  async function isExported(entry: Entry, file: Blob): Promise<boolean> {
+    for (const record of byPath.get(entry.path) ?? []) if (await isUnedited(file, record)) return true;
+    return (await compare(entry, file)) === 'beginning';
   }
 
-  async function* announced(batch: Entry[]): AsyncGenerator<Entry> {
-    const interim = { ...manifest(manifestName, earlier), replaces: async () => true };
-    if (batch.length > 0) await folderDestination(root).write(interim, UNWATCHED);
-    for (const entry of batch) yield { ...entry, replaces: (existing) => isOurs(entry, existing) };
+  // Only an export writes a file of this name.
+  const manifestWith = (records?: ManifestFile[]): Entry => ({
+    ...manifest(manifestName, records),
+    exact: true,
+    alone: true,
+    recognizes: async () => true,
+  });
+
+  function* announced(batch: Entry[]): Generator<Entry> {
+    if (batch.length > 0) yield manifestWith(earlier);
+    for (const entry of batch)
+      yield { ...entry, job, exact: true, recognizes: (file) => isExported(entry, file) };
   }
 
   const batch: Entry[] = [];
   let size = BATCH.first;
   for await (const entry of entries) {
-    signal.throwIfAborted();
+    signal?.throwIfAborted();
     if (batch.push(entry) < size) continue;
     yield* announced(batch.splice(0));
     size *= BATCH.growth;
   }
   yield* announced(batch);
+  yield manifestWith();
 }
 
-async function recordsIn(root: FileSystemDirectoryHandle, name: string): Promise<ManifestFile[]> {
-  const text = await (await fileInFolder(root, name))?.text();
+async function recordsIn(folder: Folder, name: string): Promise<ManifestFile[]> {
+  const text = await ifThere(await folder.read(name))?.text();
   try {
     const { files, earlier = [] } = parseManifest(text ?? '', name);
     const idOf = ({ path, sha256, undo, adjustedSha256 }: ManifestFile): string =>

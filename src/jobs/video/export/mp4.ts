@@ -17,7 +17,7 @@ import { MiB, type Bytes } from '../../../lib/bytes';
 import { runsOf, secondsOf, type Resource, type Segment } from '../../../model/jobs/playlist';
 import { Mp4Mending } from './mp4-mending';
 import { TrackWriter, type Cut } from './mp4-track';
-import { ReadAhead, withLongReads } from '../../../save/read-ahead';
+import { ReadAhead, withLongReads } from './read-ahead';
 
 /** One playlist's segments, and which of their streams are wanted. */
 export interface Playlist {

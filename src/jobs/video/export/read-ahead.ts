@@ -1,9 +1,8 @@
-// A read from storage is mostly waiting, so a video's segments and a ZIP's small files are read before their turn.
+// A read from storage is mostly waiting, so a video's segments are read before their turn.
 import QuickLRU from 'quick-lru';
-import type { ReadFile } from '../formats/media/segment-bytes';
-import { MiB, type Bytes } from '../lib/bytes';
-import type { Range } from '../lib/range';
-import type { Entries, Entry } from './entry';
+import type { ReadFile } from '../../../formats/media/segment-bytes';
+import { MiB, type Bytes } from '../../../lib/bytes';
+import type { Range } from '../../../lib/range';
 
 const AHEAD_BYTES = 8 * MiB;
 const MOST_AHEAD = 16;
@@ -46,30 +45,5 @@ export function withLongReads(read: ReadFile): ReadFile {
       latest.set(url, (long = { ...wider, bytes: read(url, wider) }));
     }
     return (await long.bytes).subarray(range.start - long.start, range.end - long.start);
-  };
-}
-
-/** The entries in order, each small one already being read. Its failure is thrown by its own `read`. */
-export async function* withSmallOnesRead(entries: Entries): AsyncGenerator<Entry> {
-  const ahead: Entry[] = [];
-  for await (const entry of entries) {
-    ahead.push((entry.size ?? Infinity) <= AHEAD_BYTES / MOST_AHEAD ? beingRead(entry) : entry);
-    if (ahead.length > MOST_AHEAD) yield ahead.shift()!;
-  }
-  yield* ahead;
-}
-
-function beingRead(entry: Entry): Entry {
-  const reading = (async () => {
-    const parts: Bytes[] = [];
-    for await (const part of entry.read()) parts.push(part);
-    return parts;
-  })();
-  reading.catch(() => undefined);
-  return {
-    ...entry,
-    async *read() {
-      yield* await reading;
-    },
   };
 }

@@ -1,8 +1,8 @@
-import { keyOf } from '../model/link';
-import type { Collection, ListedFile } from '../model/jobs/listing';
-import { leftOutOf, type ListingChanges } from '../model/jobs/listing-changes';
-import type { Picks } from './collection-store';
-import { mayDropBytes } from './may-destroy';
+import { keyOf } from '../../model/link';
+import type { Collection, ListedFile } from '../../model/jobs/listing';
+import { leftOutOf, type ListingChanges } from '../../model/jobs/listing-changes';
+import type { Picks } from '../../storage/written';
+import { mayDropBytes } from '../may-destroy';
 
 export interface Update {
   picks: Picks;

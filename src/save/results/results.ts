@@ -1,16 +1,17 @@
-import { csvOf } from '../formats/lists/tables/csv';
-import { safeName } from '../formats/files/file-name';
-import { linkToShare, mistypedToShare, textToShare, withoutKeysOf } from '../formats/links/link-secrets';
-import { parseUrl } from '../formats/links/url';
-import { checksumOf, failsChecksum, type SavedCopy } from '../model/download';
-import { stateOfGroup, type Group } from '../model/jobs/group';
-import { groupBy } from '../lib/group-by';
-import { keyOf } from '../model/link';
-import type { Problem } from '../model/problem';
-import { currentLink } from '../model/sources';
-import { isFinished } from '../model/status';
-import type { RowFile } from './entry';
-import { inGivenOrder, type Addition, type KnownRow, type Mention } from './given-links';
+import { csvOf } from '../../formats/lists/tables/csv';
+import { safeName } from '../../formats/files/file-name';
+import { linkToShare, mistypedToShare, textToShare, withoutKeysOf } from '../../formats/links/link-secrets';
+import { parseUrl } from '../../formats/links/url';
+import { checksumOf, failsChecksum, type SavedCopy } from '../../model/download';
+import { stateOfGroup, type Group } from '../../model/jobs/group';
+import { groupBy } from '../../lib/group-by';
+import { keyOf } from '../../model/link';
+import type { Problem } from '../../model/problem';
+import { currentLink } from '../../model/sources';
+import { isFinished } from '../../model/status';
+import type { RowFile } from '../../jobs/entries/entry';
+import { inGivenOrder, type KnownRow, type Mention } from './given-links';
+import type { Addition } from '../../model/addition';
 
 const HEADER = ['link', 'saved path', 'size', 'state', 'proof', 'hash', 'cause', 'file'] as const;
 

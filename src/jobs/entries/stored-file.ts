@@ -1,7 +1,7 @@
-import { blobReader } from '../engine/read/blobs';
-import { readRange } from '../engine/read/read';
-import { storedBytes, type Download } from '../model/download';
-import type { ByteReader } from '../storage/bytes';
+import { blobReader } from '../../engine/read/blobs';
+import { readRange } from '../../engine/read/read';
+import { storedBytes, type Download } from '../../model/download';
+import type { ByteReader } from '../../storage/bytes';
 import { idOf, type Entry, type RowFile } from './entry';
 
 /** A download's first `size` bytes. Reading throws a `DamagedError` at a chunk that fails its check. */

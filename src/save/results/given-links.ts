@@ -1,24 +1,7 @@
-import type { Rejected } from '../formats/lists/link-set';
-import { keyOf } from '../model/link';
-import type { Problem } from '../model/problem';
-
-/** A plain text is the key of the download that the link became, as nearly every link does. */
-export type GivenLink =
-  | string
-  | {
-      link: string;
-      /** The download or group that it led to. A collection has its row only once files are picked. */
-      row?: string;
-      /** Why it was not added. */
-      problem?: Problem;
-    };
-
-/** One paste or import, which is kept so that the results can account for each of its links. */
-export interface Addition {
-  /** When it ended, so that none of its downloads is younger. */
-  at: number;
-  links: GivenLink[];
-}
+import type { Rejected } from '../../formats/lists/link-set';
+import { keyOf } from '../../model/link';
+import type { Problem } from '../../model/problem';
+import { rowIdOf, type Addition, type GivenLink } from '../../model/addition';
 
 /** What the results need to know of a download's or a group's row. */
 export interface KnownRow {
@@ -47,10 +30,6 @@ export function unusedLink({ text, problem }: Rejected): GivenLink {
 /** A link that led to the row `id`. */
 export function ledTo(link: string, id: string): GivenLink {
   return link === id || keyOf(link) === id ? id : { link: keyOf(link), row: id };
-}
-
-export function rowIdOf(given: GivenLink): string {
-  return typeof given === 'string' ? given : (given.row ?? given.link);
 }
 
 /**

@@ -1,15 +1,35 @@
-import { MiB } from '../lib/bytes';
-import { watched, type Entry, type Stored, type Watch } from './entry';
-import type { Destination } from './save';
+import { MiB } from '../../../lib/bytes';
+import { watched, type Content, type Stored, type Watch } from '../../../lib/content';
+import type { PickedFile } from '../../../save/destinations';
+import type { FolderFailure } from '../../../storage/folder';
 
-/** A file that the user has just picked, for one entry. */
-export function fileDestination(handle: FileSystemFileHandle & { remove?(): Promise<void> }): Destination {
+const FAILURES: Record<string, FolderFailure['failure']> = {
+  NotFoundError: 'absent',
+  TypeMismatchError: 'other-kind',
+  NotAllowedError: 'not-allowed',
+  SecurityError: 'not-allowed',
+  QuotaExceededError: 'disk-full',
+  NoModificationAllowedError: 'locked',
+};
+
+/** What the browser threw, as data. Anything else is thrown on, as is a cancel. */
+export function failureOf(error: unknown, path: string, signal?: AbortSignal): FolderFailure {
+  if (signal?.aborted || !(error instanceof DOMException)) throw error;
+  return { failure: FAILURES[error.name] ?? 'unknown', path, message: error.message };
+}
+
+export function pickedFile(handle: FileSystemFileHandle & { remove?(): Promise<void> }): PickedFile {
+  const { name } = handle;
   return {
-    confirms: true,
-    file: handle.name,
-    write: (entry, watch) => writeEntry(handle, entry, watch).then(() => handle.name),
-    // The empty file that the picker made would pass for the download.
-    abandon: async () => ((await handle.getFile()).size === 0 ? handle.remove?.() : undefined),
+    name,
+    stat: () => handle.getFile().catch((error: unknown) => failureOf(error, name)),
+    write: (content, watch) =>
+      writeFile(handle, content, watch).catch((error: unknown) => failureOf(error, name, watch.signal)),
+    remove: async () =>
+      handle.remove?.().then(
+        () => undefined,
+        (error: unknown) => failureOf(error, name),
+      ),
   };
 }
 
@@ -17,15 +37,19 @@ export function fileDestination(handle: FileSystemFileHandle & { remove?(): Prom
 const WRITE = 64 * MiB;
 
 /** The browser commits a file only on `close()`, so one that fails on the way is left as it was. */
-export async function writeEntry(handle: FileSystemFileHandle, entry: Entry, watch: Watch): Promise<void> {
+export async function writeFile(
+  handle: FileSystemFileHandle,
+  content: Content,
+  watch: Watch,
+): Promise<undefined> {
   const writable = await handle.createWritable();
   let written = 0;
   try {
-    for await (const part of entry.stored?.() ?? []) {
+    for await (const part of content.stored?.() ?? []) {
       written += part.blob.size;
       await writeWhileChecking(writable, part, watch);
     }
-    for await (const part of entry.stored ? [] : watched(entry.read(), watch)) {
+    for await (const part of content.stored ? [] : watched(content.read(), watch)) {
       written += part.length;
       await writable.write(part);
     }

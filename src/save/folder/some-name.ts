@@ -1,4 +1,5 @@
-import { numbered } from '../formats/files/paths';
+import { numbered } from '../../formats/files/paths';
+import { FolderError } from '../../storage/folder';
 
 /** This many numbers in a row that all seem to be of the other kind, file or folder, mean a refused name. */
 const MOST_MISMATCHES = 8;
@@ -17,7 +18,7 @@ function formsOf(name: string): string[] {
   return [...new Set([name, ...fitting, plainest])];
 }
 
-/** Tries `use` with the name, then plainer forms if the browser refuses it, and numbers while it is taken. */
+/** Tries `use` with the name, then plainer forms if the folder refuses it, and numbers while it is taken. */
 export async function underSomeName<Result>(
   name: string,
   signal: AbortSignal,
@@ -33,8 +34,9 @@ export async function underSomeName<Result>(
         mismatches = 0;
       } catch (error) {
         refusal = error;
-        if (error instanceof TypeError) break;
-        if (!(error instanceof DOMException && error.name === 'TypeMismatchError')) throw error;
+        const failure = error instanceof FolderError && error.failure;
+        if (failure === 'refused-name') break;
+        if (failure !== 'other-kind') throw error;
         mismatches++;
       }
     }

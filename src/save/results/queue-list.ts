@@ -1,5 +1,5 @@
-import { possibleSecretsIn, withoutPossibleSecrets } from '../formats/links/link-secrets';
-import { checksumOf, type Download } from '../model/download';
+import { possibleSecretsIn, withoutPossibleSecrets } from '../../formats/links/link-secrets';
+import { checksumOf, type Download } from '../../model/download';
 
 /**
  * Downloads as an aria2 input file, which Import and aria2 both read. Headers, logins and whatever in a link

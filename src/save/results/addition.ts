@@ -1,8 +1,9 @@
-import type { Rejected } from '../formats/lists/link-set';
-import type { AddOutcome } from '../model/command';
-import { keyOf } from '../model/link';
-import type { Listing } from '../model/jobs/listing';
-import { ledTo, unusedLink, type GivenLink } from './given-links';
+import type { Rejected } from '../../formats/lists/link-set';
+import type { AddOutcome } from '../../model/command';
+import { keyOf } from '../../model/link';
+import type { Listing } from '../../model/jobs/listing';
+import { ledTo, unusedLink } from './given-links';
+import type { GivenLink } from '../../model/addition';
 
 /** A list that names one link with two fragments has one file for both. */
 const withoutFragment = (link: string): string => link.split('#', 1)[0] ?? link;

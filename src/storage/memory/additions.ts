@@ -1,0 +1,15 @@
+import { withoutRows, type Addition } from '../../model/addition';
+import type { Additions } from '../additions';
+
+export function memoryAdditions(): Additions {
+  let additions: Addition[] = [];
+  return {
+    async add(addition) {
+      if (addition.links.length > 0) additions.push(structuredClone(addition));
+    },
+    all: async () => structuredClone(additions),
+    async forget(removed) {
+      additions = removed === 'all' ? [] : additions.flatMap((one) => withoutRows(one, removed) ?? []);
+    },
+  };
+}
