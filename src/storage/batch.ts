@@ -28,6 +28,7 @@ export interface Batch {
   /** The store keeps each tally itself, from the downloads that name the group. */
   groups?: GroupChange[];
   members?: Member[];
+  /** Needed in every batch that takes a download out of a group that stays. */
   removeMembers?: Omit<Member, 'path'>[];
   /** Groups to delete with their members. */
   removeGroups?: string[];

@@ -1,6 +1,7 @@
 import { storedBytes, type Download, type Proof } from '../model/download';
-import type { Tally } from '../model/jobs/group';
+import { EMPTY_TALLY, type Group, type Tally } from '../model/jobs/group';
 import type { DownloadState } from '../model/status';
+import type { Batch } from './batch';
 
 interface File {
   state: DownloadState;
@@ -9,8 +10,42 @@ interface File {
   total?: number;
 }
 
+/** The keys of the downloads whose stored records `groupsAfter` needs. */
+export function talliedKeys(batch: Batch): string[] {
+  return [...talliedWrites(batch).map(({ key }) => key), ...(batch.remove ?? [])];
+}
+
+/** The ids of the groups whose stored records `groupsAfter` needs. */
+export function talliedGroups(batch: Batch, replaced: readonly Download[]): string[] {
+  const named = [...talliedWrites(batch), ...replaced].flatMap(({ groups }) => groups);
+  return [...new Set([...(batch.groups ?? []).map(({ id }) => id), ...named])];
+}
+
+/** The groups that the batch changes, with each replaced record counted out and each new one in. */
+export function groupsAfter(
+  batch: Batch,
+  replaced: readonly Download[],
+  stored: ReadonlyMap<string, Group | undefined>,
+): Group[] {
+  const added = talliedWrites(batch);
+  const changes = new Map(batch.groups?.map((change) => [change.id, change]));
+  return [...stored].flatMap(([id, group]) => {
+    if (!(group ?? changes.has(id)) || batch.removeGroups?.includes(id)) return [];
+    const inGroup = ({ groups }: Download): boolean => groups.includes(id);
+    let tally = group?.tally ?? EMPTY_TALLY;
+    for (const download of replaced.filter(inGroup)) tally = counted(tally, download, -1);
+    for (const download of added.filter(inGroup)) tally = counted(tally, download, 1);
+    return { ...group, ...changes.get(id), tally } as Group;
+  });
+}
+
+/** A download in no group can change a tally only by leaving one, and then its members go too. */
+function talliedWrites({ writes = [], removeMembers }: Batch): Download[] {
+  return writes.map(({ download }) => download).filter(({ groups }) => groups.length || removeMembers);
+}
+
 /** The tally with a download counted in (`1`) or out (`-1`). */
-export function counted(tally: Tally, download: Download, sign: 1 | -1): Tally {
+function counted(tally: Tally, download: Download, sign: 1 | -1): Tally {
   const { status, proof, total } = download;
   return countedFile(tally, { state: status.state, proof, stored: storedBytes(download), total }, sign);
 }

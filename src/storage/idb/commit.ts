@@ -3,14 +3,14 @@ import type { Batch } from '../batch';
 import type { Chunk } from '../bytes';
 import { KiB } from '../../lib/bytes';
 import { needsEngine, type Download } from '../../model/download';
-import { EMPTY_TALLY, type Group } from '../../model/jobs/group';
+import type { Group } from '../../model/jobs/group';
 import { ProblemError } from '../../model/problem';
 import { applyBundling, type Bundling } from './bundles';
 import { chunkBlob, releaseChunkBlobsSoon } from './chunk-blob';
 import { xxh64Of } from './chunk-check';
 import type { Connection, Database } from './database';
 import { keysUnder, type Schema, type StoredChunk } from './schema';
-import { counted } from '../tally';
+import { groupsAfter, talliedGroups, talliedKeys } from '../tally';
 
 const STORES = [
   'downloads',
@@ -134,26 +134,15 @@ async function apply(
   return groups;
 }
 
-/** The groups that the batch touches, each old record counted out and each new one in. */
 async function retally(transaction: Transaction, batch: Batch): Promise<Group[]> {
-  const added = (batch.writes ?? [])
-    .map(({ download }) => download)
-    .filter(({ groups }) => groups.length || batch.removeMembers);
-  const keys = [...added.map(({ key }) => key), ...(batch.remove ?? [])];
-  if (!keys.length && !batch.groups?.length) return [];
-  const old = await Promise.all(keys.map((key) => transaction.objectStore('downloads').get(key)));
+  const old = await Promise.all(
+    talliedKeys(batch).map((key) => transaction.objectStore('downloads').get(key)),
+  );
   const replaced = old.filter((download) => download !== undefined);
-  const described = new Map(batch.groups?.map((group) => [group.id, group]));
-  const ids = new Set([...described.keys(), ...[...added, ...replaced].flatMap(({ groups }) => groups)]);
-  const changed: Group[] = [];
-  for (const id of ids) {
-    const stored = await transaction.objectStore('groups').get(id);
-    if (!(stored ?? described.has(id)) || batch.removeGroups?.includes(id)) continue;
-    const inGroup = ({ groups }: Download): boolean => groups.includes(id);
-    let tally = stored?.tally ?? EMPTY_TALLY;
-    for (const download of replaced.filter(inGroup)) tally = counted(tally, download, -1);
-    for (const download of added.filter(inGroup)) tally = counted(tally, download, 1);
-    changed.push({ ...stored, ...described.get(id), tally } as Group);
-  }
-  return changed;
+  const stored = await Promise.all(
+    talliedGroups(batch, replaced).map(
+      async (id) => [id, await transaction.objectStore('groups').get(id)] as const,
+    ),
+  );
+  return groupsAfter(batch, replaced, new Map(stored));
 }

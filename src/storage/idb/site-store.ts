@@ -1,15 +1,13 @@
 import type { IDBPTransaction } from 'idb';
-import { withReap, type Group, type Tally } from '../../model/jobs/group';
+import { withReap, type Group } from '../../model/jobs/group';
 import type { Reap } from '../../model/jobs/reap';
-import { copiesOf, type Address, type Copy } from '../../model/jobs/reap-address';
+import { bodyKeysOf, holdsBody, newBodyKey, outdatedBodies, tallyAfter, type BodyKey } from '../site-changes';
 import type { AddressChange, SiteStore } from '../sites';
 import type { Database } from './database';
 import { sitesIn } from './site-reader';
 import { keysUnder, type Schema } from './schema';
-import { countedFile } from '../tally';
 
 const STORES = ['reaps', 'addresses', 'bodies', 'groups'] as const;
-type BodyKey = [url: string, sha256: string];
 type Transaction = IDBPTransaction<Schema, typeof STORES, 'readwrite'>;
 
 /** Reaps, their addresses and their small files on IndexedDB. `onGroups` hears of each group that a commit changed. */
@@ -57,28 +55,24 @@ async function apply(
   const addresses = transaction.objectStore('addresses');
   const bodies = transaction.objectStore('bodies');
   const requests: Promise<unknown>[] = [];
-  const outdated: BodyKey[] = [];
-  let { tally } = stored;
-  for (const { was, now, bytes } of changes) {
-    const [old, body] = [bodyOf(was), bodyOf(now)];
+  for (const change of changes) {
+    const { was, now, bytes } = change;
     if (now) requests.push(addresses.put(now));
     else if (was) requests.push(addresses.delete([reap.id, was.url]));
-    if (now && body && bytes) requests.push(bodies.put(bytes, [now.url, body.sha256]));
-    const held = bodyKeysOf(now).map(([, sha256]) => sha256);
-    outdated.push(...bodyKeysOf(was).filter(([, sha256]) => !held.includes(sha256)));
-    tally = counted(counted(tally, old, -1), body, 1);
+    const key = newBodyKey(change);
+    if (key && bytes) requests.push(bodies.put(bytes, key));
   }
-  const group = withReap({ ...stored, tally }, reap);
+  const group = withReap({ ...stored, tally: tallyAfter(stored.tally, changes) }, reap);
   await Promise.all([
     ...requests,
-    dropBodies(transaction, reap.id, outdated),
+    dropBodies(transaction, reap.id, outdatedBodies(changes)),
     transaction.objectStore('reaps').put(reap),
     transaction.objectStore('groups').put(group),
   ]);
   return [group];
 }
 
-/** Reaps share a body for as long as they have the same version of it. */
+/** Deletes those that no other reap holds. */
 async function dropBodies(transaction: Transaction, id: string, keys: BodyKey[]): Promise<void> {
   if (keys.length === 0) return;
   const others = (await transaction.objectStore('reaps').getAllKeys()).filter((other) => other !== id);
@@ -87,27 +81,8 @@ async function dropBodies(transaction: Transaction, id: string, keys: BodyKey[])
       const theirs = await Promise.all(
         others.map((other) => transaction.objectStore('addresses').get([other, url])),
       );
-      if (!theirs.flatMap(bodyKeysOf).some(([, theirHash]) => theirHash === sha256))
+      if (!theirs.some((address) => holdsBody(address, sha256)))
         await transaction.objectStore('bodies').delete([url, sha256]);
     }),
-  );
-}
-
-function bodyKeysOf(address: Address | undefined): BodyKey[] {
-  return copiesOf(address).flatMap(({ download, sha256 }): BodyKey[] =>
-    address && !download ? [[address.url, sha256]] : [],
-  );
-}
-
-function bodyOf(address: Address | undefined): Copy | undefined {
-  return address?.copy?.download ? undefined : address?.copy;
-}
-
-function counted(tally: Tally, body: Copy | undefined, sign: 1 | -1): Tally {
-  if (!body) return tally;
-  return countedFile(
-    tally,
-    { state: 'complete', proof: body.proof, stored: body.size, total: body.size },
-    sign,
   );
 }
