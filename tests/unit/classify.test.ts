@@ -126,7 +126,7 @@ const CASES: [string, Parameters<typeof verdictOn>, object][] = [
     `${body} for ${name} ${JSON.stringify(more)}`,
     [
       { ...hidden, status: 200, type, length: body.length, opening: new TextEncoder().encode(body), ...more },
-      { ...first, name, url: `http://h/${name}` },
+      { ...first, name, key: `http://h/${name}` },
       fromStart,
     ],
     { kind },

@@ -21,7 +21,7 @@ async function put(db: IDBPDatabase, key: string, bytes: string, starts: number[
   await db.put('later', bytes, key);
   for (const id of groups) {
     await db.put('groups', { id });
-    await db.put('members', { group: id, key: url, path: url });
+    await db.put('members', { group: id, key, path: key });
   }
 }
 

@@ -67,6 +67,8 @@ export class RangeRequest {
   readonly round: number;
   readonly asBlob: boolean;
   readonly rival?: RangeRequest;
+  /** Bytes past its claim were stored before it was made, so the download is being resumed. */
+  readonly fillsGap: boolean;
   private claimed: Range;
   position: number;
   startedAt: number;
@@ -103,6 +105,7 @@ export class RangeRequest {
     this.claimed = plan.claim;
     this.asBlob = Boolean(plan.asBlob);
     this.rival = plan.rival;
+    this.fillsGap = stored.download.stored.some(({ end }) => end > plan.claim.end);
     this.round = health.round;
     this.position = plan.claim.start;
     this.startedAt = context.clock.now();

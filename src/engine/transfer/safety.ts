@@ -16,6 +16,9 @@ export function mustReadOn(
   const { claim, position, reach, health, from } = request;
   const beyond = { start: Math.max(claim.end + overlap, position), end: reach };
   if (!request.delivering || request.purpose !== 'fetch' || beyond.start >= beyond.end) return false;
+  const isInDoubt = health.link.isRefusing || isSigned(from.url) || from.clickedOn !== undefined;
+  // Reading through all that is stored would undo a resume, so that takes a sign that the link may not last.
+  if (request.fillsGap && !isInDoubt) return false;
   const others = othersOf(request, open);
   // One that is further on will read past its own claim, by this same rule.
   const brought = others
@@ -28,7 +31,7 @@ export function mustReadOn(
   if (!unsafe.length) return false;
   const awaitsAnswer = others.some((other) => !other.works && clipRanges(unsafe, other.claim).length > 0);
   // Otherwise the gap is of our own making, as when a connection went to another download.
-  return awaitsAnswer || health.link.mayBeSpent || isSigned(from.url) || from.clickedOn !== undefined;
+  return awaitsAnswer || isInDoubt || !health.link.isReusable;
 }
 
 /** The request's claim, grown over the bytes just ahead of it that its reply brings and nobody else has claimed. */
