@@ -9,18 +9,18 @@ import { isWithBrowser } from '../model/status';
 import { addingCommands } from './commands/adding';
 import { askingCommands } from './commands/asking';
 import { backgroundFetchCommands } from './commands/background-fetch';
-import { createCrawlerApi } from './commands/crawler-api';
 import { checksumCommands } from './commands/checksums';
 import { provingCommands } from './commands/proving';
 import { queueingCommands } from './commands/queueing';
 import { rescuingCommands } from './commands/rescuing';
 import { savingCommands } from './commands/saving';
-import { createSegmentApi } from './commands/segment-api';
+import { createJobEngine } from './commands/for-jobs';
 import { Versions } from './commands/versions';
 import type { Context } from './context';
 import { HttpClient } from './http/client';
 import { POLICIES } from './http/policies';
-import type { CrawlerApi, FileRequest, Listener, Ports, Reply, SegmentApi, Send } from './ports';
+import type { JobEngine } from './job-engine';
+import type { FileRequest, Listener, Ports, Reply, Send } from './ports';
 import { Jobs } from './queue/jobs';
 import { Scheduler } from './queue/scheduler';
 import { DEFAULT_TUNING } from './tuning';
@@ -30,8 +30,7 @@ import { ingest } from './ingest/ingest';
 
 /** All that the rest of the program sees of the engine. */
 export interface Engine {
-  crawlerApi: CrawlerApi;
-  segmentApi: SegmentApi;
+  forJobs: JobEngine;
   settings(): Settings;
   /** In the order of `keys`. */
   downloads(keys: readonly string[]): Promise<(Download | undefined)[]>;
@@ -69,8 +68,7 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
   scheduler.wake();
 
   return {
-    crawlerApi: createCrawlerApi(parts),
-    segmentApi: createSegmentApi(parts),
+    forJobs: createJobEngine(parts),
     settings: () => settings,
     downloads: (keys) => jobs.current(keys),
     withBrowser: async () =>

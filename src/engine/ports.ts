@@ -1,10 +1,8 @@
 import type { Bytes } from '../lib/bytes';
 import type { Algorithm } from '../model/checksum';
-import type { Download, FileSpec, Given, Politeness, Route } from '../model/download';
-import type { Group, GroupChange, JobLink, Member, VideoGroup } from '../model/jobs/group';
+import type { Download, Route } from '../model/download';
 import type { Range } from '../lib/range';
 import type { Settings } from '../model/settings';
-import type { StatusEvent } from '../model/status';
 import type { Store } from '../storage/storage';
 import type { Clock } from '../lib/waiting';
 
@@ -116,60 +114,4 @@ export interface Listener {
   settingsChanged(settings: Settings): void;
   /** The engine has got work, or has none left. */
   busy(busy: boolean): void;
-}
-
-/** A request that a crawler makes itself, to learn what an address is. */
-export interface FirstRequest extends Omit<FileRequest, 'range'> {
-  group: string;
-  politeness: Politeness;
-}
-
-export interface CrawledFile
-  extends FileSpec, Pick<Download, 'politeness'>, Pick<Given, 'lenient' | 'anonymous'> {
-  /** Its download's key: the URL, with a number as its fragment where several versions are held. */
-  key: string;
-  group: string;
-}
-
-/** What the engine offers a crawler, whose large files are downloads in a group like any others. */
-export interface CrawlerApi {
-  isWithinHours(): boolean;
-  /** How much longer the URL's host has asked to be left alone. A request would wait that long. */
-  quietMs(url: string): number;
-  /** Runs `use` on the reply, under the host's limits. Rejects with a `ProblemError` for a status from 400 on. */
-  request<T>(request: FirstRequest, use: (reply: Reply) => Promise<T>): Promise<T>;
-  download(key: string): Promise<Download | undefined>;
-  /** A finished download's bytes; undefined where any are damaged. */
-  read(download: Download): Promise<Bytes | undefined>;
-  /** Leaves the file to the queue, which goes on from what is stored under its key. */
-  enqueue(file: CrawledFile): Promise<Download>;
-  pause(key: string): Promise<void>;
-  /** Takes downloads out of the group. Those that no other row has are deleted. */
-  release(group: string, keys: string[]): Promise<void>;
-  /** Stores as much of a large file as the reply gives, and leaves it paused. */
-  restore(file: CrawledFile, reply: Reply): Promise<void>;
-}
-
-export interface NewVideo {
-  group: Omit<VideoGroup, 'tally'>;
-  members: Member[];
-  /** In the order to fetch them in. */
-  files: (JobLink & { key: string } & Pick<Given, 'lenient'>)[];
-}
-
-/** What the engine offers for a video, whose segments are downloads in a group. */
-export interface SegmentApi {
-  downloads(keys: readonly string[]): Promise<(Download | undefined)[]>;
-  /** Runs `use` on the reply, under the host's limits. Rejects with a `ProblemError` for a status from 400 on. */
-  request<T>(request: FileRequest, use: (reply: Reply) => Promise<T>): Promise<T>;
-  /** It replaces a group of the same id, and the row `inPlaceOf`. */
-  addVideo(video: NewVideo, inPlaceOf?: string): Promise<void>;
-  /** Says what the playlist of a row has turned out to hold. */
-  settleRow(key: string, event: StatusEvent): Promise<void>;
-  /** The download `announce` is heard of as changed, by whatever saves finished files. */
-  describe(change: GroupChange, announce?: string): Promise<void>;
-  /** Gives downloads new links, by key. Their bytes stay. */
-  relink(links: ReadonlyMap<string, JobLink>): Promise<void>;
-  requeue(keys: readonly string[]): Promise<void>;
-  refetch(keys: readonly string[]): Promise<void>;
 }

@@ -78,7 +78,8 @@ export function createNetwork({
       if ('file' in listing) return { file: withUsersWord(listed(listing.file), link) };
       checkCount(listing.files.length);
       if (listing.files.length === 0) throw new ProblemError({ kind: 'no-files', name: listing.name });
-      return { ...listing, files: listing.files.map(listed) };
+      const { headers, suppliedBy } = link;
+      return { ...listing, link: { url: link.url, headers, suppliedBy }, files: listing.files.map(listed) };
     } catch (error) {
       throw blame(handler, error);
     }

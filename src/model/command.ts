@@ -2,6 +2,7 @@ import type { BackgroundFetchCommands } from './background-fetch';
 import type { Checksum, ChecksumList } from './checksum';
 import type { CookieCommands } from './net/cookie';
 import type { Download, FileSpec, SavedCopy } from './download';
+import type { JobCommands } from './jobs/commands';
 import type { CollectionGroup, Group } from './jobs/group';
 import type { HandlerCommands, HostAnswer } from './jobs/listing';
 import type { Live, LogEntry } from './live';
@@ -38,7 +39,10 @@ export interface EngineCommands {
   /** To a group that exists, it adds. A file takes the place of the one that had its path; `drop` names more paths. */
   addGroup(
     input: Pick<CollectionGroup, 'id' | 'name'> &
-      Partial<Pick<CollectionGroup, 'link' | 'selection'>> & { files: FileSpec[]; drop?: string[] },
+      Partial<Pick<CollectionGroup, 'link' | 'selection' | 'leftOut'>> & {
+        files: FileSpec[];
+        drop?: string[];
+      },
   ): void;
   /** One small request for each download, which changes nothing. */
   askHost(input: { keys: string[] }): HostAnswer[];
@@ -96,6 +100,7 @@ export interface EngineCommands {
 /** The worker's commands: the engine's, and those of the parts beside it. */
 export type ServiceCommands = EngineCommands &
   HandlerCommands &
+  JobCommands &
   ReapCommands &
   RemovalCommands &
   CookieCommands &

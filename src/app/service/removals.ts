@@ -1,27 +1,36 @@
-import type { Performers, ServiceCommands } from '../../model/command';
+import type { Performers } from '../../model/command';
 import type { FileSpec } from '../../model/download';
 import { keyOf } from '../../model/link';
-import { reapIdsOf } from '../../model/jobs/reap';
+import type { RowCommands } from '../../jobs/dispatch';
 import { orphansOf, UNDO_MS, type Removal, type RemovalCommands } from '../../model/removal';
 import { isUnderWay } from '../../model/status';
-import { Mutex } from '../../lib/waiting';
+import { Mutex, type Clock } from '../../lib/waiting';
 import type { Storage } from '../../storage/storage';
 import { downloadsOf } from '../../storage/records';
 
-const LOOK_EVERY_MS = 1000;
+const CHECK_EVERY_MS = 1000;
 
-type Inner = Omit<Performers<ServiceCommands>, keyof RemovalCommands>;
 type Rows = Pick<Removal, 'keys' | 'groups'>;
 
-/** Adds the removals that can be undone. They are stored, so they outlast a reload and show in every tab. */
-export async function withRemovals(
-  inner: Inner,
-  storage: Storage,
+export interface Removals {
+  commands: Performers<RemovalCommands>;
+  /** Ends the removals that hold any of these files or groups: what is added again must not join what is about to go. */
+  makeWayFor(files: FileSpec[], groups?: string[]): Promise<void>;
+  /** Starts ending those that are due. */
+  run(): void;
+  stop(): void;
+}
+
+/** The removals that can be undone. They are stored, so they outlast a reload and show in every tab. */
+export async function createRemovals(
+  { clock, storage }: { clock: Clock; storage: Storage },
+  dispatch: RowCommands,
   onChange: (removals: Removal[]) => void,
-): Promise<Performers<ServiceCommands>> {
+): Promise<Removals> {
   const mutex = new Mutex();
   let pending = await storage.removals();
-  let timer: ReturnType<typeof setTimeout> | undefined;
+  let cancelTimer: (() => void) | undefined;
+  let isStopped = false;
 
   async function storageIsFull(): Promise<boolean> {
     const groups = await storage.groups();
@@ -38,7 +47,7 @@ export async function withRemovals(
         ({ id, kind, status }) => rows.groups.includes(id) && kind === 'site' && status.state !== 'paused',
       )
       .map(({ id }) => id);
-    await inner.pause({ targets: { keys, groups } });
+    await dispatch.pause({ targets: { keys, groups } });
     return { keys, groups };
   }
 
@@ -50,60 +59,56 @@ export async function withRemovals(
   function finish(chosen: (removal: Removal) => boolean): Promise<void> {
     return mutex.run(async () => {
       for (const removal of pending.filter(chosen)) {
-        await inner.remove({ targets: removal });
+        await dispatch.remove({ targets: removal });
         await forget(removal);
       }
     });
   }
 
   function watch(): void {
-    if (pending.length > 0) timer ??= setTimeout(() => finishDue().catch(console.warn), LOOK_EVERY_MS);
+    // One that fails stays pending, and is tried at the next check.
+    if (pending.length > 0 && !isStopped)
+      cancelTimer ??= clock.after(CHECK_EVERY_MS, () => void finishDue().catch(() => undefined));
   }
 
   async function finishDue(): Promise<void> {
     try {
       const full = await storageIsFull();
-      await finish(({ at }) => full || Math.abs(Date.now() - at) >= UNDO_MS);
+      await finish(({ at }) => full || Math.abs(clock.date() - at) >= UNDO_MS);
     } finally {
-      timer = undefined;
+      cancelTimer = undefined;
       watch();
     }
   }
 
-  /** What is added again must not join a download that is about to go. */
-  async function makeWayFor(files: FileSpec[], group?: string): Promise<void> {
+  async function makeWayFor(files: FileSpec[], groups: string[] = []): Promise<void> {
     if (pending.length === 0) return;
     const addresses = new Set(files.flatMap(({ url }) => (URL.canParse(url) ? keyOf(url) : [])));
     for (const removal of pending) {
       const isInTheWay =
-        removal.groups.some((id) => id === group) ||
+        removal.groups.some((id) => groups.includes(id)) ||
         (await downloadsOf(storage, removal)).some(({ key }) => addresses.has(keyOf(key)));
       if (isInTheWay) await finish(({ id }) => id === removal.id);
     }
   }
 
-  watch();
-  return {
-    ...inner,
-    add: (input) => makeWayFor(input.anew ? [] : input.files).then(() => inner.add(input)),
-    addGroup: (input) => makeWayFor(input.files, input.id).then(() => inner.addGroup(input)),
-    continueFromFile: (input) => makeWayFor([input.file]).then(() => inner.continueFromFile(input)),
-    async reap(input) {
-      for (const id of reapIdsOf(keyOf(input.start), input.options)) await makeWayFor([], id);
-      return inner.reap(input);
-    },
-
+  const commands: Removals['commands'] = {
     removeSoon: (rows) =>
       mutex.run(async () => {
-        if (await storageIsFull()) return inner.remove({ targets: rows });
+        if (await storageIsFull()) return dispatch.remove({ targets: rows });
         try {
-          const removal = { ...rows, paused: await pause(rows), id: crypto.randomUUID(), at: Date.now() };
+          const removal = {
+            ...rows,
+            paused: await pause(rows),
+            id: `${clock.date()}-${clock.random()}`,
+            at: clock.date(),
+          };
           await storage.putRemoval(removal);
           onChange((pending = [...pending, removal]));
           watch();
         } catch {
           // A store too full to take the record can still delete.
-          await inner.remove({ targets: rows });
+          await dispatch.remove({ targets: rows });
         }
       }),
 
@@ -111,10 +116,20 @@ export async function withRemovals(
       mutex.run(async () => {
         for (const removal of pending.filter(({ id }) => ids.includes(id))) {
           await forget(removal);
-          await inner.resume({ targets: removal.paused, only: 'paused' });
+          await dispatch.resume({ targets: removal.paused, only: 'paused' });
         }
       }),
 
     finishRemovals: ({ ids }) => finish(({ id }) => ids.includes(id)),
+  };
+
+  return {
+    commands,
+    makeWayFor,
+    run: watch,
+    stop() {
+      isStopped = true;
+      cancelTimer?.();
+    },
   };
 }

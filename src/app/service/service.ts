@@ -1,118 +1,141 @@
 import { startEngine, type Engine } from '../../engine/engine';
-import type { Send } from '../../engine/ports';
+import type { CreateHasher, Send, Tuning } from '../../engine/ports';
 import { createNetwork } from '../../handlers/network';
-import type { Performers, ServiceCommands } from '../../model/command';
+import { createCollectionDriver } from '../../jobs/collection/driver';
+import { Dispatch } from '../../jobs/dispatch';
+import { createSiteDriver } from '../../jobs/site/driver';
+import { VideoDriver } from '../../jobs/video/driver';
+import type { Clock } from '../../lib/waiting';
+import type { News, Performers, ServiceCommands } from '../../model/command';
 import type { Download } from '../../model/download';
+import { reapIdsOf } from '../../model/jobs/reap';
+import { keyOf } from '../../model/link';
 import { DEFAULT_SETTINGS, type Settings } from '../../model/settings';
-import { startReaper, type Reaper } from '../../jobs/site/reaper';
 import { createCookieJar, type CookieJar } from '../../net/cookie-jar';
 import { holdsLogin } from '../../net/held-login';
-import { Database } from '../../storage/idb/database';
-import { createStorage } from '../../storage/idb/storage';
 import type { Storage, StorageReader } from '../../storage/storage';
-import type { Videos } from '../../jobs/video/videos';
-import { Broadcaster } from '../../hosts/browser/worker/broadcaster';
-import { clock, createHasher } from '../../hosts/browser/worker/platform';
-import { withRemovals } from './removals';
-import { createVideos } from './videos';
+import { Broadcaster } from './broadcaster';
+import { createRemovals } from './removals';
 
-/** What differs between the web app's service worker and the extension's background. */
-export interface ServiceHost {
+/** All that the service needs of its host. */
+export interface ServicePorts {
+  clock: Clock;
+  storage: Storage;
+  createHasher: CreateHasher;
   /** How requests travel. */
   createSend(settings: () => Settings, options: { cookies: CookieJar }): Send;
+  /** Takes what has changed to every front end. */
+  news(news: News): void;
   /** `reason` needs the host to stay alive, or no longer does. */
-  busy(reason: string, busy: boolean): void;
-  changed(download: Download): void;
+  busy?(reason: string, busy: boolean): void;
+  /** These two hear of each change at once, ahead of the news. */
+  changed?(download: Download): void;
   removed?(keys: string[]): void;
-  /** A newer release has taken the database. */
-  outdated(): void;
+  tuning?: Tuning;
 }
 
-/** The engine with everything wired to it. */
+/** The one writer: the engine, with the jobs, handlers and removals around it. */
 export interface Service {
   engine: Engine;
   storage: StorageReader;
   send: Send;
   cookies: CookieJar;
   commands: Performers<ServiceCommands>;
-  /** Tells the tabs now what has changed. */
+  /** Sends the news now. */
   flush(): void;
   stop(): Promise<void>;
 }
 
-export async function startService(host: ServiceHost): Promise<Service> {
-  const started: { engine?: Engine; reaper?: Reaper; videos?: Videos } = {};
-  const broadcaster = new Broadcaster(() => started.engine?.live() ?? []);
-  const storage: Storage = createStorage(new Database(host.outdated));
-  storage.onGroups((groups) => broadcaster.groupsChanged(groups));
+/** Carries on with whatever was under way. Only one service may run on a storage at a time. */
+export async function startService(ports: ServicePorts): Promise<Service> {
+  const { clock, storage, createHasher, tuning, busy = () => undefined } = ports;
+  const started: { engine?: Engine; dispatch?: Dispatch } = {};
+  const broadcaster = new Broadcaster(clock, ports.news, () => started.engine?.live() ?? []);
+  storage.onGroups((groups) => {
+    broadcaster.groupsChanged(groups);
+    started.dispatch?.groupsChanged(groups);
+  });
   const settings = (): Settings => started.engine?.settings() ?? DEFAULT_SETTINGS;
-  const cookies = createCookieJar(storage.cookies);
-  const send = host.createSend(settings, { cookies });
+  const cookies = createCookieJar(storage.cookies, () => clock.date());
+  const send = ports.createSend(settings, { cookies });
   const network = createNetwork({ settings, send, lookUp: (request, via) => engine.lookUp(request, via) });
   const engine: Engine = await startEngine(
-    { clock, network, store: storage, createHasher },
+    { clock, network, store: storage, createHasher, ...(tuning && { tuning }) },
     {
       changed(download) {
         broadcaster.changed(download);
-        host.changed(download);
-        started.reaper?.downloadChanged(download);
-        started.videos?.downloadChanged(download);
+        ports.changed?.(download);
+        started.dispatch?.downloadChanged(download);
       },
       removed(keys, groups) {
         broadcaster.removed(keys, groups);
-        host.removed?.(keys);
-        started.videos?.groupsRemoved(groups);
+        ports.removed?.(keys);
+        started.dispatch?.groupsRemoved(groups);
       },
       settingsChanged: (settings) => broadcaster.settingsChanged(settings),
-      busy: (busy) => host.busy('engine', busy),
+      busy: (isBusy) => busy('engine', isBusy),
     },
   );
   started.engine = engine;
-  const reaper = await startReaper(
+  const { pause, resume, remove, wake, add, addGroup, continueFromFile, ...forDownloads } = engine.commands;
+
+  const site = await createSiteDriver(
     {
       clock,
       store: storage.sites,
-      engine: engine.crawlerApi,
+      engine: engine.forJobs,
       holdsLogin: (url) => holdsLogin(settings(), cookies, url),
     },
-    engine.commands,
-    (busy) => host.busy('reaper', busy),
+    addGroup,
+    (isBusy) => busy('reaper', isBusy),
   );
-  started.reaper = reaper;
-  const videos = createVideos(engine, storage, (input) => commands.finishRemovals(input), host.busy);
-  const { pause, resume, remove, wake } = reaper.rowCommands;
-  const commands: Service['commands'] = await withRemovals(
-    {
-      ...engine.commands,
-      ...network.commands,
-      ...reaper.commands,
-      ...videos.commands,
-      forgetCookies: cookies.forget,
-      // The only commands that several parts carry out. Each takes the place of the engine's, and calls it.
-      pause,
-      remove,
-      wake,
-      resume: (input) => resume(input).then(() => videos.resume(input.targets)),
-    },
-    storage,
-    (all) => broadcaster.removalsChanged(all),
-  );
-  started.videos = videos;
-  await videos.start();
+  const video = new VideoDriver({
+    clock,
+    engine: engine.forJobs,
+    commands: engine.commands,
+    records: storage,
+    finishRemoval: (group): Promise<void> => removals.makeWayFor([], [group]),
+    busy: (reason, isBusy) => busy(`video ${reason}`, isBusy),
+  });
+  const collection = createCollectionDriver(network.commands.expand);
+  const dispatch = new Dispatch({ collection, site, video }, { pause, resume, remove, wake });
+  const removals = await createRemovals(ports, dispatch.commands, (all) => broadcaster.removalsChanged(all));
+  started.dispatch = dispatch;
+  await dispatch.run(storage);
+  removals.run();
 
+  const { reap, ...forSites } = site.commands;
+  const { makeWayFor } = removals;
   return {
     engine,
     storage,
     send,
     cookies,
-    commands,
+    // No name is in two of these sets, so their order does not matter.
+    commands: {
+      ...forDownloads,
+      ...forSites,
+      ...video.commands,
+      ...dispatch.commands,
+      ...removals.commands,
+      ...network.commands,
+      forgetCookies: cookies.forget,
+      add: (input) => makeWayFor(input.anew ? [] : input.files).then(() => add(input)),
+      addGroup: (input) => makeWayFor(input.files, [input.id]).then(() => addGroup(input)),
+      continueFromFile: (input) => makeWayFor([input.file]).then(() => continueFromFile(input)),
+      async reap(input) {
+        await makeWayFor([], reapIdsOf(keyOf(input.start), input.options));
+        // Until it has returned, the new group is not yet known to be a site.
+        return dispatch.inTurn(() => reap(input));
+      },
+    },
     flush: () => broadcaster.flush(),
     async stop() {
-      await reaper.stop();
-      await videos.stop();
+      removals.stop();
+      await dispatch.stop();
       await engine.stop();
       broadcaster.flush();
-      host.busy('engine', false);
+      busy('engine', false);
     },
   };
 }

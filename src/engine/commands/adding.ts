@@ -99,7 +99,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
         return outcomes;
       }),
 
-    addGroup: ({ id, name, link, selection, drop = [], files }) =>
+    addGroup: ({ id, name, link, selection, leftOut, drop = [], files }) =>
       jobs.command(async (editor) => {
         for (const file of files) {
           const outcome = admit(parts, file);
@@ -140,6 +140,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
               listedAt: context.clock.date(),
               ...(link && { link }),
               ...(selection && { selection }),
+              ...(leftOut && { leftOut }),
             },
           ],
           removeMembers: earlier.filter(({ path }) => replaced.has(path)),

@@ -44,6 +44,6 @@ export const POLICIES = {
   sample: { silenceMs: 20_000, tries: 4, longestWaitMs: 20_000 },
   checksumFile: { silenceMs: 10_000, tries: 1, longestWaitMs: 0 },
   lookUp: { silenceMs: 60_000, tries: 3, longestWaitMs: 15_000 },
-  /** The crawler tries again by itself. */
-  crawl: { silenceMs: 30_000, tries: 1, longestWaitMs: 0 },
+  /** The job tries again by itself. */
+  job: { silenceMs: 30_000, tries: 1, longestWaitMs: 0 },
 } satisfies Record<string, Policy>;

@@ -5,7 +5,7 @@ interface User {
   notify(): void;
 }
 
-/** Holds a crawler's requests and large files together to their limits on one host. Other downloads do not count. */
+/** Holds a job's requests and large files together to their limits on one host. Other downloads do not count. */
 export class PolitenessGate {
   private readonly held = new Map<User, number>();
   /** First come, first served, or a stream of pages would keep a large file waiting for ever. */

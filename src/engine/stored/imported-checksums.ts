@@ -21,7 +21,7 @@ export class ImportedChecksums {
 
   /** The entry of the newest list that names it. */
   entryFor(download: Download): Checksum | undefined {
-    // A crawler's files have common names, and the user chose none of them.
+    // Files that a job found by itself have common names, and the user chose none of them.
     if (download.politeness) return undefined;
     for (const list of this.current.toReversed()) {
       const { name, importedAt } = list;

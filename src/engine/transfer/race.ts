@@ -10,7 +10,7 @@ import type { RangeRequest, RequestPlan } from './range-request';
 import { rangeToAsk } from './range-sizes';
 
 /** In bytes a millisecond: less than this is next to nothing. */
-const CRAWL = (2 * KiB) / 1000;
+const TRICKLE = (2 * KiB) / 1000;
 
 /** When a download gets next to nothing, a fresh request races its oldest one. The one that is overtaken ends. */
 export class Race {
@@ -45,7 +45,7 @@ export class Race {
     const slow = [...connections.requests].find(({ status, stopped }) => status !== undefined && !stopped);
     const { since, bytesRead } = this.watched;
     const patienceMs = backoffMs(BACKOFFS.race, this.races + 1, 0);
-    const moves = connections.bytesRead - bytesRead >= CRAWL * patienceMs;
+    const moves = connections.bytesRead - bytesRead >= TRICKLE * patienceMs;
     if (slow && !moves && now - since < patienceMs) return;
     this.watched = { since: now, bytesRead: connections.bytesRead };
     if (!slow || moves || !this.mayRace(slow, now)) return;

@@ -35,10 +35,10 @@ export async function searchChecksum(
 ): Promise<void> {
   const { sources } = stored.download;
   const url = keyOf(stored.download.key);
-  const segment = url.slice(url.lastIndexOf('/') + 1);
-  const name = percentDecoded(segment);
+  const encodedName = url.slice(url.lastIndexOf('/') + 1);
+  const name = percentDecoded(encodedName);
   let checksum: Checksum | undefined;
-  for (const candidate of [`./${segment}.sha256`, 'SHA256SUMS', 'CHECKSUM']) {
+  for (const candidate of [`./${encodedName}.sha256`, 'SHA256SUMS', 'CHECKSUM']) {
     const text = await readText(context, { ...sources[0], url: new URL(candidate, url).href }, signal);
     checksum = text === undefined ? undefined : checksumFor(text, name);
     if (!checksum) continue;

@@ -226,7 +226,11 @@ export class Crawler {
       this.stop();
     } else this.processor.giveUp(address, outcomeOfFailure(address, decision.problem), decision.problem);
     this.watched.delete(url);
-    if (address.fetching) await ports.engine.pause(address.fetching.download).catch(() => undefined);
+    // A download that has a row of its own stays as the user left it.
+    if (address.fetching)
+      await ports.engine
+        .move(address.fetching.download, { type: 'pause' }, ({ listed }) => !listed)
+        .catch(() => undefined);
     return undefined;
   }
 }

@@ -1,11 +1,11 @@
-import type { CrawlerApi } from '../../engine/ports';
+import type { JobEngine } from '../../engine/job-engine';
 import type { SiteStore } from '../../storage/sites';
 import type { Clock } from '../../lib/waiting';
 
 export interface ReapPorts {
   clock: Clock;
   store: SiteStore;
-  engine: CrawlerApi;
+  engine: JobEngine;
   /** Whether a request for the URL would be given a stored cookie, password or header. */
   holdsLogin(url: string): Promise<boolean>;
 }

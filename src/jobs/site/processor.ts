@@ -94,7 +94,7 @@ export class Processor {
       signal: this.signal,
     };
     const politeness = politenessOf(reap);
-    await this.ports.engine.request({ ...request, group: reap.id, politeness }, async () => 0);
+    await this.ports.engine.request({ ...request, within: { group: reap.id, politeness } }, async () => 0);
   }
 
   private async hasLogin(url: string): Promise<boolean> {

@@ -1,24 +1,12 @@
-import { BACKOFFS, backoffMs } from '../../engine/reply';
 import { hostOf } from '../../model/link';
 import { ProblemError, problemOf, type Problem } from '../../model/problem';
 import { originOf } from '../../model/jobs/reap';
 import type { Link } from '../../model/jobs/reap-address';
+import { JOB_RETRIES, retryWaitMs } from '../retries';
 import type { ReapPorts } from './ports';
 
 /** These say nothing of any server, and pass in the end. */
 const THIS_DEVICE: Problem['kind'][] = ['offline', 'relay-down', 'storage-full', 'storage-failed'];
-/** These are a server's answer. Any other may be that of a bad line, which deserves more tries. */
-const TRIES: Partial<Record<Problem['kind'], number>> = {
-  unreadable: 2,
-  'rate-limited': 3,
-  'server-error': 4,
-  'robots-forbid': 4,
-};
-const TRIES_ON_A_BAD_LINE = 7;
-/** A longer wait that a server asks for has been sat out by the probe. */
-const LONGEST_REST_MS = 10_000;
-/** The patience with a server that the site only borrows from. */
-const OUTSIDE = { outages: 3, refusals: 6, waitMs: 60_000 };
 
 /** Either the whole server waits, or this address does, or it is reported and the reap goes on. */
 export type Decision = { kind: 'hold' | 'retry'; ms: number } | { kind: 'give-up'; problem: Problem };
@@ -51,7 +39,7 @@ export class RetryPolicy {
   /** Aborts, with the problem as its reason, when the URL's server is given up. */
   signalOf(url: string): AbortSignal {
     const { patience } = this.healthOf(url);
-    if (!this.isHome(url) && this.ports.engine.quietMs(url) > OUTSIDE.waitMs)
+    if (!this.isHome(url) && this.ports.engine.quietMs(url) > JOB_RETRIES.outside.waitMs)
       patience.abort({ kind: 'rate-limited', host: hostOf(url) } satisfies Problem);
     return patience.signal;
   }
@@ -66,14 +54,14 @@ export class RetryPolicy {
     const health = this.healthOf(url);
     const { retryable = false, retryAfterMs = undefined } = error instanceof ProblemError ? error : {};
     const waitMs = (failures: number): number =>
-      retryAfterMs ?? backoffMs(BACKOFFS.failure, failures, this.ports.clock.random());
+      retryAfterMs ?? retryWaitMs(failures, this.ports.clock.random());
     const hold = (): Decision => ({ kind: 'hold', ms: waitMs(Math.ceil(++health.outages / 2)) });
     const giveUpServer = (): Decision => {
       health.patience.abort(problem);
       return { kind: 'give-up', problem: health.patience.signal.reason as Problem };
     };
     const isHome = this.isHome(url);
-    const tries = TRIES[problem.kind];
+    const tries = JOB_RETRIES.triesByAnswer[problem.kind];
 
     if (this.signalOf(url).aborted) return giveUpServer();
     if (THIS_DEVICE.includes(problem.kind)) return hold();
@@ -82,17 +70,17 @@ export class RetryPolicy {
     // Without its start, the reap has nothing to go on with. But a server that answers others is not down.
     if (role === 'start' && !isDropped && (!tries || problem.kind === 'rate-limited')) return hold();
     if (problem.kind === 'rate-limited') {
-      if (!isHome && ++health.refusals > OUTSIDE.refusals) return giveUpServer();
+      if (!isHome && ++health.refusals > JOB_RETRIES.outside.refusals) return giveUpServer();
       this.noteRefusal(url);
     }
     if (!(await this.othersAnswer(url, problem))) {
-      const isHopeless = !isHome && health.outages >= OUTSIDE.outages;
+      const isHopeless = !isHome && health.outages >= JOB_RETRIES.outside.outages;
       return isHopeless && (await this.othersAnswer(this.root(), problem)) ? giveUpServer() : hold();
     }
     const failures = this.failuresOf(url) + 1;
     this.failures.set(url, failures);
-    if (failures < (tries ?? TRIES_ON_A_BAD_LINE))
-      return { kind: 'retry', ms: Math.min(waitMs(failures), LONGEST_REST_MS) };
+    if (failures < (tries ?? JOB_RETRIES.triesOnABadLine))
+      return { kind: 'retry', ms: Math.min(waitMs(failures), JOB_RETRIES.longestRestMs) };
     return { kind: 'give-up', problem: isDropped ? { kind: 'connection-cut', host: hostOf(url) } : problem };
   }
 

@@ -1,4 +1,5 @@
-import type { CrawledFile } from '../../engine/ports';
+import { unlessUnreadable } from '../../engine/read/read';
+import type { FoundFile, JobRequest } from '../../engine/job-engine';
 import { kindOfType } from '../../formats/web/page-links';
 import type { Bytes } from '../../lib/bytes';
 import { isFreed, isWhole, storedBytes, type Download, type Politeness } from '../../model/download';
@@ -38,7 +39,7 @@ export interface Visited {
 export async function visit(ports: ReapPorts, reap: Reap, going: Visit): Promise<Visited> {
   const { address } = going;
   const { copy, fetching, orphan } = address;
-  const download = fetching && !orphan ? await ports.engine.download(fetching.download) : undefined;
+  const [download] = fetching && !orphan ? await ports.engine.downloads([fetching.download]) : [];
   // The reap does not wait on what the user has done with a download that they have added too.
   const isUsers = download?.listed && !isWhole(download) && !isUnderWay(download.status);
   if (download && fetching?.checked && !isUsers) return watch(ports, reap, going, download);
@@ -81,7 +82,7 @@ export async function keyFor(
 ): Promise<string> {
   for (let version = 1; ; version++) {
     const key = version === 1 ? url : `${url}#${version}`;
-    const download = await engine.download(key);
+    const [download] = await engine.downloads([key]);
     if (!download || fits(download)) return key;
   }
 }
@@ -106,11 +107,13 @@ export async function fromCopy(
   address: Address,
   copy: Copy,
 ): Promise<Visited | undefined> {
-  const download = copy.download ? await ports.engine.download(copy.download) : undefined;
+  const [download] = copy.download ? await ports.engine.downloads([copy.download]) : [];
   if (copy.download && !holdsCopy(download, copy)) return undefined;
   if (download && (copy.size > MAX_PAGE_BYTES || !mayHoldLinks(reap.options, address, copy.type)))
     return taken(reap, address, copy);
-  const bytes = await (download ? ports.engine.read(download) : ports.store.body(address.url, copy.sha256));
+  const bytes = await (download
+    ? ports.engine.read(download).catch(unlessUnreadable)
+    : ports.store.body(address.url, copy.sha256));
   return bytes && taken(reap, address, copy, bytes);
 }
 
@@ -151,8 +154,10 @@ function ask(ports: ReapPorts, reap: Reap, going: Visit, known: FileFacts | unde
   const { id: group, start, options } = reap;
   // A failure may have been that of the preflight which these need without the relay.
   const conditions = known && failures === 0 ? conditionalHeaders(known, clock.date()) : {};
-  const request = {
-    ...{ url, group, politeness, signal },
+  const request: JobRequest = {
+    url,
+    signal,
+    within: { group, politeness },
     headers: { ...loginFor(reap, url), ...conditions },
     referrer: referrerFor(address.url, address.from),
     suppliedBy: url === start ? undefined : start,
@@ -170,7 +175,7 @@ export function fileOf(
   { address, politeness }: Pick<Visit, 'address' | 'politeness'>,
   key: string,
   { type, direct }: FileFacts,
-): CrawledFile {
+): FoundFile {
   const { url } = address;
   const referer = direct ? undefined : referrerFor(address.url, address.from);
   const headers = { ...loginFor(reap, url), ...(referer && { referer }) };

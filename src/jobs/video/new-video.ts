@@ -1,4 +1,4 @@
-import type { NewVideo } from '../../engine/ports';
+import type { GroupOfParts } from '../../engine/job-engine';
 import { safeName, splitExtension } from '../../formats/files/file-name';
 import { percentDecoded } from '../../formats/links/percent';
 import type { Download } from '../../model/download';
@@ -28,13 +28,13 @@ export function newVideo(
   choice: VideoGroup['selection'],
   tracks: readonly Track[],
   addedAt: number,
-): NewVideo {
+): GroupOfParts {
   const keyFor = (url: string): string => `${keyOf(url)}#video-${order}-${addedAt}`;
   const placed = tracks.flatMap(({ segments }, track) => {
     let at = 0;
     return segments.map((segment, index) => ({ track, index, segment, endsAt: (at += segment.seconds) }));
   });
-  const files = new Map<string, NewVideo['files'][number]>();
+  const files = new Map<string, GroupOfParts['files'][number]>();
   const members: Member[] = [];
   for (const { track, index, segment } of placed.sort((a, b) => a.endsAt - b.endsAt)) {
     for (const url of filesNeededBy(segment)) {
@@ -53,7 +53,7 @@ export function newVideo(
     seconds: secondsOf(tracks[0]?.segments ?? []),
     tracks: tracks.map(({ kind, language }) => ({ kind, language })),
   };
-  const group: NewVideo['group'] = {
+  const group: GroupOfParts['group'] = {
     id,
     kind: 'video',
     name,

@@ -1,5 +1,6 @@
 // Reads a video's playlists, with the headers and tokens that their links need.
-import type { FileRequest, SegmentApi } from '../../engine/ports';
+import type { JobEngine } from '../../engine/job-engine';
+import type { FileRequest } from '../../engine/ports';
 import { readUpTo } from '../../engine/reply';
 import { parsePlaylist, refusal, type MasterPlaylist, type Playlist } from '../../formats/media/hls';
 import { qualitiesIn, tracksFor, type TrackLink } from '../../formats/media/hls-offer';
@@ -43,7 +44,7 @@ export class Playlists {
   private readonly known = new Map<string, Promise<Read>>();
 
   constructor(
-    private readonly engine: SegmentApi,
+    private readonly engine: JobEngine,
     readonly link: JobLink,
     private readonly signal: AbortSignal,
   ) {}

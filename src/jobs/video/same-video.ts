@@ -1,5 +1,5 @@
 // Whether the server still has the video that is stored.
-import type { SegmentApi } from '../../engine/ports';
+import type { JobEngine } from '../../engine/job-engine';
 import { sameBytes } from '../../lib/bytes';
 import { ProblemError } from '../../model/problem';
 import { filesNeededBy, withFiles, type Segment, type VideoChoice } from '../../model/jobs/playlist';
@@ -28,7 +28,7 @@ export async function freshLinks(
 
 /** Fetches a few stored segments again, and throws `changed` where one differs. */
 export async function expectSameSegments(
-  engine: SegmentApi,
+  engine: JobEngine,
   stored: StoredVideo,
   linkOf: (key: string) => JobLink,
   signal: AbortSignal,

@@ -1,7 +1,10 @@
+import { unlessUnreadable } from '../../engine/read/read';
 import type { ReadFile } from '../../formats/media/segment-bytes';
 import { isWhole, type Download } from '../../model/download';
 import type { VideoGroup } from '../../model/jobs/group';
 import { filesNeededBy, tracksOf, type Segment } from '../../model/jobs/playlist';
+import { ProblemError } from '../../model/problem';
+import { DamagedError } from '../../model/read-errors';
 import type { VideoPorts } from './ports';
 
 /** A video's segments, and the downloads that hold them. */
@@ -12,7 +15,7 @@ export class StoredVideo {
   constructor(private readonly ports: VideoPorts) {}
 
   async load({ id }: VideoGroup): Promise<void> {
-    this.tracks = tracksOf(await this.ports.members(id));
+    this.tracks = tracksOf(await this.ports.records.members(id));
     const keys = [...new Set(this.tracks.flat().flatMap(filesNeededBy))];
     // What was heard meanwhile is newer.
     for (const file of await this.ports.engine.downloads(keys))
@@ -27,5 +30,11 @@ export class StoredVideo {
     return filesNeededBy(segment).every((key) => isWhole(this.file(key)));
   }
 
-  readonly read: ReadFile = (key, range) => this.ports.read(this.file(key), range);
+  /** Rejects where a chunk is damaged, and has it fetched again. */
+  readonly read: ReadFile = (key, range) =>
+    this.ports.engine.read(this.file(key), range).catch(async (error: unknown) => {
+      unlessUnreadable(error);
+      if (error instanceof DamagedError) await this.ports.commands.damaged(error.chunk);
+      throw new ProblemError({ kind: 'storage-failed', detail: 'Stored bytes cannot be read back.' }, true);
+    });
 }

@@ -1,10 +1,10 @@
-import { backoffMs } from '../../engine/reply';
 import { isFreed, isWhole, type Download } from '../../model/download';
 import { problemOf, type Problem } from '../../model/problem';
 import { currentLink } from '../../model/sources';
 import type { JobLink, VideoGroup } from '../../model/jobs/group';
 import { transition, type StatusEvent } from '../../model/status';
 import { Mutex, Signal } from '../../lib/waiting';
+import { JOB_RETRIES, retryWaitMs } from '../retries';
 import { isRefusal, Playlists } from './playlists';
 import type { VideoPorts } from './ports';
 import { expectSameSegments, freshLinks } from './same-video';
@@ -23,10 +23,9 @@ const MAYBE_EXPIRED: readonly Problem['kind'][] = [
   'page-instead',
   'error-instead',
 ];
-const TRIES = 3;
+/** The wait between two steps, and after one that asked for a file again. */
 const STEP_MS = 100;
 const MEND_MS = 500;
-const LONGEST_WAIT_MS = 20_000;
 
 interface Standing {
   event: StatusEvent;
@@ -113,7 +112,7 @@ export class VideoJob {
       if (this.isChecked) break;
       failures = failed ? failures + 1 : 0;
       const paceMs = this.hasMended ? MEND_MS : STEP_MS;
-      await this.hurry.wait(backoffMs({ firstMs: paceMs, mostMs: LONGEST_WAIT_MS }, failures + 1, 0));
+      await this.hurry.wait(failed ? retryWaitMs(failures, this.ports.clock.random()) : paceMs);
       if (failed) continue;
       busy(this.group.id, false);
       await this.wakeUp.wait();
@@ -164,7 +163,7 @@ export class VideoJob {
     const keys = this.failing()
       .filter(({ status: { problem } }) => problem && MAYBE_EXPIRED.includes(problem.kind))
       .map(({ key }) => key)
-      .filter((key) => (this.tries.get(key) ?? 0) < TRIES);
+      .filter((key) => (this.tries.get(key) ?? 0) < JOB_RETRIES.mends);
     if (keys.length === 0) return false;
     await this.renewLinks(this.group.link).catch(unlessRefused);
     for (const key of keys) this.tries.set(key, (this.tries.get(key) ?? 0) + 1);
@@ -178,14 +177,14 @@ export class VideoJob {
     const name = `check of ${url}`;
     const tries = (this.tries.get(name) ?? 0) + 1;
     this.tries.set(name, tries);
-    if (fault === 'too-large' || tries >= (range ? 2 : TRIES)) {
+    if (fault === 'too-large' || tries >= (range ? 2 : JOB_RETRIES.mends)) {
       const problem: Problem = { kind: 'bad-segment', fault, number: index + 1, count: segments.length };
       this.verdict = { event: { type: 'block', problem }, heldAt: this.stored.file(url).name };
       return this.move(this.verdict);
     }
     this.hasMended = true;
     // A file that holds many segments is compared with the server's, which keeps what is right.
-    if (range) for (const key of new Set(suspects)) await this.ports.engine.compare({ key });
+    if (range) for (const key of new Set(suspects)) await this.ports.commands.compare({ key });
     else await this.ports.engine.refetch(suspects);
   }
 

@@ -44,6 +44,8 @@ export interface CollectionGroup extends GroupBase {
   kind: 'collection';
   /** Its members are the files that the user picked; these listed paths were left unticked. */
   selection: { declined?: readonly string[] };
+  /** What the host listed and would not give. */
+  leftOut?: { path: string; reason: string }[];
 }
 
 /** A reaped site, whose files are still being found while it runs. The store copies these fields from its `Reap`. */

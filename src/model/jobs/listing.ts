@@ -13,6 +13,8 @@ export interface Collection {
   /** Becomes the group's id, so the same files give the same id. */
   id: string;
   name: string;
+  /** The link that was looked up. Its job stores it for a refresh. */
+  link?: Pick<FileSpec, 'url' | 'headers' | 'suppliedBy'>;
   files: ListedFile[];
   /** Links that were found on a page, likeliest first. Each is added like a pasted link, and no group is made. */
   loose?: boolean;

@@ -2,11 +2,10 @@ import 'fake-indexeddb/auto';
 import { createHash } from 'node:crypto';
 import { IDBFactory } from 'fake-indexeddb';
 import { vi } from 'vitest';
-import { startEngine } from '../../../src/engine/engine';
+import { startService } from '../../../src/app/service/service';
 import { ProblemError } from '../../../src/model/problem';
 import { DEFAULT_REAP_OPTIONS } from '../../../src/model/jobs/reap';
 import { countedAs } from '../../../src/model/jobs/reap-address';
-import { startReaper } from '../../../src/jobs/site/reaper';
 import { readSite } from '../../../src/jobs/site/export/site';
 import { exportOf } from '../../../src/jobs/site/export/site-export';
 import { Database } from '../../../src/storage/idb/database';
@@ -26,7 +25,7 @@ const clock = {
 };
 
 /**
- * The real crawler, engine and store. `serve` maps a path and its request to `{ body, type, etag, status, to }`, to
+ * The real service and store. `serve` maps a path and its request to `{ body, type, etag, status, to }`, to
  * `{ dropped: true }`, or adds `cutAt`. `prepare` may fill the empty database first.
  */
 export async function startRig(serve, prepare?) {
@@ -72,26 +71,19 @@ export async function startRig(serve, prepare?) {
     };
   }
 
-  let engine;
-  let reaper;
+  let service;
   let id;
   async function start() {
-    const changed = (download) => reaper?.downloadChanged(download);
-    const listener = { changed, removed: ignore, settingsChanged: ignore, busy: ignore };
-    engine = await startEngine({ clock, store, createHasher, network: { request, admit: ignore } }, listener);
-    const ports = {
+    service = await startService({
       clock,
-      store: store.sites,
-      engine: engine.crawlerApi,
-      holdsLogin: async () => stored.login,
-    };
-    reaper = await startReaper(ports, engine.commands, ignore);
+      storage: store,
+      createHasher,
+      createSend: () => request,
+      news: ignore,
+    });
+    service.cookies.headerFor = async () => (stored.login ? 'session=1' : '');
   }
-  async function stop() {
-    await reaper.stop();
-    reaper = undefined;
-    await engine.stop();
-  }
+  const stop = () => service.stop();
   await start();
   const until = (condition) => vi.waitUntil(condition, { timeout: 60_000, interval: 5 });
 
@@ -112,13 +104,13 @@ export async function startRig(serve, prepare?) {
     storage: store,
     until,
     stop,
-    commands: () => ({ ...engine.commands, ...reaper.rowCommands, ...reaper.commands }),
+    commands: () => service.commands,
     working: () => store.working(),
     reap: (of = id) => store.sites.reap(of),
     storedParts: () => database.use(async (db) => (await db.count('chunks')) + (await db.count('bodies'))),
     async begin(path, options = {}, fast = false, acceptsLoss = false) {
       const all = { ...DEFAULT_REAP_OPTIONS, sitemaps: false, ...options };
-      ({ id } = await reaper.commands.reap({ start: H + path, options: all, fast, acceptsLoss }));
+      ({ id } = await service.commands.reap({ start: H + path, options: all, fast, acceptsLoss }));
       return id;
     },
     async restart() {

@@ -3,7 +3,8 @@ import { problemOf } from '../../../model/problem';
 import type { Download } from '../../../model/download';
 import { isUnderWay, WORKING_STATES } from '../../../model/status';
 import { LeaderLock } from '../../browser/worker/leader-lock';
-import { startService, type Service } from '../../../app/service/service';
+import { startWorkerService } from '../../browser/worker/service';
+import type { Service } from '../../../app/service/service';
 import { serve } from '../calls';
 import { isWebLink } from '../sites';
 import { Badge } from './badge';
@@ -29,7 +30,7 @@ const lifetime = new Lifetime(async (reasons) => {
     : dueAt(downloads, await storage.groups(), engine.settings().hours, Date.now());
 });
 const leader = new LeaderLock((outdated) =>
-  startService({
+  startWorkerService({
     createSend: (settings, options) => withOfferedReplies(withTies(createExtensionSend(settings, options))),
     outdated,
     busy: (reason, busy) => lifetime.set(reason, busy),

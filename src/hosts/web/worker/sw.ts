@@ -7,7 +7,7 @@ import { BackgroundFetches } from './background-fetch';
 import { askForHandover, LeaderLock } from '../../browser/worker/leader-lock';
 import { Lifetime } from './lifetime';
 import { Notifier, openApp } from './notifier';
-import { startService } from '../../../app/service/service';
+import { startWorkerService } from '../../browser/worker/service';
 
 declare const self: ServiceWorkerGlobalScope & { __WB_MANIFEST: PrecacheEntry[] };
 
@@ -21,7 +21,7 @@ const lifetime = new Lifetime();
 const notifier = new Notifier(lifetime);
 const leader = new LeaderLock(async (outdated) => {
   await new Database(outdated).use(undoCutMove);
-  const service = await startService({
+  const service = await startWorkerService({
     createSend: createPageSend,
     outdated,
     busy: (reason, busy) => lifetime.set(reason, busy),

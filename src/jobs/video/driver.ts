@@ -1,23 +1,24 @@
-import type { Performers, Targets } from '../../model/command';
+import type { Performers } from '../../model/command';
 import { sourceOf } from '../../formats/links/source';
 import { isFreed, type Download } from '../../model/download';
 import { keyOf, unsignedOf } from '../../model/link';
 import { ProblemError, problemOf } from '../../model/problem';
 import { currentLink } from '../../model/sources';
 import type { StatusEvent } from '../../model/status';
-import { hasAllSegments, type VideoGroup } from '../../model/jobs/group';
+import { hasAllSegments, isVideo, type VideoGroup } from '../../model/jobs/group';
 import type { VideoChoice } from '../../model/jobs/playlist';
 import { isUnreadPlaylist, type VideoCommands } from '../../model/jobs/video';
 import { Mutex } from '../../lib/waiting';
+import type { LeftOut } from '../../model/jobs/commands';
+import type { JobDriver } from '../driver';
+import { JOB_RETRIES } from '../retries';
 import { VideoJob } from './video-job';
 import { newVideo, videoNameOf, type VideoRow } from './new-video';
 import { isRefusal, Playlists } from './playlists';
 import type { VideoPorts } from './ports';
 
-const RETRY_MS = 5000;
-
 /** Turns rows whose link is a playlist into videos, and gives each unfinished video its `VideoJob`. */
-export class Videos {
+export class VideoDriver implements JobDriver<VideoGroup> {
   private readonly jobs = new Map<string, VideoJob>();
   /** The rows whose playlists are being read. */
   private readonly reading = new Set<string>();
@@ -26,10 +27,11 @@ export class Videos {
 
   constructor(private readonly ports: VideoPorts) {}
 
-  async start(): Promise<void> {
-    for (const group of await this.ports.groups())
-      if (group.status.state !== 'complete' || !hasAllSegments(group)) this.run(group);
-    for (const download of await this.ports.blocked()) if (download.listed) this.downloadChanged(download);
+  async run(): Promise<void> {
+    for (const group of await this.groups())
+      if (group.status.state !== 'complete' || !hasAllSegments(group)) this.start(group);
+    for (const download of await this.ports.records.downloadsIn(['blocked']))
+      if (download.listed) this.downloadChanged(download);
   }
 
   readonly commands: Performers<VideoCommands> = {
@@ -47,7 +49,7 @@ export class Videos {
     },
 
     startVideoOver: async ({ id }) => {
-      const group = (await this.ports.groups()).find((other) => other.id === id);
+      const group = (await this.groups()).find((other) => other.id === id);
       if (!group) return;
       const { link, selection: choice } = group;
       const { prefix } = group.video;
@@ -55,8 +57,8 @@ export class Videos {
       // A new encoding has other qualities, and then the row offers them.
       await this.add(id, row, this.playlistsAt(link), choice).catch(async (error: unknown) => {
         if (problemOf(error).kind !== 'changed') throw error;
-        await this.ports.engine.add({ files: [{ ...link, path: prefix + group.name }], separately: true });
-        await this.ports.engine.remove({ targets: { groups: [id] } });
+        await this.ports.commands.add({ files: [{ ...link, path: prefix + group.name }], separately: true });
+        await this.remove([id], () => this.ports.commands.remove({ targets: { groups: [id] } }));
       });
     },
   };
@@ -71,20 +73,37 @@ export class Videos {
     if (!job && (!download.proof || download.status.problem)) void this.jobOf(id).catch(() => undefined);
   }
 
-  groupsRemoved(ids: readonly string[]): void {
+  /** A video job rests by itself while any of its segments is paused. */
+  async pause(): Promise<void> {}
+
+  async resume(ids: string[]): Promise<void> {
+    for (const id of ids) this.jobs.get(id)?.resume();
+  }
+
+  async refresh({ id, link }: VideoGroup): Promise<undefined> {
+    await (await this.jobOf(id))?.replaceLink(link);
+  }
+
+  async remove(ids: string[], deleteRecords: () => Promise<void>): Promise<void> {
+    await deleteRecords();
     for (const id of ids) {
       void this.jobs.get(id)?.stop();
       this.jobs.delete(id);
     }
   }
 
-  resume(targets: Targets): void {
-    for (const [id, job] of this.jobs) if (targets === 'all' || targets.groups?.includes(id)) job.resume();
+  /** A video is complete only with every segment of the chosen tracks. */
+  async leftOut(): Promise<LeftOut[]> {
+    return [];
   }
 
   async stop(): Promise<void> {
     this.over.abort();
     await Promise.allSettled([...this.jobs.values()].map((job) => job.stop()));
+  }
+
+  private async groups(): Promise<VideoGroup[]> {
+    return (await this.ports.records.groups()).filter(isVideo);
   }
 
   private playlistsAt(link: VideoRow['link']): Playlists {
@@ -93,12 +112,12 @@ export class Videos {
 
   private jobOf(id: string): Promise<VideoJob | undefined> {
     return this.mutex.run(async () => {
-      const group = !this.jobs.has(id) && (await this.ports.groups()).find((other) => other.id === id);
-      return group ? this.run(group) : this.jobs.get(id);
+      const group = !this.jobs.has(id) && (await this.groups()).find((other) => other.id === id);
+      return group ? this.start(group) : this.jobs.get(id);
     });
   }
 
-  private run(group: VideoGroup): VideoJob {
+  private start(group: VideoGroup): VideoJob {
     const job = new VideoJob(this.ports, group);
     this.jobs.set(group.id, job);
     const forget = (): unknown => this.jobs.get(group.id) === job && this.jobs.delete(group.id);
@@ -108,7 +127,7 @@ export class Videos {
 
   private async takeUp(download: Download): Promise<void> {
     const { key } = download;
-    const { engine, clock, busy } = this.ports;
+    const { engine, commands, clock, busy } = this.ports;
     if (this.reading.has(key)) return;
     this.reading.add(key);
     busy(key, true);
@@ -119,18 +138,19 @@ export class Videos {
       const twin = (await this.twinsOf(playlists)).find((group) => group.status.state !== 'complete');
       if (!Array.isArray(offer)) await this.replaceRow(download, playlists, offer);
       else if (twin && (await this.continues(twin, playlists)))
-        await engine.remove({ targets: { keys: [key] } });
+        await commands.remove({ targets: { keys: [key] } });
       else event = { type: 'block', problem: { kind: 'video-choice', qualities: offer } };
     } catch (error) {
       this.over.signal.throwIfAborted();
-      const retry = { retryAt: clock.date() + RETRY_MS, waitMs: RETRY_MS };
+      const waitMs = JOB_RETRIES.listAgainMs;
+      const retry = { retryAt: clock.date() + waitMs, waitMs };
       const problem = problemOf(error);
       event = isRefusal(error) ? { type: 'block', problem } : { type: 'wait', problem, retry };
     } finally {
       this.reading.delete(key);
       busy(key, false);
     }
-    if (event) await engine.settleRow(key, event);
+    if (event) await engine.move(key, event, isUnreadPlaylist);
   }
 
   private async replaceRow(download: Download, playlists: Playlists, choice: VideoChoice): Promise<void> {
@@ -141,9 +161,9 @@ export class Videos {
     let id = `${keyOf(link.url)}#video`;
     for (const twin of (await this.twinsOf(playlists)).filter(isChosen))
       if (await this.continues(twin, playlists))
-        return this.ports.engine.remove({ targets: { keys: [key] } });
+        return this.ports.commands.remove({ targets: { keys: [key] } });
     // Another quality, or an earlier version, keeps its own row.
-    const taken = new Set((await this.ports.groups()).map((group) => group.id));
+    const taken = new Set((await this.groups()).map((group) => group.id));
     while (taken.has(id)) id += '+';
     const prefix = given.path?.replace(/[^/]*$/, '') ?? '';
     await this.add(
@@ -158,14 +178,14 @@ export class Videos {
   /** The videos whose links differ from this one in their signatures at most. */
   private async twinsOf({ link }: Playlists): Promise<VideoGroup[]> {
     const twins = async (): Promise<VideoGroup[]> =>
-      (await this.ports.groups()).filter((group) => unsignedOf(group.link.url) === unsignedOf(link.url));
+      (await this.groups()).filter((group) => unsignedOf(group.link.url) === unsignedOf(link.url));
     for (const { id } of await twins()) await this.ports.finishRemoval(id);
     return twins();
   }
 
   /** Whether the playlists lead to a video whose bytes are stored, which then goes on from them. */
   private async continues(twin: VideoGroup, { link }: Playlists): Promise<boolean> {
-    const [member] = await this.ports.members(twin.id);
+    const [member] = await this.ports.records.members(twin.id);
     const [file] = await this.ports.engine.downloads([member?.key ?? '']);
     if (!file || isFreed(file)) return false;
     try {
@@ -187,7 +207,7 @@ export class Videos {
     const made = newVideo(id, row, choice, await playlists.tracks(choice), this.ports.clock.date());
     await this.jobs.get(id)?.stop();
     this.jobs.delete(id);
-    await this.ports.engine.addVideo(made, inPlaceOf);
+    await this.ports.engine.addParts(made, inPlaceOf);
     await this.jobOf(id);
   }
 }

@@ -1,32 +1,30 @@
 import { percentDecoded } from '../../formats/links/percent';
 import { sourceOf } from '../../formats/links/source';
 import { unusable } from '../../formats/unusable';
-import type { EngineCommands, Performers, Targets } from '../../model/command';
-import type { Download } from '../../model/download';
+import type { EngineCommands, Performers } from '../../model/command';
+import type { LeftOut } from '../../model/jobs/commands';
+import type { SiteGroup } from '../../model/jobs/group';
+import { countedAs, type Address } from '../../model/jobs/reap-address';
 import { problemOf } from '../../model/problem';
 import { hasEnded, reapIdsOf, type Reap, type ReapCommands } from '../../model/jobs/reap';
 import { isUnderWay, QUEUED, transition } from '../../model/status';
 import { Mutex } from '../../lib/waiting';
+import type { JobDriver } from '../driver';
 import { blockedBy, Crawler, type Ending } from './crawler';
 import { Frontier } from './frontier';
 import type { ReapPorts } from './ports';
 import { restoreFile } from './restore';
 
-export interface Reaper {
+export interface SiteDriver extends JobDriver<SiteGroup> {
   commands: Performers<ReapCommands>;
-  /** Each acts on the crawls that it names, and calls the engine's command of the same name. */
-  rowCommands: Performers<Pick<EngineCommands, 'pause' | 'resume' | 'remove' | 'wake'>>;
-  /** A reap that is blocked by a download goes on with it. */
-  downloadChanged(download: Download): void;
-  stop(): Promise<void>;
 }
 
-/** Carries on with the reaps that were under way. `onBusy` hears whether any is. */
-export async function startReaper(
+/** Gives each site that is being reaped its `Crawler`. `onBusy` hears whether any is at work. */
+export async function createSiteDriver(
   ports: ReapPorts,
-  engine: Performers<EngineCommands>,
+  addGroup: Performers<EngineCommands>['addGroup'],
   onBusy: (busy: boolean) => void,
-): Promise<Reaper> {
+): Promise<SiteDriver> {
   const { store, clock } = ports;
   // A removal may have been cut short.
   await store.sweep();
@@ -37,8 +35,7 @@ export async function startReaper(
   const mutex = new Mutex();
 
   const reapOf = (id: string): Reap | undefined => frontiers.get(id)?.reap ?? reaps.get(id);
-  const among = (targets: Targets): Reap[] =>
-    (targets === 'all' ? [...reaps.keys()] : (targets.groups ?? [])).flatMap((id) => reapOf(id) ?? []);
+  const among = (ids: Iterable<string>): Reap[] => [...ids].flatMap((id) => reapOf(id) ?? []);
 
   /** Stops its crawl, so that the caller alone changes it. */
   async function take(id: string): Promise<Frontier> {
@@ -87,7 +84,25 @@ export async function startReaper(
     await running?.done;
   }
 
-  const commands: Reaper['commands'] = {
+  async function beginRun(
+    id: string,
+    { options, fast, acceptsLoss, headers }: Pick<Reap, 'options' | 'fast' | 'acceptsLoss' | 'headers'>,
+    restoring?: string,
+  ): Promise<void> {
+    const frontier = await take(id);
+    const old = frontier.reap;
+    // A run that never finished has reported nothing, so this one takes its place.
+    const wasFinished = hasEnded(old.status);
+    const run = Math.max(old.run + Number(wasFinished), restoring ? 2 : 1);
+    frontier.note({ options, fast, acceptsLoss, run, headers: headers ?? old.headers });
+    if (wasFinished) frontier.note({ earlierOptions: old.options });
+    frontier.begin(wasFinished, fast && old.run > 1);
+    frontier.move({ type: 'requeue' });
+    if (restoring) frontier.move({ type: 'pause' });
+    await (restoring ? frontier.flush() : crawl(frontier));
+  }
+
+  const commands: SiteDriver['commands'] = {
     reap: ({ start: link, options, fast, acceptsLoss, restoring }) =>
       mutex.run(async () => {
         const { url: start, headers } = sourceOf(link);
@@ -95,7 +110,7 @@ export async function startReaper(
         const isSecond = reaps.has(second) || (reapOf(first)?.options ?? options).purpose !== options.purpose;
         const id = isSecond ? second : first;
         const name = nameOf(start) + (isSecond ? ` (${options.purpose})` : '');
-        await engine.addGroup({ id, name, files: [] });
+        await addGroup({ id, name, files: [] });
         if (!reaps.has(id))
           reaps.set(id, {
             id,
@@ -106,17 +121,7 @@ export async function startReaper(
             status: QUEUED,
             counts: {},
           });
-        const frontier = await take(id);
-        const old = frontier.reap;
-        // A run that never finished has reported nothing, so this one takes its place.
-        const wasFinished = hasEnded(old.status);
-        const run = Math.max(old.run + Number(wasFinished), restoring ? 2 : 1);
-        frontier.note({ options, fast, acceptsLoss, run, headers: headers ?? old.headers });
-        if (wasFinished) frontier.note({ earlierOptions: old.options });
-        frontier.begin(wasFinished, fast && old.run > 1);
-        frontier.move({ type: 'requeue' });
-        if (restoring) frontier.move({ type: 'pause' });
-        await (restoring ? frontier.flush() : crawl(frontier));
+        await beginRun(id, { options, fast, acceptsLoss, headers }, restoring);
         return { id };
       }),
 
@@ -149,47 +154,49 @@ export async function startReaper(
       }),
   };
 
-  const rowCommands: Reaper['rowCommands'] = {
-    pause: (input) =>
+  return {
+    commands,
+
+    // Loading a large site's addresses must not hold up the service's start.
+    run: async () =>
+      void mutex.run(async () => {
+        for (const { id } of among(reaps.keys()).filter(isCrawling)) await crawl(await take(id));
+      }),
+
+    pause: (ids) =>
       mutex.run(async () => {
-        for (const { id } of among(input.targets).filter(isCrawling)) {
+        for (const { id } of among(ids).filter(isCrawling)) {
           const frontier = await take(id);
           await putAway(frontier, isCrawling(frontier.reap) ? { event: { type: 'pause' } } : undefined);
         }
-        await engine.pause(input);
       }),
 
-    resume: (input) =>
+    resume: (ids, only) =>
       mutex.run(async () => {
-        await engine.resume(input);
         const states = { paused: ['paused'], failing: ['waiting', 'blocked'] };
-        const resumable = input.only ? states[input.only] : Object.values(states).flat();
-        for (const { id, status } of among(input.targets))
+        const resumable = only ? states[only] : Object.values(states).flat();
+        for (const { id, status } of among(ids))
           if (resumable.includes(status.state)) await crawl(await take(id));
       }),
 
-    remove: (input) =>
+    refresh: ({ id, selection }, { options, ...how }) =>
+      mutex.run(async () => void (await beginRun(id, { ...how, options: { ...selection, ...options } }))),
+
+    remove: (ids, deleteRecords) =>
       mutex.run(async () => {
-        const doomed = among(input.targets);
-        await Promise.all(doomed.map(({ id }) => halt(id)));
-        await engine.remove(input);
-        for (const { id } of doomed) for (const known of [reaps, frontiers]) known.delete(id);
+        await Promise.all(ids.map(halt));
+        await deleteRecords();
+        for (const id of ids) for (const known of [reaps, frontiers]) known.delete(id);
         await store.sweep();
       }),
 
-    async wake(input) {
+    leftOut: async ({ id }) => (await store.addresses(id)).filter(countedAs).flatMap(asLeftOut),
+
+    wake() {
       for (const { crawler } of crawls.values()) crawler.wake();
-      await engine.wake(input);
     },
-  };
 
-  void mutex.run(async () => {
-    for (const { id } of among('all').filter(isCrawling)) await crawl(await take(id));
-  });
-
-  return {
-    commands,
-    rowCommands,
+    // A reap that is blocked by a download goes on with it.
     downloadChanged({ groups, status }) {
       if (status.state !== 'running' && status.state !== 'complete') return;
       const waitsForIt = (id: string): boolean => reapOf(id)?.heldAt !== undefined;
@@ -206,6 +213,11 @@ export async function startReaper(
 
 function isCrawling({ status }: Reap): boolean {
   return isUnderWay(status);
+}
+
+function asLeftOut({ url: name, reason, problem }: Address): LeftOut[] {
+  if (problem) return [{ name, reason: 'failed', problem }];
+  return reason ? [{ name, reason }] : [];
 }
 
 function nameOf(start: string): string {

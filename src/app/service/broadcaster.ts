@@ -1,9 +1,10 @@
-import { NEWS_CHANNEL, type News } from '../../../model/command';
-import type { Download } from '../../../model/download';
-import type { Group } from '../../../model/jobs/group';
-import type { Live } from '../../../model/live';
-import type { Removal } from '../../../model/removal';
-import type { Settings } from '../../../model/settings';
+import type { Clock } from '../../lib/waiting';
+import type { News } from '../../model/command';
+import type { Download } from '../../model/download';
+import type { Group } from '../../model/jobs/group';
+import type { Live } from '../../model/live';
+import type { Removal } from '../../model/removal';
+import type { Settings } from '../../model/settings';
 
 const INTERVAL_MS = 250;
 /** The user is waiting for the last download to end. */
@@ -11,23 +12,27 @@ const LAST_NEWS_MS = 25;
 
 /** Gathers changes and broadcasts them to the tabs a few times a second. */
 export class Broadcaster {
-  private readonly channel = new BroadcastChannel(NEWS_CHANNEL);
   private downloads = new Map<string, Download | undefined>();
   private groups = new Map<string, Group | undefined>();
   private settings?: Settings;
   private removals?: Removal[];
-  private timer?: ReturnType<typeof setTimeout>;
+  /** Present while a flush is due. */
+  private cancelTimer?: () => void;
   private sentAt?: number;
 
-  constructor(private readonly live: () => Live[]) {
+  constructor(
+    private readonly clock: Clock,
+    private readonly post: (news: News) => void,
+    private readonly live: () => Live[],
+  ) {
     this.schedule();
   }
 
   changed(download: Download): void {
     this.downloads.set(download.key, download);
-    if (download.status.state === 'complete' && this.timer !== undefined && this.isLast(download)) {
-      clearTimeout(this.timer);
-      this.timer = setTimeout(() => this.flush(), LAST_NEWS_MS);
+    if (download.status.state === 'complete' && this.cancelTimer !== undefined && this.isLast(download)) {
+      this.cancelTimer();
+      this.cancelTimer = this.clock.after(LAST_NEWS_MS, () => this.flush());
     }
     this.schedule();
   }
@@ -55,11 +60,11 @@ export class Broadcaster {
 
   /** Sends what is gathered now, so that a tab sees a command's effect no later than its answer. */
   flush(): void {
-    if (this.timer === undefined) return;
-    clearTimeout(this.timer);
-    this.timer = undefined;
+    if (this.cancelTimer === undefined) return;
+    this.cancelTimer();
+    this.cancelTimer = undefined;
     const isFirst = this.sentAt === undefined;
-    this.sentAt = performance.now();
+    this.sentAt = this.clock.now();
     const [downloads, removed] = split(this.downloads);
     const [groups, removedGroups] = split(this.groups);
     const news: News = {
@@ -76,7 +81,7 @@ export class Broadcaster {
     this.groups = new Map();
     this.settings = undefined;
     this.removals = undefined;
-    this.channel.postMessage(news);
+    this.post(news);
     if (news.live.length) this.schedule();
   }
 
@@ -85,10 +90,8 @@ export class Broadcaster {
   }
 
   private schedule(): void {
-    this.timer ??= setTimeout(
-      () => this.flush(),
-      Math.max(0, (this.sentAt ?? 0) + INTERVAL_MS - performance.now()),
-    );
+    const waitMs = Math.max(0, (this.sentAt ?? -Infinity) + INTERVAL_MS - this.clock.now());
+    this.cancelTimer ??= this.clock.after(waitMs, () => this.flush());
   }
 }
 

@@ -1,0 +1,145 @@
+import { fileNameOf } from '../../formats/files/file-name';
+import { sourceOf } from '../../formats/links/source';
+import type { JobLink } from '../../model/jobs/group';
+import { changed, isWhole, type Download, type Source, type UserChanges } from '../../model/download';
+import { POLICIES } from '../http/policies';
+import { Throttle } from '../http/throttle';
+import type { FoundFile, JobEngine } from '../job-engine';
+import type { DownloadEdit } from '../queue/jobs';
+import { readBytes } from '../read/read';
+import { withinHours } from '../../model/hours';
+import { ingest } from '../ingest/ingest';
+import { leaveGroup } from './leave-group';
+import { newDownload, startedOver } from './new-download';
+import { keysOfTargets, type Parts } from './parts';
+import { isFailing, requeued } from './queueing';
+
+export function createJobEngine(parts: Parts): JobEngine {
+  const { context, jobs, scheduler } = parts;
+  const { clock, store, http } = context;
+  const throttles = new Map<string, Throttle>();
+  const download = async (key: string): Promise<Download | undefined> => (await jobs.current([key]))[0];
+
+  const retry = (keys: readonly string[], change: DownloadEdit): Promise<void> =>
+    jobs.command(async ({ edit }) => {
+      await edit(keys, (download) => (download.status.state === 'paused' ? undefined : change(download)));
+      scheduler.forget(keys);
+    });
+
+  /** Puts the file's download in the group, making it if there is none. */
+  function join(file: FoundFile, changes: UserChanges = {}): Promise<Download> {
+    const { key, group, politeness, lenient, anonymous } = file;
+    return jobs.command(async (editor) => {
+      const old = await download(key);
+      const members = [{ group, key, path: key }];
+      if (old) {
+        await editor.amend([key], (current) => ({ ...carriedOn(current, file), ...changes }), { members });
+        return (await download(key)) ?? old;
+      }
+      const { order = 0 } = (await store.groups()).find(({ id }) => id === group) ?? {};
+      const fresh = newDownload(file, {
+        listed: false,
+        groups: [group],
+        order,
+        addedAt: clock.date(),
+      }).download;
+      // Looking beside each file for its checksum would be requests that the job's limits never allowed.
+      const made = changed(
+        { ...fresh, key },
+        { given: { lenient, anonymous }, politeness, checksumSought: true, ...changes },
+      );
+      await editor.commit({ writes: [{ download: made }], members });
+      return made;
+    });
+  }
+
+  return {
+    downloads: (keys) => jobs.current(keys),
+    isWithinHours: () => withinHours(context.settings().hours, clock.date()),
+    quietMs: (url) => http.hosts.of(url).holdUntil - clock.now(),
+
+    request({ within, ...request }, use) {
+      if (!within) return http.request(request, POLICIES.lookUp, use);
+      const { group, politeness } = within;
+      const throttle = throttles.get(group) ?? new Throttle(() => context.settings().downloadSpeedLimit);
+      throttles.set(group, throttle);
+      return http.request(request, POLICIES.job, use, { politeness, throttle });
+    },
+
+    read: (download, range) => readBytes(store, download, range),
+
+    async enqueue(file) {
+      scheduler.forget([file.key]);
+      return join(file);
+    },
+
+    move: (key, event, applies) =>
+      jobs.command(({ edit }) => edit([key], (download) => (applies(download) ? { event } : undefined))),
+
+    requeue: (keys) => retry(keys, (download) => (isFailing(download) ? requeued(download) : undefined)),
+    refetch: (keys) => retry(keys, (download) => ({ ...startedOver(download), checksumSought: true })),
+
+    addParts: ({ group, members, files }, inPlaceOf) =>
+      jobs.command(async ({ stop, commit, edit }) => {
+        const { id, order, addedAt } = group;
+        const writes = files.map(({ key, lenient, ...link }, rank) => {
+          http.admit(link.url);
+          const place = { listed: false, groups: [id], order, rank, addedAt };
+          const { download } = newDownload({ ...link, name: fileNameOf(link.url) }, place);
+          const own: Download = { ...download, key, isPart: true };
+          return { download: changed(own, { given: { lenient }, checksumSought: true }) };
+        });
+        const [row] = inPlaceOf ? await jobs.current([inPlaceOf]) : [];
+        if (inPlaceOf && !row?.listed) return;
+        const old = await keysOfTargets(parts, { groups: [id] });
+        const remove = row && row.groups.length === 0 ? [row.key] : [];
+        await stop([...old, ...remove]);
+        if (old.length > 0) await commit({ remove: old, removeGroups: [id] });
+        await commit({ groups: [group], members, writes, remove });
+        if (row) await edit([row.key], () => ({ listed: false }));
+      }),
+
+    describe: (change, announce) =>
+      jobs.command(async ({ amend }) => {
+        const groups = (await store.groups()).some(({ id }) => id === change.id) ? [change] : [];
+        await amend(announce ? [announce] : [], ({ order }) => ({ order }), { groups });
+      }),
+
+    relink: (links) =>
+      jobs.command(({ edit }) =>
+        edit([...links.keys()], ({ key, sources: [old, ...mirrors] }) => {
+          const link = links.get(key) as JobLink;
+          const fresh = {
+            ...sourceOf(link.url, link.headers),
+            headers: link.headers,
+            suppliedBy: link.suppliedBy,
+          };
+          const source: Source = { ...old, ...fresh, resolvedUrl: undefined };
+          return { sources: [source, ...mirrors] };
+        }),
+      ),
+
+    release: (group, keys) => jobs.command((editor) => leaveGroup(parts, editor, group, keys)),
+
+    async restore(file, reply) {
+      const joined = await join(file, { event: { type: 'pause' } });
+      if (isWhole(joined)) return;
+      await jobs.exclusiveTask(file.key, async (stored) => {
+        // What the disk lacks, or gives wrongly, is fetched like any other missing bytes.
+        await ingest(context, stored, { source: 0, reply }).catch(() => undefined);
+        await stored.update({ sources: joined.sources });
+      });
+    },
+  };
+}
+
+/** A download that has a row of its own stays as the user left it. */
+function carriedOn(
+  download: Download,
+  { url, group, headers, politeness, anonymous }: FoundFile,
+): UserChanges {
+  const groups = [...new Set([...download.groups, group])];
+  if (download.listed || !['paused', 'blocked'].includes(download.status.state)) return { groups };
+  const sources = download.sources.map((source) => (source.url === url ? { ...source, headers } : source));
+  return { ...requeued({ ...download, sources }), groups, politeness, given: { anonymous } };
+}
