@@ -1,6 +1,11 @@
 import { mount, type Component } from 'svelte';
 import './app.css';
+import type { SavingNotice } from '../app/interface/saving';
+import { ProblemError } from '../model/problem';
 import { setHost, type PageHost } from './client/host';
+import { on } from './client/send';
+import { inWords } from './client/wording';
+import { SAVING_NOTICES } from './saving/wording';
 import { pressControlsOnce } from './shell/presses';
 import { notices } from './state/notices.svelte';
 
@@ -10,6 +15,11 @@ export function start(host: PageHost, Page: Component): void {
   addEventListener('unhandledrejection', ({ reason }) => notices.fail(reason));
   // Nor may a part of the page that failed to draw. A `ResizeObserver` that was merely put off has no `error`.
   addEventListener('error', ({ error }) => error && notices.fail(error));
+  on('notice', ({ notice }) =>
+    notice.kind === 'problem'
+      ? notices.fail(new ProblemError(notice.problem))
+      : notices.show(inWords(SAVING_NOTICES, notice as SavingNotice)),
+  );
 
   pressControlsOnce();
   mount(Page, { target: document.body });

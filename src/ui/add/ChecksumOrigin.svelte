@@ -25,7 +25,7 @@
       {/if}
     </p>
     <div class="buttons">
-      {#if isFreed(download)}<button onclick={() => send('startOver', heldOf(download))}>
+      {#if isFreed(download)}<button onclick={() => send('startOver', { downloads: [heldOf(download)] })}>
           Start over
         </button>{/if}
       <button onclick={() => send('forgetChecksum', heldOf(download))}>Forget this checksum</button>

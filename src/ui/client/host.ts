@@ -1,13 +1,9 @@
 import type { Component } from 'svelte';
-import type { CommandMessage, CommandResult } from '../../model/command';
-
-/** Resolves with the worker's answer, or with undefined where that worker was replaced. */
-export type Post = (message: CommandMessage, signal: AbortSignal) => Promise<CommandResult | undefined>;
+import type { App } from '../../app/interface/app';
 
 /** What the page needs from the program around it: the web app, or the extension. */
 export interface PageHost {
-  /** Resolves once there is a worker to send to. */
-  connect(): Promise<Post>;
+  app: App;
   /** Runs while there is work, where only a page can restart a worker. Returns what ends the watch. */
   watchWorker?(): () => void;
   /** Downloads pause soon after the last tab closes. */

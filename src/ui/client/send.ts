@@ -1,48 +1,31 @@
-import {
-  ENGINE_LOCK,
-  type CommandInput,
-  type CommandMessage,
-  type CommandName,
-  type CommandOutput,
-} from '../../model/command';
-import { ProblemError } from '../../model/problem';
+import type { AppEvent, Commands, Queries } from '../../app/interface/app';
 import { host } from './host';
 
-const LOOK_EVERY_MS = 100;
-const START_WITHIN_MS = 10_000;
+type Performer<Input, Output> = (input: Input) => Promise<Output>;
 
-/**
- * Has the worker carry out a command, and rejects with a `ProblemError` when it refuses. A worker that is stopped
- * or replaced never answers, so the command then goes to its successor. `input` must be plain data, not `$state`.
- */
-export async function send<Name extends CommandName>(
+/** Has the app carry out a command, and rejects with a `ProblemError` when it refuses. `input` must not be `$state`. */
+export function send<Name extends keyof Commands>(
   name: Name,
-  input: CommandInput<Name>,
-): Promise<CommandOutput<Name>> {
-  const message: CommandMessage<Name> = { type: 'command', name, input };
-  for (;;) {
-    const post = await host.connect();
-    const asking = new AbortController();
-    const answer = await Promise.race([post(message, asking.signal), engineGone(asking.signal)]).finally(() =>
-      asking.abort(),
-    );
-    if (answer && 'problem' in answer) throw new ProblemError(answer.problem);
-    if (answer) return answer.output as CommandOutput<Name>;
-  }
+  input: Parameters<Commands[Name]>[0],
+): Promise<ReturnType<Commands[Name]>> {
+  return (host.app.commands[name] as Performer<typeof input, ReturnType<Commands[Name]>>)(input);
 }
 
-/** No event says that a worker was stopped, but the browser then releases the lock that its engine held. */
-async function engineGone(signal: AbortSignal): Promise<void> {
-  for (let waited = 0; waited < START_WITHIN_MS && !signal.aborted; waited += LOOK_EVERY_MS) {
-    if (await engineIsRunning()) break;
-    await new Promise((resolve) => setTimeout(resolve, LOOK_EVERY_MS));
-  }
-  await navigator.locks.request(ENGINE_LOCK, { mode: 'shared', signal }, () => {});
+export function query<Name extends keyof Queries>(
+  name: Name,
+  input: Parameters<Queries[Name]>[0],
+): Promise<ReturnType<Queries[Name]>> {
+  return (host.app.queries[name] as Performer<typeof input, ReturnType<Queries[Name]>>)(input);
 }
 
-export async function engineIsRunning(): Promise<boolean> {
-  const { held = [] } = await navigator.locks.query();
-  return held.some(({ name, mode }) => name === ENGINE_LOCK && mode === 'exclusive');
+/** Listens for one kind of event. Returns what ends the listening. */
+export function on<Kind extends AppEvent['kind']>(
+  kind: Kind,
+  listener: (event: Extract<AppEvent, { kind: Kind }>) => void,
+): () => void {
+  return host.app.subscribe((event) => {
+    if (event.kind === kind) listener(event as Extract<AppEvent, { kind: Kind }>);
+  });
 }
 
 /** Has whatever waits try again now. What keeps the engine from waking shows on the downloads, or on the next command. */

@@ -1,9 +1,8 @@
 import { filesAmong, type FoundLink } from '../../formats/web/linked-files';
-import { storedBytes, type Download } from '../../model/download';
+import type { Download } from '../../model/download';
 import { ProblemError } from '../../model/problem';
 import { send } from '../client/send';
 import { currentLink } from '../../model/sources';
-import { library } from '../state/library.svelte';
 import { notices } from '../state/notices.svelte';
 import { picking } from './picking.svelte';
 
@@ -20,11 +19,7 @@ export async function pickFromRow(download: Download): Promise<void> {
   try {
     const found = await send('expand', { link: currentLink(download), asPage: true });
     if ('file' in found) return;
-    const onStart = async (): Promise<void> => {
-      const now = library.downloads.get(key);
-      const isIdle = now && now.status.problem?.kind === 'page-instead' && storedBytes(now) === 0;
-      if (isIdle) await send('remove', { targets: { keys: [key] } });
-    };
+    const onStart = (): Promise<void> => send('removePageRow', { key });
     picking.offer(found, { given, onStart });
   } catch (error) {
     notices.fail(error);

@@ -1,16 +1,15 @@
 import { untrack } from 'svelte';
-import { NEWS_CHANNEL, type News } from '../../model/command';
+import type { News } from '../../model/command';
 import type { Download } from '../../model/download';
 import type { Group } from '../../model/jobs/group';
 import type { Live } from '../../model/live';
 import type { Removal } from '../../model/removal';
 import { DEFAULT_SETTINGS, type Settings } from '../../model/settings';
-import { host } from '../client/host';
-import { storage } from './storage-reader';
+import { on, query } from '../client/send';
 import { differencesOf } from './namesakes';
 import { rowOfDownload, rowOfGroup, rowKey, type Row } from './row';
 
-/** The page's copy of what the store holds, kept current by the worker's broadcasts. */
+/** The page's reactive copy of the app's list. */
 class Library {
   loaded = $state(false);
   settings: Settings = $state.raw(DEFAULT_SETTINGS);
@@ -32,8 +31,6 @@ class Library {
   /** The records without those of removed rows. */
   #shown = this.#records;
   #listeners: ((news: News) => void)[] = [];
-  /** News that has come while the store is being read, so that nothing falls between the two. */
-  #held?: News[];
 
   /** Only those with a row of their own. */
   get downloads(): ReadonlyMap<string, Download> {
@@ -58,62 +55,17 @@ class Library {
   }
 
   async open(): Promise<void> {
-    new BroadcastChannel(NEWS_CHANNEL).onmessage = ({ data }: MessageEvent<News>) => this.#receive(data);
-    await this.#holdingNews(async () => this.#apply(await this.#read()));
+    const early: News[] = [];
+    on('news', ({ news }) => (this.loaded ? this.#hear(news) : early.push(news)));
+    this.#apply(await query('list', {}));
     this.loaded = true;
+    for (const news of early.splice(0)) this.#hear(news);
   }
 
   /** News includes the files of groups, which the library does not keep. Returns what ends the listening. */
   onNews(listener: (news: News) => void): () => void {
     this.#listeners.push(listener);
     return () => (this.#listeners = this.#listeners.filter((other) => other !== listener));
-  }
-
-  #receive(news: News): void {
-    if (this.#held) return void this.#held.push(news);
-    if (news.isFirst && this.rows.some(changesByItself)) void this.#holdingNews(() => this.#catchUp(news));
-    else this.#hear(news);
-  }
-
-  async #holdingNews(work: () => Promise<void>): Promise<void> {
-    const held: News[] = (this.#held = []);
-    await work().finally(() => {
-      this.#held = undefined;
-      for (const news of held) this.#receive(news);
-    });
-  }
-
-  async #catchUp({ live }: News): Promise<void> {
-    const [stored, ended] = await Promise.all([this.#read(), storage.downloadsIn(['complete', 'blocked'])]);
-    // A group's files are saved by the page that hears of them.
-    this.#hear({
-      ...stored,
-      downloads: [...stored.downloads, ...ended.filter(({ listed }) => !listed)],
-      live,
-    });
-  }
-
-  /** The news that would bring this copy level with the store. */
-  async #read(): Promise<News> {
-    const [downloads, groups, settings, removals] = await Promise.all([
-      storage.listed(),
-      storage.groups(),
-      storage.settings(),
-      storage.removals(),
-    ]);
-    const gone = (known: Map<string, unknown>, stored: string[]): string[] => {
-      const kept = new Set(stored);
-      return [...known.keys()].filter((key) => !kept.has(key));
-    };
-    const removed = gone(
-      this.#records.downloads,
-      downloads.map(({ key }) => key),
-    );
-    const removedGroups = gone(
-      this.#records.groups,
-      groups.map(({ id }) => id),
-    );
-    return { downloads, groups, settings, removals, removed, removedGroups, live: [] };
   }
 
   #hear(news: News): void {
@@ -169,11 +121,6 @@ class Library {
     this.live = news.live;
     this.#revision++;
   }
-}
-
-/** Any other row changes only by a command, whose news is sent before its answer. */
-function changesByItself({ state }: Row): boolean {
-  return state === 'complete' ? host.savesItself : state !== 'paused' && state !== 'saved';
 }
 
 function keysOf(removals: Removal[]): ReadonlySet<string> {

@@ -1,17 +1,6 @@
 import { createMD5, createSHA1, createSHA256, createSHA512, type IHasher } from 'hash-wasm';
 import type { CreateHasher } from '../../../engine/ports';
 import type { Bytes } from '../../../lib/bytes';
-import type { Clock } from '../../../lib/waiting';
-
-export const clock: Clock = {
-  now: () => performance.timeOrigin + performance.now(),
-  date: () => Date.now(),
-  random: () => Math.random(),
-  after(ms, action) {
-    const timer = setTimeout(action, ms);
-    return () => clearTimeout(timer);
-  },
-};
 
 const HASHERS = { sha512: createSHA512, sha256: createSHA256, sha1: createSHA1, md5: createMD5 };
 

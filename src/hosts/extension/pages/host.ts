@@ -1,4 +1,6 @@
 import type { PageHost } from '../../../ui/client/host';
+import { createPageApp } from '../../browser/page/page-app';
+import type { Post } from '../../browser/page/service';
 import { call } from '../calls';
 
 const TRIES = 100;
@@ -16,13 +18,15 @@ export async function startBackground(): Promise<void> {
   }
 }
 
+async function connect(): Promise<Post> {
+  await startBackground();
+  return (message, signal) => call('command', message, signal);
+}
+
 export const extensionHost: PageHost = {
   needsTab: false,
   savesItself: true,
   keepsStorage: true,
   hasBrowserLogin: true,
-  async connect() {
-    await startBackground();
-    return (message, signal) => call('command', message, signal);
-  },
+  app: createPageApp({ connect, savesItself: true }),
 };

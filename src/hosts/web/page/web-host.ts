@@ -2,7 +2,9 @@ import { HEARTBEAT, type CommandResult } from '../../../model/command';
 import { ProblemError } from '../../../model/problem';
 import { library } from '../../../ui/state/library.svelte';
 import type { PageHost } from '../../../ui/client/host';
-import { engineIsRunning, wake } from '../../../ui/client/send';
+import { wake } from '../../../ui/client/send';
+import { createPageApp } from '../../browser/page/page-app';
+import { engineIsRunning, type Post } from '../../browser/page/service';
 
 const SILENCE_MS = 2000;
 
@@ -12,23 +14,25 @@ async function activeWorker(): Promise<ServiceWorker> {
   return active;
 }
 
+async function connect(): Promise<Post> {
+  const worker = await activeWorker();
+  return (message, signal) =>
+    new Promise((resolve) => {
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = ({ data }: MessageEvent<CommandResult>) => resolve(data);
+      signal.addEventListener('abort', () => port1.close());
+      const onChange = (): unknown => worker.state === 'redundant' && resolve(undefined);
+      worker.addEventListener('statechange', onChange, { signal });
+      worker.postMessage(message, [port2]);
+    });
+}
+
 /** The web app, whose engine runs in a service worker. */
 export const webHost: PageHost = {
   needsTab: true,
   savesItself: false,
   keepsStorage: false,
-  async connect() {
-    const worker = await activeWorker();
-    return (message, signal) =>
-      new Promise((resolve) => {
-        const { port1, port2 } = new MessageChannel();
-        port1.onmessage = ({ data }: MessageEvent<CommandResult>) => resolve(data);
-        signal.addEventListener('abort', () => port1.close());
-        const onChange = (): unknown => worker.state === 'redundant' && resolve(undefined);
-        worker.addEventListener('statechange', onChange, { signal });
-        worker.postMessage(message, [port2]);
-      });
-  },
+  app: createPageApp({ connect, savesItself: false }),
   watchWorker: watchForSilence,
 };
 

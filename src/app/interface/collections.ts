@@ -1,0 +1,2 @@
+export type CollectionCommands = Record<never, never>;
+export type CollectionQueries = Record<never, never>;

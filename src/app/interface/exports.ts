@@ -1,0 +1,2 @@
+export type ExportCommands = Record<never, never>;
+export type ExportQueries = Record<never, never>;
