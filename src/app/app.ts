@@ -7,6 +7,8 @@ import { listing } from './list/family';
 import { List } from './list/list';
 import type { AppPorts } from './ports';
 import { saving } from './saving/family';
+import { Saver } from './saving/saver';
+import { sites } from './sites/family';
 
 /** The half of the program that runs where the user is. The other half is the service, which alone writes records. */
 export function createApp(ports: AppPorts): App {
@@ -26,8 +28,9 @@ export function createApp(ports: AppPorts): App {
     },
   };
   const list = new List(ports, (news) => emit({ kind: 'news', news }));
-  const context: Context = { ...ports, ...app, send, list, emit };
-  for (const family of [listing, saving, exporting, collections]) {
+  const saver = new Saver({ ...ports, list, emit });
+  const context: Context = { ...ports, ...app, send, list, saver, emit };
+  for (const family of [listing, saving, exporting, collections, sites]) {
     const made = family(context);
     Object.assign(own, made.commands);
     Object.assign(queries, made.queries);

@@ -2,12 +2,14 @@ import type { Performers } from '../model/command';
 import type { App, AppEvent } from './interface/app';
 import type { List } from './list/list';
 import type { AppPorts } from './ports';
+import type { Saver } from './saving/saver';
 
 /** What each family of commands works with. `commands` and `queries` reach the other families. */
 export interface Context extends AppPorts, App {
   /** Has the service carry out one of its own commands. */
   send: AppPorts['service']['send'];
   list: List;
+  saver: Saver;
   emit(event: AppEvent): void;
 }
 

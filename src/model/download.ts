@@ -1,7 +1,7 @@
 import type { Bytes } from '../lib/bytes';
 import type { Algorithm, Checksum, PieceHashes } from './checksum';
 import type { Problem } from './problem';
-import { sizeOf, type RangeSet } from '../lib/range';
+import { prefixOf, sizeOf, subtractRanges, type RangeSet } from '../lib/range';
 import { isFinished, isUnderWay, isWithBrowser, transition, type Status, type StatusEvent } from './status';
 
 export type Proof = 'verified' | 'consistent' | 'unproven';
@@ -289,4 +289,9 @@ export function isSavable(download: Download): boolean {
 /** It is finished, and its bytes are still in the store. */
 export function isWhole(download: Download): boolean {
   return isFinished(download.status.state) && !isFreed(download);
+}
+
+/** How many leading bytes are proven to belong together, so that another program can go on from them. */
+export function partialSizeOf({ stored, suspect, seams }: Download): number {
+  return Math.min(prefixOf(subtractRanges(stored, suspect)), ...seams);
 }

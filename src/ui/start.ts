@@ -1,6 +1,5 @@
 import { mount, type Component } from 'svelte';
 import './app.css';
-import type { SavingNotice } from '../app/interface/saving';
 import { ProblemError } from '../model/problem';
 import { setHost, type PageHost } from './client/host';
 import { on } from './client/send';
@@ -18,7 +17,7 @@ export function start(host: PageHost, Page: Component): void {
   on('notice', ({ notice }) =>
     notice.kind === 'problem'
       ? notices.fail(new ProblemError(notice.problem))
-      : notices.show(inWords(SAVING_NOTICES, notice as SavingNotice)),
+      : [inWords(SAVING_NOTICES, notice)].flat().forEach((one) => notices.show(one)),
   );
 
   pressControlsOnce();

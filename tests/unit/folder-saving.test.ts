@@ -6,7 +6,12 @@ import { blobEntry, type Entry } from '../../src/jobs/entries/entry';
 import { UNWATCHED } from '../../src/lib/content';
 import { localLocks } from '../../src/lib/locks';
 import type { Download } from '../../src/model/download';
-import { collectionDestination, makeWay, settleFolder } from '../../src/save/collection/folder';
+import {
+  collectionDestination,
+  compareFolder,
+  makeWay,
+  settleFolder,
+} from '../../src/save/collection/folder';
 import type { Destinations } from '../../src/save/destinations';
 import { folderDestination } from '../../src/save/folder/destination';
 import type { Disk } from '../../src/save/folder/disk';
@@ -81,7 +86,10 @@ describe.each([
     for (const path of ['p/d/e/old', 'p/edited']) await update(disk, folder, path, 'one');
     folder.put('p/edited', 'own');
     await disk.written.putPicks('job', { files: [], gone: ['d/e/old', 'edited'] });
-    const settle = () => settleFolder({ ...disk, storage }, folder, 'p/', 'job');
+    const settle = async () => {
+      await settleFolder({ ...disk, storage }, folder, 'p/', 'job');
+      return compareFolder({ ...disk, storage }, folder, 'p/', 'job');
+    };
     folder.before = (step) => (step === 'read' || step === 'list' ? 'not-allowed' : undefined);
     await expect(update(disk, folder, 'p/edited', 'two')).rejects.toMatchObject({ failure: 'not-allowed' });
     await expect(settle()).rejects.toMatchObject({ failure: 'not-allowed' });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseSpeed } from '../../src/formats/speed';
-import { weightsIn } from '../../src/ui/collections/weights';
+import { weightsIn } from '../../src/model/jobs/weights';
 import { differencesOf } from '../../src/ui/state/namesakes';
 import { Pace, progressOf } from '../../src/ui/state/progress';
 

@@ -3,7 +3,7 @@ import type { FileRequest } from '../../src/engine/ports';
 import { retryAfterOf } from '../../src/formats/http/reply-headers';
 import { HttpClient } from '../../src/engine/http/client';
 import { POLICIES } from '../../src/engine/http/policies';
-import { clock } from '../../src/hosts/browser/worker/platform';
+import { clock } from '../../src/hosts/browser/clock';
 import { replyOf } from '../../src/engine/reply';
 import { forOtherOrigin } from '../../src/net/rule-headers';
 import { gitHub } from '../../src/handlers/sites/github';

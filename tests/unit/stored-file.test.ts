@@ -9,7 +9,7 @@ import type { Entry } from '../../src/jobs/entries/entry';
 import { storedEntry } from '../../src/jobs/entries/stored-file';
 import { Database } from '../../src/storage/idb/database';
 import { createStorage } from '../../src/storage/idb/storage';
-import { clock } from '../../src/hosts/browser/worker/platform';
+import { clock } from '../../src/hosts/browser/clock';
 import { seededBytes } from '../servers/files';
 
 /** More chunks than a save holds at once, as a slow link leaves them. */

@@ -3,16 +3,17 @@ import type { CollectionCommands, CollectionQueries } from './collections';
 import type { ExportCommands, ExportQueries } from './exports';
 import type { ListCommands, ListEvent, ListQueries, ListQuestion } from './list';
 import type { SavingCommands, SavingEvent, SavingNotice, SavingQueries, SavingQuestion } from './saving';
+import type { SiteCommands, SiteQueries } from './sites';
 import type { Problem } from '../../model/problem';
 
 /** The commands that the app carries out itself, where the user is. */
-export type OwnCommands = ListCommands & SavingCommands & ExportCommands & CollectionCommands;
+export type OwnCommands = ListCommands & SavingCommands & ExportCommands & CollectionCommands & SiteCommands;
 
 /** One of the app's own commands takes the place of the service's of the same name. */
 export type Commands = OwnCommands & Omit<ServiceCommands, keyof OwnCommands | 'removeSoon'>;
 
 /** A query changes nothing. */
-export type Queries = ListQueries & SavingQueries & ExportQueries & CollectionQueries;
+export type Queries = ListQueries & SavingQueries & ExportQueries & CollectionQueries & SiteQueries;
 
 /** Something that needs the user's yes. Each front end has its own words for it. */
 export type Question = ListQuestion | SavingQuestion;

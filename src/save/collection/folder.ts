@@ -103,11 +103,30 @@ export interface Differences {
   extra: string[];
 }
 
+/** For a collection that is saved: deletes its own unchanged files that a confirmed update has dropped. */
+export async function settleFolder(ports: Ports, folder: Folder, prefix: string, job: string): Promise<void> {
+  const picks = await ports.written.picks(job);
+  if (picks.gone.length === 0) return;
+  const confirmed = new Set(picks.gone.map((path) => prefix + safePath(path)));
+  const records = groupBy(
+    (await ports.written.ofJob(job)).filter((record) => record.seen && isOfFolder(record, folder)),
+    ({ path }) => folded(path),
+  );
+  for (const extra of (await compareFolder(ports, folder, prefix, job))?.extra ?? []) {
+    const path = prefix + extra;
+    const alike = records.get(folded(path)) ?? [];
+    const standsFor = alike.find((record) => record.path === path)?.wanted ?? path;
+    const gone = [standsFor, ...alike.map((record) => record.path)].find((one) => confirmed.has(one));
+    if (gone) await deleteDropped(ports, folder, path, { job, path: gone, confirmed });
+  }
+  await ports.written.putPicks(job, { ...picks, gone: [] });
+}
+
 /**
- * For a collection that is saved: deletes its own unchanged files that the host has dropped, and compares what is left
- * with the list. Undefined if it was never saved to a folder. Throws a `FolderError` if this one cannot be read.
+ * Compares a collection's folder with its list, and changes nothing there. A file that had to be hashed is noted, so
+ * that it is hashed once. Undefined if it was never saved to a folder. Throws a `FolderError` if this one cannot be read.
  */
-export async function settleFolder(
+export async function compareFolder(
   ports: Ports,
   folder: Folder,
   prefix: string,
@@ -120,9 +139,8 @@ export async function settleFolder(
     everywhere.filter((record) => isOfFolder(record, folder)),
     ({ path }) => folded(path),
   );
-  const [picks, taken] = await Promise.all([written.picks(job), takenOf(ports, job)]);
+  const taken = await takenOf(ports, job);
   const safePaths = pathsOf(taken.map(({ path }) => ({ key: path, path })));
-  const confirmed = new Set(picks.gone.map((path) => prefix + safePath(path)));
   const differences: Differences = { missing: [], altered: [], extra: [] };
   const recordsOf = (path: string): WrittenFile[] => here.get(folded(path)) ?? [];
   const standsFor = (path: string): string =>
@@ -154,15 +172,7 @@ export async function settleFolder(
       await note(written, { folder: folder.id, path, job, seen, ...(wanted !== path && { wanted }) });
     else differences.altered.push(listed.path);
   }
-  for (const path of unlisted) {
-    const gone = [standsFor(path), ...recordsOf(path).map((record) => record.path)].find((one) =>
-      confirmed.has(one),
-    );
-    if (!gone || !(await deleteDropped(ports, folder, path, { job, path: gone, confirmed })))
-      differences.extra.push(path.slice(prefix.length));
-  }
-  if (confirmed.size > 0) await written.putPicks(job, { ...picks, gone: [] });
-  return differences;
+  return { ...differences, extra: [...unlisted].map((path) => path.slice(prefix.length)) };
 }
 
 /** `prefix` is empty, or a subfolder with its `/`. */

@@ -4,7 +4,6 @@ import { sentenceOf } from '../../formats/lists/link-set';
 import { startsLikeLink, typedLink } from '../../formats/links/typed-link';
 import { unusable } from '../../formats/unusable';
 import type { Checksum } from '../../model/checksum';
-import type { FileSpec, Given } from '../../model/download';
 import { send } from '../client/send';
 import { counted } from '../../text/units';
 import { draft } from './draft.svelte';
@@ -49,12 +48,4 @@ export async function importChecksums(
     ...sentenceOf('Still held to the other checksum that came with the link', outranked),
     ...(signed ? ['Its PGP signature is not checked.'] : []),
   );
-}
-
-/** A checksum that came with a folder's link was meant for the one file that is picked from it. */
-export function withGivenChecksum<T extends FileSpec>(picked: T[], { checksum }: Given = {}): T[] {
-  if (!checksum) return picked;
-  if (picked.length > 1)
-    throw unusable('The checksum that you gave belongs to one file. Tick only that one.');
-  return picked.map((file) => ({ ...file, checksum }));
 }

@@ -1,4 +1,4 @@
-import { additions } from '../saving/destinations';
+import { additions } from './additions';
 import { library } from '../state/library.svelte';
 
 /** A removed row's link leaves the record of what was given. Returns what ends the watching. */

@@ -6,7 +6,7 @@ import { pathOf, type Download } from '../../model/download';
 import { MASK } from '../../model/link';
 import { WORKING_STATES } from '../../model/status';
 import { heldOf } from '../../model/sharing';
-import { additions } from '../saving/destinations';
+import { additions } from './additions';
 import { send } from '../client/send';
 import { storage } from '../state/storage-reader';
 import { counted } from '../../text/units';

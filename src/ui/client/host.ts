@@ -14,6 +14,14 @@ export interface PageHost {
   keepsStorage: boolean;
   /** Requests can carry the cookies of the browser's own tabs. */
   hasBrowserLogin?: boolean;
+  /** Moves the downloads to another address, where this one's storage cannot be protected. */
+  move?: {
+    /** How far it has come, from 0 to 1. */
+    readonly share?: number;
+    /** Whether the other address is sure to be there. */
+    isReady(): Promise<boolean>;
+    run(): Promise<void>;
+  };
   /** Its own part of the settings. */
   Settings?: Component;
   /** What it shows above the list. */

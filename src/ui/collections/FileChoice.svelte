@@ -6,7 +6,7 @@
   import { fileFilter } from './file-filter';
   import { byPath } from './file-tree';
   import FileTree from './FileTree.svelte';
-  import { weightsIn } from './weights';
+  import { weightsIn } from '../../model/jobs/weights';
 
   interface Props {
     files: readonly ListedFile[];

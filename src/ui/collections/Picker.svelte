@@ -1,9 +1,10 @@
 <!-- @component Lets the user pick from a collection, and starts what is picked. -->
 <script lang="ts">
   import { onMount } from 'svelte';
-  import type { Collection, ListedFile } from '../../model/jobs/listing';
+  import type { Offer, Review } from '../../app/interface/collections';
+  import { query, send } from '../client/send';
+  import type { ListedFile } from '../../model/jobs/listing';
   import { problemOf, type Problem } from '../../model/problem';
-  import { withGivenChecksum } from '../add/checksums';
   import ProblemNote from '../list/ProblemNote.svelte';
   import Modal from '../shell/Modal.svelte';
   import { counted, formatCount } from '../../text/units';
@@ -12,13 +13,13 @@
   import FileChoice from './FileChoice.svelte';
   import { addLoose } from './add-loose';
   import { picking } from './picking.svelte';
-  import { reviewOf, settledChanges, type Review } from './review';
-  import { startGroup } from './start-group';
 
   const LEFT_OUT_SHOWN = 3;
 
-  const { collection }: { collection: Collection } = $props();
+  const { offer }: { offer: Offer } = $props();
+  const { collection, fromRow } = $derived(offer);
   const closing = new AbortController();
+  const { signal } = closing;
   let starting = $state(false);
   let refusal = $state.raw<Problem>();
 
@@ -30,8 +31,8 @@
 
   onMount(async () => {
     try {
-      const first = (review = await reviewOf(collection, closing.signal));
-      review = { ...first, changes: await settledChanges(first, closing.signal) };
+      review = await query('review', { collection, signal });
+      review = await query('fullReview', { review, signal });
     } catch (error) {
       refusal = problemOf(error);
     }
@@ -40,18 +41,17 @@
 
   function close(): void {
     closing.abort();
-    picking.close(collection);
+    picking.close(offer);
   }
 
   async function start(picked: ListedFile[]): Promise<void> {
     starting = true;
-    const row = picking.rowOf(collection);
     try {
-      if (collection.loose) await addLoose(picked, row?.given);
-      else starting = await startGroup(review!, withGivenChecksum(picked, row?.given), closing.signal);
-      if (!starting) return;
-      if (!closing.signal.aborted) await row?.onStart();
-      if (!closing.signal.aborted) close();
+      if (collection.loose) {
+        await addLoose(picked, fromRow?.given);
+        if (fromRow && !signal.aborted) await send('removePageRow', { key: fromRow.key });
+      } else starting = await send('pick', { review: review!, picked, fromRow, signal });
+      if (starting && !signal.aborted) close();
     } catch (error) {
       refusal = problemOf(error);
       starting = false;

@@ -42,7 +42,7 @@ export async function lookUpAndAdd(
       if (!('problem' in outcome)) onListed?.(batch[index] as FileSpec, outcome);
       if ('problem' in outcome) refused.push(outcome);
       else if ('file' in outcome) files.push(outcome.file);
-      else picking.offer(outcome);
+      else picking.offer({ collection: outcome });
     }
     refused.push(...(await add(files)));
   }

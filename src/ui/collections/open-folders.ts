@@ -1,4 +1,5 @@
 import type { FileSpec } from '../../model/download';
+import { send } from '../client/send';
 import { keyOf } from '../../model/link';
 import { library } from '../state/library.svelte';
 
@@ -12,7 +13,7 @@ export function openFoldersAmong(links: readonly FileSpec[]): void {
     for (const download of downloads) {
       const { problem } = download.status;
       if (problem?.kind === 'page-instead' && problem.page === 'folder' && keys.delete(download.key))
-        void import('./pick-from-page').then(({ pickFromRow }) => pickFromRow(download));
+        void send('offerFromRow', { key: download.key });
     }
   });
   setTimeout(stop, PATIENCE_MS);

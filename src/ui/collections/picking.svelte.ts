@@ -1,34 +1,28 @@
-import type { Given } from '../../model/download';
-import type { Collection } from '../../model/jobs/listing';
-
-/** The row whose link led to a collection. */
-interface FromRow {
-  given: Given;
-  /** Runs once some of the files have been started. */
-  onStart(): Promise<unknown>;
-}
+import type { Offer } from '../../app/interface/collections';
+import { rowKey } from '../../model/row';
+import { on } from '../client/send';
+import { view } from '../state/view.svelte';
 
 /** The collections that wait for the user to pick from them, one after another. */
 class Picking {
-  #waiting: Collection[] = $state.raw([]);
+  #waiting: Offer[] = $state.raw([]);
 
-  readonly #rows = new WeakMap<Collection, FromRow>();
-
-  get current(): Collection | undefined {
+  get current(): Offer | undefined {
     return this.#waiting[0];
   }
 
-  offer(collection: Collection, row?: FromRow): void {
-    if (row) this.#rows.set(collection, row);
-    if (this.#waiting.every(({ id }) => id !== collection.id)) this.#waiting = [...this.#waiting, collection];
+  follow(): void {
+    on('offer', ({ offer }) => this.offer(offer));
+    on('job-started', ({ job }) => (view.sought = rowKey('group', job)));
   }
 
-  rowOf(collection: Collection): FromRow | undefined {
-    return this.#rows.get(collection);
+  offer(offer: Offer): void {
+    if (this.#waiting.every(({ collection }) => collection.id !== offer.collection.id))
+      this.#waiting = [...this.#waiting, offer];
   }
 
-  close(collection: Collection): void {
-    this.#waiting = this.#waiting.filter((other) => other !== collection);
+  close(offer: Offer): void {
+    this.#waiting = this.#waiting.filter((other) => other !== offer);
   }
 }
 

@@ -1,11 +1,11 @@
 <script lang="ts">
-  import { isFreed, type Download } from '../../model/download';
+  import { isFreed, partialSizeOf, type Download } from '../../model/download';
   import type { Live } from '../../model/live';
   import { isFinished } from '../../model/status';
   import { send } from '../client/send';
   import { startOver } from '../list/discard';
   import { STEPS } from '../list/steps';
-  import { exportPartial, partialSizeOf } from '../saving/save-download';
+  import { saveDownload } from '../saving/save';
   import SpeedField from '../settings/SpeedField.svelte';
   import { rowOfDownload } from '../state/row';
   import type { Step } from '../words/problems';
@@ -78,7 +78,9 @@
       <button onclick={() => STEPS[step].run(download)}>{STEPS[step].label}</button>
     {/each}
     {#if !finished && partialSizeOf(download) > 0}
-      <button onclick={() => exportPartial(download)}>Export partial file</button>
+      <button onclick={() => saveDownload(download, { to: 'file', partial: true })}>
+        Export partial file
+      </button>
     {/if}
     {#if !offered.includes('start-over')}<button onclick={() => startOver([download])}>
         Start over

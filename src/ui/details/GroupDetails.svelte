@@ -1,12 +1,12 @@
 <script lang="ts">
   import { storedBytes, type Download } from '../../model/download';
+  import { query } from '../client/send';
   import type { Group } from '../../model/jobs/group';
   import { maskedOf } from '../../model/link';
   import { seenFrom } from '../../model/sharing';
   import DownloadProblem from '../list/DownloadProblem.svelte';
   import ReplaceLink from '../list/ReplaceLink.svelte';
   import type { RowFile } from '../../jobs/entries/entry';
-  import { filesOf } from '../saving/save-group';
   import { library } from '../state/library.svelte';
   import { rowOfGroup } from '../state/row';
   import { view } from '../state/view.svelte';
@@ -36,7 +36,7 @@
           return download ? { ...file, download } : file;
         })
         .sort((a, b) => needsUser(b) - needsUser(a));
-    void filesOf(id).then((read) => (files = update(read)));
+    void query('filesOfJob', { id }).then((read) => (files = update(read)));
     return library.onNews(({ downloads }) => {
       const ours = downloads.filter(({ groups }) => groups.includes(id));
       for (const download of ours) latest[download.key] = download;

@@ -7,7 +7,7 @@
   import { host } from '../client/host';
   import OtherWayToSave from '../saving/OtherWayToSave.svelte';
   import { isUnreadPlaylist } from '../../model/jobs/video';
-  import { saveDownload } from '../saving/save-download';
+  import { saveDownload } from '../saving/save';
   import SavedNote from '../saving/SavedNote.svelte';
   import { saves } from '../saving/saves.svelte';
   import { library } from '../state/library.svelte';

@@ -3,7 +3,7 @@
   import type { Group } from '../../model/jobs/group';
   import { saves } from '../saving/saves.svelte';
   import { expectedSizeOf } from '../state/progress';
-  import { rowKey } from '../state/row';
+  import { rowKey } from '../../model/row';
   import ByteMap from './ByteMap.svelte';
 
   const { group }: { group: Group } = $props();

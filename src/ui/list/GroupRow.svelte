@@ -1,11 +1,10 @@
 <script lang="ts">
   import type { Group } from '../../model/jobs/group';
+  import { send } from '../client/send';
   import { isFinished } from '../../model/status';
-  import { canPickFolder } from '../saving/destinations';
   import { host } from '../client/host';
   import { folders } from '../saving/folders.svelte';
-  import { inTheWay } from '../saving/in-the-way.svelte';
-  import { saveGroupAsZip, saveGroupToFolder } from '../saving/save-group';
+  import { saveJob } from '../saving/save';
   import { proofOfGroup } from '../state/counts';
   import { library } from '../state/library.svelte';
   import { expectedSizeOf } from '../state/progress';
@@ -23,13 +22,14 @@
   const row = $derived(rowOfGroup(group));
   const folder = $derived(folders.of(group.id));
   const proof = $derived(proofOfGroup(group));
-  const blocking = $derived(inTheWay.paths.has(group.id));
+  const blocking = $derived(folders.state.inTheWay.has(group.id));
   /** Its last step is to tidy the folder and compare it with the list. */
   let unsettled = $state(false);
   const autoSaving = $derived(
     row.state === 'saved'
       ? folder?.granted && unsettled
-      : row.state === 'complete' && (host.savesItself || (folder?.granted && !folders.stuck && !blocking)),
+      : row.state === 'complete' &&
+          (host.savesItself || (folder?.granted && !folders.state.stuck && !blocking)),
   );
 
   $effect(() => {
@@ -52,12 +52,12 @@
   {#snippet map()}<GroupMap {group} />{/snippet}
   {#snippet buttons()}
     {#if !host.savesItself || blocked > 0}
-      {#if canPickFolder()}
-        <button class={{ tinted: row.state === 'complete' }} onclick={() => saveGroupToFolder(group)}>
+      {#if folders.state.canPickFolder}
+        <button class={{ tinted: row.state === 'complete' }} onclick={() => saveJob(group, { to: 'folder' })}>
           Save to folder
         </button>
       {/if}
-      <button onclick={() => saveGroupAsZip(group)}>Save as ZIP</button>
+      <button onclick={() => saveJob(group, { to: 'zip' })}>Save as ZIP</button>
     {/if}
   {/snippet}
   {#snippet notes()}
@@ -76,8 +76,11 @@
     {/if}
     {#if folder && row.state !== 'saved'}
       <p class="hint">
-        Each file goes to “{folder.folder.name}” as it finishes.
-        {#if folder.key === group.id}<button class="link" onclick={() => folders.forget(group.id)}>
+        Each file goes to “{folder.name}” as it finishes.
+        {#if folder.key === group.id}<button
+            class="link"
+            onclick={() => send('forgetFolder', { job: group.id })}
+          >
             Stop that
           </button>{/if}
       </p>

@@ -2,14 +2,12 @@ import type { Download } from '../../model/download';
 import type { Group } from '../../model/jobs/group';
 import { heldOf } from '../../model/sharing';
 import { on, send } from '../client/send';
-import { saves } from '../saving/saves.svelte';
 import { targetsOf, type Row } from '../state/row';
 import { view } from '../state/view.svelte';
 
 export async function removeRows(rows: readonly Row[]): Promise<void> {
   const stop = on('removing', () => {
     for (const { key } of rows) {
-      if (saves.progress.has(key)) saves.cancel(key);
       view.selected.delete(key);
       view.detailed.delete(key);
     }

@@ -2,7 +2,7 @@ import type { Download } from '../../model/download';
 import { currentLink } from '../../model/sources';
 import { heldOf } from '../../model/sharing';
 import { send } from '../client/send';
-import { saveDownload } from '../saving/save-download';
+import { saveDownload } from '../saving/save';
 import { notices } from '../state/notices.svelte';
 import { view } from '../state/view.svelte';
 import { APP_STEPS } from '../shell/app-steps';
@@ -19,12 +19,12 @@ export const STEPS: Record<Step, { label: string; run(download: Download): unkno
   'save-page': { label: 'Save the page', run: (download) => send('overrule', heldOf(download)) },
   'keep-going': { label: 'Keep going', run: (download) => send('overrule', heldOf(download)) },
   'keep-stored': { label: 'Keep this version', run: (download) => send('overrule', heldOf(download)) },
-  'save-anyway': { label: 'Save anyway', run: saveDownload },
+  'save-anyway': { label: 'Save anyway', run: (download) => saveDownload(download) },
   'open-link': { label: 'Open link', run: openLink },
   'browser-download': { label: 'Let the browser download it', run: leaveToBrowser },
   'pick-files': {
     label: 'Pick files',
-    run: async (download) => (await import('../collections/pick-from-page')).pickFromRow(download),
+    run: ({ key }) => send('offerFromRow', { key }),
   },
   'start-now': { label: 'Start now', run: ({ key }) => send('startNow', { key }) },
   ...APP_STEPS,

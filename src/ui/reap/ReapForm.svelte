@@ -1,13 +1,13 @@
 <script lang="ts">
   import { problemOf, type Problem } from '../../model/problem';
-  import { canPickFolder, pickFolder } from '../saving/destinations';
+  import { send } from '../client/send';
   import { host } from '../client/host';
   import ProblemNote from '../list/ProblemNote.svelte';
   import { fields } from './draft.svelte';
   import { changedExtras, optionsOf } from './form-fields';
   import ReapFilters from './ReapFilters.svelte';
   import ReapPoliteness from './ReapPoliteness.svelte';
-  import { startReap } from './start-reap';
+  import { folders } from '../saving/folders.svelte';
   import TypeChoice from './TypeChoice.svelte';
 
   let moreShown = $state(false);
@@ -24,18 +24,17 @@
   function submit(event: Event): void {
     event.preventDefault();
     starting ??= attempt(async () => {
-      await startReap(fields.start, optionsOf(fields), fields.fast);
+      await send('startReap', { start: fields.start, options: optionsOf(fields), fast: fields.fast });
       fields.start = '';
       fields.browserLogin = false;
     }).finally(() => (starting = undefined));
   }
 
   async function refreshExport(): Promise<void> {
-    const root = await pickFolder();
-    if (!root) return;
     const { fast, browserLogin } = fields;
+    // The login is for one reap, so the tick stays only if none was started.
     fields.browserLogin = false;
-    await (await import('./rescan')).rescan(root, { fast, browserLogin });
+    if (!(await send('rescan', { fast, browserLogin }))) fields.browserLogin = browserLogin;
   }
 </script>
 
@@ -95,7 +94,7 @@
     <button type="button" class="quiet" aria-expanded={moreShown} onclick={() => (moreShown = !moreShown)}>
       More options{changed > 0 && !moreShown ? ` (${changed} changed)` : ''}
     </button>
-    {#if canPickFolder()}
+    {#if folders.state.canPickFolder}
       <button type="button" class="quiet" onclick={() => attempt(refreshExport)}>
         Update an earlier export
       </button>

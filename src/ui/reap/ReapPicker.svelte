@@ -2,18 +2,15 @@
 <script lang="ts">
   import type { Group } from '../../model/jobs/group';
   import type { ListedFile } from '../../model/jobs/listing';
-  import { send } from '../client/send';
+  import { query, send } from '../client/send';
   import FileChoice from '../collections/FileChoice.svelte';
   import Modal from '../shell/Modal.svelte';
-  import { storage } from '../state/storage-reader';
   import { counted } from '../../text/units';
   import { treePath } from './tree-path';
 
   const { group, onclose }: { group: Group; onclose(): void } = $props();
   const id = $derived(group.id);
-  const listing = $derived(
-    storage.sites.addresses(id).then((all) => all.filter(({ outcome }) => outcome === 'listed')),
-  );
+  const listing = $derived(query('siteOffers', { id }));
 
   async function start(picked: ListedFile[]): Promise<void> {
     await send('pickReaped', { id, urls: picked.map(({ url }) => url) });
@@ -21,9 +18,9 @@
   }
 </script>
 
-{#await listing then addresses}
+{#await listing then urls}
   <Modal title={group.name} {onclose}>
-    <FileChoice files={addresses.map(({ url }) => ({ url, path: treePath(url) }))} example="*.zip !*-old*">
+    <FileChoice files={urls.map((url) => ({ url, path: treePath(url) }))} example="*.zip !*-old*">
       {#snippet children(picked)}
         <div class="buttons">
           <button class="primary" disabled={picked.length === 0} onclick={() => start(picked)}>

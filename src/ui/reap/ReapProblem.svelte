@@ -6,7 +6,6 @@
   import ProblemNote from '../list/ProblemNote.svelte';
   import { formatCount } from '../../text/units';
   import BrowserLoginButton from './BrowserLoginButton.svelte';
-  import { reapAgain } from './start-reap';
   import { mayWantLogin, stopText } from './words';
 
   const MORE_ADDRESSES = 10;
@@ -20,9 +19,9 @@
 <ProblemNote {problem} {retry} calm={status.state !== 'blocked'} text={stopText(problem, status.state)}>
   {#if status.state === 'waiting'}<button onclick={retry}>Try now</button>{/if}
   {#if problem.kind === 'site-shrunk'}
-    <button onclick={() => reapAgain(id, { acceptsLoss: true })}>Take the site as it is now</button>
+    <button onclick={() => send('refresh', { id, acceptsLoss: true })}>Take the site as it is now</button>
   {:else if problem.kind === 'address-limit'}
-    <button onclick={() => reapAgain(id, { fast: true }, { maxAddresses })}>
+    <button onclick={() => send('refresh', { id, fast: true, options: { maxAddresses } })}>
       Go on to {formatCount(maxAddresses)}
     </button>
   {/if}

@@ -1,6 +1,7 @@
 <!-- @component What a reap took, what it could not get, and what it left out and why. -->
 <script lang="ts">
   import type { SiteGroup } from '../../model/jobs/group';
+  import { query } from '../client/send';
   import { seenFrom } from '../../model/sharing';
   import FileTree from '../collections/FileTree.svelte';
   import DownloadProblem from '../list/DownloadProblem.svelte';
@@ -9,7 +10,7 @@
   import { view } from '../state/view.svelte';
   import AddressList from './AddressList.svelte';
   import BrokenLinks from './BrokenLinks.svelte';
-  import { readReport, type Report } from './report';
+  import { laidOut, type Report } from './report';
 
   const TROUBLED_SHOWN = 20;
   /** A large report is read less often, so that looking at it does not slow the reap. */
@@ -26,8 +27,8 @@
     readAt = group;
     reading = true;
     const began = performance.now();
-    readReport(group.id, group.crawl.run > 1)
-      .then((read) => (report = read))
+    query('siteReport', { id: group.id })
+      .then((read) => (report = laidOut(read)))
       .catch((error: unknown) => notices.fail(error))
       .finally(() =>
         setTimeout(

@@ -1,10 +1,13 @@
 <script lang="ts">
   import type { SiteGroup } from '../../model/jobs/group';
+  import { send } from '../client/send';
   import { hasEnded } from '../../model/jobs/reap';
   import { isFinished, WORKING_STATES } from '../../model/status';
-  import { canPickFolder } from '../saving/destinations';
   import ByteMap from '../list/ByteMap.svelte';
   import RowFrame from '../list/RowFrame.svelte';
+  import { folders } from '../saving/folders.svelte';
+  import { saveJob } from '../saving/save';
+  import { BROWSE_COMMAND, NEEDS_SERVER } from '../saving/wording';
   import { saves } from '../saving/saves.svelte';
   import { proofOfGroup } from '../state/counts';
   import { rowOfGroup } from '../state/row';
@@ -12,8 +15,7 @@
   import { counted, formatDuration, formatSize } from '../../text/units';
   import { unadjusted } from './export-choice.svelte';
   import ReapProblem from './ReapProblem.svelte';
-  import { reapAgain } from './start-reap';
-  import { BROWSE_COMMAND, crawlWords, NEEDS_SERVER } from './words';
+  import { crawlWords } from './words';
 
   const { group }: { group: SiteGroup } = $props();
   const { id, tally, crawl, status, selection } = $derived(group);
@@ -30,8 +32,6 @@
   const adjust = $derived(selection.purpose === 'mirror' && !unadjusted.has(id));
   const troubled = $derived((tally.states.blocked ?? 0) + (tally.states.waiting ?? 0));
   let picking = $state(false);
-
-  const saving = (): Promise<typeof import('./save-site')> => import('./save-site');
 </script>
 
 <RowFrame
@@ -49,15 +49,15 @@
     />
   {/snippet}
   {#snippet buttons()}
-    {#if canPickFolder()}
+    {#if folders.state.canPickFolder}
       <button
         class={{ tinted: row.state === 'complete' && tally.files > 0 }}
-        onclick={async () => (await saving()).saveSiteAsFolder(group, adjust)}
+        onclick={() => saveJob(group, { to: 'folder', adjustLinks: adjust })}
       >
         Save to folder
       </button>
     {/if}
-    <button onclick={async () => (await saving()).saveSiteAsZip(group, adjust)}>Save as ZIP</button>
+    <button onclick={() => saveJob(group, { to: 'zip', adjustLinks: adjust })}>Save as ZIP</button>
   {/snippet}
   {#snippet notes()}
     {#if status.problem && group.heldAt === undefined}
@@ -97,8 +97,10 @@
             Adjust links for local browsing
           </label>
         {/if}
-        <button class="quiet" onclick={() => reapAgain(id, {})}>Refresh</button>
-        <button class="quiet" onclick={() => reapAgain(id, { fast: true })}>Fetch what is missing</button>
+        <button class="quiet" onclick={() => send('refresh', { id })}>Refresh</button>
+        <button class="quiet" onclick={() => send('refresh', { id, fast: true })}>
+          Fetch what is missing
+        </button>
       </div>
     {/if}
     {#if picking}

@@ -63,9 +63,10 @@ export function mayWantLogin({ kind }: Problem): boolean {
   return ['login-needed', 'forbidden', 'page-instead', 'bad-redirect', 'site-shrunk'].includes(kind);
 }
 
-export const NEEDS_SERVER =
-  'This site has script modules or a search index, which browsers do not load from a disk (file://). To browse its export, run:';
-export const BROWSE_COMMAND = 'keepbytes --browse FOLDER';
+/** What the list of broken links cannot speak for. */
+export function uncheckedNote(outside: number): string | undefined {
+  return outside > 0 ? `Links outside the scope (${formatCount(outside)}) were not checked.` : undefined;
+}
 
 /** "120 found", "80 fetched", "3 skipped"; after a refresh, what it made of them. */
 export function crawlWords({ crawl: { counts, run }, status: { problem } }: SiteGroup): string[] {

@@ -1,6 +1,8 @@
 <!-- @component Saving and exporting for the selection, or else for all rows that are shown. -->
 <script lang="ts">
-  import { canPickFolder } from './destinations';
+  import { SAVE_ALL, type SaveAllRequest } from '../../app/interface/saving';
+  import { notices } from '../state/notices.svelte';
+  import { query, send } from '../client/send';
   import { host } from '../client/host';
   import { filter } from '../list/filter.svelte';
   import Modal from '../shell/Modal.svelte';
@@ -10,9 +12,7 @@
   import { closing } from './closing.svelte';
   import ClosingNote from './ClosingNote.svelte';
   import { folders } from './folders.svelte';
-  import { copyLinks, exportResults, exportSums } from './many-rows';
-  import { saveAllAsZip, saveAllToFolder } from './save-all';
-  import { SAVE_ALL, saves } from './saves.svelte';
+  import { saves } from './saves.svelte';
 
   const SEVERAL = 3;
 
@@ -25,9 +25,18 @@
   const closesAt = $derived(closing.endsAt.get(SAVE_ALL));
   let choosing = $state(false);
 
-  function save(how: typeof saveAllAsZip): void {
+  function save(to: SaveAllRequest['to']): void {
     choosing = false;
-    void how(rows);
+    void send('saveAll', { rows, to });
+  }
+
+  async function copyLinks(): Promise<void> {
+    const links = await query('links', { rows });
+    const text = await navigator.clipboard.writeText(links.join('\n')).then(
+      () => `Copied ${counted(links.length, 'link')}.`,
+      () => 'The browser refused to copy. Export results has the links too.',
+    );
+    notices.show({ text });
   }
 </script>
 
@@ -36,13 +45,13 @@
     <button
       class={complete > 1 ? 'tinted' : 'quiet'}
       disabled={saving !== undefined || complete + saved === 0}
-      onclick={() => (canPickFolder() ? (choosing = true) : save(saveAllAsZip))}
+      onclick={() => (folders.state.canPickFolder ? (choosing = true) : save('zip'))}
     >
       Save all
     </button>
-    <button class="quiet" onclick={() => exportResults(rows)}>Export results</button>
-    <button class="quiet" onclick={() => copyLinks(rows)}>Copy links</button>
-    {#if saved > 0}<button class="quiet" onclick={() => exportSums(rows)}>SHA256SUMS</button>{/if}
+    <button class="quiet" onclick={() => send('exportResults', { rows })}>Export results</button>
+    <button class="quiet" onclick={copyLinks}>Copy links</button>
+    {#if saved > 0}<button class="quiet" onclick={() => send('exportSums', { rows })}>SHA256SUMS</button>{/if}
     {#if selected.length > 0}
       <span class="hint">of the selection</span>
     {:else if filter.active}
@@ -57,10 +66,10 @@
       </button>
     </p>
     {#if closesAt !== undefined}<ClosingNote endsAt={closesAt} />{/if}
-  {:else if complete >= SEVERAL && canPickFolder() && !host.savesItself && folders.all.length === 0}
+  {:else if complete >= SEVERAL && folders.state.canPickFolder && !host.savesItself && folders.all.length === 0}
     <p class="hint">
       Files can save themselves as they finish.
-      <button class="link" onclick={() => folders.choose()}>Choose a folder for them</button>
+      <button class="link" onclick={() => send('chooseFolder', {})}>Choose a folder for them</button>
     </p>
   {/if}
 </div>
@@ -72,8 +81,8 @@
       unfinished ones are left out.
     </p>
     <div class="buttons">
-      <button class="primary" onclick={() => save(saveAllToFolder)}>Save to folder</button>
-      <button onclick={() => save(saveAllAsZip)}>Save as ZIP</button>
+      <button class="primary" onclick={() => save('folder')}>Save to folder</button>
+      <button onclick={() => save('zip')}>Save as ZIP</button>
     </div>
   </Modal>
 {/if}

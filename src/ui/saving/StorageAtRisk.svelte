@@ -1,6 +1,6 @@
 <!-- @component Asks for persistent storage as soon as much is at stake: sizes are known with the first reply. -->
 <script lang="ts">
-  import { cannotBeProtected, isServedByCommand } from '../../hosts/web/moving/address';
+  import { host } from '../client/host';
   import { library } from '../state/library.svelte';
   import { storage } from '../state/storage.svelte';
   import { summary } from '../state/summary.svelte';
@@ -12,7 +12,7 @@
   const atStake = $derived((summary.progress.bytesLeft ?? 0) + (storage.usage ?? 0));
   // Where the other address is sure to be there, the move is offered while it is still small.
   let canMove = $state(false);
-  if (cannotBeProtected) void isServedByCommand().then((served) => (canMove = served));
+  void host.move?.isReady().then((served) => (canMove = served));
   const matters = $derived(atStake >= LARGE || (canMove && library.rows.length > 0));
 
   function later(): void {

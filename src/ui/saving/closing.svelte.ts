@@ -17,14 +17,14 @@ class Closing {
   }
 
   async follow(key: string, bytes: number, closed: Promise<void>): Promise<void> {
-    if (bytes < SLOW_TO_CLOSE) return closed;
+    if (bytes < SLOW_TO_CLOSE) return;
     const start = performance.now();
     this.endsAt.set(key, start + this.expectedMs(bytes));
-    await closed.finally(() => this.endsAt.delete(key));
     try {
+      await closed.finally(() => this.endsAt.delete(key));
       localStorage.setItem(PACE, String((performance.now() - start) / (bytes / GiB)));
     } catch {
-      // The file is saved all the same.
+      // The save tells of its own failure, and the pace is only an estimate.
     }
   }
 }

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { exportQueue } from '../saving/export-queue';
   import { library } from '../state/library.svelte';
+  import { send } from '../client/send';
 
   const app = JSON.stringify(encodeURI(new URL('./', location.href).href));
   const bookmarklet = `javascript:void open(${app}+'?url='+encodeURIComponent(getSelection().toString().trim()||location.href),'_blank','noopener')`;
@@ -15,6 +15,6 @@
   </p>
 {/if}
 <div class="buttons">
-  <button disabled={library.rows.length === 0} onclick={exportQueue}>Export queue</button>
+  <button disabled={library.rows.length === 0} onclick={() => send('exportQueue', {})}>Export queue</button>
   <span class="hint">A list for Import or aria2, without logins, headers or signatures.</span>
 </div>

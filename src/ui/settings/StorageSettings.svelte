@@ -1,7 +1,6 @@
 <script lang="ts">
-  import { canPickFolder } from '../saving/destinations';
-  import { EVERYTHING } from '../../save/destinations';
   import { host } from '../client/host';
+  import { send } from '../client/send';
   import { folders } from '../saving/folders.svelte';
   import KeepStorage from '../saving/KeepStorage.svelte';
   import { storage } from '../state/storage.svelte';
@@ -13,18 +12,18 @@
 <h3>Saving and storage</h3>
 {#if host.savesItself}
   <p>Each finished file is saved to the browser’s download folder, and its storage is freed.</p>
-{:else if canPickFolder()}
+{:else if folders.state.canPickFolder}
   <p>
     {#if folder}
-      Each finished file is saved to “{folder.folder.name}”, and its storage is freed.
+      Each finished file is saved to “{folder.name}”, and its storage is freed.
     {:else}
       Choose a folder, and each finished file is saved there and its storage freed. The browser refuses
       Downloads itself, but takes a folder inside it.
     {/if}
   </p>
   <div class="buttons">
-    <button onclick={() => folders.choose()}>Choose folder</button>
-    {#if folder}<button onclick={() => folders.forget(EVERYTHING)}>Stop saving there</button>{/if}
+    <button onclick={() => send('chooseFolder', {})}>Choose folder</button>
+    {#if folder}<button onclick={() => send('forgetFolder', {})}>Stop saving there</button>{/if}
   </div>
 {:else}
   <p>This browser cannot write to a folder, so each file is saved through its own downloads.</p>

@@ -1,16 +1,14 @@
 <!-- @component What concerns the whole app until the user acts: an update, or a folder that needs permission. -->
 <script lang="ts">
-  import { EVERYTHING } from '../../save/destinations';
   import { registration } from '../client/registration.svelte';
+  import { send } from '../client/send';
   import { folders } from '../saving/folders.svelte';
   import { saves } from '../saving/saves.svelte';
   import { library } from '../state/library.svelte';
 
   const unsaved = $derived(library.rows.filter(({ state }) => state !== 'saved'));
   const lapsed = $derived(
-    folders.all.filter(
-      ({ key, granted }) => !granted && unsaved.some(({ id }) => key === EVERYTHING || key === id),
-    ),
+    folders.all.filter(({ key, granted }) => !granted && unsaved.some(({ id }) => !key || key === id)),
   );
 </script>
 
@@ -32,9 +30,9 @@
   <div class="callout" role="status">
     <div class="buttons">
       <p>
-        The browser needs your permission again to write to “{folder.folder.name}”. Finished files wait here.
+        The browser needs your permission again to write to “{folder.name}”. Finished files wait here.
       </p>
-      <button onclick={() => folders.restore(folder)}>Allow folder</button>
+      <button onclick={() => send('allowFolder', { key: folder.key })}>Allow folder</button>
     </div>
   </div>
 {/each}

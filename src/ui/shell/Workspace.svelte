@@ -4,7 +4,7 @@
   import { onDrop, onPaste, takeLinksFromOutside } from '../add/ways-in';
   import { background } from '../client/background-fetch.svelte';
   import { host } from '../client/host';
-  import { wake } from '../client/send';
+  import { send, wake } from '../client/send';
   import { picking } from '../collections/picking.svelte';
   import Queue from '../list/Queue.svelte';
   import { folders } from '../saving/folders.svelte';
@@ -19,7 +19,10 @@
   import Welcome from './Welcome.svelte';
 
   void library.open();
-  void folders.refresh();
+  void folders.follow();
+  saves.follow();
+  picking.follow();
+  void send('saveFinished', {});
   storage.follow();
   wake();
   takeLinksFromOutside();
@@ -34,11 +37,6 @@
 
   $effect(() => (anyWithBrowser ? background.watch() : undefined));
   $effect(() => (unfinished ? host.watchWorker?.() : undefined));
-
-  $effect(() => {
-    if (library.loaded && folders.all.some(({ granted }) => granted))
-      void import('../saving/auto-save').then(({ saveFinished }) => saveFinished());
-  });
 </script>
 
 <svelte:document onvisibilitychange={() => document.hidden || wake()} />
@@ -65,8 +63,8 @@
     <SettingsDialog />
   {/await}
 {/if}
-{#each picking.current ? [picking.current] : [] as collection (collection)}
-  {#await import('../collections/Picker.svelte') then { default: Picker }}<Picker {collection} />{/await}
+{#each picking.current ? [picking.current] : [] as offer (offer)}
+  {#await import('../collections/Picker.svelte') then { default: Picker }}<Picker {offer} />{/await}
 {/each}
 <Presence />
 <Announcer />

@@ -7,7 +7,8 @@ import type { Removal } from '../../model/removal';
 import { DEFAULT_SETTINGS, type Settings } from '../../model/settings';
 import { on, query } from '../client/send';
 import { differencesOf } from './namesakes';
-import { rowOfDownload, rowOfGroup, rowKey, type Row } from './row';
+import { rowKey } from '../../model/row';
+import { rowOfDownload, rowOfGroup, type Row } from './row';
 
 /** The page's reactive copy of the app's list. */
 class Library {

@@ -1,4 +1,5 @@
 import type { DownloadState } from '../../model/status';
+import { rowKey } from '../../model/row';
 import type { Download } from '../../model/download';
 import { stateOfGroup, type Group } from '../../model/jobs/group';
 import { isUnreadPlaylist } from '../../model/jobs/video';
@@ -13,10 +14,6 @@ export interface Row {
   name: string;
   order: number;
   state: DownloadState;
-}
-
-export function rowKey(kind: Row['kind'], id: string): string {
-  return `${kind} ${id}`;
 }
 
 export function stateOfDownload(download: Download): DownloadState {

@@ -3,14 +3,14 @@
   import { hasAllSegments, type VideoGroup } from '../../model/jobs/group';
   import { isFinished } from '../../model/status';
   import { host } from '../client/host';
-  import { send } from '../client/send';
+  import { query, send } from '../client/send';
   import QueuePlace from '../details/QueuePlace.svelte';
   import GroupMap from '../list/GroupMap.svelte';
   import { startVideoOver } from '../list/discard';
   import ProblemNote from '../list/ProblemNote.svelte';
   import ReplaceLink from '../list/ReplaceLink.svelte';
   import RowFrame from '../list/RowFrame.svelte';
-  import { filesOf } from '../saving/save-group';
+  import { saveJob } from '../saving/save';
   import { proofOfGroup } from '../state/counts';
   import { library } from '../state/library.svelte';
   import { expectedSizeOf } from '../state/progress';
@@ -20,7 +20,6 @@
   import { startWords } from '../words/outlook';
   import { progressWords } from '../words/status';
   import { counted, formatCount, formatDuration, formatSize } from '../../text/units';
-  import { saveVideoByHand } from './save-video';
 
   const { group }: { group: VideoGroup } = $props();
   const { id, video } = $derived(group);
@@ -41,7 +40,9 @@
   $effect(() => {
     isKept = false;
     if (row.state === 'saved')
-      void filesOf(id).then((all) => (isKept = !all.some(({ download }) => isFreed(download))));
+      void query('filesOfJob', { id }).then(
+        (all) => (isKept = !all.some(({ download }) => isFreed(download))),
+      );
   });
 
   const resume = (): Promise<void> => send('resume', { targets: { groups: [id] } });
@@ -62,7 +63,7 @@
   {#snippet map()}<GroupMap {group} />{/snippet}
   {#snippet buttons()}
     {#if (row.state === 'complete' && !host.savesItself) || isKept}
-      <button class={{ tinted: !isKept }} onclick={() => saveVideoByHand(group)}>Save</button>
+      <button class={{ tinted: !isKept }} onclick={() => saveJob(group, { to: 'file' })}>Save</button>
     {:else if row.state === 'paused' && !view.detailed.has(row.key)}
       <button class="quiet" onclick={() => (view.replacing = id)}>Replace link</button>
     {/if}
@@ -79,7 +80,7 @@
         {#if row.state === 'waiting'}<button onclick={resume}>Try now</button>{/if}
         {@render steps()}
         {#if hasAllSegments(group) && problem.kind !== 'changed'}
-          <button onclick={() => saveVideoByHand(group)}>Save anyway</button>
+          <button onclick={() => saveJob(group, { to: 'file' })}>Save anyway</button>
         {/if}
       </ProblemNote>
     {/if}

@@ -10,7 +10,8 @@ import { readSite } from '../../../src/jobs/site/export/site';
 import { exportOf } from '../../../src/jobs/site/export/site-export';
 import { Database } from '../../../src/storage/idb/database';
 import { createStorage } from '../../../src/storage/idb/storage';
-import { clock as realClock, createHasher } from '../../../src/hosts/browser/worker/platform';
+import { clock as realClock } from '../../../src/hosts/browser/clock';
+import { createHasher } from '../../../src/hosts/browser/worker/platform';
 
 export const H = 'http://h.test';
 export const page = (...links) => ({ body: links.map((link) => `<a href="${link}">`).join('') });

@@ -5,7 +5,7 @@ import { parseManifest } from '../../../src/formats/web/site-manifest';
 import { isUnedited } from '../../../src/jobs/site/export/earlier-export';
 import { readSite } from '../../../src/jobs/site/export/site';
 import { exportOf } from '../../../src/jobs/site/export/site-export';
-import { brokenLinks } from '../../../src/ui/reap/broken-links';
+import { brokenLinks } from '../../../src/app/sites/broken-links';
 import { H, page, sha256, startRig } from './crawl-rig';
 
 const PAGES = 14;

@@ -4,8 +4,8 @@ import { looksLikeAction } from '../../../src/jobs/site/links/actions';
 import { naturalPath } from '../../../src/jobs/site/export/local-paths';
 import { createCookieJar } from '../../../src/net/cookie-jar';
 import { holdsLogin } from '../../../src/net/held-login';
-import { brokenLinks, brokenLinksTable, uncheckedNote } from '../../../src/ui/reap/broken-links';
-import { failureOf, stopText } from '../../../src/ui/reap/words';
+import { brokenLinks, brokenLinksTable, uncheckedAmong } from '../../../src/app/sites/broken-links';
+import { failureOf, stopText, uncheckedNote } from '../../../src/ui/reap/words';
 import { H, page, startRig } from './crawl-rig';
 
 // It reads the page's state.
@@ -211,7 +211,7 @@ test('Broken links lose only known secrets, and say what was not checked', async
     [`${H}/view.php?article=upgrading`, 'Not found (404)', H + post],
     [`${H}/x?id=7`, 'Not found (404)', H + post],
   ]);
-  expect(uncheckedNote(addresses)).toBe('Links outside the scope (1) were not checked.');
+  expect(uncheckedNote(uncheckedAmong(addresses))).toBe('Links outside the scope (1) were not checked.');
 });
 
 test.each(['not-found', 'refused', 'bad-redirect', 'gone', 'forbidden', 'page-instead'])(

@@ -2,7 +2,8 @@ import { startService, type Service, type ServicePorts } from '../../../app/serv
 import { NEWS_CHANNEL } from '../../../model/command';
 import { Database } from '../../../storage/idb/database';
 import { createStorage } from '../../../storage/idb/storage';
-import { clock, createHasher } from './platform';
+import { clock } from '../clock';
+import { createHasher } from './platform';
 
 /** What differs between the web app's service worker and the extension's background. */
 interface WorkerHost extends Pick<ServicePorts, 'createSend' | 'busy' | 'changed' | 'removed'> {

@@ -1,13 +1,11 @@
 import type { Download } from '../../../model/download';
-import { AutoSave } from '../../../save/auto-save';
-import { subfolderOf } from '../../../save/folder/subfolder';
-import { ChangedError, DamagedError } from '../../../model/read-errors';
+import type { AutoSave } from '../../../save/auto-save';
+import { unattendedSaving } from '../../../app/saving/unattended';
 import type { Service } from '../../../app/service/service';
 import { browserDownloads, groupDownloads } from './browser-downloads';
 import { idbWritten } from '../../../storage/idb/written';
-import { clock } from '../../browser/worker/platform';
+import { clock } from '../../browser/clock';
 
-const written = idbWritten();
 let autoSave: AutoSave | undefined;
 const held = new Map<string, Promise<unknown>>();
 
@@ -26,21 +24,14 @@ export async function saveFinished(
   { storage, commands }: Service,
   downloads: readonly Download[],
 ): Promise<void> {
-  autoSave ??= new AutoSave({
+  autoSave ??= unattendedSaving({
     storage,
-    saved: commands.saved,
+    commands,
     locks: navigator.locks,
     clock,
-    placeOf: async (group) =>
-      group?.kind === 'collection'
-        ? { destination: groupDownloads, prefix: `${await subfolderOf(written, group)}/` }
-        : { destination: browserDownloads, prefix: '' },
-    async failed({ key, generation }, error) {
-      if (error instanceof DamagedError) await commands.damaged(error.chunk);
-      // One that has changed comes up again when it is complete.
-      else if (!(error instanceof ChangedError))
-        await commands.saveFailed({ key, generation, cause: (error as Error).message });
-    },
+    written: idbWritten(),
+    files: browserDownloads,
+    collections: groupDownloads,
   });
   await Promise.all(downloads.map(({ key }) => held.get(key)));
   return autoSave.enqueue(downloads);

@@ -1,4 +1,5 @@
 import { adding } from '../../../ui/add/adding';
+import { send } from '../../../ui/client/send';
 import { view } from '../../../ui/state/view.svelte';
 import { headersOfClick, headersOfPlayer } from '../sites';
 import { readTab } from './read-tab';
@@ -21,6 +22,6 @@ export async function runPageTask(): Promise<void> {
       ...links.map((each) => ({ ...each, headers: headersOfClick(each.page, each.url) })),
       ...playlists.map((each) => ({ ...each, headers: headersOfPlayer(each.page, each.url) })),
     ];
-    (await import('../../../ui/collections/pick-from-page')).pickFromLinks(tab, found);
+    await send('offerFromLinks', { page: tab, links: found });
   }
 }

@@ -1,4 +1,6 @@
 import { HEARTBEAT, type CommandResult } from '../../../model/command';
+import { cannotBeProtected, isServedByCommand } from '../moving/address';
+import { move } from '../moving/move.svelte';
 import { ProblemError } from '../../../model/problem';
 import { library } from '../../../ui/state/library.svelte';
 import type { PageHost } from '../../../ui/client/host';
@@ -29,6 +31,15 @@ async function connect(): Promise<Post> {
 
 /** The web app, whose engine runs in a service worker. */
 export const webHost: PageHost = {
+  move: cannotBeProtected
+    ? {
+        get share() {
+          return move.share;
+        },
+        isReady: isServedByCommand,
+        run: () => move.run(),
+      }
+    : undefined,
   needsTab: true,
   savesItself: false,
   keepsStorage: false,

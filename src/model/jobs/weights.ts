@@ -1,5 +1,5 @@
 import { groupBy } from '../../lib/group-by';
-import type { ListedFile } from '../../model/jobs/listing';
+import type { ListedFile } from './listing';
 
 /** One form of a model's weights: a format, in one precision. */
 export interface Weights {

@@ -1,27 +1,20 @@
 import type { Collection, HostAnswer, ListedFile } from '../../model/jobs/listing';
 import { changesBetween, vanishedFolders, type ListingChanges } from '../../model/jobs/listing-changes';
+import { weightsIn } from '../../model/jobs/weights';
 import { takenOf } from '../../save/collection/folder';
 import type { Picks } from '../../storage/written';
-import { send } from '../client/send';
-import { storage } from '../state/storage-reader';
-import { weightsIn } from './weights';
-import { written } from '../saving/destinations';
-
-/** A collection, held against what was taken of it before. The picker shows it, and an update acts on it. */
-export interface Review {
-  collection: Collection;
-  earlier: Picks;
-  changes: ListingChanges;
-}
+import type { Context } from '../family';
+import type { Review } from '../interface/collections';
 
 const AT_ONCE = 8;
 
-export async function reviewOf(listed: Collection, signal: AbortSignal): Promise<Review> {
+export async function reviewOf(context: Context, listed: Collection, signal?: AbortSignal): Promise<Review> {
+  const disk = context.saver.disk;
   const earlier: Picks = listed.loose
     ? { files: [], gone: [] }
-    : { ...(await written.picks(listed.id)), files: await takenOf({ storage, written }, listed.id) };
+    : { ...(await disk.written.picks(listed.id)), files: await takenOf(disk, listed.id) };
   const vanished = vanishedFolders(changesBetween(earlier, listed).gone, listed.files);
-  const answers = await askHost(earlier, [...vanished.values()], signal);
+  const answers = await askHost(context, earlier, [...vanished.values()], signal);
   const refused = [...vanished]
     .filter(([, file]) => answers.get(file) === 'refused')
     .map(([path]) => ({ path, reason: 'the server refuses this folder' }));
@@ -34,22 +27,21 @@ export async function reviewOf(listed: Collection, signal: AbortSignal): Promise
   };
 }
 
-/** The changes, once the host has been asked about the files of which the listing says too little. */
-export async function settledChanges(
-  { collection, earlier, changes }: Review,
-  signal: AbortSignal,
-): Promise<ListingChanges> {
-  return changesBetween(earlier, collection, await askHost(earlier, changes.unsure, signal));
+export async function fullReviewOf(context: Context, review: Review, signal?: AbortSignal): Promise<Review> {
+  const { collection, earlier, changes } = review;
+  const answers = await askHost(context, earlier, changes.unsure, signal);
+  return { ...review, changes: changesBetween(earlier, collection, answers) };
 }
 
 async function askHost(
+  { send }: Context,
   { files }: Picks,
   paths: string[],
-  signal: AbortSignal,
+  signal?: AbortSignal,
 ): Promise<Map<string, HostAnswer>> {
   const links = new Map(files.map(({ path, url }) => [path, url]));
   const answers = new Map<string, HostAnswer>();
-  for (let from = 0; from < paths.length && !signal.aborted; from += AT_ONCE) {
+  for (let from = 0; from < paths.length && !signal?.aborted; from += AT_ONCE) {
     const some = paths.slice(from, from + AT_ONCE);
     const given = await send('askHost', { keys: some.map((path) => links.get(path)!) });
     for (const [index, path] of some.entries()) answers.set(path, given[index]!);

@@ -1,19 +1,17 @@
 import { unusable } from '../../formats/unusable';
-import { MiB } from '../../lib/bytes';
-import { batchesOf } from '../../lib/batches';
 import { manifestsIn, remainsIn } from '../../jobs/site/export/earlier-export';
-import { send } from '../client/send';
-import { saves } from '../saving/saves.svelte';
-import { rowKey } from '../state/row';
-import type { Fields } from './form-fields';
+import { batchesOf } from '../../lib/batches';
+import { MiB } from '../../lib/bytes';
+import { rowKey } from '../../model/row';
 import type { Folder } from '../../storage/folder';
+import type { Context } from '../family';
 
 const BATCH = { files: 64, bytes: 32 * MiB };
 
-/** Takes in each export in the folder, then has the server asked only for what the folder lacks or has outdated. */
 export async function rescan(
+  { send, saver }: Context,
   root: Folder,
-  { fast, browserLogin }: Pick<Fields, 'fast' | 'browserLogin'>,
+  { fast, browserLogin = false }: { fast?: boolean; browserLogin?: boolean },
 ): Promise<void> {
   const manifests = await manifestsIn(root);
   if (manifests.length === 0)
@@ -25,7 +23,7 @@ export async function rescan(
     const files = [...new Map([...earlier, ...latest].map((file) => [file.url, file])).values()];
     const { id } = await send('reap', { start, options: { ...options, browserLogin }, fast, restoring });
     const total = files.reduce((sum, { size }) => sum + size, 0);
-    const isDone = await saves.run(rowKey('group', id), total, async ({ signal, advance }) => {
+    const isDone = await saver.saves.run(rowKey('group', id), total, async ({ signal, advance }) => {
       let storing: Promise<void> | undefined;
       for (const batch of batchesOf(files, ({ size }) => size, BATCH)) {
         // A batch is read, all its files at once, while the one before it is stored.

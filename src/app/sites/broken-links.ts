@@ -1,11 +1,7 @@
 import { textToShare, withoutKnownSecrets } from '../../formats/links/link-secrets';
 import type { Problem } from '../../model/problem';
 import { countedAs, type Address } from '../../model/jobs/reap-address';
-import { formatCount } from '../../text/units';
-
-export interface ListedAddress extends Address {
-  linkedFrom: string[];
-}
+import type { ListedAddress } from '../interface/sites';
 
 /** Each with every page that this run found to link to it. */
 export function brokenLinks(addresses: Address[]): ListedAddress[] {
@@ -30,11 +26,9 @@ export function brokenLinksTable(
   return [['link', 'cause', 'linked from'], ...rows];
 }
 
-/** What the list of broken links cannot speak for. */
-export function uncheckedNote(addresses: Address[]): string | undefined {
-  const skipped = addresses.filter((address) => countedAs(address) === 'skipped');
-  const outside = skipped.filter(({ reason }) => reason === 'scope').length;
-  return outside > 0 ? `Links outside the scope (${formatCount(outside)}) were not checked.` : undefined;
+/** How many links lie outside the scope, for which the list of broken links cannot speak. */
+export function uncheckedAmong(addresses: Address[]): number {
+  return addresses.filter((address) => countedAs(address) === 'skipped' && address.reason === 'scope').length;
 }
 
 export function withPages(address: Address, pages: string[] = []): ListedAddress {

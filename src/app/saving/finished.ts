@@ -1,0 +1,172 @@
+import { segmentsOf } from '../../formats/files/paths';
+import type { Watch } from '../../lib/content';
+import type { News } from '../../model/command';
+import { storedBytes, type Download } from '../../model/download';
+import { stateOfGroup, type Group } from '../../model/jobs/group';
+import { problemOf } from '../../model/problem';
+import { rowKey } from '../../model/row';
+import { AutoSave, type Place } from '../../save/auto-save';
+import { collectionDestination } from '../../save/collection/folder';
+import { folderDestination } from '../../save/folder/destination';
+import { prefixIn } from '../../save/folder/subfolder';
+import type { Destination } from '../../save/save';
+import type { Folder } from '../../storage/folder';
+import type { Context } from '../family';
+import { mendsItself, takeFailure, tellFailure } from './failure';
+import { finishUpdate } from './update';
+
+type Work = (watch: Watch) => Promise<void>;
+
+const RETRY = { command: 'saveFinished', input: {} } as const;
+const keyOf = ({ key }: Pick<Download, 'key'>): string => rowKey('download', key);
+const jobKeyOf = ({ groups }: Download): string => rowKey('group', groups[0] ?? '');
+
+/** Saves finished files to the remembered folders, without being asked each time. */
+export class Finished {
+  private readonly autoSave: AutoSave;
+  /** Jobs and paths whose file the user has agreed to replace. Each holds for one replacement. */
+  private readonly agreed = new Set<string>();
+
+  constructor(private readonly context: Context) {
+    const { storage, locks, clock, send } = context;
+    this.autoSave = new AutoSave({
+      storage,
+      locks,
+      clock,
+      saved: (input) => send('saved', input),
+      placeOf: (job) => this.placeOf(job),
+      around: (download, work) => this.around(download, work),
+      aroundVideo: (job, work) => this.aroundVideo(job, work),
+      failed: (download, error) => this.failed(download, error),
+    });
+    context.subscribe((event) => event.kind === 'news' && this.hear(event.news));
+  }
+
+  enqueue(downloads: readonly Download[]): void {
+    this.autoSave
+      .enqueue(downloads)
+      .catch((error: unknown) =>
+        this.context.emit({ kind: 'notice', notice: { kind: 'problem', problem: problemOf(error) } }),
+      );
+  }
+
+  /** Takes up every finished file and every update that was cut short, as when a folder has been chosen or allowed. */
+  async takeUp(): Promise<void> {
+    const { saver, storage, list } = this.context;
+    saver.saves.held.clear();
+    saver.stuck = false;
+    saver.inTheWay.clear();
+    saver.tell();
+    this.finishUpdates(list.groups.values());
+    this.enqueue(await storage.downloadsIn(['complete']));
+  }
+
+  replaceInTheWay(job: string): Promise<void> {
+    for (const path of this.context.saver.inTheWay.get(job) ?? []) this.agreed.add(`${job} ${path}`);
+    return this.takeUp();
+  }
+
+  private hear({ downloads, removed, groups, removals }: News): void {
+    const { saver, list } = this.context;
+    for (const key of removed) saver.saves.held.delete(keyOf({ key }));
+    if (saver.folders.all.length === 0) return;
+    const complete = downloads.filter(({ status }) => status.state === 'complete');
+    if (complete.length > 0) this.enqueue(complete);
+    // An Undo may have brought a job back.
+    this.finishUpdates(removals ? list.groups.values() : groups);
+  }
+
+  private finishUpdates(jobs: Iterable<Group>): void {
+    const { context } = this;
+    for (const job of jobs) {
+      if (job.kind !== 'collection' || stateOfGroup(job) !== 'saved') continue;
+      finishUpdate(context, job).catch(async (error: unknown) => {
+        const row = { key: rowKey('group', job.id), name: `The update of ${job.name}`, retry: RETRY };
+        tellFailure(context, row, await takeFailure(context, error));
+      });
+    }
+  }
+
+  private async placeOf(job?: Group): Promise<Place | undefined> {
+    const { saver, destinations } = this.context;
+    const remembered = saver.folders.of(job?.id);
+    if (!remembered?.granted) return undefined;
+    if (job?.kind !== 'collection')
+      return { destination: this.tellingOfNewNames(remembered.folder), prefix: '' };
+    return {
+      destination: this.notingWhatIsInTheWay(remembered.folder, job.id),
+      prefix: await prefixIn(destinations.written, remembered, job),
+    };
+  }
+
+  private async around(download: Download, work: Work): Promise<void> {
+    const { saves, folders } = this.context.saver;
+    const key = keyOf(download);
+    if (saves.held.has(key)) return;
+    if (!download.listed) return saves.beside(jobKeyOf(download), work);
+    // Locked until it is recorded as saved, so that a save by hand cannot come between.
+    if (folders.of()?.granted || download.groups.length > 0)
+      await saves.alone(key, async () => saves.held.has(key) || saves.show(key, storedBytes(download), work));
+  }
+
+  private async aroundVideo({ id, tally }: Group, work: Work): Promise<void> {
+    const { saves, folders } = this.context.saver;
+    const key = rowKey('group', id);
+    if (!folders.of(id)?.granted || saves.held.has(key)) return;
+    await saves.run(key, tally.stored, (watch) =>
+      work(watch).catch((error) => (watch.signal.aborted ? undefined : Promise.reject(error))),
+    );
+  }
+
+  private async failed(download: Download, error: unknown): Promise<void> {
+    const { context } = this;
+    const { saver } = context;
+    const wasCancelled = saver.saves.held.has(keyOf(download));
+    if (wasCancelled) return;
+    const cause = await takeFailure(context, error);
+    if (cause.failure === 'overtaken') return;
+    // A lapsed permission shows by itself, and allowing it takes the file up again.
+    if (cause.failure === 'not-allowed' && (await saver.folders.lapsed([undefined, ...download.groups])))
+      return;
+    if (!mendsItself(cause)) {
+      saver.saves.held.add(keyOf(download));
+      saver.stuck = true;
+      saver.tell();
+    }
+    const key = download.listed ? keyOf(download) : jobKeyOf(download);
+    tellFailure(context, { key, name: download.name, retry: RETRY }, cause);
+  }
+
+  private notingWhatIsInTheWay(root: Folder, job: string): Destination {
+    const { saver } = this.context;
+    const folder = collectionDestination(this.context.saver.disk, root, job, (path) =>
+      this.agreed.delete(`${job} ${path}`),
+    );
+    return {
+      ...folder,
+      async write(entry, watch) {
+        const given = await folder.write(entry, watch);
+        const known = saver.inTheWay.get(job) ?? [];
+        if (given === undefined && !known.includes(entry.path)) {
+          saver.inTheWay.set(job, [...known, entry.path]);
+          saver.tell();
+        }
+        return given;
+      },
+    };
+  }
+
+  private tellingOfNewNames(root: Folder): Destination {
+    const { emit } = this.context;
+    const folder = folderDestination(this.context.saver.disk, root);
+    return {
+      ...folder,
+      async write(entry, watch) {
+        const given = await folder.write(entry, watch);
+        if (given !== undefined && given !== segmentsOf(entry.path).join('/'))
+          emit({ kind: 'notice', notice: { kind: 'saved-renamed', path: entry.path, given } });
+        return given;
+      },
+    };
+  }
+}

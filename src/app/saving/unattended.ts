@@ -1,0 +1,34 @@
+import { AutoSave } from '../../save/auto-save';
+import { subfolderOf } from '../../save/folder/subfolder';
+import type { Destination } from '../../save/save';
+import type { Written } from '../../storage/written';
+import type { Context } from '../family';
+import { mendsItself, takeFailure } from './failure';
+
+export interface UnattendedPorts extends Pick<Context, 'storage' | 'locks' | 'clock'> {
+  commands: Pick<Context['commands'], 'saved' | 'saveFailed' | 'damaged'>;
+  written: Written;
+  /** Takes single files and videos. */
+  files: Destination;
+  /** Takes a collection's files, whose paths begin with its subfolder. */
+  collections: Destination;
+}
+
+/** Saves finished files where no user is there to ask or tell. A failure goes on the download's own record. */
+export function unattendedSaving(ports: UnattendedPorts): AutoSave {
+  const { storage, locks, clock, commands, written } = ports;
+  return new AutoSave({
+    storage,
+    locks,
+    clock,
+    saved: commands.saved,
+    placeOf: async (job) =>
+      job?.kind === 'collection'
+        ? { destination: ports.collections, prefix: `${await subfolderOf(written, job)}/` }
+        : { destination: ports.files, prefix: '' },
+    async failed({ key, generation }, error) {
+      if (mendsItself(await takeFailure(ports, error))) return;
+      await commands.saveFailed({ key, generation, cause: (error as Error).message });
+    },
+  });
+}

@@ -1,0 +1,3 @@
+import { idbAdditions } from '../../storage/idb/additions';
+
+export const additions = idbAdditions();
