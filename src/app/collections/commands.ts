@@ -1,4 +1,3 @@
-import { unusable } from '../../formats/unusable';
 import { filesAmong } from '../../formats/web/linked-files';
 import { filesIn } from '../../jobs/entries/row-files';
 import type { Performers } from '../../model/command';
@@ -6,7 +5,7 @@ import { ProblemError } from '../../model/problem';
 import { currentLink } from '../../model/sources';
 import type { Context } from '../family';
 import type { CollectionCommands, CollectionQueries } from '../interface/collections';
-import { pick, refreshCollection } from './pick';
+import { pick, pickAsBefore } from './pick';
 import { fullReviewOf, reviewOf } from './review';
 
 export function collectionCommands(context: Context): Performers<CollectionCommands & CollectionQueries> {
@@ -31,13 +30,10 @@ export function collectionCommands(context: Context): Performers<CollectionComma
       emit({ kind: 'offer', offer: { collection } });
     },
 
-    async refresh({ id, options, ...run }) {
-      const job = (await storage.groups()).find((other) => other.id === id);
-      if (!job) return false;
-      if (job.kind === 'video') throw unusable('A video cannot be refreshed. Start it over instead.');
-      if (job.kind === 'collection') return refreshCollection(context, job);
-      await send('reap', { start: job.link.url, options: { ...job.selection, ...options }, ...run });
-      return true;
+    async refresh(input) {
+      // Only a collection answers, with a listing that has yet to be picked from.
+      const listed = await send('refresh', input);
+      return !listed || pickAsBefore(context, listed);
     },
   };
 }

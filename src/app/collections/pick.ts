@@ -1,8 +1,7 @@
 import { unusable } from '../../formats/unusable';
 import { filesIn, pathsOf } from '../../jobs/entries/row-files';
 import { isFreed, type FileSpec, type Given } from '../../model/download';
-import type { CollectionGroup } from '../../model/jobs/group';
-import type { ListedFile } from '../../model/jobs/listing';
+import type { Collection, ListedFile } from '../../model/jobs/listing';
 import { dropsMost } from '../../model/jobs/listing-changes';
 import { keyOf } from '../../model/link';
 import { makeWay } from '../../save/collection/folder';
@@ -23,7 +22,7 @@ export async function pick(
   const { folders } = context.saver;
   const disk = context.saver.disk;
   const { collection, earlier, changes } = review;
-  const { id, name, link } = collection;
+  const { id, name, link, leftOut } = collection;
   const picked = withGivenChecksum(input.picked, fromRow?.given);
   if (dropsMost(earlier, changes))
     if (!(await ask({ kind: 'drop-most', gone: changes.gone, of: earlier.files.length }))) return false;
@@ -54,7 +53,7 @@ export async function pick(
     if (place) await makeWay(disk, place.folder, place.prefix, id, picks);
     // With nothing to fetch and no row, no save will follow to finish the update.
     if (files.length + members.length === 0) return deleteDropped(context, collection);
-    await send('addGroup', { id, name, link, selection: { declined: picks.declined }, files, drop });
+    await send('addGroup', { id, name, link, leftOut, selection: { declined: picks.declined }, files, drop });
     emit({ kind: 'job-started', job: id });
   });
   const skipped = wanted.length - files.length;
@@ -68,16 +67,13 @@ export async function pick(
 }
 
 /** Picks again what was taken before, and what is new unless its like was declined. */
-export async function refreshCollection(context: Context, job: CollectionGroup): Promise<boolean> {
-  const listed = await context.send('expand', { link: job.link });
-  if ('file' in listed || listed.id !== job.id)
-    throw unusable(`The link of ${job.name} no longer names the same files. Add it again to pick from them.`);
+export async function pickAsBefore(context: Context, listed: Collection): Promise<boolean> {
   const review = await fullReviewOf(context, await reviewOf(context, listed));
   const { collection, earlier, changes } = review;
   const destroys = changes.changed.length + changes.gone.length + changes.unsure.length > 0;
-  if (destroys && !(await context.ask({ kind: 'update', name: job.name, changes }))) return false;
+  if (destroys && !(await context.ask({ kind: 'update', name: listed.name, changes }))) return false;
   const taken = new Set(earlier.files.map(({ path }) => path));
-  const declined = new Set(job.selection.declined);
+  const declined = new Set(changes.declined);
   const picked = collection.files.filter(
     ({ path, unlikely }) => taken.has(path) || !(unlikely || declined.has(path)),
   );

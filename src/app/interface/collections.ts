@@ -1,8 +1,8 @@
 import type { FoundLink } from '../../formats/web/linked-files';
 import type { Download, Given } from '../../model/download';
+import type { Refresh } from '../../model/jobs/commands';
 import type { Collection, ListedFile } from '../../model/jobs/listing';
 import type { ListingChanges } from '../../model/jobs/listing-changes';
-import type { Reap, ReapOptions } from '../../model/jobs/reap';
 import type { Picks } from '../../storage/written';
 
 /** Files that wait for the user to pick from them. */
@@ -37,13 +37,8 @@ export interface CollectionCommands {
   offerFromRow(input: { key: string }): void;
   /** Offers the files among the links of a page that has been read elsewhere, as in a tab. */
   offerFromLinks(input: { page: { url: string; title?: string }; links: readonly FoundLink[] }): void;
-  /**
-   * Brings a collection or a site up to date, from the link and the selection that it stores. False if the user drew
-   * back. The rest is for a site: `options` are changes to its own.
-   */
-  refresh(
-    input: { id: string; options?: Partial<ReapOptions> } & Pick<Reap, 'fast' | 'acceptsLoss'>,
-  ): boolean;
+  /** Brings any job up to date, from the link and the selection that it stores. False if the user drew back. */
+  refresh(input: { id: string } & Refresh): boolean;
 }
 
 export interface CollectionQueries {
