@@ -110,15 +110,21 @@ test('what was declined stays unticked, and a second folder is not blamed on the
   await expect(box('pytorch_model.bin')).not.toBeChecked();
   await app.button('Cancel').click();
 
-  await app.page.evaluate(() => {
-    window.showDirectoryPicker = async () =>
-      (await navigator.storage.getDirectory()).getDirectoryHandle('second', { create: true });
-  });
-  await app.row('tiny').press('Save to folder');
-  await expect(app.row('tiny').item).toContainText(
-    'Saved in “folder”. To have all of it in “second”, which lacks 2 files',
-  );
-  await expect(app.row('tiny').item).not.toContainText('does not match');
+  // The last has the same name as the first.
+  for (const path of [['second'], ['second', 'folder']]) {
+    await app.page.evaluate((names) => {
+      window.showDirectoryPicker = async () => {
+        let folder = await navigator.storage.getDirectory();
+        for (const name of names) folder = await folder.getDirectoryHandle(name, { create: true });
+        return folder;
+      };
+    }, path);
+    await app.row('tiny').press('Save to folder');
+    await expect(app.row('tiny').item).toContainText(
+      `Saved in “folder”. To have all of it in “${path.at(-1)}”, which lacks 2 files`,
+    );
+    await expect(app.row('tiny').item).not.toContainText('does not match');
+  }
 });
 
 test('on a disk that ignores case, a name that changes only in case keeps its file', async ({ app, own }) => {

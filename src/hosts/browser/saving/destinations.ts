@@ -3,8 +3,7 @@ import type { Destinations } from '../../../save/destinations';
 import type { Destination } from '../../../save/save';
 import type { Folder } from '../../../storage/folder';
 import { idbWritten } from '../../../storage/idb/written';
-import { pickedFile } from './file';
-import { BrowserFolder } from './folder';
+import type { BrowserFolder } from './folder';
 import { idOf, openRemembered } from './folder-store';
 
 const WRITING = { mode: 'readwrite' } as const;
@@ -24,8 +23,11 @@ const downloads: Destination = {
   },
 };
 
-const folderOf = async (handle: FileSystemDirectoryHandle): Promise<Folder> =>
-  new BrowserFolder(handle, await idOf(handle));
+async function folderOf(handle: FileSystemDirectoryHandle): Promise<Folder> {
+  const [{ BrowserFolder }, id] = await Promise.all([import('./folder'), idOf(handle)]);
+  return new BrowserFolder(handle, id);
+}
+
 const handleOf = (folder: Folder): FileSystemDirectoryHandle => (folder as BrowserFolder).handle;
 
 function unlessCancelled(error: unknown): undefined {
@@ -41,6 +43,8 @@ export function browserDestinations(): Destinations {
     canPickFile: () => typeof window.showSaveFilePicker === 'function',
     canPickFolder: () => typeof window.showDirectoryPicker === 'function',
     async pickFile(suggestedName) {
+      // Before the picker, which empties the file.
+      const { pickedFile } = await import('./file');
       const handle = await window.showSaveFilePicker({ suggestedName }).catch(unlessCancelled);
       return handle && pickedFile(handle);
     },
