@@ -9,7 +9,7 @@ import { removeFolder, scratchFolder } from '../servers/files';
 import { releasedBuild } from '../servers/released';
 import { inFreshBrowser } from './support/contenders';
 import { cpuSecondsOf, peakMemory } from './support/processes';
-import { interleaved, report } from './support/rounds';
+import { interleaved, NO_SLOWER, report } from './support/rounds';
 import { secondsFromClick, secondsOf } from './support/timing';
 
 test.use({ keepbytes: { flags: ['--allow-host', '127.0.0.1'] } });
@@ -85,8 +85,8 @@ test('reap: 5,000 pages, beside the last release', async ({ appHost, files, ngin
     });
   const old = await own(serveKeepbytes(['--allow-host', '127.0.0.1'], {}, releasedBuild()));
   const { released, now } = await interleaved({ released: by(old), now: by(appHost) });
-  report('× released', released.seconds / now.seconds, { atLeast: 2.5 });
-  report('processor time, released × this', released.cpu / now.cpu, { atLeast: 2.5 });
+  report('× released', released.seconds / now.seconds, NO_SLOWER);
+  report('processor time, released × this', released.cpu / now.cpu, NO_SLOWER);
 });
 
 test('reap: generated sites of 5,000 and 50,000 pages', async ({ appHost, files, nginx }) => {

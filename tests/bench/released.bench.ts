@@ -6,12 +6,12 @@ import { command } from '../browser/support/inspect';
 
 import { releasedApp } from '../servers/released';
 import { aria2, byChromium, inFreshBrowser, untilComplete } from './support/contenders';
-import { interleaved, report } from './support/rounds';
+import { interleaved, NO_SLOWER, report } from './support/rounds';
 import { secondsFromClick } from './support/timing';
 
-for (const [name, checked, atLeast] of [
-  ['complete', false, 2],
-  ['verified', true, 2.2],
+for (const [name, checked] of [
+  ['complete', false],
+  ['verified', true],
 ] as const)
   test(`uncapped: 1 GiB, until ${name}`, async ({ appHost, files, nginx, own }) => {
     const file = await files.random('loopback.bin', GiB);
@@ -22,7 +22,7 @@ for (const [name, checked, atLeast] of [
       keepbytes: by(appHost.url),
       released: by((await own(releasedApp())).url),
     });
-    report('× released', released.seconds / keepbytes.seconds, { atLeast });
+    report('× released', released.seconds / keepbytes.seconds, NO_SLOWER);
   });
 
 test('adding: 100,000 links', async ({ appHost, nginx, own }) => {
@@ -40,7 +40,7 @@ test('adding: 100,000 links', async ({ appHost, nginx, own }) => {
     keepbytes: by(appHost.url),
     released: by((await own(releasedApp())).url),
   });
-  report('× released', released.seconds / keepbytes.seconds, { atLeast: 4 });
+  report('× released', released.seconds / keepbytes.seconds, NO_SLOWER);
 });
 
 test.describe(() => {

@@ -5,7 +5,7 @@ import { serveKeepbytes } from '../servers/app';
 import { releasedBuild } from '../servers/released';
 import { aria2, inFreshBrowser } from './support/contenders';
 import { cpuSecondsOf } from './support/processes';
-import { interleaved, report } from './support/rounds';
+import { interleaved, NO_SLOWER, report } from './support/rounds';
 import { secondsOf } from './support/timing';
 
 const COUNT = Number(process.env.BENCH_FILES ?? 2000);
@@ -49,5 +49,5 @@ test('small files: 2,000 of 20 KB, with the relay', async ({ appHost, files, ngi
     aria: () => aria2(['--input-file', list.path], all),
   });
   report('× aria2', aria.seconds / keepbytes.seconds, { atLeast: 1 });
-  report('× released', released.seconds / keepbytes.seconds, { atLeast: 5 });
+  report('× released', released.seconds / keepbytes.seconds, NO_SLOWER);
 });

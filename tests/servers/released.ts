@@ -1,22 +1,37 @@
 import { execSync, spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { serveStatic } from './app';
 import { ROOT, TOOLS } from './programs';
 
-const RELEASED = '5829442';
+/** The released commits, by the version of the database that each stores. */
+export const RELEASES = { 1: '5829442', 2: 'f929ac2' } as const;
+const LATEST = RELEASES[2];
 
 export function hasHistory() {
-  return spawnSync('git', ['cat-file', '-e', RELEASED], { cwd: ROOT }).status === 0;
+  return Object.values(RELEASES).every(
+    (commit) => spawnSync('git', ['cat-file', '-e', commit], { cwd: ROOT }).status === 0,
+  );
 }
 
-/** The folder of the last release, which is checked out and built on first use. Pass it to `serveKeepbytes`. */
-export function releasedBuild() {
-  const folder = path.join(TOOLS, `keepbytes-${RELEASED}`);
-  if (existsSync(path.join(folder, 'dist/server/keepbytes.js'))) return folder;
-  mkdirSync(folder, { recursive: true });
-  execSync(`git archive ${RELEASED} | tar -x -C "${folder}"`, { cwd: ROOT });
-  execSync('npm ci --ignore-scripts --no-audit --no-fund && npm run build', { cwd: folder, stdio: 'pipe' });
+/** The folder of a release, which is checked out and built on first use. Pass it to `serveKeepbytes`. */
+export function releasedBuild(commit: string = LATEST) {
+  const folder = path.join(TOOLS, `keepbytes-${commit}`);
+  const isBuilt = () => existsSync(path.join(folder, 'dist/server/keepbytes.js'));
+  if (isBuilt()) return folder;
+  // Two test workers may get here at once, so each builds in a folder of its own.
+  mkdirSync(TOOLS, { recursive: true });
+  const own = mkdtempSync(`${folder}-`);
+  try {
+    execSync(`git archive ${commit} | tar -x -C "${own}"`, { cwd: ROOT });
+    execSync('npm ci --ignore-scripts --no-audit --no-fund && npm run build', { cwd: own, stdio: 'pipe' });
+    if (!isBuilt()) {
+      rmSync(folder, { recursive: true, force: true });
+      renameSync(own, folder);
+    }
+  } finally {
+    rmSync(own, { recursive: true, force: true });
+  }
   return folder;
 }
 

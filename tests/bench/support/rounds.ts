@@ -33,3 +33,6 @@ export function report(what: string, value: number, target: { atLeast: number } 
 function short(value: number) {
   return Number(value.toPrecision(value < 1000 ? 3 : 4));
 }
+
+/** For a ratio to the last release: no slower, but for the spread between runs. */
+export const NO_SLOWER = { atLeast: 0.9 };

@@ -21,10 +21,14 @@ export class ExtendedChromium {
   private attached?: Browser;
 
   /** `others` are the folders of extensions that were installed before it. On the screen `asksOn`, it asks where to save each file. */
-  static async launch({ others = [], asksOn }: { others?: string[]; asksOn?: Desktop } = {}) {
+  static async launch({
+    others = [],
+    asksOn,
+    build = builtExtension(),
+  }: { others?: string[]; asksOn?: Desktop; build?: string } = {}) {
     const browser = new ExtendedChromium();
     mkdirSync(browser.downloads);
-    cpSync(builtExtension(), browser.unpacked, { recursive: true });
+    cpSync(build, browser.unpacked, { recursive: true });
     browser.bare = await BareChromium.launch(
       [`--load-extension=${[...others, browser.unpacked].join()}`],
       {
