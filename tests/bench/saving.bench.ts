@@ -117,27 +117,34 @@ test('headline: 1 GiB with no cap, from the click to the file on disk', async ({
       rmSync(saved);
       return { seconds: download + save, download, save };
     });
-  const { keepbytes, unpicked, released, chromium, aria } = await interleaved({
+  const unpickedBy = (url: string) => () =>
+    inFreshBrowser(url, async (app) => {
+      await app.fill(link);
+      const download = await secondsFromClick(app.button('Download'), '[data-state=complete]');
+      let copy = '';
+      const save = await secondsOf(async () => {
+        const begun = app.page.waitForEvent('download');
+        await app.button('Use the browser’s downloads').click();
+        copy = await (await begun).path();
+      });
+      expect(await sha256OfFile(copy)).toBe(file.sha256);
+      return { seconds: download + save, download, save };
+    });
+  const old = await own(releasedApp());
+  const { keepbytes, unpicked, released, releasedUnpicked, chromium, aria } = await interleaved({
     keepbytes: by(appHost.url),
-    unpicked: () =>
-      inFreshBrowser(appHost.url, async (app) => {
-        await app.fill(link);
-        const download = await secondsFromClick(app.button('Download'), '[data-state=complete]');
-        let copy = '';
-        const save = await secondsOf(async () => {
-          const begun = app.page.waitForEvent('download');
-          await app.button('Use the browser’s downloads').click();
-          copy = await (await begun).path();
-        });
-        expect(await sha256OfFile(copy)).toBe(file.sha256);
-        return { seconds: download + save, download, save };
-      }),
-    released: by((await own(releasedApp())).url),
+    unpicked: unpickedBy(appHost.url),
+    releasedUnpicked: unpickedBy(old.url),
+    released: by(old.url),
     chromium: () => byChromium(appHost.url, link, file),
     aria: () => aria2([link], [file]),
   });
   report('× released', released.seconds / keepbytes.seconds, NO_SLOWER);
-  report('× released, through the browser’s downloads', released.seconds / unpicked.seconds, NO_SLOWER);
+  report(
+    '× released, through the browser’s downloads',
+    releasedUnpicked.seconds / unpicked.seconds,
+    NO_SLOWER,
+  );
   report('× Chromium', chromium.seconds / keepbytes.seconds, { atLeast: 1 });
   report('× aria2', aria.seconds / keepbytes.seconds, { atLeast: 1 });
 });

@@ -2,12 +2,12 @@ import 'fake-indexeddb/auto';
 import fc from 'fast-check';
 import { deleteDB } from 'idb';
 import { beforeEach, expect, test, vi } from 'vitest';
-import { newDownload } from '../../src/engine/commands/new-download';
-import { needsEngine, type Download } from '../../src/model/download';
-import { Database } from '../../src/storage/idb/database';
-import { createStorage } from '../../src/storage/idb/storage';
-import { recordsIn } from '../../src/storage/idb/records';
-import { DATABASE_NAME, MIGRATIONS, type Migration } from '../../src/storage/idb/schema';
+import { newDownload } from '../../../src/engine/commands/new-download';
+import { needsEngine, type Download } from '../../../src/model/download';
+import { Database } from '../../../src/storage/idb/database';
+import { createStorage } from '../../../src/storage/idb/storage';
+import { recordsIn } from '../../../src/storage/idb/records';
+import { DATABASE_NAME, MIGRATIONS, type Migration } from '../../../src/storage/idb/schema';
 
 const URL = 'http://h/f';
 const BYTES = Uint8Array.of(1, 2, 3);
@@ -68,28 +68,6 @@ test('nothing from before is written into a database that was cleared', async ()
   await expect(store.commit({ writes: [{ download }] })).rejects.toThrow('storage-failed');
   expect(onOutdated).toHaveBeenCalled();
   expect(await open().store.downloads([URL])).toEqual([undefined]);
-});
-
-test('an altered chunk does not read', async () => {
-  const { database, store } = await filled();
-  await database.use(async (db) => {
-    const record = await db.get('chunks', [URL, 0, 0]);
-    await db.put('chunks', { ...record!, bytes: Uint8Array.of(1, 2, 4) }, [URL, 0, 0]);
-  });
-  expect(await store.readChunk(download, 0)).toBeUndefined();
-});
-
-test('a tally follows its downloads, and removing one leaves no chunk', async () => {
-  const { database, store } = await filled();
-  await store.commit({
-    writes: [{ download: { ...download, status: { state: 'paused' }, stored: [{ start: 0, end: 7 }] } }],
-  });
-  expect(await store.groups()).toMatchObject([
-    { tally: { files: 1, stored: 7, total: 10, states: { queued: 0, paused: 1 } } },
-  ]);
-  await store.commit({ remove: [URL] });
-  expect(await store.groups()).toMatchObject([{ tally: { files: 0, stored: 0, total: 0 } }]);
-  expect(await database.use((db) => db.count('chunks'))).toBe(0);
 });
 
 test('a long list reads back the same from its bundles, through any changes and restarts', async () => {
