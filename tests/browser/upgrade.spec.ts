@@ -1,4 +1,6 @@
+import { rmSync } from 'node:fs';
 import path from 'node:path';
+import type { Download } from '../../src/model/download';
 import { builtExtension, serveStatic } from '../servers/app';
 import { Files } from '../servers/files';
 import { hashesOf, startHub } from '../servers/hugging-face';
@@ -16,9 +18,11 @@ import { install, leaveLongList, leaveRemoval, updateWebApp } from './support/up
 test.skip(!hasHistory(), 'needs the released commits');
 // The first run builds each release.
 test.describe.configure({ timeout: 300_000 });
+/** Only the latest release is built for every run. */
+const tagOf = (commit: string) => (commit === RELEASES[2] ? '' : ' @long');
 
 for (const commit of Object.values(RELEASES))
-  test(`the files, group and reap that ${commit} stored open whole, and nothing is fetched again`, async ({
+  test(`the files, group and reap that ${commit} stored open whole, and nothing is fetched again${tagOf(commit)}`, async ({
     chromium,
     files,
     link,
@@ -58,6 +62,8 @@ for (const commit of Object.values(RELEASES))
     await old.row('my-set').press('Pause');
     await old.row('my-set').until('paused');
     const before = await storedDownloads(old.page);
+    const settings = await old.page.evaluate(everything('settings'));
+    expect(settings).toMatchObject([{ value: { hostRules: [{ host: 'example.test', connections: 3 }] } }]);
 
     await updateWebApp(old, site);
     await old.row(paused).until('paused');
@@ -70,9 +76,7 @@ for (const commit of Object.values(RELEASES))
       name: 'keepbytes',
       version: 3,
     });
-    expect(await app.page.evaluate(everything('settings'))).toMatchObject([
-      { value: { hostRules: [{ host: 'example.test', connections: 3 }], connectionsPerHost: 6 } },
-    ]);
+    expect(await app.page.evaluate(everything('settings'))).toEqual(settings);
     expect(await app.row(complete).save()).toBe(complete.sha256);
     await app.row(paused).press('Resume');
     expect(await app.row(paused).save()).toBe(paused.sha256);
@@ -96,7 +100,6 @@ for (const commit of Object.values(RELEASES))
 
 test(`the long list, removal and videos that ${RELEASES[2]} stored go on`, async ({
   files,
-  link,
   nginx,
   openApp,
   own,
@@ -107,27 +110,26 @@ test(`the long list, removal and videos that ${RELEASES[2]} stored go on`, async
   const [last, unwanted] = [await files.random('last.bin', KiB), await files.random('unwanted.bin', KiB)];
   const streams = {
     whole: await makeStream(files.root, 'whole'),
-    half: await makeStream(files.root, 'half', { hue: 90, seconds: 30 }),
+    half: await makeStream(files.root, 'half', { hue: 90 }),
   };
-  const server = await nginx();
-  const slow = await link(server, { totalRate: 16 * KiB });
+  await files.write('hold', '');
+  const server = await nginx({
+    server: 'location = /half/index3.ts { if (-f $document_root/hold) { limit_rate 100; } }',
+  });
 
-  await app.add([server.url('whole/index.m3u8'), slow.url('half/index.m3u8'), server.url(unwanted)]);
+  await app.add([server.url('whole/index.m3u8'), server.url('half/index.m3u8'), server.url(unwanted)]);
   await app.row('whole.mp4').until('complete');
   await app.row(unwanted).until('complete');
-  const fetched = async () =>
-    (await storedDownloads(app.page)).filter(
-      (each) => each.state === 'complete' && each.groups[0]?.includes('/half/'),
-    );
-  await expect.poll(fetched).not.toEqual([]);
+  const whole = async () => (await storedDownloads(app.page)).filter(({ state }) => state === 'complete');
+  const isSegment = ({ sources }: Download) => sources[0]!.url.endsWith('.ts');
+  await expect.poll(async () => (await whole()).filter(isSegment)).toHaveLength(7);
   await app.row('half.mp4').press('Pause');
   await app.row('half.mp4').until('paused');
-  const kept = (await fetched()).map(({ sources }) => new URL(sources[0]!.url).pathname);
   const checks = [await leaveLongList(app, server, last), await leaveRemoval(app, server.url(unwanted))];
 
   await updateWebApp(app, site);
   const since = Date.now();
-  slow.reshape({});
+  rmSync(path.join(files.root, 'hold'));
   for (const check of checks) await check(app);
   expect(await app.row(last).save()).toBe(last.sha256);
   await app.row('half.mp4').until('paused');
@@ -140,52 +142,52 @@ test(`the long list, removal and videos that ${RELEASES[2]} stored go on`, async
     expect(await decoded(saved), name).toEqual(await decoded(playlist));
   }
   const asked = server.requests().filter(({ startedAt, path }) => startedAt > since && path.endsWith('.ts'));
-  expect(asked).not.toEqual([]);
-  expect(asked.filter(({ path }) => kept.includes(path) || path.startsWith('/whole/'))).toEqual([]);
+  expect(new Set(asked.map(({ path }) => path))).toEqual(new Set(['/half/index3.ts']));
 });
 
-test(`a collection that ${RELEASES[2]} saved and updated is updated again, around the user's edit`, async ({
-  openApp,
-  own,
-}) => {
-  const site = (await own(new Files())).root;
-  install(path.join(releasedBuild(RELEASES[2]), 'dist/app'), site);
-  const app = await openApp((await own(serveStatic(site))).url);
-  const first = {
-    'config.json': '{}',
-    'notes.txt': 'theirs',
-    'a.bin': seededBytes(200_000, 1),
-    'deep/b.bin': seededBytes(200_000, 2),
-  };
-  const second = { ...first, 'a.bin': seededBytes(200_000, 3) };
-  const third = {
-    ...second,
-    'a.bin': seededBytes(200_000, 4),
-    'config.json': '{ "new": 1 }',
-    'notes.txt': 'theirs, changed',
-  };
-  const hub = await own(startHub(first));
-  const update = async (repository: typeof first, inFolder = repository) => {
-    hub.commit(repository);
+for (const commit of Object.values(RELEASES))
+  test(`a collection that ${commit} saved and updated is updated again, around the user's edit${tagOf(commit)}`, async ({
+    openApp,
+    own,
+  }) => {
+    const site = (await own(new Files())).root;
+    install(path.join(releasedBuild(commit), 'dist/app'), site);
+    const app = await openApp((await own(serveStatic(site))).url);
+    const first = {
+      'config.json': '{}',
+      'notes.txt': 'theirs',
+      'a.bin': seededBytes(200_000, 1),
+      'deep/b.bin': seededBytes(200_000, 2),
+    };
+    const second = { ...first, 'a.bin': seededBytes(200_000, 3) };
+    const third = {
+      ...second,
+      'a.bin': seededBytes(200_000, 4),
+      'config.json': '{ "new": 1 }',
+      'notes.txt': 'theirs, changed',
+    };
+    const hub = await own(startHub(first));
+    const update = async (repository: typeof first, inFolder = repository) => {
+      hub.commit(repository);
+      await app.add('hf://acme/tiny');
+      await picker(app).start();
+      await expect.poll(() => app.folderHashes().catch(() => ({}))).toMatchObject(hashesOf(inFolder));
+    };
+    await setEndpoints(app, { 'Hugging Face': hub.origin });
     await app.add('hf://acme/tiny');
-    await picker(app).start();
-    await expect.poll(() => app.folderHashes().catch(() => ({}))).toMatchObject(hashesOf(inFolder));
-  };
-  await setEndpoints(app, { 'Hugging Face': hub.origin });
-  await app.add('hf://acme/tiny');
-  await picker(app).toFolder('tiny');
-  await update(second);
-  await app.row('tiny').until('saved');
+    await picker(app).toFolder('tiny');
+    await update(second);
+    await app.row('tiny').until('saved');
 
-  await updateWebApp(app, site);
-  await app.row('tiny').until('saved');
-  await putInFolder(app.page, 'notes.txt', 'my own notes');
-  hub.takeFetched();
-  // Only the record of what the old build wrote allows those files to be replaced without asking.
-  await update(third, { ...third, 'notes.txt': 'my own notes' });
-  expect(hub.takeFetched()).not.toContain('deep/b.bin');
-  await expect(app.rows).toHaveCount(1);
-});
+    await updateWebApp(app, site);
+    await app.row('tiny').until('saved');
+    await putInFolder(app.page, 'notes.txt', 'my own notes');
+    hub.takeFetched();
+    // Only the record of what the old build wrote allows those files to be replaced without asking.
+    await update(third, { ...third, 'notes.txt': 'my own notes' });
+    expect(hub.takeFetched()).not.toContain('deep/b.bin');
+    await expect(app.rows).toHaveCount(1);
+  });
 
 test(`what the extension of ${RELEASES[2]} stored opens whole`, async ({ files, link, nginx, own }) => {
   const extended = await own(
