@@ -56,6 +56,15 @@ test('an upgrade that fails half-way changes nothing', async () => {
   expect(await open().store.working()).toMatchObject([{ name: 'f' }]);
 });
 
+test('a removal of version 2 still knows what an Undo must resume', async () => {
+  const paused = { urls: [URL], groups: ['site'] };
+  const removal = { id: 'r', at: 1, urls: [URL, `${URL}2`], groups: ['site'], paused };
+  await open(MIGRATIONS.slice(0, 2)).database.use((db) => db.put('removals', removal as never));
+  expect(await open().store.removals()).toEqual([
+    { id: 'r', at: 1, keys: removal.urls, groups: ['site'], paused: { keys: [URL], groups: ['site'] } },
+  ]);
+});
+
 test('a closed connection is opened again', async () => {
   const { database, store } = await filled();
   await database.use(async (db) => db.close());
