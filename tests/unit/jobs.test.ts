@@ -55,3 +55,24 @@ test('pause, resume and remove reach every kind of job', async () => {
   await expect(rig.commands().refresh({ id: site })).rejects.toThrow('unusable-entry');
   await rig.stop();
 });
+
+test('a site that is held at a large file names it, and goes on once that file does', async () => {
+  const large = { body: 'x'.repeat(2 ** 20 + 1), type: 'application/octet-stream', etag: '"1"' };
+  let isRefused = true;
+  const rig = await startRig((path, { followsPages }) => {
+    if (path !== '/large.dat') return path === '/' ? page('large.dat') : undefined;
+    // The crawl's own request is answered, and those of the file's download are not.
+    return isRefused && followsPages !== undefined ? { status: 403 } : large;
+  });
+  await rig.begin('/');
+  expect(await rig.result()).toMatchObject({
+    state: 'blocked',
+    problem: { kind: 'forbidden' },
+    heldAt: 'large.dat',
+  });
+  isRefused = false;
+  await rig.commands().resume({ targets: { keys: [`${H}/large.dat`] } });
+  await rig.until(async () => (await rig.reap()).status.state === 'complete');
+  expect((await rig.reap()).heldAt).toBeUndefined();
+  await rig.stop();
+});
