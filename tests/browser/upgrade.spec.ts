@@ -162,13 +162,12 @@ for (const commit of Object.values(RELEASES))
       'a.bin': seededBytes(200_000, 1),
       'deep/b.bin': seededBytes(200_000, 2),
     };
-    const second = { ...first, 'a.bin': seededBytes(200_000, 3) };
-    const third = {
-      ...second,
-      'a.bin': seededBytes(200_000, 4),
-      'config.json': '{ "new": 1 }',
-      'notes.txt': 'theirs, changed',
-    };
+    // The first release replaced no file and recorded none, so there the repository gains files instead.
+    const changing = (seed: number) => ({
+      [commit === RELEASES[1] ? `new-${seed}.bin` : 'a.bin']: seededBytes(200_000, seed),
+    });
+    const second = { ...first, ...changing(3) };
+    const third = { ...second, ...changing(4), 'notes.txt': 'theirs, changed' };
     const hub = await own(startHub(first));
     const update = async (repository: typeof first, inFolder = repository) => {
       hub.commit(repository);
@@ -186,7 +185,7 @@ for (const commit of Object.values(RELEASES))
     await app.row('tiny').until('saved');
     await putInFolder(app.page, 'notes.txt', 'my own notes');
     hub.takeFetched();
-    // Only the record of what the old build wrote allows those files to be replaced without asking.
+    // Only the record of what the old build wrote allows a file to be replaced without asking.
     await update(third, { ...third, 'notes.txt': 'my own notes' });
     expect(hub.takeFetched()).not.toContain('deep/b.bin');
     await expect(app.rows).toHaveCount(1);

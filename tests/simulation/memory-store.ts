@@ -1,33 +1,47 @@
-import type { Batch } from '../../src/storage/batch';
-import type { Chunk } from '../../src/storage/bytes';
-import type { Store } from '../../src/storage/storage';
-import { needsEngine, type Download } from '../../src/model/download';
-import type { Group, Member } from '../../src/model/jobs/group';
-import { EMPTY_TALLY } from '../../src/model/jobs/group';
+// The storage in memory, with what a real one can suffer: delays, crashes and a quota.
+import type { Download } from '../../src/model/download';
 import { ProblemError } from '../../src/model/problem';
-import { DEFAULT_SETTINGS, type Settings } from '../../src/model/settings';
-
-type Kept = Chunk & { damaged?: boolean };
+import type { Batch } from '../../src/storage/batch';
+import { emptyMemory, memoryStorage } from '../../src/storage/memory/storage';
+import type { Storage } from '../../src/storage/storage';
 
 /** What survives a crash. */
 export class Disk {
-  downloads = new Map<string, Download>();
-  /** By URL, then by generation and offset, as the real store keys them. */
-  chunks = new Map<string, Map<string, Kept & { generation: number }>>();
-  pieces = new Map();
-  logs = new Map();
-  groups = new Map<string, Group>();
-  members: Member[] = [];
-  settings: Settings = DEFAULT_SETTINGS;
-  checksumLists = [];
+  readonly memory = emptyMemory();
+  readonly downloads = this.memory.records.downloads;
+  readonly groups = this.memory.records.groups;
+  readonly logs = this.memory.records.logs;
+  readonly chunks = this.memory.chunks.byKey;
   quota = Infinity;
   /** Sees each download's record before and after a commit. */
   onWrite: (before: Download | undefined, after: Download) => void = () => {};
 
-  chunksOf(key: string, generation = this.downloads.get(key)?.generation): Kept[] {
-    return [...(this.chunks.get(key)?.values() ?? [])]
-      .filter((chunk) => chunk.generation === generation)
-      .sort((a, b) => a.start - b.start);
+  constructor() {
+    const { records } = this.memory;
+    const apply = records.apply.bind(records);
+    records.apply = (batch) => {
+      const { writes = [] } = batch;
+      const before = writes.map(({ download }) => this.downloads.get(download.key));
+      const groups = apply(batch);
+      writes.forEach(({ download }, index) => this.onWrite(before[index], download));
+      return groups;
+    };
+  }
+
+  get settings() {
+    return this.memory.records.settings;
+  }
+
+  set settings(settings) {
+    this.memory.records.settings = settings;
+  }
+
+  get members() {
+    return [...this.groups.keys()].flatMap((id) => this.memory.records.membersOf(id));
+  }
+
+  chunksOf(key: string, generation = this.downloads.get(key)?.generation ?? 0) {
+    return this.memory.chunks.of({ key, generation });
   }
 
   /** The file as a save would assemble it. */
@@ -41,73 +55,37 @@ export class Disk {
     return Buffer.concat(chunks.map(({ bytes }) => bytes));
   }
 
-  apply(batch: Batch): void {
-    const added = (batch.writes ?? []).flatMap(({ put = [] }) => put);
-    if (added.length && this.quota < Infinity) {
-      const all = [...added, ...[...this.chunks.values()].flatMap((chunks) => [...chunks.values()])];
-      if (all.reduce((sum, { bytes }) => sum + bytes.length, 0) > this.quota)
-        throw new ProblemError({ kind: 'storage-full' });
-    }
-    for (const { download, put = [], drop = [], clear, pieces, log } of batch.writes ?? []) {
-      const { key, generation } = download;
-      const chunks = (!clear && this.chunks.get(key)) || new Map();
-      for (const start of drop) chunks.delete(`${generation} ${start}`);
-      for (const chunk of put)
-        chunks.set(`${generation} ${chunk.start}`, {
-          ...chunk,
-          generation,
-          bytes: Uint8Array.from(chunk.bytes),
-        });
-      this.chunks.set(key, chunks);
-      if (pieces) this.pieces.set(key, pieces);
-      if (log) this.logs.set(key, log);
-      const before = this.downloads.get(key);
-      this.downloads.set(key, download);
-      this.onWrite(before, download);
-    }
-    for (const key of batch.remove ?? [])
-      for (const table of [this.downloads, this.chunks, this.pieces, this.logs]) table.delete(key);
-    for (const group of batch.groups ?? [])
-      this.groups.set(group.id, { ...this.groups.get(group.id), ...group, tally: EMPTY_TALLY });
-    for (const id of batch.removeGroups ?? []) this.groups.delete(id);
-    this.members = [...this.members, ...(batch.members ?? [])].filter(({ group }) => this.groups.has(group));
-    this.checksumLists = batch.checksumLists ?? this.checksumLists;
-    this.settings = batch.settings ?? this.settings;
+  hasRoomFor({ writes = [] }: Batch): boolean {
+    const added = writes.flatMap(({ put = [] }) => put);
+    if (added.length === 0 || this.quota === Infinity) return true;
+    const held = [...this.chunks.values()].flatMap((generations) => [...generations.values()].flat());
+    return [...added, ...held].reduce((sum, { bytes }) => sum + bytes.length, 0) <= this.quota;
   }
 }
 
+const WRITING = ['commit', 'sweep', 'change', 'putRemoval', 'deleteRemoval'];
+
 /** `pause` comes before and after each access, and is where time passes and crashes happen. */
-export function storeOn(disk: Disk, pause: (writes: boolean) => Promise<void> | undefined): Store {
-  const access = async <T>(work: () => T, writes = false): Promise<T> => {
-    await pause(writes);
-    const result = work();
-    await pause(false);
-    return result;
-  };
-  const all = () => [...disk.downloads.values()];
+export function storeOn(disk: Disk, pause: (writes: boolean) => Promise<void> | undefined): Storage {
+  const { sites, cookies, onGroups, commit, ...rest } = memoryStorage(disk.memory);
+  const pausing = <Methods extends object>(methods: Methods) =>
+    Object.fromEntries(
+      Object.entries(methods).map(([name, method]) => [
+        name,
+        async (...args: unknown[]) => {
+          await pause(WRITING.includes(name));
+          const result = await method(...args);
+          await pause(false);
+          return result;
+        },
+      ]),
+    ) as Methods;
+  const withinQuota = (batch: Batch) =>
+    disk.hasRoomFor(batch) ? commit(batch) : Promise.reject(new ProblemError({ kind: 'storage-full' }));
   return {
-    commit: (batch) => access(() => disk.apply(batch), true),
-    settings: () => access(() => disk.settings),
-    checksumLists: () => access(() => disk.checksumLists),
-    downloads: (keys) => access(() => keys.map((key) => disk.downloads.get(key))),
-    downloadsIn: (states) => access(() => all().filter(({ status }) => states.includes(status.state))),
-    working: () => access(() => all().filter(needsEngine)),
-    keys: () => access(() => [...disk.downloads.keys()]),
-    groups: () => access(() => [...disk.groups.values()]),
-    members: (id) => access(() => disk.members.filter(({ group }) => group === id)),
-    chunks: ({ key, generation }, range) =>
-      access(() =>
-        disk
-          .chunksOf(key, generation)
-          .map(({ start, bytes, source }) => ({ start, end: start + bytes.length, source }))
-          .filter(({ start, end }) => start < range.end && end > range.start),
-      ),
-    readChunk: ({ key, generation }, start) =>
-      access(() => {
-        const chunk = disk.chunks.get(key)?.get(`${generation} ${start}`);
-        return chunk?.damaged ? undefined : chunk?.bytes;
-      }),
-    pieces: (key) => access(() => disk.pieces.get(key)),
-    log: (key) => access(() => disk.logs.get(key) ?? []),
+    ...pausing({ ...rest, commit: withinQuota }),
+    sites: pausing(sites),
+    cookies: pausing(cookies),
+    onGroups,
   };
 }

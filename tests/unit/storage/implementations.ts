@@ -3,8 +3,9 @@ import { Database } from '../../../src/storage/idb/database';
 import { openReader } from '../../../src/storage/idb/reader';
 import { createStorage } from '../../../src/storage/idb/storage';
 import type { ChunkOwner } from '../../../src/storage/bytes';
-import { emptyMemory, memoryStorage } from '../../../src/storage/memory/storage';
+import { emptyMemory, memoryStorage, type Memory } from '../../../src/storage/memory/storage';
 import type { Storage, StorageReader } from '../../../src/storage/storage';
+import { Disk, storeOn } from '../../simulation/memory-store';
 
 /** An empty place to store in. */
 export interface Place {
@@ -38,12 +39,20 @@ export const IMPLEMENTATIONS: Record<string, () => Place> = {
   },
   memory() {
     const memory = emptyMemory();
-    return {
-      open: () => memoryStorage(memory),
-      read: () => memoryStorage(memory),
-      async damage(owner, start) {
-        memory.chunks.of(owner).find((chunk) => chunk.start === start)!.damaged = true;
-      },
-    };
+    return placeIn(memory, () => memoryStorage(memory));
+  },
+  simulation() {
+    const disk = new Disk();
+    return placeIn(disk.memory, () => storeOn(disk, () => undefined));
   },
 };
+
+function placeIn(memory: Memory, open: () => Storage): Place {
+  return {
+    open,
+    read: open,
+    async damage(owner, start) {
+      memory.chunks.of(owner).find((chunk) => chunk.start === start)!.damaged = true;
+    },
+  };
+}
