@@ -56,6 +56,55 @@ test('a listing that is added again loses nothing that could not be read, and sa
   ).rejects.toThrow('could not be found');
 });
 
+test('an update deletes what it dropped with no row on screen, and after a tab was closed first', async ({
+  app,
+  files,
+  nginx,
+}) => {
+  for (const name of ['a', 'b', 'c', 'd']) await files.write(`pub/${name}.txt`, name);
+  const server = await nginx({ server: 'autoindex on;' });
+  const { dialog, start, toFolder } = picker(app);
+  const drop = async (name: string): Promise<void> => {
+    rmSync(path.join(files.root, 'pub', name));
+    await app.add(server.url('pub/'));
+    await expect(dialog).toContainText(`1 gone: ${name}`);
+  };
+  await app.add(server.url('pub/'));
+  await toFolder('pub');
+
+  // A search, which a list of two rows offers, hides the row while the update waits to be saved.
+  await files.write('other.bin', 'other');
+  await app.add(server.url('other.bin'));
+  await files.write('pub/e.txt', 'e');
+  await drop('d.txt');
+  await app.page.evaluate(
+    () =>
+      void navigator.locks.request(
+        'keepbytes-auto-save',
+        () => new Promise((release) => addEventListener('go on', release)),
+      ),
+  );
+  await start();
+  await expect(app.row('pub').item).toHaveAttribute('data-state', 'saving');
+  await app.page.getByRole('searchbox', { name: 'Search' }).fill('nothing of this name');
+  await expect(app.row('pub').item).toBeHidden();
+  await untilItHolds(app, { 'a.txt': 'a', 'b.txt': 'b', 'c.txt': 'c', 'd.txt': 'd' });
+  await app.page.evaluate(() => dispatchEvent(new Event('go on')));
+  await untilItHolds(app, { 'a.txt': 'a', 'b.txt': 'b', 'c.txt': 'c', 'e.txt': 'e' });
+
+  await drop('c.txt');
+  const deleting = app.page.evaluate(
+    () =>
+      new Promise<void>((begun) => {
+        FileSystemDirectoryHandle.prototype.removeEntry = () => new Promise(() => begun());
+      }),
+  );
+  await start();
+  await deleting;
+  await app.page.reload();
+  await untilItHolds(app, { 'a.txt': 'a', 'b.txt': 'b', 'e.txt': 'e' });
+});
+
 test('unsaved files outlast a folder that the index hides, and an update that drops most asks', async ({
   app,
   own,
