@@ -17,7 +17,7 @@ const REFUSALS: Record<string, Behaviour> = {
   'a page': () => page(200, 'This link has expired'),
 };
 
-async function download(server: Behaviour, sight: string, file = FILE) {
+async function download(server: Behaviour, sight: string, file = FILE, downloadSpeedLimit = 0) {
   const wire = {
     servers: { 'a.test': server },
     hidden: sight === 'hidden',
@@ -25,6 +25,7 @@ async function download(server: Behaviour, sight: string, file = FILE) {
     pace,
   };
   const world = new World(1, wire, SMALL_SIZES);
+  world.disk.settings = { ...world.disk.settings, downloadSpeedLimit };
   await world.start();
   await world.perform((commands) => commands.add({ files: [{ url: URL }] }));
   const began = world.time.now;
@@ -37,14 +38,34 @@ async function download(server: Behaviour, sight: string, file = FILE) {
 
 describe.each(['exposed', 'hidden', 'relayed'])('with headers %s', (sight) => {
   describe.each(Object.entries(REFUSALS))('a link that ends in %s', (name, refusal) => {
-    // One reply with a hidden range may have been cut short, and a page may be a portal's: that download waits.
-    const fewest = sight === 'hidden' && name === 'a page' ? 2 : 1;
-    test.each([{ requests: fewest }, { requests: 3 }, { requests: 8 }, { requests: 20 }, { ms: 10_000 }])(
-      'arrives though it is good for %o',
-      async (life) => {
-        expect((await download(goodFor(life, honest(FILE), refusal), sight)).proof).toBe('consistent');
-      },
-    );
+    // One reply with a hidden range may have been cut short, and a page does not show that the link is spent.
+    const ofOneReply = sight === 'hidden' && name === 'a page' ? 'unproven' : 'consistent';
+    test.each([
+      { requests: 1 },
+      { requests: 2 },
+      { requests: 3 },
+      { requests: 8 },
+      { requests: 20 },
+      { ms: 10_000 },
+    ])('arrives though it is good for %o', async (life) => {
+      const { proof } = await download(goodFor(life, honest(FILE), refusal), sight);
+      expect(proof).toBe(life.requests === 1 ? ofOneReply : 'consistent');
+    });
+
+    // One connection gives 80 KiB a second.
+    test.each([40 * KiB, 400 * KiB])('arrives under a limit of %i bytes a second', async (limit) => {
+      const file = FILE.subarray(0, MiB);
+      for (const life of [{ requests: 1 }, { requests: 3 }, { ms: 5000 }]) {
+        const { ms } = await download(goodFor(life, honest(file), refusal), sight, file, limit);
+        expect(ms).toBeGreaterThan((900 * file.length) / limit);
+      }
+    });
+  });
+
+  test('more connections reach a speed limit that one cannot', async () => {
+    const { copies, ms } = await download(honest(FILE), sight, FILE, 256 * KiB);
+    expect(copies).toBeLessThan(1.02);
+    expect(ms / 48_000).toBeCloseTo(1, 0.7);
   });
 
   test('an ordinary link has under 1% fetched twice, over many connections', async () => {

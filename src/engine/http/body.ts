@@ -44,6 +44,17 @@ export class Body {
   }
 }
 
+/** Reads the same bytes, no more than `most()` at a time. */
+export function inSmallParts(reply: Pick<Reply, 'read'>, most: () => number): Reply['read'] {
+  let rest: Bytes | undefined;
+  return async () => {
+    const part = rest ?? (await reply.read());
+    const size = most();
+    rest = part && part.length > size ? part.subarray(size) : undefined;
+    return rest ? part?.subarray(0, size) : part;
+  };
+}
+
 /** Reads until the body ends or has passed `limit` bytes. */
 export async function readUpTo(
   reply: Pick<Reply, 'read'>,

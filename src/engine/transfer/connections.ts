@@ -15,7 +15,7 @@ import { RangeRequest, type EndedRequest, type RequestOwner, type RequestPlan } 
 import { mustReadOn } from './safety';
 import type { SourceHealth, TransferMemory } from './source-health';
 
-/** Under a speed limit each request is for this much time at that speed. */
+/** Under a speed limit, a range with an end is for this much time at that speed. */
 const LIMITED_REQUEST_MS = 500;
 const PROOF_OF_LIFE_MS = 2000;
 /** A host goes on counting a connection until it has heard that we hung up. */
@@ -36,6 +36,8 @@ export class Connections implements RequestOwner {
   lastReadAt: number;
   lastGainAt = 0;
   bytesRead = 0;
+  /** The end of the latest wait that a speed limit has imposed. */
+  heldBackUntil = 0;
   private readonly ended: EndedRequest[] = [];
   private readonly meter: Meter;
   private readonly throttle: Throttle;
@@ -192,9 +194,10 @@ export class Connections implements RequestOwner {
     const limitChanged = this.speedLimit !== this.limitInForce;
     this.limitInForce = this.speedLimit;
     const live = [...this.requests].filter((request) => !request.stopped);
-    for (const request of live)
-      if (request.replaced ? !request.runsOn : (limitChanged || seemsDead(request)) && !request.mustNotStop)
-        request.stop();
+    for (const request of live) {
+      const isOutdated = (limitChanged && !request.paced) || seemsDead(request);
+      if (request.replaced ? !request.runsOn : isOutdated && !request.mustNotStop) request.stop();
+    }
     if (live.length < this.requests.size || this.hangingUp) return;
     const furthestFirst = live
       .filter((request) => !request.mustNotStop)
@@ -269,7 +272,9 @@ export class Connections implements RequestOwner {
   }
 
   charge(bytes: number): number {
-    return this.context.http.charge(this.throttle, bytes);
+    const wait = this.context.http.charge(this.throttle, bytes);
+    if (wait > 0) this.heldBackUntil = this.context.clock.now() + wait;
+    return wait;
   }
 
   /** Stored side by side, they would all end together and leave the link idle. In order, the hash can follow them. */

@@ -19,6 +19,8 @@ const SAMPLES = 3;
 const MOST_REPLACEMENTS = 2;
 /** Some seconds' worth. A page cannot read a refusal without CORS headers, so only its lasting tells it from a glitch. */
 const UNREADABLE_TRIES = 5;
+/** About half a minute's worth. */
+const PAGE_TRIES = 7;
 
 /** The requests that are left once every byte is in hand: for open seams, and for the file's end. */
 export class FinalChecks {
@@ -219,6 +221,11 @@ export class FinalChecks {
   private async sampleAfterPage(request: RangeRequest): Promise<boolean> {
     const pages = ++request.health.endSamples.pages;
     const { download } = this.stored;
+    if (endIsInDoubt(download) && !download.joined && request.health.failures >= PAGE_TRIES) {
+      this.stored.log('The link now gives only a page, so the length of its one reply stays unchecked');
+      await this.stored.update({ secondReading: 'skipped' });
+      return true;
+    }
     if (pages >= SAMPLES)
       return (
         !(download.joined && lackOf(download)) && !endIsInDoubt(download) && this.linkIsSpent(request.health)

@@ -8,6 +8,7 @@ import type { StoredDownload } from '../stored/stored-download';
 import type { Connections } from './connections';
 import type { RangeRequest, RequestPlan } from './range-request';
 import { rangeToAsk } from './range-sizes';
+import { mayNotLast } from './safety';
 
 /** In bytes a millisecond: less than this is next to nothing. */
 const TRICKLE = (2 * KiB) / 1000;
@@ -57,10 +58,11 @@ export class Race {
     if (!this.racer && slow.delivering && !slow.mustNotStop) slow.stop();
   }
 
-  private mayRace({ health, host }: RangeRequest, now: number): boolean {
+  private mayRace({ health, host, from }: RangeRequest, now: number): boolean {
     const isHeldBack =
       this.connections.speedLimit < Infinity || now < Math.max(health.notBefore, host.readyAt);
-    return !isHeldBack && !health.oneConnection;
+    const mayWorkOnce = health.oneConnection || (mayNotLast(from) && !health.link.isReusable);
+    return !isHeldBack && !mayWorkOnce;
   }
 
   private planBeside(rival: RangeRequest): RequestPlan {

@@ -12,6 +12,8 @@ import { widestClaim } from './safety';
 
 /** A connection's speed means little before it has run this long. */
 const SETTLED_MS = 1000;
+/** A reply that the speed limit has not held back for this long cannot reach the limit by itself. */
+const BELOW_LIMIT_MS = 2000;
 
 interface Assignment extends RequestPlan {
   /** The request that gives up the end of its claim for this one. */
@@ -28,6 +30,8 @@ interface Assignment extends RequestPlan {
 export class RangeAllocator {
   /** Where a request's own share ends. What it claims beyond that may be given to others. */
   private readonly shareEnds = new WeakMap<RangeRequest, number>();
+  /** Paced requests that have proved too slow to fill the speed limit, so that others may run beside them. */
+  private readonly belowLimit = new WeakSet<RangeRequest>();
 
   constructor(
     private readonly context: Context,
@@ -58,6 +62,7 @@ export class RangeAllocator {
       );
       if (claim !== request.claim) request.reclaim(claim);
     }
+    if (this.oneReplyFillsLimit()) return;
     for (let opened = true; opened;) {
       opened = false;
       for (const source of this.readySources()) {
@@ -66,12 +71,22 @@ export class RangeAllocator {
         const plan = this.mayOpen(source) && this.assign(source);
         const request = plan && connections.open(plan, refused);
         if (!request) continue;
+        if (plan.paced) return;
         opened = true;
         if (plan.purpose === 'probe') request.health.choose({ probed: true });
         else if (this.splits(source)) this.shareEnds.set(request, plan.shareEnd ?? plan.claim.end);
         plan.relieves?.reclaim({ start: plan.relieves.claim.start, end: plan.claim.start });
       }
     }
+  }
+
+  private oneReplyFillsLimit(): boolean {
+    const { requests, speedLimit, heldBackUntil } = this.connections;
+    const paced = [...requests].find((request) => request.paced && !request.stopped);
+    if (!paced || speedLimit === Infinity) return false;
+    const freeSince = Math.max(heldBackUntil, paced.startedAt + paced.health.latencyMs);
+    if (paced.delivering && this.context.clock.now() - freeSince > BELOW_LIMIT_MS) this.belowLimit.add(paced);
+    return !this.belowLimit.has(paced);
   }
 
   private mayOpen(source: number): boolean {
@@ -102,6 +117,10 @@ export class RangeAllocator {
     if (source.ceiling === 'whole' || (health.plainNext && alone)) {
       return alone ? { purpose: 'fetch', source: index, claim: { start: 0, end: Infinity } } : undefined;
     }
+    // Under a speed limit, too, one request asks for the rest of the file, since the link may not work again.
+    const isLimited = this.connections.speedLimit < Infinity;
+    if (isLimited && alone && health.span === Infinity && first.end >= (download.total ?? Infinity))
+      return { ...fetch(first), paced: true };
     const longest = this.connections.longestSpan(index);
     if (this.splits(index)) {
       const next = this.nextRange(index, longest);
@@ -110,10 +129,6 @@ export class RangeAllocator {
       return relief && { ...fetch(relief.claim), relieves: relief.request };
     }
     const oneReply = needsOneReply(download, source);
-    // Under a speed limit the first request was a short one. Reading that much again spares a second reading.
-    const { speedLimit } = this.connections;
-    const hasOnlyBegun = oneReply && !download.joined && first.start <= speedLimit && speedLimit < Infinity;
-    if (alone && hasOnlyBegun && ++health.oddities.restarts <= 2) return fetch({ start: 0, end: Infinity });
     if (alone) {
       // Only a request for "the rest" shows the length where Content-Range is hidden.
       const seeksLength =

@@ -1,9 +1,11 @@
 import type { Source } from '../../model/download';
 import { hostOf, maskedOf } from '../../model/link';
+import { KiB } from '../../lib/bytes';
 import type { Range } from '../../lib/range';
 import { sleep } from '../../lib/waiting';
 import type { Context } from '../context';
-import type { Head } from '../http/head';
+import { inSmallParts } from '../http/body';
+import { headOf, type Head } from '../http/head';
 import type { Host } from '../http/hosts';
 import { Meter } from '../http/meter';
 import { POLICIES } from '../http/policies';
@@ -11,6 +13,7 @@ import type { Reply } from '../ports';
 import type { Take } from '../ingest/classify/verdict';
 import { needsOneReply } from '../stored/coverage';
 import { ingest } from '../ingest/ingest';
+import { Refusal } from '../ingest/validate';
 import { requestFor } from '../stored/sources';
 import { withSource, type StoredDownload } from '../stored/stored-download';
 import type { SourceHealth } from './source-health';
@@ -18,6 +21,8 @@ import type { SourceHealth } from './source-health';
 const LONGEST_SILENCE_MS = 300_000;
 /** A Blob shows no progress, and should take about a second. */
 const BLOB_PATIENCE_MS = 4000;
+/** A browser hands over megabytes at once. Under a speed limit they are taken in parts of this many seconds. */
+const PART_SECONDS = 0.1;
 
 export type Purpose =
   /** Bytes that are needed. */
@@ -38,6 +43,8 @@ export interface RequestPlan {
   asBlob?: boolean;
   /** The slow request that this one races. */
   rival?: RangeRequest;
+  /** It asks for the rest of the file under a speed limit, and is held back by being read slowly. */
+  paced?: boolean;
 }
 
 export interface EndedRequest {
@@ -66,6 +73,7 @@ export class RangeRequest {
   readonly asked?: Range;
   readonly round: number;
   readonly asBlob: boolean;
+  readonly paced: boolean;
   readonly rival?: RangeRequest;
   /** Bytes past its claim were stored before it was made, so the download is being resumed. */
   readonly fillsGap: boolean;
@@ -87,6 +95,8 @@ export class RangeRequest {
   /** Another request was sent for all that it had left. */
   replaced = false;
   private prepaid = 0;
+  /** The file's length by its reply's headers, which may come long before any of its body. */
+  private announced?: number;
   private turn?: Promise<void>;
   private endTurn?: () => void;
   private readonly controller = new AbortController();
@@ -104,6 +114,7 @@ export class RangeRequest {
     this.asked = plan.asked;
     this.claimed = plan.claim;
     this.asBlob = Boolean(plan.asBlob);
+    this.paced = Boolean(plan.paced);
     this.rival = plan.rival;
     this.fillsGap = stored.download.stored.some(({ end }) => end > plan.claim.end);
     this.round = health.round;
@@ -177,12 +188,12 @@ export class RangeRequest {
     }
   }
 
-  /** Socket buffers swallow megabytes, so a limit that the server can see must hold back the requests themselves. */
+  /** Each connection's buffers swallow megabytes, so a short range is held back before it is asked for. */
   private async prepay(): Promise<void> {
     const { asked, claim } = this;
     const { total = Infinity } = this.stored.download;
     const length = asked ? Math.min(asked.end, total) - asked.start : Infinity;
-    if (length === Infinity || claim.end === Infinity) return;
+    if (length === Infinity || claim.end === Infinity || this.paced) return;
     // A file of unknown length may be far shorter than the range: it waits its turn, and pays as it arrives.
     this.prepaid = total === Infinity ? 0 : length;
     const wait = this.owner.charge(this.prepaid);
@@ -235,11 +246,13 @@ export class RangeRequest {
     const { clock, tuning } = this.context;
     // A reply that is streamed after all may take long.
     if (!reply.slice) this.endTurn?.();
+    this.expectSameAsRival(headOf(reply));
+    const partSize = (): number => Math.max(KiB, Math.ceil(this.owner.speedLimit * PART_SECONDS));
     return ingest(this.context, this.stored, {
       asked: this.asked,
       source: this.source,
       onHead: (head) => (this.head = head),
-      reply,
+      reply: { ...reply, read: inSmallParts(reply, partSize) },
       accept: (take) => {
         this.take = take;
         this.health.accepted(this.usedResolvedUrl, this.startedAt);
@@ -259,6 +272,15 @@ export class RangeRequest {
         this.owner.onStored(this, gained);
       },
     });
+  }
+
+  /** Until a first reply has been accepted, only this keeps a used link's notice from winning a race as the file. */
+  private expectSameAsRival(head: Head): void {
+    if (head.status >= 300) return;
+    this.announced = head.total ?? head.length;
+    const { rival } = this;
+    if (rival && !this.stored.download.version && rival.announced !== this.announced)
+      throw new Refusal({ kind: 'ask', problem: { kind: 'changed', evidence: 'length' } }, head);
   }
 
   private noteResolvedUrl({ url, singleUse }: Reply): void {

@@ -1,10 +1,15 @@
 // A link may stop working at any moment. So a reply that works is kept until the file is safe without it.
 
-import type { Download } from '../../model/download';
+import type { Download, Source } from '../../model/download';
 import { isSigned } from '../../model/link';
 import { clipRanges, subtractRanges, type Range } from '../../lib/range';
 import { neededOf } from '../stored/coverage';
 import type { RangeRequest } from './range-request';
+
+/** Links that are signed, or that a click was given, are often good for one use or a short time. */
+export function mayNotLast({ url, clickedOn }: Source): boolean {
+  return isSigned(url) || clickedOn !== undefined;
+}
 
 /** The request must read past its claim, through bytes that others have, to reach some that no other reply brings. */
 export function mustReadOn(
@@ -16,7 +21,7 @@ export function mustReadOn(
   const { claim, position, reach, health, from } = request;
   const beyond = { start: Math.max(claim.end + overlap, position), end: reach };
   if (!request.delivering || request.purpose !== 'fetch' || beyond.start >= beyond.end) return false;
-  const isInDoubt = health.link.isRefusing || isSigned(from.url) || from.clickedOn !== undefined;
+  const isInDoubt = health.link.isRefusing || mayNotLast(from);
   // Reading through all that is stored would undo a resume, so that takes a sign that the link may not last.
   if (request.fillsGap && !isInDoubt) return false;
   const others = othersOf(request, open);

@@ -20,8 +20,6 @@ class Setbacks {
 class Oddities {
   /** Ranges in a row that were answered with the whole file. */
   wholeReplies = 0;
-  /** Times that the first, short reply was given up for one long one. */
-  restarts = 0;
   cutSeamChecks = 0;
   /** Times that a small file turned out to be a notice, and what followed was read in its place. */
   replacements = 0;

@@ -1,4 +1,4 @@
-import type { Bytes } from '../../lib/bytes';
+import { joinBytes, type Bytes } from '../../lib/bytes';
 import type { Download, Source } from '../../model/download';
 import { ProblemError } from '../../model/problem';
 import type { Range } from '../../lib/range';
@@ -18,6 +18,11 @@ export interface Sample {
   bytes?: Bytes;
 }
 
+interface SamplePart extends Sample {
+  /** What is still to be asked for, after a cut. */
+  rest?: Range;
+}
+
 /** Asks a source for a few bytes and has the reply classified against `download`, storing nothing. */
 export async function sample(
   context: Context,
@@ -26,16 +31,25 @@ export async function sample(
   range: Range,
   signal: AbortSignal,
 ): Promise<Sample> {
-  const use = (reply: Reply): Promise<Sample> =>
-    sampleOf(context, { asked: range, download, source, now: context.clock.date() }, reply);
-  return context.http.request(requestFor(download, source, source.url, range, signal), POLICIES.sample, use);
+  const ask = (asked: Range): Promise<SamplePart> =>
+    context.http.request(requestFor(download, source, source.url, asked, signal), POLICIES.sample, (reply) =>
+      sampleOf(context, { asked, download, source, now: context.clock.date() }, reply),
+    );
+  const { take, reply, ...first } = await ask(range);
+  let { bytes, rest } = first;
+  while (bytes && rest) {
+    const next = await ask(rest);
+    bytes = joinBytes([bytes, next.bytes ?? new Uint8Array()]);
+    rest = next.rest;
+  }
+  return { take, reply, bytes };
 }
 
 async function sampleOf(
   { tuning }: Context,
   exchange: Exchange & { asked: Range },
   reply: Reply,
-): Promise<Sample> {
+): Promise<SamplePart> {
   const { asked } = exchange;
   const body = new Body(reply);
   let head = await headWithOpening(reply, body, exchange.download, tuning);
@@ -63,7 +77,8 @@ async function sampleOf(
   const end = skip + Math.min(asked.end - asked.start, 16 * tuning.overlap);
   const bytes = (await body.peek(end)).subarray(skip, end);
   if (body.cut && !bytes.length) throw body.cut;
-  return { take, reply, bytes };
+  const rest = { start: asked.start + bytes.length, end: take.offset + end };
+  return { take, reply, bytes, rest: body.cut && !take.whole && rest.start < rest.end ? rest : undefined };
 }
 
 /** A few places across the ranges, their very start and end among them. */
