@@ -25,6 +25,8 @@ export interface FileRequest {
   wantsAllHeaders?: boolean;
   /** Return a 3xx reply as it is, where the route can, instead of following it. */
   manualRedirect?: boolean;
+  /** A redirect to such an address is returned instead of followed. */
+  stopsBefore?(url: string): boolean;
   /**
    * True: a page that leads to a file is followed. False: the file is a page. `only-to-a-file`: it is a page unless
    * that forwards to a file. Absent: no download asks.

@@ -72,8 +72,8 @@ export type Problem =
   /** Its robots.txt rules a reap out, or is `unreadable` and so might. */
   | { kind: 'robots-forbid'; host: string; unreadable?: boolean }
   /** A reap's run would drop `lost` of the files that the last one `had`. */
-  | { kind: 'site-shrunk'; lost: number; had: number }
-  | { kind: 'address-limit'; limit: number }
+  | { kind: 'site-shrunk'; lost: number; had: number; replaced?: boolean }
+  | { kind: 'address-limit'; limit: number; of?: 'queries' }
   // What the host sent
   /** A web page (a login, a hotel's portal) came in place of the file. */
   | { kind: 'page-instead'; host: string; page?: 'login' | 'folder' }

@@ -23,6 +23,7 @@ export function redirected(request: FileRequest, reply: Reply): FileRequest | un
   const url = parseLocation(location, reply.url)?.href ?? '';
   if (!/^(https?|ftps?):/.test(url))
     throw new ProblemError({ kind: 'bad-redirect', host: hostOf(reply.url) });
+  if (request.stopsBefore?.(url)) return undefined;
   const becomesGet =
     reply.status === 303 ? request.method !== 'HEAD' : reply.status < 303 && request.method === 'POST';
   return {

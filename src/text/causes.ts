@@ -72,10 +72,12 @@ const CAUSES: ProblemTable<string> = {
   refused: ({ host, status }) => `${host} refused the request (${status}).`,
   'robots-forbid': ({ host, unreadable }) =>
     `${host} ${unreadable ? 'gives an error for its robots.txt, which may forbid reaping' : 'asks in its robots.txt that this address not be reaped'}.`,
-  'site-shrunk': ({ lost, had }) =>
-    `This run would drop ${formatCount(lost)} of the ${formatCount(had)} files that the last one had.`,
-  'address-limit': ({ limit }) =>
-    `The reap stopped at ${formatCount(limit)} addresses, its limit under “Most addresses”, and the site has more.`,
+  'site-shrunk': ({ lost, had, replaced }) =>
+    `This run would drop ${formatCount(lost)} of the ${formatCount(had)} files that the last one had.${replaced ? ' What the host gives in their place is far smaller.' : ''}`,
+  'address-limit': ({ limit, of }) =>
+    of === 'queries'
+      ? `The reap stopped at ${formatCount(limit)} queries of one page, its limit under “Most queries of one page”. That page has more, or is an endless calendar.`
+      : `The reap stopped at ${formatCount(limit)} addresses, its limit under “Most addresses”, and the site has more.`,
   'error-page': ({ host, text }) =>
     `${host} sent a page that says “${text}”, which your rule for it marks as an error.`,
   'page-instead': ({ host, page }) => {

@@ -383,7 +383,9 @@ test('loops, calendars and giant pages end at their limits', async ({ app, files
       location /calendar { default_type text/html; return 200 '${links('?day=${arg_day}1', '?day=${arg_day}2')}'; }
       location /circle { return 302 /circle; }`,
   });
-  await (await reap(app, server.url(), { 'Most queries of one page': 20 })).until('complete');
+  const row = await reap(app, server.url(), { 'Most queries of one page': 20 });
+  await row.until('blocked');
+  await expect(row.button('Go on to 200')).toBeVisible();
   expect(server.requests('calendar')).toHaveLength(20);
   await expect(await section(app, 'a loop')).toContainText('/loop/again/again/again/again/');
   await expect(await section(app, 'endless calendar')).toContainText('calendar?day=');

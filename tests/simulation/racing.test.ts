@@ -1,14 +1,6 @@
 import { expect, test } from 'vitest';
 import { KiB } from '../../src/lib/bytes';
-import {
-  changing,
-  cutAfter,
-  firstThen,
-  honest,
-  page,
-  withoutRanges,
-  type Behaviour,
-} from '../servers/faults-behaviour';
+import { changing, cutAfter, firstThen, honest, page, type Behaviour } from '../servers/faults-behaviour';
 import { noise } from '../servers/faults-content';
 import { dripping, goodFor } from '../servers/faults-lasting';
 import { World } from './world';
@@ -37,16 +29,12 @@ test.each([
   expect(world.isSettled(url)).toBe(isRaced);
 });
 
-test('no race begins while the host has asked for quiet', async () => {
-  const slowAtFirst = firstThen(dripping(withoutRanges(FILE), 100 * KiB), withoutRanges(FILE));
-  const busy = firstThen(() => page(429, undefined, { 'retry-after': '100' }), honest(FILE));
-  const world = await worldOf((asked) => (asked.path === '/other' ? busy : slowAtFirst)(asked));
-  await pass(world, 2000);
-  await world.perform((commands) => commands.add({ files: [{ url: 'http://a.test/other' }] }));
-  const before = requestsOf(world, URL).length;
-  await pass(world, 99_000);
-  expect(requestsOf(world, URL)).toHaveLength(before);
-  expect((await world.settle(URL, 120_000)).state).toBe('complete');
+test('no race begins during a Retry-After', async () => {
+  const later = firstThen(() => page(500, undefined, { 'retry-after': '100' }), honest(FILE));
+  const world = await worldOf(firstThen(dripping(honest(FILE)), later));
+  expect((await world.settle(URL, 300_000)).state, world.logOf(URL)).toBe('complete');
+  const [, refused, next] = world.wire.requests;
+  expect(next!.at - refused!.at).toBeGreaterThan(100_000);
 });
 
 test.each([

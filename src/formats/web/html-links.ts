@@ -2,6 +2,7 @@ import { decodeHTMLAttribute } from 'entities/decode';
 import { parseSrcset } from 'srcset';
 import type { Range } from '../../lib/range';
 import type { ActionSign } from '../../model/jobs/reap-address';
+import { signInMarkup } from './action-words';
 import { cssLinkRanges } from './css-links';
 import { eachTag, type Tag } from './html-tags';
 import { importMapLinks, scriptLinks, type ScriptLink } from './script-links';
@@ -56,9 +57,9 @@ const REFRESH = /^(\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?)(?:(["'])(.*?)(?:\2|$)|(
 
 /** As Rails, Turbo, htmx, Laravel and their like name them. */
 const CONFIRM_OR_METHOD = /(^|[-:])(confirm|method$)|^(data-)?hx-(post|put|patch|delete)$/;
-/** From within a start tag to the first words of its element's text. */
-const ACTION_TEXT =
-  /[^<>]{0,500}>\s{0,200}(?:<(?!\/?a\b)[^<>]{0,500}>\s{0,200}){0,6}\[?(?:(?:log|sign)[ -]?(?:out|off)|delete|remove|unsubscribe)\b/iy;
+/** A link's element ends at its end tag, or at the next link. */
+const ANCHOR_TAG = /<\/?a[\s>]/i;
+const LONGEST_ELEMENT = 2000;
 
 /** Beside those known by a pattern, no other attribute can hold a link, or bear on one. */
 const ATTRIBUTES = new Set([
@@ -70,14 +71,23 @@ const WANTED = {
     ATTRIBUTES.has(name) || SOURCE_SET.test(name) || LIKE_LAZY.test(name) || CONFIRM_OR_METHOD.test(name),
 };
 
-export function htmlLinkPlaces(html: string): LinkPlace[] {
+/** Gives a stretch of the markup in the page's own encoding. */
+export type ReadText = (start: number, end: number) => string;
+
+export function htmlLinkPlaces(
+  html: string,
+  read: ReadText = (start, end) => html.slice(start, end),
+): LinkPlace[] {
   const places: LinkPlace[] = [];
   eachTag(html, WANTED, {
     onTag(tag) {
       const guards = GUARDS.flatMap((guard) => tag.attributes.get(guard)?.whole ?? []);
       for (const [name, { value, at }] of tag.attributes)
         for (const place of placesIn(tag, name, value, at)) {
-          const action = place.role === 'link' ? actionSignOf(tag, html, at + value.length) : undefined;
+          const action =
+            place.role === 'link'
+              ? actionSignOf(tag, () => read(...elementAround(html, at, tag.name)))
+              : undefined;
           if (action) place.action = action;
           places.push(guards.length > 0 ? { ...place, guards } : place);
         }
@@ -94,7 +104,7 @@ export function htmlLinkPlaces(html: string): LinkPlace[] {
   return places;
 }
 
-function actionSignOf({ attributes }: Tag, html: string, inTag: number): ActionSign | undefined {
+function actionSignOf({ name: tag, attributes }: Tag, element: () => string): ActionSign | undefined {
   const marks = [...attributes.keys()].filter((name) => CONFIRM_OR_METHOD.test(name));
   // With another method, the same address is often that of an ordinary page too.
   if (marks.some((name) => !name.includes('confirm') && !/^get$/i.test(attributes.get(name)?.value ?? '')))
@@ -104,10 +114,18 @@ function actionSignOf({ attributes }: Tag, html: string, inTag: number): ActionS
     /confirm/i.test(attributes.get('onclick')?.value ?? '')
   )
     return 'confirmed';
-  ACTION_TEXT.lastIndex = inTag;
-  return /\bnofollow\b/i.test(attributes.get('rel')?.value ?? '') || ACTION_TEXT.test(html)
-    ? 'hinted'
-    : undefined;
+  const sign = tag === 'a' || tag === 'area' ? signInMarkup(element()) : undefined;
+  return sign ?? (/\bnofollow\b/i.test(attributes.get('rel')?.value ?? '') ? 'hinted' : undefined);
+}
+
+function elementAround(html: string, inTag: number, tag: string): [start: number, end: number] {
+  const before = html.slice(Math.max(0, inTag - LONGEST_ELEMENT), inTag);
+  const after = html.slice(inTag, inTag + LONGEST_ELEMENT);
+  const end = after.search(tag === 'a' ? ANCHOR_TAG : />/);
+  return [
+    inTag - before.length + Math.max(0, before.lastIndexOf('<')),
+    inTag + (end < 0 ? after.length : end),
+  ];
 }
 
 export function placeInScript({ start, end, ...link }: ScriptLink, at = 0): LinkPlace {

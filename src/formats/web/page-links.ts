@@ -2,7 +2,7 @@ import { string as cssString } from 'css-tree/utils';
 import { decodeHTMLAttribute } from 'entities/decode';
 import type { Bytes } from '../../lib/bytes';
 import { cssLinkRanges } from './css-links';
-import { htmlLinkPlaces, placeInScript, type LinkPlace } from './html-links';
+import { htmlLinkPlaces, placeInScript, type ReadText, type LinkPlace } from './html-links';
 import { encodingOf, PageText } from './page-text';
 import { scriptLinks, webManifestLinks } from './script-links';
 import { parseUrl } from '../links/url';
@@ -20,7 +20,7 @@ const CADDY_QUERY = /^\?((sort|order|layout|limit|offset)=\w*&?)+$/;
 
 export type DocumentKind = 'html' | 'css' | 'svg' | 'script' | 'manifest';
 
-const PLACES: Record<DocumentKind, (markup: string) => LinkPlace[]> = {
+const PLACES: Record<DocumentKind, (markup: string, read: ReadText) => LinkPlace[]> = {
   html: htmlLinkPlaces,
   svg: htmlLinkPlaces,
   css: (css) =>
@@ -51,7 +51,9 @@ export function textOf(bytes: Bytes, kind: DocumentKind, charset?: string): Page
 
 /** The http, https and ftp links of the document at `address`, in the order of its text. */
 export function linksOf(text: PageText, kind: DocumentKind, address: string): PageLink[] {
-  const links = PLACES[kind](text.markup).map((place) => readLink(text, place));
+  const links = PLACES[kind](text.markup, (start, end) => text.read(start, end)).map((place) =>
+    readLink(text, place),
+  );
   const declared = links.find(({ role }) => role === 'base');
   const base = (declared && parseUrl(declared.written, address)?.href) ?? address;
   const isListing = kind === 'html' && /<title>\s*Index of /i.test(text.markup.slice(0, 1024));

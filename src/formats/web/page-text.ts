@@ -37,6 +37,14 @@ export class PageText {
     return this.decoder.decode(this.bytes.subarray(start, query)) + escaped.join('');
   }
 
+  /** What a reader sees between two positions. */
+  read(start: number, end: number): string {
+    const raw = this.markup.slice(start, end);
+    return this.unit === 2 || !/[^ -~\s]/.test(raw)
+      ? raw
+      : this.decoder.decode(this.bytes.subarray(start, end));
+  }
+
   /** ASCII text as bytes of this page, one in each character. */
   encode(ascii: string): string {
     return this.unit === 1 ? ascii : ascii.replace(/./gs, this.encoding === 'UTF-16LE' ? '$&\0' : '\0$&');

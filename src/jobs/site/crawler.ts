@@ -89,6 +89,13 @@ export class Crawler {
     const { isOverLimit, options } = frontier.reap;
     if (isOverLimit)
       return { event: { type: 'block', problem: { kind: 'address-limit', limit: options.maxAddresses } } };
+    if (frontier.all().some(({ reason, guessed }) => reason === 'queries' && !guessed))
+      return {
+        event: {
+          type: 'block',
+          problem: { kind: 'address-limit', limit: options.maxQueries, of: 'queries' },
+        },
+      };
     return { event: { type: 'complete' } };
   }
 

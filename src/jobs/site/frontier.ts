@@ -4,6 +4,7 @@ import {
   copiesOf,
   countedAs,
   isExported,
+  isPastLimit,
   type Address,
   type Link,
   type ReapCounts,
@@ -223,8 +224,7 @@ export class Frontier {
       needsFile,
       action,
     };
-    if (outcome === 'listed' || known.problem || reason === 'queries' || reason === 'addresses')
-      return { ...known, ...claim };
+    if (outcome === 'listed' || known.problem || isPastLimit(reason)) return { ...known, ...claim };
     const stillSkipped = reasonToSkip(this.reap, claim);
     return { ...this.recordOf(claim), ...(stillSkipped && { outcome: 'skipped', reason: stillSkipped }) };
   }
@@ -237,10 +237,9 @@ export class Frontier {
 
   private remember(url: string, { was, now, bytes }: AddressChange): void {
     const earlier = this.unstored.get(url);
-    this.unstored.set(
-      url,
-      earlier ? { was: earlier.was, now, bytes: bytes ?? earlier.bytes } : { was, now, bytes },
-    );
+    // Bytes are stored under their copy's hash, so those of a copy that has been withdrawn must not follow.
+    const waiting = earlier?.now?.copy?.sha256 === now?.copy?.sha256 ? earlier?.bytes : undefined;
+    this.unstored.set(url, { was: earlier ? earlier.was : was, now, bytes: bytes ?? waiting });
   }
 
   private set(url: string, address: Address | undefined): void {

@@ -1,7 +1,7 @@
 import { isLoginPage, leadsToSignIn } from '../../formats/web/sign-in';
 import { kindOfType } from '../../formats/web/page-links';
 import type { Download } from '../../model/download';
-import { hostOf } from '../../model/link';
+import { hostOf, sameOrigin } from '../../model/link';
 import { ProblemError, type Problem } from '../../model/problem';
 import { originOf } from '../../model/jobs/reap';
 import { MAX_HOPS, type Address, type Link, type AddressOutcome } from '../../model/jobs/reap-address';
@@ -43,13 +43,17 @@ export class Processor {
       if (role === 'start') throw new ProblemError({ kind: 'robots-forbid', host: hostOf(url) });
       return this.settle(address, { changes: { outcome: 'skipped', reason: 'robots' } });
     }
+    const hasLogin = await this.hasLogin(url);
     // Another page may have linked to it meanwhile, and in another way.
-    if ((await this.hasLogin(url)) && looksLikeAction(frontier.get(url) ?? address))
+    if (hasLogin && looksLikeAction(frontier.get(url) ?? address))
       return this.settle(address, { changes: { outcome: 'skipped', reason: 'action' } });
     if (role === 'start') frontier.note({ crawlDelayMs: options.obeyCrawlDelay ? rules.crawlDelayMs : 0 });
 
     const politeness = politenessOf(frontier.reap, rules);
-    const visited = await visit(ports, frontier.reap, { ...going, politeness });
+    // A file's redirects are followed within its request. Another host's signed link may hold any word.
+    const stopsBefore = (target: string): boolean =>
+      hasLogin && sameOrigin(target, url) && looksLikeAction({ url: target, role, depth: address.depth });
+    const visited = await visit(ports, frontier.reap, { ...going, politeness, stopsBefore });
     const { changes, document, download } = visited;
     const isRoot = role === 'start' && changes.outcome !== undefined && !changes.movedTo;
     if (document && isPage(document)) changes.isPage = true;

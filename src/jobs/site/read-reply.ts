@@ -12,6 +12,7 @@ import { ProblemError } from '../../model/problem';
 import { MAX_PAGE_BYTES, type ReapOptions } from '../../model/jobs/reap';
 import type { Address, Copy, FileFacts, SkipReason } from '../../model/jobs/reap-address';
 import { MAX_SITEMAP_BYTES, mayHoldLinks, type Document } from './links/discover';
+import { problemInBytes } from './small-file';
 import { validatorsOf } from './freshness';
 import { reasonNotToKeep } from './links/scope';
 
@@ -96,6 +97,8 @@ export async function readReply({ address, options, failures, now }: Asked, repl
     (digests.length > 0 && !digests.some(({ hex }) => hex === sha256)) ||
     (isGzipName(name ?? new URL(url).pathname) && facts.direct && bytes[0] !== 0x1f);
   if (isInDoubt && mayQueue) return { kind: 'for-queue', facts };
+  const problem = digests.length > 0 ? undefined : await problemInBytes(url, facts, bytes);
+  if (problem) throw new ProblemError(problem);
   const proof = digests.length > 0 ? 'verified' : bytes.length === size ? 'consistent' : 'unproven';
   return { kind: 'whole', copy: { ...facts, size: bytes.length, sha256, proof }, bytes, url: reply.url };
 }

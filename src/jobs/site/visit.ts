@@ -18,6 +18,8 @@ import { reasonNotToKeep } from './links/scope';
 const OTHER_VERSION: (Problem['kind'] | undefined)[] = ['changed', 'newer-version', 'checksum-mismatch'];
 
 export interface Visit {
+  /** Addresses that no redirect may be followed to. */
+  stopsBefore?(url: string): boolean;
   address: Address;
   politeness: Politeness;
   failures: number;
@@ -149,7 +151,7 @@ async function watch(ports: ReapPorts, reap: Reap, going: Visit, download: Downl
 
 function ask(ports: ReapPorts, reap: Reap, going: Visit, known: FileFacts | undefined): Promise<Finding> {
   const { clock, engine } = ports;
-  const { address, politeness, failures, signal } = going;
+  const { address, politeness, failures, signal, stopsBefore } = going;
   const { url } = address;
   const { id: group, start, options } = reap;
   // A failure may have been that of the preflight which these need without the relay.
@@ -157,6 +159,7 @@ function ask(ports: ReapPorts, reap: Reap, going: Visit, known: FileFacts | unde
   const request: JobRequest = {
     url,
     signal,
+    stopsBefore,
     within: { group, politeness },
     headers: { ...loginFor(reap, url), ...conditions },
     referrer: referrerFor(address.url, address.from),

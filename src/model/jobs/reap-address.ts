@@ -65,10 +65,10 @@ export interface Copy extends FileFacts {
 }
 
 /**
- * How a link shows that it may do something: it is `confirmed` with a question first, or `hinted` at by its text,
- * a method or `rel=nofollow`, which links to ordinary pages have too.
+ * How a link shows that it may do something: it is `confirmed` with a question first, `named` as an action, or `hinted`
+ * at by a longer text, a method or `rel=nofollow`, which links to ordinary pages have too.
  */
-export type ActionSign = 'confirmed' | 'hinted';
+export type ActionSign = 'confirmed' | 'named' | 'hinted';
 
 /** How an address was come upon. */
 export interface Link {
@@ -131,8 +131,13 @@ export function isCurrent({ outcome }: Address): boolean {
 export function isExported(address: Address): address is Address & { copy: Copy } {
   const { copy, before, reason, outcome = 'unreached' } = address;
   const isKept =
-    before !== undefined && (['gone', 'failed', 'unreached'].includes(outcome) || reason === 'addresses');
+    before !== undefined && (['gone', 'failed', 'unreached'].includes(outcome) || isPastLimit(reason));
   return copy !== undefined && (isKept || isCurrent(address));
+}
+
+/** It was wanted, and left out only because a limit had been reached. */
+export function isPastLimit(reason: SkipReason | undefined): reason is 'addresses' | 'queries' {
+  return reason === 'addresses' || reason === 'queries';
 }
 
 /** Every version of it that is held. */

@@ -12,7 +12,7 @@
 
   const { group, problem }: { group: SiteGroup; problem: Problem } = $props();
   const { id, status } = $derived(group);
-  const maxAddresses = $derived('limit' in problem ? MORE_ADDRESSES * problem.limit : 0);
+  const higher = $derived('limit' in problem ? MORE_ADDRESSES * problem.limit : 0);
   const retry = (): Promise<void> => send('resume', { targets: { groups: [id] } });
 </script>
 
@@ -21,8 +21,15 @@
   {#if problem.kind === 'site-shrunk'}
     <button onclick={() => send('refresh', { id, acceptsLoss: true })}>Take the site as it is now</button>
   {:else if problem.kind === 'address-limit'}
-    <button onclick={() => send('refresh', { id, fast: true, options: { maxAddresses } })}>
-      Go on to {formatCount(maxAddresses)}
+    <button
+      onclick={() =>
+        send('refresh', {
+          id,
+          fast: true,
+          options: problem.of ? { maxQueries: higher } : { maxAddresses: higher },
+        })}
+    >
+      Go on to {formatCount(higher)}
     </button>
   {/if}
   {#if mayWantLogin(problem)}<BrowserLoginButton {group} />{/if}

@@ -31,6 +31,9 @@ const FAILURES: Partial<Record<Problem['kind'], string>> = {
   stalled: 'The server stopped sending each time',
   'bad-redirect': 'Redirects in a circle, or to no web address',
   'page-instead': 'A web page came in place of the file',
+  'error-instead': 'A message came in place of the file',
+  'other-kind': 'What came is not what its name promises',
+  'no-end': 'The file breaks off before its end',
   'rate-limited': 'Too many requests (429) each time',
   'odd-reply': 'The reply did not match its own length or checksum',
 };

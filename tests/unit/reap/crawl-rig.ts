@@ -46,7 +46,7 @@ export async function startRig(serve, prepare?) {
     const { host } = new URL(url);
     if (dropped) throw new ProblemError({ kind: 'host-down', host }, true);
     if (redirects > 20) throw new ProblemError({ kind: 'bad-redirect', host });
-    if (to && !manualRedirect)
+    if (to && !manualRedirect && !asked.stopsBefore?.(new URL(to, url).href))
       return request({ ...asked, url: new URL(to, url).href, redirects: redirects + 1 });
     const isSame = etag && asked.headers?.['if-none-match'] === etag;
     const whole = Buffer.from(isSame ? '' : body);

@@ -84,6 +84,82 @@ test.each([
   expect(await rig.storedParts()).toBe(0);
 });
 
+test.each([
+  ['its one page', 1, () => '<h1>Down for maintenance'],
+  ['each page, in its theme and with its own id', 4, (path, theme) => `${theme}Back soon (${path})`],
+])('a reap asks when a holding page replaces %s', async (_, count, holding) => {
+  const paths = ['/', '/a', '/b', '/c'].slice(0, count);
+  const theme = `${page(...paths).body}<img src="/big.png">`;
+  let isDown = false;
+  const rig = await startRig((path) => {
+    if (path === '/big.png') return { body: 'x'.repeat(90_000), type: 'image/png' };
+    return paths.includes(path)
+      ? { body: isDown ? holding(path, theme) : theme + path.repeat(5000) }
+      : undefined;
+  });
+  const { contents } = await rig.result(await rig.begin('/'));
+  isDown = true;
+  expect(await rig.result(await rig.begin('/'))).toMatchObject({
+    problem: { kind: 'site-shrunk' },
+    contents,
+  });
+});
+
+test('a reap asks when a few of its files turn into one', async () => {
+  const [files, pages] = [
+    ['/1.txt', '/2.txt', '/3.txt'],
+    ['/a', '/b', '/c', '/d'],
+  ];
+  const site = { '/': page(...files, ...pages) };
+  for (const path of pages) site[path] = { body: path.repeat(999) };
+  for (const path of files) site[path] = { body: path, type: 'text/plain' };
+  const rig = await startRig((path) => site[path]);
+  const { contents } = await rig.result(await rig.begin('/'));
+  for (const path of files) site[path].body = 'Back soon';
+  expect(await rig.result(await rig.begin('/'))).toMatchObject({
+    problem: { kind: 'site-shrunk' },
+    contents,
+  });
+});
+
+test('with a login, no redirect is followed to an action', async () => {
+  const site = {
+    '/': page('/go', '/export.zip'),
+    '/go': { to: '/notes/7/delete' },
+    '/export.zip': { to: '/logout' },
+  };
+  const rig = await startRig((path) => site[path]);
+  const { outcomes } = await rig.result(await rig.begin('/', { browserLogin: true }));
+  expect(outcomes).toMatchObject({ '/notes/7/delete': 'action', '/logout': 'action' });
+  expect(rig.requested.filter((path) => /delete|logout/.test(path))).toEqual([]);
+});
+
+test('small files must be what their names promise', async () => {
+  const site = {
+    '/picture.iso': zip(Buffer.from(`ffd8ffe000104a46494600${'00'.repeat(99)}`, 'hex')),
+    '/nothing.dmg': zip(''),
+    '/notice.7z': zip('Come back tomorrow'),
+    '/denied.pdf': zip('Access denied'),
+    '/unended.zip': zip(`PK\x03\x04${'\0'.repeat(99)}`),
+    '/empty.txt': { body: '', type: 'text/plain' },
+  };
+  const rig = await startRig((path) => (path === '/' ? page(...Object.keys(site)) : site[path]));
+  const { addresses, contents } = await rig.result(await rig.begin('/'));
+  const kinds = Object.keys(site).map((path) => addresses.find(({ url }) => url === H + path).problem?.kind);
+  expect(kinds).toEqual(['other-kind', 'other-kind', 'error-instead', 'error-instead', 'no-end', undefined]);
+  expect(Object.keys(contents).sort()).toEqual(['/', '/empty.txt']);
+});
+
+test('a reap that Most queries has stopped is not complete, and goes on under a higher limit', async () => {
+  const rig = await startRig((path) => (path === '/' ? page('/p?1', '/p?2', '/p?3') : { body: path }));
+  expect(await rig.result(await rig.begin('/', { maxQueries: 2 }))).toMatchObject({
+    state: 'blocked',
+    problem: { kind: 'address-limit', of: 'queries', limit: 2 },
+  });
+  const { state, contents } = await rig.result(await rig.begin('/', { maxQueries: 20 }, true));
+  expect([state, contents['/p?3']]).toEqual(['complete', '/p?3']);
+});
+
 test('narrower options, or a new version of every page, raise no question', async () => {
   const site = smallSite();
   const rig = await startRig((path) => site[path]);
@@ -101,12 +177,23 @@ const ACTIONS = {
   '/a3': '<a href=/a3 data-turbo-method=post>x</a>',
   '/a4': '<a data-confirm="Sure?" href="/a4">x</a>',
   '/a5': '<a href="/a5" class="b"><i class="icon"></i> Sign out</a>',
+  '/a6': '<a href="/a6"><img alt="Delete" src="data:,"></a>',
+  '/a7': '<a title="Delete this note" href="/a7"><i></i></a>',
+  '/a8': "<a href='/a8' aria-label='Sign out'><svg></svg></a>",
+  '/a9': '<a href="/a9"><i class="fa fa-trash-alt"></i></a>',
+  '/b1': '<a href="/b1">Delete</a><a href="/b1"><i class="icon"></i></a>',
+  '/b2': '<a href="/b2">Notiz l&ouml;schen</a>',
+  '/b3': '<a href="/b3">Выйти</a>',
+  '/b4': '<a href="/b4">删除</a>',
+  '/b5': '<a href="/b5">ログアウト</a>',
+  '/b6': '<a href="/b6">Se déconnecter</a>',
 };
 
 test.each(['none', 'browser', 'stored'])(
   'links that look like actions, with the login: %s',
   async (login) => {
-    const others = '<a href="/note" data-method="delete" data-confirm="Sure?">x</a><a href="/list">All</a>';
+    const others =
+      '<a href="/note" data-method="delete" data-confirm="Sure?">x</a><a class="remove-line" href="/list">Watch them all</a> <b title="Delete">';
     const site = { '/': { body: Object.values(ACTIONS).join('') + others }, '/list': page('/note') };
     const anonymous = new Set();
     const rig = await startRig((path, request) => {
@@ -126,10 +213,10 @@ test.each(['none', 'browser', 'stored'])(
 );
 
 test.each([
-  ...'/users/sign_out /logoff.php /logout.html /notes/3/delete /deleteNote.aspx?id=2 /w?title=Special:UserLogout /wp-login.php?action=logout /cart?remove=4'
+  ...'/users/sign_out /logoff.php /logout.html /notes/3/delete /deleteNote.aspx?id=2 /w?title=Special:UserLogout /wp-login.php?action=logout /cart?remove=4 /notiz/3/loeschen /note/4/supprimer/ /n?accion=eliminar&id=2 /cart/empty /msg/2/archive /m?do=close&id=1'
     .split(' ')
     .map((path) => [path, true]),
-  ...'/docs/delete.html /img/delete.png /blog/how-to-delete-a-branch /search?q=delete /catalog/outdoor /deleted-scenes'
+  ...'/docs/delete.html /img/delete.png /blog/how-to-delete-a-branch /search?q=delete /catalog/outdoor /deleted-scenes /blog/archive /2020/archive /historia-del-arte /p?view=archive'
     .split(' ')
     .map((path) => [path, false]),
 ])('%s looks like an action: %s', (path, expected) => {
