@@ -35,6 +35,8 @@ export interface FileSpec {
   /** Further paths that the same bytes go to. */
   copies?: string[];
   size?: number;
+  /** The size of the stored or saved version that it is to replace. */
+  formerSize?: number;
   checksum?: Checksum;
   pieces?: PieceHashes;
   mirrors?: string[];
@@ -179,7 +181,7 @@ export interface Learned {
   checksumSought?: boolean;
 }
 
-export interface Progress {
+export interface Progress extends Pick<FileSpec, 'formerSize'> {
   /** Counts the times that it began again; chunks are keyed by it. */
   generation: number;
   /** Counts the times that stored bytes were replaced or lost, for whoever has read the old ones. */

@@ -81,11 +81,16 @@ export function looksRandom(text: string): boolean {
   return (text.match(/[a-z\d]{16,}/gi) ?? []).some((run) => /\d/.test(run) && /[a-z]/i.test(run));
 }
 
-function mayHoldKey(folder: string, isHarmless: (parameter: Parameter) => boolean): boolean {
+/** Under these, a UUID names a record. Anywhere else it may be a share's key. */
+const RECORDS =
+  /^(rec|record|item|post|article|dataset|document|entry|entries|resource|object|asset|bitstream|collection|project|product|study|studies|sample|version)s?$/i;
+
+function mayHoldKey(folder: string, parent: string, isHarmless: (parameter: Parameter) => boolean): boolean {
   // 40 hex digits name a commit.
   if (/^[\da-f]{40}$/.test(folder)) return false;
   const [, name, value = ''] = /^([\w.-]+)=(.+)/.exec(folder) ?? [];
   const isUuid = /[\da-f]{8}(-[\da-f]{4}){4}/i.test(folder);
+  if (isUuid && folder.length === 36 && RECORDS.test(parent)) return false;
   return isUuid || looksRandom(folder) || (name !== undefined && !isHarmless({ name, value }));
 }
 
@@ -95,7 +100,7 @@ export function maskedOf(link: string, isHarmless: (parameter: Parameter) => boo
   const url = new URL(withParameters(link, (parameter) => (isHarmless(parameter) ? parameter.value : MASK)));
   const parts = url.pathname.split('/');
   const name = parts.at(-1)?.includes('.') ? parts.splice(-1) : [];
-  url.pathname = [...parts.map((part) => (mayHoldKey(part, isHarmless) ? MASK : part)), ...name].join('/');
+  url.pathname = [...parts.map((part, index) => (mayHoldKey(part, parts[index - 1] ?? '', isHarmless) ? MASK : part)), ...name].join('/');
   return url.href;
 }
 

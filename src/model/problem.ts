@@ -79,9 +79,9 @@ export type Problem =
   | { kind: 'page-instead'; host: string; page?: 'login' | 'folder' }
   /** A short text came under a name that promises something else. */
   | { kind: 'error-instead'; host: string; text: string }
-  | { kind: 'other-kind'; host: string; found: OtherKind }
-  /** Every byte that the server sends is stored, and the file's format shows that its end is missing. */
-  | { kind: 'no-end' }
+  | { kind: 'other-kind'; host: string; found: OtherKind | 'emptied' }
+  /** Every byte that the server sends is stored, and the file's format shows that its end is missing, or all of it. */
+  | { kind: 'no-end'; blank?: boolean }
   /** The server has the stored bytes and more, so the file may still be being written. */
   | { kind: 'growing' }
   /** It lists a video's parts, and is not the video. */
@@ -94,8 +94,8 @@ export type Problem =
   | { kind: 'odd-reply'; host: string }
   /** `listed` is the size that came with the link, where the very first reply has another. */
   | { kind: 'changed'; evidence: 'length' | 'date' | 'tag' | 'bytes'; listed?: number }
-  /** The download is whole, and the server now has another version. */
-  | { kind: 'newer-version' }
+  /** The download is whole, and the server now has another version, or sends something `instead` of it. */
+  | { kind: 'newer-version'; instead?: Problem }
   | { kind: 'overrun'; announced: number }
   | { kind: 'endless'; limit: number }
   /** `obstacle` kept a repair from fetching anything. */

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { honest, NO_VALIDATORS, withoutRanges, type Behaviour } from '../servers/faults-behaviour';
+import { honest, NEW_VERSION, NO_VALIDATORS, withoutRanges, type Behaviour } from '../servers/faults-behaviour';
 import { PICTURE, zipOf } from '../servers/faults-content';
 import { World } from './world';
 
@@ -46,6 +46,8 @@ const FILES: Case[] = [
   ['padded.zip', script, BYTES, Buffer.concat([zipOf(5000), Buffer.alloc(900)])],
   ['extracts-itself.zip', disk, BYTES, Buffer.concat([Buffer.from('MZ\0\0'), zipOf(5000)])],
   ['gifs.tar', disk, BYTES, Buffer.from(`${'GIF89a/'.padEnd(257, '\0')}ustar`.padEnd(1024, '\0'))],
+  ['blank.img', disk, BYTES, Buffer.alloc(300_000)],
+  ['system-area.iso', disk, BYTES, Buffer.concat([Buffer.alloc(32_768), Buffer.from('\x01CD001')])],
   ['empty.bin', script, BYTES, ''],
   ['small.bin', script, BYTES, 'hello'],
   ['install.sh', script, 'text/html', '#!/bin/sh\necho hello\n'],
@@ -68,6 +70,7 @@ const STAND_INS: Case[] = [
   ['data.zip', script, 'text/html', 'The limit for today is reached. '.repeat(1000)],
   ['data.7z', disk, BYTES, 'Bitte warten Sie eine Stunde.'],
   ['disk.iso', disk, BYTES, 'The mirror has moved. '.repeat(2000)],
+  ['data.rar', disk, BYTES, Buffer.from('b4edcef320cfc2d4d8cfded6c6', 'hex')],
   ['talk.mp4', script, 'video/mp4', 'Come back tomorrow'],
   ['talk.mp4', disk, BYTES, PICTURE],
   ['paper.zip', disk, BYTES, '%PDF-1.4\n'],
@@ -102,6 +105,54 @@ describe.each([
     expect(download.problem).toBeUndefined();
     expect(download.proof).toBe('consistent');
     expect(stored).toEqual(Buffer.from(file[3]));
+  });
+
+  test('a disk image of nothing but zeros asks', async () => {
+    const { download } = await fetched('disk.iso', disk, BYTES, Buffer.alloc(300_000));
+    expect(download.problem).toEqual({ kind: 'no-end', blank: true });
+  });
+
+  describe.each([
+    ['a script', script, 'Bis bald'],
+    ['a stored file', disk, 'Bis bald'],
+    ['an empty file', disk, ''],
+  ])('a short text from %s, in place of a much larger version,', (_, host, notice) => {
+    const [key, TABLE] = ['http://a/table.csv', Buffer.from('1,2\n'.repeat(8000))];
+    const asks = notice ? { kind: 'error-instead', text: notice } : { kind: 'other-kind' };
+    async function replaced(free: boolean) {
+      const world = new World(1, { servers: { a: disk(TABLE, 'text/csv') }, ...wire });
+      await world.start();
+      const run = async (name: string, input: object) => {
+        await world.perform((commands) => commands[name](input));
+        await world.time.runUntil(() => false, 60_000);
+        return world.settle(key, 1);
+      };
+      await run('add', { files: [{ url: key }] });
+      if (free) await run('saved', { files: [{ key, generation: 0 }], free });
+      const serve = host(Buffer.from(notice), 'text/plain');
+      world.wire.servers.a = host === disk ? honest(Buffer.from(notice), NEW_VERSION) : serve;
+      return { world, run };
+    }
+
+    test.each([
+      ['add', { files: [{ url: key }] }],
+      ['addGroup', { id: 'g', name: 'g', files: [{ url: key, formerSize: TABLE.length }] }],
+    ])('is taken for a saved file only on the user’s word, after %s', async (command, input) => {
+      const { world, run } = await replaced(true);
+      if (command === 'add') await run('startOver', { key });
+      else await world.perform((commands) => commands.remove({ targets: 'all' }));
+      expect(await run(command, input)).toMatchObject({ state: 'blocked', problem: asks, stored: [] });
+      expect(await run('overrule', { key })).toMatchObject({ state: 'complete', total: notice.length });
+      expect(world.disk.fileOf(key).toString()).toBe(notice);
+    });
+
+    test('replaces no stored bytes, and is not called a newer version', async () => {
+      const { world, run } = await replaced(false);
+      const { problem } = await run('add', { files: [{ url: key }] });
+      if (problem || (host === disk && notice)) expect(problem).toMatchObject({ instead: asks });
+      expect((await run('compare', { key })).state).not.toBe('complete');
+      expect(world.disk.fileOf(key)).toEqual(TABLE);
+    });
   });
 
   test.each(STAND_INS)('stand-in %#, for %s, is named and not stored', async (...standIn) => {

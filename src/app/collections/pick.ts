@@ -4,7 +4,7 @@ import { isFreed, type FileSpec, type Given } from '../../model/download';
 import type { Collection, ListedFile } from '../../model/jobs/listing';
 import { dropsMost } from '../../model/jobs/listing-changes';
 import { keyOf } from '../../model/link';
-import { makeWay } from '../../save/collection/folder';
+import { formerSizes, makeWay } from '../../save/collection/folder';
 import { planUpdate } from '../../save/collection/update';
 import { isInFolder } from '../../save/folder/in-folder';
 import { prefixIn } from '../../save/folder/subfolder';
@@ -45,7 +45,9 @@ export async function pick(
   );
   // The same bytes under a newer commit's link stay the download that they are.
   const wanted = picked.filter(({ path, url }) => (stored.get(path) ?? keyOf(url)) === keyOf(url));
-  const files = place ? await missingFrom(place.folder, place.prefix, wanted) : wanted;
+  const sizes = await formerSizes(disk.written, id, earlier.files);
+  const sized = wanted.map((file) => ({ ...file, formerSize: sizes(file.path) }));
+  const files = place ? await missingFrom(place.folder, place.prefix, sized) : sized;
   if (signal?.aborted) return false;
 
   await holdingUpdates(context, id, async () => {

@@ -20,7 +20,7 @@ import { isHeldByOthers, isVersion, type Holder } from '../../model/sharing';
 import { isFinished } from '../../model/status';
 import type { Batch, Write } from '../../storage/batch';
 import type { DownloadEdit, Editor } from '../queue/jobs';
-import { hasNewerVersion } from '../verify/same-file';
+import { hasNewerVersion, standInFor } from '../verify/same-file';
 import type { StoredDownload } from '../stored/stored-download';
 import { withChecksums } from './checksums';
 import { leaveGroup } from './leave-group';
@@ -306,10 +306,11 @@ async function checkEach(parts: Parts, row: Holder, downloads: Download[]): Prom
     if (!isFinished(stored.download.status.state)) return false;
     const isNewer = await hasNewerVersion(context, stored, signal);
     if (isNewer && isHeldByOthers(stored.download, row)) return true;
+    const instead = isNewer && !isFreed(stored.download) && (await standInFor(context, stored.download, signal));
     await stored.exclusive(({ download, commit }) => {
       // Without a proof, the check has found a stored chunk damaged.
       if (!isNewer) return commit(download.proof ? {} : { event: { type: 'requeue' } });
-      if (!isFreed(download)) return commit({ event: { type: 'block', problem: { kind: 'newer-version' } } });
+      if (!isFreed(download)) return commit({ event: { type: 'block', problem: { kind: 'newer-version', ...(instead && { instead }) } } });
       const { chunks, ...changes } = renewed(download);
       return commit(changes, chunks);
     });

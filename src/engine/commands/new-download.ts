@@ -44,6 +44,7 @@ export function newDownload(file: FileSpec, place: Placement, key = keyOf(file.u
     status: QUEUED,
     elapsedMs: 0,
     sources: withMirrors([{ ...sourceOf(file.url, file.headers), suppliedBy, clickedOn }], file),
+    ...(file.formerSize && { formerSize: file.formerSize }),
     total: file.size,
     totalConfirmed: file.size !== undefined,
     stored: [],

@@ -63,7 +63,7 @@ export function provingCommands(parts: Parts): Performers<Pick<EngineCommands, N
             })),
           };
         if (problem && NOT_THE_FILE.includes(problem.kind))
-          return { ...requeued(download), given: { lenient: true } };
+          return { ...requeued(download), formerSize: undefined, given: { lenient: true } };
         if (problem?.kind !== 'unpacked') return undefined;
         const name = download.name
           .replace(/\.tgz$/i, '.tar')

@@ -1,6 +1,7 @@
 import { hasHashes, type Changes, type Download, type Source } from '../../model/download';
 import { lackOf, unvouchedOf } from '../../model/evidence';
-import { gapsIn, prefixOf, subtractRanges, type RangeSet } from '../../lib/range';
+import { isFinished } from '../../model/status';
+import { gapsIn, prefixOf, sizeOf, subtractRanges, type RangeSet } from '../../lib/range';
 
 /** The stored bytes that nothing has put in question. */
 export function trustedOf({ stored, suspect }: Download): RangeSet {
@@ -51,9 +52,11 @@ export function auditOf(download: Download): Pick<Download, 'suspect' | 'verifie
 }
 
 /** Forgets what the server said of the file and what was proven of it, and queues it. */
-export function unlearned({ sources }: Download): Changes {
+export function unlearned({ sources, stored, status, formerSize = 0 }: Download): Changes {
   return {
     event: { type: 'start-over' },
+    // Until a version is finished, the one before it is still what the user has.
+    formerSize: Math.max(sizeOf(stored), isFinished(status.state) ? 0 : formerSize),
     sources: sources.map(({ url, headers, suppliedBy, clickedOn, replaced, replacement }) => ({
       url,
       headers,

@@ -1,7 +1,8 @@
-import { breaksOff, isUnendedZip, isZipName, LONGEST_ENDING } from '../../formats/files/signature';
+import { breaksOff, isNeverBlank, isUnendedZip, isZipName, LONGEST_ENDING } from '../../formats/files/signature';
 import { checksumOf, hasHashes, type Changes, type Download, type Proof } from '../../model/download';
 import { lackOf } from '../../model/evidence';
 import type { Problem } from '../../model/problem';
+import { KiB, MiB } from '../../lib/bytes';
 import { clipRanges } from '../../lib/range';
 import type { Context } from '../context';
 import type { Digests } from '../stored/hashing';
@@ -41,10 +42,10 @@ export async function finalize(
     ...hashed,
   });
   if (matchesChecksum(stored.download, digests)) return complete('verified');
-  if (!hasHashes(stored.download))
-    return (await lacksEnd(stored))
-      ? { event: { type: 'block', problem: { kind: 'no-end' } } }
-      : complete(proofOf(stored.download));
+  if (!hasHashes(stored.download)) {
+    const problem = await faultOfFormat(stored, signal);
+    return problem ? { event: { type: 'block', problem } } : complete(proofOf(stored.download));
+  }
 
   const bad = await findBadPieces(context, stored, signal);
   const problem: Problem | undefined = checksum
@@ -73,10 +74,27 @@ export async function finalize(
   return undefined;
 }
 
-/** A script that always dies at one place passes a second reading, so only the format can show it. */
-async function lacksEnd(stored: StoredDownload): Promise<boolean> {
-  const { name, total, version, given, isPart, secondReading } = stored.download;
-  if (!total || given.lenient || isPart || secondReading === 'skipped') return false;
+/** A server that is wrong in the same way each time passes a second reading, so only the format can show it. */
+async function faultOfFormat(stored: StoredDownload, signal: AbortSignal): Promise<Problem | undefined> {
+  const { name, total, given, isPart, secondReading } = stored.download;
+  if (!total || given.lenient || isPart || secondReading === 'skipped') return undefined;
+  if (isNeverBlank(name) && (await isBlank(stored, total, signal))) return { kind: 'no-end', blank: true };
+  return (await lacksEnd(stored, total)) ? { kind: 'no-end' } : undefined;
+}
+
+/** Nearly every file ends this within its first bytes. */
+async function isBlank(stored: StoredDownload, total: number, signal: AbortSignal): Promise<boolean> {
+  for (let start = 0; start < total; ) {
+    signal.throwIfAborted();
+    const end = Math.min(total, start + (start ? MiB : KiB));
+    if ((await stored.read({ start, end })).some(Boolean)) return false;
+    start = end;
+  }
+  return true;
+}
+
+async function lacksEnd(stored: StoredDownload, total: number): Promise<boolean> {
+  const { name, version } = stored.download;
   if (!isZipName(name) && !version?.unsized) return false;
   const opening = await stored.read({ start: 0, end: Math.min(total, 8) });
   const tail = await stored.read({ start: Math.max(0, total - LONGEST_ENDING), end: total });

@@ -1,8 +1,9 @@
 import { sameBytes } from '../../lib/bytes';
-import { isFreed, type Download, type Source } from '../../model/download';
-import { ProblemError, problemOf } from '../../model/problem';
+import { changed, isFreed, type Download, type Source } from '../../model/download';
+import { NOT_THE_FILE, ProblemError, problemOf, type Problem } from '../../model/problem';
 import type { Context } from '../context';
-import { trustedOf } from '../stored/coverage';
+import { trustedOf, unlearned } from '../stored/coverage';
+import { FIRST_LOOK } from '../ingest/classify/content';
 import { sample, samplePlaces } from './sample';
 import { isUsable } from '../stored/sources';
 import type { StoredDownload } from '../stored/stored-download';
@@ -64,4 +65,13 @@ export async function hasNewerVersion(
     );
     return kind === 'changed';
   }
+}
+
+/** Why what the server has now would be refused as the file's new version, if it would. */
+export async function standInFor(context: Context, download: Download, signal: AbortSignal): Promise<Problem | undefined> {
+  const anew = changed(download, { ...unlearned(download), stored: [] });
+  const source = anew.sources[download.sources.findIndex(isUsable)];
+  if (!source) return undefined;
+  const problem = await sample(context, anew, source, { start: 0, end: FIRST_LOOK }, signal).then(() => undefined, problemOf);
+  return problem && NOT_THE_FILE.includes(problem.kind) ? problem : undefined;
 }

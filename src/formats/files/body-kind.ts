@@ -20,6 +20,7 @@ const OPENS_AS_ERROR =
 const ERROR_WORDS =
   /\b(error|denied|not found|unauthori[sz]ed|forbidden|expired|invalid|exceeded|limit reached|try again|too many|log ?in|sign ?in)\b/i;
 const LFS_POINTER = 'version https://git-lfs.github.com/spec/';
+const SHORTEST_MESSAGE = 4;
 const LONGEST_MESSAGE = 300;
 
 export function isPageName(name: string): boolean {
@@ -34,10 +35,11 @@ export function isDataName(name: string): boolean {
   return DATA_NAME.test(name);
 }
 
-/** Words, and not the few bytes of a binary file that happen to hold no control character. */
+/** Words in any encoding, and not the few bytes or the padding of a binary file that hold no control character. */
 export function isProse(text: string): boolean {
-  const isReadable = 5 * (text.split('\ufffd').length - 1) < text.length;
-  return isReadable && /\p{L}{2}/u.test(text) && (text.length <= LONGEST_MESSAGE || text.includes(' '));
+  // Letters of another encoding than UTF-8 are decoded as the replacement character.
+  const hasWords = /\p{L}{2}/u.test(text) || /[^\0-\x7f]{4}/.test(text);
+  return hasWords && (text.length >= SHORTEST_MESSAGE || !text.includes('\ufffd')) && (text.length <= LONGEST_MESSAGE || text.includes(' '));
 }
 
 export function isGzipName(name: string): boolean {

@@ -61,6 +61,11 @@ export function rulesOut(name: string, kind: OtherKind): boolean {
   return !fits && promisesFormat(name);
 }
 
+/** A blank disk and an empty tar file are all zeros. No other format is. */
+export function isNeverBlank(name: string): boolean {
+  return promisesFormat(name) && !/\.(img|tar)$/i.test(name);
+}
+
 export function isZipName(name: string): boolean {
   return ZIP.test(name);
 }

@@ -29,6 +29,9 @@ const TRIVIAL = /^(\d{0,3}|[a-z]{2}|[A-Z]{2,3}|true|false)$/;
 const NUMBER = /^\d{1,12}([-.,_]\d{1,4})*$/;
 /** A word, a number, or an accession such as `GSE1234`. */
 const PLAIN_WORD = /^(\p{Lu}?\p{Ll}{0,15}|\p{Lu}{1,5}|\p{L}{0,4}\d{1,12}|\p{Lo}+)$/u;
+/** As the value of a bare `key`, these say which file is meant: a numbered part, or a file's path. */
+const NAMES_A_FILE =
+  /^((chapter|section|part|page|vol(ume)?|lesson|lecture|episode|issue|week|track|figure|table|report|file|doc|item)[-_]?\d{1,4}|[\w /-]+\.(csv|tsv|json|xml|txt|pdf|zip|gz|tar|iso|bin|jpe?g|png|mp[34]))$/i;
 const SHORTEST_KEY = 6;
 
 /** How sure it is that a parameter opens something to whoever reads it. */
@@ -37,6 +40,7 @@ const RISK = { none: 0, unclear: 1, possible: 2, likely: 3, known: 4 };
 function riskOf(parameter: Parameter, hasUser: boolean): number {
   const { name } = parameter;
   const value = percentDecoded(parameter.value);
+  if (/^key$/i.test(name) && NAMES_A_FILE.test(value) && !looksRandom(value)) return RISK.none;
   if (isSecretName(name) || (hasUser && PASSWORD.test(name) && !TRIVIAL.test(value))) return RISK.known;
   // A value may be a link, or a list of parameters, with a secret of its own.
   if (value.match(/(?<=^|[?&;~])[\w-]+(?==[^=])/g)?.some(isSecretName)) return RISK.known;

@@ -54,3 +54,27 @@ export function parseXml(xml: string): DomHandler['root'] {
   new Parser(tree, { xmlMode: true }).end(xml);
   return tree.root;
 }
+
+const LISTS = ['pre', 'table', 'ul', 'ol'];
+const PAGE = ['html', 'body'];
+
+/** Whether it stops before its end, as the output of a script that died does, though the reply ended cleanly. */
+export function isUnended(markup: string, kind: 'html' | 'xml'): boolean {
+  if (/^<(\/?[a-z][^>]*|\/)?$/i.test(markup.slice(Math.max(0, markup.lastIndexOf('<'))))) return true;
+  let root: string | undefined;
+  let [open, isPage, isClosed] = [0, false, false];
+  scanMarkup(markup, kind, {
+    onStart(tag) {
+      root ??= tag;
+      if (LISTS.includes(tag)) open++;
+      if (PAGE.includes(tag)) isPage = true;
+      if (tag === 'a') isClosed = false;
+    },
+    onEnd(tag) {
+      if (LISTS.includes(tag) && open > 0) open--;
+      // HTML may leave out `</body>` and `</html>`, so the end of a list after the last link will do.
+      if (kind === 'xml' ? tag === root : LISTS.includes(tag) || PAGE.includes(tag)) isClosed = true;
+    },
+  });
+  return kind === 'xml' ? !isClosed : open > 0 || (isPage && !isClosed);
+}

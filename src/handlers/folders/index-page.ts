@@ -1,9 +1,10 @@
 // Reads a web server's own index pages. Servers differ in how a link shows that it leads to a folder.
+import { isUnended } from '../../formats/web/markup';
 import { readWebPage, type WebPage } from '../../formats/web/web-page';
 import { sameOrigin } from '../../model/link';
 import type { Send } from '../handler';
 import { fetchText } from '../lookup';
-import { childName, folderName, walkTree, type FolderItem, type Tree } from './tree';
+import { childName, folderName, UNLISTED_REST, walkTree, type FolderItem, type Tree } from './tree';
 
 /** Parameters that give the same folder in another order or form. */
 const VIEW = /^([A-Z]|sort\w*|order\w*|layout|view|limit|lang|format|raw|download|archive|zip|tar\w*)$/;
@@ -20,7 +21,9 @@ export async function indexTree(top: WebPage, send: Send): Promise<Tree> {
     const entries = page.url.includes('?') ? all.filter(({ url }) => !known.has(url)) : all;
     for (const { url } of entries) known.add(url);
     const isRepeat = entries.length === 0 && all.some(({ isFolder, leftOut }) => !isFolder && !leftOut);
-    return isRepeat ? undefined : withUnmarkedFolders(entries, send);
+    if (isRepeat) return undefined;
+    const listed = await withUnmarkedFolders(entries, send);
+    return isUnended(page.html, 'html') ? [...listed, UNLISTED_REST] : listed;
   }
 
   return walkTree((await newEntriesOf(top)) ?? [], async (folder) => {

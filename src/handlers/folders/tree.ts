@@ -16,6 +16,15 @@ export interface FolderItem {
   mayContinue?: boolean;
 }
 
+/** Stands for the entries that a listing did not get to. */
+export const UNLISTED_REST: FolderItem = {
+  name: '…',
+  url: '',
+  isFolder: false,
+  leftOut: 'the list of this folder breaks off',
+  mayContinue: true,
+};
+
 export type Tree = Required<Pick<Collection, 'files' | 'leftOut'>>;
 
 /** Some servers show a link to a parent as a folder, which never ends. */

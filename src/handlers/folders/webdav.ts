@@ -1,8 +1,9 @@
+import { isUnended } from '../../formats/web/markup';
 import { readMultistatus } from '../../formats/web/multistatus';
 import { parseUrl } from '../../formats/links/url';
 import type { Send } from '../handler';
 import { fetchText } from '../lookup';
-import { childName, walkTree, type FolderItem, type Tree } from './tree';
+import { childName, UNLISTED_REST, walkTree, type FolderItem, type Tree } from './tree';
 
 const PROPFIND = {
   method: 'PROPFIND',
@@ -29,11 +30,13 @@ export async function davEntries(
     );
   if (!own?.isFolder) return undefined;
   const base = reply.url.replace(/\/?(\?.*)?$/, '/');
-  return others.flatMap(({ url, isFolder, size }) => {
+  const entries = others.flatMap(({ url, isFolder, size }) => {
     const name = childName(own.url.href, url.href);
     const segment = url.pathname.split('/').findLast(Boolean);
     return name ? { name, url: `${base}${segment}${isFolder ? '/' : ''}`, isFolder, size } : [];
   });
+  // The last entry may have been cut before it said that it is a folder.
+  return isUnended(text, 'xml') ? [...entries.slice(0, -1), UNLISTED_REST] : entries;
 }
 
 /** Undefined where the server does not answer as WebDAV does for a folder. Servers refuse an infinite depth. */

@@ -1,7 +1,8 @@
+import { isUnended } from '../../formats/web/markup';
 import { readWebPage, type WebPage } from '../../formats/web/web-page';
 import { hostOf } from '../../model/link';
 import { ProblemError } from '../../model/problem';
-import { walkTree, type FolderItem } from '../folders/tree';
+import { UNLISTED_REST, walkTree, type FolderItem } from '../folders/tree';
 import type { Handler, Send } from '../handler';
 import { fetchText } from '../lookup';
 import type { Share } from '../pages/share';
@@ -99,7 +100,7 @@ async function listOf(folder: URL, send: Send): Promise<WebPage> {
 }
 
 function entriesOf(list: WebPage): FolderItem[] {
-  return list.links().flatMap(({ url, text = '' }): FolderItem | [] => {
+  const entries = list.links().flatMap(({ url, text = '' }): FolderItem | [] => {
     const { pathname } = new URL(url);
     const isFolder = FOLDER.test(pathname);
     const [item, kind = ''] = ITEM.exec(pathname) ?? [];
@@ -110,6 +111,7 @@ function entriesOf(list: WebPage): FolderItem[] {
     const link = item ? googleDriveFiles.fileLink(new URL(url))?.href : url;
     return link && name && (isFolder || item) ? { name, url: link, isFolder } : [];
   });
+  return isUnended(list.html, 'html') ? [...entries, UNLISTED_REST] : entries;
 }
 
 /** Links from before 2021 open only with it. */

@@ -2,7 +2,7 @@ import { AwsV4Signer } from 'aws4fetch';
 import { DomUtils } from 'htmlparser2';
 import type { FileRequest, Reply } from '../../engine/ports';
 import { checkCount } from '../../formats/lists/link-set';
-import { parseXml } from '../../formats/web/markup';
+import { isUnended, parseXml } from '../../formats/web/markup';
 import { percentDecoded } from '../../formats/links/percent';
 import { KiB } from '../../lib/bytes';
 import type { Listing } from '../../model/jobs/listing';
@@ -123,6 +123,7 @@ async function list(bucket: string, key: string, listPage: ListPage): Promise<Li
 function readListPage(text: string): Awaited<ReturnType<ListPage>> {
   const [page] = DomUtils.getElementsByTagName('ListBucketResult', parseXml(text));
   if (!page) throw new Error('The endpoint did not answer with a list of objects');
+  if (isUnended(text, 'xml')) throw new Error('The endpoint’s list of objects breaks off');
   const next = textOf(page, 'NextContinuationToken');
   if (textOf(page, 'IsTruncated') === 'true' && !next)
     throw new Error('The endpoint lists only a first page');

@@ -48,6 +48,21 @@ export async function takenOf(
   return [...taken.values()];
 }
 
+/** Gives the size of what the user has under a listed path, in storage or in a folder. */
+export async function formerSizes(
+  written: Ports['written'],
+  job: string,
+  taken: Picks['files'],
+): Promise<(path: string) => number | undefined> {
+  const stored = new Map(taken.map(({ path, size }) => [path, size]));
+  // A listing may give no sizes, and its row may be gone. The saved file may lie in the job's own subfolder.
+  const records = await written.ofJob(job);
+  const saved = new Map<string, number | undefined>();
+  for (const top of [/^[^/]*\//, ''])
+    for (const { path, wanted = path, seen } of records) if (seen) saved.set(wanted.replace(top, ''), seen.size);
+  return (path) => stored.get(path) ?? saved.get(safePath(path));
+}
+
 /**
  * Dropped files are deleted once an update is saved. But one whose name a new folder needs, or whose folder's name a
  * new file needs, must go first.

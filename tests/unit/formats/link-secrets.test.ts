@@ -81,6 +81,9 @@ test.each([
   'viewtopic.php?t=48213',
   'list?user=bob&p=2',
   'flag?code=US',
+  'd.bin?key=chapter1',
+  'get?key=reports%2Fmay.pdf',
+  'rec/550e8400-e29b-41d4-a716-446655440000/h.bin',
 ])('the ordinary %s stays in every export', (rest) => {
   for (const shown of [linkToShare, withoutPossibleSecrets, withoutKnownSecrets])
     expect(shown(`${H}/${rest}`)).toBe(`${H}/${rest}`);
@@ -92,6 +95,7 @@ test.each([
   ['user=bob&p=hush', '?user=bob'],
   ['login=bob&pswd=hush', '?login=bob'],
   ['invite=hush', ''],
+  ['key=hunter2', ''],
   ['x=a8Kq2mZ7', ''],
 ])('%s is neither in an exported queue nor in results', (query, left) => {
   expect(withoutPossibleSecrets(`${H}/a.zip?${query}`)).toBe(`${H}/a.zip${left}`);

@@ -23,6 +23,8 @@ import type { Exchange, Verdict } from './verdict';
 /** This much of a first reply is looked at. A body without a length that ends within it is small. */
 export const FIRST_LOOK = 4 * KiB;
 const LARGEST_MESSAGE = 16 * KiB;
+/** A text is much smaller than a file when it is this many times smaller, and by at least this many bytes. */
+const MUCH_SMALLER = { times: 8, bytes: 200 };
 const QUOTED = 200;
 /** A script dates its reply with the present, give or take the second that dates count in. */
 const JUST_NOW_MS = 2000;
@@ -31,7 +33,7 @@ const JUST_NOW_MS = 2000;
 export function classifyContent(exchange: Exchange, head: Head): Verdict | undefined {
   const { asked, download, source } = exchange;
   const host = hostOf(source.url);
-  const problem = download.version ? intruderOf(exchange, head, host) : standInOf(exchange, head, host);
+  const problem = download.version ? intruderOf(exchange, head, host) : (standInOf(exchange, head, host) ?? shrunkOf(exchange, head, host));
   if (problem) return { kind: problem.kind === 'playlist' ? 'ask' : 'wait', problem };
   // Ranges of an encoded reply count the encoded bytes, which are not the file's.
   const encoded =
@@ -67,11 +69,29 @@ function standInOf(exchange: Exchange, head: Head, host: string): Problem | unde
   );
 }
 
+/** A short text in place of a much larger version is most likely a notice, whatever it says and however it is sent. */
+function shrunkOf(exchange: Exchange, head: Head, host: string): Problem | undefined {
+  const { asked } = exchange;
+  if (head.status === 206 && asked?.start) return undefined;
+  const sent = head.ended ? head.opening.length : head.length;
+  // A range that does not name the total is the whole file only if it is shorter than what was asked for.
+  const isSlice = head.status === 206 && sent === asked?.end;
+  const length = head.total ?? (isSlice ? undefined : sent);
+  if (length === undefined || !hasShrunk(exchange, length)) return undefined;
+  if (length === 0) return { kind: 'other-kind', host, found: 'emptied' };
+  const text = textIn(head.opening);
+  return text === undefined ? undefined : { kind: 'error-instead', host, text: text.trim().slice(0, QUOTED) };
+}
+
+function hasShrunk({ download: { formerSize = 0 }, matchesChecksum }: Exchange, length: number): boolean {
+  const { times, bytes } = MUCH_SMALLER;
+  return !matchesChecksum && length <= LARGEST_MESSAGE && formerSize >= Math.max(times * length, length + bytes);
+}
+
 /** A cache that is still cold says that a file is empty. */
-export function nothingInstead(
-  { download, source, matchesChecksum }: Exchange,
-  name: string,
-): Problem | undefined {
+export function nothingInstead(exchange: Exchange, name: string): Problem | undefined {
+  const { download, source, matchesChecksum } = exchange;
+  if (hasShrunk(exchange, 0)) return { kind: 'other-kind', host: hostOf(source.url), found: 'emptied' };
   const { given, total, totalConfirmed, isPart } = download;
   const mayBeEmpty = given.lenient || matchesChecksum || isPart || (totalConfirmed && total === 0);
   return mayBeEmpty || !promisesFormat(name)
