@@ -14,8 +14,8 @@ import type { Settings } from './settings';
 import type { Held } from './sharing';
 import type { VideoCommands } from './jobs/video';
 
-/** Downloads by key and groups by id; a group stands for its files. */
-export type Targets = { keys?: string[]; groups?: string[] } | 'all';
+/** Downloads by key and groups by id; a group stands for its files. `within` is the group whose files the keys are. */
+export type Targets = { keys?: string[]; groups?: string[]; within?: string } | 'all';
 
 export type AddOutcome =
   | { kind: 'added' | 'existing'; key: string }

@@ -143,6 +143,8 @@ export interface Placement {
   /** Shown as its own row. A file that only groups refer to is not. */
   listed: boolean;
   groups: string[];
+  /** The rows that have paused it while another row still wants it. Its own row is `''`. */
+  pausedBy?: string[];
   /** Lower runs first. */
   order: number;
   /** Its place among the files of a group, which share one `order`. */
@@ -231,10 +233,12 @@ export type Changes = Partial<Learned & Progress & Evidence> & { event?: StatusE
 export type UserChanges = Changes & Partial<Placement & Pick<Download, 'politeness'>> & { given?: Given };
 
 export function changed(download: Download, { event, given, ...facts }: UserChanges): Download {
+  const status = event ? transition(download.status, event) : download.status;
   return {
     ...download,
     ...facts,
-    status: event ? transition(download.status, event) : download.status,
+    ...(download.pausedBy && isFinished(status.state) && { pausedBy: undefined }),
+    status,
     given: given ? { ...download.given, ...given } : download.given,
   };
 }

@@ -100,7 +100,10 @@ export function maskedOf(link: string, isHarmless: (parameter: Parameter) => boo
   const url = new URL(withParameters(link, (parameter) => (isHarmless(parameter) ? parameter.value : MASK)));
   const parts = url.pathname.split('/');
   const name = parts.at(-1)?.includes('.') ? parts.splice(-1) : [];
-  url.pathname = [...parts.map((part, index) => (mayHoldKey(part, parts[index - 1] ?? '', isHarmless) ? MASK : part)), ...name].join('/');
+  url.pathname = [
+    ...parts.map((part, index) => (mayHoldKey(part, parts[index - 1] ?? '', isHarmless) ? MASK : part)),
+    ...name,
+  ].join('/');
   return url.href;
 }
 

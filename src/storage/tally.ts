@@ -1,5 +1,6 @@
 import { storedBytes, type Download, type Proof } from '../model/download';
 import { EMPTY_TALLY, type Group, type Tally } from '../model/jobs/group';
+import { statusFor } from '../model/sharing';
 import type { DownloadState } from '../model/status';
 import type { Batch } from './batch';
 
@@ -33,8 +34,8 @@ export function groupsAfter(
     if (!(group ?? changes.has(id)) || batch.removeGroups?.includes(id)) return [];
     const inGroup = ({ groups }: Download): boolean => groups.includes(id);
     let tally = group?.tally ?? EMPTY_TALLY;
-    for (const download of replaced.filter(inGroup)) tally = counted(tally, download, -1);
-    for (const download of added.filter(inGroup)) tally = counted(tally, download, 1);
+    for (const download of replaced.filter(inGroup)) tally = counted(tally, download, id, -1);
+    for (const download of added.filter(inGroup)) tally = counted(tally, download, id, 1);
     return { ...group, ...changes.get(id), tally } as Group;
   });
 }
@@ -45,9 +46,10 @@ function talliedWrites({ writes = [], removeMembers }: Batch): Download[] {
 }
 
 /** The tally with a download counted in (`1`) or out (`-1`). */
-function counted(tally: Tally, download: Download, sign: 1 | -1): Tally {
-  const { status, proof, total } = download;
-  return countedFile(tally, { state: status.state, proof, stored: storedBytes(download), total }, sign);
+function counted(tally: Tally, download: Download, group: string, sign: 1 | -1): Tally {
+  const { proof, total } = download;
+  const { state } = statusFor(download, group);
+  return countedFile(tally, { state, proof, stored: storedBytes(download), total }, sign);
 }
 
 export function countedFile(tally: Tally, { state, proof, stored, total }: File, sign: 1 | -1): Tally {

@@ -86,9 +86,13 @@ const CAUSES: ProblemTable<string> = {
   },
   'error-instead': ({ host }) => `${host} sent this text in place of the file.`,
   'other-kind': ({ host, found }) =>
-    found === 'emptied' ? `${host} sent an empty file in place of a larger one.` :
-    `${host} sent ${{ picture: 'a picture', pdf: 'a PDF', video: 'a video', nothing: 'an empty file' }[found]}, which is not what the name promises.`,
-  'no-end': ({ blank }) => blank ? 'The server sent nothing but zeros, which is not what the name promises.' : 'The file has no end: the server stops sending before its last part.',
+    found === 'emptied'
+      ? `${host} sent an empty file in place of a larger one.`
+      : `${host} sent ${{ picture: 'a picture', pdf: 'a PDF', video: 'a video', nothing: 'an empty file' }[found]}, which is not what the name promises.`,
+  'no-end': ({ blank }) =>
+    blank
+      ? 'The server sent nothing but zeros, which is not what the name promises.'
+      : 'The file has no end: the server stops sending before its last part.',
   growing: () => 'The file has grown on the server, and may still be being written.',
   playlist: ({ format }) =>
     format === 'hls'
@@ -102,7 +106,8 @@ const CAUSES: ProblemTable<string> = {
     listed === undefined
       ? `The file has changed on the server: ${EVIDENCE[evidence]}.`
       : `Its list gives a size of ${listed} bytes, and the server’s file has another.`,
-  'newer-version': ({ instead }) => instead ? causeOf(instead) : 'The server now has a newer version of this file.',
+  'newer-version': ({ instead }) =>
+    instead ? causeOf(instead) : 'The server now has a newer version of this file.',
   overrun: ({ announced }) => `The server sends more than the ${formatSize(announced)} that it announced.`,
   endless: ({ limit }) => `The server gave no size and has sent more than ${formatSize(limit)}.`,
   'checksum-mismatch': ({ algorithm, obstacle }) =>

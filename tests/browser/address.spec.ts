@@ -121,7 +121,9 @@ test('a move is cut and run again, beside what 127.0.0.1 already holds', async (
   await expect(old.rows).toHaveCount(2);
 
   const moved = await pressMove(old);
-  await expect(old.page.getByText('1 download stayed at localhost')).toBeVisible();
+  await expect(old.page.getByText('1 download stayed at localhost')).toContainText(
+    `(${first.name}), since 127.0.0.1 already has http`,
+  );
   await expect(old.rows).toHaveCount(1);
   expect(await moved.row(only).save()).toBe(only.sha256);
   expect(await moved.row(second).save()).toBe(second.sha256);

@@ -24,7 +24,7 @@ test('an imported checksum outlasts a reload, and finds its file under any link'
   });
   const wrong = [plain, header, target, partial].map(({ name }) => `${sha256(name)}  ${name}\n`).join('');
   await importText(app, 'SHA256SUMS', `${wrong}${good.sha256}  good.bin\n`);
-  await expect(app.page.getByText('gave a checksum to 0 downloads')).toBeVisible();
+  await expect(app.page.getByText('get their checksums from SHA256SUMS')).toBeVisible();
   await app.page.reload();
 
   await app.add([

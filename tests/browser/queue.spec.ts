@@ -83,11 +83,13 @@ test('outside the set hours a download waits, and says so', async ({ app, files,
   const file = await files.random('night.bin', KiB);
   const server = await nginx();
   const inHours = (hours: number) => new Date(Date.now() + hours * 3_600_000).toTimeString().slice(0, 5);
+  await inSettings(app, (dialog) => dialog.getByLabel('Run only during set hours').check());
+  await expect(app.page.getByText('No hours were set')).toBeVisible();
+  // Typed hours apply when Settings is closed.
   await inSettings(app, async (dialog) => {
     await dialog.getByLabel('Run only during set hours').check();
     await dialog.getByLabel('From', { exact: true }).fill(inHours(3));
     await dialog.getByLabel('Until').fill(inHours(4));
-    await dialog.getByRole('button', { name: 'Use these hours' }).click();
   });
   await app.add(server.url(file));
   await expect(app.row().item).toContainText('hours that you chose');

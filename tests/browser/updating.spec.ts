@@ -141,6 +141,38 @@ test('unsaved files outlast a folder that the index hides, and an update that dr
   await expect.poll(() => chunkBytes(app.page)).toBe(10);
 });
 
+test('a notice in place of a saved file replaces it only on the user’s word, though its row is gone', async ({
+  app,
+  own,
+}) => {
+  const table = '1,2\n'.repeat(2000);
+  let body = table;
+  const { origin } = await own(
+    startScripted(
+      (_, response, { pathname }) =>
+        pathname === '/pub/'
+          ? response
+              .writeHead(200, { 'content-type': 'text/html' })
+              .end('<title>Index of /pub/</title><a href="a.csv">a.csv</a>')
+          : response
+              .writeHead(pathname.endsWith('a.csv') ? 200 : 404, { 'content-type': 'text/plain' })
+              .end(body),
+      { cors: true },
+    ),
+  );
+  const { start, toFolder } = picker(app);
+  await app.add(`${origin}/pub/`);
+  await toFolder('pub');
+  await app.row('pub').press('Remove');
+  await expect(app.rows).toHaveCount(0);
+  body = 'Back soon';
+  await app.add(`${origin}/pub/`);
+  await start();
+  await app.row('pub').press('Show why');
+  await expect(app.page.getByText('sent this text in place of the file').first()).toBeVisible();
+  await untilItHolds(app, { 'a.csv': table });
+});
+
 test('what was declined stays unticked, and a second folder is not blamed on the first', async ({
   app,
   own,

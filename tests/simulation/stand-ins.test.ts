@@ -1,5 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { honest, NEW_VERSION, NO_VALIDATORS, withoutRanges, type Behaviour } from '../servers/faults-behaviour';
+import {
+  honest,
+  NEW_VERSION,
+  NO_VALIDATORS,
+  withoutRanges,
+  type Behaviour,
+} from '../servers/faults-behaviour';
 import { PICTURE, zipOf } from '../servers/faults-content';
 import { World } from './world';
 

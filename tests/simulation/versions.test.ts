@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
+import { stateOfGroup } from '../../src/model/jobs/group';
+import { holdersOf, statusFor } from '../../src/model/sharing';
 import { honest, NEW_VERSION, page } from '../servers/faults-behaviour';
 import { noise } from '../servers/faults-content';
 import { sha256 } from '../servers/files';
@@ -124,9 +126,13 @@ test.each([{}, { checksum: listed(NEW) }])(
 );
 
 test('a link that cannot be checked replaces only its own row’s', async () => {
-  const { world, run, group, held } = await started();
+  const { world, run, held } = await started();
   await run('add', { files: [{ url: LINK }], paused: true });
-  await group('g');
+  await world.perform((commands) =>
+    commands
+      .addGroup({ id: 'g', name: 'g', files: [{ url: LINK }] })
+      .then(() => commands.pause({ targets: 'all' })),
+  );
   world.wire.servers.b = honest(NEW);
   await run('replaceLink', { key: LINK, link: { url: 'http://b/other.bin' } });
   await run('resume', { targets: 'all' });
@@ -223,3 +229,37 @@ function partialOf(file: Buffer, size: number) {
     slice: (start, end) => ({ arrayBuffer: async () => new Uint8Array(file.subarray(start, end)).buffer }),
   };
 }
+
+test.each([
+  [undefined, 'g'],
+  ['g', undefined],
+  ['g', 'h'],
+])('a file that row %s has paused runs while row %s wants it', async (first, second) => {
+  const world = new World(1, { servers: { a: honest(OLD) }, pace: () => ({ bytes: 100, ms: 1000 }) }, TUNING);
+  const { commands } = await world.start();
+  const targetsOf = (row?: string) => ({ targets: row ? { groups: [row] } : { keys: [LINK] } });
+  /** The state of the download, and those that the two rows show. */
+  async function after(name: string, input: object) {
+    await world.perform(() => commands[name](input));
+    await world.time.runUntil(() => false, 2000);
+    const download = world.disk.downloads.get(LINK)!;
+    const shown = holdersOf(download).map((row) => {
+      const group = row && world.disk.groups.get(row);
+      return [row, group ? stateOfGroup(group) : statusFor(download, row).state] as const;
+    });
+    const states = [download.status.state, ...[first, second].map((row) => new Map(shown).get(row))];
+    // A start is stored only with the first bytes.
+    return states.map((state) => (state === 'queued' ? 'running' : state));
+  }
+  const add = (id?: string) => after(id ? 'addGroup' : 'add', { id, name: id, files: [{ url: LINK }] });
+  await add(first);
+  expect(await after('pause', targetsOf(first))).toEqual(['paused', 'paused', undefined]);
+  expect(await add(second)).toEqual(['running', 'paused', 'running']);
+  expect(await after('resume', targetsOf(first))).toEqual(['running', 'running', 'running']);
+  expect(await after('pause', targetsOf(first))).toEqual(['running', 'paused', 'running']);
+  expect(await after('pause', targetsOf(second))).toEqual(['paused', 'paused', 'paused']);
+  expect(await after('resume', targetsOf(first))).toEqual(['running', 'running', 'paused']);
+  expect(await after('remove', targetsOf(first))).toEqual(['paused', undefined, 'paused']);
+  await after('resume', targetsOf(second));
+  expect(await world.settle(LINK)).toMatchObject({ state: 'complete', sha256: sha256(OLD) });
+});

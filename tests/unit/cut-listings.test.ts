@@ -12,7 +12,10 @@ const link = (name: string) => `<a href="${name}">${name}</a>`;
 const page = (list: string) => `<html><head><title>Index of /pub/</title></head><body>${list}</body></html>`;
 const resource = (name: string, type = '') =>
   `<D:response><D:href>/pub/${name}</D:href><D:resourcetype>${type}</D:resourcetype></D:response>`;
-const answering = (body: string, status = 200) => async ({ url }) => replyOf(new Response(body, { status }), url);
+const answering =
+  (body: string, status = 200) =>
+  async ({ url }) =>
+    replyOf(new Response(body, { status }), url);
 const read = (html: string) => readWebPage(new TextEncoder().encode(html), TOP);
 const earlier = (folder = '') => ({
   files: [...NAMES, 'dropped.bin'].map((name) => ({ path: folder + name, url: TOP + folder + name })),

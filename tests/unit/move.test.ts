@@ -20,7 +20,7 @@ async function put(db: IDBPDatabase, key: string, bytes: string, starts: number[
   for (const start of starts) await db.put('chunks', { bytes }, [key, 0, start]);
   await db.put('later', bytes, key);
   for (const id of groups) {
-    await db.put('groups', { id });
+    await db.put('groups', { id, name: `The ${id}` });
     await db.put('members', { group: id, key, path: key });
   }
 }
@@ -62,7 +62,7 @@ test('a move that is cut at any call loses nothing, leaves no half, and can be r
     await undoCutMove(to);
     expect(new Set([...(await dump(from)), ...(await dump(to))])).toEqual(new Set(whole));
     expect([0, 200, 203]).toContain(await to.count('chunks'));
-    expect(await move(from, arrivalAt(to))).toEqual({ alreadyThere: 0, failures: [] });
+    expect(await move(from, arrivalAt(to))).toEqual({ alreadyThere: { rows: [], links: [] }, failures: [] });
     expect([await dump(from), await dump(to)]).toEqual([[], whole]);
     expect(ended).toBe(calls < cutAt);
   }
@@ -71,7 +71,10 @@ test('a move that is cut at any call loses nothing, leaves no half, and can be r
 test('a link that both hold is mixed with nothing, and its whole group stays', async () => {
   const [from, to] = [await filled(), await open()];
   await put(to, 'b', 'new', [5]);
-  expect(await move(from, arrivalAt(to))).toEqual({ alreadyThere: 1, failures: [] });
+  expect(await move(from, arrivalAt(to))).toEqual({
+    alreadyThere: { rows: ['The set'], links: ['b'] },
+    failures: [],
+  });
   expect(await to.getAll('chunks', IDBKeyRange.lowerBound(['b']))).toEqual([{ bytes: 'new' }]);
   expect(await to.getAllKeys('downloads')).toEqual(['a', 'b']);
   expect(await from.getAllKeys('downloads')).toEqual(['b', 'c']);

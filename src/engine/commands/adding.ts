@@ -27,6 +27,7 @@ import { leaveGroup } from './leave-group';
 import { newDownload, placedAgain, startedOver, withMirrors, withoutListedHashes } from './new-download';
 import { ownCopy } from './own-copy';
 import type { Parts } from './parts';
+import { wantedBy } from './pausing';
 import { isFailing, requeued } from './queueing';
 import { versionFor } from './versions';
 
@@ -86,6 +87,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
           }
         }
         const place: Joining['place'] = (download, file) => ({
+          ...(!download.listed && !paused && wantedBy(download, [undefined])),
           listed: true,
           ...placedAgain(download, file),
         });
@@ -154,8 +156,9 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
           id,
           [...new Set(earlier.map(({ key }) => key))].filter((key) => !staying.has(key)),
         );
-        const place = ({ groups }: Download): UserChanges => ({
-          groups: [...new Set([...groups, id])],
+        const place = (download: Download): UserChanges => ({
+          ...(!download.groups.includes(id) && wantedBy(download, [id])),
+          groups: [...new Set([...download.groups, id])],
         });
         // A group saves all its files, so it needs the bytes of one that was freed.
         await addAgain(parts, editor, again, { row: id, place, isWanted: () => true });
@@ -306,11 +309,15 @@ async function checkEach(parts: Parts, row: Holder, downloads: Download[]): Prom
     if (!isFinished(stored.download.status.state)) return false;
     const isNewer = await hasNewerVersion(context, stored, signal);
     if (isNewer && isHeldByOthers(stored.download, row)) return true;
-    const instead = isNewer && !isFreed(stored.download) && (await standInFor(context, stored.download, signal));
+    const instead =
+      isNewer && !isFreed(stored.download) && (await standInFor(context, stored.download, signal));
     await stored.exclusive(({ download, commit }) => {
       // Without a proof, the check has found a stored chunk damaged.
       if (!isNewer) return commit(download.proof ? {} : { event: { type: 'requeue' } });
-      if (!isFreed(download)) return commit({ event: { type: 'block', problem: { kind: 'newer-version', ...(instead && { instead }) } } });
+      if (!isFreed(download))
+        return commit({
+          event: { type: 'block', problem: { kind: 'newer-version', ...(instead && { instead }) } },
+        });
       const { chunks, ...changes } = renewed(download);
       return commit(changes, chunks);
     });

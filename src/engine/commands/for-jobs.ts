@@ -12,6 +12,7 @@ import { ingest } from '../ingest/ingest';
 import { leaveGroup } from './leave-group';
 import { newDownload, startedOver } from './new-download';
 import { keysOfTargets, type Parts } from './parts';
+import { wantedBy } from './pausing';
 import { isFailing, requeued } from './queueing';
 
 export function createJobEngine(parts: Parts): JobEngine {
@@ -133,13 +134,14 @@ export function createJobEngine(parts: Parts): JobEngine {
   };
 }
 
-/** A download that has a row of its own stays as the user left it. */
+/** The job wants the download now. Its other rows stay as the user left them. */
 function carriedOn(
   download: Download,
   { url, group, headers, politeness, anonymous }: FoundFile,
 ): UserChanges {
   const groups = [...new Set([...download.groups, group])];
-  if (download.listed || !['paused', 'blocked'].includes(download.status.state)) return { groups };
+  const joined = { ...wantedBy(download, [group]), groups };
+  if (download.listed || !['paused', 'blocked'].includes(download.status.state)) return joined;
   const sources = download.sources.map((source) => (source.url === url ? { ...source, headers } : source));
-  return { ...requeued({ ...download, sources }), groups, politeness, given: { anonymous } };
+  return { ...joined, ...requeued({ ...download, sources }), politeness, given: { anonymous } };
 }

@@ -1,15 +1,17 @@
 import type { Download } from '../../model/download';
 import type { Editor } from '../queue/jobs';
 import type { Parts } from './parts';
+import { pauseFor } from './pausing';
 
 /** Takes downloads out of a group, and deletes those that no other row refers to. */
 export async function leaveGroup(
-  { jobs, scheduler }: Parts,
+  parts: Parts,
   editor: Editor,
   group: string,
   keys: readonly string[],
 ): Promise<void> {
   if (keys.length === 0) return;
+  const { jobs, scheduler } = parts;
   const others = ({ groups }: Download): string[] => groups.filter((id) => id !== group);
   const held = (await jobs.current(keys)).filter((one) => one !== undefined);
   const isShared = (one: Download): boolean => one.listed || others(one).length > 0;
@@ -18,5 +20,6 @@ export async function leaveGroup(
   const removeMembers = keys.map((key) => ({ group, key: key }));
   const shared = held.filter(isShared).map(({ key }) => key);
   await editor.amend(shared, (one) => ({ groups: others(one) }), { remove, removeMembers });
+  await pauseFor(parts, editor, shared);
   scheduler.forget(remove);
 }

@@ -6,6 +6,7 @@ import { holdsSameBytes } from '../read/read';
 import type { StoredDownload } from '../stored/stored-download';
 import { startedOver } from './new-download';
 import type { Parts } from './parts';
+import { pauseFor } from './pausing';
 
 /**
  * Every command that decides something about a file begins here. Where other rows hold the download too, the
@@ -36,6 +37,7 @@ async function moveToCopy(parts: Parts, shared: string, row: Holder, keepsBytes:
       groups: row === undefined ? [] : [row],
       savedAs: original.savedAs?.filter(({ group }) => group === row),
       politeness: undefined,
+      pausedBy: undefined,
     };
     const { chunks, ...nothingStored } = startedOver(own);
     const download = isFreed(own) ? own : changed(own, nothingStored);
@@ -56,6 +58,7 @@ async function moveToCopy(parts: Parts, shared: string, row: Holder, keepsBytes:
         members: members.map((member) => ({ ...member, key })),
       },
     );
+    await pauseFor(parts, editor, [shared]);
     if (!keepsBytes || isFreed(own)) return { key };
     const copy = (stored: StoredDownload, signal: AbortSignal): Promise<void> =>
       copyBytes(parts, original, stored, signal);
@@ -86,7 +89,7 @@ async function copyBytes(
   if (subtractRanges(original.stored, stored.download.stored).length > 0) return;
   await stored.exclusive(({ download, commit }) => {
     const { key, generation, given, listed, groups, order, savedAs, politeness } = download;
-    const own = { key, generation, given, listed, groups, order, savedAs, politeness };
+    const own = { key, generation, given, listed, groups, order, savedAs, politeness, pausedBy: undefined };
     const { status, ...facts } = { ...original, ...own };
     return commit({ ...facts, event: { type: 'adopt', status } });
   });

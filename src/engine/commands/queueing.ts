@@ -7,6 +7,7 @@ import { reinstated } from '../stored/sources';
 import { startedOver, withoutListedHashes } from './new-download';
 import { ownCopy } from './own-copy';
 import { keysOfTargets, type Parts } from './parts';
+import { pauseFor, rowsOf, wantedBy } from './pausing';
 
 type Names = 'pause' | 'resume' | 'remove' | 'startNow' | 'reorder' | 'limitSpeed' | 'startOver';
 
@@ -32,15 +33,9 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
 
   return {
     pause: ({ targets }) =>
-      jobs.command(async (editor) => {
-        const paused = { event: { type: 'pause' }, given: { forced: false } } as const;
-        await editWhere(
-          editor,
-          await keysOfTargets(parts, targets),
-          ({ status }) => isUnderWay(status),
-          () => paused,
-        );
-      }),
+      jobs.command(async (editor) =>
+        pauseFor(parts, editor, await keysOfTargets(parts, targets), rowsOf(targets)),
+      ),
 
     resume: ({ targets, only }) =>
       jobs.command(async (editor) => {
@@ -50,7 +45,16 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
             : only !== 'paused' &&
               (isFailing(download) || (isUnderWay(download.status) && Boolean(lockedSource(download))));
         const keys = await keysOfTargets(parts, targets);
-        scheduler.forget(await editWhere(editor, keys, applies, requeued));
+        const rows = rowsOf(targets);
+        const wanted = (download: Download): UserChanges =>
+          only === 'failing' ? {} : wantedBy(download, rows(download));
+        const shared = (await jobs.current(keys)).flatMap((one) =>
+          one?.pausedBy && !applies(one) ? one.key : [],
+        );
+        await editor.amend(shared, wanted);
+        scheduler.forget(
+          await editWhere(editor, keys, applies, (one) => ({ ...requeued(one), ...wanted(one) })),
+        );
         const isUnsaved = ({ status }: Download): boolean => status.problem?.kind === 'save-failed';
         if (only !== 'paused')
           await editWhere(editor, keys, isUnsaved, () => ({ event: { type: 'complete' } }));
@@ -58,16 +62,18 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
 
     startNow: ({ key }) =>
       jobs.command(async (editor) => {
+        const wanted = (download: Download): UserChanges =>
+          wantedBy(download, rowsOf({ keys: [key] })(download));
         scheduler.forget(
           await editWhere(
             editor,
             [key],
             (download) => download.status.state === 'paused' || isFailing(download),
-            requeued,
+            (download) => ({ ...requeued(download), ...wanted(download) }),
           ),
         );
         await editor.amend([key], (download) =>
-          isUnderWay(download.status) ? { given: { forced: true } } : undefined,
+          isUnderWay(download.status) ? { ...wanted(download), given: { forced: true } } : undefined,
         );
       }),
 
@@ -124,6 +130,7 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
         }
         await editor.stop(remove);
         await editor.amend(kept, references, { remove, removeGroups });
+        await pauseFor(parts, editor, kept);
         scheduler.forget(remove);
         scheduler.roomFreed();
       }),

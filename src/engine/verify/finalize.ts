@@ -1,4 +1,10 @@
-import { breaksOff, isNeverBlank, isUnendedZip, isZipName, LONGEST_ENDING } from '../../formats/files/signature';
+import {
+  breaksOff,
+  isNeverBlank,
+  isUnendedZip,
+  isZipName,
+  LONGEST_ENDING,
+} from '../../formats/files/signature';
 import { checksumOf, hasHashes, type Changes, type Download, type Proof } from '../../model/download';
 import { lackOf } from '../../model/evidence';
 import type { Problem } from '../../model/problem';
@@ -84,7 +90,7 @@ async function faultOfFormat(stored: StoredDownload, signal: AbortSignal): Promi
 
 /** Nearly every file ends this within its first bytes. */
 async function isBlank(stored: StoredDownload, total: number, signal: AbortSignal): Promise<boolean> {
-  for (let start = 0; start < total; ) {
+  for (let start = 0; start < total;) {
     signal.throwIfAborted();
     const end = Math.min(total, start + (start ? MiB : KiB));
     if ((await stored.read({ start, end })).some(Boolean)) return false;

@@ -68,10 +68,17 @@ export async function hasNewerVersion(
 }
 
 /** Why what the server has now would be refused as the file's new version, if it would. */
-export async function standInFor(context: Context, download: Download, signal: AbortSignal): Promise<Problem | undefined> {
+export async function standInFor(
+  context: Context,
+  download: Download,
+  signal: AbortSignal,
+): Promise<Problem | undefined> {
   const anew = changed(download, { ...unlearned(download), stored: [] });
   const source = anew.sources[download.sources.findIndex(isUsable)];
   if (!source) return undefined;
-  const problem = await sample(context, anew, source, { start: 0, end: FIRST_LOOK }, signal).then(() => undefined, problemOf);
+  const problem = await sample(context, anew, source, { start: 0, end: FIRST_LOOK }, signal).then(
+    () => undefined,
+    problemOf,
+  );
   return problem && NOT_THE_FILE.includes(problem.kind) ? problem : undefined;
 }

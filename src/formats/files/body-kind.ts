@@ -39,7 +39,11 @@ export function isDataName(name: string): boolean {
 export function isProse(text: string): boolean {
   // Letters of another encoding than UTF-8 are decoded as the replacement character.
   const hasWords = /\p{L}{2}/u.test(text) || /[^\0-\x7f]{4}/.test(text);
-  return hasWords && (text.length >= SHORTEST_MESSAGE || !text.includes('\ufffd')) && (text.length <= LONGEST_MESSAGE || text.includes(' '));
+  return (
+    hasWords &&
+    (text.length >= SHORTEST_MESSAGE || !text.includes('\ufffd')) &&
+    (text.length <= LONGEST_MESSAGE || text.includes(' '))
+  );
 }
 
 export function isGzipName(name: string): boolean {

@@ -59,7 +59,8 @@ export async function formerSizes(
   const records = await written.ofJob(job);
   const saved = new Map<string, number | undefined>();
   for (const top of [/^[^/]*\//, ''])
-    for (const { path, wanted = path, seen } of records) if (seen) saved.set(wanted.replace(top, ''), seen.size);
+    for (const { path, wanted = path, seen } of records)
+      if (seen) saved.set(wanted.replace(top, ''), seen.size);
   return (path) => stored.get(path) ?? saved.get(safePath(path));
 }
 

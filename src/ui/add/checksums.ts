@@ -42,7 +42,9 @@ export async function importChecksums(
   const { applied, failed, outranked, unchecked } = await send('importChecksums', { name, entries, signed });
   await importedLists.load();
   draft.note(
-    `${name} gave a checksum to ${counted(applied, 'download')} by name. Links that you add now get theirs too.`,
+    applied > 0
+      ? `${name} gave a checksum to ${counted(applied, 'download')} by name. Links that you add now get theirs too.`
+      : `Links that you add get their checksums from ${name}, by name.`,
     ...sentenceOf('Saved already, and not matching it', failed),
     ...sentenceOf('Saved already, so that only a SHA-256 could still be checked', unchecked),
     ...sentenceOf('Still held to the other checksum that came with the link', outranked),

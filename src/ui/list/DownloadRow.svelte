@@ -3,6 +3,7 @@
   import { isFreed, isSavable, storedBytes, type Download } from '../../model/download';
   import { sizeOf } from '../../lib/range';
   import ChecksumOrigin from '../add/ChecksumOrigin.svelte';
+  import { statusFor } from '../../model/sharing';
   import { isFinished } from '../../model/status';
   import { host } from '../client/host';
   import OtherWayToSave from '../saving/OtherWayToSave.svelte';
@@ -30,7 +31,7 @@
 
   const { download }: { download: Download } = $props();
   const { key, name, total, stored, elapsedMs, proof } = $derived(download);
-  const { state, problem } = $derived(download.status);
+  const { state, problem } = $derived(statusFor(download, undefined));
   const row = $derived(rowOfDownload(download));
   const live = $derived(
     state === 'running' || state === 'verifying'

@@ -1,6 +1,8 @@
 <script lang="ts">
   import { library } from '../state/library.svelte';
+  import { notices } from '../state/notices.svelte';
   import { change } from './change';
+  import { settingsForms } from './open-forms';
 
   const MINUTE_MS = 60_000;
   const EDGES = [
@@ -14,14 +16,34 @@
   const shown = $derived(hours ?? library.settings.lastHours);
   const boxes: Partial<Record<'from' | 'to', HTMLInputElement>> = $state({});
 
-  function apply(): void {
+  let isTyped = false;
+
+  /** False while a box holds no time. */
+  async function apply(): Promise<boolean> {
     const from = (boxes.from?.valueAsNumber ?? NaN) / MINUTE_MS;
     const to = (boxes.to?.valueAsNumber ?? NaN) / MINUTE_MS;
-    if (Number.isFinite(from + to)) void change({ hours: { from, to } });
+    if (!Number.isFinite(from + to)) return false;
+    await change({ hours: { from, to } });
+    return true;
   }
+
+  // Hours that were typed are meant. Those that were only offered are not.
+  $effect(() =>
+    settingsForms.add({
+      isUnsaved: () => choosing && !hours,
+      async save() {
+        if (!(isTyped && (await apply())))
+          notices.show({
+            text: 'No hours were set, so downloads run at any time. In Settings, type both times, or press Use these hours.',
+          });
+        return true;
+      },
+    }),
+  );
 
   function toggle(): void {
     choosing = !hours && !choosing;
+    isTyped = false;
     if (hours) void change({ hours: null, lastHours: hours });
   }
 </script>
@@ -39,6 +61,7 @@
           type="time"
           required
           bind:this={boxes[edge]}
+          oninput={() => (isTyped = true)}
           onchange={() => hours && apply()}
           value={new Date(shown[edge] * MINUTE_MS).toISOString().slice(11, 16)}
         />

@@ -2,6 +2,7 @@ import type { DownloadState } from '../../model/status';
 import { rowKey } from '../../model/row';
 import type { Download } from '../../model/download';
 import { stateOfGroup, type Group } from '../../model/jobs/group';
+import { statusFor } from '../../model/sharing';
 import { isUnreadPlaylist } from '../../model/jobs/video';
 
 /** What the list needs to sort, filter and select a download or a group. */
@@ -14,14 +15,16 @@ export interface Row {
   name: string;
   order: number;
   state: DownloadState;
+  /** The group that shows it among its files. */
+  within?: string;
 }
 
 export function stateOfDownload(download: Download): DownloadState {
-  return isUnreadPlaylist(download) ? 'running' : download.status.state;
+  return isUnreadPlaylist(download) ? 'running' : statusFor(download, undefined).state;
 }
 
 export function rowOfDownload(download: Download): Row {
-  const { key, name, order } = download;
+  const { key, name, order, listed, groups } = download;
   return {
     key: rowKey('download', key),
     kind: 'download',
@@ -29,6 +32,7 @@ export function rowOfDownload(download: Download): Row {
     name,
     order,
     state: stateOfDownload(download),
+    within: listed ? undefined : groups[0],
   };
 }
 
@@ -37,8 +41,9 @@ export function rowOfGroup(group: Group): Row {
   return { key: rowKey('group', id), kind: 'group', id, name, order, state: stateOfGroup(group) };
 }
 
-export function targetsOf(rows: readonly Row[]): { keys: string[]; groups: string[] } {
+export function targetsOf(rows: readonly Row[]): { keys: string[]; groups: string[]; within?: string } {
   const ids = (wanted: Row['kind']): string[] =>
     rows.filter(({ kind }) => kind === wanted).map(({ id }) => id);
-  return { keys: ids('download'), groups: ids('group') };
+  const within = rows[0]?.within;
+  return { keys: ids('download'), groups: ids('group'), ...(within && { within }) };
 }

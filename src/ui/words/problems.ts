@@ -299,16 +299,19 @@ const ADVICE: ProblemTable<Advice> = {
           steps: ['start-over', 'replace-link'],
           final: true,
         },
-  'newer-version': ({ instead }) => instead ? {
-    next: 'That may be an error message, so the stored file is kept. Start over discards it.',
-    code: instead.kind === 'error-instead' ? instead.text : undefined,
-    steps: ['keep-stored', 'open-link', 'start-over'],
-    final: true,
-  } : {
-    next: 'Start over discards the stored one and fetches it.',
-    steps: ['start-over', 'keep-stored'],
-    final: true,
-  },
+  'newer-version': ({ instead }) =>
+    instead
+      ? {
+          next: 'That may be an error message, so the stored file is kept. Start over discards it.',
+          code: instead.kind === 'error-instead' ? instead.text : undefined,
+          steps: ['keep-stored', 'open-link', 'start-over'],
+          final: true,
+        }
+      : {
+          next: 'Start over discards the stored one and fetches it.',
+          steps: ['start-over', 'keep-stored'],
+          final: true,
+        },
   overrun: () => ({
     next: 'Either that size is wrong, or something follows the file. It was stopped there: keep going to take everything that it sends, or try another link.',
     steps: ['keep-going', 'replace-link', 'start-over'],

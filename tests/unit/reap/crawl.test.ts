@@ -312,7 +312,7 @@ test('a reap goes on when the user adds one of its large files and pauses it', a
   isHeld = false;
   await rig.commands().pause({ targets: { keys: [url] } });
   expect((await rig.result()).contents['/big.zip']).toBe(site['/big.zip'].body);
-  expect((await rig.database.use((db) => db.get('downloads', url))).status.state).toBe('paused');
+  expect((await rig.database.use((db) => db.get('downloads', url))).status.state).toBe('complete');
 });
 
 /** Reaps the site, and again after each set of changes. */

@@ -33,7 +33,9 @@ const JUST_NOW_MS = 2000;
 export function classifyContent(exchange: Exchange, head: Head): Verdict | undefined {
   const { asked, download, source } = exchange;
   const host = hostOf(source.url);
-  const problem = download.version ? intruderOf(exchange, head, host) : (standInOf(exchange, head, host) ?? shrunkOf(exchange, head, host));
+  const problem = download.version
+    ? intruderOf(exchange, head, host)
+    : (standInOf(exchange, head, host) ?? shrunkOf(exchange, head, host));
   if (problem) return { kind: problem.kind === 'playlist' ? 'ask' : 'wait', problem };
   // Ranges of an encoded reply count the encoded bytes, which are not the file's.
   const encoded =
@@ -85,7 +87,9 @@ function shrunkOf(exchange: Exchange, head: Head, host: string): Problem | undef
 
 function hasShrunk({ download: { formerSize = 0 }, matchesChecksum }: Exchange, length: number): boolean {
   const { times, bytes } = MUCH_SMALLER;
-  return !matchesChecksum && length <= LARGEST_MESSAGE && formerSize >= Math.max(times * length, length + bytes);
+  return (
+    !matchesChecksum && length <= LARGEST_MESSAGE && formerSize >= Math.max(times * length, length + bytes)
+  );
 }
 
 /** A cache that is still cold says that a file is empty. */

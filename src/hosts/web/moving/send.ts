@@ -3,7 +3,8 @@ import type { IDBPDatabase } from 'idb';
 import { openCollections, openWrittenFiles } from '../../../storage/idb/written';
 import { inPages, moveOut, NotStored, type Outcome } from '../../../storage/idb/move/departure';
 import { entriesIn } from '../../../storage/idb/move/owners';
-import { counted } from '../../../text/units';
+import { textToShare } from '../../../formats/links/link-secrets';
+import { counted, someOf } from '../../../text/units';
 import { withEngineStopped, type Answer, type Calls } from './sides';
 import { openRemembered } from '../../browser/saving/folder-store';
 
@@ -37,15 +38,19 @@ export async function sendAll(
   return left;
 }
 
-function wordsFor({ alreadyThere, failures }: Outcome): string | undefined {
+function wordsFor({ alreadyThere: { rows, links }, failures }: Outcome): string | undefined {
   const sentences = [
-    alreadyThere > 0 &&
-      `${counted(alreadyThere, 'download')} stayed at localhost, since 127.0.0.1 already has the same link. Save or remove one of the two, and move again.`,
+    links.length > 0 &&
+      `${counted(rows.length, 'download')} stayed at localhost (${someOf(rows)}), since 127.0.0.1 already has ${someOf(links.map(linkIn))}. ` +
+        'Save what stayed and remove it, or remove at 127.0.0.1 each row that has such a link, saved or not. Once Undo has gone, move again.',
     failures.length > 0 &&
       `${counted(failures.length, 'download')} stayed at localhost, and could not be stored at 127.0.0.1: ${failures[0]}`,
   ];
   return sentences.filter(Boolean).join(' ') || undefined;
 }
+
+/** A job's id may have its kind before its link. */
+const linkIn = (owner: string): string => textToShare(owner.replace(/^(\w+[: ])+(?=\w+:\/\/)/, ''));
 
 /** One call at a time. */
 function callsOver(port: MessagePort, tab: Window): Calls {

@@ -18,8 +18,8 @@ import {
 const BATCH_RECORDS = 200;
 
 export interface Outcome {
-  /** How many jobs stayed because the other address has one of their links. */
-  alreadyThere: number;
+  /** The rows that stayed because the other address has one of their links, and those links. */
+  alreadyThere: { rows: string[]; links: string[] };
   /** Why each of the others that stayed could not be written there. */
   failures: string[];
 }
@@ -36,7 +36,9 @@ export async function moveOut(
   const held = new Set(await there.held());
   const jobs = await jobsIn(db);
   const free = jobs.filter(({ owners }) => !owners.some((owner) => held.has(owner)));
-  const outcome: Outcome = { alreadyThere: jobs.length - free.length, failures: [] };
+  const clashing = jobs.filter(({ owners }) => owners.some((owner) => held.has(owner)));
+  const links = clashing.flatMap(({ owners }) => owners.filter((owner) => held.has(owner)));
+  const outcome: Outcome = { alreadyThere: { rows: await rowsOf(db, clashing), links }, failures: [] };
   const others = storesOf(db).filter((store) => !isRoot(store) && store !== 'settings');
 
   /** For each owner, the stores that hold its records, and how many those are. */
@@ -107,11 +109,20 @@ export async function moveOut(
     await tryToMove(batch);
     [batch, records] = [[], 0];
   }
-  if (outcome.alreadyThere + outcome.failures.length === 0)
+  if (clashing.length + outcome.failures.length === 0)
     await writeSafely(db, (store) =>
       [...others, ...(tookSettings ? ['settings'] : [])].map((name) => store(name).clear()),
     );
   return outcome;
+}
+
+/** The names that the list shows for the jobs. */
+async function rowsOf(db: IDBPDatabase, jobs: Job[]): Promise<string[]> {
+  const names: string[] = [];
+  for (const { store, key } of jobs.flatMap(({ roots }) => roots))
+    for (const record of [await db.get(store, key)].flat())
+      if (store === 'groups' || record.listed) names.push(record.name);
+  return names;
 }
 
 export async function inPages(
