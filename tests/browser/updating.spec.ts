@@ -269,3 +269,34 @@ for (const source of ['written here', 'shared'])
       await app.button('Cancel').click();
     }
   });
+
+test('Pause holds only its own row, where two rows share a file', async ({ app, own }) => {
+  let release!: () => void;
+  const released = new Promise<void>((resolve) => (release = resolve));
+  const { origin } = await own(
+    startScripted(
+      async (request, response, { pathname }) => {
+        if (pathname === '/pub/')
+          return response
+            .writeHead(200, { 'content-type': 'text/html' })
+            .end('<title>Index of /pub/</title><a href="a.bin">a.bin</a>');
+        await released;
+        return sendBytes(request, response, '12345');
+      },
+      { cors: true },
+    ),
+  );
+  await app.add(`${origin}/pub/a.bin`);
+  await app.add(`${origin}/pub/`);
+  await picker(app).start();
+  const [lone, group] = [app.row('a.bin'), app.row('pub')];
+  await group.press('Pause');
+  await group.until('paused');
+  await lone.press('Pause');
+  await lone.until('paused');
+  await group.press('Resume');
+  await expect(group.item.getByRole('button', { name: 'Pause' })).toBeVisible();
+  await lone.until('paused');
+  release();
+  await lone.until('complete');
+});

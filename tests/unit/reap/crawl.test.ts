@@ -300,17 +300,18 @@ test('a host that pages borrow from cannot hold a reap, or its refresh, by askin
 
 test('a reap goes on when the user adds one of its large files and pauses it', async () => {
   const site = { '/': page('big.zip'), '/big.zip': zip('a') };
-  let isHeld = true;
-  const rig = await startRig(async (path, { range, signal }) => {
-    if (range && isHeld) await once(signal, 'abort').then(() => signal.throwIfAborted());
+  let release!: () => void;
+  const released = new Promise<void>((resolve) => (release = resolve));
+  const rig = await startRig(async (path, { range }) => {
+    if (range) await released;
     return site[path];
   });
   const url = `${H}/big.zip`;
   await rig.begin('/');
   await rig.until(() => rig.requested.filter((path) => path === '/big.zip').length > 1);
   await rig.commands().add({ files: [{ url }] });
-  isHeld = false;
   await rig.commands().pause({ targets: { keys: [url] } });
+  release();
   expect((await rig.result()).contents['/big.zip']).toBe(site['/big.zip'].body);
   expect((await rig.database.use((db) => db.get('downloads', url))).status.state).toBe('complete');
 });
