@@ -149,7 +149,7 @@ test(`the long list, removal and videos that ${RELEASES[2]} stored go on`, async
 });
 
 for (const commit of Object.values(RELEASES))
-  test(`a collection that ${commit} saved and updated is updated again, around the user's edit${tagOf(commit)}`, async ({
+  test(`a collection that ${commit} saved to a folder is updated, around the user's edit${tagOf(commit)}`, async ({
     openApp,
     own,
   }) => {
@@ -162,7 +162,7 @@ for (const commit of Object.values(RELEASES))
       'a.bin': seededBytes(200_000, 1),
       'deep/b.bin': seededBytes(200_000, 2),
     };
-    // The first release replaced no file and recorded none, so there the repository gains files instead.
+    // The first release only saves it. It recorded nothing that it wrote, so there the repository gains files instead.
     const changing = (seed: number) => ({
       [commit === RELEASES[1] ? `new-${seed}.bin` : 'a.bin']: seededBytes(200_000, seed),
     });
@@ -178,7 +178,7 @@ for (const commit of Object.values(RELEASES))
     await setEndpoints(app, { 'Hugging Face': hub.origin });
     await app.add('hf://acme/tiny');
     await picker(app).toFolder('tiny');
-    await update(second);
+    if (commit !== RELEASES[1]) await update(second);
     await app.row('tiny').until('saved');
 
     await updateWebApp(app, site);
@@ -200,12 +200,15 @@ test(`what the extension of ${RELEASES[2]} stored opens whole`, async ({ files, 
   const [saved, last] = [await files.random('saved.bin', KiB), await files.random('last.bin', KiB)];
   await files.write('site/index.html', '<a href="notes.txt">notes</a>');
   await files.write('site/notes.txt', 'kept');
+  await makeStream(files.root, 'film');
   const server = await nginx();
   const slow = await link(server, { totalRate: 512 * KiB });
 
   const old = await extended.openApp();
-  await old.add(server.url(saved));
+  await old.add([server.url(saved), server.url('film/index.m3u8')]);
+  await old.row('film.mp4').until('saved');
   await old.row(saved).until('saved');
+  const onDisk = await extended.hashes();
   await reap(old, `${server.origin}/site/`);
   await old.row('site').until('complete');
   await command(old.page, 'add', { files: [paused, unwanted].map((file) => ({ url: slow.url(file) })) });
@@ -231,10 +234,15 @@ test(`what the extension of ${RELEASES[2]} stored opens whole`, async ({ files, 
     version: 3,
   });
   for (const check of checks) await check(app);
-  await app.row(saved).until('saved');
+  for (const row of [saved, 'film.mp4']) await app.row(row).until('saved');
   await app.row('site').until('complete');
   await app.row(paused).press('Resume');
-  await extended.untilOnDisk({ [paused.name]: paused, [saved.name]: saved, [last.name]: last });
+  await extended.untilOnDisk({
+    [paused.name]: paused,
+    [saved.name]: saved,
+    [last.name]: last,
+    'film.mp4': { sha256: onDisk['film.mp4']! },
+  });
   const later = (file?) => server.requests(file).filter(({ startedAt }) => startedAt > since);
   expect(later().length).toBe(later(paused).length + later(last).length);
   expect(sentAgain(later(paused), stored)).toBeLessThan(later(paused).length * KiB);

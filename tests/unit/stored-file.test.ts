@@ -2,6 +2,8 @@ import 'fake-indexeddb/auto';
 import { createHash } from 'node:crypto';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { newDownload, startedOver } from '../../src/engine/commands/new-download';
+import { blobReader } from '../../src/engine/read/blobs';
+import { readRange } from '../../src/engine/read/read';
 import { StoredDownload } from '../../src/engine/stored/stored-download';
 import { ChangedError, DamagedError } from '../../src/model/read-errors';
 import { blobOf, UNWATCHED } from '../../src/lib/content';
@@ -66,6 +68,18 @@ describe.each(Object.entries(WAYS))('%s', (_, partsOf) => {
     expect(error).toBeInstanceOf(DamagedError);
     expect(error.chunk.offset).toBe(index * SIZE);
   });
+});
+
+test('a range that starts and ends inside chunks reads the same as bytes and as Blobs', async () => {
+  const { store, download } = await filled();
+  const range = { start: 3 * SIZE + 11, end: 550 * SIZE - 7 };
+  const entry = {
+    path: 'f',
+    read: () => readRange(store, download, range),
+    stored: blobReader(store, download, range),
+  };
+  for (const partsOf of [WAYS.read, WAYS.stored])
+    expect(await hashOfAll(partsOf(entry))).toBe(hashOf(BYTES.subarray(range.start, range.end)));
 });
 
 describe.each(['read', 'stored'] as const)('%s joins no two versions', (way) => {
