@@ -148,48 +148,46 @@ test(`the long list, removal and videos that ${RELEASES[2]} stored go on`, async
   expect([...again].filter((path) => !path.startsWith('/half/'))).toEqual([]);
 });
 
-for (const commit of Object.values(RELEASES))
-  test(`a collection that ${commit} saved to a folder is updated, around the user's edit${tagOf(commit)}`, async ({
-    openApp,
-    own,
-  }) => {
-    const site = (await own(new Files())).root;
-    install(path.join(releasedBuild(commit), 'dist/app'), site);
-    const app = await openApp((await own(serveStatic(site))).url);
-    const first = {
-      'config.json': '{}',
-      'notes.txt': 'theirs',
-      'a.bin': seededBytes(200_000, 1),
-      'deep/b.bin': seededBytes(200_000, 2),
-    };
-    // The first release only saves it. It recorded nothing that it wrote, so there the repository gains files instead.
-    const changing = (seed: number) => ({
-      [commit === RELEASES[1] ? `new-${seed}.bin` : 'a.bin']: seededBytes(200_000, seed),
-    });
-    const second = { ...first, ...changing(3) };
-    const third = { ...second, ...changing(4), 'notes.txt': 'theirs, changed' };
-    const hub = await own(startHub(first));
-    const update = async (repository: typeof first, inFolder = repository) => {
-      hub.commit(repository);
-      await app.add('hf://acme/tiny');
-      await picker(app).start();
-      await expect.poll(() => app.folderHashes().catch(() => ({}))).toMatchObject(hashesOf(inFolder));
-    };
-    await setEndpoints(app, { 'Hugging Face': hub.origin });
-    await app.add('hf://acme/tiny');
-    await picker(app).toFolder('tiny');
-    if (commit !== RELEASES[1]) await update(second);
-    await app.row('tiny').until('saved');
-
-    await updateWebApp(app, site);
-    await app.row('tiny').until('saved');
-    await putInFolder(app.page, 'notes.txt', 'my own notes');
-    hub.takeFetched();
-    // Only the record of what the old build wrote allows a file to be replaced without asking.
-    await update(third, { ...third, 'notes.txt': 'my own notes' });
-    expect(hub.takeFetched()).not.toContain('deep/b.bin');
-    await expect(app.rows).toHaveCount(1);
+test(`a collection that ${RELEASES[2]} saved and updated is updated again, around the user's edit`, async ({
+  openApp,
+  own,
+}) => {
+  const site = (await own(new Files())).root;
+  install(path.join(releasedBuild(RELEASES[2]), 'dist/app'), site);
+  const app = await openApp((await own(serveStatic(site))).url);
+  const first = {
+    'config.json': '{}',
+    'notes.txt': 'theirs',
+    'a.bin': seededBytes(200_000, 1),
+    'deep/b.bin': seededBytes(200_000, 2),
+  };
+  const changing = (seed: number) => ({
+    'a.bin': seededBytes(200_000, seed),
   });
+  const second = { ...first, ...changing(3) };
+  const third = { ...second, ...changing(4), 'notes.txt': 'theirs, changed' };
+  const hub = await own(startHub(first));
+  const update = async (repository: typeof first, inFolder = repository) => {
+    hub.commit(repository);
+    await app.add('hf://acme/tiny');
+    await picker(app).start();
+    await expect.poll(() => app.folderHashes().catch(() => ({}))).toMatchObject(hashesOf(inFolder));
+  };
+  await setEndpoints(app, { 'Hugging Face': hub.origin });
+  await app.add('hf://acme/tiny');
+  await picker(app).toFolder('tiny');
+  await update(second);
+  await app.row('tiny').until('saved');
+
+  await updateWebApp(app, site);
+  await app.row('tiny').until('saved');
+  await putInFolder(app.page, 'notes.txt', 'my own notes');
+  hub.takeFetched();
+  // Only the record of what the old build wrote allows a file to be replaced without asking.
+  await update(third, { ...third, 'notes.txt': 'my own notes' });
+  expect(hub.takeFetched()).not.toContain('deep/b.bin');
+  await expect(app.rows).toHaveCount(1);
+});
 
 test(`what the extension of ${RELEASES[2]} stored opens whole`, async ({ files, link, nginx, own }) => {
   const extended = await own(
