@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { KiB, MiB } from '../../src/lib/bytes';
 import { DEFAULT_TUNING } from '../../src/engine/tuning';
-import { honest, page, type Behaviour } from '../servers/faults-behaviour';
+import { changing, cutAfter, honest, page, type Behaviour } from '../servers/faults-behaviour';
 import { noise } from '../servers/faults-content';
 import { goodFor } from '../servers/faults-lasting';
 import { World } from './world';
@@ -17,16 +17,25 @@ const REFUSALS: Record<string, Behaviour> = {
   'a page': () => page(200, 'This link has expired'),
 };
 
-async function download(server: Behaviour, sight: string, file = FILE, downloadSpeedLimit = 0) {
-  const wire = {
-    servers: { 'a.test': server },
-    hidden: sight === 'hidden',
-    relayed: sight === 'relayed',
-    pace,
-  };
-  const world = new World(1, wire, SMALL_SIZES);
+type Commands = NonNullable<World['engine']>['commands'];
+
+async function worldOf(servers: Record<string, Behaviour>, sight: string, downloadSpeedLimit = 0) {
+  const world = new World(1, { servers, hidden: sight === 'hidden', relayed: sight === 'relayed', pace }, SMALL_SIZES);
   world.disk.settings = { ...world.disk.settings, downloadSpeedLimit };
   await world.start();
+  return world;
+}
+
+/** A Blob would be read in real time, which the fake clock does not wait for. */
+function partialOf(file: Buffer, size: number) {
+  return {
+    size,
+    slice: (start: number, end: number) => ({ arrayBuffer: async () => new Uint8Array(file.subarray(start, end)).buffer }),
+  };
+}
+
+async function download(server: Behaviour, sight: string, file = FILE, downloadSpeedLimit = 0) {
+  const world = await worldOf({ 'a.test': server }, sight, downloadSpeedLimit);
   await world.perform((commands) => commands.add({ files: [{ url: URL }] }));
   const began = world.time.now;
   const { state, proof } = await world.settle(URL, 400_000);
@@ -60,6 +69,40 @@ describe.each(['exposed', 'hidden', 'relayed'])('with headers %s', (sight) => {
         expect(ms).toBeGreaterThan((900 * file.length) / limit);
       }
     });
+  });
+
+  describe.each([1, 2, 4, 8, Infinity])('a rescue by a link that is good for %d requests', (requests) => {
+    const file = FILE.subarray(0, 600 * KiB);
+    const kept = 400 * KiB;
+
+    async function rescue(command: (commands: Commands) => Promise<unknown>, world: World) {
+      const before = world.wire.requests.length;
+      await world.perform(command);
+      expect((await world.settle(URL, 400_000)).state, world.logOf(URL)).toBe('complete');
+      expect(world.disk.fileOf(URL).equals(file)).toBe(true);
+      const read = world.wire.requests.slice(before).reduce((sum, request) => sum + request.read, 0);
+      expect(read).toBeLessThan(kept);
+    }
+
+    test('goes on after Replace link', async () => {
+      const dying = goodFor({ requests: 1 }, changing(honest(file), (reply) => cutAfter(reply, kept)));
+      const world = await worldOf({ 'a.test': dying, 'b.test': goodFor({ requests }, honest(file)) }, sight);
+      await world.perform((commands) => commands.add({ files: [{ url: URL }] }));
+      expect((await world.settle(URL)).state).toBe('blocked');
+      await rescue((commands) => commands.replaceLink({ key: URL, link: { url: 'http://b.test/file.bin' } }), world);
+    });
+
+    test('goes on from a partial file', async () => {
+      const world = await worldOf({ 'a.test': goodFor({ requests }, honest(file)) }, sight);
+      await rescue((commands) => commands.continueFromFile({ file: { url: URL }, partial: partialOf(file, kept) }), world);
+    });
+  });
+
+  test('a one-use link refuses the partial file of another', async () => {
+    const world = await worldOf({ 'a.test': goodFor({ requests: 1 }, honest(FILE)) }, sight);
+    const partial = partialOf(noise(MiB, 'other'), MiB);
+    await expect(world.perform((commands) => commands.continueFromFile({ file: { url: URL }, partial }))).rejects.toThrow('other-file');
+    expect(world.wire.requests.filter(({ open }) => open)).toEqual([]);
   });
 
   test('more connections reach a speed limit that one cannot', async () => {

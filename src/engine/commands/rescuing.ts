@@ -5,7 +5,7 @@ import { isFreed, isSavable, type Download } from '../../model/download';
 import { ProblemError } from '../../model/problem';
 import { isVersion } from '../../model/sharing';
 import { takeInPartial } from '../verify/partial-file';
-import { expectSameFile } from '../verify/same-file';
+import { expectFitLink } from '../verify/same-file';
 import { withChecksums } from './checksums';
 import { ownCopy } from './own-copy';
 import type { Parts } from './parts';
@@ -22,10 +22,8 @@ export function rescuingCommands(
       const { suppliedBy, clickedOn, checksum } = link;
       const source = { ...sourceOf(link.url, link.headers), suppliedBy, clickedOn };
       const checked = await jobs.exclusiveTask(held.key, async (stored, signal) => {
-        const { version } = stored.download;
-        const undated = version && { version: { ...version, etag: undefined, lastModified: undefined } };
-        if (version)
-          await expectSameFile(context, stored, source, signal, compare ? undated : {}).catch(asRefusal);
+        if (stored.download.version)
+          await expectFitLink(context, stored, source, signal, Boolean(compare)).catch(asRefusal);
         return stored.download;
       });
       if (!checked) return;

@@ -5,6 +5,7 @@ import type { Settings } from '../../model/settings';
 import { sleep, type Clock } from '../../lib/waiting';
 import type { FileRequest, Network, Reply, Send } from '../ports';
 import { headOf } from './head';
+import { HeldReplies } from './held-replies';
 import { Hosts } from './hosts';
 import { backoffMs, BACKOFFS, type Policy } from './policies';
 import { refusalOf } from './status';
@@ -21,6 +22,7 @@ export interface SendOptions {
 /** The one way out. Every request gets its host's limits, a policy's timeout, and a problem for each failure. */
 export class HttpClient {
   readonly hosts: Hosts;
+  readonly held: HeldReplies;
   /** The limit on all downloads together. */
   readonly throttle: Throttle;
 
@@ -30,6 +32,7 @@ export class HttpClient {
     settings: () => Settings,
   ) {
     this.hosts = new Hosts(clock, settings);
+    this.held = new HeldReplies(clock);
     this.throttle = new Throttle(() => settings().totalSpeedLimit);
   }
 

@@ -5,6 +5,7 @@ import type { Host } from '../http/hosts';
 import { neededOf, needsOneReply, trustedOf } from '../stored/coverage';
 import { usableSources } from '../stored/sources';
 import type { StoredDownload } from '../stored/stored-download';
+import { sampleSize } from '../verify/sample';
 import type { Connections } from './connections';
 import type { RangeRequest, RequestPlan } from './range-request';
 import { fairSpan, nextGap, partOf, rangeToAsk, stretchOf, takeOver, taperedSpan } from './range-sizes';
@@ -62,7 +63,9 @@ export class RangeAllocator {
       );
       if (claim !== request.claim) request.reclaim(claim);
     }
-    if (this.oneReplyFillsLimit()) return;
+    // Any other request may be refused, which is harmless only once a held reply is being read.
+    const awaitsHeld = [...connections.requests].some(({ isHeld, delivering }) => isHeld && !delivering);
+    if (awaitsHeld || this.oneReplyFillsLimit()) return;
     for (let opened = true; opened;) {
       opened = false;
       for (const source of this.readySources()) {
@@ -71,7 +74,7 @@ export class RangeAllocator {
         const plan = this.mayOpen(source) && this.assign(source);
         const request = plan && connections.open(plan, refused);
         if (!request) continue;
-        if (plan.paced) return;
+        if (plan.paced || plan.isHeld) return;
         opened = true;
         if (plan.purpose === 'probe') request.health.choose({ probed: true });
         else if (this.splits(source)) this.shareEnds.set(request, plan.shareEnd ?? plan.claim.end);
@@ -114,11 +117,14 @@ export class RangeAllocator {
       return { purpose: 'fetch', source: index, claim, asked };
     };
 
+    const isLimited = this.connections.speedLimit < Infinity;
+    const asked = this.context.http.held.askedOf(source.url);
+    if (asked && alone && asked.start <= first.start && first.start <= asked.start + sampleSize(tuning))
+      return { ...fetch(first), asked, isHeld: true, paced: isLimited };
     if (source.ceiling === 'whole' || (health.plainNext && alone)) {
       return alone ? { purpose: 'fetch', source: index, claim: { start: 0, end: Infinity } } : undefined;
     }
     // Under a speed limit, too, one request asks for the rest of the file, since the link may not work again.
-    const isLimited = this.connections.speedLimit < Infinity;
     if (isLimited && alone && health.span === Infinity && first.end >= (download.total ?? Infinity))
       return { ...fetch(first), paced: true };
     const longest = this.connections.longestSpan(index);

@@ -45,6 +45,8 @@ export interface RequestPlan {
   rival?: RangeRequest;
   /** It asks for the rest of the file under a speed limit, and is held back by being read slowly. */
   paced?: boolean;
+  /** Its reply has come already, when the link was checked. */
+  isHeld?: boolean;
 }
 
 export interface EndedRequest {
@@ -74,6 +76,7 @@ export class RangeRequest {
   readonly round: number;
   readonly asBlob: boolean;
   readonly paced: boolean;
+  readonly isHeld: boolean;
   readonly rival?: RangeRequest;
   /** Bytes past its claim were stored before it was made, so the download is being resumed. */
   readonly fillsGap: boolean;
@@ -115,6 +118,7 @@ export class RangeRequest {
     this.claimed = plan.claim;
     this.asBlob = Boolean(plan.asBlob);
     this.paced = Boolean(plan.paced);
+    this.isHeld = Boolean(plan.isHeld);
     this.rival = plan.rival;
     this.fillsGap = stored.download.stored.some(({ end }) => end > plan.claim.end);
     this.round = health.round;
@@ -233,7 +237,9 @@ export class RangeRequest {
           ? speedLimit
           : undefined,
     };
-    const reply = await http.sendNow(request, { ...POLICIES.range, silenceMs });
+    const held = this.isHeld ? http.held.take(source.url) : undefined;
+    if (held) this.controller.signal.addEventListener('abort', held.hangUp);
+    const reply = held?.reply ?? (await http.sendNow(request, { ...POLICIES.range, silenceMs }));
     this.status = reply.status;
     this.host.answered();
     if (reply.header('ratelimit') ?? reply.header('x-ratelimit-limit')) this.host.countsRequests();

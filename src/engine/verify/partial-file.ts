@@ -4,13 +4,13 @@ import type { PartialFile } from '../../model/command';
 import { isFreed, isSavable, type Download, type Source } from '../../model/download';
 import { withDoubt } from '../../model/evidence';
 import { ProblemError, problemOf } from '../../model/problem';
-import { addRange, clipRanges, type Range } from '../../lib/range';
+import { addRange, clipRanges, prefixOf, type Range } from '../../lib/range';
 import type { Context } from '../context';
 import type { Tuning } from '../ports';
 import type { Take } from '../ingest/classify/verdict';
 import { readAgain } from '../stored/coverage';
 import { learnedFrom, type Delivery } from '../ingest/ingest';
-import { sample, samplePlaces } from './sample';
+import { maySpendLink, sample, sampleAndHold, samplePlaces, type Sample } from './sample';
 import { SeamEvidence } from '../ingest/seams';
 import { isUsable } from '../stored/sources';
 import type { StoredDownload } from '../stored/stored-download';
@@ -36,7 +36,7 @@ export async function takeInPartial(
   stored.note({ event: { type: 'verify' } });
   try {
     const runs = await runsOfData(file, context.tuning, signal);
-    const samples = await checkAgainstServer(context, stored.download, file, runs, signal).catch(
+    const samples = await checkAgainstServer(context, stored.download, file, runs, !paused, signal).catch(
       (error: unknown) => {
         // A server that cannot be asked now must not cost the user the file.
         if (signal.aborted || ['changed', 'unusable-entry', 'internal'].includes(problemOf(error).kind))
@@ -78,31 +78,38 @@ async function checkAgainstServer(
   known: Download,
   file: PartialFile,
   runs: Range[],
+  goesOn: boolean,
   signal: AbortSignal,
 ): Promise<Sampled[]> {
   const samples: Sampled[] = [];
   let download = known;
   const index = Math.max(0, download.sources.findIndex(isUsable));
-  // The first request is for everything, which shows the length even where Content-Range is hidden.
-  for (const range of [{ start: 0, end: Infinity }, ...samplePlaces(runs, context.tuning)]) {
-    const { take, reply, bytes } = await sample(
-      context,
-      download,
-      download.sources[index] as Source,
-      range,
-      signal,
-    );
+  const source = (): Source => download.sources[index] as Source;
+  const check = async ({ take, reply, bytes }: Sample, at: number): Promise<void> => {
     const sampled = { take, reply, source: index };
     samples.push(sampled);
     download = taught(download, sampled);
     if (file.size > (download.total ?? Infinity))
       throw new ProblemError({ kind: 'changed', evidence: 'length' });
-    if (!bytes) break;
-    for (const { start, end } of clipRanges(runs, { start: range.start, end: range.start + bytes.length })) {
-      const sent = bytes.subarray(start - range.start, end - range.start);
-      if (!sameBytes(sent, await read(file, { start, end })))
+    if (!bytes) return;
+    for (const { start, end } of clipRanges(runs, { start: at, end: at + bytes.length }))
+      if (!sameBytes(bytes.subarray(start - at, end - at), await read(file, { start, end })))
         throw new ProblemError({ kind: 'changed', evidence: 'bytes' });
+  };
+  const offset = prefixOf(runs.reduce(addRange, known.stored));
+  const first = goesOn && offset ? await sampleAndHold(context, known, source(), offset, signal) : undefined;
+  try {
+    if (first) await check(first, first.start);
+    // A request for everything shows the length even where Content-Range is hidden.
+    for (const range of [{ start: 0, end: Infinity }, ...samplePlaces(runs, context.tuning)]) {
+      const taken = await sample(context, download, source(), range, signal);
+      await check(taken, range.start);
+      if (!taken.bytes) break;
     }
+  } catch (error) {
+    if (first && maySpendLink(error) && !signal.aborted) return samples;
+    context.http.held.drop(source().url);
+    throw error;
   }
   return samples;
 }

@@ -1,15 +1,16 @@
 import { sameBytes } from '../../lib/bytes';
 import { changed, isFreed, type Download, type Source } from '../../model/download';
 import { NOT_THE_FILE, ProblemError, problemOf, type Problem } from '../../model/problem';
+import { clipRanges } from '../../lib/range';
 import type { Context } from '../context';
-import { trustedOf, unlearned } from '../stored/coverage';
+import { neededOf, trustedOf, unlearned } from '../stored/coverage';
 import { FIRST_LOOK } from '../ingest/classify/content';
-import { sample, samplePlaces } from './sample';
+import { maySpendLink, sample, sampleAndHold, samplePlaces } from './sample';
 import { isUsable } from '../stored/sources';
 import type { StoredDownload } from '../stored/stored-download';
 
 /** Throws `changed` unless the source's length, validators and samples agree with the stored file. */
-export async function expectSameFile(
+async function expectSameFile(
   context: Context,
   stored: StoredDownload,
   source: Source,
@@ -18,8 +19,7 @@ export async function expectSameFile(
 ): Promise<void> {
   const { tuning } = context;
   const { total } = stored.download;
-  // The first link's length is taken as confirmed here, so that any other length means another file.
-  const download: Download = { ...stored.download, totalConfirmed: total !== undefined, ...assumed };
+  const download = heldAgainst(stored.download, assumed);
   const held = isFreed(download) ? [] : samplePlaces(trustedOf(download), tuning);
   let lengthSeen = false;
   for (const range of held.length ? held : [{ start: 0, end: tuning.overlap }]) {
@@ -38,6 +38,42 @@ export async function expectSameFile(
     signal,
   );
   if ((take.end ?? total) !== total) throw new ProblemError({ kind: 'changed', evidence: 'length' });
+}
+
+/**
+ * The same for a link that the download is about to go on with, from its first missing byte or, with `rereads`, from
+ * its start. The first reply is held for that, so a link that then refuses the other samples is still taken.
+ */
+export async function expectFitLink(
+  context: Context,
+  stored: StoredDownload,
+  source: Source,
+  signal: AbortSignal,
+  rereads: boolean,
+): Promise<void> {
+  const { version, total } = stored.download;
+  const assumed = rereads && version ? { version: { ...version, etag: undefined, lastModified: undefined } } : {};
+  const download = heldAgainst(stored.download, assumed);
+  const offset = isFreed(download) ? undefined : rereads ? 0 : neededOf(download)[0]?.start;
+  const first = offset === undefined ? undefined : await sampleAndHold(context, download, source, offset, signal);
+  try {
+    if (first) {
+      const { start: at, bytes } = first;
+      for (const range of clipRanges(trustedOf(download), { start: at, end: at + bytes.length }))
+        if (!sameBytes(bytes.subarray(range.start - at, range.end - at), await stored.read(range)))
+          throw new ProblemError({ kind: 'changed', evidence: 'bytes' });
+    }
+    await expectSameFile(context, stored, source, signal, assumed);
+  } catch (error) {
+    if (first && maySpendLink(error) && !signal.aborted && (first.take.end ?? total) === total) return;
+    context.http.held.drop(source.url);
+    throw error;
+  }
+}
+
+/** The first link's length is taken as confirmed here, so that any other length means another file. */
+function heldAgainst(download: Download, assumed?: Partial<Download>): Download {
+  return { ...download, totalConfirmed: download.total !== undefined, ...assumed };
 }
 
 /** Whether the server has another version of a finished download by now. */

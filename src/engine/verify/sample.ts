@@ -1,6 +1,6 @@
 import { joinBytes, type Bytes } from '../../lib/bytes';
 import type { Download, Source } from '../../model/download';
-import { ProblemError } from '../../model/problem';
+import { ProblemError, problemOf } from '../../model/problem';
 import type { Range } from '../../lib/range';
 import type { Context } from '../context';
 import { Body } from '../http/body';
@@ -45,13 +45,61 @@ export async function sample(
   return { take, reply, bytes };
 }
 
+/**
+ * Asks for the rest of the file from a little before `offset`, and holds that reply for the transfer. Returns its
+ * opening as a sample, or undefined where no reply is held. Whoever then finds fault with the link must drop it.
+ */
+export async function sampleAndHold(
+  context: Context,
+  download: Download,
+  source: Source,
+  offset: number,
+  signal: AbortSignal,
+): Promise<(Sample & { bytes: Bytes; start: number }) | undefined> {
+  const { clock, http, tuning } = context;
+  const host = http.hosts.of(source.url);
+  // The other samples are taken beside it.
+  if (host.limit < 2 || host.readyAt > clock.now()) return undefined;
+  const asked = { start: Math.max(0, offset - sampleSize(tuning)), end: Infinity };
+  const connection = new AbortController();
+  const hangUp = (): void => connection.abort();
+  signal.addEventListener('abort', hangUp);
+  try {
+    const request = requestFor(download, source, source.url, asked, connection.signal);
+    const reply = await http.sendNow(request, POLICIES.sample);
+    if (reply.status >= 300) return void hangUp();
+    const body = new Body(reply);
+    const exchange = { asked, download, source, now: clock.date() };
+    const { take, bytes } = await sampleOf(context, exchange, reply, body);
+    if (!bytes || body.cut || take.offset !== asked.start) return void hangUp();
+    http.held.hold(source.url, { asked, reply: { ...reply, read: () => body.next() }, hangUp });
+    return { take, reply, bytes, start: asked.start };
+  } catch (error) {
+    hangUp();
+    // An ordinary sample, which is tried again, meets any other trouble too.
+    if (signal.aborted || problemOf(error).kind === 'changed') throw error;
+    return undefined;
+  } finally {
+    signal.removeEventListener('abort', hangUp);
+  }
+}
+
+/** The link has stopped answering with the file, which says nothing against the reply that it gave. */
+export function maySpendLink(error: unknown): boolean {
+  return error instanceof ProblemError && !['changed', 'unusable-entry'].includes(error.problem.kind);
+}
+
+export function sampleSize({ overlap }: Context['tuning']): number {
+  return 16 * overlap;
+}
+
 async function sampleOf(
   { tuning }: Context,
   exchange: Exchange & { asked: Range },
   reply: Reply,
+  body = new Body(reply),
 ): Promise<SamplePart> {
   const { asked } = exchange;
-  const body = new Body(reply);
   let head = await headWithOpening(reply, body, exchange.download, tuning);
 
   let verdict = classify(exchange, head);
@@ -74,7 +122,7 @@ async function sampleOf(
   const take = takeOf(verdict, head);
   const skip = asked.start - take.offset;
   if (skip > tuning.chunk) return { take, reply };
-  const end = skip + Math.min(asked.end - asked.start, 16 * tuning.overlap);
+  const end = skip + Math.min(asked.end - asked.start, sampleSize(tuning));
   const bytes = (await body.peek(end)).subarray(skip, end);
   if (body.cut && !bytes.length) throw body.cut;
   const rest = { start: asked.start + bytes.length, end: take.offset + end };
@@ -82,8 +130,8 @@ async function sampleOf(
 }
 
 /** A few places across the ranges, their very start and end among them. */
-export function samplePlaces(ranges: readonly Range[], { overlap }: Context['tuning']): Range[] {
-  const size = 16 * overlap;
+export function samplePlaces(ranges: readonly Range[], tuning: Context['tuning']): Range[] {
+  const size = sampleSize(tuning);
   const length = ranges.reduce((sum, { start, end }) => sum + end - start, 0);
   const places = [0, 0.25, 0.5, 0.75, 1].flatMap((share) => {
     let into = Math.floor(share * Math.max(0, length - 1));
