@@ -7,6 +7,8 @@ export interface Live {
   /** Bytes a second over the last few seconds. */
   speed: number;
   connections: { source: number; range: Range; speed: number }[];
+  /** Its link refuses further requests, so stopping it may lose the rest of the file. */
+  mayNotResume?: boolean;
 }
 
 export interface LogEntry {

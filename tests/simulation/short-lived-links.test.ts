@@ -20,7 +20,11 @@ const REFUSALS: Record<string, Behaviour> = {
 type Commands = NonNullable<World['engine']>['commands'];
 
 async function worldOf(servers: Record<string, Behaviour>, sight: string, downloadSpeedLimit = 0) {
-  const world = new World(1, { servers, hidden: sight === 'hidden', relayed: sight === 'relayed', pace }, SMALL_SIZES);
+  const world = new World(
+    1,
+    { servers, hidden: sight === 'hidden', relayed: sight === 'relayed', pace },
+    SMALL_SIZES,
+  );
   world.disk.settings = { ...world.disk.settings, downloadSpeedLimit };
   await world.start();
   return world;
@@ -30,7 +34,9 @@ async function worldOf(servers: Record<string, Behaviour>, sight: string, downlo
 function partialOf(file: Buffer, size: number) {
   return {
     size,
-    slice: (start: number, end: number) => ({ arrayBuffer: async () => new Uint8Array(file.subarray(start, end)).buffer }),
+    slice: (start: number, end: number) => ({
+      arrayBuffer: async () => new Uint8Array(file.subarray(start, end)).buffer,
+    }),
   };
 }
 
@@ -75,33 +81,50 @@ describe.each(['exposed', 'hidden', 'relayed'])('with headers %s', (sight) => {
     const file = FILE.subarray(0, 600 * KiB);
     const kept = 400 * KiB;
 
-    async function rescue(command: (commands: Commands) => Promise<unknown>, world: World) {
+    async function rescue(
+      command: (commands: Commands) => Promise<unknown>,
+      world: World,
+      state = 'complete',
+    ) {
       const before = world.wire.requests.length;
       await world.perform(command);
-      expect((await world.settle(URL, 400_000)).state, world.logOf(URL)).toBe('complete');
+      expect((await world.settle(URL, 400_000)).state, world.logOf(URL)).toBe(state);
       expect(world.disk.fileOf(URL).equals(file)).toBe(true);
       const read = world.wire.requests.slice(before).reduce((sum, request) => sum + request.read, 0);
       expect(read).toBeLessThan(kept);
     }
 
     test('goes on after Replace link', async () => {
-      const dying = goodFor({ requests: 1 }, changing(honest(file), (reply) => cutAfter(reply, kept)));
+      const dying = goodFor(
+        { requests: 1 },
+        changing(honest(file), (reply) => cutAfter(reply, kept)),
+      );
       const world = await worldOf({ 'a.test': dying, 'b.test': goodFor({ requests }, honest(file)) }, sight);
       await world.perform((commands) => commands.add({ files: [{ url: URL }] }));
       expect((await world.settle(URL)).state).toBe('blocked');
-      await rescue((commands) => commands.replaceLink({ key: URL, link: { url: 'http://b.test/file.bin' } }), world);
+      await rescue(
+        (commands) => commands.replaceLink({ key: URL, link: { url: 'http://b.test/file.bin' } }),
+        world,
+      );
     });
 
     test('goes on from a partial file', async () => {
       const world = await worldOf({ 'a.test': goodFor({ requests }, honest(file)) }, sight);
-      await rescue((commands) => commands.continueFromFile({ file: { url: URL }, partial: partialOf(file, kept) }), world);
+      await rescue(
+        (commands) => commands.continueFromFile({ file: { url: URL }, partial: partialOf(file, kept) }),
+        world,
+        // Every byte arrives, but one reply with a hidden range cannot show that the file ends there.
+        sight === 'hidden' && requests === 1 ? 'blocked' : 'complete',
+      );
     });
   });
 
   test('a one-use link refuses the partial file of another', async () => {
     const world = await worldOf({ 'a.test': goodFor({ requests: 1 }, honest(FILE)) }, sight);
     const partial = partialOf(noise(MiB, 'other'), MiB);
-    await expect(world.perform((commands) => commands.continueFromFile({ file: { url: URL }, partial }))).rejects.toThrow('other-file');
+    await expect(
+      world.perform((commands) => commands.continueFromFile({ file: { url: URL }, partial })),
+    ).rejects.toThrow('other-file');
     expect(world.wire.requests.filter(({ open }) => open)).toEqual([]);
   });
 

@@ -1,4 +1,4 @@
-import type { News } from '../../model/command';
+import type { News, Targets } from '../../model/command';
 import type { Held } from '../../model/sharing';
 
 /** Rows of the list: downloads by key, and groups by id. */
@@ -16,6 +16,8 @@ export interface ListCommands {
   /** Discards what is stored of these downloads, and fetches them from the start. */
   startOver(input: { downloads: Held[] }): boolean;
   startVideoOver(input: { id: string }): boolean;
+  /** Asks first where a link may not work again. */
+  pause(input: { targets: Targets }): boolean;
 }
 
 export interface ListQueries {
@@ -29,7 +31,9 @@ export type ListEvent =
   /** The user has agreed to remove these rows, so work on them should stop. */
   | { kind: 'removing'; rows: Rows };
 
-export interface ListQuestion {
+export type ListQuestion = DiscardQuestion | { kind: 'pause'; names: string[] };
+
+export interface DiscardQuestion {
   kind: 'discard';
   action: 'remove' | 'start-over';
   names: string[];

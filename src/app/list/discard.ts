@@ -1,15 +1,16 @@
 import type { Performers } from '../../model/command';
 import { storedBytes, type Download } from '../../model/download';
+import type { Live } from '../../model/live';
 import { bytesAtRisk, orphansOf, pagesAtRisk } from '../../model/removal';
 import { downloadsOf } from '../../storage/records';
 import type { Context } from '../family';
-import type { ListCommands, ListQuestion } from '../interface/list';
+import type { DiscardQuestion, ListCommands } from '../interface/list';
 
-/** Every command by which the user discards stored bytes. */
+/** Every command by which the user discards stored bytes, or a reply that cannot be had again. */
 export function discarding({ list, storage, send, ask, emit }: Context): Performers<ListCommands> {
   /** Asks whenever the bytes may be the only copy. */
   async function mayDiscard(
-    action: ListQuestion['action'],
+    action: DiscardQuestion['action'],
     named: readonly { name: string }[],
     downloads: readonly Download[],
     pageBytes = 0,
@@ -32,6 +33,21 @@ export function discarding({ list, storage, send, ask, emit }: Context): Perform
       if (!(await mayDiscard('remove', named, doomed, pageBytes))) return false;
       emit({ kind: 'removing', rows });
       await send('removeSoon', rows);
+      return true;
+    },
+
+    async pause({ targets }) {
+      await list.open();
+      const isTarget = ({ key, groups }: Live): boolean =>
+        targets === 'all' ||
+        Boolean(targets.keys?.includes(key)) ||
+        groups.some((id) => targets.groups?.includes(id));
+      const keys = list.live.filter((live) => live.mayNotResume && isTarget(live)).map(({ key }) => key);
+      if (keys.length > 0) {
+        const names = (await downloadsOf(storage, { keys, groups: [] })).map(({ name }) => name);
+        if (!(await ask({ kind: 'pause', names }))) return false;
+      }
+      await send('pause', { targets });
       return true;
     },
 

@@ -15,7 +15,7 @@ export class List {
   readonly groups = new Map<string, Group>();
   settings: Settings = DEFAULT_SETTINGS;
   removals: Removal[] = [];
-  private live: Live[] = [];
+  live: Live[] = [];
   private opening?: Promise<void>;
   private listens = false;
   /** News that has come while storage is being read, so that nothing falls between the two. */

@@ -2,14 +2,14 @@ import { KiB } from '../../lib/bytes';
 import { hasHashes, type Source } from '../../model/download';
 import type { Live } from '../../model/live';
 import { ProblemError } from '../../model/problem';
-import { sizeOf } from '../../lib/range';
+import { clipRanges, sizeOf } from '../../lib/range';
 import type { Signal } from '../../lib/waiting';
 import type { Context } from '../context';
 import type { Host } from '../http/hosts';
 import { Meter } from '../http/meter';
 import { Throttle } from '../http/throttle';
 import type { Take } from '../ingest/classify/verdict';
-import { needsOneReply, trustedOf } from '../stored/coverage';
+import { neededOf, needsOneReply, trustedOf } from '../stored/coverage';
 import type { StoredDownload } from '../stored/stored-download';
 import { RangeRequest, type EndedRequest, type RequestOwner, type RequestPlan } from './range-request';
 import { mustReadOn } from './safety';
@@ -195,7 +195,7 @@ export class Connections implements RequestOwner {
     this.limitInForce = this.speedLimit;
     const live = [...this.requests].filter((request) => !request.stopped);
     for (const request of live) {
-      const isOutdated = (limitChanged && !request.paced) || seemsDead(request);
+      const isOutdated = (limitChanged && !request.paced) || seemsDead(request) || this.isOvertaken(request);
       if (request.replaced ? !request.runsOn : isOutdated && !request.mustNotStop) request.stop();
     }
     if (live.length < this.requests.size || this.hangingUp) return;
@@ -207,6 +207,12 @@ export class Connections implements RequestOwner {
           Number(a.asked?.end === Infinity) - Number(b.asked?.end === Infinity) || b.position - a.position,
       );
     furthestFirst.find((request) => request.host.shouldGiveBack(this.wakeUp))?.stop();
+  }
+
+  /** Another reply has brought all of its range before it was answered. */
+  private isOvertaken({ purpose, asked, status, claim }: RangeRequest): boolean {
+    const isUnanswered = purpose === 'fetch' && asked !== undefined && status === undefined;
+    return isUnanswered && !clipRanges(neededOf(this.stored.download), claim).length;
   }
 
   stopAll(): void {
@@ -232,7 +238,8 @@ export class Connections implements RequestOwner {
         range: { start: position, end: Math.max(position, claim.end === Infinity ? total : claim.end) },
         speed: meter.speed(now),
       }));
-    return { key, groups, speed: this.speed, connections };
+    const mayNotResume = [...this.requests].some((request) => request.seemsLastReply) || undefined;
+    return { key, groups, speed: this.speed, connections, mayNotResume };
   }
 
   accept(request: RangeRequest, take: Take): boolean {

@@ -164,6 +164,12 @@ export class RangeRequest {
     );
   }
 
+  /** The link has gone on refusing other requests since it gave this reply. */
+  get seemsLastReply(): boolean {
+    const { link, oneConnection, failures } = this.health;
+    return this.delivering && link.isRefusing && (oneConnection || (!link.isReusable && failures > 2));
+  }
+
   get mustNotStop(): boolean {
     return this.cannotResume || this.isLastHope || (this.delivering && this.health.oneConnection);
   }

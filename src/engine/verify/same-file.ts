@@ -52,10 +52,12 @@ export async function expectFitLink(
   rereads: boolean,
 ): Promise<void> {
   const { version, total } = stored.download;
-  const assumed = rereads && version ? { version: { ...version, etag: undefined, lastModified: undefined } } : {};
+  const assumed =
+    rereads && version ? { version: { ...version, etag: undefined, lastModified: undefined } } : {};
   const download = heldAgainst(stored.download, assumed);
   const offset = isFreed(download) ? undefined : rereads ? 0 : neededOf(download)[0]?.start;
-  const first = offset === undefined ? undefined : await sampleAndHold(context, download, source, offset, signal);
+  const first =
+    offset === undefined ? undefined : await sampleAndHold(context, download, source, offset, signal);
   try {
     if (first) {
       const { start: at, bytes } = first;

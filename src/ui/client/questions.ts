@@ -6,6 +6,11 @@ import { inWords, type Wording } from './wording';
 
 const QUESTIONS: Wording<Question, Words> = {
   ...SAVING_QUESTIONS,
+  pause: ({ names }) => ({
+    title: `Pause ${nameOrCount(names.map((name) => ({ name })))}?`,
+    text: 'The host refuses further requests, so the link may work only once. After a pause you may need a fresh link to get the rest.',
+    yes: 'Pause',
+  }),
   discard({ action, names, bytes, maybeSaved }) {
     const what = nameOrCount(names.map((name) => ({ name })));
     const caution = maybeSaved

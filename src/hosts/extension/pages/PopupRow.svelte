@@ -13,11 +13,10 @@
       ? { stored: storedBytes(download), total: download.total }
       : library.groups.get(row.id)?.tally) ?? {},
   );
-  const speed = $derived(
-    library.live
-      .filter(({ key, groups }) => (download ? key === row.id : groups.includes(row.id)))
-      .reduce((sum, live) => sum + live.speed, 0),
+  const running = $derived(
+    library.live.filter(({ key, groups }) => (download ? key === row.id : groups.includes(row.id))),
   );
+  const speed = $derived(running.reduce((sum, live) => sum + live.speed, 0));
   const targets = $derived(targetsOf([row]));
 </script>
 
@@ -27,6 +26,9 @@
     <button onclick={() => openPage()}>Show why</button>
   {:else if row.state === 'paused'}
     <button onclick={() => send('resume', { targets })}>Resume</button>
+  {:else if running.some(({ mayNotResume }) => mayNotResume)}
+    <!-- Pausing it asks first, and the popup has no room for a question. -->
+    <button onclick={() => openPage()}>Show</button>
   {:else}
     <button onclick={() => send('pause', { targets })}>Pause</button>
   {/if}
