@@ -28,7 +28,7 @@ export default {
   forbidden: [
     ...Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({
       name: `${folder}-imports`,
-      severity: ['ui', 'app', 'save', 'jobs', 'storage'].includes(folder) ? 'warn' : 'error',
+      severity: 'error',
       from: { path: `^src/${folder}/` },
       to: { path: '^(src|tests)/', pathNot: [`${folder}/`, ...allowed].map((path) => `^src/${path}`) },
     })),
@@ -40,7 +40,7 @@ export default {
     })),
     {
       name: 'platform-only-from-hosts',
-      severity: 'warn',
+      severity: 'error',
       from: { pathNot: `^src/(hosts/|${PLATFORM})` },
       to: { path: `^src/${PLATFORM}` },
     },

@@ -3,16 +3,12 @@ import svelte from 'eslint-plugin-svelte';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
-const ambient = [
-  'chrome',
-  'fetch',
-  'setTimeout',
-  'setInterval',
-  'indexedDB',
-  'self',
-  'navigator',
-  'document',
-  'window',
+/** The folders that may use their platform. The rest are handed what they need, and run in Node under a fake clock. */
+const PLATFORM = ['src/{ui,hosts}/**', 'src/net/{browser,node}/**', 'src/storage/{idb,disk}/**'];
+const AMBIENT = [
+  ...['window', 'document', 'self', 'location', 'navigator', 'localStorage', 'sessionStorage', 'process'],
+  ...['fetch', 'WebSocket', 'BroadcastChannel', 'DOMParser', 'indexedDB', 'IDBKeyRange'],
+  ...['setTimeout', 'setInterval', 'performance'],
 ];
 
 export default ts.config(
@@ -29,24 +25,19 @@ export default ts.config(
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
     },
   },
+  { files: ['src/hosts/extension/**'], languageOptions: { globals: globals.webextensions } },
+  // A later block replaces an earlier one's list for the same rule, so each of these names all that it forbids.
   {
-    // Saving also runs where there is no page.
-    files: ['src/save/**'],
-    ignores: ['src/save/pickers.ts'],
-    rules: { 'no-restricted-globals': ['error', 'document', 'window'] },
-  },
-  {
-    // What is shared is handed its host's differences.
     files: ['src/**'],
     ignores: ['src/hosts/extension/**'],
     rules: { 'no-restricted-globals': ['error', 'chrome'] },
   },
-  { files: ['src/hosts/extension/**'], languageOptions: { globals: globals.webextensions } },
+  { files: ['src/ui/**'], rules: { 'no-restricted-globals': ['error', 'chrome', 'indexedDB'] } },
   {
-    // These layers are handed a clock, a network and a store, so that they run in Node under a fake clock.
-    files: ['src/{lib,model,formats,engine}/**'],
+    files: ['src/**'],
+    ignores: PLATFORM,
     rules: {
-      'no-restricted-globals': ['error', ...ambient],
+      'no-restricted-globals': ['error', 'chrome', ...AMBIENT],
       'no-restricted-properties': [
         'error',
         { object: 'Math', property: 'random' },
