@@ -6,12 +6,9 @@ import { licences } from './scripts/licences.ts';
 /** What the page loads when first used. Each part takes, with their imports, the modules that those before it left. */
 const laterParts = Object.entries({
   panels: /src.ui.(details|hosts|list|settings)/,
-  saving: /src.(ui.saving|save.(in-folder|stored-file))/,
-  adding: /src.ui.(add|collections|video)/,
-  mp4: /src.save.video/,
-  zip: /src.save.zip/,
-  reaping: /src.ui.reap.Reap/,
-  'site-files': /src.ui.reap/,
+  saving: /src.(ui.saving|app.(saving|exports))/,
+  adding: /src.(ui.(add|collections|video)|app.(adding|collections))/,
+  reaping: /src.ui.reap/,
   moving: /src.hosts.web.moving/,
 }).map(([name, test]) => ({ name, test }));
 

@@ -7,18 +7,18 @@
   import NoWorker from './shell/NoWorker.svelte';
   import QuestionDialog from './shell/QuestionDialog.svelte';
   import Workspace from './shell/Workspace.svelte';
-  import { storageLoss } from './state/storage-loss.svelte';
+  import { host } from './client/host';
 
   // Where storage cannot be used at all, the page says so in another way.
-  storageLoss.watch().catch(() => undefined);
-  $effect(() => storageLoss.noteUnsaved());
+  host.storageLoss.watch().catch(() => undefined);
+  $effect(() => host.storageLoss.noteUnsaved());
 </script>
 
 <div class="app">
   <Header />
   <main class="stack">
-    {#if storageLoss.lost || storageLoss.underThisPage}<StorageLost />{/if}
-    {#if storageLoss.underThisPage}
+    {#if host.storageLoss.lost || host.storageLoss.underThisPage}<StorageLost />{/if}
+    {#if host.storageLoss.underThisPage}
       <!-- The rows would claim bytes that are gone. -->
     {:else if registration.failure}
       <NoWorker why={registration.failure} />

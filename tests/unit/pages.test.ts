@@ -16,7 +16,7 @@ import { web } from '../../src/handlers/sites/web';
 import { ProblemError } from '../../src/model/problem';
 import { DEFAULT_SETTINGS } from '../../src/model/settings';
 import { redirected } from '../../src/net/redirect';
-import { inheriting } from '../../src/ui/collections/inherit';
+import { inheriting } from '../../src/app/adding/inherit';
 
 const PAGE = 'https://a.test/dir/page';
 const read = (html: string, refresh?: string) =>

@@ -1,4 +1,5 @@
 import type { Commands as ServiceCommands, Performers } from '../../model/command';
+import type { AddingCommands, AddingQueries } from './adding';
 import type { CollectionCommands, CollectionQueries } from './collections';
 import type { ExportCommands, ExportQueries } from './exports';
 import type { ListCommands, ListEvent, ListQueries, ListQuestion } from './list';
@@ -7,13 +8,23 @@ import type { SiteCommands, SiteQueries } from './sites';
 import type { Problem } from '../../model/problem';
 
 /** The commands that the app carries out itself, where the user is. */
-export type OwnCommands = ListCommands & SavingCommands & ExportCommands & CollectionCommands & SiteCommands;
+export type OwnCommands = ListCommands &
+  AddingCommands &
+  SavingCommands &
+  ExportCommands &
+  CollectionCommands &
+  SiteCommands;
 
 /** One of the app's own commands takes the place of the service's of the same name. */
 export type Commands = OwnCommands & Omit<ServiceCommands, keyof OwnCommands | 'removeSoon'>;
 
 /** A query changes nothing. */
-export type Queries = ListQueries & SavingQueries & ExportQueries & CollectionQueries & SiteQueries;
+export type Queries = ListQueries &
+  AddingQueries &
+  SavingQueries &
+  ExportQueries &
+  CollectionQueries &
+  SiteQueries;
 
 /** Something that needs the user's yes. Each front end has its own words for it. */
 export type Question = ListQuestion | SavingQuestion;

@@ -1,12 +1,13 @@
 <!-- @component What came of the last addition: problems, notes, and offers to renew a link. -->
 <script lang="ts">
+  import type { Resigned } from '../../app/interface/adding';
   import { send } from '../client/send';
   import { startOver } from '../list/discard';
   import { library } from '../state/library.svelte';
   import { counted, nameOrCount } from '../../text/units';
   import { adding } from './adding';
   import BadLines from './BadLines.svelte';
-  import { draft, type Resigned } from './draft.svelte';
+  import { draft } from './draft.svelte';
 
   const saved = $derived(
     draft.givenAgain

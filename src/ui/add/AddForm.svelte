@@ -4,14 +4,11 @@
   import { adding, importFiles } from './adding';
   import AddOptions from './AddOptions.svelte';
   import { draft } from './draft.svelte';
-  import { forgetRemovedLinks } from './forget-removed';
   import ImportedLists from './ImportedLists.svelte';
   import { onPasteIntoBox } from './ways-in';
 
   /** Hidden options would still apply, so they stay in sight while they hold anything. */
   const optionsShown = $derived(draft.optionsOpen || draft.hasOptions);
-
-  $effect(forgetRemovedLinks);
 
   let submitted: string | undefined;
 

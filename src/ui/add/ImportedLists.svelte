@@ -3,8 +3,7 @@
   import { untrack } from 'svelte';
   import { checksumOf, type Download } from '../../model/download';
   import { stateOfGroup, type Group } from '../../model/jobs/group';
-  import { filesIn } from '../../jobs/entries/row-files';
-  import { storage } from '../state/storage-reader';
+  import { query } from '../client/send';
   import { library } from '../state/library.svelte';
   import { formatCount } from '../../text/units';
   import { importedLists, labelOf } from './imported-lists.svelte';
@@ -23,7 +22,7 @@
   let inGroups: string[] = $state.raw([]);
 
   async function uncoveredIn({ id, name }: Group): Promise<string[]> {
-    const files = await filesIn(storage, id);
+    const files = await query('filesOfJob', { id });
     return files.filter(({ download }) => isUncovered(download)).map(({ path }) => `${name}/${path}`);
   }
 

@@ -1,26 +1,23 @@
-import { expectedPath, toldApart } from '../../formats/files/file-place';
+// Sends what stands in the form to the app, and shows its report there.
+import type { AddOptions, AddReport } from '../../app/interface/adding';
+import type { Offer } from '../../app/interface/collections';
 import { linksBehindWords } from '../../formats/lists/html-list';
-import { readFileText, readImported } from '../../formats/lists/imported-file';
-import { sentenceOf, type LinkList, type Rejected } from '../../formats/lists/link-set';
+import { readFileText } from '../../formats/lists/imported-file';
 import type { Roles } from '../../formats/lists/tables/manifest-columns';
 import { unusable } from '../../formats/unusable';
-import { pathOf, type FileSpec } from '../../model/download';
-import { keyOf } from '../../model/link';
-import { Outcomes } from '../../save/results/addition';
-import { additions } from './additions';
-import { send } from '../client/send';
-import { lookUpAndAdd } from '../collections/look-up';
-import { picking } from '../collections/picking.svelte';
-import { library } from '../state/library.svelte';
+import type { FileSpec } from '../../model/download';
+import type { ListedFile } from '../../model/jobs/listing';
 import { rowKey } from '../../model/row';
+import { send } from '../client/send';
 import { view } from '../state/view.svelte';
-import { counted } from '../../text/units';
-import { importChecksums } from './checksums';
 import { draft } from './draft.svelte';
-import { withOptions } from './options';
-import { retryFailures } from './results';
+import { importedLists } from './imported-lists.svelte';
 
-/** Starts what stands in the form. Lines that cannot be used stay in the box. */
+export { readFileText };
+
+const options = (): AddOptions => ({ ...draft.options, partial: draft.partial });
+
+/** Lines that cannot be used stay in the box. */
 export async function addDraft(): Promise<void> {
   const text = draft.links;
   if (!text.trim())
@@ -34,10 +31,12 @@ export async function importFile(file: File): Promise<void> {
 }
 
 export async function addLinks(files: FileSpec[]): Promise<void> {
-  await addList({ files, rejected: [], notes: [] }, {});
+  await show(await send('addLinks', { files, options: options() }));
 }
 
-export { readFileText };
+export async function addPicked(picked: ListedFile[], fromRow: Offer['fromRow']): Promise<void> {
+  await show(await send('addPicked', { picked, fromRow, options: options() }));
+}
 
 export function linksIn(html: string): string {
   return linksBehindWords(html).join('\n');
@@ -49,106 +48,35 @@ interface Origin {
 }
 
 export async function addText(text: string, origin: Origin = {}, roles?: Roles): Promise<void> {
-  const read = readImported(text, origin.fileName, roles);
-  if (read.kind === 'checksums') {
-    await importChecksums(read, origin.fileName);
-    origin.onTaken?.();
-  } else if (read.question) {
+  const report = await send('addText', { text, fileName: origin.fileName, roles, options: options() });
+  if (report.question) {
     const retry = (chosen: Roles): Promise<void> =>
       addText(text, origin, new Map([...(roles ?? []), ...chosen]));
     draft.questions = [
       ...draft.questions.filter((other) => other.text !== text),
-      { ...read.question, text, retry },
+      { ...report.question, text, retry },
     ];
-  } else await addList(read.isResults ? await retryFailures(read) : read, origin);
-}
-
-async function addList(
-  { files: listed, rejected, given, notes, isResults }: LinkList,
-  { onTaken }: Origin,
-): Promise<void> {
-  if (listed.length + rejected.length + notes.length === 0 && !isResults)
-    throw unusable('There is no link in that. Paste one, such as https://example.org/file.zip.');
-  const files = await withOptions(listed);
-  const [first] = files;
-  const outcomes = new Outcomes();
-  const refused =
-    first && draft.partial
-      ? await continueFrom(draft.partial, first, outcomes)
-      : await addFiles(files, outcomes);
-  for (const { text, problem } of refused) outcomes.ended(text, { kind: 'refused', problem });
-  onTaken?.();
-  if (files.length > refused.length) draft.clearOptions();
-  const left = [...rejected, ...refused];
-  draft.append(left.map(({ text }) => text).join('\n'));
-  draft.problems = [...draft.problems, ...left];
-  draft.note(...notes);
-  const links = (given ?? [...files.map(({ url }) => url), ...rejected]).map((each) => outcomes.of(each));
-  await additions.add({ at: Date.now(), links });
-}
-
-async function continueFrom(partial: File, link: FileSpec, record: Outcomes): Promise<Rejected[]> {
-  const unclear = await send('needExpanding', { urls: [link.url] });
-  const listing = unclear.length > 0 ? await send('expand', { link }) : { file: link };
-  if (!('file' in listing))
-    throw unusable('This link names many files. Give the link of the partial file alone.');
-  const { file } = listing;
-  const key = await send('continueFromFile', { file, partial, paused: draft.options.paused });
-  record.ended(link.url, { kind: 'added', key });
-  view.sought = rowKey('download', key);
-  return [];
-}
-
-/** Says what came of them, and returns those that were refused. */
-async function addFiles(links: FileSpec[], record: Outcomes): Promise<Rejected[]> {
-  const { paused, name, subfolder } = draft.options;
-  const existing: string[] = [];
-  const renamed: [url: string, path: string][] = [];
-  let added = 0;
-  const add = async (files: FileSpec[]): Promise<Rejected[]> => {
-    for (const file of files) {
-      const known = file.name && library.downloads.get(keyOf(file.url));
-      if (known && pathOf(known) !== expectedPath(file)) renamed.push([known.key, expectedPath(file)]);
-    }
-    const outcomes = files.length > 0 ? await send('add', { files, paused }) : [];
-    const resigned = new Map(draft.resigned.map((offer) => [offer.key, offer]));
-    const rejected = files.flatMap((file, index) => {
-      const outcome = outcomes[index];
-      if (outcome) record.ended(file.url, outcome);
-      if (outcome?.kind === 'added') added++;
-      if (outcome?.kind === 'existing') existing.push(outcome.key);
-      if (outcome?.kind === 'resigned') resigned.set(outcome.key, { key: outcome.key, file });
-      return outcome?.kind === 'refused' ? { text: file.url, problem: outcome.problem } : [];
-    });
-    draft.resigned = [...resigned.values()];
-    return rejected;
-  };
-  const refused = await lookUpAndAdd(toldApart(links), add, ({ url }, listing) =>
-    record.listed(url, listing),
-  );
-  if (added > 0) draft.note(`Added ${counted(added, 'download')}${paused ? ', paused' : ''}.`);
-  if (picking.current && (paused || name || subfolder))
-    draft.note('Name, Subfolder and Add paused do not apply to a collection, which has a folder of its own.');
-  if (existing[0]) {
-    const one = links.length > 1 ? 'One link is' : 'That link is';
-    draft.note(
-      `${existing.length > 1 ? `${counted(existing.length, 'link')} are` : one} already in the list.`,
-    );
-    draft.note(...notesOnNewPaths(renamed));
-    draft.givenAgain = [...draft.givenAgain, ...existing];
-    view.sought = rowKey('download', existing[0]);
+  } else {
+    origin.onTaken?.();
+    await show(report);
   }
-  return refused;
 }
 
-/** Of links that were in the list under another path. */
-function notesOnNewPaths(renamed: [url: string, path: string][]): string[] {
-  const paths = (saved: boolean): string[] =>
-    renamed.flatMap(([url, path]) =>
-      (library.downloads.get(url)?.status.state === 'saved') === saved ? path : [],
-    );
-  return [
-    ...sentenceOf('A save to a folder or ZIP now gives', paths(false)),
-    ...sentenceOf('Names that came after their files were saved were not used', paths(true)),
-  ];
+async function show({
+  existing,
+  resigned,
+  rejected,
+  notes,
+  continued,
+  usedOptions,
+}: AddReport): Promise<void> {
+  if (usedOptions) draft.clearOptions();
+  draft.append(rejected.map(({ text }) => text).join('\n'));
+  draft.problems = [...draft.problems, ...rejected];
+  draft.note(...notes);
+  draft.givenAgain = [...draft.givenAgain, ...existing];
+  draft.resigned = [...new Map([...draft.resigned, ...resigned].map((offer) => [offer.key, offer])).values()];
+  const sought = continued ?? existing[0];
+  if (sought) view.sought = rowKey('download', sought);
+  await importedLists.load();
 }

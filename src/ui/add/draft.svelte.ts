@@ -1,13 +1,7 @@
+import type { Resigned } from '../../app/interface/adding';
 import type { LinkList } from '../../formats/lists/link-set';
 import type { Roles } from '../../formats/lists/tables/manifest-columns';
-import type { FileSpec } from '../../model/download';
 import type { Problem } from '../../model/problem';
-
-/** A pasted link that differs from the unfinished download `url` only in its signature. */
-export interface Resigned {
-  key: string;
-  file: FileSpec;
-}
 
 /** A table that waits for the user to say what its columns hold. */
 export type OpenQuestion = NonNullable<LinkList['question']> & {

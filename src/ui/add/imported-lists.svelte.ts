@@ -1,6 +1,5 @@
 import type { ListOrigin } from '../../model/checksum';
-import { send } from '../client/send';
-import { storage } from '../state/storage-reader';
+import { query, send } from '../client/send';
 import { formatMoment } from '../../text/units';
 
 export function labelOf({ name, importedAt }: ListOrigin): string {
@@ -12,7 +11,7 @@ class ImportedLists {
   all: ListOrigin[] = $state.raw([]);
 
   async load(): Promise<void> {
-    this.all = await storage.checksumOrigins();
+    this.all = await query('checksumLists', {});
   }
 
   async forget({ importedAt }: ListOrigin): Promise<void> {

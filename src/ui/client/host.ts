@@ -1,6 +1,14 @@
 import type { Component } from 'svelte';
 import type { App } from '../../app/interface/app';
 
+/** The rows that are not saved yet. */
+export interface Unsaved {
+  count: number;
+  names: string[];
+  links: string[];
+  persistent: boolean;
+}
+
 /** What the page needs from the program around it: the web app, or the extension. */
 export interface PageHost {
   app: App;
@@ -21,6 +29,16 @@ export interface PageHost {
     /** Whether the other address is sure to be there. */
     isReady(): Promise<boolean>;
     run(): Promise<void>;
+  };
+  /** Notices that the browser has cleared the storage, now or since the last visit. */
+  storageLoss: {
+    readonly lost?: Unsaved;
+    /** It happened under this page, whose rows and worker are therefore no more. */
+    readonly underThisPage: boolean;
+    watch(): Promise<void>;
+    /** Run it as an effect. */
+    noteUnsaved(): void;
+    dismiss(): void;
   };
   /** Its own part of the settings. */
   Settings?: Component;

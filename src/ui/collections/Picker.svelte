@@ -11,7 +11,6 @@
   import ChangeNote from './ChangeNote.svelte';
   import DiskNote from './DiskNote.svelte';
   import FileChoice from './FileChoice.svelte';
-  import { addLoose } from './add-loose';
   import { picking } from './picking.svelte';
 
   const LEFT_OUT_SHOWN = 3;
@@ -47,10 +46,8 @@
   async function start(picked: ListedFile[]): Promise<void> {
     starting = true;
     try {
-      if (collection.loose) {
-        await addLoose(picked, fromRow?.given);
-        if (fromRow && !signal.aborted) await send('removePageRow', { key: fromRow.key });
-      } else starting = await send('pick', { review: review!, picked, fromRow, signal });
+      if (collection.loose) await (await import('../add/add-links')).addPicked(picked, fromRow);
+      else starting = await send('pick', { review: review!, picked, fromRow, signal });
       if (starting && !signal.aborted) close();
     } catch (error) {
       refusal = problemOf(error);

@@ -6,7 +6,6 @@
   import { problemOf, type Problem } from '../../model/problem';
   import { isFinished } from '../../model/status';
   import { heldOf } from '../../model/sharing';
-  import { checksumTextOf, checksumTyped } from '../add/checksums';
   import { send } from '../client/send';
   import ProblemNote from '../list/ProblemNote.svelte';
   import { algorithmName } from '../../text/causes';
@@ -34,10 +33,7 @@
     event?.preventDefault();
     login = undefined;
     try {
-      await send('setChecksum', {
-        ...heldOf(download),
-        checksum: checksumTyped(await checksumTextOf(typed), name),
-      });
+      await send('setTypedChecksum', { ...heldOf(download), name, typed });
       typed = '';
     } catch (error) {
       if (!('origin' in problemOf(error))) throw error;

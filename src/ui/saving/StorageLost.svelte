@@ -1,14 +1,14 @@
 <!-- @component Says that the browser cleared the storage, what went with it, and why. -->
 <script lang="ts">
   import { draft } from '../add/draft.svelte';
-  import { storageLoss } from '../state/storage-loss.svelte';
+  import { host } from '../client/host';
   import { counted } from '../../text/units';
 
-  const { lost, underThisPage } = $derived(storageLoss);
+  const { lost, underThisPage } = $derived(host.storageLoss);
 
   function putBack(links: string[]): void {
     draft.append(links.join('\n'));
-    storageLoss.dismiss();
+    host.storageLoss.dismiss();
   }
 </script>
 
@@ -35,7 +35,7 @@
       {#if lost.links.length > 0}
         <button onclick={() => putBack(lost.links)}>Put back {counted(lost.links.length, 'link')}</button>
       {/if}
-      <button class="quiet" onclick={() => storageLoss.dismiss()}>Dismiss</button>
+      <button class="quiet" onclick={() => host.storageLoss.dismiss()}>Dismiss</button>
     {/if}
   </div>
 </div>

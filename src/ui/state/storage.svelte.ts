@@ -1,5 +1,5 @@
 import { host } from '../client/host';
-import { cannotBeProtected, IS_CHROMIUM } from '../../hosts/web/moving/address';
+import { IS_CHROMIUM } from '../client/browser';
 import { install } from './install.svelte';
 import { library } from './library.svelte';
 
@@ -42,7 +42,7 @@ class Storage {
   /** Chromium asks nobody: it grants persistence to a site that may notify, or is installed. */
   get wayToPersist(): 'address' | 'notifications' | 'install' | undefined {
     if (!IS_CHROMIUM) return undefined;
-    if (cannotBeProtected) return 'address';
+    if (host.move) return 'address';
     if (window.Notification?.permission === 'default') return 'notifications';
     return install.offered ? 'install' : undefined;
   }

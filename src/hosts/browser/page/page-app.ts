@@ -3,7 +3,8 @@ import { idbAdditions } from '../../../storage/idb/additions';
 import { browserDestinations } from '../saving/destinations';
 import type { App } from '../../../app/interface/app';
 import { askUser } from '../../../ui/client/questions';
-import { storage } from '../../../ui/state/storage-reader';
+import { registration } from '../../../ui/client/registration.svelte';
+import { openReader } from '../../../storage/idb/reader';
 import { clock } from '../clock';
 import { serviceInWorker, type WorkerLink } from './service';
 
@@ -12,7 +13,7 @@ export function createPageApp(worker: WorkerLink): App {
   const tabs = new BroadcastChannel('keepbytes-saves');
   return createApp({
     service: serviceInWorker(worker),
-    storage,
+    storage: openReader(() => (registration.update = 'applied')),
     ask: askUser,
     destinations: browserDestinations(),
     additions: idbAdditions(),

@@ -1,4 +1,5 @@
 import type { PageHost } from '../../../ui/client/host';
+import { storageLoss } from '../../browser/page/storage-loss.svelte';
 import { createPageApp } from '../../browser/page/page-app';
 import type { Post } from '../../browser/page/service';
 import { call } from '../calls';
@@ -24,6 +25,7 @@ async function connect(): Promise<Post> {
 }
 
 export const extensionHost: PageHost = {
+  storageLoss,
   needsTab: false,
   savesItself: true,
   keepsStorage: true,

@@ -1,13 +1,12 @@
 // Chromium protects the storage of a site that it knows by a domain or an IP address, and `localhost` is neither.
 import { openDB } from 'idb';
 import { COMMAND_HEADER } from '../../../model/net/relay';
+import { IS_CHROMIUM } from '../../../ui/client/browser';
+import { LOST, UNSAVED } from '../../browser/page/storage-loss.svelte';
 
-export const IS_CHROMIUM = 'chrome' in window || 'userAgentData' in navigator;
 export const cannotBeProtected = IS_CHROMIUM && location.hostname === 'localhost';
 /** Set once every download has left. Settings that yielded, and the handles of folders, may remain. */
 export const MOVED = 'keepbytes-moved';
-export const UNSAVED = 'keepbytes-unsaved';
-export const LOST = 'keepbytes-lost';
 const DECIDE_WITHIN_MS = 5000;
 
 /** The link at the same port of another host name. */

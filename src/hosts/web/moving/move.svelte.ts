@@ -1,6 +1,7 @@
 import { draft } from '../../../ui/add/draft.svelte';
 import { notices } from '../../../ui/state/notices.svelte';
-import { at, MOVED, UNSAVED } from './address';
+import { UNSAVED } from '../../browser/page/storage-loss.svelte';
+import { at, MOVED } from './address';
 import { reloadWith } from './note';
 
 const OPEN_WITHIN_MS = 20_000;

@@ -5,6 +5,7 @@ import { ProblemError } from '../../../model/problem';
 import { library } from '../../../ui/state/library.svelte';
 import type { PageHost } from '../../../ui/client/host';
 import { wake } from '../../../ui/client/send';
+import { storageLoss } from '../../browser/page/storage-loss.svelte';
 import { createPageApp } from '../../browser/page/page-app';
 import { engineIsRunning, type Post } from '../../browser/page/service';
 
@@ -40,6 +41,7 @@ export const webHost: PageHost = {
         run: () => move.run(),
       }
     : undefined,
+  storageLoss,
   needsTab: true,
   savesItself: false,
   keepsStorage: false,

@@ -2,7 +2,7 @@ import type { Rejected } from '../../formats/lists/link-set';
 import type { AddOutcome } from '../../model/command';
 import { keyOf } from '../../model/link';
 import type { Listing } from '../../model/jobs/listing';
-import { ledTo, unusedLink } from './given-links';
+import { ledTo, unusedLink } from '../../save/results/given-links';
 import type { GivenLink } from '../../model/addition';
 
 /** A list that names one link with two fragments has one file for both. */

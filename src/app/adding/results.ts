@@ -6,9 +6,7 @@ import { pathOf, type Download } from '../../model/download';
 import { MASK } from '../../model/link';
 import { WORKING_STATES } from '../../model/status';
 import { heldOf } from '../../model/sharing';
-import { additions } from './additions';
-import { send } from '../client/send';
-import { storage } from '../state/storage-reader';
+import type { Context } from '../family';
 import { counted } from '../../text/units';
 
 const MASKED = unusable(
@@ -16,7 +14,10 @@ const MASKED = unusable(
 ).problem;
 
 /** Retries the rows of exported results that are still in the list, under their whole links. Returns the others. */
-export async function retryFailures(results: LinkList): Promise<LinkList> {
+export async function retryFailures(
+  { storage, additions, send }: Context,
+  results: LinkList,
+): Promise<LinkList> {
   const known = new Map<string, Download[]>();
   const failing = await storage.downloadsIn([...WORKING_STATES, 'blocked', 'paused']);
   // A share link stands in the results as it was given, and not as the file's link that it led to.

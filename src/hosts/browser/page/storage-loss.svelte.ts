@@ -1,17 +1,13 @@
 import { openDB, type IDBPDatabase } from 'idb';
 import { untrack } from 'svelte';
-import { checksumOf, type Download } from '../../model/download';
-import { LOST, UNSAVED } from '../../hosts/web/moving/address';
-import { library } from './library.svelte';
-import { storage } from './storage.svelte';
+import { checksumOf, type Download } from '../../../model/download';
+import type { Unsaved } from '../../../ui/client/host';
+import { library } from '../../../ui/state/library.svelte';
+import { storage } from '../../../ui/state/storage.svelte';
 
-/** The rows that are not saved yet. Chromium leaves `localStorage` alone when it evicts everything else. */
-interface Unsaved {
-  count: number;
-  names: string[];
-  links: string[];
-  persistent: boolean;
-}
+/** Keys in `localStorage`, which Chromium leaves alone when it evicts everything else. */
+export const UNSAVED = 'keepbytes-unsaved';
+export const LOST = 'keepbytes-lost';
 
 /** An empty database that goes when the others do, and that no worker makes anew. */
 const MARKER = 'keepbytes-marker';

@@ -10,14 +10,20 @@ import type { FileSpec } from '../../model/download';
 import { sameOrigin } from '../../model/link';
 import { ProblemError } from '../../model/problem';
 import { checksumLinkIn, checksumTextOf, checksumTyped, importChecksums } from './checksums';
-import { draft } from './draft.svelte';
+import type { Context } from '../family';
+import type { AddOptions } from '../interface/adding';
 
-/** The files with what stands under Options. Throws rather than start a file without what was asked for it. */
-export async function withOptions(files: FileSpec[]): Promise<FileSpec[]> {
+/** The files with the options. Throws rather than start a file without what was asked for it. */
+export async function withOptions(
+  context: Context,
+  files: FileSpec[],
+  options: AddOptions,
+  say: (sentences: string[]) => void,
+): Promise<FileSpec[]> {
   const [first] = files;
   if (!first) return files;
-  const { name, subfolder, mirrors, headers } = draft.options;
-  if (files.length > 1 && (name.trim() || mirrors.trim() || draft.partial))
+  const { name = '', subfolder = '', mirrors = '', headers = '', checksum = '', partial } = options;
+  if (files.length > 1 && (name.trim() || mirrors.trim() || partial))
     throw unusable(
       'A name, mirrors and a partial file belong to one file. Give one link, or empty those options.',
     );
@@ -34,14 +40,18 @@ export async function withOptions(files: FileSpec[]): Promise<FileSpec[]> {
     for (const line of linesOf(headers)) if (line.trim()) addHeader(file, line);
     return file;
   });
-  return (await withChecksums(chosen)).map((file) =>
+  return (await withChecksums(context, chosen, checksum, say)).map((file) =>
     subfolder.trim() ? inFolder(file, subfolder.trim()) : file,
   );
 }
 
-async function withChecksums(files: FileSpec[]): Promise<FileSpec[]> {
-  const typed = draft.options.checksum;
-  const text = await checksumTextOf(typed);
+async function withChecksums(
+  context: Context,
+  files: FileSpec[],
+  typed: string,
+  say: (sentences: string[]) => void,
+): Promise<FileSpec[]> {
+  const text = await checksumTextOf(context, typed);
   if (!text) return files;
   const list = parseChecksumFile(text);
   const lookUp = checksumLookup(list);
@@ -56,7 +66,8 @@ async function withChecksums(files: FileSpec[]): Promise<FileSpec[]> {
   // The server may yet give the others names that it lists.
   const link = checksumLinkIn(typed);
   const namesLaterLinks = link && list.entries.some(({ name }) => name);
-  if (namesLaterLinks || !found.every(Boolean)) await importChecksums(list, link && linkToShare(link));
+  if (namesLaterLinks || !found.every(Boolean))
+    say(await importChecksums(context, list, link && linkToShare(link)));
   return files.map((file, index) => (found[index] ? { ...file, checksum: found[index] } : file));
 }
 

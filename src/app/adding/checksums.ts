@@ -4,10 +4,8 @@ import { sentenceOf } from '../../formats/lists/link-set';
 import { startsLikeLink, typedLink } from '../../formats/links/typed-link';
 import { unusable } from '../../formats/unusable';
 import type { Checksum } from '../../model/checksum';
-import { send } from '../client/send';
 import { counted } from '../../text/units';
-import { draft } from './draft.svelte';
-import { importedLists } from './imported-lists.svelte';
+import type { Context } from '../family';
 
 /** The link, if that is what stands in a checksum box. */
 export function checksumLinkIn(typed: string): string | undefined {
@@ -16,7 +14,7 @@ export function checksumLinkIn(typed: string): string | undefined {
 }
 
 /** What stands in a checksum box, or the checksum file that it links to. */
-export async function checksumTextOf(typed: string): Promise<string> {
+export async function checksumTextOf({ send }: Context, typed: string): Promise<string> {
   const url = checksumLinkIn(typed);
   if (!url) return typed.trim();
   const linked = await send('readChecksumFile', { link: { url } });
@@ -36,18 +34,16 @@ export function checksumTyped(text: string, name: string): Checksum {
 
 /** Stores a checksum file, for the downloads in the list and for later ones, and says what came of it. */
 export async function importChecksums(
+{ send }: Context,
   { entries, signed }: ChecksumFile,
   name = 'pasted text',
-): Promise<void> {
+): Promise<string[]> {
   const { applied, failed, outranked, unchecked } = await send('importChecksums', { name, entries, signed });
-  await importedLists.load();
-  draft.note(
-    applied > 0
-      ? `${name} gave a checksum to ${counted(applied, 'download')} by name. Links that you add now get theirs too.`
-      : `Links that you add get their checksums from ${name}, by name.`,
+  return [
+    applied > 0 ? `${name} gave a checksum to ${counted(applied, 'download')} by name. Links that you add now get theirs too.` : `Links that you add get their checksums from ${name}, by name.`,
     ...sentenceOf('Saved already, and not matching it', failed),
     ...sentenceOf('Saved already, so that only a SHA-256 could still be checked', unchecked),
     ...sentenceOf('Still held to the other checksum that came with the link', outranked),
     ...(signed ? ['Its PGP signature is not checked.'] : []),
-  );
+  ];
 }

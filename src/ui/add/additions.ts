@@ -1,3 +1,0 @@
-import { idbAdditions } from '../../storage/idb/additions';
-
-export const additions = idbAdditions();

@@ -1,0 +1,1 @@
+export const IS_CHROMIUM = 'chrome' in window || 'userAgentData' in navigator;
