@@ -1,4 +1,5 @@
 import type { FileRequest, Reply, Send } from '../engine/ports';
+import type { Clock } from '../lib/waiting';
 import type { Listing } from '../model/jobs/listing';
 import type { Settings } from '../model/settings';
 
@@ -6,6 +7,7 @@ export type { Send };
 
 export interface HandlerContext {
   settings: Settings;
+  clock: Clock;
   /** The default: host rules, then the direct route or the relay. Takes http, https, ftp and data links. */
   send: Send;
 }

@@ -7,6 +7,7 @@ import type { FileSpec } from '../model/download';
 import { sameOrigin } from '../model/link';
 import type { HandlerCommands, Listing } from '../model/jobs/listing';
 import { ProblemError } from '../model/problem';
+import type { Clock } from '../lib/waiting';
 import type { Settings } from '../model/settings';
 import type { Handler, Send } from './handler';
 import { pageFiles } from './pages/list-page';
@@ -14,6 +15,7 @@ import { createHandlers } from './registry';
 
 export interface NetworkOptions {
   settings: () => Settings;
+  clock: Clock;
   /** The routes. */
   send: Send;
   /** The engine's client, which keeps a look-up within its host's limits. */
@@ -28,6 +30,7 @@ export interface HandledNetwork extends Network {
 /** Gives each link to its handler. */
 export function createNetwork({
   settings,
+  clock,
   send,
   lookUp,
   handlers = createHandlers(),
@@ -74,7 +77,7 @@ export function createNetwork({
       inherit(isChosen(file.url) ? file : { ...file, suppliedBy: link.suppliedBy ?? link.url });
     const sendAsLink: Send = (request) => lookUp(listed({ suppliedBy: link.suppliedBy, ...request }), send);
     try {
-      const listing = await handler.expand(url, { settings: settings(), send: sendAsLink });
+      const listing = await handler.expand(url, { settings: settings(), clock, send: sendAsLink });
       if ('file' in listing) return { file: withUsersWord(listed(listing.file), link) };
       checkCount(listing.files.length);
       if (listing.files.length === 0) throw new ProblemError({ kind: 'no-files', name: listing.name });
@@ -99,7 +102,7 @@ export function createNetwork({
     async request(request) {
       const handler = requesterFor(request.url);
       try {
-        return await handler.request!(request, { settings: settings(), send });
+        return await handler.request!(request, { settings: settings(), clock, send });
       } catch (error) {
         request.signal.throwIfAborted();
         throw blame(handler, error);

@@ -17,7 +17,7 @@ export interface CookieJar {
   forget(): Promise<number>;
 }
 
-export function createCookieJar(store: CookieStore, now = Date.now): CookieJar {
+export function createCookieJar(store: CookieStore, now: () => number): CookieJar {
   /** By site, and in each the oldest first. */
   const sites = new Map<string, StoredCookie[]>();
   let loading: Promise<void> | undefined;

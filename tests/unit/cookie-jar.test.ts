@@ -30,11 +30,11 @@ test.each([
   ['http://a.site.test/', 'k=1; Domain=site.test', 'http://b.site.test/', 'k=1'],
 ])('%s sets %j, and %s gets %j, also after a restart', async (from, setCookie, to, header) => {
   const store = newStore();
-  const jar = createCookieJar(store);
+  const jar = createCookieJar(store, Date.now);
   await jar.keep(from, setCookie);
   expect(await jar.headerFor(to)).toBe(header);
   const sorted = (pairs: string) => pairs.split('; ').sort();
-  expect(sorted(await createCookieJar(store).headerFor(to))).toEqual(sorted(header));
+  expect(sorted(await createCookieJar(store, Date.now).headerFor(to))).toEqual(sorted(header));
 });
 
 test('a cookie expires, and a site holds only so many', async () => {
@@ -51,7 +51,7 @@ test('a cookie expires, and a site holds only so many', async () => {
 });
 
 test('the user’s cookie outranks the jar’s, until the host replaces that very one', async () => {
-  const jar = createCookieJar(newStore());
+  const jar = createCookieJar(newStore(), Date.now);
   const link = 'https://example.org/';
   await jar.keep(link, 'session=anonymous\ntheme=dark');
   expect(await jar.headerFor(link, 'session=mine; x=1')).toBe('session=mine; x=1; theme=dark');
@@ -71,7 +71,7 @@ test('takes over the cookies that reaps kept in version 1', async () => {
       cookies,
     } as never),
   );
-  const jar = createCookieJar(newStore());
+  const jar = createCookieJar(newStore(), Date.now);
   expect(await jar.headerFor('https://example.org/docs/a')).toBe('k=1');
   expect(await jar.headerFor('https://www.example.org/docs/a')).toBe('');
 });

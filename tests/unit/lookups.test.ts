@@ -8,6 +8,7 @@ import { replyOf } from '../../src/engine/reply';
 import { forOtherOrigin } from '../../src/net/rule-headers';
 import { gitHub } from '../../src/handlers/sites/github';
 import { createHuggingFace } from '../../src/handlers/sites/hugging-face';
+import { clock } from '../../src/hosts/browser/clock';
 import { DEFAULT_SETTINGS } from '../../src/model/settings';
 
 const withHub = (huggingFace: string) => ({
@@ -40,7 +41,7 @@ test('direct links to the files of one Hugging Face folder share two look-ups', 
   const handler = createHuggingFace();
   for (const name of names) {
     const url = `https://huggingface.co/acme/tiny/resolve/main/${name}`;
-    const listing = await handler.expand!(new URL(url), { send, settings: DEFAULT_SETTINGS });
+    const listing = await handler.expand!(new URL(url), { send, clock, settings: DEFAULT_SETTINGS });
     expect(listing).toMatchObject({ file: { url, checksum: { algorithm: 'sha256' } } });
   }
   expect(asked).toHaveLength(2);
@@ -80,6 +81,7 @@ test('only headers without secrets follow a redirect to another origin', () => {
 
 const answering = (answer: (url: string) => Response) => ({
   send: async ({ url }: FileRequest) => replyOf(answer(url), url),
+  clock,
   settings: withHub('https://mirror.example'),
 });
 const refusing = (status: number, headers = {}) => answering(() => new Response(null, { status, headers }));

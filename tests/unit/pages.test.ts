@@ -14,6 +14,7 @@ import { createHuggingFace } from '../../src/handlers/sites/hugging-face';
 import { createS3 } from '../../src/handlers/sites/s3';
 import { web } from '../../src/handlers/sites/web';
 import { ProblemError } from '../../src/model/problem';
+import { clock } from '../../src/hosts/browser/clock';
 import { DEFAULT_SETTINGS } from '../../src/model/settings';
 import { redirected } from '../../src/net/redirect';
 import { inheriting } from '../../src/app/adding/inherit';
@@ -29,7 +30,7 @@ const signal = new AbortController().signal;
 function answering(answer: (request: FileRequest) => Response) {
   const asked: FileRequest[] = [];
   const send = async (request: FileRequest) => (asked.push(request), replyOf(answer(request), request.url));
-  return { asked, send, settings: DEFAULT_SETTINGS };
+  return { asked, send, clock, settings: DEFAULT_SETTINGS };
 }
 
 test.each([
@@ -114,7 +115,7 @@ test('no markup makes the readers throw', () => {
 test('a forward takes the link’s headers to its own origin only, and a circle ends', async () => {
   const next = { [PAGE]: '/second', 'https://a.test/second': 'https://b.test/', 'https://b.test/': PAGE };
   const { asked, send } = answering(({ url }) => html(forward(next[url as typeof PAGE])));
-  await followPages({ url: PAGE, headers: { cookie: 'a=1' }, signal }, send, 1000);
+  await followPages({ url: PAGE, headers: { cookie: 'a=1' }, signal }, { send, clock }, 1000);
   expect(asked.map(({ headers }) => headers?.cookie)).toEqual(['a=1', 'a=1', undefined]);
   expect(asked.map(({ referrer }) => referrer)).toEqual([undefined, PAGE, 'https://a.test/']);
 });
@@ -132,7 +133,7 @@ test.each([
       ? html('<p>Wait', 200, { refresh: `${each.countdown}; url=a.zip` })
       : new Response('file', { status: Date.now() < each.readyAfterMs ? 403 : 200 }),
   );
-  const trail = followPages({ url: PAGE, signal }, send, 1000);
+  const trail = followPages({ url: PAGE, signal }, { send, clock }, 1000);
   await vi.runAllTimersAsync();
   expect([(await trail).reply.status, Date.now()]).toEqual([each.status, each.tookMs]);
 });
@@ -152,7 +153,9 @@ test.each([
   ['in UTF-16', Buffer.from(`\ufeff${forward('a.zip')}`, 'utf16le')],
 ])('a page that forwards %s is followed', async (_, body) => {
   const { send } = answering(({ url }) => (url === PAGE ? html(body) : new Response('file')));
-  expect((await followPages({ url: PAGE, signal }, send, 10_000)).reply.url).toBe('https://a.test/dir/a.zip');
+  expect((await followPages({ url: PAGE, signal }, { send, clock }, 10_000)).reply.url).toBe(
+    'https://a.test/dir/a.zip',
+  );
 });
 
 test('a login in the address that a redirect or a page gives goes there, as a header', async () => {
@@ -164,7 +167,7 @@ test('a login in the address that a redirect or a page gives goes there, as a he
     expect({ url, headers }).toEqual(expected);
   }
   const { asked, send } = answering(({ url }) => (url === PAGE ? html(forward(link)) : new Response('file')));
-  await followPages(request, send, 1000);
+  await followPages(request, { send, clock }, 1000);
   expect(asked.map(({ url, headers }) => ({ url, headers })).at(-1)).toEqual(expected);
   const page = read(`<a href="${link}">Get it</a>`);
   expect(filesAmong(page, page.links()).files).toMatchObject([expected]);
@@ -175,7 +178,11 @@ test.each([416, 206])('a page that answers the file’s range with %i is still f
     if (url !== PAGE) return new Response('file', { status: 206 });
     return range ? html('', status, { 'content-range': 'bytes */60' }) : html(forward('a.zip'));
   });
-  const { reply } = await followPages({ url: PAGE, range: { start: 70, end: 74 }, signal }, send, 1000);
+  const { reply } = await followPages(
+    { url: PAGE, range: { start: 70, end: 74 }, signal },
+    { send, clock },
+    1000,
+  );
   expect([reply.status, reply.url]).toEqual([206, 'https://a.test/dir/a.zip']);
 });
 
@@ -189,7 +196,7 @@ test('a reply that was looked into is given back whole, with the cut that ended 
     { highWaterMark: 0 },
   );
   const { send } = answering(() => new Response(body, { headers: { 'content-type': 'text/html' } }));
-  const { reply, page } = await followPages({ url: PAGE, signal }, send, 1000);
+  const { reply, page } = await followPages({ url: PAGE, signal }, { send, clock }, 1000);
   expect([page, `${await reply.read()}`, `${await reply.read()}`]).toEqual([undefined, '<html>', 'more']);
   await expect(reply.read()).rejects.toThrow('cut');
 });

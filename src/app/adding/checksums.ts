@@ -34,13 +34,15 @@ export function checksumTyped(text: string, name: string): Checksum {
 
 /** Stores a checksum file, for the downloads in the list and for later ones, and says what came of it. */
 export async function importChecksums(
-{ send }: Context,
+  { send }: Context,
   { entries, signed }: ChecksumFile,
   name = 'pasted text',
 ): Promise<string[]> {
   const { applied, failed, outranked, unchecked } = await send('importChecksums', { name, entries, signed });
   return [
-    applied > 0 ? `${name} gave a checksum to ${counted(applied, 'download')} by name. Links that you add now get theirs too.` : `Links that you add get their checksums from ${name}, by name.`,
+    applied > 0
+      ? `${name} gave a checksum to ${counted(applied, 'download')} by name. Links that you add now get theirs too.`
+      : `Links that you add get their checksums from ${name}, by name.`,
     ...sentenceOf('Saved already, and not matching it', failed),
     ...sentenceOf('Saved already, so that only a SHA-256 could still be checked', unchecked),
     ...sentenceOf('Still held to the other checksum that came with the link', outranked),

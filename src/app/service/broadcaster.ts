@@ -25,7 +25,9 @@ export class Broadcaster {
     private readonly post: (news: News) => void,
     private readonly live: () => Live[],
   ) {
+    // Before anything is written, so that a tab knows that a service has run even if no other news leaves it.
     this.schedule();
+    this.flush();
   }
 
   changed(download: Download): void {

@@ -58,7 +58,12 @@ export async function startService(ports: ServicePorts): Promise<Service> {
   const settings = (): Settings => started.engine?.settings() ?? DEFAULT_SETTINGS;
   const cookies = createCookieJar(storage.cookies, () => clock.date());
   const send = ports.createSend(settings, { cookies });
-  const network = createNetwork({ settings, send, lookUp: (request, via) => engine.lookUp(request, via) });
+  const network = createNetwork({
+    settings,
+    clock,
+    send,
+    lookUp: (request, via) => engine.lookUp(request, via),
+  });
   const engine: Engine = await startEngine(
     { clock, network, store: storage, createHasher, ...(tuning && { tuning }) },
     {

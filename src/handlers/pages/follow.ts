@@ -3,7 +3,8 @@ import { sourceOf } from '../../formats/links/source';
 import type { WebPage } from '../../formats/web/web-page';
 import { keyOf, sameOrigin } from '../../model/link';
 import { referrerFor } from '../../model/net/referrer';
-import type { Send } from '../handler';
+import { sleep } from '../../lib/waiting';
+import type { HandlerContext } from '../handler';
 import { dropbox } from '../sites/dropbox';
 import { gitHubFiles } from '../sites/github';
 import { gitLab } from '../sites/gitlab';
@@ -26,7 +27,11 @@ export interface Trail extends Visit {
 }
 
 /** Goes from a link through share pages and pages that forward, to the file or to the page where that ends. */
-export async function followPages(request: FileRequest, send: Send, limit: number): Promise<Trail> {
+export async function followPages(
+  request: FileRequest,
+  { send, clock }: HandlerContext,
+  limit: number,
+): Promise<Trail> {
   const pages: WebPage[] = [];
   const asked = new Set<string>();
   const go = (link: string): Promise<Visit> => {
@@ -53,7 +58,7 @@ export async function followPages(request: FileRequest, send: Send, limit: numbe
     let next = await go(link);
     if (link === page.forwardsTo && mayBeTooEarly(next, page)) {
       next.close();
-      await new Promise((resolve) => setTimeout(resolve, page.countdownMs));
+      await sleep(clock, page.countdownMs ?? 0, request.signal);
       next = await go(link);
     }
     if (!stated && !next.page && WRONG_GUESS.includes(next.reply.status)) {

@@ -4,7 +4,7 @@ import { MiB } from '../../lib/bytes';
 import type { Collection } from '../../model/jobs/listing';
 import { ProblemError } from '../../model/problem';
 import { listFolder } from '../folders/web-folder';
-import type { Handler, Send } from '../handler';
+import type { Handler, HandlerContext } from '../handler';
 import { followPages } from './follow';
 
 const MAX_PAGE = 20 * MiB;
@@ -13,15 +13,15 @@ const MAX_PAGE = 20 * MiB;
 export const pageFiles: Handler = {
   name: 'Web',
   schemes: ['http', 'https'],
-  expand: (url, { send }) => listPage(url.href, send),
+  expand: (url, context) => listPage(url.href, context),
 };
 
 /** The tree of a folder, or the files that a page links to or embeds. */
-export async function listPage(url: string, send: Send): Promise<Collection> {
+export async function listPage(url: string, context: HandlerContext): Promise<Collection> {
   const connection = new AbortController();
-  const trail = followPages({ url, signal: connection.signal }, send, MAX_PAGE);
+  const trail = followPages({ url, signal: connection.signal }, context, MAX_PAGE);
   const { reply, page, pages } = await trail.finally(() => connection.abort());
-  const folder = await listFolder(reply, page, send);
+  const folder = await listFolder(reply, page, context.send);
   if (folder) return folder;
   const found = filesAmong(
     { url, title: page?.title },

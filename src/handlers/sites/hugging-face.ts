@@ -1,6 +1,7 @@
 import LinkHeader from 'http-link-header';
 import picomatch from 'picomatch/posix';
 import * as v from 'valibot';
+import type { Clock } from '../../lib/waiting';
 import type { Reply } from '../../engine/ports';
 import { readUpTo } from '../../engine/reply';
 import { checkCount } from '../../formats/lists/link-set';
@@ -61,15 +62,17 @@ export function createHuggingFace(): Handler {
   const recent = new Map<string, Promise<unknown>>();
 
   /** Links to many files of one folder share their look-ups, which the Hub allows only a few hundred of. */
-  const fetchShared: typeof fetchJson = (send, url, shape) => {
-    if (!recent.has(url)) {
-      const forget = (): unknown => recent.delete(url);
-      const answer = fetchJson(send, url, shape);
-      recent.set(url, answer);
-      answer.then(() => setTimeout(forget, SHARE_MS), forget);
-    }
-    return recent.get(url) as ReturnType<typeof fetchJson<typeof shape>>;
-  };
+  const fetchShared =
+    (clock: Clock): typeof fetchJson =>
+    (send, url, shape) => {
+      if (!recent.has(url)) {
+        const forget = (): unknown => recent.delete(url);
+        const answer = fetchJson(send, url, shape);
+        recent.set(url, answer);
+        answer.then(() => clock.after(SHARE_MS, forget), forget);
+      }
+      return recent.get(url) as ReturnType<typeof fetchJson<typeof shape>>;
+    };
 
   return {
     name: 'Hugging Face',
@@ -80,12 +83,12 @@ export function createHuggingFace(): Handler {
       return href.startsWith('hf:') || (isOnHub && !!placeOf(url, huggingFace));
     },
 
-    async expand(url, { send, settings }) {
+    async expand(url, { send, settings, clock }) {
       const endpoint = settings.endpoints.huggingFace;
       const place = placeOf(url, endpoint);
       if (!place) throw new ProblemError({ kind: 'not-a-link', text: url.href });
       const isDirect = place.view === 'resolve';
-      const hub = { endpoint, send: namingRefusals(send), ask: isDirect ? fetchShared : fetchJson };
+      const hub = { endpoint, send: namingRefusals(send), ask: isDirect ? fetchShared(clock) : fetchJson };
       if (place.type === 'buckets')
         return isDirect ? { file: { url: fileLink(endpoint, place) } } : listBucket(place, hub);
       if (!isDirect) return withPatterns(await list(place, hub), url.searchParams);
@@ -98,7 +101,7 @@ export function createHuggingFace(): Handler {
       return { file: { ...file, url: url.href.startsWith(`${endpoint}/`) ? url.href : file.url } };
     },
 
-    async request(request, { send, settings }) {
+    async request(request, { send, settings, clock }) {
       const endpoint = settings.endpoints.huggingFace;
       const place = request.url.startsWith('hf:') && placeOf(new URL(request.url), endpoint);
       const url = place ? fileLink(endpoint, place) : request.url;

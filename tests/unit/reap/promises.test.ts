@@ -224,7 +224,7 @@ test.each([
 });
 
 test('a stored cookie, password or secret header is a login, and a user agent is none', async () => {
-  const jar = createCookieJar({ all: async () => [], change: async () => undefined });
+  const jar = createCookieJar({ all: async () => [], change: async () => undefined }, Date.now);
   const url = 'https://h.test/a';
   const holds = (rule) =>
     holdsLogin({ ...DEFAULT_SETTINGS, hostRules: [{ host: 'h.test', ...rule }] }, jar, url);
