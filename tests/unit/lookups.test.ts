@@ -8,7 +8,6 @@ import { replyOf } from '../../src/engine/reply';
 import { forOtherOrigin } from '../../src/net/rule-headers';
 import { gitHub } from '../../src/handlers/sites/github';
 import { createHuggingFace } from '../../src/handlers/sites/hugging-face';
-import { clock } from '../../src/hosts/browser/clock';
 import { DEFAULT_SETTINGS } from '../../src/model/settings';
 
 const withHub = (huggingFace: string) => ({
