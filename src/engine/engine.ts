@@ -21,7 +21,7 @@ import { HttpClient } from './http/client';
 import { POLICIES } from './http/policies';
 import type { JobEngine } from './job-engine';
 import type { FileRequest, Listener, Ports, Reply, Send } from './ports';
-import { Jobs } from './queue/jobs';
+import { Tasks } from './queue/tasks';
 import { Scheduler } from './queue/scheduler';
 import { DEFAULT_TUNING } from './tuning';
 import { trustedOf } from './stored/coverage';
@@ -58,11 +58,11 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
     http: new HttpClient(clock, network, () => settings),
     imported: new ImportedChecksums(await store.checksumLists()),
   };
-  const jobs = new Jobs(store, clock, listener, () => scheduler.pump());
-  const scheduler: Scheduler = new Scheduler(context, jobs, listener);
+  const tasks = new Tasks(store, clock, listener, () => scheduler.pump());
+  const scheduler: Scheduler = new Scheduler(context, tasks, listener);
   for (const download of await store.working())
-    jobs.queue.set(changed(download, { event: { type: 'interrupt' } }));
-  const parts = { context, jobs, scheduler, versions: new Versions(store, jobs) };
+    tasks.queue.set(changed(download, { event: { type: 'interrupt' } }));
+  const parts = { context, tasks, scheduler, versions: new Versions(store, tasks) };
   const adding = addingCommands(parts);
 
   scheduler.wake();
@@ -70,7 +70,7 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
   return {
     forJobs: createJobEngine(parts),
     settings: () => settings,
-    downloads: (keys) => jobs.current(keys),
+    downloads: (keys) => tasks.current(keys),
     withBrowser: async () =>
       (await store.downloadsIn(['running'])).filter(({ status }) => isWithBrowser(status)),
     lookUp: (request, via) => context.http.send(request, POLICIES.lookUp, { via }),
@@ -85,17 +85,17 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
       ...rescuingCommands(parts, adding.add),
       ...backgroundFetchCommands(parts),
       changeSettings: ({ changes }) =>
-        jobs.command(async ({ commit }) => {
+        tasks.command(async ({ commit }) => {
           await commit({ settings: { ...settings, ...changes } });
           settings = { ...settings, ...changes };
           scheduler.wake();
         }),
       wake: async () => scheduler.wake(),
-      log: async ({ key }) => jobs.running.get(key)?.stored.entries ?? store.log(key),
+      log: async ({ key }) => tasks.running.get(key)?.stored.entries ?? store.log(key),
     },
     live: () => scheduler.live(),
     ingest: (key, generation, asked, reply) =>
-      jobs.exclusiveTask(key, async (stored) => {
+      tasks.exclusiveTask(key, async (stored) => {
         const { download } = stored;
         if (download.generation !== generation || download.proof) return;
         if (!gapsIn(trustedOf(download), asked).length) return;

@@ -19,7 +19,7 @@ import { ProblemError, problemOf } from '../../model/problem';
 import { isHeldByOthers, isVersion, type Holder } from '../../model/sharing';
 import { isFinished } from '../../model/status';
 import type { Batch, Write } from '../../storage/batch';
-import type { DownloadEdit, Editor } from '../queue/jobs';
+import type { DownloadEdit, Editor } from '../queue/tasks';
 import { hasNewerVersion, standInFor } from '../verify/same-file';
 import type { StoredDownload } from '../stored/stored-download';
 import { withChecksums } from './checksums';
@@ -32,8 +32,8 @@ import { isFailing, requeued } from './queueing';
 import { versionFor } from './versions';
 
 export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'add' | 'addGroup'>> {
-  const { context, jobs, versions } = parts;
-  let lastOrder = jobs.queue.all().reduce((last, { order }) => Math.max(last, order), 0);
+  const { context, tasks, versions } = parts;
+  let lastOrder = tasks.queue.all().reduce((last, { order }) => Math.max(last, order), 0);
   const nextOrder = (): number => (lastOrder = Math.max(Math.floor(lastOrder) + 1, context.clock.date()));
 
   /** `held` has the downloads of each address, and gains this one. */
@@ -62,7 +62,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
 
   return {
     add: ({ files, separately, anew, paused }) =>
-      jobs.command(async (editor) => {
+      tasks.command(async (editor) => {
         const outcomes = files.map((file) => admit(parts, file));
         const held = await versions.of(outcomes.flatMap((outcome) => ('key' in outcome ? outcome.key : [])));
         const unfinishedTwin = twinFinder(parts);
@@ -102,7 +102,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
       }),
 
     addGroup: ({ id, name, link, selection, leftOut, drop = [], files }) =>
-      jobs.command(async (editor) => {
+      tasks.command(async (editor) => {
         for (const file of files) {
           const outcome = admit(parts, file);
           if (outcome.kind === 'refused') throw new ProblemError(outcome.problem);
@@ -196,11 +196,11 @@ async function addAgain(
   { row, place, isWanted }: Joining,
   also?: Batch,
 ): Promise<void> {
-  const { context, jobs, scheduler } = parts;
+  const { context, tasks, scheduler } = parts;
   const keys = [...files.keys()];
   const fileOf = ({ key }: Download): FileSpec => files.get(key) as FileSpec;
   const current = async (): Promise<Download[]> =>
-    (await jobs.current(keys)).filter((download) => download !== undefined);
+    (await tasks.current(keys)).filter((download) => download !== undefined);
   const restarts = (download: Download): boolean => isFreed(download) && isWanted(download, fileOf(download));
   const retries = (download: Download): boolean =>
     isFailing(download) && bringsNewWay(download, fileOf(download));
@@ -279,7 +279,7 @@ function merged(
 }
 
 /** Finds the unfinished download whose link differs only in its signature. */
-function twinFinder({ context, jobs }: Parts): (key: string) => Promise<Download | undefined> {
+function twinFinder({ context, tasks }: Parts): (key: string) => Promise<Download | undefined> {
   const pathOf = (key: string): string => key.replace(/([?;&]|%3b).*/i, '');
   let keysByPath: Map<string, string[]> | undefined;
   const keysByUnsigned = new Map<string, string[]>();
@@ -289,7 +289,7 @@ function twinFinder({ context, jobs }: Parts): (key: string) => Promise<Download
     for (const [unsigned, keys] of groupBy(keysByPath.get(pathOf(key)) ?? [], unsignedOf))
       keysByUnsigned.set(unsigned, keys);
     keysByPath.delete(pathOf(key));
-    const twins = await jobs.current(keysByUnsigned.get(unsignedOf(key)) ?? []);
+    const twins = await tasks.current(keysByUnsigned.get(unsignedOf(key)) ?? []);
     return twins.find((download) => download && !isFinished(download.status.state) && !isSavable(download));
   };
 }
@@ -299,7 +299,7 @@ function twinFinder({ context, jobs }: Parts): (key: string) => Promise<Download
  * that stays stored for other rows.
  */
 async function checkEach(parts: Parts, row: Holder, downloads: Download[]): Promise<void> {
-  const { context, jobs } = parts;
+  const { context, tasks } = parts;
   const renewed = (download: Download): UserChanges & { chunks: { clear: true } } => ({
     ...startedOver(download),
     ...withoutListedHashes(download),
@@ -324,9 +324,9 @@ async function checkEach(parts: Parts, row: Holder, downloads: Download[]): Prom
     return false;
   };
   const renew = async (shared: string): Promise<void> => {
-    if (!(await jobs.exclusiveTask(shared, check))) return;
+    if (!(await tasks.exclusiveTask(shared, check))) return;
     const key = await ownCopy(parts, { key: shared, group: row }, false);
-    if (key !== shared) await jobs.command((editor) => editor.edit([key], renewed));
+    if (key !== shared) await tasks.command((editor) => editor.edit([key], renewed));
   };
   for (const { key } of downloads) await renew(key).catch(() => undefined);
 }

@@ -7,11 +7,11 @@ import type { Context } from '../context';
 import { sample } from '../verify/sample';
 import type { Parts } from './parts';
 
-export function askingCommands({ context, jobs }: Parts): Performers<Pick<EngineCommands, 'askHost'>> {
+export function askingCommands({ context, tasks }: Parts): Performers<Pick<EngineCommands, 'askHost'>> {
   return {
     askHost: async ({ keys }) =>
       Promise.all(
-        (await jobs.current(keys)).map((download) => (download ? ask(context, download) : 'unknown')),
+        (await tasks.current(keys)).map((download) => (download ? ask(context, download) : 'unknown')),
       ),
   };
 }

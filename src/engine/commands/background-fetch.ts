@@ -14,22 +14,22 @@ const LEAST_RANGE = 4 * MiB;
 
 export function backgroundFetchCommands({
   context,
-  jobs,
+  tasks,
 }: Parts): Performers<Pick<EngineCommands, 'handToBrowser' | 'takeBack'>> {
   return {
     handToBrowser: ({ key }) =>
-      jobs.command(async (editor) => {
+      tasks.command(async (editor) => {
         const eligible = (download: Download): boolean =>
           ['queued', 'running', 'waiting'].includes(download.status.state) &&
           download.total !== undefined &&
           parallelSource(download) >= 0;
-        const [before] = await jobs.current([key]);
+        const [before] = await tasks.current([key]);
         if (before && eligible(before)) {
           await editor.edit([key], (download) =>
             eligible(download) ? { event: { type: 'hand-to-browser' } } : undefined,
           );
         }
-        const [download] = await jobs.current([key]);
+        const [download] = await tasks.current([key]);
         if (!download || !isWithBrowser(download.status))
           throw unusable('This download cannot go on in the background.');
         return {
@@ -39,7 +39,7 @@ export function backgroundFetchCommands({
       }),
 
     takeBack: ({ key }) =>
-      jobs.command((editor) =>
+      tasks.command((editor) =>
         editor.amend([key], ({ status }) =>
           isWithBrowser(status) ? { event: { type: 'take-back' } } : undefined,
         ),

@@ -14,7 +14,7 @@ import {
 import { isVersion } from '../../model/sharing';
 import { isFinished } from '../../model/status';
 import type { Batch } from '../../storage/batch';
-import type { Editor } from '../queue/jobs';
+import type { Editor } from '../queue/tasks';
 import { proofOf } from '../verify/finalize';
 import { ownCopy } from './own-copy';
 import type { Parts } from './parts';
@@ -40,10 +40,10 @@ function canCheck(download: Download, { algorithm }: Checksum): boolean {
 }
 
 export function checksumCommands(parts: Parts): Performers<Pick<EngineCommands, Names>> {
-  const { context, jobs } = parts;
+  const { context, tasks } = parts;
   const { imported, store, clock } = context;
   const existing = async (keys: string[]): Promise<Download[]> =>
-    (await jobs.current(keys)).filter((download) => download !== undefined);
+    (await tasks.current(keys)).filter((download) => download !== undefined);
 
   async function give(
     editor: Editor,
@@ -73,12 +73,12 @@ export function checksumCommands(parts: Parts): Performers<Pick<EngineCommands, 
       if (!canCheck(download, checksum))
         throw unusable('This file is already saved, so only a SHA-256 can still be checked.');
       const key = isVersion(download, { checksum }) ? held.key : await ownCopy(parts, held);
-      await jobs.command(async (editor) => give(editor, await existing([key]), () => ({ checksum })));
+      await tasks.command(async (editor) => give(editor, await existing([key]), () => ({ checksum })));
     },
 
     async forgetChecksum(held) {
       const key = await ownCopy(parts, held);
-      await jobs.command(async (editor) => {
+      await tasks.command(async (editor) => {
         const ignoresListsUpTo = imported.lists.at(-1)?.importedAt;
         await give(editor, await existing([key]), (download) =>
           checksumOf(download)?.list
@@ -89,7 +89,7 @@ export function checksumCommands(parts: Parts): Performers<Pick<EngineCommands, 
     },
 
     importChecksums: (file) =>
-      jobs.command(async (editor) => {
+      tasks.command(async (editor) => {
         const importedAt = Math.max(clock.date(), (imported.lists.at(-1)?.importedAt ?? 0) + 1);
         const text = JSON.stringify(file.entries);
         const others = imported.lists.filter(({ entries }) => JSON.stringify(entries) !== text);
@@ -119,7 +119,7 @@ export function checksumCommands(parts: Parts): Performers<Pick<EngineCommands, 
       }),
 
     forgetChecksums: ({ importedAt }) =>
-      jobs.command(async (editor) => {
+      tasks.command(async (editor) => {
         await keep(
           editor,
           imported.lists.filter((list) => list.importedAt !== importedAt),

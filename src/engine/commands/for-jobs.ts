@@ -5,7 +5,7 @@ import { changed, isWhole, type Download, type Source, type UserChanges } from '
 import { POLICIES } from '../http/policies';
 import { Throttle } from '../http/throttle';
 import type { FoundFile, JobEngine } from '../job-engine';
-import type { DownloadEdit } from '../queue/jobs';
+import type { DownloadEdit } from '../queue/tasks';
 import { readBytes } from '../read/read';
 import { withinHours } from '../../model/hours';
 import { ingest } from '../ingest/ingest';
@@ -16,13 +16,13 @@ import { wantedBy } from './pausing';
 import { isFailing, requeued } from './queueing';
 
 export function createJobEngine(parts: Parts): JobEngine {
-  const { context, jobs, scheduler } = parts;
+  const { context, tasks, scheduler } = parts;
   const { clock, store, http } = context;
   const throttles = new Map<string, Throttle>();
-  const download = async (key: string): Promise<Download | undefined> => (await jobs.current([key]))[0];
+  const download = async (key: string): Promise<Download | undefined> => (await tasks.current([key]))[0];
 
   const retry = (keys: readonly string[], change: DownloadEdit): Promise<void> =>
-    jobs.command(async ({ edit }) => {
+    tasks.command(async ({ edit }) => {
       await edit(keys, (download) => (download.status.state === 'paused' ? undefined : change(download)));
       scheduler.forget(keys);
     });
@@ -30,7 +30,7 @@ export function createJobEngine(parts: Parts): JobEngine {
   /** Puts the file's download in the group, making it if there is none. */
   function join(file: FoundFile, changes: UserChanges = {}): Promise<Download> {
     const { key, group, politeness, lenient, anonymous } = file;
-    return jobs.command(async (editor) => {
+    return tasks.command(async (editor) => {
       const old = await download(key);
       const members = [{ group, key, path: key }];
       if (old) {
@@ -55,7 +55,7 @@ export function createJobEngine(parts: Parts): JobEngine {
   }
 
   return {
-    downloads: (keys) => jobs.current(keys),
+    downloads: (keys) => tasks.current(keys),
     isWithinHours: () => withinHours(context.settings().hours, clock.date()),
     quietMs: (url) => http.hosts.of(url).holdUntil - clock.now(),
 
@@ -75,13 +75,13 @@ export function createJobEngine(parts: Parts): JobEngine {
     },
 
     move: (key, event, applies) =>
-      jobs.command(({ edit }) => edit([key], (download) => (applies(download) ? { event } : undefined))),
+      tasks.command(({ edit }) => edit([key], (download) => (applies(download) ? { event } : undefined))),
 
     requeue: (keys) => retry(keys, (download) => (isFailing(download) ? requeued(download) : undefined)),
     refetch: (keys) => retry(keys, (download) => ({ ...startedOver(download), checksumSought: true })),
 
     addParts: ({ group, members, files }, inPlaceOf) =>
-      jobs.command(async ({ stop, commit, edit }) => {
+      tasks.command(async ({ stop, commit, edit }) => {
         const { id, order, addedAt } = group;
         const writes = files.map(({ key, lenient, ...link }, rank) => {
           http.admit(link.url);
@@ -90,7 +90,7 @@ export function createJobEngine(parts: Parts): JobEngine {
           const own: Download = { ...download, key, isPart: true };
           return { download: changed(own, { given: { lenient }, checksumSought: true }) };
         });
-        const [row] = inPlaceOf ? await jobs.current([inPlaceOf]) : [];
+        const [row] = inPlaceOf ? await tasks.current([inPlaceOf]) : [];
         if (inPlaceOf && !row?.listed) return;
         const old = await keysOfTargets(parts, { groups: [id] });
         const remove = row && row.groups.length === 0 ? [row.key] : [];
@@ -101,13 +101,13 @@ export function createJobEngine(parts: Parts): JobEngine {
       }),
 
     describe: (change, announce) =>
-      jobs.command(async ({ amend }) => {
+      tasks.command(async ({ amend }) => {
         const groups = (await store.groups()).some(({ id }) => id === change.id) ? [change] : [];
         await amend(announce ? [announce] : [], ({ order }) => ({ order }), { groups });
       }),
 
     relink: (links) =>
-      jobs.command(({ edit }) =>
+      tasks.command(({ edit }) =>
         edit([...links.keys()], ({ key, sources: [old, ...mirrors] }) => {
           const link = links.get(key) as JobLink;
           const fresh = {
@@ -120,12 +120,12 @@ export function createJobEngine(parts: Parts): JobEngine {
         }),
       ),
 
-    release: (group, keys) => jobs.command((editor) => leaveGroup(parts, editor, group, keys)),
+    release: (group, keys) => tasks.command((editor) => leaveGroup(parts, editor, group, keys)),
 
     async restore(file, reply) {
       const joined = await join(file, { event: { type: 'pause' } });
       if (isWhole(joined)) return;
-      await jobs.exclusiveTask(file.key, async (stored) => {
+      await tasks.exclusiveTask(file.key, async (stored) => {
         // What the disk lacks, or gives wrongly, is fetched like any other missing bytes.
         await ingest(context, stored, { source: 0, reply }).catch(() => undefined);
         await stored.update({ sources: joined.sources });

@@ -1,5 +1,5 @@
 import type { Download } from '../../model/download';
-import type { Editor } from '../queue/jobs';
+import type { Editor } from '../queue/tasks';
 import type { Parts } from './parts';
 import { pauseFor } from './pausing';
 
@@ -11,9 +11,9 @@ export async function leaveGroup(
   keys: readonly string[],
 ): Promise<void> {
   if (keys.length === 0) return;
-  const { jobs, scheduler } = parts;
+  const { tasks, scheduler } = parts;
   const others = ({ groups }: Download): string[] => groups.filter((id) => id !== group);
-  const held = (await jobs.current(keys)).filter((one) => one !== undefined);
+  const held = (await tasks.current(keys)).filter((one) => one !== undefined);
   const isShared = (one: Download): boolean => one.listed || others(one).length > 0;
   const remove = held.filter((one) => !isShared(one)).map(({ key }) => key);
   await editor.stop(remove);

@@ -13,7 +13,7 @@ import { pauseFor } from './pausing';
  * deciding row gets a copy, and they keep theirs as it is. Returns the key to act on.
  */
 export async function ownCopy(parts: Parts, { key, group }: Held, keepsBytes = true): Promise<string> {
-  const [download] = await parts.jobs.current([key]);
+  const [download] = await parts.tasks.current([key]);
   if (!download || !holdersOf(download).includes(group) || !isHeldByOthers(download, group)) return key;
   const groups = await parts.context.store.groups();
   const staying = groups.flatMap(({ id, keepsKeys }): Holder[] => (keepsKeys ? [id] : []));
@@ -24,9 +24,9 @@ export async function ownCopy(parts: Parts, { key, group }: Held, keepsBytes = t
 }
 
 async function moveToCopy(parts: Parts, shared: string, row: Holder, keepsBytes: boolean): Promise<string> {
-  const { context, jobs, versions } = parts;
-  const { key, copying } = await jobs.command(async (editor) => {
-    const [original] = await jobs.current([shared]);
+  const { context, tasks, versions } = parts;
+  const { key, copying } = await tasks.command(async (editor) => {
+    const [original] = await tasks.current([shared]);
     if (!original || !holdersOf(original).includes(row) || !isHeldByOthers(original, row))
       return { key: shared };
     const key = await versions.another(keyOf(shared));
@@ -62,7 +62,7 @@ async function moveToCopy(parts: Parts, shared: string, row: Holder, keepsBytes:
     if (!keepsBytes || isFreed(own)) return { key };
     const copy = (stored: StoredDownload, signal: AbortSignal): Promise<void> =>
       copyBytes(parts, original, stored, signal);
-    return { key, copying: jobs.start(download, copy, true) };
+    return { key, copying: tasks.start(download, copy, true) };
   });
   await copying;
   return key;
@@ -70,7 +70,7 @@ async function moveToCopy(parts: Parts, shared: string, row: Holder, keepsBytes:
 
 /** Until the last chunk is copied they all count as suspect, so a copy that is cut short is compared with the server. */
 async function copyBytes(
-  { context: { store }, jobs }: Parts,
+  { context: { store }, tasks }: Parts,
   original: Download,
   stored: StoredDownload,
   signal: AbortSignal,
@@ -80,7 +80,7 @@ async function copyBytes(
     if (!holdsByte(original.stored, chunk.start)) continue;
     signal.throwIfAborted();
     const bytes = await store.readChunk(original, chunk.start);
-    const [now] = await jobs.current([original.key]);
+    const [now] = await tasks.current([original.key]);
     if (!bytes || !holdsSameBytes(now, original)) return;
     const held = addRange(stored.download.stored, { start: chunk.start, end: chunk.end });
     const put = [{ start: chunk.start, bytes, source: chunk.source }];

@@ -1,13 +1,13 @@
 import type { Targets } from '../../model/command';
 import type { Context } from '../context';
-import type { Jobs } from '../queue/jobs';
+import type { Tasks } from '../queue/tasks';
 import type { Scheduler } from '../queue/scheduler';
 import type { Versions } from './versions';
 
 /** What commands work with. */
 export interface Parts {
   context: Context;
-  jobs: Jobs;
+  tasks: Tasks;
   scheduler: Scheduler;
   versions: Versions;
 }

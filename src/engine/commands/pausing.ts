@@ -3,7 +3,7 @@ import type { Targets } from '../../model/command';
 import type { Download, UserChanges } from '../../model/download';
 import { holdersOf, pausersOf, type Holder } from '../../model/sharing';
 import { isUnderWay } from '../../model/status';
-import type { Editor } from '../queue/jobs';
+import type { Editor } from '../queue/tasks';
 import { reinstated } from '../stored/sources';
 import type { Parts } from './parts';
 
@@ -25,7 +25,7 @@ function pausedBy(rows: Holder[]): UserChanges {
 
 /** Notes that the rows have paused the downloads, and pauses those that no row wants any longer. */
 export async function pauseFor(
-  { jobs }: Parts,
+  { tasks }: Parts,
   editor: Editor,
   keys: readonly string[],
   rows: (download: Download) => Holder[] = () => [],
@@ -33,7 +33,7 @@ export async function pauseFor(
   const pausers = (download: Download): Holder[] => [...pausersOf(download), ...rows(download)];
   const isWanted = (download: Download): boolean =>
     holdersOf(download).some((row) => !pausers(download).includes(row));
-  const going = (await jobs.current(keys)).flatMap((one) => (one && isUnderWay(one.status) ? one : []));
+  const going = (await tasks.current(keys)).flatMap((one) => (one && isUnderWay(one.status) ? one : []));
   const keysWhere = (applies: (one: Download) => boolean): string[] =>
     going.filter(applies).map(({ key }) => key);
   await editor.edit(

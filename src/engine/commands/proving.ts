@@ -4,7 +4,7 @@ import { isFreed, type Changes, type Download } from '../../model/download';
 import { awaitsOnlyChecks, withoutDoubts } from '../../model/evidence';
 import { NOT_THE_FILE } from '../../model/problem';
 import type { Held } from '../../model/sharing';
-import type { DownloadEdit } from '../queue/jobs';
+import type { DownloadEdit } from '../queue/tasks';
 import { readText } from '../verify/checksum-search';
 import { unlearned } from '../stored/coverage';
 import { findBadPieces, planRepair } from '../verify/repair';
@@ -15,10 +15,10 @@ import { requeued } from './queueing';
 type Names = 'readChecksumFile' | 'repair' | 'compare' | 'overrule' | 'skipChecks';
 
 export function provingCommands(parts: Parts): Performers<Pick<EngineCommands, Names>> {
-  const { context, jobs, scheduler } = parts;
+  const { context, tasks, scheduler } = parts;
   const decide = async (held: Held, edit: DownloadEdit): Promise<void> => {
     const key = await ownCopy(parts, held);
-    await jobs.command(async (editor) => {
+    await tasks.command(async (editor) => {
       await editor.edit([key], edit);
       scheduler.forget([key]);
     });
@@ -79,8 +79,8 @@ export function compared(download: Download): Changes {
   return { ...unlearned(download), suspect: download.stored };
 }
 
-export async function repair({ context, jobs, scheduler }: Parts, key: string): Promise<void> {
-  await jobs.exclusiveTask(key, async (stored, signal) => {
+export async function repair({ context, tasks, scheduler }: Parts, key: string): Promise<void> {
+  await tasks.exclusiveTask(key, async (stored, signal) => {
     const { problem } = stored.download.status;
     if (problem?.kind !== 'checksum-mismatch') return;
     await stored.update({ triedAlone: [], event: { type: 'verify' } });

@@ -2,7 +2,7 @@ import type { EngineCommands, Performers } from '../../model/command';
 import { isSavable, type Download, type UserChanges } from '../../model/download';
 import { lockedSource } from '../../model/sources';
 import { isUnderWay } from '../../model/status';
-import type { Editor } from '../queue/jobs';
+import type { Editor } from '../queue/tasks';
 import { reinstated } from '../stored/sources';
 import { startedOver, withoutListedHashes } from './new-download';
 import { ownCopy } from './own-copy';
@@ -16,15 +16,15 @@ export function requeued(download: Download): UserChanges {
 }
 
 export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, Names>> {
-  const { context, jobs, scheduler } = parts;
-  /** Jobs are ended only for the downloads that will change. */
+  const { context, tasks, scheduler } = parts;
+  /** Tasks are ended only for the downloads that will change. */
   const editWhere = async (
     editor: Editor,
     keys: string[],
     applies: (download: Download) => boolean,
     changes: (download: Download) => UserChanges,
   ): Promise<string[]> => {
-    const chosen = (await jobs.current(keys)).flatMap((download) =>
+    const chosen = (await tasks.current(keys)).flatMap((download) =>
       download && applies(download) ? download.key : [],
     );
     await editor.edit(chosen, (download) => (applies(download) ? changes(download) : undefined));
@@ -33,12 +33,12 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
 
   return {
     pause: ({ targets }) =>
-      jobs.command(async (editor) =>
+      tasks.command(async (editor) =>
         pauseFor(parts, editor, await keysOfTargets(parts, targets), rowsOf(targets)),
       ),
 
     resume: ({ targets, only }) =>
-      jobs.command(async (editor) => {
+      tasks.command(async (editor) => {
         const applies = (download: Download): boolean =>
           download.status.state === 'paused'
             ? only !== 'failing'
@@ -48,7 +48,7 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
         const rows = rowsOf(targets);
         const wanted = (download: Download): UserChanges =>
           only === 'failing' ? {} : wantedBy(download, rows(download));
-        const shared = (await jobs.current(keys)).flatMap((one) =>
+        const shared = (await tasks.current(keys)).flatMap((one) =>
           one?.pausedBy && !applies(one) ? one.key : [],
         );
         await editor.amend(shared, wanted);
@@ -61,7 +61,7 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
       }),
 
     startNow: ({ key }) =>
-      jobs.command(async (editor) => {
+      tasks.command(async (editor) => {
         const wanted = (download: Download): UserChanges =>
           wantedBy(download, rowsOf({ keys: [key] })(download));
         scheduler.forget(
@@ -78,10 +78,10 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
       }),
 
     async startOver(held) {
-      const [before] = await jobs.current([held.key]);
+      const [before] = await tasks.current([held.key]);
       const isOutdated = before?.status.problem?.kind === 'newer-version';
       const key = await ownCopy(parts, held, false);
-      await jobs.command(async (editor) => {
+      await tasks.command(async (editor) => {
         await editor.edit([key], (download) => ({
           ...startedOver(download),
           ...(isOutdated && withoutListedHashes(download)),
@@ -92,7 +92,7 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
     },
 
     reorder: ({ targets, order, step = 0 }) =>
-      jobs.command(async (editor) => {
+      tasks.command(async (editor) => {
         const moved = (await context.store.groups()).filter(
           ({ id }) => targets === 'all' || targets.groups?.includes(id),
         );
@@ -105,10 +105,10 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
       }),
 
     limitSpeed: ({ key, bytesPerSecond }) =>
-      jobs.command((editor) => editor.amend([key], () => ({ given: { speedLimit: bytesPerSecond } }))),
+      tasks.command((editor) => editor.amend([key], () => ({ given: { speedLimit: bytesPerSecond } }))),
 
     remove: ({ targets }) =>
-      jobs.command(async (editor) => {
+      tasks.command(async (editor) => {
         const removeGroups = (await context.store.groups())
           .map(({ id }) => id)
           .filter((id) => targets === 'all' || targets.groups?.includes(id));
@@ -121,7 +121,7 @@ export function queueingCommands(parts: Parts): Performers<Pick<EngineCommands, 
         });
         const remove: string[] = [];
         const kept: string[] = [];
-        for (const download of await jobs.current(keys)) {
+        for (const download of await tasks.current(keys)) {
           if (!download) continue;
           const { listed, groups } = references(download);
           if (!listed && !groups.length) remove.push(download.key);

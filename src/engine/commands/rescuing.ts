@@ -15,13 +15,13 @@ export function rescuingCommands(
   parts: Parts,
   add: Performers<EngineCommands>['add'],
 ): Performers<Pick<EngineCommands, 'replaceLink' | 'continueFromFile'>> {
-  const { context, jobs, scheduler } = parts;
+  const { context, tasks, scheduler } = parts;
   return {
     async replaceLink({ link, compare, ...held }) {
       context.http.admit(link.url);
       const { suppliedBy, clickedOn, checksum } = link;
       const source = { ...sourceOf(link.url, link.headers), suppliedBy, clickedOn };
-      const checked = await jobs.exclusiveTask(held.key, async (stored, signal) => {
+      const checked = await tasks.exclusiveTask(held.key, async (stored, signal) => {
         if (stored.download.version)
           await expectFitLink(context, stored, source, signal, Boolean(compare)).catch(asRefusal);
         return stored.download;
@@ -31,7 +31,7 @@ export function rescuingCommands(
       const servesAll =
         checked.version && !compare && !awaitsRepair(checked) && isVersion(checked, { checksum });
       const key = servesAll ? held.key : await ownCopy(parts, held);
-      await jobs.exclusiveTask(key, async (stored) => {
+      await tasks.exclusiveTask(key, async (stored) => {
         stored.log('The link was replaced');
         await stored.update((download) => {
           // Mirrors that still work stay; the link that the user gave, and any that failed, make way.
@@ -61,10 +61,10 @@ export function rescuingCommands(
       // A new download waits until the file is in: the user asked to go on from it, not to start from zero.
       const [outcome] = (await add({ files: [file], separately: true, paused: true })) as [AddOutcome];
       if (outcome.kind === 'refused') throw new ProblemError(outcome.problem);
-      const [known] = await jobs.current([outcome.key]);
+      const [known] = await tasks.current([outcome.key]);
       if (!known || isFreed(known) || isSavable(known)) return outcome.key;
       const key = await ownCopy(parts, { key: outcome.key });
-      await jobs.exclusiveTask(key, (stored, signal) =>
+      await tasks.exclusiveTask(key, (stored, signal) =>
         takeInPartial(context, stored, partial, paused, signal).catch(asOtherFile),
       );
       scheduler.forget([key]);

@@ -5,12 +5,12 @@ import type { Parts } from './parts';
 import { requeued } from './queueing';
 
 export function savingCommands({
-  jobs,
+  tasks,
   scheduler,
 }: Parts): Performers<Pick<EngineCommands, 'saved' | 'saveFailed' | 'damaged'>> {
   return {
     saved: ({ files, free }) =>
-      jobs.command(async (editor) => {
+      tasks.command(async (editor) => {
         const saved = new Map(files.map((file) => [file.key, file]));
         await editor.amend([...saved.keys()], (download) => {
           const { generation, copies = [] } = saved.get(download.key)!;
@@ -37,7 +37,7 @@ export function savingCommands({
       }),
 
     saveFailed: ({ key, generation, cause }) =>
-      jobs.command((editor) =>
+      tasks.command((editor) =>
         editor.amend([key], (download) =>
           download.generation === generation && download.status.state === 'complete'
             ? { event: { type: 'block', problem: { kind: 'save-failed', cause } } }
@@ -46,7 +46,7 @@ export function savingCommands({
       ),
 
     async damaged({ key, generation, offset }) {
-      await jobs.exclusiveTask(key, async (stored) => {
+      await tasks.exclusiveTask(key, async (stored) => {
         const { download } = stored;
         if (download.generation !== generation || isFreed(download)) return;
         await stored.dropChunk(offset, download.status.state === 'paused' ? {} : requeued(download));

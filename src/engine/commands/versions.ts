@@ -6,7 +6,7 @@ import { groupBy } from '../../lib/group-by';
 import { keyOf } from '../../model/link';
 import { holdersOf, isHeldByOthers, isVersion, type Holder } from '../../model/sharing';
 import type { Store } from '../../storage/storage';
-import type { Jobs } from '../queue/jobs';
+import type { Tasks } from '../queue/tasks';
 
 /** An address's first download has the address as its key. Further ones have `#2`, `#3` and so on after it. */
 export class Versions {
@@ -15,14 +15,14 @@ export class Versions {
 
   constructor(
     private readonly store: Store,
-    private readonly jobs: Jobs,
+    private readonly tasks: Tasks,
   ) {}
 
   /** The downloads of these addresses, by address. */
   async of(addresses: readonly string[]): Promise<Map<string, Download[]>> {
     const numbered = await this.index();
     const keys = [...new Set(addresses)].flatMap((address) => [address, ...(numbered.get(address) ?? [])]);
-    const held = (await this.jobs.current(keys)).filter((download) => download !== undefined);
+    const held = (await this.tasks.current(keys)).filter((download) => download !== undefined);
     return groupBy(held, ({ key }) => keyOf(key));
   }
 
@@ -35,7 +35,7 @@ export class Versions {
       const key = `${address}#${number}`;
       if (known.includes(key)) continue;
       known.push(key);
-      if (!(await this.jobs.current([key]))[0]) return key;
+      if (!(await this.tasks.current([key]))[0]) return key;
     }
   }
 

@@ -9,10 +9,10 @@ const LOOK_AHEAD = 200;
 export interface Outlook {
   /** It is within the hours to run in. */
   open: boolean;
-  /** The downloads that take up a place now. */
-  placed: readonly { download: Download; line: string | undefined }[];
+  /** The downloads that take up a slot now. */
+  slotted: readonly { download: Download; line: string | undefined }[];
   isDue(download: Download): boolean;
-  /** Is handed each finished download, met on the way, that only awaits its hash and so needs no place. */
+  /** Is handed each finished download, met on the way, that only awaits its hash and so needs no slot. */
   hash(download: Download): void;
 }
 
@@ -21,7 +21,7 @@ export function nextInLine(context: Context, queue: Queue, outlook: Outlook): Do
   let best: { download: Download; running: number } | undefined;
   for (const { name, earliest, downloads } of queue.eachLine()) {
     if (best?.running === 0 && byOrder(best.download, earliest) <= 0) break;
-    const running = outlook.placed.filter(({ line }) => line === name).length;
+    const running = outlook.slotted.filter(({ line }) => line === name).length;
     const download = firstOf(context, queue, outlook, downloads.values(), running);
     if (download && (!best || (running - best.running || byOrder(download, best.download)) < 0))
       best = { download, running };
@@ -53,14 +53,14 @@ function firstOf(
     // The first of a line starts even so, to show why the line waits.
     if (running >= ready.reduce((sum, { limit }) => sum + limit, 0) && (running || !showsWhy))
       return undefined;
-    if (fitsBeside(download, outlook.placed)) return download;
+    if (fitsBeside(download, outlook.slotted)) return download;
     if (++passed > LOOK_AHEAD) return undefined;
   }
   return undefined;
 }
 
-function fitsBeside(download: Download, placed: Outlook['placed']): boolean {
-  const siblings = placed.filter((other) =>
+function fitsBeside(download: Download, slotted: Outlook['slotted']): boolean {
+  const siblings = slotted.filter((other) =>
     other.download.groups.some((group) => download.groups.includes(group)),
   );
   const bytes = siblings.reduce((sum, other) => sum + (other.download.total ?? 0), download.total ?? 0);

@@ -9,17 +9,17 @@ import type { Listener } from '../ports';
 import { TransferMemory } from '../transfer/source-health';
 import { Transfer } from '../transfer/transfer';
 import { finishHash } from '../stored/hashing';
-import type { DownloadEdit, Jobs } from './jobs';
+import type { DownloadEdit, Tasks } from './tasks';
 import { nextInLine, type Outlook } from './next-in-line';
 import { byOrder } from './queue';
 
 const TICK_MS = 500;
-/** A download that has heard nothing for this long leaves its place to another host. */
+/** A download that has heard nothing for this long leaves its slot to another host. */
 const SILENT_MS = 4000;
-/** After this long, a host with several places gives one up to a host with none. */
+/** After this long, a host with several slots gives one up to a host with none. */
 const TURN_MS = 3000;
-/** For each place but one, this many small files that have arrived may finish without a place. */
-const PLACELESS = 16;
+/** Small files give up their slot while they are stored. This limits how many do so at once, for each slot but one. */
+const SLOTLESS = 16;
 const HASH_RETRY_MS = 30_000;
 
 interface Running {
@@ -32,7 +32,7 @@ interface Running {
   hasArrived?: boolean;
 }
 
-type Placed = Running & { download: Download };
+type Slotted = Running & { download: Download };
 
 /** Decides which downloads run. */
 export class Scheduler {
@@ -47,7 +47,7 @@ export class Scheduler {
 
   constructor(
     private readonly context: Context,
-    private readonly jobs: Jobs,
+    private readonly tasks: Tasks,
     private readonly listener: Listener,
   ) {}
 
@@ -59,7 +59,7 @@ export class Scheduler {
   wake(): void {
     this.context.http.hosts.forgive();
     for (const memory of this.memories.values()) memory.forgive();
-    const { queue } = this.jobs;
+    const { queue } = this.tasks;
     for (const { key, status } of queue.all())
       if (status.problem && status.problem.kind !== 'rate-limited') queue.wait(key, 0);
     for (const { transfer } of this.running.values()) transfer?.nudge();
@@ -67,7 +67,7 @@ export class Scheduler {
   }
 
   roomFreed(): void {
-    for (const key of this.jobs.queue.withoutRoom) this.jobs.queue.wait(key, 0);
+    for (const key of this.tasks.queue.withoutRoom) this.tasks.queue.wait(key, 0);
   }
 
   /** The user has dealt with these: their past failures no longer count. */
@@ -79,85 +79,83 @@ export class Scheduler {
   async stop(): Promise<void> {
     this.stopped = true;
     this.cancelTick?.();
-    await this.jobs.close();
+    await this.tasks.close();
   }
 
   readonly pump = (): void => {
     if (this.stopped) return;
-    const { jobs } = this;
-    this.keepTicking(jobs.queue.size + jobs.running.size > 0);
-    if (jobs.locked) return;
-    for (const key of jobs.queue.forced) {
-      const download = jobs.queue.get(key);
+    const { tasks } = this;
+    this.keepTicking(tasks.queue.size + tasks.running.size > 0);
+    if (tasks.locked) return;
+    for (const key of tasks.queue.forced) {
+      const download = tasks.queue.get(key);
       if (download && this.isDue(download)) this.start(download);
     }
     const open = this.followHours();
-    if (jobs.locked) return;
-    const places = open ? this.context.settings().downloadsAtOnce : 0;
+    if (tasks.locked) return;
+    const slots = open ? this.context.settings().downloadsAtOnce : 0;
     for (;;) {
-      const placed = this.placed();
-      const heard = withoutSilent(placed, places);
-      const next = this.next(open, placed);
+      const slotted = this.slotted();
+      const heard = withoutSilent(slotted, slots);
+      const next = this.next(open, slotted);
       const isNewHost =
-        next !== undefined && !placed.some(({ line }) => line === jobs.queue.lineName(next.key));
-      const isFull = placesOf(isNewHost ? heard : placed).size >= places;
-      const chosen = isFull ? this.nextPart(open, placed, places) : next;
-      if (!chosen) return this.makeRoom(heard, places, isNewHost);
+        next !== undefined && !slotted.some(({ line }) => line === tasks.queue.lineName(next.key));
+      const isFull = slotsOf(isNewHost ? heard : slotted).size >= slots;
+      const chosen = isFull ? this.nextPart(open, slotted, slots) : next;
+      if (!chosen) return this.makeRoom(heard, slots, isNewHost);
       this.retriedLast = chosen.status.retryAt !== undefined;
       this.start(chosen);
     }
   };
 
-  /** The running downloads that take up a place, last in order first. */
-  private placed(): Placed[] {
-    let placeless = PLACELESS * (this.context.settings().downloadsAtOnce - 1);
+  /** The running downloads that take up a slot, last in order first. */
+  private slotted(): Slotted[] {
+    let slotless = SLOTLESS * (this.context.settings().downloadsAtOnce - 1);
     return [...this.running]
       .flatMap(([key, running]) => {
-        if (running.hasArrived && placeless-- > 0) return [];
-        const download = this.jobs.running.get(key)?.stored.download;
+        if (running.hasArrived && slotless-- > 0) return [];
+        const download = this.tasks.running.get(key)?.stored.download;
         return download && !download.given.forced ? [{ ...running, download }] : [];
       })
       .sort((a, b) => byOrder(b.download, a.download));
   }
 
-  private makeRoom(placed: Placed[], places: number, forNewHost: boolean): void {
+  private makeRoom(slotted: Slotted[], slots: number, forNewHost: boolean): void {
     const now = this.context.clock.now();
-    const resumable = placed.filter(
+    const resumable = slotted.filter(
       ({ transfer, hasStalled, download }) => transfer?.canYield || (hasStalled && !download.stored.length),
     );
-    const sharesHost = (entry: Placed): boolean =>
-      placed.some(
-        (other) => placeOf(other.download) !== placeOf(entry.download) && other.line === entry.line,
-      );
+    const sharesHost = (entry: Slotted): boolean =>
+      slotted.some((other) => slotOf(other.download) !== slotOf(entry.download) && other.line === entry.line);
     const yielding =
-      placesOf(placed).size > places
+      slotsOf(slotted).size > slots
         ? resumable[0]
         : resumable.find((entry) => forNewHost && sharesHost(entry) && now - entry.since > TURN_MS);
-    if (yielding) this.jobs.running.get(yielding.download.key)?.abort();
+    if (yielding) this.tasks.running.get(yielding.download.key)?.abort();
   }
 
-  /** With every place taken, a group that has one may still run more of its parts. */
-  private nextPart(open: boolean, placed: Placed[], places: number): Download | undefined {
-    if (placesOf(placed).size > places) return undefined;
-    const sharing = placesOf(placed.filter(({ download }) => download.isPart));
+  /** With every slot taken, a group that has one may still run more of its parts. */
+  private nextPart(open: boolean, slotted: Slotted[], slots: number): Download | undefined {
+    if (slotsOf(slotted).size > slots) return undefined;
+    const sharing = slotsOf(slotted.filter(({ download }) => download.isPart));
     return sharing.size > 0
-      ? this.next(open, placed, (download) => sharing.has(placeOf(download)))
+      ? this.next(open, slotted, (download) => sharing.has(slotOf(download)))
       : undefined;
   }
 
   private next(
     open: boolean,
-    placed: Placed[],
+    slotted: Slotted[],
     fits?: (download: Download) => boolean,
   ): Download | undefined {
-    const { queue } = this.jobs;
+    const { queue } = this.tasks;
     const outlook: Outlook = {
       open,
-      placed,
+      slotted,
       isDue: (download) => fits?.(download) !== false && this.isDue(download),
       hash: (download) => this.start(download),
     };
-    // Retries take turns with first tries, or enough failing links would hold the places for ever.
+    // Retries take turns with first tries, or enough failing links would hold the slots for ever.
     const isUntried = (download: Download): boolean =>
       download.status.retryAt === undefined && outlook.isDue(download);
     const untried = this.retriedLast
@@ -167,7 +165,7 @@ export class Scheduler {
   }
 
   private isDue({ key }: Download): boolean {
-    return !this.jobs.running.has(key) && !this.jobs.queue.isWaiting(key);
+    return !this.tasks.running.has(key) && !this.tasks.queue.isWaiting(key);
   }
 
   private start(download: Download): void {
@@ -175,8 +173,8 @@ export class Scheduler {
     if (awaitsHash(download)) {
       if (this.hashing) return;
       this.hashing = true;
-      void this.jobs.start(download, async (stored, signal) => {
-        await finishHash(this.context, stored, signal).catch(() => this.jobs.queue.wait(key, HASH_RETRY_MS));
+      void this.tasks.start(download, async (stored, signal) => {
+        await finishHash(this.context, stored, signal).catch(() => this.tasks.queue.wait(key, HASH_RETRY_MS));
         this.hashing = false;
         this.roomFreed();
       });
@@ -186,12 +184,12 @@ export class Scheduler {
     const memory = this.memories.get(key) ?? new TransferMemory();
     this.memories.set(key, memory);
     const running: Running = {
-      line: this.jobs.queue.lineName(key),
+      line: this.tasks.queue.lineName(key),
       since: this.context.clock.now(),
       hasStalled: download.status.problem?.kind === 'stalled',
     };
     this.running.set(key, running);
-    void this.jobs.start(download, async (stored, signal) => {
+    void this.tasks.start(download, async (stored, signal) => {
       running.transfer = new Transfer(this.context, stored, memory, () => {
         running.hasArrived = true;
         this.pump();
@@ -204,7 +202,7 @@ export class Scheduler {
 
   /** Marks the queue as waiting when the hours to run in end, and unmarks it when they begin. */
   private followHours(): boolean {
-    const { jobs } = this;
+    const { tasks } = this;
     const open = withinHours(this.context.settings().hours, this.context.clock.date());
     if (open && this.wasWithinHours) return true;
     this.wasWithinHours = open;
@@ -213,19 +211,19 @@ export class Scheduler {
       // What cannot resume is left to finish.
       !this.running.get(download.key)?.transfer?.cannotResume &&
       (download.status.problem?.kind === 'outside-hours') !== (!open && !download.given.forced);
-    const keys = jobs.queue
+    const keys = tasks.queue
       .all()
       .flatMap((download) =>
-        stale(download) && !jobs.running.get(download.key)?.isTask ? download.key : [],
+        stale(download) && !tasks.running.get(download.key)?.isExclusive ? download.key : [],
       );
     const event: StatusEvent = open
       ? { type: 'requeue' }
       : { type: 'wait', problem: { kind: 'outside-hours' } };
     const mark: DownloadEdit = (download) =>
-      jobs.queue.get(download.key) && stale(download) ? { event } : undefined;
+      tasks.queue.get(download.key) && stale(download) ? { event } : undefined;
     // A store that fails is tried again at the next tick, not at once.
     if (keys.length)
-      void jobs.command(({ edit }) =>
+      void tasks.command(({ edit }) =>
         edit(keys, mark).catch(() => new Signal(this.context.clock).wait(TICK_MS)),
       );
     return open;
@@ -255,18 +253,18 @@ export class Scheduler {
  * A silent download does not count against another host. One on its first try cannot be stopped if it then answers,
  * which would exceed the limit: so only one such is left out, and none where the limit is one download at a time.
  */
-function withoutSilent(placed: Placed[], places: number): Placed[] {
-  const silent = placed.filter(({ transfer }) => (transfer?.silentMs ?? 0) >= SILENT_MS);
+function withoutSilent(slotted: Slotted[], slots: number): Slotted[] {
+  const silent = slotted.filter(({ transfer }) => (transfer?.silentMs ?? 0) >= SILENT_MS);
   const safe = silent.filter(({ transfer, hasStalled }) => hasStalled || transfer?.canYield);
-  const firstTry = places > 1 ? silent.find((entry) => !safe.includes(entry)) : undefined;
-  return placed.filter((entry) => entry !== firstTry && !safe.includes(entry));
+  const firstTry = slots > 1 ? silent.find((entry) => !safe.includes(entry)) : undefined;
+  return slotted.filter((entry) => entry !== firstTry && !safe.includes(entry));
 }
 
-/** The parts of one file share a place. */
-function placeOf({ key, isPart, groups }: Download): string {
+/** The parts of one file share a slot. */
+function slotOf({ key, isPart, groups }: Download): string {
   return (isPart && groups[0]) || key;
 }
 
-function placesOf(placed: readonly Placed[]): Set<string> {
-  return new Set(placed.map(({ download }) => placeOf(download)));
+function slotsOf(slotted: readonly Slotted[]): Set<string> {
+  return new Set(slotted.map(({ download }) => slotOf(download)));
 }

@@ -42,7 +42,7 @@ export type ChunkWatcher = (chunks: Chunk[], committed: Promise<void>) => Promis
 
 type Lose = (start: number | undefined) => Promise<never>;
 
-/** One download's record and chunks, for the one job that holds it. */
+/** One download's record and chunks, for the one task that holds it. */
 export class StoredDownload {
   private record: Download;
   private logEntries: LogEntry[] = [];

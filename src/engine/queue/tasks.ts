@@ -9,12 +9,12 @@ import { rememberingOnlyChunk } from '../stored/chunk-cache';
 import { StoredDownload, type ChunkChanges } from '../stored/stored-download';
 import { Queue } from './queue';
 
-export interface Job {
+export interface Task {
   stored: StoredDownload;
   done: Promise<unknown>;
   abort(): void;
-  /** It is an exclusive task, not a transfer. A new task ends a transfer, but waits for another task. */
-  isTask: boolean;
+  /** It is work for a command. Such work ends a transfer, but waits for other such work. */
+  isExclusive: boolean;
 }
 
 const INTERRUPTED = unusable(
@@ -25,21 +25,21 @@ export type DownloadEdit = (download: Download) => (UserChanges & { chunks?: Chu
 
 /** What a command may do while it has its turn. */
 export interface Editor {
-  /** For downloads that no job holds. */
+  /** For downloads that no task holds. */
   commit(batch: Batch): Promise<void>;
   stop(keys: readonly string[]): Promise<void>;
-  /** Ends the downloads' jobs, then changes them all in one transaction. */
+  /** Ends the downloads' tasks, then changes them all in one transaction. */
   edit(keys: readonly string[], edit: DownloadEdit, also?: Batch): Promise<void>;
-  /** Like `edit`, but leaves jobs running: ending one would make a file without ranges start from zero. */
+  /** Like `edit`, but leaves tasks running: ending one would make a file without ranges start from zero. */
   amend(keys: readonly string[], edit: DownloadEdit, also?: Batch): Promise<void>;
 }
 
-type JobBody<T> = (stored: StoredDownload, signal: AbortSignal) => Promise<T>;
+type TaskBody<T> = (stored: StoredDownload, signal: AbortSignal) => Promise<T>;
 
-/** Who may change a download: one job at a time, or else one command at a time. */
-export class Jobs {
+/** Who may change a download: one task at a time, or else one command at a time. */
+export class Tasks {
   readonly queue: Queue;
-  private readonly jobs = new Map<string, Job>();
+  private readonly tasks = new Map<string, Task>();
   private readonly mutex = new Mutex();
   private commands = 0;
   private closed = false;
@@ -50,7 +50,7 @@ export class Jobs {
     amend: (keys, edit, also) => this.amend(keys, edit, also),
   };
 
-  /** `onFree` is called when a job or a command has ended. */
+  /** `onFree` is called when a task or a command has ended. */
   constructor(
     private readonly store: Store,
     private readonly clock: Clock,
@@ -60,11 +60,11 @@ export class Jobs {
     this.queue = new Queue(clock);
   }
 
-  get running(): ReadonlyMap<string, Job> {
-    return this.jobs;
+  get running(): ReadonlyMap<string, Task> {
+    return this.tasks;
   }
 
-  /** No job may start: a command is between reading records and writing them. */
+  /** No task may start: a command is between reading records and writing them. */
   get locked(): boolean {
     return this.commands > 0;
   }
@@ -79,22 +79,22 @@ export class Jobs {
     });
   }
 
-  /** Ends every job and refuses every later command, since another engine may write from then on. */
+  /** Ends every task and refuses every later command, since another engine may write from then on. */
   close(): Promise<void> {
     return this.mutex.run(() => {
       this.closed = true;
-      return this.stop([...this.jobs.keys()]);
+      return this.stop([...this.tasks.keys()]);
     });
   }
 
   async current(keys: readonly string[]): Promise<(Download | undefined)[]> {
-    const held = keys.map((key) => this.jobs.get(key)?.stored.download ?? this.queue.get(key));
+    const held = keys.map((key) => this.tasks.get(key)?.stored.download ?? this.queue.get(key));
     const unknown = keys.filter((_, index) => !held[index]);
     const stored = (unknown.length ? await this.store.downloads(unknown) : []).values();
     return held.map((download) => download ?? stored.next().value);
   }
 
-  start<T>(download: Download, work: JobBody<T>, isTask = false): Promise<T> {
+  start<T>(download: Download, work: TaskBody<T>, isExclusive = false): Promise<T> {
     const { key } = download;
     const controller = new AbortController();
     const store = rememberingOnlyChunk(this.store);
@@ -103,24 +103,24 @@ export class Jobs {
       .loadLog(this.logOf(download))
       .then(() => work(stored, controller.signal))
       .finally(async () => {
-        await stored.exclusive(async () => void this.jobs.delete(key));
+        await stored.exclusive(async () => void this.tasks.delete(key));
         this.onFree();
       });
-    this.jobs.set(key, {
+    this.tasks.set(key, {
       stored,
       done,
-      isTask,
-      abort: () => controller.abort(isTask ? INTERRUPTED : undefined),
+      isExclusive,
+      abort: () => controller.abort(isExclusive ? INTERRUPTED : undefined),
     });
     return done;
   }
 
   /** Takes the download from the queue for work that may be long, without holding up other commands. */
-  async exclusiveTask<T>(key: string, work: JobBody<T>): Promise<T | undefined> {
+  async exclusiveTask<T>(key: string, work: TaskBody<T>): Promise<T | undefined> {
     for (;;) {
       const turn = await this.command(async () => {
-        const job = this.jobs.get(key);
-        if (job?.isTask) return { after: job.done };
+        const task = this.tasks.get(key);
+        if (task?.isExclusive) return { after: task.done };
         await this.stop([key]);
         const [download] = await this.current([key]);
         return { result: download && this.start(download, work, true) };
@@ -153,7 +153,7 @@ export class Jobs {
   private async amend(keys: readonly string[], edit: DownloadEdit, also?: Batch): Promise<void> {
     const idle: string[] = [];
     for (const key of keys) {
-      const applied = await this.jobs.get(key)?.stored.exclusive(async ({ download, commit }) => {
+      const applied = await this.tasks.get(key)?.stored.exclusive(async ({ download, commit }) => {
         const { chunks, ...changes } = edit(download) ?? {};
         if (Object.keys(changes).length) await commit(changes, chunks);
         return true;
@@ -164,9 +164,9 @@ export class Jobs {
   }
 
   private async stop(keys: readonly string[]): Promise<void> {
-    const jobs = keys.flatMap((key) => this.jobs.get(key) ?? []);
-    for (const job of jobs) job.abort();
-    await Promise.allSettled(jobs.map(({ done }) => done));
+    const tasks = keys.flatMap((key) => this.tasks.get(key) ?? []);
+    for (const task of tasks) task.abort();
+    await Promise.allSettled(tasks.map(({ done }) => done));
   }
 
   private async logOf({ key, generation, version, elapsedMs }: Download): Promise<LogEntry[]> {
