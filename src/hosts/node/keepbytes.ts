@@ -1,48 +1,4 @@
 #!/usr/bin/env node
 import '../../../scripts/check-node.js';
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import open from 'open';
-import { version } from '../../../package.json';
-import { browse } from './browse';
-import { parseFlags, USAGE, type Flags } from './flags';
-import { startServer } from './server';
 
-async function serve(flags: Flags): Promise<void> {
-  const appFolder = join(import.meta.dirname, '../app');
-  if (!existsSync(join(appFolder, 'index.html'))) throw new Error('The app is not built. Run: npm run build');
-  const port = await startServer({ ...flags, appFolder, userAgent: `KeepBytes/${version}` }).catch(
-    (error: NodeJS.ErrnoException) => {
-      throw explainListenError(error, flags.port);
-    },
-  );
-  await announce('KeepBytes is running at', `http://localhost:${port}/`, flags);
-}
-
-async function announce(words: string, address: string, flags: Flags): Promise<void> {
-  console.log(`${words} ${address}`);
-  if (flags.open) await open(address).catch(() => console.log('Open that address in your browser.'));
-}
-
-function explainListenError(error: NodeJS.ErrnoException, port: number): Error {
-  if (error.code === 'EACCES')
-    return new Error(`Port ${port} needs administrator rights. Choose a higher one.`);
-  if (error.code !== 'EADDRINUSE') return error;
-  return new Error(
-    `Port ${port} is already in use. If KeepBytes is running there, use that one, or stop it and start again.\n` +
-      'The browser keeps downloads per port, so another --port starts with an empty list.',
-  );
-}
-
-try {
-  const flags = parseFlags(process.argv.slice(2));
-  if (flags.help) console.log(USAGE);
-  else if (flags.version) console.log(version);
-  else if (flags.browse === undefined) await serve(flags);
-  else
-    for (const address of await browse(flags.browse, flags.port))
-      await announce('The site is served, read-only, at', address, flags);
-} catch (error) {
-  console.error(`keepbytes: ${(error as Error).message}\nSee keepbytes --help.`);
-  process.exit(1);
-}
+void import('./serve').then(({ runServer }) => runServer(process.argv.slice(2)));
