@@ -78,3 +78,13 @@ test('a checksum counts in a link, from a linked file, and after the save', asyn
   await expect(app.row(late).item).toContainText('The saved file does not match');
   expect(Object.keys(await app.folderHashes()).sort()).toEqual(['early.bin', 'late.bin']);
 });
+
+test('a checksum file that was linked for one link is kept for later ones', async ({ app, files, nginx }) => {
+  const [first, later] = await Promise.all(['first.bin', 'later.bin'].map((name) => files.random(name, KiB)));
+  const sums = await files.write('listed', `${first.sha256}  first.bin\n${later.sha256}  later.bin\n`);
+  const server = await nginx();
+  await app.add(server.url(first), { checksum: server.url(sums) });
+  await app.row(first).until('complete');
+  await app.add(server.url(later));
+  await expect(app.row(later).item).toHaveAttribute('data-proof', 'verified');
+});

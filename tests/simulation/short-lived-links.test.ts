@@ -147,3 +147,12 @@ test('seams in blank bytes that a spent link leaves unchecked make the file unpr
   const { proof } = await download(goodFor({ ms: 500 }, honest(blank), REFUSALS['403']!), 'hidden', blank);
   expect(proof).toBe('unproven');
 });
+
+test('a check across blank bytes that is always cut gives way to a second reading', async () => {
+  const blank = Buffer.concat([noise(4 * KiB), Buffer.alloc(250 * KiB), noise(4 * KiB)]);
+  const world = await worldOf({ 'a.test': changing(honest(blank), (reply) => cutAfter(reply, 100_000)) }, 'hidden');
+  await world.perform((commands) => commands.add({ files: [{ url: URL }] }));
+  expect(await world.settle(URL, 400_000)).toMatchObject({ state: 'complete', proof: 'consistent' });
+  expect(world.logOf(URL)).toContain('Reading it a second time');
+  expect(world.disk.fileOf(URL).equals(blank)).toBe(true);
+});
