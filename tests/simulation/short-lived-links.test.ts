@@ -40,13 +40,13 @@ function partialOf(file: Buffer, size: number) {
   };
 }
 
-async function download(server: Behaviour, sight: string, file = FILE, downloadSpeedLimit = 0) {
+async function download(server: Behaviour, sight: string, file = FILE, downloadSpeedLimit = 0, url = URL) {
   const world = await worldOf({ 'a.test': server }, sight, downloadSpeedLimit);
-  await world.perform((commands) => commands.add({ files: [{ url: URL }] }));
+  await world.perform((commands) => commands.add({ files: [{ url }] }));
   const began = world.time.now;
-  const { state, proof } = await world.settle(URL, 400_000);
-  expect(state, world.logOf(URL)).toBe('complete');
-  expect(world.disk.fileOf(URL).equals(file)).toBe(true);
+  const { state, proof } = await world.settle(url, 400_000);
+  expect(state, world.logOf(url)).toBe('complete');
+  expect(world.disk.fileOf(url).equals(file)).toBe(true);
   const read = world.wire.requests.reduce((sum, request) => sum + request.read, 0);
   return { proof, copies: read / file.length, ms: world.time.now - began };
 }
@@ -71,7 +71,9 @@ describe.each(['exposed', 'hidden', 'relayed'])('with headers %s', (sight) => {
     test.each([40 * KiB, 400 * KiB])('arrives under a limit of %i bytes a second', async (limit) => {
       const file = FILE.subarray(0, MiB);
       for (const life of [{ requests: 1 }, { requests: 3 }, { ms: 5000 }]) {
-        const { ms } = await download(goodFor(life, honest(file), refusal), sight, file, limit);
+        // Without the relay, a link that has worked twice and is not signed is held to the limit by short ranges.
+        const url = sight === 'relayed' || life.requests === 1 ? URL : `${URL}?signature=8f14e45fceea167a`;
+        const { ms } = await download(goodFor(life, honest(file), refusal), sight, file, limit, url);
         expect(ms).toBeGreaterThan((900 * file.length) / limit);
       }
     });
@@ -128,6 +130,13 @@ describe.each(['exposed', 'hidden', 'relayed'])('with headers %s', (sight) => {
     expect(world.wire.requests.filter(({ open }) => open)).toEqual([]);
   });
 
+  test('under a speed limit, a long reply stays open only where the relay paces it', async () => {
+    const world = await worldOf({ 'a.test': honest(FILE) }, sight, 40 * KiB);
+    await world.perform((commands) => commands.add({ files: [{ url: URL }] }));
+    await world.time.runUntil(() => false, 2000);
+    expect(world.wire.requests[0]!.open).toBe(sight === 'relayed');
+  });
+
   test('more connections reach a speed limit that one cannot', async () => {
     const { copies, ms } = await download(honest(FILE), sight, FILE, 256 * KiB);
     expect(copies).toBeLessThan(1.02);
@@ -150,7 +159,10 @@ test('seams in blank bytes that a spent link leaves unchecked make the file unpr
 
 test('a check across blank bytes that is always cut gives way to a second reading', async () => {
   const blank = Buffer.concat([noise(4 * KiB), Buffer.alloc(250 * KiB), noise(4 * KiB)]);
-  const world = await worldOf({ 'a.test': changing(honest(blank), (reply) => cutAfter(reply, 100_000)) }, 'hidden');
+  const world = await worldOf(
+    { 'a.test': changing(honest(blank), (reply) => cutAfter(reply, 100_000)) },
+    'hidden',
+  );
   await world.perform((commands) => commands.add({ files: [{ url: URL }] }));
   expect(await world.settle(URL, 400_000)).toMatchObject({ state: 'complete', proof: 'consistent' });
   expect(world.logOf(URL)).toContain('Reading it a second time');

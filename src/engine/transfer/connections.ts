@@ -12,7 +12,7 @@ import type { Take } from '../ingest/classify/verdict';
 import { neededOf, needsOneReply, trustedOf } from '../stored/coverage';
 import type { StoredDownload } from '../stored/stored-download';
 import { RangeRequest, type EndedRequest, type RequestOwner, type RequestPlan } from './range-request';
-import { mustReadOn } from './safety';
+import { mayNotLast, mustReadOn } from './safety';
 import type { SourceHealth, TransferMemory } from './source-health';
 
 /** Under a speed limit, a range with an end is for this much time at that speed. */
@@ -195,7 +195,10 @@ export class Connections implements RequestOwner {
     this.limitInForce = this.speedLimit;
     const live = [...this.requests].filter((request) => !request.stopped);
     for (const request of live) {
-      const isOutdated = (limitChanged && !request.paced) || seemsDead(request) || this.isOvertaken(request);
+      const breaksLimit = request.paced
+        ? request.health.outrunsLimit && this.speedLimit < Infinity
+        : limitChanged;
+      const isOutdated = breaksLimit || seemsDead(request) || this.isOvertaken(request);
       if (request.replaced ? !request.runsOn : isOutdated && !request.mustNotStop) request.stop();
     }
     if (live.length < this.requests.size || this.hangingUp) return;
@@ -246,6 +249,8 @@ export class Connections implements RequestOwner {
     this.wakeUp.notify();
     const { download } = this.stored;
     const { health } = request;
+    if (request.paced && request.head?.route !== 'relay' && !mayNotLast(request.from))
+      health.choose({ outrunsLimit: true });
     if (request.purpose === 'probe') return false;
     if (request.purpose === 'end-check')
       return !take.whole || download.total !== request.claim.start || download.total === 0;

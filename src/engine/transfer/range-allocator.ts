@@ -86,7 +86,8 @@ export class RangeAllocator {
   private oneReplyFillsLimit(): boolean {
     const { requests, speedLimit, heldBackUntil } = this.connections;
     const paced = [...requests].find((request) => request.paced && !request.stopped);
-    if (!paced || speedLimit === Infinity) return false;
+    // One that outruns the limit makes way for short ranges, as soon as one of those has worked.
+    if (!paced || speedLimit === Infinity || paced.health.outrunsLimit) return false;
     const freeSince = Math.max(heldBackUntil, paced.startedAt + paced.health.latencyMs);
     if (paced.delivering && this.context.clock.now() - freeSince > BELOW_LIMIT_MS) this.belowLimit.add(paced);
     return !this.belowLimit.has(paced);
@@ -125,7 +126,8 @@ export class RangeAllocator {
       return alone ? { purpose: 'fetch', source: index, claim: { start: 0, end: Infinity } } : undefined;
     }
     // Under a speed limit, too, one request asks for the rest of the file, since the link may not work again.
-    if (isLimited && alone && health.span === Infinity && first.end >= (download.total ?? Infinity))
+    const mayPace = isLimited && !health.outrunsLimit && health.span === Infinity;
+    if (mayPace && alone && first.end >= (download.total ?? Infinity))
       return { ...fetch(first), paced: true };
     const longest = this.connections.longestSpan(index);
     if (this.splits(index)) {

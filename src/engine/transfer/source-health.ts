@@ -49,6 +49,8 @@ class Health {
   probed = false;
   /** Nothing shows that it serves the same version, so it is used only when no other source can be. */
   standby = false;
+  /** Its replies reach the browser directly, which buffers a hundred megabytes however slowly they are read. */
+  outrunsLimit = false;
   /** Of one healthy connection, in bytes a second. */
   speed = 0;
   latencyMs = 0;
@@ -120,7 +122,9 @@ class Health {
 
   /** How the source is asked from now on. */
   choose(
-    ways: Partial<Record<'oneConnection' | 'viaLink' | 'plainNext' | 'probed' | 'standby', boolean>>,
+    ways: Partial<
+      Record<'oneConnection' | 'viaLink' | 'plainNext' | 'probed' | 'standby' | 'outrunsLimit', boolean>
+    >,
   ): void {
     Object.assign(this, ways);
   }
