@@ -175,7 +175,7 @@ test('a save shows in every tab, and another tab can cancel it', async ({ app, f
   await app.page.evaluate(() => {
     const cancelled = new Promise((resolve) => {
       new BroadcastChannel('keepbytes-saves').onmessage = ({ data }) =>
-        data.cancel && setTimeout(resolve, 100);
+        !data.progress && setTimeout(resolve, 100);
     });
     FileSystemWritableFileStream.prototype.write = async () => void (await cancelled);
   });
