@@ -228,7 +228,7 @@ test('on a disk that ignores case, a name that changes only in case keeps its fi
 
 const INDEXES = {
   iis: [
-    '<title>host - /pub/</title><pre><A HREF="/">[To Parent Directory]</A><br> &lt;dir&gt; <A HREF="/pub/2025/">2025</A><br> 5 <A HREF="/pub/a.txt">a.txt</A>',
+    '<title>host - /pub/</title><pre><A HREF="/">[To Parent Directory]</A><br> &lt;dir&gt; <A HREF="/pub/2025/">2025</A><br> 5 <A HREF="/pub/a.txt">a.txt</A></pre>',
     '<title>host - /pub/2025/</title><A HREF="/pub/">[To Parent Directory]</A><A HREF="/pub/2025/b.txt">b.txt</A>',
   ],
   slashless: [
