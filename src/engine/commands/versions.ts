@@ -50,9 +50,12 @@ export class Versions {
 /** The download that `row` is to hold for the file. Undefined where it needs a new one. */
 export function versionFor(row: Holder, file: FileSpec, versions: readonly Download[]): Download | undefined {
   const own = versions.filter((download) => holdersOf(download).includes(row)).reverse();
-  // A group needs the bytes, and fetching them again would undo the save of every other row.
+  // A group needs the bytes, and so does a new row, since the saved copies are the other rows' to replace or delete.
+  // Fetching them again into a shared download would undo those rows' saves.
+  const needsBytes = (download: Download): boolean => row !== undefined || !download.listed;
   const serves = (download: Download): boolean =>
-    isVersion(download, file) && !(row !== undefined && isFreed(download) && isHeldByOthers(download, row));
+    isVersion(download, file) &&
+    !(needsBytes(download) && isFreed(download) && isHeldByOthers(download, row));
   return (
     own.find(serves) ??
     own.find(
