@@ -18,7 +18,7 @@ import { storedEntry } from '../../entries/stored-file';
 const READ_AHEAD = 8;
 const LONG_TEXT = 1000;
 
-export interface SiteExport {
+export interface SiteExport extends Pick<Site, 'hasMet'> {
   entries: AsyncGenerator<Entry>;
   /** Of the entries so far. */
   manifest(name: string, earlier?: ManifestFile[]): Entry;
@@ -60,7 +60,7 @@ export function exportOf(storage: StorageReader, site: Site, adjust: boolean): S
     return blobEntry(name, new Blob([JSON.stringify(head).slice(0, -1), ',"files":[\n', ...records, ']}']));
   }
 
-  return { entries: entries(), manifest };
+  return { entries: entries(), manifest, hasMet: site.hasMet };
 }
 
 async function prepare(

@@ -16,11 +16,18 @@ const BATCH = { first: 200, growth: 8 };
 export async function* overEarlierExport(
   folder: Folder,
   job: string,
-  { entries, manifest }: SiteExport,
+  { entries, manifest, hasMet }: SiteExport,
   manifestName: string,
   signal?: AbortSignal,
 ): AsyncGenerator<Entry> {
   const earlier = await recordsIn(folder, manifestName);
+  // A reap asks before it drops most of its own files. One that never met most of the folder's, as under a holding
+  // page, could not, so each file that it would replace needs the user's word.
+  const unmet = earlier.filter(({ url }) => !hasMet(url)).length;
+  if (unmet > 1 && unmet > earlier.length / 2) {
+    for await (const entry of entries) yield { ...entry, exact: true };
+    return yield { ...manifest(manifestName), exact: true };
+  }
   const byPath = groupBy(earlier, ({ path }) => path);
 
   /** As the manifest describes it, or the beginning of the entry, as a copy that was cut short leaves it. */

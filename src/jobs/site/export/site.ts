@@ -23,6 +23,8 @@ export interface Site extends LocalSite {
   files: StoredSiteFile[];
   /** Files whose bytes were dropped through another row that shared them. */
   lost: string[];
+  /** Whether any run of the reap has met the address. */
+  hasMet(url: string): boolean;
 }
 
 export async function readSite(storage: StorageReader, id: string): Promise<Site> {
@@ -53,11 +55,13 @@ export async function readSite(storage: StorageReader, id: string): Promise<Site
   );
   const pathOf = (url: string | undefined): string | undefined =>
     url && paths.get(finalUrlOf(url, (hop) => (paths.has(hop) ? undefined : byUrl.get(hop))));
+  const met = new Set(addresses.map(({ url }) => url));
   const folders = new Map<string, string | undefined>();
   return {
     reap,
     files: files.map((file) => ({ ...file, path: paths.get(file.url) ?? '' })),
     lost: all.flatMap((file) => (isHeld(file) ? [] : file.url)),
+    hasMet: (url) => met.has(url),
     pathOf: (url) => pathOf(url) ?? pathOf(reap.importAliases?.[url]),
     folderOf(prefix) {
       if (!folders.has(prefix)) folders.set(prefix, folderOf(prefix, paths));
