@@ -53,7 +53,7 @@ export class LookUps {
 
   /** Some links turn out to be folders only once they have a row. */
   private offerFoldersAmong(links: readonly FileSpec[]): void {
-    const { subscribe, commands, clock } = this.context;
+    const { subscribe, commands, clock, emit } = this.context;
     const until = clock.now() + PATIENCE_MS;
     let keys: Set<string> | undefined;
     const stop = subscribe((event) => {
@@ -61,7 +61,8 @@ export class LookUps {
       for (const { key, status } of event.kind === 'news' ? event.news.downloads : []) {
         if (status.problem?.kind !== 'page-instead' || status.problem.page !== 'folder') continue;
         keys ??= new Set(links.flatMap(({ url }) => (URL.canParse(url) ? keyOf(url) : [])));
-        if (keys.delete(key)) void commands.offerFromRow({ key });
+        if (keys.delete(key))
+          commands.offerFromRow({ key }).catch((error: unknown) => emit({ kind: 'notice', notice: { kind: 'problem', problem: problemOf(error) } }));
       }
     });
   }
