@@ -95,7 +95,9 @@ function rowsOfFiles(files: readonly RowFile[], causeOf: CauseOf): ResultRow[] {
 
 /** The hash is the one that is expected, so that a retry is checked against it; without one, a finished file's SHA-256. */
 function lineOf({ download, path }: RowFile, copy: SavedCopy | undefined, causeOf: CauseOf): Line {
-  const { status, total, proof, sha256, sources, key: link } = download;
+  const { status, total, proof, sha256, sources } = download;
+  // A further version of an address has a number in its key, which is no part of the link.
+  const link = keyOf(download.key);
   const failedLate = !status.problem && failsChecksum(download);
   const finished = isFinished(status.state) && !failedLate;
   const checksum = checksumOf(download) ?? (finished && sha256 && { algorithm: 'sha256', hex: sha256 });
