@@ -16,3 +16,13 @@ for (let from = 0; from < RUNS; from += BATCH)
     // Only a user who skips the second reading gets this one, in about 2% of the runs.
     expect(unproven).toBeGreaterThan(BATCH / 100);
   });
+
+const USERS = 3000;
+const USERS_BATCH = 500;
+
+for (let from = 0; from < USERS; from += USERS_BATCH)
+  test(`${USERS_BATCH} simulated users of the app from seed ${from} keep every invariant`, async () => {
+    const args = ['--import', 'tsx', 'tests/simulation/app/run.ts', `${from}`, `${USERS_BATCH}`];
+    const { stdout, stderr } = await promisify(execFile)(process.execPath, args).catch((failed) => failed);
+    expect(stdout, stderr).toBe(`${USERS_BATCH} of ${USERS_BATCH} seeds keep every invariant\n`);
+  });

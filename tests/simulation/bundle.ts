@@ -4,15 +4,21 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build } from 'vite';
 
-/** One line of the engine, and what stands in its place. */
+/** One line of the product, and what stands in its place. */
 export interface Mutation {
   file: string;
   remove: string;
   leave: string;
 }
 
-/** The simulation as one module, which runs several times faster than under a test runner's loader. */
-export async function bundleSimulation(mutation?: Mutation): Promise<typeof import('./simulate')> {
+export const bundleSimulation = (mutation?: Mutation) =>
+  bundle<typeof import('./simulate')>('simulate.ts', mutation);
+
+export const bundleAppSimulation = (mutation?: Mutation) =>
+  bundle<typeof import('./app/simulate')>('app/simulate.ts', mutation);
+
+/** A simulation as one module, which runs several times faster than under a test runner's loader. */
+async function bundle<Module>(entry: string, mutation?: Mutation): Promise<Module> {
   const outDir = path.resolve('node_modules/.simulation', randomUUID());
   let mutated = false;
   const mutate = (code: string, id: string) => {
@@ -26,9 +32,9 @@ export async function bundleSimulation(mutation?: Mutation): Promise<typeof impo
     publicDir: false,
     plugins: [{ name: 'mutate', enforce: 'pre', transform: mutate }],
     build: {
-      ssr: path.join(import.meta.dirname, 'simulate.ts'),
+      ssr: path.join(import.meta.dirname, entry),
       outDir,
-      rollupOptions: { output: { entryFileNames: 'simulate.mjs' } },
+      rollupOptions: { output: { entryFileNames: 'simulate.mjs', inlineDynamicImports: true } },
     },
   });
   try {

@@ -25,7 +25,7 @@ export interface Wire {
 export function networkOn(wire: Wire, time: FakeTime, pause: () => Promise<void> | undefined): Network {
   return {
     admit() {},
-    async request({ url, range, signal, headers, keepEncoding, blobLength }) {
+    async request({ url, method = 'GET', range, signal, headers, keepEncoding, blobLength }) {
       let interrupt = () => {};
       const wait = async (ms: number) => {
         signal.throwIfAborted();
@@ -46,7 +46,7 @@ export function networkOn(wire: Wire, time: FakeTime, pause: () => Promise<void>
         await wait(wire.latencyMs());
         const { host, pathname, search } = address;
         reply = wire.servers[host]!({
-          method: 'GET',
+          method,
           path: pathname + search,
           headers: {
             ...headers,

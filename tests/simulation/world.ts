@@ -1,12 +1,12 @@
-import { createHash } from 'node:crypto';
 import { startEngine, type Engine } from '../../src/engine/engine';
-import type { CreateHasher, Tuning } from '../../src/engine/ports';
+import type { Tuning } from '../../src/engine/ports';
 import { DEFAULT_TUNING } from '../../src/engine/tuning';
 import type { Download } from '../../src/model/download';
 import { ProblemError } from '../../src/model/problem';
 import { networkOn, type Wire } from './fake-network';
 import { FakeTime } from './fake-time';
 import { Disk, storeOn } from './memory-store';
+import { nodeHashers } from './node-hashers';
 import { Random } from './random';
 
 /** A new one each time: a shared one would keep every crashed engine in memory. */
@@ -31,7 +31,6 @@ export class World {
   dateOffset = 0;
 
   private life = { over: true };
-  private readonly hashStates: ReturnType<typeof createHash>[] = [];
 
   constructor(
     seed: number,
@@ -127,13 +126,5 @@ export class World {
     void startEngine(ports, listener).then((engine) => life.over || (this.engine = engine));
   }
 
-  /** Node's hashes can be copied but not serialised, so a saved state is the number of a copy. */
-  private readonly createHasher: CreateHasher = async (algorithm, state) => {
-    const hash = state ? this.hashStates[new Uint32Array(state.buffer)[0]!]!.copy() : createHash(algorithm);
-    return {
-      update: (bytes) => void ((this.hashedBytes += bytes.length), hash.update(bytes)),
-      save: () => new Uint8Array(Uint32Array.of(this.hashStates.push(hash.copy()) - 1).buffer),
-      digest: () => hash.digest('hex'),
-    };
-  };
+  private readonly createHasher = nodeHashers((length) => (this.hashedBytes += length));
 }
