@@ -62,7 +62,11 @@ export class LookUps {
         if (status.problem?.kind !== 'page-instead' || status.problem.page !== 'folder') continue;
         keys ??= new Set(links.flatMap(({ url }) => (URL.canParse(url) ? keyOf(url) : [])));
         if (keys.delete(key))
-          commands.offerFromRow({ key }).catch((error: unknown) => emit({ kind: 'notice', notice: { kind: 'problem', problem: problemOf(error) } }));
+          commands
+            .offerFromRow({ key })
+            .catch((error: unknown) =>
+              emit({ kind: 'notice', notice: { kind: 'problem', problem: problemOf(error) } }),
+            );
       }
     });
   }

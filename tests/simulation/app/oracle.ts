@@ -126,7 +126,8 @@ export class Oracle {
       if (!download || !isFinished(holding)) continue;
       // A list that could not be read when it was added becomes a row, which may then fetch the list as a file.
       if (!this.host.files.includes(url)) {
-        if (this.disk.fileOf(download.key).includes(HOLDING_WORDS)) this.report(`a wrong file: ${row} holds the holding page`);
+        if (this.disk.fileOf(download.key).includes(HOLDING_WORDS))
+          this.report(`a wrong file: ${row} holds the holding page`);
         continue;
       }
       const { status, savedAs = [], proof, sha256 } = download;
@@ -153,7 +154,8 @@ export class Oracle {
   judgeResults(csv: string): void {
     const lines = new Set(csv.split(/\r?\n/).map((line) => line.split(',')[0]!.replaceAll('"', '')));
     for (const [row, links] of this.said.links)
-      for (const link of links) if (!lines.has(link)) this.report(`the results lack ${link}, of ${row}\n${csv}`);
+      for (const link of links)
+        if (!lines.has(link)) this.report(`the results lack ${link}, of ${row}\n${csv}`);
   }
 
   /** Invariant 4: whatever has not ended names its cause. */
