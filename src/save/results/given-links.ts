@@ -43,7 +43,10 @@ export function inGivenOrder<Row extends KnownRow>(
 ): Mention<Row>[] {
   const byId = new Map([
     ...rows.flatMap((row) => row.replacements.map((link) => [link, row] as const)),
-    ...rows.map((row) => [row.id, row] as const),
+    // Where a job and a download share a link, it stands for the job.
+    ...rows
+      .toSorted((a, b) => Number(b.isDownload) - Number(a.isDownload))
+      .map((row) => [row.id, row] as const),
   ]);
   const placed: (Mention<Row> & { at: number })[] = [];
   const mentioned = new Set<Row | undefined>();

@@ -12,6 +12,7 @@ import { isFinished } from '../../model/status';
 import type { RowFile } from '../../jobs/entries/entry';
 import { inGivenOrder, type KnownRow, type Mention } from './given-links';
 import type { Addition } from '../../model/addition';
+import { rowKey } from '../../model/row';
 
 const HEADER = ['link', 'saved path', 'size', 'state', 'proof', 'hash', 'cause', 'file'] as const;
 
@@ -82,9 +83,13 @@ function cellsOfUnused({ link = '', problem }: Mention<ResultRow>, causeOf: Caus
 function rowsOfFiles(files: readonly RowFile[], causeOf: CauseOf): ResultRow[] {
   const copies = savedCopies(files);
   const entries = files.map((file, index) => ({ ...file, line: lineOf(file, copies[index], causeOf) }));
-  return [...groupBy(entries, ({ group, download }) => group ?? download.key)].flatMap(([id, own]) =>
-    own.slice(0, 1).map(({ group, download: { addedAt, sources } }) => ({
-      id,
+  // A folder's link may be both a collection's id and the key of a row that still asks what to pick.
+  const rows = groupBy(entries, ({ group, download }) =>
+    group ? rowKey('group', group) : rowKey('download', download.key),
+  );
+  return [...rows.values()].flatMap((own) =>
+    own.slice(0, 1).map(({ group, download: { key, addedAt, sources } }) => ({
+      id: group ?? key,
       addedAt,
       isDownload: !group,
       replacements: group ? [] : sources.flatMap(({ url, replacement }) => (replacement ? keyOf(url) : [])),
