@@ -23,6 +23,12 @@ export type Doubt =
 
 export type Route = 'direct' | 'relay' | 'service';
 
+/** The page that a link was found on. It is only shown and named after, and grants nothing. */
+export interface SourcePage {
+  url: string;
+  title?: string;
+}
+
 /** A file to fetch, as a paste, an import or a handler describes it. */
 export interface FileSpec {
   url: string;
@@ -46,6 +52,7 @@ export interface FileSpec {
   suppliedBy?: string;
   /** The origin of the page that it was clicked on, which may have sent no referrer. It decides which cookies go. */
   clickedOn?: string;
+  page?: SourcePage;
 }
 
 /** One place that the bytes come from. Chunks name it by index, so sources are only ever appended. */
@@ -121,6 +128,7 @@ export interface Given {
   path?: string;
   folder?: string;
   copies?: string[];
+  page?: SourcePage;
   checksum?: Checksum;
   /** What an imported checksum file lists under its name. */
   importedChecksum?: Checksum;
@@ -191,6 +199,8 @@ export interface Progress extends Pick<FileSpec, 'formerSize'> {
   /** Once the bytes are freed, this describes the saved file. */
   stored: RangeSet;
   elapsedMs: number;
+  /** When its last transfer ended with the whole file. */
+  finishedAt?: number;
   hashing?: HashProgress;
 }
 

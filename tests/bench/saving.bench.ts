@@ -124,7 +124,7 @@ test('headline: 1 GiB with no cap, from the click to the file on disk', async ({
       let copy = '';
       const save = await secondsOf(async () => {
         const begun = app.page.waitForEvent('download');
-        await app.button('Use the browser’s downloads').click();
+        await app.row().press('Use the browser’s downloads');
         copy = await (await begun).path();
       });
       expect(await sha256OfFile(copy)).toBe(file.sha256);

@@ -49,10 +49,13 @@ test('axe finds nothing on the list or its dialogs, and the page breaks no rule 
   await app.add([server.url('lost.bin'), 'not a link']);
   await app.row('lost.bin').press('Replace link');
   await app.row(verified).save();
-  for (const name of [running, verified, 'speech-model']) await app.row(name).press('Details');
+  for (const name of [verified, 'speech-model']) await app.row(name).inDetails(() => expectAccessible(app));
+  await app.row(running).press('Details');
   await app.page.getByLabel('Select all').check();
   await expect(app.page.getByRole('img', { name: 'Speed' })).toBeVisible();
+  await app.button('More').click();
   await expectAccessible(app);
+  await app.page.keyboard.press('Escape');
 
   await app.row(running).press('Remove');
   await expectAccessible(app);
@@ -136,6 +139,8 @@ test('the main job works by keyboard alone, and its end is announced', async ({
   await keyboard.press('Space');
   await expect(app.page.locator('[aria-live]', { hasText: 'Complete: keys.bin' })).toBeAttached();
 
+  await tabTo('Details');
+  await keyboard.press('Enter');
   await tabTo('Remove');
   await keyboard.press('Enter');
   await expect(app.button('Cancel')).toBeFocused();

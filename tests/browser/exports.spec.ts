@@ -79,7 +79,7 @@ test('results have a line for each link that was given, also after a reload', as
   await expect(app.page.locator('[data-state=complete]')).toHaveCount(2);
   await app.page.reload();
   const exporting = app.page.waitForEvent('download');
-  await app.button('Export results').click();
+  await app.more('Export results');
   const lines = csvParse(readFileSync(await (await exporting).path(), 'utf8').slice(1));
   expect(lines.map(({ link }) => link)).toEqual(given);
   expect(lines.map(({ state }) => state)).toEqual([

@@ -92,11 +92,13 @@ for (const cors of [true, false]) {
     expect(secondHop(byHeader)['x-api-key']).toBe('secret-2');
     expect(secondHop(byLink).authorization).toBe(basic('ann:secret-3'));
     expect(JSON.stringify(cdn.requests)).not.toMatch(/secret|authorization/i);
-    for (const name of ['1.bin', '2.bin', '3.bin']) await app.row(name).press('Details');
-    const logs = app.page.getByRole('group', { name: 'Log' });
-    await expect(logs).toContainText([/206/, /206/, /206/]);
-    await expect(logs.first()).toContainText('X-Amz-Signature=***');
-    expect((await logs.allTextContents()).join()).not.toContain('secret');
+    for (const name of ['3.bin', '2.bin', '1.bin']) {
+      await app.row(name).press('Details');
+      const log = app.row(name).item.getByRole('group', { name: 'Log' });
+      await expect(log).toContainText('206');
+      await expect(log).not.toContainText('secret');
+    }
+    await expect(app.page.getByRole('group', { name: 'Log' })).toContainText('X-Amz-Signature=***');
   });
 }
 

@@ -29,7 +29,7 @@ test('every file is counted, and failures of one cause are retried together', as
   await expect(queue(app)).toContainText('9 files: 4 failed, 5 verified');
   const causes = app.page.getByRole('group', { name: 'Causes' });
   await expect(causes).toContainText(/^3 downloads failed\. The file was not found/);
-  await expect(app.rows.nth(7)).toContainText(/Needs you\s+8\s/);
+  await expect(app.rows.nth(2)).toContainText(/Needs you\s+8\s/);
 
   await app.page.getByLabel('Show').selectOption({ label: 'Failed (4)' });
   await expect(app.rows).toHaveCount(4);

@@ -28,7 +28,7 @@ test('the queue runs as many as are set, in an order that can be changed', async
   await app.row('d.bin').press('Move up');
   await expect(names(app)).toHaveText(['a.bin', 'd.bin', 'b.bin', 'c.bin']);
   await app.row('a.bin').press('Pause');
-  await untilStates(app, 'paused', 'running', 'queued', 'queued');
+  await untilStates(app, 'running', 'paused', 'queued', 'queued');
 
   await app.row('c.bin').press('Details');
   await app.row('c.bin').press('Start now');
@@ -104,15 +104,15 @@ test('pause all, resume all, retry all and clear saved', async ({ app, files, ng
   const done = await files.random('done.bin', KiB);
   await app.add([server.url(done), server.url('late.bin'), ...(await slow('slow.bin'))]);
   await app.row(done).save();
-  await untilStates(app, 'saved', 'blocked', 'running');
+  await untilStates(app, 'blocked', 'running', 'saved');
   await files.random('late.bin', KiB);
-  await app.button('Retry all').click();
-  await untilStates(app, 'saved', 'complete', 'running');
+  await app.more('Retry all');
+  await untilStates(app, 'running', 'complete', 'saved');
   await app.button('Pause all').click();
-  await untilStates(app, 'saved', 'complete', 'paused');
+  await untilStates(app, 'paused', 'complete', 'saved');
   await app.button('Resume all').click();
-  await app.button('Clear saved').click();
-  await untilStates(app, 'complete', 'running');
+  await app.more('Clear saved');
+  await untilStates(app, 'running', 'complete');
 });
 
 test('search, filter and selection act on what is shown', async ({ app, slow }) => {
@@ -139,6 +139,8 @@ test('search, filter and selection act on what is shown', async ({ app, slow }) 
 test('a long list draws only what is in sight, and reaches its end', async ({ app, nginx }) => {
   const server = await nginx({ server: 'location / { return 200 small; }' });
   await app.add(server.url('file-[001-300].txt'));
+  await expect(app.page.getByText('300 complete')).toBeVisible();
+  await app.page.getByLabel('Sort', { exact: true }).selectOption('Name');
   await expect(app.rows.first()).toHaveAttribute('aria-setsize', '300');
   await expect(app.rows.nth(1)).toHaveAttribute('aria-posinset', '2');
   expect(await app.rows.count()).toBeLessThan(50);
@@ -201,7 +203,7 @@ test.describe('without pickers', () => {
     await app.add([server.url(file), server.url(other)]);
     await untilStates(app, 'complete', 'complete');
     expect(await app.row(file).download()).toMatchObject({ name: file.name, sha256: file.sha256 });
-    await app.button('Clear saved').click();
+    await app.more('Clear saved');
     expect(await chunkBytes(app.page)).toBe(file.size + other.size);
     await app.page.getByRole('alertdialog').getByRole('button', { name: 'Remove' }).click();
     await expect(names(app)).toHaveText([other.name]);

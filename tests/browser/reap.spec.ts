@@ -32,7 +32,7 @@ const bodies = (server: Nginx) =>
     .requests()
     .flatMap(({ status, path }) => (status === 200 || status === 206 ? path : []))
     .sort();
-const keepExact = (app: App) => app.row().item.getByRole('checkbox', { name: 'Adjust links' }).uncheck();
+const keepExact = (app: App) => app.row().adjustLinks(false);
 
 async function section(app: App, title: string) {
   const { item } = app.row();
@@ -189,7 +189,7 @@ test('Start over on a file that a reap shares leaves the reap its copy', async (
         sha256: hashesIn(files.root)['big.bin'],
       })),
     );
-  const site = new Row(app.rows.filter({ hasText: 'Adjust links' }));
+  const site = new Row(app.rows.filter({ has: app.page.getByTitle('Folders and sites') }));
   await site.press('Save to folder');
   await site.until('saved');
   expect(await siteHashes(app)).toEqual(hashesIn(files.root));

@@ -58,8 +58,8 @@ test.describe('served by the keepbytes command', () => {
     const expected = { 'moved.bin': BYTES, 'page.html': page, 'source.tar.gz': packed, 'notes.txt': BYTES };
     await app.add(Object.keys(expected).map((name) => `${host.origin}/${name}`));
     await expect(app.rows).toHaveCount(4);
-    for (const [index, content] of Object.values(expected).entries())
-      expect(await new Row(app.rows.nth(index)).save()).toBe(sha256(content));
+    for (const [name, content] of Object.entries(expected))
+      expect(await app.row(name).save()).toBe(sha256(content));
     expect(await app.page.evaluate(() => ({ ...localStorage }))).toEqual({ kept: 'yes' });
     expect((await chromium.context.cookies()).map(({ name }) => name)).toEqual(['app', 'app']);
     expect(host.requests.filter(({ headers }) => headers.cookie?.includes('app='))).toEqual([]);

@@ -94,8 +94,9 @@ test('a double click presses one control once', async ({ app, nginx, underway })
   const server = await nginx();
   await app.add([server.url('a.bin'), server.url('b.bin')]);
   for (const name of ['a.bin', 'b.bin']) await app.row(name).until('blocked');
+  await app.row('a.bin').press('Details');
   await app.row('a.bin').button('Remove').dblclick(slowly);
-  await expect(app.rows.getByRole('heading')).toHaveText([underway.file.name, 'b.bin']);
+  await expect(app.rows.getByRole('heading')).toHaveText(['b.bin', underway.file.name]);
   await expect(app.page.getByText('Removed a.bin.')).toBeVisible();
   expect(await app.row(underway.file).state()).toBe('paused');
 });

@@ -4,7 +4,7 @@ import { copyOut, testedEntries } from './support/saved-files';
 import { test } from './support/shared-browser';
 
 async function saveAll(app: App, how: string) {
-  await app.button('Save all').click();
+  await app.more('Save all');
   await app.button(how).click();
 }
 
@@ -21,7 +21,7 @@ test('no save offers the name of an earlier only copy, and Save all takes what t
   await app.button('Show them').click();
   const show = app.page.getByLabel('Show');
   await expect(show.locator(':checked')).toHaveText('One cause (3)');
-  await expect(app.page.getByText('of the 3 rows shown')).toBeVisible();
+  await expect(app.page.getByText('Showing 3 of 5 rows: one cause')).toBeVisible();
   await show.selectOption('All');
   await expect(app.rows).toHaveCount(5);
   await saveAll(app, 'Save as ZIP');

@@ -11,7 +11,7 @@ import { test } from './support/shared-browser';
 test.use({ keepbytes: RELAY_TO_LOOPBACK });
 
 async function exported(app: App, button: string) {
-  const [download] = await Promise.all([app.page.waitForEvent('download'), app.button(button).click()]);
+  const [download] = await Promise.all([app.page.waitForEvent('download'), app.more(button)]);
   return download.path();
 }
 
@@ -27,7 +27,7 @@ test('a list is saved at once, and its results account for every file', async ({
   await app.row(wrong).until('blocked');
   await expect(app.button('Choose a folder for them')).toBeVisible();
 
-  await app.button('Save all').click();
+  await app.more('Save all');
   await app.button('Save to folder').click();
   await expect(app.page.getByText('Saved 3 files. Left out: 1 failed or unfinished file.')).toBeVisible();
   const saved = { 'a.bin': good[0]!.sha256, 'b (2).bin': good[1]!.sha256, '=sum.bin': good[2]!.sha256 };
@@ -63,7 +63,7 @@ test('a list is saved at once, and its results account for every file', async ({
     navigator.clipboard.writeText = async (text) => void (document.body.dataset.copied = text);
   });
   await app.row(wrong).item.getByRole('checkbox').check();
-  await app.button('Copy links').click();
+  await app.more('Copy links');
   await expect(app.page.locator('body')).toHaveAttribute('data-copied', server.url(wrong));
 
   await app.row(wrong).remove();

@@ -83,7 +83,7 @@ for (const commit of Object.values(RELEASES))
     expect(await app.row(paused).proof()).toBe('consistent');
     await app.row('my-set').press('Resume');
     await app.row('my-set').until('saved');
-    await app.row('site').item.getByRole('checkbox', { name: 'Adjust links for local browsing' }).uncheck();
+    await app.row('site').adjustLinks(false);
     await app.row('site').press('Save to folder');
     await app.row('site').until('saved');
     expect(Object.values(await app.folderHashes())).toEqual(

@@ -37,6 +37,7 @@ export function newDownload(file: FileSpec, place: Placement, key = keyOf(file.u
       path: file.path,
       folder: file.folder,
       copies: file.copies,
+      page: file.page,
       checksum: file.checksum,
       hasPieces: Boolean(file.pieces),
     },

@@ -42,6 +42,7 @@ export async function finalize(
   const complete = (proof: Proof): Changes => ({
     event: { type: 'complete' },
     proof,
+    finishedAt: context.clock.date(),
     suspect: [],
     verifiedUpTo: 0,
     seams: [],

@@ -2,7 +2,8 @@
 import { hostOf, keyOf } from '../../model/link';
 import type { Collection, ListedFile } from '../../model/jobs/listing';
 import { fileNameOf, safeName } from '../files/file-name';
-import { extensionOf, hasFileName, typeOfName } from '../files/file-types';
+import { CHECKSUMS, knownKindOf, PAGE_PARTS } from '../files/file-kinds';
+import { extensionOf, hasFileName } from '../files/file-types';
 import { sourceOf } from '../links/source';
 import { parseUrl } from '../links/url';
 
@@ -31,10 +32,6 @@ const HEADINGS = {
 };
 type Kind = keyof typeof HEADINGS;
 
-const DATA =
-  /^(appimage|arrow|bin|ckpt|exe|gguf|h5|jsonl|msi|nc|np[yz]|onnx|ova|parquet|pkg|pth?|qcow2|run|safetensors|sqlite|zim|meta4|metalink)$/;
-const CHECKSUMS = /\.(asc|sig|sign|md5|sha\d*)(sum)?$|^((md5|sha\d*)sums?|checksums?)(\.\w+)?$/i;
-const PAGE_PARTS = /^(css|m?js|map|wasm|eot|otf|ttf|woff2?|ico|webmanifest|rss|atom)$/;
 /** Scripts that hand out a file, and share links. */
 const HANDS_OUT =
   /\/(download|dl|get|getfile|attachment|uc)(\.\w+)?(\?.|\/[^?])|\/download$|\/file\/d\/|\/s\/\w+$|[?&](dl|download|attachment)=/i;
@@ -52,15 +49,17 @@ export function filesAmong(page: { url: string; title?: string }, links: readonl
     if (!kind) continue;
     const { url, headers } = sourceOf(link.url, link.headers);
     seen.add(url);
-    const path =
-      name ?? safeName(link.text?.replace(/\s+/g, ' ').slice(0, MAX_LABEL).trim() || fileNameOf(url));
+    const label = link.text?.replace(/\s+/g, ' ').slice(0, MAX_LABEL).trim();
+    const path = name ?? safeName(label || fileNameOf(url));
     const unlikely = link.embedded && (kind === 'images' || kind === 'others');
     byKind.get(kind)?.push({
       url,
       ...(link.download && path.includes('.') && { name }),
       headers,
       suppliedBy: page.url,
+      page: { url: keyOf(page.url), title: page.title },
       path,
+      ...(name && label && label !== name && { label }),
       heading: HEADINGS[kind],
       unlikely,
     });
@@ -100,12 +99,4 @@ function kindOf(
   return !embedded && (download !== undefined || saysSo || HANDS_OUT.test(pathname + search))
     ? 'downloads'
     : undefined;
-}
-
-function knownKindOf(name: string): Kind | undefined {
-  const extension = extensionOf(name);
-  if (CHECKSUMS.test(name)) return 'checksums';
-  if (PAGE_PARTS.test(extension)) return undefined;
-  if (extension === 'm3u8') return 'video';
-  return DATA.test(extension) ? 'data' : typeOfName(name);
 }

@@ -4,6 +4,8 @@ export interface ListedFile extends FileSpec {
   path: string;
   /** What the picker shows it under. Files with one heading stand together. */
   heading?: string;
+  /** The words of its link, where they are not its name. */
+  label?: string;
   /** The picker starts with it unticked. */
   unlikely?: boolean;
 }

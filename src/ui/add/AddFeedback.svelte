@@ -32,7 +32,7 @@
   }
 </script>
 
-{#if draft.notes.length > 0}<p class="callout calm" role="status">{draft.notes.join(' ')}</p>{/if}
+{#if draft.notes.length > 0}<p class="hint" role="status">{draft.notes.join(' ')}</p>{/if}
 {#if draft.problems.length > 0}<BadLines />{/if}
 {#each draft.questions as question (question)}
   {#await import('./ColumnQuestion.svelte') then { default: ColumnQuestion }}<ColumnQuestion
@@ -65,3 +65,10 @@
     </div>
   </div>
 {/if}
+
+<style>
+  .hint {
+    padding-inline: 0.6rem;
+    overflow-wrap: anywhere;
+  }
+</style>

@@ -48,6 +48,7 @@
     ></textarea>
     <button class="primary start"><ArrowDown />Download</button>
     <div class="more">
+      <span class="hint" role="status">{draft.busy > 0 ? 'Adding…' : ''}</span>
       <button type="button" class="quiet" aria-expanded={optionsShown} onclick={toggleOptions}>
         Options
       </button>
@@ -60,7 +61,6 @@
           onchange={(event) => importChosen(event.currentTarget)}
         />
       </label>
-      <span class="hint" role="status">{draft.busy > 0 ? 'Adding…' : ''}</span>
     </div>
   </div>
   {#if optionsShown}<AddOptions />{/if}
@@ -78,9 +78,9 @@
 
   textarea {
     field-sizing: content;
-    min-height: 3rem;
+    min-height: 2.75rem;
     max-height: 14rem;
-    padding: 0.7rem 1rem;
+    padding: 0.55rem 1rem;
     border-radius: 12px;
     font-size: 1rem;
     resize: none;
@@ -93,31 +93,35 @@
   }
 
   .start {
-    min-height: 3rem;
+    min-height: 2.75rem;
     padding: 0 1.25rem;
     border-radius: 12px;
     font-size: 0.9375rem;
   }
 
+  /* On the line of the tabs above. */
   .more {
+    position: absolute;
+    inset: 0 0 auto auto;
     display: flex;
     align-items: center;
-    gap: 0.25rem;
+  }
+
+  form {
+    gap: 0.4rem;
   }
 
   @media (width < 30rem) {
-    textarea {
-      grid-column: 1 / -1;
-    }
-
     .start {
-      grid-area: 2 / 2;
-      min-height: 2.75rem;
+      padding: 0 0.85rem;
+
+      & :global(svg) {
+        display: none;
+      }
     }
 
-    .more {
-      grid-area: 2 / 1;
-      align-self: center;
+    textarea {
+      padding-inline: 0.75rem;
     }
   }
 </style>

@@ -5,6 +5,7 @@
   import { SvelteSet } from 'svelte/reactivity';
   import { VList } from 'virtua/svelte';
   import type { ListedFile } from '../../model/jobs/listing';
+  import { differencesOf } from '../state/namesakes';
   import { toggle } from '../state/view.svelte';
   import { formatSize } from '../../text/units';
   import { treeOf, unfolded, type TreeRow } from './file-tree';
@@ -19,31 +20,42 @@
   }
 
   const { files, ticked, ontick }: Props = $props();
+  const id = $props.id();
   const folded = new SvelteSet<string>();
   const tree = $derived(treeOf(files));
   const rows = $derived(unfolded(tree, folded));
 
+  const differences = $derived(
+    differencesOf(files.map(({ url, path }) => ({ key: url, id: url, name: path }))),
+  );
+
+  /** A link's own words, and what tells it from others of its name. */
+  const aboutOf = ({ label, url }: ListedFile): string =>
+    [label, differences.get(url)].filter(Boolean).join(' · ');
   const filesIn = ({ start, end }: TreeRow): ListedFile[] => files.slice(start, end);
 </script>
 
-<div class="tree" role="group" aria-label="Files" style:height="min({rows.length * ROW_PX + 2}px, 38dvh)">
+<div class="tree" role="group" aria-label="Files" style:height="min({rows.length * ROW_PX + 2}px, 46dvh)">
   <VList data={rows} itemSize={ROW_PX} getKey={({ start, depth }) => `${start} ${depth}`}>
     {#snippet children(row)}
       {const left = $derived(filesIn(row).filter((file) => !ticked?.has(file)).length)}
+      {const about = $derived(row.isFolder ? '' : aboutOf(files[row.start]!))}
       <div
         class="row"
         style:height="{ROW_PX}px"
         style:padding-inline-start="{0.75 + Math.min(row.depth, 8) * 1.25}rem"
       >
-        <label class="choice" title={row.path}>
+        <label class="choice" title={about || row.path}>
           {#if ontick}<input
               type="checkbox"
               aria-label={row.path}
+              aria-describedby={about ? `${id}-${row.start}` : undefined}
               checked={left === 0}
               indeterminate={left > 0 && left < row.end - row.start}
               onchange={({ currentTarget }) => ontick(filesIn(row), currentTarget.checked)}
             />{/if}
           <bdi class={{ folder: row.isFolder }}>{row.name}</bdi>
+          {#if about}<bdi class="about" id="{id}-{row.start}">{about}</bdi>{/if}
         </label>
         {#if row.isFolder}
           <button
@@ -84,6 +96,11 @@
     overflow: hidden;
     text-overflow: ellipsis;
     white-space: nowrap;
+  }
+
+  .about {
+    flex-shrink: 2;
+    color: var(--muted);
   }
 
   .folder {

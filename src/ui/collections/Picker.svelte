@@ -72,7 +72,7 @@
         {/if}
         {#if picked.length > 0 && !collection.loose}<DiskNote {collection} files={picked} />{/if}
         {#if refusal}<div role="alert"><ProblemNote problem={refusal} /></div>{/if}
-        <div class="buttons">
+        <div class="buttons pinned">
           <button class="primary" disabled={starting || picked.length === 0} onclick={() => start(picked)}>
             Download {counted(picked.length, 'file')}
           </button>

@@ -9,7 +9,7 @@
   import SpeedField from '../settings/SpeedField.svelte';
   import { rowOfDownload } from '../state/row';
   import type { Step } from '../words/problems';
-  import { formatMoment } from '../../text/units';
+  import { formatDuration, formatMoment } from '../../text/units';
   import CopyButton from './CopyButton.svelte';
   import Log from './Log.svelte';
   import ProofFacts from './ProofFacts.svelte';
@@ -25,7 +25,7 @@
   }
 
   const { download, live, offered }: Props = $props();
-  const { key, sources, sha256, addedAt } = $derived(download);
+  const { key, sources, sha256, addedAt, finishedAt, elapsedMs } = $derived(download);
   const { state } = $derived(download.status);
   const { speedLimit } = $derived(download.given);
   const freed = $derived(isFreed(download));
@@ -47,6 +47,10 @@
     <dd><Sources {sources} {live} /></dd>
     <dt>Added</dt>
     <dd>{formatMoment(addedAt)}</dd>
+    {#if finished && finishedAt}
+      <dt>Finished</dt>
+      <dd>{formatMoment(finishedAt)}, and took {formatDuration(elapsedMs)}</dd>
+    {/if}
     <dt>Proof</dt>
     <dd><ProofFacts {download} /></dd>
     {#if sha256 || (finished && !freed)}

@@ -12,19 +12,29 @@
 
   const LONG_WAIT_MS = 60_000;
 
-  const { download, problem }: { download: Download; problem: Problem } = $props();
+  /** A `brief` one has its first step only. */
+  const { download, problem, brief }: { download: Download; problem: Problem; brief?: boolean } = $props();
   const { steps = [], final } = $derived(explain(problem));
   const { key } = $derived(download);
   const { state, retryAt } = $derived(download.status);
+  const canTryNow = $derived(state === 'waiting' && !final);
+  // What becomes of a web page is a choice, with no likelier answer.
+  const shown = $derived(brief && !steps.includes('save-page') ? steps.slice(0, canTryNow ? 0 : 1) : steps);
   const repaired = $derived(failedRepairWords([download]));
 </script>
 
-<ProblemNote {problem} offered={steps} retry={() => retryAlike(download)} calm={state !== 'blocked'}>
+<ProblemNote
+  {problem}
+  brief={brief && (canTryNow || steps.length > 0)}
+  offered={steps}
+  retry={() => retryAlike(download)}
+  calm={state !== 'blocked'}
+>
   {#if repaired}<p role="status">{repaired}</p>{/if}
-  {#if state === 'waiting' && !final}
+  {#if canTryNow}
     <button onclick={() => send('resume', { targets: { keys: [key] } })}>Try now</button>
   {/if}
-  {#each steps as step (step)}
+  {#each shown as step (step)}
     <button onclick={() => STEPS[step].run(download)}>{STEPS[step].label}</button>
   {/each}
   {#if retryAt && retryAt - Date.now() > LONG_WAIT_MS}

@@ -9,7 +9,6 @@
   import OtherWayToSave from '../saving/OtherWayToSave.svelte';
   import { isUnreadPlaylist } from '../../model/jobs/video';
   import { saveDownload } from '../saving/save';
-  import SavedNote from '../saving/SavedNote.svelte';
   import { saves } from '../saving/saves.svelte';
   import { library } from '../state/library.svelte';
   import { rowOfDownload } from '../state/row';
@@ -17,10 +16,11 @@
   import { outlookOf, startWords } from '../words/outlook';
   import { causeOf } from '../../text/causes';
   import { explain, type Step } from '../words/problems';
-  import { progressWords } from '../words/status';
-  import { formatDuration, formatSize } from '../../text/units';
+  import { placeWords, progressWords } from '../words/status';
+  import { formatDuration } from '../../text/units';
   import ByteMap from './ByteMap.svelte';
   import DownloadProblem from './DownloadProblem.svelte';
+  import { startOver } from './discard';
   import { failures } from './failures.svelte';
   import LastChecks from './LastChecks.svelte';
   import MirrorLogin from './MirrorLogin.svelte';
@@ -45,14 +45,18 @@
       (isPageName(name) || (download.version?.type === 'text/html' && download.given.lenient)),
   );
 
+  const detailed = $derived(view.detailed === row.key);
+  const copy = $derived(state === 'saved' ? download.savedAs?.find(({ group }) => !group) : undefined);
+  const canSave = $derived(isSavable(download) && !autoSaving);
+
   const explanation = $derived(problem && explain(problem));
-  const offered: Step[] = $derived(explanation?.steps ?? (state === 'paused' ? ['replace-link'] : []));
+  const offered: Step[] = $derived(explanation?.steps ?? []);
   const outlook = $derived(finished || problem ? '' : outlookOf(download, library.settings).join(' '));
 
   const words = $derived.by(() => {
     const bytes = Math.min(storedBytes(download), total ?? Infinity);
     const elapsed = elapsedMs && (bytes || state === 'running') ? [formatDuration(elapsedMs)] : [];
-    if (finished) return [formatSize(bytes), ...elapsed.map((time) => `took ${time}`)];
+    if (finished) return [];
     if (state === 'verifying' && download.suspect.length)
       return progressWords(bytes - sizeOf(download.suspect), total, live?.speed);
     const start = problem?.kind === 'outside-hours' ? startWords(library.settings.hours) : [];
@@ -69,6 +73,9 @@
   {proof}
   {words}
   {autoSaving}
+  size={storedBytes(download)}
+  place={copy && placeWords(copy, name)}
+  page={download.given.page}
   resumable={state === 'paused' || (state === 'blocked' && !explanation?.final)}
 >
   {#snippet map()}
@@ -81,14 +88,16 @@
     />
   {/snippet}
   {#snippet buttons()}
-    {#if isSavable(download) && !autoSaving && !offered.includes('save-anyway')}
+    {#if canSave && state !== 'saved' && !offered.includes('save-anyway')}
       <button class={{ tinted: state === 'complete' }} onclick={() => saveDownload(download)}>Save</button>
-    {:else if state === 'paused'}
-      <button class="quiet" onclick={() => STEPS['replace-link'].run(download)}>Replace link</button>
     {/if}
+  {/snippet}
+  {#snippet more()}
+    {#if canSave && state === 'saved'}<button onclick={() => saveDownload(download)}>Save</button>{/if}
     {#if isPage && (finished || problem?.kind === 'checksum-mismatch')}
       <button onclick={() => STEPS['pick-files'].run(download)}>Pick files</button>
     {/if}
+    {#if state === 'saved'}<button onclick={() => startOver([download])}>Download again</button>{/if}
   {/snippet}
   {#snippet notes()}
     {#if problem?.kind === 'video-choice'}
@@ -97,15 +106,15 @@
       {/await}
     {:else if isUnreadPlaylist(download)}
       <p class="hint">Reading the video’s playlists…</p>
-    {:else if problem && failures.foldedCause(key) && !view.detailed.has(row.key)}
+    {:else if problem && failures.foldedCause(key) && !detailed}
       <p class="hint brief">
         {causeOf(problem)}
-        {#each offered as step (step)}
+        {#each offered.slice(0, 1) as step (step)}
           <button class="link" onclick={() => STEPS[step].run(download)}>{STEPS[step].label}</button>
         {/each}
       </p>
     {:else if problem}
-      <DownloadProblem {download} {problem} />
+      <DownloadProblem {download} {problem} brief={!detailed} />
     {/if}
     <LastChecks {download} />
     <MirrorLogin {download} />
@@ -113,13 +122,12 @@
     {#if view.replacing === key}<ReplaceLink {key} />{/if}
     {#if outlook}<p class="hint">{outlook}</p>{/if}
     {#if !finished && !problem}<TabsClosed {download} />{/if}
-    {#if state === 'saved'}<SavedNote {download} />{/if}
+  {/snippet}
+  {#snippet details()}
     {#if state === 'complete' && !saves.progress.has(row.key)}<OtherWayToSave {download} />{/if}
     {#if state === 'saved' && !isFreed(download)}
       <p class="hint">The stored copy stays until you remove it. Check the saved file first.</p>
     {/if}
-  {/snippet}
-  {#snippet details()}
     {#await import('../details/DownloadDetails.svelte') then { default: DownloadDetails }}
       <DownloadDetails {download} {live} {offered} />
     {/await}

@@ -15,7 +15,7 @@
 
   /** The steps that need no answer for each download. */
   const FOR_MANY: Step[] = ['repair', 'compare', 'start-over'];
-  const FIRST_SHOWN = 3;
+  const FIRST_SHOWN = 2;
 
   let all = $state(false);
   const folds = $derived(all ? failures.folds : failures.folds.slice(0, FIRST_SHOWN));
@@ -79,7 +79,7 @@
   .folds {
     display: grid;
     gap: 0.5rem;
-    padding: 0 1rem 0.65rem;
+    padding: 0.25rem var(--inset) 0;
   }
 
   .link {

@@ -4,7 +4,6 @@
   import { isFinished } from '../../model/status';
   import { host } from '../client/host';
   import { folders } from '../saving/folders.svelte';
-  import { saveJob } from '../saving/save';
   import { proofOfGroup } from '../state/counts';
   import { library } from '../state/library.svelte';
   import { expectedSizeOf } from '../state/progress';
@@ -12,7 +11,8 @@
   import { view } from '../state/view.svelte';
   import { startWords } from '../words/outlook';
   import { progressWords } from '../words/status';
-  import { counted, formatCount, formatSize } from '../../text/units';
+  import { counted, formatCount } from '../../text/units';
+  import GroupSaves from '../saving/GroupSaves.svelte';
   import GroupMap from './GroupMap.svelte';
   import RowFrame from './RowFrame.svelte';
 
@@ -25,6 +25,7 @@
   const blocking = $derived(folders.state.inTheWay.has(group.id));
   /** Its last step is to tidy the folder and compare it with the list. */
   let unsettled = $state(false);
+  let place = $state<string>();
   const autoSaving = $derived(
     row.state === 'saved'
       ? folder?.granted && unsettled
@@ -36,10 +37,16 @@
     if (row.state !== 'saved') unsettled = true;
   });
 
+  const offersSaving = $derived(!host.savesItself || blocked > 0);
+  // A folder that is chosen early takes each file as it finishes.
+  const savingIsNext = $derived(
+    row.state === 'complete' || (row.state !== 'saved' && folders.state.canPickFolder && !folder),
+  );
+
   const words = $derived([
     ...(row.state === 'waiting' ? startWords(library.settings.hours) : []),
     ...(isFinished(row.state)
-      ? [counted(files, 'file'), formatSize(stored)]
+      ? [counted(files, 'file')]
       : [
           `${formatCount(complete + saved)} of ${counted(files, 'file')}`,
           ...progressWords(stored, expectedSizeOf(group) || undefined, library.speedOfGroup(group.id)),
@@ -48,32 +55,43 @@
   ]);
 </script>
 
-<RowFrame {row} {proof} {words} {autoSaving} resumable={row.state === 'paused' || row.state === 'blocked'}>
+<RowFrame
+  size={stored}
+  place={row.state === 'saved' ? place : undefined}
+  {row}
+  {proof}
+  {words}
+  {autoSaving}
+  resumable={row.state === 'paused' || row.state === 'blocked'}
+>
   {#snippet map()}<GroupMap {group} />{/snippet}
   {#snippet buttons()}
-    {#if !host.savesItself || blocked > 0}
-      {#if folders.state.canPickFolder}
-        <button class={{ tinted: row.state === 'complete' }} onclick={() => saveJob(group, { to: 'folder' })}>
-          Save to folder
-        </button>
-      {/if}
-      <button onclick={() => saveJob(group, { to: 'zip' })}>Save as ZIP</button>
-    {/if}
+    {#if offersSaving}<GroupSaves {group} isNext={savingIsNext} />{/if}
+  {/snippet}
+  {#snippet more()}
+    {#if offersSaving}<GroupSaves {group} isNext={savingIsNext} inDetails />{/if}
   {/snippet}
   {#snippet notes()}
-    {#if (blocked > 0 || row.state === 'waiting') && !view.detailed.has(row.key)}
+    {#if (blocked > 0 || row.state === 'waiting') && view.detailed !== row.key}
       <div class={['callout', { calm: !blocked }]}>
         <div class="buttons">
           {counted(blocked || waiting, 'file')} cannot go on {blocked ? 'without you' : 'just now'}.
-          <button onclick={() => view.detailed.add(row.key)}>Show why</button>
+          <button onclick={() => (view.detailed = row.key)}>Show why</button>
         </div>
       </div>
     {/if}
     {#if row.state === 'saved' || blocking}
       {#await import('../saving/GroupFolderNote.svelte') then { default: GroupFolderNote }}
-        <GroupFolderNote {group} saved={row.state === 'saved'} onsettled={() => (unsettled = false)} />
+        <GroupFolderNote
+          {group}
+          saved={row.state === 'saved'}
+          onplace={(words) => (place = words)}
+          onsettled={() => (unsettled = false)}
+        />
       {/await}
     {/if}
+  {/snippet}
+  {#snippet details()}
     {#if folder && row.state !== 'saved'}
       <p class="hint">
         Each file goes to “{folder.name}” as it finishes.
@@ -85,8 +103,6 @@
           </button>{/if}
       </p>
     {/if}
-  {/snippet}
-  {#snippet details()}
     {#await import('../details/GroupDetails.svelte') then { default: GroupDetails }}
       <GroupDetails {group} />
     {/await}

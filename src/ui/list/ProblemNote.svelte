@@ -5,12 +5,14 @@
   import OnComputer from '../hosts/OnComputer.svelte';
   import Remedy from '../hosts/Remedy.svelte';
   import { appStepsFor } from '../shell/app-steps';
-  import { textFor } from '../words/offered';
+  import { sentencesOf, textFor } from '../words/offered';
   import { explain, type Step } from '../words/problems';
 
   interface Props {
     problem: Problem;
     calm?: boolean;
+    /** Shows only the cause, since a button says what to do. Advice that leads to a form or a command stays. */
+    brief?: boolean;
     /** In place of the problem's own, for a row that lacks the buttons which that names. */
     text?: string;
     /** With this, a problem that has a form shows it. */
@@ -20,8 +22,10 @@
     children?: Snippet;
   }
 
-  const { problem, calm, text: ownText, retry, offered = [], children }: Props = $props();
-  const { lead, text, code, onComputer } = $derived(explain(problem));
+  const { problem, calm, brief, text: ownText, retry, offered = [], children }: Props = $props();
+  const { lead, text, code, onComputer, form } = $derived(explain(problem));
+  const [cause, ...advice] = $derived(sentencesOf(ownText ?? (children ? textFor(text, offered) : text)));
+  const isShort = $derived(brief && !code && !form);
 </script>
 
 {#snippet remedy()}
@@ -29,9 +33,9 @@
   {#if retry}<Remedy {problem} {retry} />{/if}
 {/snippet}
 
-<div class={['callout', { calm }]}>
+<div class={['callout', { calm, short: isShort }]}>
   {#if lead}<p>{lead}</p>{/if}
-  <p>{ownText ?? (children ? textFor(text, offered) : text)}</p>
+  <p>{cause} <span hidden={isShort}>{advice.join(' ')}</span></p>
   {#if !onComputer}{@render remedy()}{/if}
   <div class="buttons">
     {#if children}
@@ -46,6 +50,17 @@
 </div>
 
 <style>
+  .short {
+    display: flex;
+    flex-wrap: wrap;
+    align-items: center;
+    padding: 0.35rem 0.35rem 0.35rem 0.85rem;
+
+    & > p {
+      flex: 1 1 12rem;
+    }
+  }
+
   code {
     white-space: pre-wrap;
   }

@@ -1,86 +1,66 @@
 <!-- @component The list of downloads, with its summary, filter and buttons for many at once. -->
 <script lang="ts">
-  import { keepFocus } from '../shell/keep-focus';
   import { library } from '../state/library.svelte';
-  import { summary } from '../state/summary.svelte';
-  import { view } from '../state/view.svelte';
+  import { counted, formatCount } from '../../text/units';
   import { failures } from './failures.svelte';
   import { filter } from './filter.svelte';
-  import ListRow from './ListRow.svelte';
-  import type LongListComponent from './LongList.svelte';
-  import QueueNote from './QueueNote.svelte';
+  import Rows from './Rows.svelte';
+  import { startOfDay } from './sections';
   import SummaryLine from './SummaryLine.svelte';
   import Toolbar from './Toolbar.svelte';
 
-  /** Up to here every row is in the page, where the browser's own search and a screen reader find it. */
-  const PLAIN_ROWS = 120;
+  const MINUTE_MS = 60_000;
 
-  const rows = $derived(filter.rows);
-  const long = $derived(rows.length > PLAIN_ROWS);
-  let list: HTMLElement | undefined = $state();
-  let longList: LongListComponent | undefined = $state();
+  const narrowedBy = $derived(
+    [filter.show !== 'All' && filter.show, filter.cause && 'one cause', filter.search && `“${filter.search}”`]
+      .filter(Boolean)
+      .join(', '),
+  );
 
   $effect(() => {
     if (!failures.folds.some(({ cause }) => cause === filter.cause)) filter.cause = undefined;
   });
 
   $effect(() => {
-    if (!view.sought) return;
-    const index = rows.findIndex(({ key }) => key === view.sought);
-    if (index < 0 && filter.active) return filter.clear();
-    view.sought = undefined;
-    if (index >= 0 && long) longList?.scrollTo(index);
-    else list?.children[index]?.scrollIntoView({ block: 'nearest' });
+    const timer = setInterval(() => (filter.today = startOfDay(Date.now())), MINUTE_MS);
+    return () => clearInterval(timer);
   });
 </script>
 
-<section
-  id="queue"
-  class={{ card: library.rows.length > 0 }}
-  aria-labelledby="queue-title"
-  tabindex="-1"
-  {@attach keepFocus}
->
+<section id="queue" class={{ card: library.rows.length > 0 }} aria-labelledby="queue-title" tabindex="-1">
   <h2 id="queue-title" class="visually-hidden">Queue</h2>
-  {#if library.rows.length > 0}<SummaryLine /><QueueNote />{/if}
+  {#if library.rows.length > 0}<SummaryLine />{/if}
+  {#if library.rows.length > 1 || library.groups.size > 0 || filter.active}<Toolbar />{/if}
+  {#if filter.active}
+    <div class="narrowed">
+      <p role="status">
+        {filter.rows.length > 0
+          ? `Showing ${formatCount(filter.rows.length)} of ${counted(library.rows.length, 'row')}`
+          : 'Nothing matches'}: {narrowedBy}
+      </p>
+      <button class="tinted" onclick={() => filter.clear()}>Show all</button>
+    </div>
+  {/if}
   {#if failures.folds.length > 0}
     {#await import('./FailureFolds.svelte') then { default: FailureFolds }}<FailureFolds />{/await}
   {/if}
-  {#if library.rows.length > 1 || filter.active}<Toolbar />{/if}
-  {#if summary.counts.files > 1}
-    {#await import('../saving/ManyRows.svelte') then { default: ManyRows }}<ManyRows />{/await}
-  {/if}
-  <div role="list" aria-label="Downloads" aria-busy={!library.loaded} bind:this={list}>
-    {#if long}
-      {#await import('./LongList.svelte') then { default: LongList }}
-        <LongList {rows} bind:this={longList} />
-      {/await}
-    {:else}
-      {#each rows as row (row.key)}
-        <ListRow {row} />
-      {/each}
-    {/if}
-  </div>
-  {#if filter.active && rows.length === 0}
-    <p class="nothing">Nothing matches. <button onclick={() => filter.clear()}>Show all</button></p>
-  {/if}
+  <Rows />
 </section>
 
 <style>
   section {
     min-height: 1px;
-    overflow: clip;
     outline: none;
   }
 
-  .nothing {
-    padding: 1.5rem;
-    border-top: 1px solid var(--line);
-    color: var(--muted);
-    text-align: center;
-  }
-
-  .nothing button {
-    margin-left: 0.5rem;
+  .narrowed {
+    display: flex;
+    align-items: center;
+    justify-content: space-between;
+    gap: 0.5rem;
+    padding: 0 0.5rem 0 var(--inset);
+    background: var(--accent-soft);
+    font-size: 0.875rem;
+    overflow-wrap: anywhere;
   }
 </style>

@@ -26,14 +26,8 @@
 </script>
 
 {#if long && (host.needsTab || needsRoom)}
-  <p class="hint">
+  <p>
     {#if host.needsTab}Downloads pause soon after the last tab closes, until you return.{/if}
     {#if needsRoom}Saving needs room for a second copy ({formatSize(total)}).{/if}
   </p>
 {/if}
-
-<style>
-  p {
-    padding: 0 1rem 0.65rem;
-  }
-</style>

@@ -1,163 +1,160 @@
-<!-- @component What a download's row and a group's row share: the name, the status line and the common buttons. -->
+<!-- @component What every row shares: its name, how it stands, one next step, and Details with all the rest. -->
 <script lang="ts">
-  import ChevronDown from '@lucide/svelte/icons/chevron-down';
+  import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import Pause from '@lucide/svelte/icons/pause';
   import Play from '@lucide/svelte/icons/play';
-  import Trash from '@lucide/svelte/icons/trash';
   import type { Snippet } from 'svelte';
-  import type { Proof } from '../../model/download';
+  import type { Proof, SourcePage } from '../../model/download';
   import { isFinished, WORKING_STATES } from '../../model/status';
-  import { send } from '../client/send';
   import { closing } from '../saving/closing.svelte';
   import ClosingNote from '../saving/ClosingNote.svelte';
   import { saves } from '../saving/saves.svelte';
   import { library } from '../state/library.svelte';
-  import { targetsOf, type Row } from '../state/row';
-  import { toggle, view } from '../state/view.svelte';
-  import { PROOFS, STATE_LABELS } from '../words/status';
+  import type { Row } from '../state/row';
+  import { view } from '../state/view.svelte';
   import { formatPercent } from '../../text/units';
-  import { removeRows } from './discard';
+  import DetailsPanel from './DetailsPanel.svelte';
   import { filter } from './filter.svelte';
+  import { pauseOrResume, toggleDetails } from './keys';
+  import RowIcon from './RowIcon.svelte';
   import RowName from './RowName.svelte';
+  import RowStatus from './RowStatus.svelte';
 
   interface Props {
     row: Row;
     proof?: Proof;
     /** Follow the state on the status line. */
     words: string[];
+    /** The bytes stored, which a finished row shows in place of its bar. */
+    size: number;
+    /** Where it went, once it is saved. */
+    place?: string;
+    page?: SourcePage;
     resumable: boolean;
     /** Its files are being saved one by one, with no progress of their own. */
     autoSaving?: boolean;
     map: Snippet;
-    /** Buttons that save. */
+    /** In the row: the next step, where that is not Pause or Resume. */
     buttons: Snippet;
+    /** In the row: only what the user must see. */
     notes: Snippet;
+    /** At the top of Details: every other button. */
+    more?: Snippet;
     details: Snippet;
   }
 
-  const { row, proof, words, resumable, autoSaving, map, buttons, notes, details }: Props = $props();
+  const {
+    row,
+    proof,
+    words,
+    size,
+    place,
+    page,
+    resumable,
+    autoSaving,
+    map,
+    buttons,
+    notes,
+    more,
+    details,
+  }: Props = $props();
   const id = $props.id();
   const saving = $derived(saves.progress.get(row.key));
   const closesAt = $derived(closing.endsAt.get(row.key));
   const state = $derived(saving || autoSaving ? 'saving' : row.state);
   const working = $derived(WORKING_STATES.includes(row.state));
-  const detailed = $derived(view.detailed.has(row.key));
-  const shownProof = $derived(isFinished(row.state) ? proof : undefined);
+  const finished = $derived(isFinished(row.state));
+  const detailed = $derived(view.detailed === row.key);
+
+  function openOnClick({ target }: MouseEvent): void {
+    const isPlain = target instanceof Element && !target.closest('button, a, label, input');
+    if (isPlain && getSelection()?.isCollapsed) toggleDetails(row);
+  }
 </script>
 
 <div
   role="listitem"
   tabindex="-1"
-  class={['row', { selected: view.selected.has(row.key) }]}
+  class={['row', { finished, marked: detailed || view.selected.has(row.key) }]}
   aria-posinset={filter.positions.get(row.key)}
   aria-setsize={filter.rows.length}
   data-state={state}
-  data-proof={shownProof}
+  data-proof={finished ? proof : undefined}
 >
-  <div class="head">
-    {#if library.rows.length > 1}
-      <input
-        type="checkbox"
-        aria-label="Select"
-        aria-describedby={id}
-        checked={view.selected.has(row.key)}
-        onchange={() => toggle(view.selected, row.key)}
-      />
-    {/if}
-    <RowName {id} name={row.name} />
-  </div>
-  <div class="offers">
-    {#if saving}
-      <button aria-describedby={id} disabled={closesAt !== undefined} onclick={() => saves.cancel(row.key)}>
-        Cancel
-      </button>
-    {:else}
-      {@render buttons()}
-    {/if}
-  </div>
-  <div class="actions">
-    {#if working || resumable}
-      <!-- One button for both, so that the keyboard's focus stays on it. -->
-      <button
-        class={working ? 'quiet icon' : 'tinted icon'}
-        aria-label={working ? 'Pause' : 'Resume'}
-        title={working ? 'Pause' : 'Resume'}
-        aria-describedby={id}
-        onclick={() => send(working ? 'pause' : 'resume', { targets: targetsOf([row]) })}
-      >
-        {#if working}<Pause />{:else}<Play />{/if}
-      </button>
-    {/if}
-    <button
-      class="quiet icon"
-      aria-label="Remove"
-      title="Remove"
-      aria-describedby={id}
-      onclick={() => removeRows([row])}
-    >
-      <Trash />
-    </button>
-    <button
-      class="quiet icon expand"
-      aria-label="Details"
-      title="Details"
-      aria-describedby={id}
-      aria-expanded={detailed}
-      onclick={() => toggle(view.detailed, row.key)}
-    >
-      <ChevronDown />
-    </button>
-  </div>
-  <div class="body">
-    {@render map()}
-    <p class="status">
-      <strong>{STATE_LABELS[state]}</strong>
-      {#if library.differences.has(row.key)}<span class="origin">
-          {`${library.differences.get(row.key)} `}
-        </span>{/if}
-      {#each saving ? [formatPercent(saving.done, saving.total)] : words as word, index (index)}
-        <span>{`${word} `}</span>
-      {/each}
-      {#if shownProof && !saving}
-        <span class={shownProof} title={PROOFS[shownProof].text}>{PROOFS[shownProof].label}</span>
+  <!-- The Details button and Enter do the same for the keyboard. -->
+  <div class="line" role="presentation" onclick={openOnClick}>
+    <RowIcon {row} describedBy={id} />
+    <div class="name"><RowName {id} name={row.name} /></div>
+    <RowStatus
+      {row}
+      {state}
+      {size}
+      {place}
+      {page}
+      proof={finished && !saving ? proof : undefined}
+      words={[
+        library.differences.get(row.key) ?? [],
+        saving ? formatPercent(saving.done, saving.total) : words,
+      ].flat()}
+    />
+    {#if !finished}<div class="map">{@render map()}</div>{/if}
+    <div class="actions">
+      {#if saving}
+        <button aria-describedby={id} disabled={closesAt !== undefined} onclick={() => saves.cancel(row.key)}>
+          Cancel
+        </button>
+      {:else}
+        {@render buttons()}
       {/if}
-    </p>
+      {#if working || resumable}
+        <!-- One button for both, so that the keyboard's focus stays on it. -->
+        <button
+          class={working || row.state === 'blocked' ? 'quiet icon' : 'tinted icon'}
+          aria-label={working ? 'Pause' : 'Resume'}
+          title={working ? 'Pause' : 'Resume'}
+          aria-describedby={id}
+          onclick={() => pauseOrResume(row)}
+        >
+          {#if working}<Pause />{:else}<Play />{/if}
+        </button>
+      {/if}
+      <button
+        class="quiet icon"
+        aria-label="Details"
+        title="Details"
+        aria-describedby={id}
+        aria-expanded={detailed}
+        onclick={() => toggleDetails(row)}
+      >
+        <ChevronRight />
+      </button>
+    </div>
+  </div>
+  <div class="notes">
+    {#if finished && saving}{@render map()}{/if}
     {#if closesAt !== undefined}<ClosingNote endsAt={closesAt} />{/if}
     {@render notes()}
-    {#if detailed}{@render details()}{/if}
   </div>
+  {#if detailed}<DetailsPanel {row} {place} {page} {more}>{@render details()}</DetailsPanel>{/if}
 </div>
 
 <style>
   .row {
     --tone: var(--accent);
     --label: var(--tone);
-    display: grid;
-    grid-template-columns: minmax(0, 1fr) auto auto;
-    align-items: center;
-    gap: 0.45rem 0.35rem;
-    padding: 0.65rem 1rem 0.8rem;
     border-top: 1px solid var(--line);
     outline-offset: -2px;
+    scroll-margin-block: 2.5rem;
   }
 
-  .selected {
+  .marked {
     background: color-mix(in srgb, var(--accent-soft) 55%, transparent);
   }
 
   [data-state='queued'],
-  [data-state='paused'] {
-    --tone: color-mix(in srgb, var(--muted) 70%, var(--card));
-    --label: var(--muted);
-  }
-
-  [data-state='complete'] {
-    --tone: color-mix(in srgb, var(--accent) 45%, var(--card));
-    --label: var(--accent);
-  }
-
+  [data-state='paused'],
   [data-state='saved'] {
-    --tone: var(--edge);
+    --tone: color-mix(in srgb, var(--muted) 70%, var(--card));
     --label: var(--muted);
   }
 
@@ -167,75 +164,80 @@
     --label: var(--warning);
   }
 
-  .head {
-    display: flex;
+  .line {
+    display: grid;
+    grid-template:
+      'icon name actions'
+      'icon map actions'
+      'icon status actions' / auto minmax(0, 1fr) auto;
     align-items: center;
-    gap: 0.65rem;
+    gap: 0 0.75rem;
+    padding: 0.6rem 0.5rem 0.55rem var(--inset);
+
+    @media (hover: hover) {
+      &:hover {
+        background: color-mix(in srgb, var(--sunken) 45%, transparent);
+      }
+    }
   }
 
-  .origin {
-    color: var(--text);
-    overflow-wrap: anywhere;
+  .finished .line {
+    padding-block: 0.3rem;
   }
 
-  .offers {
-    display: flex;
-    flex-wrap: wrap;
-    gap: 0.35rem;
+  .name {
+    grid-area: name;
+  }
+
+  .map {
+    grid-area: map;
+    padding-block: 0.3rem;
   }
 
   .actions {
     display: flex;
-    gap: 0.1rem;
-    margin-right: -0.4rem;
+    grid-area: actions;
+    justify-content: end;
+    gap: 0.15rem;
   }
 
-  .expand[aria-expanded='true'] > :global(svg) {
-    rotate: 180deg;
-  }
-
-  .body {
+  .notes {
     display: grid;
-    grid-column: 1 / -1;
     grid-template-columns: minmax(0, 1fr);
     gap: 0.35rem;
-  }
+    padding: 0 var(--inset) 0.65rem;
 
-  .status {
-    display: flex;
-    flex-wrap: wrap;
-    gap: 0 0.9rem;
-    color: var(--muted);
-    font-size: 0.8125rem;
-    font-variant-numeric: tabular-nums;
-  }
-
-  strong {
-    color: var(--label);
-    font-weight: 600;
-  }
-
-  .verified {
-    color: var(--accent);
-  }
-
-  .unproven {
-    color: var(--warning);
-  }
-
-  /* On a phone the name needs its line, so buttons with words go under the status. */
-  @media (width < 30rem) {
-    .row {
-      grid-template-columns: minmax(0, 1fr) auto;
-      padding-inline: 0.75rem;
-    }
-
-    .offers {
-      grid-area: 3 / 1 / auto / -1;
-    }
-
-    .offers:not(:has(:global(button))) {
+    &:not(:has(:global(*))) {
       display: none;
+    }
+  }
+
+  @media (width >= 40rem) {
+    .finished .line {
+      --control: 2rem;
+      grid-template: 'icon name status actions' / auto minmax(0, 4fr) minmax(0, 5fr) minmax(6.25rem, auto);
+      padding-block: 0.25rem;
+    }
+
+    .notes {
+      padding-inline-start: calc(var(--inset) + 2.75rem);
+    }
+  }
+
+  /* On a phone the bar and its figures need the whole width. */
+  @media (width < 40rem) {
+    .row:not(.finished) .line {
+      grid-template-areas: 'icon name actions' 'map map map' 'status status status';
+      padding-top: 0.2rem;
+    }
+
+    .line {
+      padding-inline-end: 0.25rem;
+      column-gap: 0.6rem;
+    }
+
+    .map {
+      padding: 0 0.5rem 0.3rem 0;
     }
   }
 </style>

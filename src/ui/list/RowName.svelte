@@ -26,7 +26,8 @@
   }
 
   h3 {
-    flex: 1;
+    font-size: 0.875rem;
+    font-weight: 500;
     text-overflow: clip;
   }
 

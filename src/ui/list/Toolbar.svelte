@@ -1,46 +1,52 @@
-<!-- @component Search and filter; or, while rows are selected, what can be done to them. -->
+<!-- @component Search, filter and sort; or, while rows are selected, what can be done to them. -->
 <script lang="ts">
+  import ArrowUpDown from '@lucide/svelte/icons/arrow-up-down';
+  import ListFilter from '@lucide/svelte/icons/list-filter';
   import { send } from '../client/send';
   import { CATEGORY_NAMES, countIn } from '../state/counts';
   import { targetsOf } from '../state/row';
   import { summary } from '../state/summary.svelte';
   import { view } from '../state/view.svelte';
   import { formatCount } from '../../text/units';
-  import { filter } from './filter.svelte';
-  import { moveRows } from './move-rows';
   import { removeRows } from './discard';
-
-  // Only rows that are shown, so that a filter never hides what a button is about to act on.
-  const selected = $derived(
-    view.selected.size ? filter.rows.filter(({ key }) => view.selected.has(key)) : [],
-  );
-  const all = $derived(selected.length > 0 && selected.length === filter.rows.length);
+  import { filter, type Shown } from './filter.svelte';
+  import { moveRows } from './move-rows';
+  import { readGroupPaths } from './search.svelte';
+  import { SORTS } from './sections';
+  import { STAGES, TYPES } from './views';
 
   const ONE_CAUSE = 'One cause';
 
-  function show(choice: typeof filter.show | typeof ONE_CAUSE): void {
-    if (choice === ONE_CAUSE) return;
-    filter.show = choice;
-    filter.cause = undefined;
+  const { selected, rows } = $derived(filter);
+  const all = $derived(selected.length > 0 && selected.length === rows.length);
+
+  function show(choice: Shown | typeof ONE_CAUSE): void {
+    if (choice !== ONE_CAUSE) filter.show = choice;
   }
 
   function selectAll(): void {
     if (all) view.selected.clear();
-    else for (const { key } of filter.rows) view.selected.add(key);
+    else for (const { key } of rows) view.selected.add(key);
   }
 </script>
 
-<div class="toolbar buttons" tabindex="-1">
-  <input
-    type="checkbox"
-    aria-label="Select all"
-    checked={all}
-    indeterminate={selected.length > 0 && !all}
-    onchange={selectAll}
-  />
+{#snippet option(name: string, count = 0)}
+  <option value={name}>{name} ({formatCount(count)})</option>
+{/snippet}
+
+<div class="toolbar" tabindex="-1">
+  <label class="all">
+    <input
+      type="checkbox"
+      aria-label="Select all"
+      checked={all}
+      indeterminate={selected.length > 0 && !all}
+      onchange={selectAll}
+    />
+  </label>
   {#if selected.length > 0}
-    <span class="count">{formatCount(selected.length)} selected</span>
     <div class="selection" role="group" aria-label="Selected">
+      <strong>{formatCount(selected.length)} selected</strong>
       <button class="quiet" onclick={() => send('pause', { targets: targetsOf(selected) })}>Pause</button>
       <button class="quiet" onclick={() => send('resume', { targets: targetsOf(selected) })}>Resume</button>
       <button class="quiet" onclick={() => moveRows(selected, 'top')}>To top</button>
@@ -48,49 +54,94 @@
       <button class="quiet" onclick={() => removeRows(selected)}>Remove</button>
     </div>
   {:else}
-    <input type="search" aria-label="Search" placeholder="Search" bind:value={filter.search} />
-    <select aria-label="Show" bind:value={() => (filter.cause ? ONE_CAUSE : filter.show), show}>
-      {#if filter.cause}<option value={ONE_CAUSE}>
-          {ONE_CAUSE} ({formatCount(filter.rows.length)})
-        </option>{/if}
-      <option value="All">All ({formatCount(summary.counts.files)})</option>
-      {#each CATEGORY_NAMES as category (category)}
-        <option value={category}>{category} ({formatCount(countIn(summary.counts, category))})</option>
-      {/each}
-    </select>
+    <input
+      type="search"
+      aria-label="Search"
+      aria-keyshortcuts="/"
+      placeholder="Search names, sites and pages"
+      bind:value={filter.search}
+      oninput={readGroupPaths}
+    />
+    <div class="button quiet" title="Show">
+      <ListFilter /><span aria-hidden="true">{filter.cause ? ONE_CAUSE : filter.show}</span>
+      <select aria-label="Show" bind:value={() => (filter.cause ? ONE_CAUSE : filter.show), show}>
+        {#if filter.cause}{@render option(ONE_CAUSE, rows.length)}{/if}
+        {#each Object.keys(STAGES) as name (name)}{@render option(name, filter.sizes[name])}{/each}
+        <optgroup label="Type">
+          {#each Object.keys(TYPES) as name (name)}{@render option(name, filter.sizes[name])}{/each}
+        </optgroup>
+        <optgroup label="State of the files">
+          {#each CATEGORY_NAMES as name (name)}{@render option(name, countIn(summary.counts, name))}{/each}
+        </optgroup>
+      </select>
+    </div>
+    <div class="button quiet" title="Sort the history">
+      <ArrowUpDown /><span aria-hidden="true">{filter.sort}</span>
+      <select aria-label="Sort" bind:value={filter.sort}>
+        {#each SORTS as sort (sort)}<option>{sort}</option>{/each}
+      </select>
+    </div>
   {/if}
 </div>
 
 <style>
   .toolbar {
-    gap: 0.25rem 0.65rem;
-    padding: 0 1rem 0.65rem;
+    display: flex;
+    align-items: center;
+    gap: 0.15rem;
+    padding: 0.35rem 0.5rem 0.35rem var(--inset);
+    border-top: 1px solid var(--line);
+    outline: none;
     font-size: 0.875rem;
   }
 
+  .all {
+    display: grid;
+    flex: none;
+    place-items: center;
+    width: 2rem;
+    height: var(--control);
+    margin-inline-end: 0.6rem;
+  }
+
   input[type='search'] {
-    flex: 1 1 6rem;
-  }
-
-  input[type='search'],
-  select {
-    border-color: var(--line);
-  }
-
-  select {
-    width: 9rem;
+    flex: 1;
+    width: 0;
+    margin-inline-end: 0.25rem;
+    border-color: transparent;
+    background: var(--page);
     text-overflow: ellipsis;
   }
 
-  .count {
-    flex: 1;
-    font-weight: 600;
-    white-space: nowrap;
+  /* The browser's own list opens from a button that looks like the others. */
+  select {
+    position: absolute;
+    inset: 0;
+    width: 100%;
+    color: var(--text);
+    opacity: 0;
+    cursor: pointer;
   }
 
   .selection {
     display: flex;
+    flex: 1;
     flex-wrap: wrap;
-    margin-inline: -0.6rem;
+    align-items: center;
+  }
+
+  strong {
+    margin-inline-end: auto;
+    font-weight: 600;
+  }
+
+  @media (width < 40rem) {
+    span {
+      display: none;
+    }
+
+    .button {
+      width: var(--control);
+    }
   }
 </style>

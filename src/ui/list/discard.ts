@@ -9,7 +9,7 @@ export async function removeRows(rows: readonly Row[]): Promise<void> {
   const stop = on('removing', () => {
     for (const { key } of rows) {
       view.selected.delete(key);
-      view.detailed.delete(key);
+      if (view.detailed === key) view.detailed = undefined;
     }
   });
   await send('remove', targetsOf(rows)).finally(stop);

@@ -1,38 +1,82 @@
-import { countIn, countsOf, type Category } from '../state/counts';
+import { untrack } from 'svelte';
+import { CATEGORY_NAMES, countIn, countsOf, type Category } from '../state/counts';
 import { library } from '../state/library.svelte';
+import { partOf } from '../state/progress';
 import type { Row } from '../state/row';
+import { view } from '../state/view.svelte';
 import { failures } from './failures.svelte';
+import { matcherOf } from './search.svelte';
+import { sectionsOf, startOfDay, type Sort } from './sections';
+import { stageOf, typeOf, type Stage, type Type } from './views';
 
-/** Which rows the list shows. */
+export type Shown = Stage | Type | Category;
+
+/** Which rows the list shows, and in what order. */
 class Filter {
   search = $state('');
-  show: Category | 'All' = $state('All');
+  sort: Sort = $state('Newest first');
+  today = $state(startOfDay(Date.now()));
+  #show: Shown = $state('All');
   /** Narrows the list to the failures of one cause. */
   cause = $state<string>();
-  readonly active = $derived(this.search !== '' || this.show !== 'All' || this.cause !== undefined);
+  readonly active = $derived(this.search !== '' || this.#show !== 'All' || this.cause !== undefined);
 
-  readonly rows = $derived.by(() => {
+  /** In the order of the queue. */
+  readonly matching = $derived.by(() => {
     if (!this.active) return library.rows;
-    const terms = this.search.toLowerCase().split(/\s+/);
-    return library.rows.filter((row) => {
-      const text = `${row.name} ${row.id}`.toLowerCase();
-      return terms.every((term) => text.includes(term)) && this.#fits(row);
-    });
+    const matches = matcherOf(this.search);
+    return library.rows.filter((row) => matches(row) && this.#fits(row));
   });
 
+  /** Only rows that are shown, so that a filter never hides what a button is about to act on. */
+  readonly selected = $derived(
+    view.selected.size ? this.matching.filter(({ key }) => view.selected.has(key)) : [],
+  );
+
+  readonly sections = $derived(
+    sectionsOf(this.matching, {
+      sort: this.sort,
+      today: this.today,
+      // A finished row's size is settled, so progress elsewhere need not sort the history again.
+      sizeOf: (row) => untrack(() => library.recordsOf([row]).map(partOf)[0]?.stored ?? 0),
+      waitsWithMany: ({ id }) => failures.foldedCause(id) !== undefined,
+    }),
+  );
+
+  /** In the order of the screen. */
+  readonly rows = $derived(this.sections.flatMap(({ rows }) => rows));
   /** By key, counted from 1. */
   readonly positions = $derived(new Map(this.rows.map(({ key }, index) => [key, index + 1])));
+
+  /** How many rows each view has. */
+  readonly sizes = $derived.by(() => {
+    const sizes: Partial<Record<string, number>> = { All: library.rows.length };
+    for (const row of library.rows)
+      for (const name of [stageOf(row), typeOf(row)]) sizes[name] = (sizes[name] ?? 0) + 1;
+    return sizes;
+  });
+
+  get show(): Shown {
+    return this.#show;
+  }
+
+  set show(shown: Shown) {
+    this.#show = shown;
+    this.cause = undefined;
+  }
 
   clear(): void {
     this.search = '';
     this.show = 'All';
-    this.cause = undefined;
   }
 
   #fits(row: Row): boolean {
     const { show, cause } = this;
     if (cause && failures.foldedCause(row.id) !== cause) return false;
-    return show === 'All' || library.recordsOf([row]).some((record) => countIn(countsOf(record), show) > 0);
+    const category = CATEGORY_NAMES.find((name) => name === show);
+    return category
+      ? library.recordsOf([row]).some((record) => countIn(countsOf(record), category) > 0)
+      : ['All', stageOf(row), typeOf(row)].includes(show);
   }
 }
 

@@ -22,7 +22,7 @@
   <Modal title={group.name} {onclose}>
     <FileChoice files={urls.map((url) => ({ url, path: treePath(url) }))} example="*.zip !*-old*">
       {#snippet children(picked)}
-        <div class="buttons">
+        <div class="buttons pinned">
           <button class="primary" disabled={picked.length === 0} onclick={() => start(picked)}>
             Download {counted(picked.length, 'file')}
           </button>

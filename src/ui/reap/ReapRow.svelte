@@ -5,8 +5,7 @@
   import { isFinished, WORKING_STATES } from '../../model/status';
   import ByteMap from '../list/ByteMap.svelte';
   import RowFrame from '../list/RowFrame.svelte';
-  import { folders } from '../saving/folders.svelte';
-  import { saveJob } from '../saving/save';
+  import GroupSaves from '../saving/GroupSaves.svelte';
   import { BROWSE_COMMAND, NEEDS_SERVER } from '../saving/wording';
   import { saves } from '../saving/saves.svelte';
   import { proofOfGroup } from '../state/counts';
@@ -31,13 +30,16 @@
   const proof = $derived(proofOfGroup(group));
   const adjust = $derived(selection.purpose === 'mirror' && !unadjusted.has(id));
   const troubled = $derived((tally.states.blocked ?? 0) + (tally.states.waiting ?? 0));
+  const savingIsNext = $derived(row.state === 'complete' && tally.files > 0);
+  const isAtRest = $derived(!WORKING_STATES.includes(row.state) && (tally.files > 0 || failed));
   let picking = $state(false);
 </script>
 
 <RowFrame
   {row}
   {proof}
-  words={[...crawlWords(group), formatSize(tally.stored)]}
+  size={tally.stored}
+  words={[...crawlWords(group), ...(finished ? [] : [formatSize(tally.stored)])]}
   resumable={row.state === 'paused' || (row.state === 'blocked' && !hasEnded(status))}
 >
   {#snippet map()}
@@ -48,16 +50,13 @@
       written={saves.progress.get(row.key)?.done}
     />
   {/snippet}
-  {#snippet buttons()}
-    {#if folders.state.canPickFolder}
-      <button
-        class={{ tinted: row.state === 'complete' && tally.files > 0 }}
-        onclick={() => saveJob(group, { to: 'folder', adjustLinks: adjust })}
-      >
-        Save to folder
-      </button>
+  {#snippet buttons()}<GroupSaves {group} isNext={savingIsNext} adjustLinks={adjust} />{/snippet}
+  {#snippet more()}
+    <GroupSaves {group} isNext={savingIsNext} adjustLinks={adjust} inDetails />
+    {#if isAtRest}
+      <button onclick={() => send('refresh', { id })}>Refresh</button>
+      <button onclick={() => send('refresh', { id, fast: true })}>Fetch what is missing</button>
     {/if}
-    <button onclick={() => saveJob(group, { to: 'zip', adjustLinks: adjust })}>Save as ZIP</button>
   {/snippet}
   {#snippet notes()}
     {#if status.problem && group.heldAt === undefined}
@@ -68,11 +67,11 @@
         The site’s robots.txt asks for {formatDuration(crawl.crawlDelayMs)} between requests.
       </p>
     {/if}
-    {#if troubled > 0 && !view.detailed.has(row.key)}
+    {#if troubled > 0 && view.detailed !== row.key}
       <div class={['callout', { calm: !tally.states.blocked }]}>
         <div class="buttons">
           {counted(troubled, 'large file')} cannot go on just now.
-          <button onclick={() => view.detailed.add(row.key)}>Show why</button>
+          <button onclick={() => (view.detailed = row.key)}>Show why</button>
         </div>
       </div>
     {/if}
@@ -89,20 +88,6 @@
     {#if finished && crawl.needsServer}
       <p class="hint">{NEEDS_SERVER} <code>{BROWSE_COMMAND}</code></p>
     {/if}
-    {#if !WORKING_STATES.includes(row.state) && (tally.files > 0 || failed)}
-      <div class="buttons">
-        {#if selection.purpose === 'mirror'}
-          <label class="choice">
-            <input type="checkbox" checked={adjust} onchange={() => toggle(unadjusted, id)} />
-            Adjust links for local browsing
-          </label>
-        {/if}
-        <button class="quiet" onclick={() => send('refresh', { id })}>Refresh</button>
-        <button class="quiet" onclick={() => send('refresh', { id, fast: true })}>
-          Fetch what is missing
-        </button>
-      </div>
-    {/if}
     {#if picking}
       {#await import('./ReapPicker.svelte') then { default: ReapPicker }}
         <ReapPicker {group} onclose={() => (picking = false)} />
@@ -110,14 +95,14 @@
     {/if}
   {/snippet}
   {#snippet details()}
+    {#if isAtRest && selection.purpose === 'mirror'}
+      <label class="choice">
+        <input type="checkbox" checked={adjust} onchange={() => toggle(unadjusted, id)} />
+        Adjust links for local browsing
+      </label>
+    {/if}
     {#await import('./ReapReport.svelte') then { default: ReapReport }}
       <ReapReport {group} />
     {/await}
   {/snippet}
 </RowFrame>
-
-<style>
-  label {
-    margin-inline-end: auto;
-  }
-</style>

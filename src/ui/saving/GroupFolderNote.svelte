@@ -13,7 +13,15 @@
     ['extra', 'It also holds'],
   ] as const;
 
-  const { group, saved, onsettled }: { group: Group; saved: boolean; onsettled(): void } = $props();
+  interface Props {
+    group: Group;
+    saved: boolean;
+    onsettled(): void;
+    /** Is told where the group went. */
+    onplace(words?: string): void;
+  }
+
+  const { group, saved, onsettled, onplace }: Props = $props();
   const { id, listedAt } = $derived(group);
   const folder = $derived(folders.of(id));
   const blocking = $derived(folders.state.inTheWay.get(id) ?? []);
@@ -53,10 +61,10 @@
     places = undefined;
     if (saved) void untrack(read).finally(onsettled);
   });
+  $effect(() => onplace(where));
   $effect(() => on('folder-tidied', ({ job }) => job === id && saved && read()));
 </script>
 
-{#if saved && where}<p class="hint">{where}</p>{/if}
 {#if blocking.length > 0 && !saved}
   <div class="callout" role="alert">
     <div class="buttons">

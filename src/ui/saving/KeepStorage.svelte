@@ -21,7 +21,7 @@
 {:else}
   <button onclick={async () => (declined = !(await storage.persist()))}>Keep my downloads</button>
 {/if}
-<span class="hint" role="status">
+<span class={['hint', { how: move?.share === undefined && !declined }]} role="status">
   {#if move?.share !== undefined}
     Moving: {Math.floor(move.share * 100)}%. Keep both tabs open.
   {:else if way}{HINTS[way]}{:else if declined}

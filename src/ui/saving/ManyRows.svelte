@@ -1,26 +1,25 @@
-<!-- @component Saving and exporting for the selection, or else for all rows that are shown. -->
+<!-- @component The menu for many rows. It saves and exports the selection, or else all rows that are shown. -->
 <script lang="ts">
   import { SAVE_ALL, type SaveAllRequest } from '../../app/interface/saving';
   import { notices } from '../state/notices.svelte';
   import { query, send } from '../client/send';
   import { host } from '../client/host';
+  import { removeRows } from '../list/discard';
   import { filter } from '../list/filter.svelte';
+  import Menu from '../shell/Menu.svelte';
   import Modal from '../shell/Modal.svelte';
+  import { library } from '../state/library.svelte';
   import { summary } from '../state/summary.svelte';
-  import { view } from '../state/view.svelte';
   import { counted, formatPercent } from '../../text/units';
   import { closing } from './closing.svelte';
   import ClosingNote from './ClosingNote.svelte';
   import { folders } from './folders.svelte';
   import { saves } from './saves.svelte';
 
-  const SEVERAL = 3;
-
-  const selected = $derived(
-    view.selected.size ? filter.rows.filter(({ key }) => view.selected.has(key)) : [],
-  );
-  const rows = $derived(selected.length > 0 ? selected : filter.rows);
-  const { complete = 0, saved = 0 } = $derived(summary.counts.states);
+  const { selected } = $derived(filter);
+  const rows = $derived(selected.length > 0 ? selected : filter.matching);
+  const { complete = 0, saved = 0, blocked, waiting } = $derived(summary.counts.states);
+  const savedRows = $derived(library.rows.filter(({ state }) => state === 'saved'));
   const saving = $derived(saves.progress.get(SAVE_ALL));
   const closesAt = $derived(closing.endsAt.get(SAVE_ALL));
   let choosing = $state(false);
@@ -28,6 +27,11 @@
   function save(to: SaveAllRequest['to']): void {
     choosing = false;
     void send('saveAll', { rows, to });
+  }
+
+  function saveAll(): void {
+    if (folders.state.canPickFolder) choosing = true;
+    else save('zip');
   }
 
   async function copyLinks(): Promise<void> {
@@ -40,25 +44,34 @@
   }
 </script>
 
-<div class="many">
-  <div class="buttons" role="group" aria-label={selected.length > 0 ? 'The selection' : 'The list'}>
-    <button
-      class={complete > 1 ? 'tinted' : 'quiet'}
-      disabled={saving !== undefined || complete + saved === 0}
-      onclick={() => (folders.state.canPickFolder ? (choosing = true) : save('zip'))}
-    >
-      Save all
+{#if complete > 1 && !saving && !host.savesItself && !folders.of()}
+  <button class="tinted wide" onclick={saveAll}>Save all</button>
+{/if}
+<Menu label="More">
+  {#if selected.length > 0 || filter.active}
+    <p class="hint scope" aria-hidden="true">
+      For the {counted(rows.length, 'row')}
+      {selected.length > 0 ? 'selected' : 'shown'}
+    </p>
+  {/if}
+  <button role="menuitem" disabled={saving !== undefined || complete + saved === 0} onclick={saveAll}>
+    Save all
+  </button>
+  <button role="menuitem" onclick={() => send('exportResults', { rows })}>Export results</button>
+  <button role="menuitem" onclick={copyLinks}>Copy links</button>
+  {#if saved > 0}<button role="menuitem" onclick={() => send('exportSums', { rows })}>SHA256SUMS</button>{/if}
+  {#if blocked || waiting || savedRows.length > 0}<hr />{/if}
+  {#if blocked || waiting}
+    <button role="menuitem" onclick={() => send('resume', { targets: 'all', only: 'failing' })}>
+      Retry all
     </button>
-    <button class="quiet" onclick={() => send('exportResults', { rows })}>Export results</button>
-    <button class="quiet" onclick={copyLinks}>Copy links</button>
-    {#if saved > 0}<button class="quiet" onclick={() => send('exportSums', { rows })}>SHA256SUMS</button>{/if}
-    {#if selected.length > 0}
-      <span class="hint">of the selection</span>
-    {:else if filter.active}
-      <span class="hint">of the {counted(rows.length, 'row')} shown</span>
-    {/if}
-  </div>
-  {#if saving}
+  {/if}
+  {#if savedRows.length > 0}<button role="menuitem" onclick={() => removeRows(savedRows)}>
+      Clear saved
+    </button>{/if}
+</Menu>
+{#if saving}
+  <div class="saving">
     <p class="hint">
       Saving: {formatPercent(saving.done, saving.total)}
       <button class="link" disabled={closesAt !== undefined} onclick={() => saves.cancel(SAVE_ALL)}>
@@ -66,13 +79,8 @@
       </button>
     </p>
     {#if closesAt !== undefined}<ClosingNote endsAt={closesAt} />{/if}
-  {:else if complete >= SEVERAL && folders.state.canPickFolder && !host.savesItself && folders.all.length === 0}
-    <p class="hint">
-      Files can save themselves as they finish.
-      <button class="link" onclick={() => send('chooseFolder', {})}>Choose a folder for them</button>
-    </p>
-  {/if}
-</div>
+  </div>
+{/if}
 
 {#if choosing}
   <Modal title="Save all" onclose={() => (choosing = false)}>
@@ -88,14 +96,23 @@
 {/if}
 
 <style>
-  .many {
-    display: grid;
-    gap: 0.25rem;
-    padding: 0 1rem 0.65rem;
+  .saving {
+    flex-basis: 100%;
   }
 
-  .many .buttons {
-    gap: 0.1rem 0.25rem;
-    font-size: 0.8125rem;
+  .scope {
+    padding: 0.25rem 0.85rem;
+  }
+
+  hr {
+    margin: 0.25rem 0;
+    border: 0;
+    border-top: 1px solid var(--line);
+  }
+
+  @media (width < 40rem) {
+    .wide {
+      display: none;
+    }
   }
 </style>

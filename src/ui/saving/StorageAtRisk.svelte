@@ -22,11 +22,16 @@
 </script>
 
 {#if storage.persistent === false && matters && !putOff}
-  <div class="callout stack">
+  <div class="notice">
     <p>If the disk runs low, the browser may delete what is downloaded and not yet saved.</p>
-    <div class="buttons">
-      <KeepStorage />
-      <button class="quiet" onclick={later}>Not now</button>
-    </div>
+    <KeepStorage />
+    <button class="quiet" onclick={later}>Not now</button>
   </div>
 {/if}
+
+<style>
+  /* How the browser is to be asked is part of the whole notice. */
+  :global(.notices:not(.open)) .notice :global(.how) {
+    display: none;
+  }
+</style>

@@ -67,6 +67,9 @@
         />
       </label>
     {/each}
-    {#if !hours}<button type="button" onclick={apply}>Use these hours</button>{/if}
+    {#if !hours}
+      <button type="button" onclick={apply}>Use these hours</button>
+      <span class="hint" role="status">They do not apply until then.</span>
+    {/if}
   </div>
 {/if}

@@ -1,5 +1,10 @@
-<!-- @component A box for a number. Text that cannot be read is not applied, and the box says so as it is typed. -->
+<!-- @component A box for a number, which applies as it is typed. Text that cannot be read is not applied, and the box says so as it is typed. -->
 <script lang="ts">
+  import { untrack } from 'svelte';
+
+  /** Long enough that 16 does not apply as 1 first. */
+  const TYPED_MS = 500;
+
   interface Props {
     label: string;
     /** The value in force, as the box shows it. */
@@ -14,8 +19,26 @@
   const { label, text, placeholder, advice, parse, onchange }: Props = $props();
   const id = $props.id();
   const inForce = $derived(text);
-  let typed = $derived(inForce);
+  let typed = $state(untrack(() => text));
   const value = $derived(parse(typed));
+  let box: HTMLInputElement;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+
+  // What is being typed is not rewritten under the user's fingers.
+  $effect(() => {
+    const shown = inForce;
+    if (document.activeElement !== box) typed = shown;
+  });
+
+  function apply(): void {
+    clearTimeout(timer);
+    if (value !== undefined) onchange(value);
+  }
+
+  function applySoon(): void {
+    clearTimeout(timer);
+    timer = setTimeout(apply, TYPED_MS);
+  }
 </script>
 
 <div class="field">
@@ -27,7 +50,9 @@
     aria-invalid={value === undefined}
     aria-describedby="{id}-advice"
     bind:value={typed}
-    onchange={() => value === undefined || onchange(value)}
+    bind:this={box}
+    oninput={applySoon}
+    onchange={apply}
   />
   {#if value === undefined}
     <p id="{id}-advice" role="alert">{advice} Until then it stays: {text || placeholder}.</p>

@@ -13,32 +13,20 @@
 </script>
 
 {#if registration.update}
-  <div class="callout calm" role="status">
-    <div class="buttons">
-      <p>
-        {registration.update === 'waiting'
-          ? 'A new version of KeepBytes is ready. Downloads carry on through the update.'
-          : 'A newer version of KeepBytes has taken over. Reload this tab; nothing is lost.'}
-      </p>
-      <button disabled={saves.busy} onclick={() => registration.applyUpdate()}>
-        {registration.update === 'waiting' ? 'Update' : 'Reload'}
-      </button>
-    </div>
+  <div class="notice" role="status">
+    <p>
+      {registration.update === 'waiting'
+        ? 'A new version of KeepBytes is ready. Downloads carry on through the update.'
+        : 'A newer version of KeepBytes has taken over. Reload this tab; nothing is lost.'}
+    </p>
+    <button class="tinted" disabled={saves.busy} onclick={() => registration.applyUpdate()}>
+      {registration.update === 'waiting' ? 'Update' : 'Reload'}
+    </button>
   </div>
 {/if}
 {#each lapsed as folder (folder.key)}
-  <div class="callout" role="status">
-    <div class="buttons">
-      <p>
-        The browser needs your permission again to write to “{folder.name}”. Finished files wait here.
-      </p>
-      <button onclick={() => send('allowFolder', { key: folder.key })}>Allow folder</button>
-    </div>
+  <div class="notice" role="status">
+    <p>The browser needs your permission again to write to “{folder.name}”. Finished files wait here.</p>
+    <button class="primary" onclick={() => send('allowFolder', { key: folder.key })}>Allow folder</button>
   </div>
 {/each}
-
-<style>
-  p {
-    flex: 1 1 14rem;
-  }
-</style>

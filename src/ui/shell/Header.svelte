@@ -9,7 +9,6 @@
 <header>
   <img src="./icon.svg" alt="" width="28" height="28" />
   <h1>KeepBytes</h1>
-  {#if install.offered}<button class="quiet" onclick={() => install.ask()}>Install</button>{/if}
   {#if !registration.failure}
     <button class="quiet icon" aria-label="Help" title="Help" onclick={() => (view.helpOpen = true)}>
       <CircleQuestionMark />
@@ -23,19 +22,27 @@
       <SettingsIcon />
     </button>
   {/if}
+  {#if install.offered}<button onclick={() => install.ask()}>Install</button>{/if}
 </header>
 
 <style>
   header {
     display: flex;
     align-items: center;
-    gap: 0.6rem;
-    padding-block: 1.1rem 1.5rem;
+    flex-wrap: wrap;
+    padding: 0.25rem 0 0.25rem 0.35rem;
+
+    @media (width >= 56rem) {
+      --control: 2rem;
+      row-gap: 0.5rem;
+      padding-block: 0.75rem 1rem;
+    }
   }
 
   h1 {
     flex: 1;
-    font-size: 1.0625rem;
+    margin-inline-start: 0.5rem;
+    font-size: 1rem;
     font-weight: 600;
     letter-spacing: -0.01em;
   }

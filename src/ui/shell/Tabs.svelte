@@ -16,7 +16,7 @@
   }
 </script>
 
-<div class="stack">
+<div class="tabs stack">
   <div role="tablist" aria-label="What to fetch">
     {#each Object.entries(TABS) as [tab, label] (tab)}
       <button
@@ -43,6 +43,11 @@
 </div>
 
 <style>
+  .tabs {
+    position: relative;
+    gap: 0.4rem;
+  }
+
   [role='tablist'] {
     display: flex;
     gap: 0.25rem;

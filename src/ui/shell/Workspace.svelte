@@ -13,7 +13,6 @@
   import { storage } from '../state/storage.svelte';
   import { view } from '../state/view.svelte';
   import Announcer from './Announcer.svelte';
-  import Banners from './Banners.svelte';
   import Presence from './Presence.svelte';
   import Tabs from './Tabs.svelte';
   import Welcome from './Welcome.svelte';
@@ -50,7 +49,6 @@
   }}
 />
 
-<Banners />
 <Tabs />
 <host.Panel />
 {#if library.loaded && library.rows.length === 0}<Welcome />{/if}

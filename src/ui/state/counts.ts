@@ -24,6 +24,9 @@ const CATEGORIES = {
 export type Category = keyof typeof CATEGORIES;
 export const CATEGORY_NAMES = Object.keys(CATEGORIES) as Category[];
 
+/** Every file is in exactly one of these. */
+export const OUTCOMES = CATEGORY_NAMES.filter((category) => category !== 'Complete' && category !== 'Saved');
+
 export function countIn({ states, proofs }: Counts, category: Category): number {
   const all = { ...states, ...proofs };
   return CATEGORIES[category].reduce((sum, key) => sum + (all[key] ?? 0), 0);

@@ -10,6 +10,8 @@ import { differencesOf } from './namesakes';
 import { rowKey } from '../../model/row';
 import { rowOfDownload, rowOfGroup, type Row } from './row';
 
+const SHOWN = ['name', 'state', 'order', 'at'] as const;
+
 /** The page's reactive copy of the app's list. */
 class Library {
   loaded = $state(false);
@@ -80,7 +82,7 @@ class Library {
     const changed = { rows: news.removals !== undefined, names: news.removals !== undefined };
     const setRow = (kind: Row['kind'], id: string, row?: Row): void => {
       const before = this.#rows[kind].get(id);
-      if (before?.name === row?.name && before?.state === row?.state && before?.order === row?.order) return;
+      if (SHOWN.every((field) => before?.[field] === row?.[field])) return;
       if (row) this.#rows[kind].set(id, row);
       else this.#rows[kind].delete(id);
       changed.rows = true;

@@ -5,7 +5,7 @@ import type { Row } from './row';
 const LONGEST = 120;
 
 /** For each row that shares its name with another, by key: the part of its link that differs from theirs. */
-export function differencesOf(rows: readonly Row[]): Map<string, string> {
+export function differencesOf(rows: readonly Pick<Row, 'key' | 'id' | 'name'>[]): Map<string, string> {
   const differences = new Map<string, string>();
   for (const namesakes of groupBy(rows, ({ name }) => name).values()) {
     if (namesakes.length < 2) continue;

@@ -1,4 +1,4 @@
-import type { DownloadState } from '../../model/status';
+import { isFinished, type DownloadState } from '../../model/status';
 import { rowKey } from '../../model/row';
 import type { Download } from '../../model/download';
 import { stateOfGroup, type Group } from '../../model/jobs/group';
@@ -15,6 +15,8 @@ export interface Row {
   name: string;
   order: number;
   state: DownloadState;
+  /** When it finished, where that is known, or else when it was added. */
+  at: number;
   /** The group that shows it among its files. */
   within?: string;
 }
@@ -24,7 +26,7 @@ export function stateOfDownload(download: Download): DownloadState {
 }
 
 export function rowOfDownload(download: Download): Row {
-  const { key, name, order, listed, groups } = download;
+  const { key, name, order, listed, groups, addedAt, finishedAt = addedAt } = download;
   return {
     key: rowKey('download', key),
     kind: 'download',
@@ -32,13 +34,22 @@ export function rowOfDownload(download: Download): Row {
     name,
     order,
     state: stateOfDownload(download),
+    at: isFinished(download.status.state) ? finishedAt : addedAt,
     within: listed ? undefined : groups[0],
   };
 }
 
 export function rowOfGroup(group: Group): Row {
-  const { id, name, order } = group;
-  return { key: rowKey('group', id), kind: 'group', id, name, order, state: stateOfGroup(group) };
+  const { id, name, order, addedAt, listedAt = addedAt } = group;
+  return {
+    key: rowKey('group', id),
+    kind: 'group',
+    id,
+    name,
+    order,
+    state: stateOfGroup(group),
+    at: listedAt,
+  };
 }
 
 export function targetsOf(rows: readonly Row[]): { keys: string[]; groups: string[]; within?: string } {

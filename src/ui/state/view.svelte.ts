@@ -5,8 +5,9 @@ class View {
   tab = $state('files');
   settingsOpen = $state(false);
   helpOpen = $state(false);
+  /** The key of the row whose Details are open. */
+  detailed = $state<string>();
   /** By row key. */
-  readonly detailed = new SvelteSet<string>();
   readonly selected = new SvelteSet<string>();
   /** The download that is asking for its new link. */
   replacing = $state<string>();

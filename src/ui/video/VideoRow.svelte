@@ -19,7 +19,7 @@
   import { isFreed } from '../../model/download';
   import { startWords } from '../words/outlook';
   import { progressWords } from '../words/status';
-  import { counted, formatCount, formatDuration, formatSize } from '../../text/units';
+  import { counted, formatCount, formatDuration } from '../../text/units';
 
   const { group }: { group: VideoGroup } = $props();
   const { id, video } = $derived(group);
@@ -28,7 +28,7 @@
   const problem = $derived(['waiting', 'blocked'].includes(row.state) ? group.status.problem : undefined);
   const words = $derived(
     isFinished(row.state)
-      ? [formatSize(stored), `${formatDuration(video.seconds * 1000)} long`]
+      ? [`${formatDuration(video.seconds * 1000)} long`]
       : [
           ...(problem?.kind === 'outside-hours' ? startWords(library.settings.hours) : []),
           `${formatCount(states.complete ?? 0)} of ${counted(files, 'part')}`,
@@ -56,17 +56,20 @@
 <RowFrame
   {row}
   {words}
+  size={stored}
   proof={proofOfGroup(group)}
   autoSaving={host.savesItself && row.state === 'complete'}
   resumable={row.state === 'paused' || row.state === 'blocked'}
 >
   {#snippet map()}<GroupMap {group} />{/snippet}
   {#snippet buttons()}
-    {#if (row.state === 'complete' && !host.savesItself) || isKept}
-      <button class={{ tinted: !isKept }} onclick={() => saveJob(group, { to: 'file' })}>Save</button>
-    {:else if row.state === 'paused' && !view.detailed.has(row.key)}
-      <button class="quiet" onclick={() => (view.replacing = id)}>Replace link</button>
+    {#if row.state === 'complete' && !host.savesItself}
+      <button class="tinted" onclick={() => saveJob(group, { to: 'file' })}>Save</button>
     {/if}
+  {/snippet}
+  {#snippet more()}
+    {#if isKept}<button onclick={() => saveJob(group, { to: 'file' })}>Save</button>{/if}
+    {#if row.state === 'saved'}<button onclick={() => startVideoOver(group)}>Download again</button>{/if}
   {/snippet}
   {#snippet notes()}
     {#if problem}
@@ -87,11 +90,11 @@
     {#if view.replacing === id}
       <ReplaceLink key={id} use={(link) => send('replaceVideoLink', { id, link })} />
     {/if}
+  {/snippet}
+  {#snippet details()}
     {#if isKept}<p class="hint">
         The stored copy stays until you remove it. Check the saved file first.
       </p>{/if}
-  {/snippet}
-  {#snippet details()}
     <code>{maskedOf(group.link.url)}</code>
     <div class="buttons">
       {#if !problem}{@render steps()}{/if}

@@ -13,11 +13,16 @@ const MENTIONS: [Step, RegExp][] = [
   ['pick-files', /\bPick\b/],
 ];
 
+/** A problem's first sentence, which is its cause, and then the others. */
+export function sentencesOf(text: string): string[] {
+  return text.split(/(?<=\.) (?=[A-Z])/);
+}
+
 /** A problem's text without the advice that needs a button which the row lacks. The cause always stays. */
 export function textFor(text: string, offered: readonly Step[]): string {
   const isPossible = (clause: string): boolean =>
     MENTIONS.every(([step, mention]) => offered.includes(step) || !mention.test(clause));
-  const [cause = '', ...advice] = text.split(/(?<=\.) (?=[A-Z])/);
+  const [cause = '', ...advice] = sentencesOf(text);
   const kept = advice.flatMap((sentence) => {
     if (isPossible(sentence)) return sentence;
     const rest = sentence.split(/; |, or /).filter(isPossible);

@@ -1,4 +1,4 @@
-import type { Proof } from '../../model/download';
+import type { Proof, SavedCopy } from '../../model/download';
 import type { Lack } from '../../model/evidence';
 import type { DownloadState } from '../../model/status';
 import { formatDuration, formatPercent, formatSize, formatSpeed } from '../../text/units';
@@ -51,6 +51,12 @@ export function progressWords(stored: number, total: number | undefined, speed =
       ? [stored ? formatSize(stored) : '']
       : [formatPercent(stored, total), `${formatSize(stored)} of ${formatSize(total)}`];
   return [...amount, ...paceWords((total ?? 0) - stored, speed)].filter(Boolean);
+}
+
+/** Where a download went. Its name there is given only if that is not the row's. */
+export function placeWords({ confirmed, path, in: folder }: SavedCopy, name: string): string {
+  const as = path === name ? '' : ` as “${path}”`;
+  return `${confirmed ? 'Saved' : 'Handed to the browser’s downloads'}${as}${folder ? ` in “${folder}”` : ''}`;
 }
 
 export function paceWords(bytesLeft: number, speed: number): string[] {

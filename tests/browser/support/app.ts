@@ -25,6 +25,12 @@ export class App {
     return this.page.getByRole('button', { name, exact: true });
   }
 
+  /** Chooses an item of the menu for many rows. */
+  async more(name: string) {
+    await this.button('More').click();
+    await this.page.getByRole('menuitem', { name, exact: true }).click();
+  }
+
   /** Answers the question that the app asks before it discards anything. */
   confirm(answer: string) {
     return this.page.getByRole('alertdialog').getByRole('button', { name: answer, exact: true }).click();
@@ -65,6 +71,9 @@ export class App {
   }
 }
 
+/** These are never a row's next step, so there is no use in waiting for them to appear in it. */
+const IN_DETAILS = ['Remove', 'Refresh', 'Fetch what is missing', 'Download again'];
+
 export class Row {
   constructor(readonly item: Locator) {}
 
@@ -72,8 +81,30 @@ export class Row {
     return this.item.getByRole('button', { name, exact: true });
   }
 
-  press(name: string) {
-    return this.button(name).click();
+  /** Presses a button of the row, or else of its Details. */
+  async press(name: string) {
+    const button = this.button(name);
+    await this.item.waitFor();
+    if (!IN_DETAILS.includes(name)) await button.waitFor({ timeout: 500 }).catch(() => undefined);
+    await ((await button.isVisible()) ? button.click() : this.inDetails(() => button.click()));
+  }
+
+  /** Acts with Details open, and leaves them as they were. */
+  async inDetails(act: () => Promise<unknown>) {
+    const details = this.button('Details');
+    if ((await details.getAttribute('aria-expanded')) === 'true') return void (await act());
+    await details.click();
+    await act();
+    // By now a dialog may cover the row, or the row may be gone.
+    await this.item
+      .locator('[aria-label=Details][aria-expanded=true]')
+      .evaluateAll((buttons: HTMLElement[]) => buttons[0]?.click());
+  }
+
+  /** Whether a reaped site's links are to lead to the saved files. */
+  adjustLinks(adjust: boolean) {
+    const box = this.item.getByRole('checkbox', { name: 'Adjust links for local browsing' });
+    return this.inDetails(() => box.setChecked(adjust));
   }
 
   /** Removes the row, agrees if the app asks, and gives up the Undo, so that the bytes go now. */
@@ -102,10 +133,12 @@ export class Row {
     return this.item.getAttribute('data-proof');
   }
 
+  /** A finished row has its size in place of a bar. */
   stored() {
     return this.item
-      .locator('progress')
-      .evaluate((bar: HTMLProgressElement) => Number(bar.getAttribute('value')));
+      .locator('progress, data')
+      .first()
+      .evaluate((bar) => Number(bar.getAttribute('value')));
   }
 
   until(state: DownloadState | 'saving', timeout?: number) {

@@ -38,7 +38,7 @@ export async function reap(app: App, start: string, choices?: Choices) {
 /** Saves the reap as a ZIP, with `pickers: 'missing'`, and unpacks it into `folder`. */
 export async function exportTo(app: App, folder: string, adjust: boolean) {
   const row = app.row();
-  await row.item.getByRole('checkbox', { name: 'Adjust links for local browsing' }).setChecked(adjust);
+  await row.adjustLinks(adjust);
   const [download] = await Promise.all([
     app.page.waitForEvent('download', { timeout: 120_000 }),
     row.press('Save as ZIP'),

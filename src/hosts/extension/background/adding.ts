@@ -25,6 +25,7 @@ export function fileOf(item: Item, { url, headers }: Asked, request?: TabRequest
     headers,
     // The browser's list does not say where a download without a referrer began, so it counts as from another site.
     clickedOn: request ? request.page : originOf(item.referrer || 'null'),
+    page: isWebLink(item.referrer) ? { url: keyOf(item.referrer) } : undefined,
     // A page can load any address in a frame, with no click.
     suppliedBy: request?.inFrame ? request.page : undefined,
   };

@@ -1,0 +1,103 @@
+import { expect, KiB, MiB, type App } from './support';
+import { command } from './support/inspect';
+import { test } from './support/shared-browser';
+
+const names = (app: App) => app.rows.getByRole('heading');
+
+test('what runs is in view above a long history, which keeps the focus and Details as it scrolls', async ({
+  app,
+  files,
+  link,
+  nginx,
+}) => {
+  const { page } = app;
+  await page.setViewportSize({ width: 1280, height: 800 });
+  const server = await nginx({ server: 'location /old { return 200 small; }' });
+  const slow = await link(server, { totalRate: 50 * KiB });
+  await app.add(server.url('old-[001-240].txt'));
+  await expect(page.getByText('240 complete')).toBeVisible();
+  const running = [await files.random('one.iso', 8 * MiB), await files.random('two.mkv', 8 * MiB)];
+  await app.add(running.map((file) => slow.url(file)));
+  for (const file of running) await app.row(file).until('running');
+  await expect(names(app).nth(1)).toHaveText('two.mkv');
+  await expect(app.rows.nth(9)).toBeInViewport({ ratio: 1 });
+  await expect(app.rows.locator('progress')).toHaveCount(2);
+
+  await app.row('one.iso').press('Details');
+  await page.evaluate(() => scrollTo(0, document.body.scrollHeight));
+  await expect(app.rows.last()).toHaveAttribute('aria-posinset', '242');
+  await expect(app.row('one.iso').button('Details')).toBeFocused();
+  await expect(app.row('one.iso').button('Remove')).toBeInViewport();
+  await page.keyboard.press('Escape');
+  await page.keyboard.press('End');
+  await expect(app.rows.last()).toBeFocused();
+  await expect(app.rows.last()).toBeInViewport();
+});
+
+test('a phone shows a first large download whole, in its upper two thirds', async ({ app, nginx, files }) => {
+  await app.page.setViewportSize({ width: 360, height: 640 });
+  const file = await files.write('holiday-recordings-2026.zip', Buffer.alloc(150_000_000));
+  await app.add((await nginx({ rate: 64 * KiB })).url(file));
+  await app.row().untilStored(1);
+  const { y, height } = (await app.row().item.boundingBox())!;
+  expect(y + height).toBeLessThan((640 * 2) / 3);
+  expect((await app.row().button('Pause').boundingBox())!.height).toBeGreaterThanOrEqual(44);
+});
+
+test('the keyboard moves through the list, pauses, removes, undoes and searches', async ({
+  app,
+  files,
+  link,
+  nginx,
+}) => {
+  const { keyboard } = app.page;
+  const server = await nginx();
+  const slow = await link(server, { totalRate: 50 * KiB });
+  await app.add([slow.url(await files.random('slow.bin', 8 * MiB)), server.url('a.bin'), server.url('b.bin')]);
+  await app.row('slow.bin').until('running');
+  await expect(app.page.locator('[data-state=blocked]')).toHaveCount(2);
+  await expect(names(app)).toHaveText(['a.bin', 'b.bin', 'slow.bin']);
+
+  for (const key of ['ArrowDown', 'End', 'Space']) await keyboard.press(key);
+  await app.row('slow.bin').until('paused');
+  for (const key of ['ArrowUp', 'ArrowUp', 'Delete']) await keyboard.press(key);
+  await expect(names(app)).toHaveText(['b.bin', 'slow.bin']);
+  await expect(app.row('b.bin').item).toBeFocused();
+  await keyboard.press('Control+z');
+  await expect(app.rows).toHaveCount(3);
+  await keyboard.type('/slow');
+  await expect(names(app)).toHaveText(['slow.bin']);
+  await app.button('Show all').click();
+  await expect(app.rows).toHaveCount(3);
+  expect(await app.page.evaluate(() => document.activeElement?.localName)).not.toBe('body');
+});
+
+test('a picker tells namesakes apart, and search finds pages and the files of groups', async ({
+  app,
+  files,
+  nginx,
+}) => {
+  const server = await nginx();
+  const talks = ['Sorting', 'Graphs'];
+  for (const week of [1, 2]) await files.random(`course/week-${week}/slides.pdf`, KiB);
+  const links = talks.map((talk, index) => `<a href="week-${index + 1}/slides.pdf">${talk}</a>`);
+  await files.write('course/plan.html', `<title>Algorithms</title>${links.join()}`);
+  await app.add(server.url('course/plan.html'));
+  await app.row('plan.html').press('Pick files');
+  const boxes = app.page.getByRole('checkbox', { name: 'slides.pdf' });
+  await expect(boxes.last()).toHaveAccessibleDescription('Graphs · week-2');
+  await app.button('Download 2 files').click();
+  await expect(app.row('week-1').item).toContainText('Algorithms');
+
+  const inside = await files.random('weights/tokenizer.json', KiB);
+  const listed = [{ url: server.url(inside), path: inside.name }];
+  await command(app.page, 'addGroup', { id: server.url('model'), name: 'model', files: listed });
+  await app.row('model').until('complete');
+  await app.page.getByRole('searchbox').fill('TOKENIZER');
+  await expect(names(app)).toHaveText(['model']);
+  await app.page.getByRole('searchbox').fill('algorithms');
+  await expect(names(app)).toHaveText(['slides.pdf', 'slides.pdf']);
+  await app.button('Show all').click();
+  await app.page.getByRole('navigation').getByRole('button', { name: 'Folders and sites' }).click();
+  await expect(names(app)).toHaveText(['model']);
+});
