@@ -12,7 +12,6 @@
   import NoWorker from './shell/NoWorker.svelte';
   import QuestionDialog from './shell/QuestionDialog.svelte';
   import Workspace from './shell/Workspace.svelte';
-  import { library } from './state/library.svelte';
 
   // Where storage cannot be used at all, the page says so in another way.
   host.storageLoss.watch().catch(() => undefined);
@@ -38,7 +37,7 @@
       <QuestionDialog />
     {/if}
   </main>
-  {#if works && library.rows.length > 0}<div class="foot"><Footnotes /></div>{/if}
+  {#if works}<div class="foot"><Footnotes /></div>{/if}
 </div>
 
 <style>

@@ -3,7 +3,7 @@ import { startFtp } from '../servers/ftp';
 import { freePort } from '../servers/ports';
 import { startProgram, ROOT } from '../servers/programs';
 import { redirect, sendBytes, startScripted } from '../servers/scripted';
-import { expect, KiB, MiB, Row, seededBytes, sha256, test } from './support';
+import { expect, KiB, MiB, seededBytes, sha256, test } from './support';
 import { addRule, picker, RELAY_TO_LOOPBACK, setEndpoints, submit } from './support/hosts';
 
 const BYTES = seededBytes(200 * KiB);

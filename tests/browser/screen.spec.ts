@@ -53,7 +53,11 @@ test('the keyboard moves through the list, pauses, removes, undoes and searches'
   const { keyboard } = app.page;
   const server = await nginx();
   const slow = await link(server, { totalRate: 50 * KiB });
-  await app.add([slow.url(await files.random('slow.bin', 8 * MiB)), server.url('a.bin'), server.url('b.bin')]);
+  await app.add([
+    slow.url(await files.random('slow.bin', 8 * MiB)),
+    server.url('a.bin'),
+    server.url('b.bin'),
+  ]);
   await app.row('slow.bin').until('running');
   await expect(app.page.locator('[data-state=blocked]')).toHaveCount(2);
   await expect(names(app)).toHaveText(['a.bin', 'b.bin', 'slow.bin']);

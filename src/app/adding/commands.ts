@@ -32,7 +32,13 @@ export function addingCommands(context: Context): Performers<AddingCommands> {
     },
 
     async addPicked({ picked, fromRow, options }) {
-      const links = picked.map(({ url, name, headers, suppliedBy, page }) => ({ url, name, headers, suppliedBy, page }));
+      const links = picked.map(({ url, name, headers, suppliedBy, page }) => ({
+        url,
+        name,
+        headers,
+        suppliedBy,
+        page,
+      }));
       const report = await addLinks({ files: inheriting(fromRow?.given ?? {}, links), options });
       if (fromRow) await context.commands.removePageRow({ key: fromRow.key });
       return report;

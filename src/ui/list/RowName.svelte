@@ -9,7 +9,7 @@
   );
 </script>
 
-<h3 {id} title={name} aria-label={name}>
+<h3 class={{ short: name.length <= 40 }} {id} title={name} aria-label={name}>
   {#if WHOLE.test(name)}
     <bdi>{name}</bdi>
   {:else}
@@ -50,6 +50,13 @@
 
     span {
       max-width: 100%;
+    }
+
+    /* Two lines hold all of it, so it breaks between its words. */
+    .short span {
+      display: inline;
+      overflow-wrap: anywhere;
+      white-space: pre-wrap;
     }
   }
 </style>

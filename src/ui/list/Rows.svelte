@@ -144,7 +144,7 @@
   }
 
   p {
-    padding: 0.75rem var(--inset) 0.3rem;
+    padding: 0.5rem var(--inset) 0.3rem;
     font-size: 0.8125rem;
     font-weight: 600;
   }

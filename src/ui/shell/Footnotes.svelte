@@ -1,9 +1,11 @@
-<!-- @component What is good to know and asks for nothing: the storage in use, and what holds for the whole queue. -->
+<!-- @component What is good to know and can wait: the storage in use, and what holds for the whole queue. -->
 <script lang="ts">
   import { host } from '../client/host';
   import { send } from '../client/send';
   import QueueNote from '../list/QueueNote.svelte';
   import { folders } from '../saving/folders.svelte';
+  import { install } from '../state/install.svelte';
+  import { library } from '../state/library.svelte';
   import { storage } from '../state/storage.svelte';
   import { summary } from '../state/summary.svelte';
   import { view } from '../state/view.svelte';
@@ -22,14 +24,15 @@
       <button class="link" onclick={() => send('chooseFolder', {})}>Choose a folder for them</button>
     </p>
   {/if}
-  <p>
+  {#if library.rows.length > 0}<p>
     {#if storage.usage !== undefined}<span>{formatSize(storage.usage)} in storage</span>{/if}
     {#if storage.persistent === false}
       <button class="link" onclick={() => (view.settingsOpen = true)}>
         may be cleared if the disk runs low
       </button>
     {/if}
-  </p>
+  </p>{/if}
+  {#if install.offered}<button onclick={() => install.ask()}>Install</button>{/if}
 </footer>
 
 <style>

@@ -2,7 +2,6 @@
   import CircleQuestionMark from '@lucide/svelte/icons/circle-question-mark';
   import SettingsIcon from '@lucide/svelte/icons/settings';
   import { registration } from '../client/registration.svelte';
-  import { install } from '../state/install.svelte';
   import { view } from '../state/view.svelte';
 </script>
 
@@ -22,19 +21,16 @@
       <SettingsIcon />
     </button>
   {/if}
-  {#if install.offered}<button onclick={() => install.ask()}>Install</button>{/if}
 </header>
 
 <style>
   header {
     display: flex;
     align-items: center;
-    flex-wrap: wrap;
     padding: 0.25rem 0 0.25rem 0.35rem;
 
     @media (width >= 56rem) {
       --control: 2rem;
-      row-gap: 0.5rem;
       padding-block: 0.75rem 1rem;
     }
   }
