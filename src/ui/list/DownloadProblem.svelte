@@ -19,7 +19,7 @@
   const { state, retryAt } = $derived(download.status);
   const canTryNow = $derived(state === 'waiting' && !final);
   // What becomes of a web page is a choice, with no likelier answer.
-  const shown = $derived(brief && !steps.includes('save-page') ? steps.slice(0, canTryNow ? 0 : 1) : steps);
+  const shown = $derived(brief && !steps.includes('save-page') ? Number(!canTryNow) : steps.length);
   const repaired = $derived(failedRepairWords([download]));
 </script>
 
@@ -34,8 +34,8 @@
   {#if canTryNow}
     <button onclick={() => send('resume', { targets: { keys: [key] } })}>Try now</button>
   {/if}
-  {#each shown as step (step)}
-    <button onclick={() => STEPS[step].run(download)}>{STEPS[step].label}</button>
+  {#each steps as step, index (step)}
+    <button hidden={index >= shown} onclick={() => STEPS[step].run(download)}>{STEPS[step].label}</button>
   {/each}
   {#if retryAt && retryAt - Date.now() > LONG_WAIT_MS}
     <span class="hint">Next try: {formatMoment(retryAt)}</span>

@@ -68,6 +68,10 @@
   });
 </script>
 
+{#snippet pickFiles()}
+  <button onclick={() => STEPS['pick-files'].run(download)}>Pick files</button>
+{/snippet}
+
 <RowFrame
   {row}
   {proof}
@@ -88,15 +92,14 @@
     />
   {/snippet}
   {#snippet buttons()}
+    {#if isPage && (state === 'complete' || problem?.kind === 'checksum-mismatch')}{@render pickFiles()}{/if}
     {#if canSave && state !== 'saved' && !offered.includes('save-anyway')}
       <button class={{ tinted: state === 'complete' }} onclick={() => saveDownload(download)}>Save</button>
     {/if}
   {/snippet}
   {#snippet more()}
     {#if canSave && state === 'saved'}<button onclick={() => saveDownload(download)}>Save</button>{/if}
-    {#if isPage && (finished || problem?.kind === 'checksum-mismatch')}
-      <button onclick={() => STEPS['pick-files'].run(download)}>Pick files</button>
-    {/if}
+    {#if isPage && state === 'saved'}{@render pickFiles()}{/if}
     {#if state === 'saved'}<button onclick={() => startOver([download])}>Download again</button>{/if}
   {/snippet}
   {#snippet notes()}
@@ -109,8 +112,10 @@
     {:else if problem && failures.foldedCause(key) && !detailed}
       <p class="hint brief">
         {causeOf(problem)}
-        {#each offered.slice(0, 1) as step (step)}
-          <button class="link" onclick={() => STEPS[step].run(download)}>{STEPS[step].label}</button>
+        {#each offered as step, index (step)}
+          <button hidden={index > 0} class="link" onclick={() => STEPS[step].run(download)}>
+            {STEPS[step].label}
+          </button>
         {/each}
       </p>
     {:else if problem}

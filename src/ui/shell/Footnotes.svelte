@@ -25,13 +25,13 @@
     </p>
   {/if}
   {#if library.rows.length > 0}<p>
-    {#if storage.usage !== undefined}<span>{formatSize(storage.usage)} in storage</span>{/if}
-    {#if storage.persistent === false}
-      <button class="link" onclick={() => (view.settingsOpen = true)}>
-        may be cleared if the disk runs low
-      </button>
-    {/if}
-  </p>{/if}
+      {#if storage.usage !== undefined}<span>{formatSize(storage.usage)} in storage</span>{/if}
+      {#if storage.persistent === false}
+        <button class="link" onclick={() => (view.settingsOpen = true)}>
+          may be cleared if the disk runs low
+        </button>
+      {/if}
+    </p>{/if}
   {#if install.offered}<button onclick={() => install.ask()}>Install</button>{/if}
 </footer>
 
