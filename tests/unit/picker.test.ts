@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { diskNeed } from '../../src/ui/collections/disk-need';
-import { fileFilter } from '../../src/ui/collections/file-filter';
+import { fileFilter } from '../../src/formats/files/file-filter';
 import { byPath, treeOf, unfolded } from '../../src/ui/collections/file-tree';
 import { endpointOf } from '../../src/ui/hosts/endpoint';
 import { fieldsOf, ruleOf } from '../../src/ui/hosts/rule-form';

@@ -14,7 +14,7 @@ export function checksumLinkIn(typed: string): string | undefined {
 }
 
 /** What stands in a checksum box, or the checksum file that it links to. */
-export async function checksumTextOf({ send }: Context, typed: string): Promise<string> {
+export async function checksumTextOf({ send }: Pick<Context, 'send'>, typed: string): Promise<string> {
   const url = checksumLinkIn(typed);
   if (!url) return typed.trim();
   const linked = await send('readChecksumFile', { link: { url } });
@@ -34,7 +34,7 @@ export function checksumTyped(text: string, name: string): Checksum {
 
 /** Stores a checksum file, for the downloads in the list and for later ones, and says what came of it. */
 export async function importChecksums(
-  { send }: Context,
+  { send }: Pick<Context, 'send'>,
   { entries, signed }: ChecksumFile,
   name = 'pasted text',
 ): Promise<string[]> {

@@ -15,7 +15,7 @@ import type { AddOptions } from '../interface/adding';
 
 /** The files with the options. Throws rather than start a file without what was asked for it. */
 export async function withOptions(
-  context: Context,
+  context: Pick<Context, 'send'>,
   files: FileSpec[],
   options: AddOptions,
   say: (sentences: string[]) => void,
@@ -46,7 +46,7 @@ export async function withOptions(
 }
 
 async function withChecksums(
-  context: Context,
+  context: Pick<Context, 'send'>,
   files: FileSpec[],
   typed: string,
   say: (sentences: string[]) => void,

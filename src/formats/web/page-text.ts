@@ -13,7 +13,7 @@ export class PageText {
   readonly markup: string;
   /** Bytes in a code unit. */
   readonly unit: number;
-  private readonly decoder: TextDecoder;
+  private readonly decoder: InstanceType<typeof TextDecoder>;
 
   constructor(
     private readonly bytes: Bytes,

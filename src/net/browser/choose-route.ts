@@ -3,6 +3,7 @@ import { hostOf } from '../../model/link';
 import { ProblemError, type Problem } from '../../model/problem';
 import type { CookieJar } from '../cookie-jar';
 import type { RoutePolicy, Router } from '../route';
+import { withCookies } from '../with-cookies';
 import { isMixedContent, requestDirectly } from './direct';
 import type { RequestViaRelay } from './relay';
 import { createRouteMemory } from './route-memory';
@@ -36,22 +37,10 @@ export function createRouter(
     return directRequests >= BROWSER_CONNECTIONS && performance.now() >= avoidRelayUntil;
   }
 
-  /** A page can neither see a host's cookies nor send them, so the jar serves the relay alone. */
-  async function relayWithCookies(request: FileRequest, needed: boolean): Promise<Reply | undefined> {
-    const given = request.headers?.cookie;
-    const cookie = await cookies?.headerFor(request.url, given);
-    const reply = await viaRelay(
-      cookie ? { ...request, headers: { ...request.headers, cookie } } : request,
-      needed,
-    );
-    const setCookie = reply?.header('set-cookie');
-    if (setCookie) await cookies?.keep(request.url, setCookie, given);
-    return reply;
-  }
-
   /** Undefined where there is no relay. */
   async function tryRelay(request: FileRequest, needed: boolean): Promise<Reply | ProblemError | undefined> {
-    const outcome = await relayWithCookies(request, needed).catch(asProblem);
+    // A page can neither see a host's cookies nor send them, so the jar serves the relay alone.
+    const outcome = await withCookies(cookies, request, (sent) => viaRelay(sent, needed)).catch(asProblem);
     if (isReply(outcome)) memory.relayed(outcome);
     // From a host that has worked, a bad certificate or reply is most likely a Wi-Fi portal's.
     else if (outcome?.problem.kind === 'relay-failed' && memory.of(request.url).relayWorked)

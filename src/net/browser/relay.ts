@@ -1,12 +1,12 @@
 import type { FileRequest, Reply } from '../../engine/ports';
-import { rangeHeader } from '../../formats/http/http-range';
 import { MiB } from '../../lib/bytes';
 import { ProblemError } from '../../model/problem';
-import { FETCH_PATH, HEAD_HEADER, type RelayRequest } from '../../model/net/relay';
+import { FETCH_PATH, HEAD_HEADER } from '../../model/net/relay';
 import type { Settings } from '../../model/settings';
 import { createRelayFinder, TO_RELAY } from './find-relay';
 import { createPace } from './pace';
 import { createSockets, type RelaySocket } from './relay-socket';
+import { describe } from '../raw-exchange';
 import { hostReply, relayedReply } from './relayed-reply';
 
 /**
@@ -81,29 +81,4 @@ async function call(socket: RelaySocket, request: FileRequest): Promise<Answer> 
   const reply = await socket.request({ ...describe(request), allowance: pace.first }, signal);
   signal.throwIfAborted();
   return reply && (() => hostReply(request, reply.head, reply, pace.onRead));
-}
-
-export function describe({
-  url,
-  method,
-  body,
-  range,
-  headers,
-  referrer,
-}: Omit<FileRequest, 'signal'>): RelayRequest {
-  if (url.startsWith('ftp')) {
-    const slice = range && { start: range.start, end: range.end === Infinity ? undefined : range.end };
-    return { url, headers: { ...headers }, slice };
-  }
-  return {
-    url,
-    method,
-    body,
-    headers: {
-      ...(referrer && { referer: referrer }),
-      ...headers,
-      'accept-encoding': 'identity',
-      ...(range && { range: rangeHeader(range) }),
-    },
-  };
 }

@@ -11,7 +11,7 @@ import { readerOf } from '../../engine/reply';
 import type { CookieJar } from '../cookie-jar';
 import { ANONYMOUS } from './direct';
 import { createRelayFinder, TO_RELAY } from './find-relay';
-import { describe } from './relay';
+import { describe } from '../raw-exchange';
 import { relayedReply } from './relayed-reply';
 
 export interface BackgroundRange {

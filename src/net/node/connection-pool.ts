@@ -11,6 +11,7 @@ export class ConnectionPool {
   take(origin: string): SocketReader | undefined {
     const reader = [...(this.idle.get(origin)?.keys() ?? [])].findLast(({ isReady }) => !isReady);
     if (reader) this.remove(origin, reader);
+    reader?.socket.ref();
     return reader;
   }
 
@@ -20,7 +21,9 @@ export class ConnectionPool {
       reader.socket.destroy();
     }, IDLE_MS);
     this.idle.set(origin, (this.idle.get(origin) ?? new Map()).set(reader, timer));
-    reader.socket.resume();
+    // An idle connection must not keep a program from ending.
+    timer.unref();
+    reader.socket.unref().resume();
   }
 
   private remove(origin: string, reader: SocketReader): void {

@@ -1,13 +1,14 @@
 import type { Bytes } from '../../lib/bytes';
+import type { Download } from '../../model/download';
 import type { Batch } from '../batch';
 import type { Chunk, ChunkInfo, ChunkOwner } from '../bytes';
 
 /** Where the bytes go while records are in memory. `Place` is what it takes to find a chunk's bytes again. */
 export interface ByteKeeper<Place> {
   /** Has its own copy of the bytes once it resolves. */
-  write(owner: ChunkOwner, chunk: Chunk): Promise<Place>;
-  /** Bytes that the caller may change. Undefined when they are unreadable or not what was written. */
-  read(place: Place): Promise<Bytes | undefined>;
+  write(owner: Download, chunk: Chunk): Promise<Place>;
+  /** Bytes that the caller may change. Undefined when they are unreadable or not what was written. It may use `into`. */
+  read(chunk: KeptChunk<Place>, into?: Bytes): Promise<Bytes | undefined>;
   /** The download has no chunks any more. */
   discard?(key: string): void;
 }
@@ -38,7 +39,7 @@ export class ChunkIndex<Place extends object> {
 
   /** Writes the batch's bytes, which do not count until `apply` is given the result. */
   write({ writes = [] }: Batch): Promise<KeptChunk<Place>[][]> {
-    const write = async (owner: ChunkOwner, chunk: Chunk): Promise<KeptChunk<Place>> => {
+    const write = async (owner: Download, chunk: Chunk): Promise<KeptChunk<Place>> => {
       const { start, bytes, source } = chunk;
       return { start, end: start + bytes.length, source, ...(await this.keeper.write(owner, chunk)) };
     };

@@ -37,9 +37,9 @@ export function memoryStorage<Place extends object>({
     ...records.reader(),
     chunks: async (owner, range) =>
       holding(owner, range).map(({ start, end, source }) => ({ start, end, source })),
-    async readChunk(owner, start) {
+    async readChunk(owner, start, into) {
       const chunk = chunks.of(owner).find((each) => each.start === start);
-      return chunk && chunks.keeper.read(chunk);
+      return chunk && chunks.keeper.read(chunk, into);
     },
     openChunks: async (owner, range, most) => ({
       chunks: holding(owner, range)

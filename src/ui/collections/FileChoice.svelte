@@ -3,7 +3,7 @@
   import type { Snippet } from 'svelte';
   import type { ListedFile } from '../../model/jobs/listing';
   import { counted, formatCount, formatSize } from '../../text/units';
-  import { fileFilter } from './file-filter';
+  import { fileFilter } from '../../formats/files/file-filter';
   import { byPath } from './file-tree';
   import FileTree from './FileTree.svelte';
   import { weightsIn } from '../../model/jobs/weights';

@@ -1,0 +1,126 @@
+import { isPageName } from '../../../formats/files/body-kind';
+import { unusable } from '../../../formats/unusable';
+import type { FileSpec } from '../../../model/download';
+import type { Collection } from '../../../model/jobs/listing';
+import { fetchFile } from './fetch-file';
+import { lookUp } from './look-up';
+import { Plan } from './plan';
+import { prune } from './prune';
+import { failedBy, shown, type Run, type Wanted } from './run';
+import type { FileResult } from './types';
+
+/** The engine holds this many files at most, however long the list is. */
+const WINDOW = 256;
+/** Files go to it in sets, since each command holds up its queue. */
+const SET = 64;
+const LOOK_UPS_AT_ONCE = 4;
+
+/** Takes links to their results. */
+export class Batch {
+  readonly results: FileResult[] = [];
+  /** The files that are known and have not ended. */
+  pending = 0;
+  private readonly plan: Plan;
+  private running = 0;
+  private readonly waiting: (() => void)[] = [];
+
+  constructor(private readonly run: Run) {
+    this.plan = new Plan(run);
+  }
+
+  end(result: FileResult): void {
+    this.results.push(result);
+    this.run.options.onResult?.(result);
+  }
+
+  /** `areUsers`: the user gave these links, and no page did. */
+  async take(links: FileSpec[], areUsers = true): Promise<void> {
+    const { service, options } = this.run;
+    const unclear = new Set(await service.commands.needExpanding({ urls: links.map(({ url }) => url) }));
+    const picksFromPage = (link: FileSpec): boolean =>
+      areUsers && Boolean(options.include?.length) && isPageName(new URL(link.url).pathname);
+    const lookedUp = links.flatMap((link, index) =>
+      unclear.has(index) || picksFromPage(link) ? { link, asPage: !unclear.has(index) } : [],
+    );
+    const others = new Set(lookedUp.map(({ link }) => link));
+    const plain = links.flatMap((link) =>
+      others.has(link) ? [] : this.plan.file(link, areUsers && Boolean(link.name)),
+    );
+    const started = [this.fetchAll(plain, areUsers)];
+    const lookUpRest = async (): Promise<void> => {
+      for (let next; (next = lookedUp.shift());) {
+        const { done } = await this.open(next.link, next.asPage, areUsers);
+        started.push(done);
+      }
+    };
+    started[0]?.catch(() => undefined);
+    await settled(Array.from({ length: LOOK_UPS_AT_ONCE }, lookUpRest)).finally(() => settled(started));
+  }
+
+  /** Resolves once the link is looked up. */
+  private async open(link: FileSpec, asPage: boolean, isUsers: boolean): Promise<{ done: Promise<void> }> {
+    const listing = lookUp(this.run, link, asPage);
+    const done = listing
+      .then((found) => {
+        if ('file' in found)
+          return this.fetchAll(this.plan.file(found.file, isUsers && Boolean(link.name)), isUsers && !asPage);
+        return found.loose ? this.take(this.plan.loose(link, found), false) : this.collection(link, found);
+      })
+      .catch((error: unknown) => {
+        this.run.signal.throwIfAborted();
+        this.end({ link: shown(link.url), ...failedBy(error) });
+      });
+    done.catch(() => undefined);
+    await listing.catch(() => undefined);
+    return { done };
+  }
+
+  private async collection(link: FileSpec, listed: Collection): Promise<void> {
+    const taken = await this.plan.collection(link, listed);
+    for (const { path, reason } of listed.leftOut ?? [])
+      this.end({
+        link: shown(link.url),
+        ...failedBy(unusable(`${path || 'A part'} was left out: ${reason}.`)),
+      });
+    await this.fetchAll(taken.wanted, false);
+    await prune(this.run, taken);
+  }
+
+  /** A link that `mayList` files can turn out to be a folder, or a page to pick from. */
+  private async fetchAll(files: Wanted[], mayList: boolean): Promise<void> {
+    const { run } = this;
+    this.pending += files.length;
+    const listing: FileSpec[] = [];
+    const fetch = async (wanted: Wanted): Promise<void> => {
+      for (const result of await fetchFile(run, wanted)) {
+        const { failure } = result;
+        const page = mayList && failure?.kind === 'page-instead' && (failure.page ?? 'page');
+        if (page === 'folder' || (page === 'page' && run.options.include?.length)) listing.push(wanted.file);
+        else this.end(result);
+      }
+    };
+    const fetching = new Set<Promise<void>>();
+    for (const wanted of files) {
+      while (this.running >= WINDOW) await new Promise<void>((resolve) => this.waiting.push(resolve));
+      if (run.signal.aborted) break;
+      this.running++;
+      const one = fetch(wanted)
+        .catch(run.abort)
+        .finally(() => {
+          fetching.delete(one);
+          this.pending--;
+          if (--this.running <= WINDOW - SET) for (const wake of this.waiting.splice(0)) wake();
+        });
+      fetching.add(one);
+    }
+    await Promise.all(fetching);
+    run.signal.throwIfAborted();
+    for (const link of listing) await (await this.open(link, true, true)).done;
+  }
+}
+
+/** Like `Promise.all`, but leaves nothing running when it rejects. */
+async function settled(work: Promise<void>[]): Promise<void> {
+  await Promise.allSettled(work);
+  await Promise.all(work);
+}

@@ -1,0 +1,108 @@
+import { inheriting } from '../../../app/adding/inherit';
+import { fileFilter } from '../../../formats/files/file-filter';
+import { safeName } from '../../../formats/files/file-name';
+import { awaitsName, expectedPath, toldApart } from '../../../formats/files/file-place';
+import { DistinctPaths, safePath } from '../../../formats/files/paths';
+import { unusable } from '../../../formats/unusable';
+import { folded } from '../../../lib/folded';
+import { isUsers } from '../../../model/checksum';
+import type { FileSpec } from '../../../model/download';
+import type { Collection, ListedFile } from '../../../model/jobs/listing';
+import { keyOf, unsignedOf } from '../../../model/link';
+import { digestOf } from '../../../storage/disk/control-file';
+import { counted } from '../../../text/units';
+import type { Run, Wanted } from './run';
+
+/** A collection as this run takes it. Its paths are under `prefix`. */
+export interface Taken {
+  digest: string;
+  prefix: string;
+  listed: Collection;
+  wanted: Wanted[];
+}
+
+/** Gives each file its path, and the identity by which later runs know it. */
+export class Plan {
+  private readonly paths = new DistinctPaths();
+  /** By id. */
+  private readonly links = new Map<string, string>();
+
+  constructor(private readonly run: Run) {}
+
+  /** One for each of its paths, and none where it is planned already. A file that the user `named` is known by its path. */
+  file(file: FileSpec, named: boolean): Wanted[] {
+    const copies = (file.copies ?? []).flatMap((path) =>
+      this.one({ ...file, path, name: path.split('/').at(-1) }, ''),
+    );
+    return [...this.one(file, named ? '' : undefined), ...copies];
+  }
+
+  /** The files that the patterns pick, or without any, those that the picker would have ticked. */
+  picked(link: FileSpec, { name, files, loose }: Collection): ListedFile[] {
+    const { include = [], exclude = [] } = this.run.options;
+    const [wanted, unwanted] = [include.map(fileFilter), exclude.map(fileFilter)];
+    const picked = files.filter(
+      ({ path, unlikely }) =>
+        (wanted.length > 0 ? wanted.some((fits) => fits(path)) : !unlikely) &&
+        !unwanted.some((fits) => fits(path)),
+    );
+    if (picked.length === 0)
+      throw unusable(`None of the ${counted(files.length, 'file')} of “${name}” was picked.`);
+    if (picked.length < files.length && !loose && include.length + exclude.length === 0)
+      this.run.note(
+        `Taking ${picked.length} of the ${counted(files.length, 'file')} of “${name}”. Include * takes all.`,
+      );
+    if (picked.length > 1 && (link.checksum || link.mirrors))
+      throw unusable('This link names many files, and a checksum or mirror belongs to one.');
+    return picked;
+  }
+
+  /** A page's links, as if they had been given. */
+  loose(link: FileSpec, page: Collection): FileSpec[] {
+    const picked = this.picked(link, page).map(({ url, name, headers, suppliedBy }) => ({
+      url,
+      name,
+      headers,
+      suppliedBy,
+    }));
+    return toldApart(inheriting(link, picked));
+  }
+
+  async collection(link: FileSpec, listed: Collection): Promise<Taken> {
+    const { arrange, out } = this.run.options;
+    const picked = { ...listed, files: this.picked(link, listed) };
+    const own = link.path ?? [link.folder ?? [], link.name ?? safeName(listed.name)].flat().join('/');
+    const prefix = arrange || out === '.' ? '' : `${safePath(own)}/`;
+    const digest = digestOf(`${listed.id} ${prefix}`);
+    const { files } = arrange ? await arrange(picked) : picked;
+    const wanted = files
+      .toSorted((a, b) => Number(a.path > b.path) - Number(a.path < b.path))
+      .flatMap(({ path, ...file }) =>
+        this.one(
+          { ...file, name: undefined, path: prefix + path, checksum: link.checksum ?? file.checksum },
+          digest,
+        ),
+      );
+    return { digest, prefix, listed, wanted };
+  }
+
+  /** With an `owner`, a collection or else the user, a newer version may come by another link. */
+  private one(given: FileSpec, owner: string | undefined): Wanted[] {
+    const { url, checksum } = given;
+    const expected = safePath(expectedPath(given));
+    const isNamed = given.path !== undefined || !awaitsName(given);
+    // Where only its query says what a link names, no part of that can be taken for a signature.
+    const address = !URL.canParse(url) ? url : url.includes('=') && isNamed ? unsignedOf(url) : keyOf(url);
+    const link = digestOf(address);
+    let id = digestOf(`${owner ?? link} ${expected}`);
+    if (this.links.get(id) === url) return [];
+    if (this.links.has(id)) id = digestOf(`${url} ${expected}`);
+    this.links.set(id, url);
+
+    const path = isNamed ? this.paths.claim(expected) : expected;
+    if (isNamed) this.run.wantedPaths.add(folded(path));
+    const file = { ...given, copies: undefined, ...(path !== expected && { path, name: undefined }) };
+    const identity = { id, link, listed: isUsers(checksum) ? undefined : checksum?.hex };
+    return [{ file, path, holdsPath: isNamed, identity, collection: owner || undefined }];
+  }
+}
