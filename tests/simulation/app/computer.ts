@@ -140,7 +140,7 @@ export class Computer {
         await pause(true);
       }
     };
-    this.app = createApp({
+    const app = createApp({
       service: {
         send: send as AppPorts['service']['send'],
         onNews: (listener) => void (life.over || this.hear.push(listener)),
@@ -154,7 +154,10 @@ export class Computer {
       clock: this.clockFor(life),
       locks: localLocks(),
     });
-    void this.app.queries.list({});
-    void this.app.commands.saveFinished({});
+    // It may have crashed while it was being made.
+    if (life.over) return;
+    this.app = app;
+    void app.queries.list({});
+    void app.commands.saveFinished({});
   }
 }

@@ -1,5 +1,9 @@
 import { createHash } from 'node:crypto';
+import { configure } from '@zip.js/zip.js/lib/zip-core-custom.js';
 import { createSHA256 } from 'hash-wasm';
+
+// A page that crashes while it writes a ZIP never gives its turn back, and all pages here share one process.
+configure({ maxWorkers: 1_000_000 });
 
 /**
  * The platform hashes and compiles on other threads, and answers when they happen to be done. Here it answers at

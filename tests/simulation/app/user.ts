@@ -122,6 +122,8 @@ export class User {
         this.onAnswer = () => (asked = true);
         said.discards.push({ row: name });
         for (const gone of [name, ownRow(row.id)]) said.links.delete(gone);
+        // Links that were refused have no row, and go with the last one.
+        if (this.rows().length === 1) said.links.clear();
         const removed = await commands.remove({ keys: job ? [] : [row.id], groups: job ? [row.id] : [] });
         if (removed && !asked && atRisk.some((version) => oracle.onlyCopies(name).includes(version)))
           oracle.report(`stored bytes were lost: ${name} was removed without a question`);
