@@ -1,7 +1,7 @@
 import { segmentsOf } from '../../formats/files/paths';
 import type { Watch } from '../../lib/content';
 import type { News } from '../../model/command';
-import { storedBytes, type Download } from '../../model/download';
+import { isWhole, storedBytes, type Download } from '../../model/download';
 import { stateOfGroup, type Group } from '../../model/jobs/group';
 import { problemOf } from '../../model/problem';
 import { rowKey } from '../../model/row';
@@ -42,8 +42,9 @@ export class Finished {
     context.subscribe((event) => event.kind === 'news' && this.hear(event.news));
   }
 
-  enqueue(downloads: readonly Download[]): void {
-    this.autoSave
+  /** Resolves when nothing is left to save, and never rejects. */
+  enqueue(downloads: readonly Download[]): Promise<void> {
+    return this.autoSave
       .enqueue(downloads)
       .catch((error: unknown) =>
         this.context.emit({ kind: 'notice', notice: { kind: 'problem', problem: problemOf(error) } }),
@@ -58,7 +59,11 @@ export class Finished {
     saver.inTheWay.clear();
     saver.tell();
     this.finishUpdates(list.groups.values());
-    this.enqueue(await storage.downloadsIn(['complete']));
+    const agreed = [...this.agreed];
+    // The user agreed to replace the files as they are now, so what this round leaves unused does not hold later.
+    void this.enqueue(await storage.downloadsIn(['complete'])).then(() =>
+      agreed.forEach((one) => this.agreed.delete(one)),
+    );
   }
 
   replaceInTheWay(job: string): Promise<void> {
@@ -70,8 +75,17 @@ export class Finished {
     const { saver, list } = this.context;
     for (const key of removed) saver.saves.held.delete(keyOf({ key }));
     if (saver.folders.all.length === 0) return;
-    const complete = downloads.filter(({ status }) => status.state === 'complete');
-    if (complete.length > 0) this.enqueue(complete);
+    // A file that another row has saved may since have joined a collection, whose folder lacks it.
+    const lacksCopy = (download: Download): boolean =>
+      isWhole(download) &&
+      download.groups.some(
+        (id) =>
+          list.groups.get(id)?.kind === 'collection' &&
+          saver.folders.of(id)?.granted &&
+          !download.savedAs?.some(({ group }) => group === id),
+      );
+    const due = downloads.filter((download) => download.status.state === 'complete' || lacksCopy(download));
+    if (due.length > 0) void this.enqueue(due);
     // An Undo may have brought a job back.
     this.finishUpdates(removals ? list.groups.values() : groups);
   }

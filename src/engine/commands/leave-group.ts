@@ -17,9 +17,13 @@ export async function leaveGroup(
   const isShared = (one: Download): boolean => one.listed || others(one).length > 0;
   const remove = held.filter((one) => !isShared(one)).map(({ key }) => key);
   await editor.stop(remove);
-  const removeMembers = keys.map((key) => ({ group, key: key }));
+  const removeMembers = keys.map((key) => ({ group, key }));
   const shared = held.filter(isShared).map(({ key }) => key);
-  await editor.amend(shared, (one) => ({ groups: others(one) }), { remove, removeMembers });
+  await editor.amend(
+    shared,
+    (one) => ({ groups: others(one), savedAs: one.savedAs?.filter((copy) => copy.group !== group) }),
+    { remove, removeMembers },
+  );
   await pauseFor(parts, editor, shared);
   scheduler.forget(remove);
 }

@@ -26,7 +26,7 @@ test(`${RUNS} users, through changes, faults and crashes, keep every invariant`,
 });
 
 // Seeds beyond those that have each shown a fault of their own.
-test.each([206])('seed %i keeps every invariant', async (seed) => {
+test.each([206, 385, 437])('seed %i keeps every invariant', async (seed) => {
   await expect((await sound).simulate(seed)).resolves.toBeDefined();
 });
 

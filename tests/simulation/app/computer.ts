@@ -63,7 +63,7 @@ export class Computer {
 
   start(): void {
     if (this.worker.over) this.startWorker();
-    if (this.page.over) this.startPage();
+    if (this.page.over && !this.worker.over) this.startPage();
   }
 
   crash(): void {
