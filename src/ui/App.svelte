@@ -74,6 +74,10 @@
 
   /* Where there is room for them under the views. */
   @media (width >= 56rem) and (height >= 44rem) {
+    .side {
+      padding-bottom: 10rem;
+    }
+
     .foot {
       position: fixed;
       inset: auto auto 0 0.6rem;

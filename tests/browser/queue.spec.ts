@@ -1,5 +1,6 @@
 import { expect, KiB, MiB, mostAtOnce, type App } from './support';
 import { test as base } from './support/shared-browser';
+import { command } from './support/inspect';
 import { inSettings, setField } from './support/settings';
 import { chunkBytes } from './support/stored';
 
@@ -138,9 +139,8 @@ test('search, filter and selection act on what is shown', async ({ app, slow }) 
 
 test('a long list draws only what is in sight, and reaches its end', async ({ app, nginx }) => {
   const server = await nginx({ server: 'location / { return 200 small; }' });
-  await app.add(server.url('file-[001-300].txt'));
-  await expect(app.page.getByText('300 complete')).toBeVisible();
-  await app.page.getByLabel('Sort', { exact: true }).selectOption('Name');
+  const files = Array.from({ length: 300 }, (_, n) => ({ url: server.url(`file-${n + 1}.txt`) }));
+  await command(app.page, 'add', { files, paused: true });
   await expect(app.rows.first()).toHaveAttribute('aria-setsize', '300');
   await expect(app.rows.nth(1)).toHaveAttribute('aria-posinset', '2');
   expect(await app.rows.count()).toBeLessThan(50);

@@ -1,5 +1,6 @@
 import { expect, KiB, MiB, type App } from './support';
 import { command } from './support/inspect';
+import { copyFinished } from './support/scene';
 import { test } from './support/shared-browser';
 
 const names = (app: App) => app.rows.getByRole('heading');
@@ -12,10 +13,11 @@ test('what runs is in view above a long history, which keeps the focus and Detai
 }) => {
   const { page } = app;
   await page.setViewportSize({ width: 1280, height: 800 });
-  const server = await nginx({ server: 'location /old { return 200 small; }' });
+  const server = await nginx();
   const slow = await link(server, { totalRate: 50 * KiB });
-  await app.add(server.url('old-[001-240].txt'));
-  await expect(page.getByText('240 complete')).toBeVisible();
+  await app.add(server.url(await files.random('old.txt', KiB)));
+  await app.row().save();
+  await copyFinished(app, 239);
   const running = [await files.random('one.iso', 8 * MiB), await files.random('two.mkv', 8 * MiB)];
   await app.add(running.map((file) => slow.url(file)));
   for (const file of running) await app.row(file).until('running');

@@ -18,8 +18,9 @@
   const { key } = $derived(download);
   const { state, retryAt } = $derived(download.status);
   const canTryNow = $derived(state === 'waiting' && !final);
-  // What becomes of a web page is a choice, with no likelier answer.
-  const shown = $derived(brief && !steps.includes('save-page') ? Number(!canTryNow) : steps.length);
+  // Whether to keep a web page, or the version in hand, is a choice with no likelier answer.
+  const isChoice = $derived(steps.includes('save-page') || steps.includes('keep-stored'));
+  const shown = $derived(brief && !isChoice ? Number(!canTryNow) : steps.length);
   const repaired = $derived(failedRepairWords([download]));
 </script>
 

@@ -38,7 +38,7 @@ function actionOf(
   const item = target.closest('[aria-posinset]');
   const index = Number(item?.ariaPosInSet) - 1;
   const row = filter.rows[index];
-  if (!row) return key === 'ArrowDown' && filter.rows.length > 0 ? () => focusAt(0) : undefined;
+  if (!row) return key === 'ArrowDown' && filter.rows.length > 0 ? () => focusAt(firstInSight()) : undefined;
   const last = filter.rows.length - 1;
   const to = { ArrowDown: Math.min(index + 1, last), ArrowUp: Math.max(index - 1, 0), Home: 0, End: last }[
     key
@@ -49,6 +49,11 @@ function actionOf(
   if (target !== item) return;
   if (key === 'Enter') return () => toggleDetails(row);
   if (key === ' ') return () => (isFinished(row.state) ? toggle(view.selected, row.key) : pauseOrResume(row));
+}
+
+function firstInSight(): number {
+  const items = [...document.querySelectorAll('[aria-posinset]')];
+  return Number(items.find((item) => item.getBoundingClientRect().top >= 0)?.ariaPosInSet ?? 1) - 1;
 }
 
 export function toggleDetails({ key }: Row): void {

@@ -1,8 +1,9 @@
+import type { Download } from '../../../src/model/download';
 import type { Files } from '../../servers/files';
 import type { Link, LinkOptions } from '../../servers/link';
 import type { Nginx } from '../../servers/nginx';
 import { KiB, MiB, type App } from '.';
-import { command } from './inspect';
+import { command, everything } from './inspect';
 
 /** Fills the list with real downloads: one running, one paused, one verified and a group. */
 export async function fillList(
@@ -35,4 +36,28 @@ export async function fillList(
   });
   await app.row('speech-model').until('complete');
   return { running, paused, verified };
+}
+
+/** Fills the history with copies of the one finished download, an hour apart, far faster than fetching them would. */
+export async function copyFinished({ page }: App, copies: number) {
+  const [{ value }] = await page.evaluate<[{ value: Download }]>(everything('downloads'));
+  await page.evaluate(
+    async ([one, copies]) => {
+      const opening = indexedDB.open('keepbytes');
+      await new Promise((resolve) => (opening.onsuccess = resolve));
+      const writing = opening.result.transaction('downloads', 'readwrite');
+      const store = writing.objectStore('downloads');
+      const endings = ['pdf', 'zip', 'mp4', 'jpg', 'mp3'];
+      for (let n = 1; n <= copies; n++) {
+        const name = `old-${n}.${endings[n % endings.length]}`;
+        const key = new URL(name, one.key).href;
+        const copy = { ...one, key, name, order: one.order - n, finishedAt: one.addedAt - n * 3_600_000 };
+        store.put(copy, store.keyPath ? undefined : key);
+      }
+      await new Promise((resolve) => (writing.oncomplete = resolve));
+      opening.result.close();
+    },
+    [value, copies] as const,
+  );
+  await page.reload();
 }
