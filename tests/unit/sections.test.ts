@@ -34,7 +34,11 @@ test('neither failures nor a long queue push what runs out of sight', () => {
 });
 
 test('the history goes by day, name or size', () => {
-  const rows = [row('f10', 'saved', hours(-1)), row('f9', 'complete', hours(1)), row('large', 'saved', hours(23))];
+  const rows = [
+    row('f10', 'saved', hours(-1)),
+    row('f9', 'complete', hours(1)),
+    row('large', 'saved', hours(23)),
+  ];
   expect(arranged(rows)).toEqual(['Today: large f9', 'Yesterday: f10']);
   expect(arranged(rows, 'Oldest first')).toEqual(['Yesterday: f10', 'Today: f9 large']);
   expect(arranged(rows, 'Name')).toEqual(['Finished: f9 f10 large']);

@@ -122,7 +122,8 @@
     width: 8.5rem;
   }
 
-  @media (width < 30rem) {
+  /* A phone, and the panel at the side. */
+  @media (width < 30rem), (width >= 72rem) {
     dl {
       grid-template-columns: minmax(0, 1fr);
       gap: 0.1rem;

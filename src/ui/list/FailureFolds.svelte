@@ -5,6 +5,7 @@
   import Remedy from '../hosts/Remedy.svelte';
   import { appStepsFor } from '../shell/app-steps';
   import { rowOfDownload } from '../state/row';
+  import { sentencesOf } from '../words/offered';
   import { failedRepairWords } from '../words/outlook';
   import { explain, type Step } from '../words/problems';
   import { counted, formatCount } from '../../text/units';
@@ -32,12 +33,14 @@
 
 <div class="folds" role="group" aria-label="Causes">
   {#each folds as fold (fold.cause)}
-    {const { lead, text, code, onComputer, steps = [], final } = $derived(explain(fold.problem))}
+    {const { lead, text, code, onComputer, form, steps = [], final } = $derived(explain(fold.problem))}
     {const count = $derived(formatCount(fold.downloads.length))}
-    <div class={['callout', { calm: !fold.blocked }]}>
+    {const [cause, ...advice] = $derived(sentencesOf(lead ? `${lead} ${text}` : text))}
+    {const short = $derived(!form && (!code || final) && filter.cause !== fold.cause)}
+    <div class={['callout', { calm: !fold.blocked, short }]}>
       <p>
         <strong>{counted(fold.downloads.length, 'download')} {fold.blocked ? 'failed' : 'wait'}.</strong>
-        {lead ? `${lead} ${text}` : text}
+        {cause} <span hidden={short}>{advice.join(' ')}</span>
         {failedRepairWords(fold.downloads) ?? ''}
       </p>
       <OnComputer text={onComputer}>

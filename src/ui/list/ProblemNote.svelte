@@ -50,17 +50,6 @@
 </div>
 
 <style>
-  .short {
-    display: flex;
-    flex-wrap: wrap;
-    align-items: center;
-    padding: 0.35rem 0.35rem 0.35rem 0.85rem;
-
-    & > p {
-      flex: 1 1 12rem;
-    }
-  }
-
   code {
     white-space: pre-wrap;
   }

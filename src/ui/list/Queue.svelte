@@ -41,7 +41,7 @@
       <button class="tinted" onclick={() => filter.clear()}>Show all</button>
     </div>
   {/if}
-  {#if failures.folds.length > 0}
+  {#if failures.folds.length > 0 && filter.matching.some(({ id }) => failures.foldedCause(id))}
     {#await import('./FailureFolds.svelte') then { default: FailureFolds }}<FailureFolds />{/await}
   {/if}
   <Rows />

@@ -97,7 +97,9 @@
         saving ? formatPercent(saving.done, saving.total) : words,
       ].flat()}
     />
-    {#if !finished}<div class="map">{@render map()}</div>{/if}
+    {#if !finished}<div class={['map', { 'visually-hidden': row.state === 'blocked' && size === 0 }]}>
+        {@render map()}
+      </div>{/if}
     <div class="actions">
       {#if saving}
         <button aria-describedby={id} disabled={closesAt !== undefined} onclick={() => saves.cancel(row.key)}>
@@ -140,6 +142,7 @@
 
 <style>
   .row {
+    position: relative;
     --tone: var(--accent);
     --label: var(--tone);
     border-top: 1px solid var(--line);
@@ -205,7 +208,8 @@
     display: grid;
     grid-template-columns: minmax(0, 1fr);
     gap: 0.35rem;
-    padding: 0 var(--inset) 0.65rem;
+    margin-top: -0.3rem;
+    padding: 0 var(--inset) 0.55rem;
 
     &:not(:has(:global(*))) {
       display: none;

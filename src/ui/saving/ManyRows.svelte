@@ -110,6 +110,11 @@
     border-top: 1px solid var(--line);
   }
 
+  /* The counts need the room. */
+  :global(body:has([data-panel])) .wide {
+    display: none;
+  }
+
   @media (width < 40rem) {
     .wide {
       display: none;
