@@ -1,0 +1,69 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { DEFAULT_SETTINGS } from '../../../src/model/settings';
+import { seededBytes, sha256 } from '../../servers/files';
+import { startFtp } from '../../servers/ftp';
+import { hashesOf, startHub } from '../../servers/hugging-face';
+import { framesOf, makeStream } from '../../servers/streams';
+import { own, served, target } from './rig';
+
+test('a repository is kept current, and only an option deletes what it has dropped', async () => {
+  const kept = { 'README.md': 'one', 'a.txt': 'a', 'b.txt': 'b', 'weights/model.bin': seededBytes(200_000) };
+  const hub = own(
+    await startHub({ ...kept, 'old/gone.txt': 'gone', 'edited.txt': 'e', 'left.onnx': 'left' }),
+  );
+  const { get, hashes, at, notes } = target();
+  const settings = { endpoints: { ...DEFAULT_SETTINGS.endpoints, huggingFace: hub.origin } };
+  const again = (more = {}) =>
+    get(`${hub.origin}/acme/tiny`, {
+      settings,
+      allowHosts: [hub.cdn.host],
+      out: '.',
+      exclude: ['*.onnx'],
+      ...more,
+    });
+  expect((await again()).map(({ proof }) => proof)).toEqual(Array(6).fill('verified'));
+  hub.takeFetched();
+
+  const now = { ...kept, 'README.md': 'two' };
+  hub.commit(now);
+  writeFileSync(at('edited.txt'), 'mine');
+  await again();
+  expect(hub.takeFetched()).toEqual(['README.md']);
+  expect(hashes()).toEqual(hashesOf({ ...now, 'old/gone.txt': 'gone', 'edited.txt': 'mine' }));
+  expect(notes.at(-1)).toMatch(/no longer lists 2 files/);
+  await again({ delete: true });
+  expect(hashes()).toEqual(hashesOf({ ...now, 'edited.txt': 'mine' }));
+});
+
+test("a server's folder, a page's links and an FTP folder give the files that the patterns pick", async () => {
+  const { files, server } = await served({ server: 'autoindex on;' });
+  for (const name of ['set/a.csv', 'set/deep/b.csv', 'set/c.txt']) await files.write(name, name);
+  await files.write('page.html', '<!doctype html><a href="set/a.csv">a</a> <a href="set/c.txt">c</a>');
+  const ftp = own(await startFtp(files.root));
+  const both = { 'set/a.csv': sha256('set/a.csv'), 'set/deep/b.csv': sha256('set/deep/b.csv') };
+  for (const link of [server.url('set/'), server.url('set'), ftp.url('set/')]) {
+    const { get, hashes } = target();
+    await get(link, { include: ['*.csv'] });
+    expect(hashes(), link).toEqual(both);
+  }
+  const { get, names } = target();
+  await get(server.url('page.html'), { include: ['*.csv'] });
+  expect(names()).toEqual(['a.csv']);
+});
+
+test('a playlist becomes one video, from the segments that an earlier run kept', async () => {
+  const [{ files, server }, { get, names, at }] = [await served(), target()];
+  const playlist = await makeStream(files.root, 'talk');
+  const frames = await framesOf(playlist);
+  await server.restart({ server: 'location = /talk/index3.ts { return 503; }' });
+  const link = server.url('talk/index.m3u8');
+  expect(await get(link, { giveUpAfter: 1 })).toMatchObject([{ state: 'failed', gaveUp: true }]);
+
+  await server.restart({ server: '' });
+  rmSync(join(files.root, 'talk/index1.ts'));
+  expect(await get(link, { giveUpAfter: 10 })).toMatchObject([{ state: 'saved', path: at('talk.mp4') }]);
+  expect(names()).toEqual(['talk.mp4']);
+  expect(await framesOf(at('talk.mp4'))).toEqual(frames);
+});
