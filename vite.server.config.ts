@@ -13,5 +13,5 @@ export default defineConfig({
     rolldownOptions: { output: { chunkFileNames: '[name].js' } },
   },
   // The package installs only its `dependencies`, so what the server shares with the app is bundled.
-  ssr: { noExternal: ['valibot', 'quick-lru'] },
+  ssr: { noExternal: ['valibot', 'quick-lru', 'uqr'] },
 });

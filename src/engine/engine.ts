@@ -53,6 +53,7 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
   let settings = await store.settings();
   const context: Context = {
     tuning: DEFAULT_TUNING,
+    isOffWifi: () => false,
     ...ports,
     settings: () => settings,
     http: new HttpClient(clock, network, () => settings),

@@ -1,3 +1,4 @@
+import type { Problem } from '../model/problem';
 import type { Bytes } from '../lib/bytes';
 import type { Range } from '../lib/range';
 import type { Download, FileSpec, Given, Politeness } from '../model/download';
@@ -29,7 +30,8 @@ export interface GroupOfParts {
 
 /** What the engine offers every job's driver. A job's files are downloads in a group, like any others. */
 export interface JobEngine {
-  isWithinHours(): boolean;
+  /** Why the user's settings let nothing run just now. */
+  hold(): Problem | undefined;
   /** How much longer the URL's host has asked to be left alone. A request would wait that long. */
   quietMs(url: string): number;
   /** Runs `use` on the reply, under the host's limits. Rejects with a `ProblemError` for a status from 400 on. */

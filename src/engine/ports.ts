@@ -106,6 +106,8 @@ export interface Ports {
   network: Network;
   store: Store;
   createHasher: CreateHasher;
+  /** The device is known to have neither Wi-Fi nor a cable. */
+  isOffWifi?: () => boolean;
   tuning?: Tuning;
 }
 

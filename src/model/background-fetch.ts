@@ -36,6 +36,8 @@ export function parallelSource({ sources }: Download): number {
 
 /** What the browser can ask for by itself: a plain link, with no header that needs a preflight or holds a secret. */
 export function backgroundLinkOf(download: Download, settings: Settings): string | undefined {
+  // The browser would go on over mobile data.
+  if (settings.onlyOnWifi) return undefined;
   const source = download.sources[parallelSource(download)];
   const link = source && download.total !== undefined && lastingLink(source);
   if (!link || !/^https?:/.test(link) || Object.keys(source.headers ?? {}).length > 0) return undefined;

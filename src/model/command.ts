@@ -1,6 +1,7 @@
 import type { BackgroundFetchCommands } from './background-fetch';
 import type { Checksum, ChecksumList } from './checksum';
 import type { CookieCommands } from './net/cookie';
+import type { PairingCommands } from './net/relay';
 import type { Download, FileSpec, SavedCopy } from './download';
 import type { JobCommands } from './jobs/commands';
 import type { CollectionGroup, Group } from './jobs/group';
@@ -104,6 +105,7 @@ export type ServiceCommands = EngineCommands &
   ReapCommands &
   RemovalCommands &
   CookieCommands &
+  PairingCommands &
   VideoCommands;
 
 /** Only the web app has Background Fetch. */

@@ -33,7 +33,8 @@ export type Problem =
   | { kind: 'needs-relay'; host: string; reason: 'protocol' | 'headers' | 'rule' }
   /** A page, a list or a redirect named a loopback or private host, and the user did not. */
   | { kind: 'private-address'; host: string }
-  | { kind: 'relay-down' }
+  /** With `unpaired`, the relay at that origin runs, but wants a key that this browser lacks. */
+  | { kind: 'relay-down'; unpaired?: string }
   /** The host is loopback or private, and not named by `--allow-host`. */
   | { kind: 'relay-refused'; host: string }
   /** Only the relay could make this request, and the host's rule says never to use it. */
@@ -115,6 +116,7 @@ export type Problem =
   /** The download is whole, and the browser did not write it to its download folder. */
   | { kind: 'save-failed'; cause: string }
   | { kind: 'outside-hours' }
+  | { kind: 'not-on-wifi' }
   | { kind: 'handler-failed'; handler: string; detail: string }
   | { kind: 'internal'; detail: string };
 

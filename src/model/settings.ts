@@ -21,6 +21,7 @@ export interface Settings {
   hours: { from: number; to: number } | null;
   /** What `hours` return to when they are switched on. */
   lastHours: { from: number; to: number };
+  onlyOnWifi: boolean;
   /** A file of unknown length asks before it grows past this many bytes. */
   unknownLengthLimit: number;
   findChecksums: boolean;
@@ -33,6 +34,8 @@ export interface Settings {
   s3: S3Settings;
   /** The relay that an app on a static host turns to. */
   relayAddress: string;
+  /** The key of each relay that this browser is paired with, by its origin. */
+  relayKeys: Record<string, string>;
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -42,6 +45,7 @@ export const DEFAULT_SETTINGS: Settings = {
   downloadSpeedLimit: 0,
   hours: null,
   lastHours: { from: 22 * 60, to: 6 * 60 },
+  onlyOnWifi: false,
   unknownLengthLimit: 4 * GiB,
   findChecksums: true,
   keepAwake: true,
@@ -55,6 +59,7 @@ export const DEFAULT_SETTINGS: Settings = {
   },
   s3: { endpoint: '', region: '', accessKeyId: '', secretAccessKey: '', sessionToken: '' },
   relayAddress: `http://localhost:${DEFAULT_PORT}`,
+  relayKeys: {},
 };
 
 export function ruleFor(settings: Settings, url: string): HostRule | undefined {

@@ -39,7 +39,8 @@ const CAUSES: ProblemTable<string> = {
   'needs-relay': ({ host, reason }) => `${host} ${RELAY_REASON[reason]}.`,
   'private-address': ({ host }) =>
     `${host} is on this computer or your own network, and it was a page, a list or a redirect that named it, not you.`,
-  'relay-down': () => 'The relay has stopped.',
+  'relay-down': ({ unpaired }) =>
+    unpaired ? 'This browser is not paired with the relay.' : 'The relay has stopped.',
   'relay-refused': ({ host }) => `The relay refuses ${host}, which is a private or local address.`,
   'relay-forbidden': ({ host }) =>
     `Only the relay can make this request to ${host}, and your rule for that host says never to use it.`,
@@ -121,6 +122,7 @@ const CAUSES: ProblemTable<string> = {
     `The browser’s storage is full${needed ? `, and this needs ${formatSize(needed)} more` : ''}.`,
   'storage-failed': ({ detail }) => `The browser’s storage failed (${detail}).`,
   'save-failed': ({ cause }) => `The browser did not save the file: ${cause}.`,
+  'not-on-wifi': () => 'It waits for Wi-Fi, as you chose in Settings.',
   'outside-hours': () => 'It waits for the hours that you chose for downloading.',
   'handler-failed': ({ handler, detail }) => `The ${handler} handler could not read this link (${detail}).`,
   internal: ({ detail }) => `KeepBytes met a fault of its own (${detail}).`,

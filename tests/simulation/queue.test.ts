@@ -150,6 +150,26 @@ test('when the hours end, what cannot resume is left to finish, and the rest wai
   expect(world.shown.get('http://b/0.bin')?.status.problem).toEqual({ kind: 'outside-hours' });
 });
 
+test('off Wi-Fi, what cannot resume is left to finish, and the rest waits with its bytes', async () => {
+  const servers = { a: withoutRanges(FILE), b: honest(FILE), c: honest(SMALL) };
+  const { world, add, pass, read, timeTo } = await worldOf(servers, { onlyOnWifi: true });
+  await add('http://a/0.bin', 'http://b/0.bin');
+  await pass(500);
+  world.isOffWifi = true;
+  await add(...links('c', 2));
+  expect(await timeTo('http://a/0.bin')).toBeLessThan(15_000);
+  const before = read();
+  await pass(60_000);
+  expect(read()).toBe(before);
+  for (const link of ['http://b/0.bin', 'http://c/0.bin'])
+    expect(world.shown.get(link)?.status.problem).toEqual({ kind: 'not-on-wifi' });
+  await world.perform((commands) => commands.startNow({ key: 'http://c/1.bin' }));
+  expect(await timeTo('http://c/1.bin')).toBeLessThan(1000);
+  world.isOffWifi = false;
+  expect(await timeTo('http://b/0.bin')).toBeLessThan(4000);
+  expect(read()).toBeLessThan(2.02 * FILE.length);
+});
+
 test('a network that is gone for hours costs nothing, and its return is acted on at once', async () => {
   let online = true;
   const { world, add, pass, read, timeTo } = await worldOf({

@@ -25,6 +25,7 @@ export class World {
   crashChance = 0;
   storeFailureChance = 0;
   crashes = 0;
+  isOffWifi = false;
   hashedBytes = 0;
   busy = false;
   /** How far the time of day is off. */
@@ -115,6 +116,7 @@ export class World {
       store,
       network: networkOn(this.wire, time, survive),
       createHasher: this.createHasher,
+      isOffWifi: () => this.isOffWifi,
       tuning: this.tuning,
     };
     const listener = {

@@ -83,7 +83,7 @@ export class LookUps {
     } catch (error) {
       this.refused.set(link.url, link);
       const problem = problemOf(error);
-      const cause = PASSING[problem.kind];
+      const cause = !('unpaired' in problem) && PASSING[problem.kind];
       const detail = `The files behind this link could not be listed: ${cause}. Press Download to try again.`;
       return { text: link.url, problem: cause ? { kind: 'unusable-entry', detail } : problem };
     }

@@ -31,6 +31,7 @@ export interface ServicePorts {
   /** These two hear of each change at once, ahead of the news. */
   changed?(download: Download): void;
   removed?(keys: string[]): void;
+  isOffWifi?: () => boolean;
   tuning?: Tuning;
 }
 
@@ -48,7 +49,7 @@ export interface Service {
 
 /** Carries on with whatever was under way. Only one service may run on a storage at a time. */
 export async function startService(ports: ServicePorts): Promise<Service> {
-  const { clock, storage, createHasher, tuning, busy = () => undefined } = ports;
+  const { clock, storage, createHasher, isOffWifi, tuning, busy = () => undefined } = ports;
   const started: { engine?: Engine; dispatch?: Dispatch } = {};
   const broadcaster = new Broadcaster(clock, ports.news, () => started.engine?.live() ?? []);
   storage.onGroups((groups) => {
@@ -65,7 +66,14 @@ export async function startService(ports: ServicePorts): Promise<Service> {
     lookUp: (request, via) => engine.lookUp(request, via),
   });
   const engine: Engine = await startEngine(
-    { clock, network, store: storage, createHasher, ...(tuning && { tuning }) },
+    {
+      clock,
+      network,
+      store: storage,
+      createHasher,
+      ...(isOffWifi && { isOffWifi }),
+      ...(tuning && { tuning }),
+    },
     {
       changed(download) {
         broadcaster.changed(download);
@@ -125,6 +133,11 @@ export async function startService(ports: ServicePorts): Promise<Service> {
       ...removals.commands,
       ...network.commands,
       forgetCookies: cookies.forget,
+      keepRelayKey: ({ address, key }) =>
+        engine.commands.changeSettings({
+          changes: { relayKeys: { ...settings().relayKeys, [address]: key } },
+        }),
+      relayKey: async ({ address }) => settings().relayKeys[address],
       add: (input) => makeWayFor(input.anew ? [] : input.files).then(() => add(input)),
       addGroup: (input) => makeWayFor(input.files, [input.id]).then(() => addGroup(input)),
       continueFromFile: (input) => makeWayFor([input.file]).then(() => continueFromFile(input)),

@@ -7,7 +7,7 @@ import { Throttle } from '../http/throttle';
 import type { FoundFile, JobEngine } from '../job-engine';
 import type { DownloadEdit } from '../queue/tasks';
 import { readBytes } from '../read/read';
-import { withinHours } from '../../model/hours';
+import { holdOn } from '../queue/hold';
 import { ingest } from '../ingest/ingest';
 import { leaveGroup } from './leave-group';
 import { newDownload, startedOver } from './new-download';
@@ -56,7 +56,10 @@ export function createJobEngine(parts: Parts): JobEngine {
 
   return {
     downloads: (keys) => tasks.current(keys),
-    isWithinHours: () => withinHours(context.settings().hours, clock.date()),
+    hold() {
+      const kind = holdOn(context);
+      return kind && { kind };
+    },
     quietMs: (url) => http.hosts.of(url).holdUntil - clock.now(),
 
     request({ within, ...request }, use) {

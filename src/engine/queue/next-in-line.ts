@@ -7,7 +7,7 @@ import { byOrder, linksOf, type Queue } from './queue';
 const LOOK_AHEAD = 200;
 
 export interface Outlook {
-  /** It is within the hours to run in. */
+  /** No setting holds the queue. */
   open: boolean;
   /** The downloads that take up a slot now. */
   slotted: readonly { download: Download; line: string | undefined }[];

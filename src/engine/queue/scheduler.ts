@@ -1,5 +1,4 @@
 import { awaitsHash, type Download } from '../../model/download';
-import { withinHours } from '../../model/hours';
 import type { Live } from '../../model/live';
 import { isUnderWay, type StatusEvent } from '../../model/status';
 import { Signal } from '../../lib/waiting';
@@ -9,6 +8,7 @@ import type { Listener } from '../ports';
 import { TransferMemory } from '../transfer/source-health';
 import { Transfer } from '../transfer/transfer';
 import { finishHash } from '../stored/hashing';
+import { holdIn, holdOn } from './hold';
 import type { DownloadEdit, Tasks } from './tasks';
 import { nextInLine, type Outlook } from './next-in-line';
 import { byOrder } from './queue';
@@ -42,7 +42,7 @@ export class Scheduler {
   private retriedLast = false;
 
   private cancelTick?: () => void;
-  private wasWithinHours?: boolean;
+  private wasOpen?: boolean;
   private stopped = false;
 
   constructor(
@@ -91,7 +91,7 @@ export class Scheduler {
       const download = tasks.queue.get(key);
       if (download && this.isDue(download)) this.start(download);
     }
-    const open = this.followHours();
+    const open = this.followHolds();
     if (tasks.locked) return;
     const slots = open ? this.context.settings().downloadsAtOnce : 0;
     for (;;) {
@@ -200,25 +200,24 @@ export class Scheduler {
     });
   }
 
-  /** Marks the queue as waiting when the hours to run in end, and unmarks it when they begin. */
-  private followHours(): boolean {
+  /** Marks the queue as waiting while a setting holds it, and unmarks it afterwards. Returns whether it may run. */
+  private followHolds(): boolean {
     const { tasks } = this;
-    const open = withinHours(this.context.settings().hours, this.context.clock.date());
-    if (open && this.wasWithinHours) return true;
-    this.wasWithinHours = open;
+    const hold = holdOn(this.context);
+    const open = !hold;
+    if (open && this.wasOpen) return true;
+    this.wasOpen = open;
     const stale = (download: Download): boolean =>
       !awaitsHash(download) &&
       // What cannot resume is left to finish.
       !this.running.get(download.key)?.transfer?.cannotResume &&
-      (download.status.problem?.kind === 'outside-hours') !== (!open && !download.given.forced);
+      holdIn(download.status.problem) !== (download.given.forced ? undefined : hold);
     const keys = tasks.queue
       .all()
       .flatMap((download) =>
         stale(download) && !tasks.running.get(download.key)?.isExclusive ? download.key : [],
       );
-    const event: StatusEvent = open
-      ? { type: 'requeue' }
-      : { type: 'wait', problem: { kind: 'outside-hours' } };
+    const event: StatusEvent = hold ? { type: 'wait', problem: { kind: hold } } : { type: 'requeue' };
     const mark: DownloadEdit = (download) =>
       tasks.queue.get(download.key) && stale(download) ? { event } : undefined;
     // A store that fails is tried again at the next tick, not at once.

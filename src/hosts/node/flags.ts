@@ -1,6 +1,7 @@
 import { parseArgs } from 'node:util';
 import { DEFAULT_PORT } from '../../model/net/relay';
 import { parseAllowedHost, type AllowedHost } from '../../net/node/address-rules';
+import { readPublicUrl } from './pairing';
 
 export const USAGE = `Usage: keepbytes [options]
 
@@ -10,6 +11,9 @@ Serves the KeepBytes app on this machine, and relays for hosts that a web page c
   --no-open                 do not open the browser
   --allow-host HOST[:PORT]  let the relay reach this loopback or private host (repeatable)
   --allow-origin URL        let the KeepBytes app at this address use the relay (repeatable)
+  --public-url URL          serve behind your https proxy at this address; the relay then needs a key
+  --pair                    with --public-url: print the link that pairs a browser, and exit
+  --new-key                 with --public-url: make a new key, which unpairs every browser
   --browse FOLDER           in place of the app, serve an exported site, read-only, on a free port
   --allow-placeholder-dns   behind a proxy whose DNS answers with 198.18.0.0/15, connect to those addresses
   -h, --help                show this text
@@ -23,6 +27,9 @@ export interface Flags {
   allowedHosts: AllowedHost[];
   allowPlaceholders: boolean;
   allowedOrigins: string[];
+  publicUrl?: string;
+  pair: boolean;
+  newKey: boolean;
   browse?: string;
   help: boolean;
   version: boolean;
@@ -34,6 +41,9 @@ export function parseFlags(args: string[]): Flags {
     args,
     options: {
       port: { type: 'string' },
+      'public-url': { type: 'string' },
+      pair: { type: 'boolean', default: false },
+      'new-key': { type: 'boolean', default: false },
       browse: { type: 'string' },
       'no-open': { type: 'boolean', default: false },
       'allow-host': { type: 'string', multiple: true, default: [] },
@@ -43,7 +53,14 @@ export function parseFlags(args: string[]): Flags {
       version: { type: 'boolean', short: 'v', default: false },
     },
   });
-  const { browse } = values;
+  const { browse, pair, 'new-key': newKey, 'public-url': publicUrl } = values;
+  if ((pair || newKey) && publicUrl === undefined) throw new Error('--pair and --new-key need --public-url.');
+  if (pair && newKey)
+    throw new Error(
+      'A running KeepBytes would keep its old key. Stop it, and start it with --new-key alone.',
+    );
+  if (browse !== undefined && publicUrl !== undefined)
+    throw new Error('--browse serves this machine alone. Leave out --public-url.');
   const port = values.port === undefined ? (browse === undefined ? DEFAULT_PORT : 0) : readPort(values.port);
   if (browse !== undefined && port === DEFAULT_PORT)
     throw new Error(
@@ -52,6 +69,9 @@ export function parseFlags(args: string[]): Flags {
   return {
     port,
     browse,
+    publicUrl: publicUrl === undefined ? undefined : readPublicUrl(publicUrl),
+    pair,
+    newKey,
     open: !values['no-open'],
     allowedHosts: values['allow-host'].map(readHost),
     allowedOrigins: values['allow-origin'].map(readOrigin),

@@ -62,6 +62,8 @@ function outletOf(response: ServerResponse, signal: AbortSignal): Outlet {
     end(how) {
       // A browser drops unread bytes when a body fails, so a cut that the app can count ends cleanly.
       if (how === 'clean' || owed > 0) response.end();
+      // A proxy that asks in HTTP/1.0, as nginx does unless told otherwise, takes a closed connection for the end.
+      else if (response.req.httpVersion === '1.0') response.socket?.resetAndDestroy();
       else response.write('', () => response.socket?.end());
     },
   };

@@ -4,16 +4,21 @@ import open from 'open';
 import { version } from '../../../package.json';
 import { browse } from './browse';
 import { parseFlags, USAGE, type Flags } from './flags';
+import { announceKey, loadKey } from './pairing';
 import { startServer } from './server';
 
 async function serve(flags: Flags): Promise<void> {
   const appFolder = join(import.meta.dirname, '../app');
   if (!existsSync(join(appFolder, 'index.html'))) throw new Error('The app is not built. Run: npm run build');
-  const port = await startServer({ ...flags, appFolder, userAgent: `KeepBytes/${version}` }).catch(
+  const { publicUrl: url } = flags;
+  const pairing = url === undefined ? undefined : { url, key: loadKey(flags.newKey) };
+  const published = pairing && { ...pairing, key: pairing.key.text };
+  const port = await startServer({ ...flags, published, appFolder, userAgent: `KeepBytes/${version}` }).catch(
     (error: NodeJS.ErrnoException) => {
       throw explainListenError(error, flags.port);
     },
   );
+  if (pairing) announceKey(pairing.url, pairing.key);
   await announce('KeepBytes is running at', `http://localhost:${port}/`, flags);
 }
 
@@ -38,6 +43,7 @@ export async function runServer(args: string[]): Promise<void> {
     const flags = parseFlags(args);
     if (flags.help) console.log(USAGE);
     else if (flags.version) console.log(version);
+    else if (flags.pair && flags.publicUrl) announceKey(flags.publicUrl, loadKey(false), true);
     else if (flags.browse === undefined) await serve(flags);
     else
       for (const address of await browse(flags.browse, flags.port))

@@ -18,7 +18,7 @@ const SERVERS_AT_ONCE = 16;
 const AHEAD = 4;
 /** A commit costs far more than a page in it. This is also the most work that a crash can lose. */
 const COMMIT_MS = 150;
-const POLL = { hoursMs: 5000, storeMs: 2000, downloadMs: 100, moreForEachMs: 2 };
+const POLL = { holdMs: 5000, storeMs: 2000, downloadMs: 100, moreForEachMs: 2 };
 
 /** How a run ends. */
 export interface Ending {
@@ -70,8 +70,8 @@ export class Crawler {
     while (!this.stopping.signal.aborted) {
       if (!this.hasWork() && (await unread.follow())) continue;
       if (!this.hasWork() && !probeUnreached(frontier)) break;
-      const isWithinHours = this.ports.engine.isWithinHours();
-      const waits = [isWithinHours ? this.startVisits() : POLL.hoursMs, this.commitIfDue(isWithinHours)];
+      const hold = this.ports.engine.hold();
+      const waits = [hold ? POLL.holdMs : this.startVisits(), this.commitIfDue(hold)];
       await this.wakeUp.wait(Math.min(...waits));
     }
     await Promise.all(this.visits.values());
@@ -149,14 +149,13 @@ export class Crawler {
   }
 
   /** Returns how long it is until the next commit is due. */
-  private commitIfDue(isWithinHours: boolean): number {
+  private commitIfDue(hold: Problem | undefined): number {
     const { frontier, ports } = this;
     const problems = [...this.queues.values()].map(({ wait }) => wait?.problem);
     if (problems.length === 0)
       problems.push(...[...this.delayed].map((url) => this.watched.get(url)?.status.problem));
     const shared = problems.every(Boolean) ? problems[0] : undefined;
-    const problem: Problem | undefined =
-      this.storeProblem ?? (isWithinHours ? shared : { kind: 'outside-hours' });
+    const problem: Problem | undefined = this.storeProblem ?? hold ?? shared;
     const isNews = problem?.kind !== frontier.reap.status.problem?.kind;
     if (!isNews && !frontier.hasChanges && !this.storeProblem) return Infinity;
     const dueInMs = this.nextCommitAt - ports.clock.now();

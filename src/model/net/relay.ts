@@ -1,7 +1,7 @@
 import type { Range } from '../../lib/range';
 
 // What the app and the relay say to each other: POSTs of plain text, and one WebSocket. Both always carry an
-// Origin and need no preflight.
+// Origin and, without a key, need no preflight.
 
 export const DEFAULT_PORT = 8627;
 
@@ -14,9 +14,42 @@ export const FETCH_PATH = '/relay/1/fetch';
 export const ALLOW_PATH = '/relay/1/allow';
 export const SOCKET_PATH = '/relay/1/socket';
 
+/** A pairing link is the app's address, this, and the key. A browser sends no fragment to any server. */
+export const KEY_FRAGMENT = '#key=';
+export const KEY_SHAPE = /^[\w-]{32,}$/;
+
+/** The key travels in the one header that proxies keep out of their logs. */
+export function keyHeaders(key: string | undefined): Record<string, string> {
+  return key ? { authorization: `Bearer ${key}` } : {};
+}
+
+/** No cookie of the app's origin goes along. With `no-referrer` some browsers would send `Origin: null`. */
+const TO_RELAY = {
+  method: 'POST',
+  cache: 'no-store',
+  credentials: 'omit',
+  redirect: 'error',
+  referrerPolicy: 'origin',
+} as const;
+
+export function toRelay(key: string | undefined): typeof TO_RELAY & { headers: Record<string, string> } {
+  return { ...TO_RELAY, headers: keyHeaders(key) };
+}
+
+/** `address` is a relay's origin. */
+export interface PairingCommands {
+  keepRelayKey(input: { address: string; key: string }): void;
+  relayKey(input: { address: string }): string | undefined;
+}
+
 export interface RelayHello {
   /** The relay's spare addresses, under the name that released apps read. A browser opens six connections to each. */
   lanes: string[];
+  /**
+   * Where the relay has a key, this opens one socket soon after, as its subprotocol. A page can give a socket no
+   * other header, and proxies log that one, so it must not be the key.
+   */
+  ticket?: string;
 }
 
 /** One request. The relay follows no redirect: each hop is a request of its own, and is judged afresh. */

@@ -1,9 +1,18 @@
-import * as v from 'valibot';
-import { HELLO_PATH } from '../../model/net/relay';
 import type { Settings } from '../../model/settings';
+import { greet } from './greet';
 
-/** `stopped` is a relay that served this app or has answered it; `absent` is one never heard from. */
-type RelayState = { address: string; spares: string[] } | 'stopped' | 'absent';
+/** Where a request to the relay goes, and what lets it in. */
+export interface RelayAccess {
+  address: string;
+  key?: string;
+  ticket?: string;
+}
+
+/**
+ * `stopped` is a relay that served this app or has answered it; `absent` is one never heard from. `unpaired` is the
+ * address of one that wants a key which this browser lacks.
+ */
+type RelayState = (RelayAccess & { spares: string[] }) | { unpaired: string } | 'stopped' | 'absent';
 
 export interface RelayFinder {
   /** Without `needed`, only the app's own server or a relay already in use is asked. */
@@ -14,53 +23,47 @@ export interface RelayFinder {
 
 /** Another program may take a spare port once the relay has stopped, so the answer is soon stale. */
 const FRESH_MS = 2000;
-const HELLO_TIMEOUT_MS = 10_000;
-const Hello = v.object({ lanes: v.array(v.pipe(v.string(), v.regex(/^http:\/\/127\.0\.0\.1:\d+$/))) });
-
-/** No cookie of the app's origin goes along. With `no-referrer` some browsers would send `Origin: null`. */
-export const TO_RELAY = {
-  method: 'POST',
-  cache: 'no-store',
-  credentials: 'omit',
-  redirect: 'error',
-  referrerPolicy: 'origin',
-} as const satisfies RequestInit;
 
 export function createRelayFinder(settings: () => Settings): RelayFinder {
-  const answers = new Map<string, { at: number; state: Promise<RelayState> }>();
+  const answers = new Map<string, { at: number; key?: string; state: Promise<RelayState> }>();
   const heardFrom = new Set<string>();
-  const mayBeOwn = /^http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:|$)/.test(location.origin);
-  let ownIsStatic = !mayBeOwn;
+  const own = location.origin;
+  const isLoopback = /^http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:|$)/.test(own);
+  let ownIsStatic = !own.startsWith('http');
   // The command serves the app at the root. Elsewhere, the origin's other paths may be another program's.
   const isAtRoot = !/\/.*\//.test(location.pathname);
 
-  async function greet(address: string): Promise<RelayState> {
-    const isOwn = address === location.origin;
-    const signal = AbortSignal.timeout(HELLO_TIMEOUT_MS);
-    const response = await fetch(address + HELLO_PATH, { ...TO_RELAY, signal }).catch(() => undefined);
-    if (!response) return isOwn || heardFrom.has(address) ? 'stopped' : 'absent';
-    const hello = v.safeParse(Hello, await response.json().catch(() => undefined));
-    if (!hello.success) return 'absent';
-    heardFrom.add(address);
-    return { address, spares: hello.output.lanes };
+  async function ask(address: string, key: string | undefined): Promise<RelayState> {
+    const answer = await greet(address, key);
+    if (answer === 'unpaired') return { unpaired: address };
+    if (typeof answer === 'object') {
+      heardFrom.add(address);
+      return { address, key, ticket: answer.ticket, spares: answer.lanes };
+    }
+    if (key) return 'stopped';
+    if (answer === 'silent')
+      return (address === own && isLoopback) || heardFrom.has(address) ? 'stopped' : 'absent';
+    // Where the relay has answered before, another program may only hold its port for a while.
+    if (address === own) ownIsStatic = !heardFrom.has(own);
+    return 'absent';
   }
 
   function stateOf(address: string): Promise<RelayState> {
+    const key = settings().relayKeys[address];
     let answer = answers.get(address);
-    if (!answer || performance.now() - answer.at > FRESH_MS)
-      answers.set(address, (answer = { at: performance.now(), state: greet(address) }));
+    if (!answer || answer.key !== key || performance.now() - answer.at > FRESH_MS)
+      answers.set(address, (answer = { at: performance.now(), key, state: ask(address, key) }));
     return answer.state;
   }
 
   return {
     async find(needed) {
-      if (!ownIsStatic && (needed || isAtRoot || heardFrom.has(location.origin))) {
-        const own = await stateOf(location.origin);
-        if (own !== 'absent') return own;
-        // Where the relay has answered before, another program may only hold its port for a while.
-        ownIsStatic = !heardFrom.has(location.origin);
+      const { relayAddress, relayKeys } = settings();
+      const isWorthAsking = isLoopback ? needed || isAtRoot : needed && isAtRoot;
+      if (own in relayKeys || heardFrom.has(own) || (isWorthAsking && !ownIsStatic)) {
+        const state = await stateOf(own);
+        if (state !== 'absent') return state;
       }
-      const { relayAddress } = settings();
       return needed || heardFrom.has(relayAddress) ? stateOf(relayAddress) : 'absent';
     },
     forget: () => answers.clear(),

@@ -1,6 +1,6 @@
 import { KiB, MiB } from '../../lib/bytes';
-import { ALLOW_PATH, type Allowance } from '../../model/net/relay';
-import { TO_RELAY } from './find-relay';
+import { ALLOW_PATH, toRelay, type Allowance } from '../../model/net/relay';
+import type { RelayAccess } from './find-relay';
 
 /** Wide enough to cost no speed, and a limit that is set midway still takes hold. */
 const UNLIMITED_LEAD = 16 * MiB;
@@ -15,7 +15,7 @@ export interface RelayPace {
  * Keeps the relay, and so the host, about a second ahead of the reader. The engine reads at whatever speed its
  * limits allow just then, so the host follows each change of them.
  */
-export function createPace(address: string, bytesPerSecond?: number): RelayPace {
+export function createPace({ address, key }: RelayAccess, bytesPerSecond?: number): RelayPace {
   const id = crypto.randomUUID();
   const least = Math.ceil(Math.max(LEAST_LEAD, Math.min(bytesPerSecond || Infinity, UNLIMITED_LEAD)));
   let [lead, upTo] = [least, least];
@@ -24,7 +24,7 @@ export function createPace(address: string, bytesPerSecond?: number): RelayPace 
   function allow(): void {
     const body = JSON.stringify({ id, upTo } satisfies Allowance);
     // If the relay has stopped, the reply itself says so.
-    fetch(address + ALLOW_PATH, { ...TO_RELAY, body }).catch(() => undefined);
+    fetch(address + ALLOW_PATH, { ...toRelay(key), body }).catch(() => undefined);
   }
 
   return {

@@ -9,6 +9,7 @@ import {
   type ReplyStep,
   type SocketCall,
 } from '../../model/net/relay';
+import type { RelayAccess } from './find-relay';
 
 /** This many requests in a row, each soon after the last, open the socket. */
 const MANY = 16;
@@ -22,10 +23,10 @@ export interface SocketReply {
 }
 
 /** Is told of each request that could take a socket, and returns one if it is open. */
-export function createSockets(): (address: string) => RelaySocket | undefined {
+export function createSockets(): (access: RelayAccess) => RelaySocket | undefined {
   let socket: RelaySocket | undefined;
   let row = { length: 0, opensAt: MANY, lastAt: -Infinity };
-  return (address) => {
+  return ({ address, ticket }) => {
     const now = performance.now();
     const open = socket?.address === address && socket.takesRequests ? socket : undefined;
     if (open || now - row.lastAt > SOON_MS) row = { length: 0, opensAt: MANY, lastAt: now };
@@ -34,7 +35,7 @@ export function createSockets(): (address: string) => RelaySocket | undefined {
       // A released relay refuses it, and so may a site's policy. So the tries get rarer.
       row.opensAt *= 4;
       try {
-        socket = new RelaySocket(address);
+        socket = new RelaySocket(address, ticket);
       } catch {
         // Some browsers refuse at once what others report later.
       }
@@ -51,8 +52,11 @@ export class RelaySocket {
   private hasHeard = true;
   private isRetired = false;
 
-  constructor(readonly address: string) {
-    this.socket = new WebSocket(address.replace(/^http/, 'ws') + SOCKET_PATH);
+  constructor(
+    readonly address: string,
+    ticket?: string,
+  ) {
+    this.socket = new WebSocket(address.replace(/^http/, 'ws') + SOCKET_PATH, ticket);
     this.socket.binaryType = 'arraybuffer';
     this.socket.onmessage = ({ data }: MessageEvent<ArrayBuffer>) => this.receive(data);
     const watch = setInterval(() => {

@@ -1,9 +1,9 @@
 import type { FileRequest, Reply } from '../../engine/ports';
 import { MiB } from '../../lib/bytes';
 import { ProblemError } from '../../model/problem';
-import { FETCH_PATH, HEAD_HEADER } from '../../model/net/relay';
+import { FETCH_PATH, HEAD_HEADER, toRelay } from '../../model/net/relay';
 import type { Settings } from '../../model/settings';
-import { createRelayFinder, TO_RELAY } from './find-relay';
+import { createRelayFinder, type RelayAccess } from './find-relay';
 import { createPace } from './pace';
 import { createSockets, type RelaySocket } from './relay-socket';
 import { describe } from '../raw-exchange';
@@ -36,16 +36,19 @@ export function createRelayRoute(settings: () => Settings): RequestViaRelay {
     return spares.filter((address) => !closed.has(address)).sort((a, b) => load(a) - load(b))[0];
   }
 
-  async function post(address: string, request: FileRequest): Promise<Answer> {
+  async function post(access: RelayAccess, request: FileRequest): Promise<Answer> {
+    const { address, key } = access;
     const { signal } = request;
     signal.throwIfAborted();
     const others = busy.get(address) ?? 0;
     busy.set(address, others + 1);
     signal.addEventListener('abort', () => busy.set(address, busy.get(address)! - 1), { once: true });
     // With every connection waiting for an allowance, none could carry it.
-    const pace = others <= PER_ADDRESS ? createPace(address, request.bytesPerSecond) : undefined;
+    const pace = others <= PER_ADDRESS ? createPace(access, request.bytesPerSecond) : undefined;
     const body = JSON.stringify({ ...describe(request), allowance: pace?.first });
-    const response = await fetch(address + FETCH_PATH, { ...TO_RELAY, body, signal }).catch(() => undefined);
+    const response = await fetch(address + FETCH_PATH, { ...toRelay(key), body, signal }).catch(
+      () => undefined,
+    );
     signal.throwIfAborted();
     return response?.headers.has(HEAD_HEADER)
       ? () => relayedReply(request, response, pace?.onRead)
@@ -57,10 +60,11 @@ export function createRelayRoute(settings: () => Settings): RequestViaRelay {
       const relay = await finder.find(needed);
       if (relay === 'absent') return undefined;
       if (relay === 'stopped') break;
+      if ('unpaired' in relay) throw new ProblemError({ kind: 'relay-down', ...relay }, true);
       // After a restart the spare addresses are new, so they get a second try before the main one does.
       const address = (attempt < 2 && pickSpare(relay.spares)) || relay.address;
-      const socket = attempt === 0 && mayBeSmall(request) && socketTo(relay.address);
-      const answer = await (socket ? call(socket, request) : post(address, request));
+      const socket = attempt === 0 && mayBeSmall(request) && socketTo(relay);
+      const answer = await (socket ? call(socket, relay, request) : post({ ...relay, address }, request));
       if (answer && attempt === 2) for (const spare of relay.spares) closed.add(spare);
       if (answer) return answer();
       finder.forget();
@@ -74,10 +78,10 @@ function mayBeSmall({ range, blobLength, bytesPerSecond }: FileRequest): boolean
   return !range?.start && !blobLength && !bytesPerSecond;
 }
 
-async function call(socket: RelaySocket, request: FileRequest): Promise<Answer> {
+async function call(socket: RelaySocket, access: RelayAccess, request: FileRequest): Promise<Answer> {
   const { signal } = request;
   signal.throwIfAborted();
-  const pace = createPace(socket.address, SOCKET_LEAD);
+  const pace = createPace(access, SOCKET_LEAD);
   const reply = await socket.request({ ...describe(request), allowance: pace.first }, signal);
   signal.throwIfAborted();
   return reply && (() => hostReply(request, reply.head, reply, pace.onRead));

@@ -5,12 +5,12 @@ import type { PlannedRequest } from '../../model/background-fetch';
 import type { Bytes } from '../../lib/bytes';
 import { ProblemError } from '../../model/problem';
 import type { Range } from '../../lib/range';
-import { FETCH_PATH } from '../../model/net/relay';
+import { FETCH_PATH, toRelay } from '../../model/net/relay';
 import type { Settings } from '../../model/settings';
 import { readerOf } from '../../engine/reply';
 import type { CookieJar } from '../cookie-jar';
 import { ANONYMOUS } from './direct';
-import { createRelayFinder, TO_RELAY } from './find-relay';
+import { createRelayFinder } from './find-relay';
 import { describe } from '../raw-exchange';
 import { relayedReply } from './relayed-reply';
 
@@ -29,9 +29,10 @@ export async function planRequests(
   const planned = ranges.map(async ({ link, range, relayed }) => {
     if (!relayed) return { url: link, init: { ...ANONYMOUS, headers: { range: rangeHeader(range) } } };
     if (typeof relay !== 'object') throw new ProblemError({ kind: 'relay-down' });
+    if ('unpaired' in relay) throw new ProblemError({ kind: 'relay-down', ...relay });
     const cookie = await cookies.headerFor(link);
     const body = JSON.stringify(describe({ url: link, range, headers: cookie ? { cookie } : {} }));
-    return { url: relay.address + FETCH_PATH, init: { ...TO_RELAY, body } };
+    return { url: relay.address + FETCH_PATH, init: { ...toRelay(relay.key), body } };
   });
   return Promise.all(planned);
 }

@@ -1,15 +1,13 @@
 <!-- @component A public page needs the user's permission to reach this device, and a worker cannot ask for it. -->
 <script lang="ts">
-  import { HELLO_PATH } from '../../model/net/relay';
   import { library } from '../state/library.svelte';
+  import { answerTo } from './pair';
 
   const { retry }: { retry(): Promise<unknown> } = $props();
   let silent = $state(false);
 
   async function connect(): Promise<void> {
-    const hello = library.settings.relayAddress + HELLO_PATH;
-    const init = { method: 'POST', credentials: 'omit', referrerPolicy: 'origin' } as const;
-    silent = !(await fetch(hello, init).catch(() => undefined))?.ok;
+    silent = (await answerTo(library.settings.relayAddress)) === 'silent';
     if (!silent) await retry();
   }
 </script>

@@ -9,7 +9,9 @@
     ['downloadsAtOnce', 'Downloads at once', 32],
     ['connectionsPerHost', 'Connections per host', 64],
   ] as const;
+  const knowsConnection = 'type' in ((navigator as { connection?: object }).connection ?? {});
   const SWITCHES = [
+    ...(knowsConnection ? ([['onlyOnWifi', 'Only on Wi-Fi']] as const) : []),
     ['findChecksums', 'Look for a checksum file beside large files'],
     ['keepAwake', 'Keep the screen awake while downloading'],
   ] as const;

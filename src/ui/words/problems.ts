@@ -2,6 +2,7 @@ import type { VideoRefusal } from '../../model/jobs/playlist';
 import type { Problem, ProblemTable } from '../../model/problem';
 import { causeOf } from '../../text/causes';
 import { relayFailureOf } from '../../text/relay-failures';
+import { HOW_TO_PAIR } from '../hosts/pair';
 import { allowHostFlag, relayCommand } from '../hosts/relay-command';
 
 /** What the user can do about a problem. `list/steps.ts` gives each its button. */
@@ -36,7 +37,7 @@ export interface Explanation {
   /** Trying again cannot help, so Resume is left out. */
   final?: boolean;
   /** Shown in place, by `hosts/Remedy.svelte`. */
-  form?: 'login' | 's3-keys' | 'relay';
+  form?: 'login' | 's3-keys' | 'relay' | 'pairing';
 }
 
 /** What the screen adds to a problem's cause. */
@@ -126,9 +127,10 @@ const ADVICE: ProblemTable<Advice> = {
     next: 'If you trust it, give it a host rule and resume.',
     steps: ['settings', 'replace-link'],
   }),
-  'relay-down': () => ({
-    next: 'Start KeepBytes on this computer again, and the download carries on.',
-  }),
+  'relay-down': ({ unpaired }) =>
+    unpaired
+      ? { next: HOW_TO_PAIR, form: 'pairing' }
+      : { next: 'Start KeepBytes on your computer again, and the download carries on.' },
   'relay-refused': ({ host }) => ({
     next: 'If you trust it, restart KeepBytes with this flag, then try again:',
     code: allowHostFlag(host),
@@ -353,6 +355,10 @@ const ADVICE: ProblemTable<Advice> = {
   }),
   'save-failed': () => ({
     next: 'Every byte is kept. Resume to try again, or save it elsewhere.',
+  }),
+  'not-on-wifi': () => ({
+    steps: ['start-now', 'settings'],
+    final: true,
   }),
   'outside-hours': () => ({
     steps: ['start-now', 'settings'],

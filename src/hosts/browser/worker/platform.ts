@@ -22,3 +22,9 @@ export const createHasher: CreateHasher = async (algorithm, state) => {
     },
   };
 };
+
+/** Chromium names the kind of connection on Android and ChromeOS. Elsewhere, nothing is known. */
+export function isOffWifi(): boolean {
+  const { connection } = navigator as { connection?: { type?: string } };
+  return ['cellular', 'bluetooth', 'wimax', 'none'].includes(connection?.type ?? '');
+}

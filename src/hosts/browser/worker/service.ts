@@ -3,7 +3,7 @@ import { NEWS_CHANNEL } from '../../../model/command';
 import { Database } from '../../../storage/idb/database';
 import { createStorage } from '../../../storage/idb/storage';
 import { clock } from '../clock';
-import { createHasher } from './platform';
+import { createHasher, isOffWifi } from './platform';
 
 /** What differs between the web app's service worker and the extension's background. */
 interface WorkerHost extends Pick<ServicePorts, 'createSend' | 'busy' | 'changed' | 'removed'> {
@@ -15,5 +15,12 @@ interface WorkerHost extends Pick<ServicePorts, 'createSend' | 'busy' | 'changed
 export function startWorkerService({ outdated, ...host }: WorkerHost): Promise<Service> {
   const channel = new BroadcastChannel(NEWS_CHANNEL);
   const storage = createStorage(new Database(outdated));
-  return startService({ ...host, clock, createHasher, storage, news: (news) => channel.postMessage(news) });
+  return startService({
+    ...host,
+    clock,
+    createHasher,
+    isOffWifi,
+    storage,
+    news: (news) => channel.postMessage(news),
+  });
 }

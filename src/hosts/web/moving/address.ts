@@ -4,7 +4,9 @@ import { COMMAND_HEADER } from '../../../model/net/relay';
 import { IS_CHROMIUM } from '../../../ui/client/browser';
 import { LOST, UNSAVED } from '../../browser/page/storage-loss.svelte';
 
-export const cannotBeProtected = IS_CHROMIUM && location.hostname === 'localhost';
+/** Over https there is nowhere to go: the certificate may not cover the other name. */
+export const cannotBeProtected =
+  IS_CHROMIUM && location.hostname === 'localhost' && location.protocol === 'http:';
 /** Set once every download has left. Settings that yielded, and the handles of folders, may remain. */
 export const MOVED = 'keepbytes-moved';
 const DECIDE_WITHIN_MS = 5000;
