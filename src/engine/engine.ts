@@ -61,8 +61,12 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
   };
   const tasks = new Tasks(store, clock, listener, () => scheduler.pump());
   const scheduler: Scheduler = new Scheduler(context, tasks, listener);
-  for (const download of await store.working())
-    tasks.queue.set(changed(download, { event: { type: 'interrupt' } }));
+  for (const download of await store.working()) {
+    const interrupted = changed(download, { event: { type: 'interrupt' } });
+    tasks.queue.set(interrupted);
+    // Its save must begin again, even if nothing else becomes of the download for now.
+    if (download.given.saveWhenDone === 'asked') listener.changed(interrupted);
+  }
   const parts = { context, tasks, scheduler, versions: new Versions(store, tasks) };
   const adding = addingCommands(parts);
 

@@ -2,7 +2,7 @@ import type { BackgroundFetchCommands } from './background-fetch';
 import type { Checksum, ChecksumList } from './checksum';
 import type { CookieCommands } from './net/cookie';
 import type { PairingCommands } from './net/relay';
-import type { Download, FileSpec, SavedCopy } from './download';
+import type { Download, FileSpec, SavedCopy, SaveWish } from './download';
 import type { JobCommands } from './jobs/commands';
 import type { CollectionGroup, Group } from './jobs/group';
 import type { HandlerCommands, HostAnswer } from './jobs/listing';
@@ -85,6 +85,8 @@ export interface EngineCommands {
   continueFromFile(input: { file: FileSpec; partial: PartialFile; paused?: boolean }): string;
   /** `free` only after `close()` has succeeded, or where the folder already holds the same content. */
   saved(input: { files: { key: string; generation: number; copies?: SavedCopy[] }[]; free: boolean }): void;
+  /** Sets or drops the wish. A wish `byRule` does not apply once the download has finished, or has one already. */
+  saveWhenDone(input: { key: string; wish?: SaveWish; byRule?: boolean }): void;
   /** A save that nobody was watching has failed. `resume` makes the download complete again. */
   saveFailed(input: { key: string; generation: number; cause: string }): void;
   /** A save found this chunk unreadable or altered: fetch it again. */

@@ -21,6 +21,9 @@ export type Doubt =
   /** The end check showed another date or type. */
   | 'contradicted';
 
+/** About "Save when done". Without either, the host's rule for large files decides. */
+export type SaveWish = 'asked' | 'cancelled';
+
 export type Route = 'direct' | 'relay' | 'service';
 
 /** The page that a link was found on. It is only shown and named after, and grants nothing. */
@@ -144,6 +147,8 @@ export interface Given {
   lenient?: boolean;
   /** Raises the setting of the same name for this download. */
   unknownLengthLimit?: number;
+  /** It holds until the download is saved. */
+  saveWhenDone?: SaveWish;
 }
 
 /** Where it is shown, and when its turn comes. */
@@ -288,6 +293,12 @@ export function awaitsHash({ status, sha256 }: Download): boolean {
 
 export function needsEngine(download: Download): boolean {
   return (isUnderWay(download.status) && !isWithBrowser(download.status)) || awaitsHash(download);
+}
+
+/** The worker takes it up when it starts. */
+export function hasWorkLeft(download: Download): boolean {
+  const { given, status } = download;
+  return needsEngine(download) || (given.saveWhenDone === 'asked' && status.state === 'complete');
 }
 
 export function storedBytes(download: Download): number {

@@ -26,6 +26,8 @@ export interface Settings {
   unknownLengthLimit: number;
   findChecksums: boolean;
   keepAwake: boolean;
+  /** Makes "Save when done" the web app's rule for large files. */
+  saveLargeWhenDone: boolean;
   hostRules: HostRule[];
   /** Which of the browser's own downloads the extension takes over. A site is a registrable domain. */
   takeOver: { enabled: boolean; fromBytes: number; exceptSites: string[] };
@@ -49,6 +51,7 @@ export const DEFAULT_SETTINGS: Settings = {
   unknownLengthLimit: 4 * GiB,
   findChecksums: true,
   keepAwake: true,
+  saveLargeWhenDone: false,
   hostRules: [],
   takeOver: { enabled: true, fromBytes: 10_000_000, exceptSites: [] },
   endpoints: {

@@ -1,6 +1,7 @@
 import { MiB } from '../lib/bytes';
 import { isSavable, storedBytes, type Download } from '../model/download';
 import { type Group, isVideo, type VideoGroup } from '../model/jobs/group';
+import { savesWhenDone } from '../model/when-done';
 import { groupBy } from '../lib/group-by';
 import type { Locks } from '../lib/locks';
 import { together, type Clock } from '../lib/waiting';
@@ -24,6 +25,8 @@ export interface AutoSaveHost extends Omit<SaveHost, 'mayReplace'> {
   /** For a group, or without one for single files. Nothing where they must wait. */
   placeOf(group?: Group): Promise<Place | undefined>;
   failed(download: Download, error: unknown): Promise<void>;
+  /** Where present, it takes the place of saving a download whose "Save when done" the user cancelled. */
+  cancelled?(download: Download): Promise<void>;
   /** Runs the save of one download, up to its being recorded. It may lock it, show it, or leave it out. */
   around?(download: Download, work: (watch: Watch) => Promise<void>): Promise<void>;
   /** The same for a video. */
@@ -98,6 +101,9 @@ export class AutoSave {
     const saveOne = async (due: Download, watch: Watch): Promise<void> => {
       const download = await read(due.key);
       if (download?.status.state !== due.status.state || !isSavable(download)) return;
+      if (savesWhenDone(download)) return;
+      if (download.given.saveWhenDone === 'cancelled' && this.host.cancelled)
+        return this.host.cancelled(download);
       const its = (await (groups ??= storage.groups())).filter(({ id }) => download.groups.includes(id));
       const destinations = new Map<Entry, Destination>();
       for (const file of await this.#paths.filesOf(download, its)) {

@@ -23,6 +23,9 @@ export interface Destination {
   abandon?(): Promise<void>;
 }
 
+/** The user has cancelled the save where the destination shows it. */
+export class SaveCancelled extends Error {}
+
 /** What saving needs of the page or worker that it runs in. */
 export interface SaveHost {
   storage: StorageReader;

@@ -15,7 +15,7 @@ export interface RecordReader {
   downloadsIn(states: readonly DownloadState[]): Promise<Download[]>;
   /** The downloads that have a row of their own. */
   listed(): Promise<Download[]>;
-  /** The downloads for which `needsEngine` holds. */
+  /** The downloads for which `hasWorkLeft` holds. */
   working(): Promise<Download[]>;
   /** Of every download. */
   keys(): Promise<string[]>;

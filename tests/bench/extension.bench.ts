@@ -55,5 +55,5 @@ test('extension: 2 GiB at 100 MiB/s with SHA-256, until it is on disk', async ({
         return () => clickLink(page, network.url(file));
       }),
   });
-  report('× Chromium’s speed', chromium.seconds / extension.seconds, { atLeast: 0.8 });
+  report('× Chromium’s speed', chromium.seconds / extension.seconds, { atLeast: 0.9 });
 });

@@ -12,19 +12,20 @@ import {
 import { altered, noise } from '../servers/faults-content';
 import { ENDLESS_BYTES, sentWithin, startFaultServer, type FaultServer } from '../servers/faults-server';
 import { expect, KiB, MiB, sha256, type App } from './support';
-import { engineLog } from './support/inspect';
+import { keepGoingOnAndroid } from './support/android';
+import { engineLog, storedDownloads } from './support/inspect';
 import { test } from './support/shared-browser';
 import type { Chromium } from './support/chromium';
 
 const file = noise(24 * MiB);
 const CRAWL = { bytesPerSecond: 32 * KiB };
-const KEEP_GOING = 'Keep going with tabs closed';
 
 async function handToBrowser(app: App, server: FaultServer, name = 'big.bin') {
   await app.add(`${server.origin}/${name}`);
   const row = app.row(name);
   await expect(row.item.page().getByText('pause soon after the last tab closes')).toBeVisible();
-  await row.press(KEEP_GOING);
+  await row.untilStored(1);
+  await keepGoingOnAndroid(row);
   await expect(row.item).toContainText(/The browser is fetching this \(/);
   return row;
 }
@@ -146,14 +147,14 @@ test('pausing, removing or cancelling ends the fetch, and leaves no download wit
   await expect.poll(fetches).toEqual([]);
   await first.until('paused');
   await second.until('running');
-  await second.press(KEEP_GOING);
+  await keepGoingOnAndroid(second);
   await expect.poll(fetches).toHaveLength(1);
 
   await app.page.evaluate(CANCEL);
   await second.until('paused');
 
   await second.press('Resume');
-  await second.press(KEEP_GOING);
+  await keepGoingOnAndroid(second);
   await expect.poll(fetches).toHaveLength(1);
   await second.press('Remove');
   await app.page.getByRole('alertdialog').getByRole('button', { name: 'Remove' }).click();
@@ -181,7 +182,7 @@ test('when the browser declines a fetch, every download goes on in the tab', asy
     `void (BackgroundFetchManager.prototype.fetch = () => Promise.reject(new TypeError('no')))`,
   );
   await app.add(`${two!.origin}/two.bin`);
-  await app.row('two.bin').press(KEEP_GOING);
+  await keepGoingOnAndroid(app.row('two.bin'));
   await expect(app.page.getByText('The browser declined')).toBeVisible();
   one!.bytesPerSecond = two!.bytesPerSecond = 16 * MiB;
   for (const row of [first, app.row('two.bin')]) await row.until('complete');
@@ -205,5 +206,6 @@ test('a download that the browser cannot take says that it will pause', async ({
   const server = await own(startFaultServer(honest(file), CRAWL));
   await app.add(`http://user:secret@${server.host}/big.bin`);
   await expect(app.row().item.page().getByText('pause soon after the last tab closes')).toBeVisible();
-  await expect(app.row().button(KEEP_GOING)).toHaveCount(0);
+  await keepGoingOnAndroid(app.row());
+  expect((await storedDownloads(app.page))[0]).toMatchObject({ by: 'engine' });
 });

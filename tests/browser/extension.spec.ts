@@ -19,7 +19,7 @@ test('takes over a clicked download behind a login, through cuts and an update',
   await clickLink(await extended.open(`${site.origin}/login`), '/moved/disk.img');
   let app = await extended.openApp();
   await app.row('disk.img').untilStored(2 * MiB);
-  expect(await app.page.evaluate(() => chrome.downloads.search({}))).toEqual([]);
+  expect(await app.page.evaluate(() => chrome.downloads.search({ urlRegex: '^http' }))).toEqual([]);
   await expect.poll(() => app.page.evaluate(() => chrome.action.getBadgeText({}))).toBe('1');
   site.cut();
   await app.row('disk.img').untilStored(6 * MiB);

@@ -68,7 +68,7 @@ test('a take-over repeats the tab’s request, and keeps to the file and the coo
   await clickLink(page, '/files/mine.bin');
   await app.row('mine.bin').untilStored(1);
   await expect
-    .poll(() => app.page.evaluate(() => chrome.downloads.search({ state: 'in_progress' })))
+    .poll(() => app.page.evaluate(() => chrome.downloads.search({ state: 'in_progress', urlRegex: '^http' })))
     .toEqual([]);
   await page.evaluate(() => fetch('/logout'));
   site.cut();

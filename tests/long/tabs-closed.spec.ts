@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, MiB, seededBytes, sha256, test } from '../browser/support';
+import { keepGoingOnAndroid } from '../browser/support/android';
 import { BareChromium } from '../browser/support/bare-chromium';
 import { keepRelayLocal, storedDownloads } from '../browser/support/inspect';
 import { honest } from '../servers/faults-behaviour';
@@ -21,7 +22,8 @@ test('a download that needs 12 more minutes finishes with no tab and no debugger
   await browser.withApp(appHost.url, async (app) => {
     await keepRelayLocal(app.page);
     await app.add(`${server.origin}/long.bin`);
-    await app.row().press('Keep going with tabs closed');
+    await app.row().untilStored(1);
+    await keepGoingOnAndroid(app.row());
     await expect(app.row().item).toContainText(/The browser is fetching this \(/);
   });
   await browser.closeTabs(appHost.url);

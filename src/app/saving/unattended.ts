@@ -26,6 +26,8 @@ export function unattendedSaving(ports: UnattendedPorts): AutoSave {
       job?.kind === 'collection'
         ? { destination: ports.collections, prefix: `${await subfolderOf(written, job)}/` }
         : { destination: ports.files, prefix: '' },
+    cancelled: ({ key, generation }) =>
+      commands.saveFailed({ key, generation, cause: 'the save was cancelled' }),
     async failed({ key, generation }, error) {
       if (mendsItself(await takeFailure(ports, error))) return;
       await commands.saveFailed({ key, generation, cause: (error as Error).message });

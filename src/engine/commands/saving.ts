@@ -1,13 +1,14 @@
 import type { EngineCommands, Performers } from '../../model/command';
 import { isFreed, isSavable } from '../../model/download';
 import { holdersOf } from '../../model/sharing';
+import { canSaveWhenDone } from '../../model/when-done';
 import type { Parts } from './parts';
 import { requeued } from './queueing';
 
 export function savingCommands({
   tasks,
   scheduler,
-}: Parts): Performers<Pick<EngineCommands, 'saved' | 'saveFailed' | 'damaged'>> {
+}: Parts): Performers<Pick<EngineCommands, 'saved' | 'saveWhenDone' | 'saveFailed' | 'damaged'>> {
   return {
     saved: ({ files, free }) =>
       tasks.command(async (editor) => {
@@ -28,19 +29,32 @@ export function savingCommands({
           const isNeeded =
             holders.length > 1 &&
             holders.some((row) => !savedAs.some(({ group, confirmed }) => confirmed && group === row));
-          if (!free || isNeeded) return { savedAs, event: { type: 'save', bytes: 'kept' } };
+          const done = { savedAs, given: { saveWhenDone: undefined } };
+          if (!free || isNeeded) return { ...done, event: { type: 'save', bytes: 'kept' } };
           return download.sha256
-            ? { savedAs, event: { type: 'save', bytes: 'freed' }, chunks: { clear: true } }
-            : { savedAs, event: { type: 'save', bytes: 'kept-for-hash' } };
+            ? { ...done, event: { type: 'save', bytes: 'freed' }, chunks: { clear: true } }
+            : { ...done, event: { type: 'save', bytes: 'kept-for-hash' } };
         });
         scheduler.roomFreed();
       }),
+
+    saveWhenDone: ({ key, wish, byRule }) =>
+      tasks.command((editor) =>
+        editor.amend([key], (download) => {
+          if (wish && !canSaveWhenDone(download)) return undefined;
+          if (byRule && (isSavable(download) || download.given.saveWhenDone)) return undefined;
+          return { given: { saveWhenDone: wish } };
+        }),
+      ),
 
     saveFailed: ({ key, generation, cause }) =>
       tasks.command((editor) =>
         editor.amend([key], (download) =>
           download.generation === generation && download.status.state === 'complete'
-            ? { event: { type: 'block', problem: { kind: 'save-failed', cause } } }
+            ? {
+                event: { type: 'block', problem: { kind: 'save-failed', cause } },
+                given: { saveWhenDone: undefined },
+              }
             : undefined,
         ),
       ),

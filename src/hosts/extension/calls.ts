@@ -8,6 +8,7 @@ interface Calls {
   takeUp(id: number): CommandResult;
   createUrl(blob: Blob): string;
   revokeUrl(url: string): void;
+  openFrame(address: string): void;
 }
 
 type Input<Name extends keyof Calls> = Parameters<Calls[Name]>[0];

@@ -2,7 +2,7 @@ import type { IDBPTransaction } from 'idb';
 import type { Batch } from '../batch';
 import type { Chunk } from '../bytes';
 import { KiB } from '../../lib/bytes';
-import { needsEngine, type Download } from '../../model/download';
+import { hasWorkLeft, type Download } from '../../model/download';
 import type { Group } from '../../model/jobs/group';
 import { ProblemError } from '../../model/problem';
 import { applyBundling, type Bundling } from './bundles';
@@ -104,7 +104,7 @@ async function apply(
       downloads.put({
         ...download,
         row: download.listed ? 1 : undefined,
-        work: needsEngine(download) ? 1 : undefined,
+        work: hasWorkLeft(download) ? 1 : undefined,
       }),
     );
   });

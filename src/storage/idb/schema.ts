@@ -29,7 +29,7 @@ type ChunkFacts = ChunkCheck & { start: number; source: number };
 /** A small file's bytes stand in its record, since each Blob is a file of its own on disk. */
 export type StoredChunk = ChunkFacts & ({ blob: Blob } | { bytes: Bytes });
 
-/** IndexedDB cannot index a boolean, so `row` repeats `listed`, and `work` `needsEngine`, in a form that it can. */
+/** IndexedDB cannot index a boolean, so `row` repeats `listed`, and `work` `hasWorkLeft`, in a form that it can. */
 export type DownloadRecord = Download & { row?: 1; work?: 1 };
 
 export interface Schema extends DBSchema {

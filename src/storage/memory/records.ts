@@ -1,5 +1,5 @@
 import type { ChecksumList, PieceHashes } from '../../model/checksum';
-import { needsEngine, type Download } from '../../model/download';
+import { hasWorkLeft, type Download } from '../../model/download';
 import type { Group, Member } from '../../model/jobs/group';
 import type { LogEntry } from '../../model/live';
 import type { Removal } from '../../model/removal';
@@ -59,7 +59,7 @@ export class Records {
       downloads: async (keys) => keys.map((key) => this.downloads.get(key)),
       downloadsIn: (states) => where(({ status }) => states.includes(status.state)),
       listed: () => where(({ listed }) => listed),
-      working: () => where(needsEngine),
+      working: () => where(hasWorkLeft),
       keys: async () => [...this.downloads.keys()],
       groups: async () => [...this.groups.values()],
       members: async (group, key) => this.membersOf(group, key),

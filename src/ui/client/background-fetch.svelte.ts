@@ -1,6 +1,7 @@
 import { BACKGROUND_FETCH_LOCK, type BackgroundFetchProgress } from '../../model/background-fetch';
 import { ProblemError } from '../../model/problem';
 import { notices } from '../state/notices.svelte';
+import { host } from './host';
 import { send } from './send';
 
 interface WithBackgroundFetch extends ServiceWorkerRegistration {
@@ -19,13 +20,15 @@ const STALL_MS = 45_000;
 
 /** The page's side of Background Fetch, which goes on fetching with every tab closed. */
 class BackgroundFetches {
-  readonly supported = 'BackgroundFetchManager' in window;
+  /** Android may stop a browser that is out of sight, and a streamed save with it. A Background Fetch outlasts that. */
+  get isNeeded(): boolean {
+    return host.needsTab && 'BackgroundFetchManager' in window && /Android/.test(navigator.userAgent);
+  }
+
   progress = $state.raw<BackgroundFetchProgress>();
-  starting = $state(false);
 
   /** Must follow a click. */
   async handToBrowser(key: string): Promise<void> {
-    this.starting = true;
     try {
       await navigator.locks.request(BACKGROUND_FETCH_LOCK, async () => {
         const { title, total, requests } = await send('planBackgroundFetch', { key });
@@ -40,7 +43,6 @@ class BackgroundFetches {
       if (error instanceof ProblemError) notices.fail(error);
       else notices.show({ text: refusalOf(error as Error), failure: true });
     } finally {
-      this.starting = false;
       await this.review();
     }
   }

@@ -16,6 +16,8 @@ export interface PageHost {
   watchWorker?(): () => void;
   /** Downloads pause soon after the last tab closes. */
   needsTab: boolean;
+  /** "Save when done" works here. */
+  streams: boolean;
   /** The worker saves each finished file, so there is no folder to choose. */
   savesItself: boolean;
   /** The browser never evicts its storage, whatever `persisted()` says. */

@@ -126,7 +126,7 @@
     <ChecksumOrigin {download} />
     {#if view.replacing === key}<ReplaceLink {key} />{/if}
     {#if outlook}<p class="hint">{outlook}</p>{/if}
-    {#if !finished && !problem}<TabsClosed {download} />{/if}
+    {#if !finished && !isUnreadPlaylist(download)}<TabsClosed {download} />{/if}
   {/snippet}
   {#snippet details()}
     {#if state === 'complete' && !saves.progress.has(row.key)}<OtherWayToSave {download} />{/if}

@@ -27,7 +27,9 @@
 
 {#if long && (host.needsTab || needsRoom)}
   <p>
-    {#if host.needsTab}Downloads pause soon after the last tab closes, until you return.{/if}
+    {#if host.needsTab}Downloads pause soon after the last tab closes, {host.streams
+        ? 'unless one is set to save when done'
+        : 'until you return'}.{/if}
     {#if needsRoom}Saving needs room for a second copy ({formatSize(total)}).{/if}
   </p>
 {/if}

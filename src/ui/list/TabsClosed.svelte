@@ -1,32 +1,16 @@
-<!-- @component Offers to hand a long download to the browser, which needs no open tab. -->
+<!-- @component How a download goes on with no tab. -->
 <script lang="ts">
   import { isWithBrowser } from '../../model/status';
-  import { backgroundLinkOf } from '../../model/background-fetch';
-  import { storedBytes, type Download } from '../../model/download';
+  import type { Download } from '../../model/download';
   import { background } from '../client/background-fetch.svelte';
-  import { host } from '../client/host';
-  import { library } from '../state/library.svelte';
-  import { LARGE, LONG_MS } from '../words/outlook';
+  import SaveWhenDone from '../saving/SaveWhenDone.svelte';
   import { formatSize } from '../../text/units';
 
   const { download }: { download: Download } = $props();
-  const { key, total, elapsedMs } = $derived(download);
-  const withBrowser = $derived(isWithBrowser(download.status));
-  const eligible = $derived(
-    background.supported && backgroundLinkOf(download, library.settings) !== undefined,
-  );
   const { progress } = $derived(background);
-  // Once said, it stays, so that the button does not come and go with the speed.
-  let matters = $state(false);
-
-  $effect(() => {
-    const stored = storedBytes(download);
-    if (!stored) return;
-    matters ||= total === undefined || total >= LARGE || (elapsedMs * (total - stored)) / stored > LONG_MS;
-  });
 </script>
 
-{#if withBrowser}
+{#if isWithBrowser(download.status)}
   <div class="buttons">
     <p class="hint">
       <!-- Chromium may never begin a fetch whose last tab closes before its first request. -->
@@ -40,13 +24,8 @@
     </p>
     <button onclick={() => background.review(true)}>Take back</button>
   </div>
-{:else if host.needsTab && matters && eligible && download.status.state !== 'paused'}
-  <p class="hint">
-    <button class="link" disabled={background.starting} onclick={() => background.handToBrowser(key)}>
-      Keep going with tabs closed
-    </button>
-  </p>
 {/if}
+<SaveWhenDone {download} />
 
 <style>
   p {

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { host } from '../client/host';
   import { library } from '../state/library.svelte';
   import { change } from './change';
   import HoursField from './HoursField.svelte';
@@ -14,6 +15,9 @@
     ...(knowsConnection ? ([['onlyOnWifi', 'Only on Wi-Fi']] as const) : []),
     ['findChecksums', 'Look for a checksum file beside large files'],
     ['keepAwake', 'Keep the screen awake while downloading'],
+    ...(host.streams && host.needsTab
+      ? ([['saveLargeWhenDone', 'Save large files when done, to the browser’s downloads']] as const)
+      : []),
   ] as const;
 
   const settings = $derived(library.settings);

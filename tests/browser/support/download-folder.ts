@@ -1,7 +1,19 @@
 import { expect } from '@playwright/test';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../../servers/files';
+
+/** The partial files that the browser is writing there, by size. */
+export function partialSizesIn(folder: string) {
+  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((name) => name.endsWith('.crdownload'))
+    .map((name) => statSync(path.join(folder, name), { throwIfNoEntry: false })?.size ?? 0);
+}
+
+/** Waits until the browser is writing one file there, and has some of it. */
+export function untilWriting(folder: string) {
+  return expect.poll(() => partialSizesIn(folder).map(Boolean)).toEqual([true]);
+}
 
 /** The SHA-256 of every file that the browser has finished writing into its download folder, by path. */
 export function hashesIn(folder: string) {

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { newDownload } from '../../../src/engine/commands/new-download';
 import { readBytes } from '../../../src/engine/read/read';
-import { needsEngine, storedBytes, type Download } from '../../../src/model/download';
+import { hasWorkLeft, storedBytes, type Download } from '../../../src/model/download';
 import type { Group, GroupChange, Member } from '../../../src/model/jobs/group';
 import type { Reap } from '../../../src/model/jobs/reap';
 import type { Address } from '../../../src/model/jobs/reap-address';
@@ -126,7 +126,7 @@ class Model {
     expect(await storage.downloads(KEYS)).toMatchObject(KEYS.map((key) => this.downloads.get(key)));
     expect((await storage.keys()).sort()).toEqual(keysOf(all));
     expect(keysOf(await storage.listed())).toEqual(keysOf(all.filter(({ listed }) => listed)));
-    expect(keysOf(await storage.working())).toEqual(keysOf(all.filter(needsEngine)));
+    expect(keysOf(await storage.working())).toEqual(keysOf(all.filter(hasWorkLeft)));
     expect(keysOf(await storage.downloadsIn(['paused', 'complete']))).toEqual(
       keysOf(all.filter(({ status }) => status.state !== 'queued')),
     );

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { deleteDB } from 'idb';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { newDownload } from '../../../src/engine/commands/new-download';
-import { needsEngine, type Download } from '../../../src/model/download';
+import { hasWorkLeft, type Download } from '../../../src/model/download';
 import { Database } from '../../../src/storage/idb/database';
 import { createStorage } from '../../../src/storage/idb/storage';
 import { recordsIn } from '../../../src/storage/idb/records';
@@ -111,7 +111,7 @@ test('a long list reads back the same from its bundles, through any changes and 
     const all = [...model.values()];
     for (const read of [store.listed(), recordsIn(database).downloads(keys), store.downloads(keys)])
       expect(summary(await read)).toEqual(summary(all));
-    expect(summary(await store.working())).toEqual(summary(all.filter(needsEngine)));
+    expect(summary(await store.working())).toEqual(summary(all.filter(hasWorkLeft)));
     expect(summary(await store.downloadsIn(['paused']))).toEqual(
       summary(all.filter(({ status }) => status.state === 'paused')),
     );

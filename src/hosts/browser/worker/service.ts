@@ -1,3 +1,7 @@
+import { WhenDone, type WhenDonePorts } from '../../../app/saving/when-done';
+import { Changes } from '../../../app/service/changes';
+import type { Download } from '../../../model/download';
+import type { Settings } from '../../../model/settings';
 import { startService, type Service, type ServicePorts } from '../../../app/service/service';
 import { NEWS_CHANNEL } from '../../../model/command';
 import { Database } from '../../../storage/idb/database';
@@ -9,18 +13,58 @@ import { createHasher, isOffWifi } from './platform';
 interface WorkerHost extends Pick<ServicePorts, 'createSend' | 'busy' | 'changed' | 'removed'> {
   /** A newer release has taken the database. */
   outdated(): void;
+  /** For "Save when done". Absent in a browser that cannot do it safely. */
+  streams?: Pick<WhenDonePorts, 'destination' | 'written'> & {
+    isRule(download: Download, settings: Settings): boolean;
+  };
+}
+
+export interface WorkerService extends Service {
+  onChange: Changes['listen'];
 }
 
 /** The service on IndexedDB, with its news broadcast to the tabs. */
-export function startWorkerService({ outdated, ...host }: WorkerHost): Promise<Service> {
+export async function startWorkerService({ outdated, streams, ...host }: WorkerHost): Promise<WorkerService> {
   const channel = new BroadcastChannel(NEWS_CHANNEL);
   const storage = createStorage(new Database(outdated));
-  return startService({
+  const changes = new Changes();
+  const started: { service?: Service } = {};
+  const whenDone =
+    streams &&
+    new WhenDone({
+      ...streams,
+      storage,
+      commands: async () => (await starting).commands,
+      onChange: changes.listen,
+      isRule: (download) => !!started.service && streams.isRule(download, started.service.engine.settings()),
+    });
+  const starting: Promise<Service> = startService({
     ...host,
     clock,
     createHasher,
     isOffWifi,
     storage,
     news: (news) => channel.postMessage(news),
+    changed(download) {
+      changes.tell(download.key);
+      whenDone?.changed(download);
+      host.changed?.(download);
+    },
+    removed(keys) {
+      for (const key of keys) {
+        changes.tell(key);
+        whenDone?.removed(key);
+      }
+      host.removed?.(keys);
+    },
   });
+  const service = (started.service = await starting);
+  return {
+    ...service,
+    onChange: changes.listen,
+    stop() {
+      whenDone?.stop();
+      return service.stop();
+    },
+  };
 }

@@ -14,12 +14,18 @@ export async function withBlobUrl<T>(blob: Blob, use: (url: string) => Promise<T
     const url = URL.createObjectURL(blob);
     return use(url).finally(() => URL.revokeObjectURL(url));
   }
+  return withHiddenDocument(async () => {
+    const url = await call('createUrl', blob);
+    return use(url).finally(() => call('revokeUrl', url));
+  });
+}
+
+export async function withHiddenDocument<T>(work: () => Promise<T>): Promise<T> {
   users++;
   clearTimeout(closing);
   try {
     await mutex.run(openDocument);
-    const url = await call('createUrl', blob);
-    return await use(url).finally(() => call('revokeUrl', url));
+    return await work();
   } finally {
     if (--users === 0) closing = setTimeout(() => mutex.run(chrome.offscreen.closeDocument), LINGER_MS);
   }
@@ -27,6 +33,6 @@ export async function withBlobUrl<T>(blob: Blob, use: (url: string) => Promise<T
 
 async function openDocument(): Promise<void> {
   if (await chrome.offscreen.hasDocument()) return;
-  const justification = 'Gives finished files to the browser’s downloads.';
+  const justification = 'Gives files to the browser’s downloads.';
   await chrome.offscreen.createDocument({ url: 'offscreen.html', reasons: ['BLOBS'], justification });
 }

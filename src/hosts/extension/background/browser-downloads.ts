@@ -45,7 +45,9 @@ export function forgetThatBrowserAsks(): void {
 export const browserDownloads = destination(startOne);
 
 /** The same for the files of a group, which do not each get a dialog where the browser asks where to save. */
-export const groupDownloads = destination(startUnasked);
+export const groupDownloads = destination((options) =>
+  startUnasked(options.filename!, () => startOne(options)),
+);
 
 type Start = (options: chrome.downloads.DownloadOptions) => Promise<number>;
 
@@ -85,7 +87,7 @@ function destination(start: Start): Destination {
 }
 
 /** The browser numbers a name that is taken. */
-function withNameOf(item: Item, path: string): string {
+export function withNameOf(item: Item, path: string): string {
   return path.replace(/[^/]*$/, () => nameOf(item));
 }
 
@@ -96,14 +98,9 @@ function withNameOf(item: Item, path: string): string {
 async function download(start: Start, url: string, name: Suggestion): Promise<Item> {
   const { onDeterminingFilename: event } = chrome.downloads;
   const insists = othersListen;
-  if (insists && namesAskedFor.set(url, name).size === 1) event.addListener(insistOnName);
-  // The browser takes calls in order, so it has the listener once it has answered this one.
-  if (insists) await chrome.runtime.getPlatformInfo();
-  const id = await start({ url, ...name, saveAs: false })
-    .then((started) => whenNamed(started).then(() => started))
-    .finally(
-      () => namesAskedFor.delete(url) && namesAskedFor.size === 0 && event.removeListener(insistOnName),
-    );
+  const begin = (): Promise<number> =>
+    start({ url, ...name, saveAs: false }).then((started) => whenNamed(started).then(() => started));
+  const id = await (insists ? insistingOn(name, url, begin) : begin());
   const isUnnamed = (item?: Item): boolean => UUID.test(item?.filename ?? '') && !UUID.test(name.filename);
   const item = await downloadWhen(
     id,
@@ -120,6 +117,19 @@ async function download(start: Start, url: string, name: Suggestion): Promise<It
   return item;
 }
 
+/** Gives the download of `url` this name, if the browser asks for one during `work`. */
+export async function insistingOn<T>(name: Suggestion, url: string, work: () => Promise<T>): Promise<T> {
+  const { onDeterminingFilename: event } = chrome.downloads;
+  if (namesAskedFor.set(url, name).size === 1) event.addListener(insistOnName);
+  try {
+    // The browser takes calls in order, so it has the listener once it has answered this one.
+    await chrome.runtime.getPlatformInfo();
+    return await work();
+  } finally {
+    if (namesAskedFor.delete(url) && namesAskedFor.size === 0) event.removeListener(insistOnName);
+  }
+}
+
 function insistOnName({ url }: Item, suggest: (name?: Suggestion) => void): void {
   suggest(namesAskedFor.get(url));
 }
@@ -131,14 +141,14 @@ function startOne(options: chrome.downloads.DownloadOptions): Promise<number> {
 }
 
 /** One file goes first, and shows whether the browser asks. */
-async function startUnasked(options: chrome.downloads.DownloadOptions): Promise<number> {
+export async function startUnasked(path: string, start: () => Promise<number>): Promise<number> {
   const first = await naming.run(async () => {
     if (asks) throw new Error(ASKS);
     if (Date.now() - unaskedAt < TRUSTED_MS) return undefined;
-    const id = await startOne(options);
+    const id = await start();
     const since = Date.now();
     const item = await whenNamed(id, ASKING_MS);
-    const folder = options.filename!.replace(/[^/]*$/, '');
+    const folder = path.replace(/[^/]*$/, '');
     const isPlaced = item?.filename.replaceAll('\\', '/').includes(`/${folder}`);
     const isPrompt = Date.now() - since < UNASKED_MS;
     asks = item?.error === 'USER_CANCELED' || (!isPrompt && !isPlaced && !item?.error);
@@ -150,7 +160,7 @@ async function startUnasked(options: chrome.downloads.DownloadOptions): Promise<
     void downloadWhen(id, hasEnded).then((late) => late && noteLateSave(late));
     throw new Error(ASKS);
   });
-  return first ?? startOne(options);
+  return first ?? start();
 }
 
 function causeOf(item: Item | undefined): string {

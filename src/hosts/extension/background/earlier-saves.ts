@@ -1,4 +1,4 @@
-// After a crash, only the browser's own list knows which saves it had finished. A tag in each blob URL finds them there.
+// After a crash, only the browser's own list knows which saves it had finished. A tag in each address finds them there.
 import { sha256 } from 'hash-wasm';
 import type { Item } from './download-items';
 
@@ -20,10 +20,10 @@ export async function noteLateSave(item: Item): Promise<void> {
 
 function byTag(): Promise<Map<string, Item>> {
   return (earlier ??= chrome.downloads
-    .search({ urlRegex: `^blob:${location.origin}/.*#`, orderBy: ['startTime'], limit: 0 })
+    .search({ urlRegex: `^(blob:)?${location.origin}/.*[#?]`, orderBy: ['startTime'], limit: 0 })
     .then((items) => new Map(items.map((item) => [tagIn(item), item]))));
 }
 
 function tagIn({ url }: Item): string {
-  return url.replace(/.*#/, '');
+  return url.replace(/.*[#?]/, '');
 }

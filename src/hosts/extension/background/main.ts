@@ -2,6 +2,7 @@
 import { problemOf } from '../../../model/problem';
 import type { Download } from '../../../model/download';
 import { isUnderWay, WORKING_STATES } from '../../../model/status';
+import { idbWritten } from '../../../storage/idb/written';
 import { LeaderLock } from '../../browser/worker/leader-lock';
 import { startWorkerService } from '../../browser/worker/service';
 import type { Service } from '../../../app/service/service';
@@ -16,6 +17,9 @@ import { Lifetime } from './lifetime';
 import { createMenu, onMenuClick } from './menu';
 import { createExtensionSend } from './route';
 import { saveFinished } from './saving';
+import { canStream } from '../../browser/streaming/frames';
+import { answerStream } from '../../browser/streaming/streams';
+import { eraseDeadStreams, streamedDownloads } from './streamed-saves';
 import { noteTabRequests } from './take-over/tab-requests';
 import { takeOver } from './take-over/take-over';
 import { endTakeUps, takeUp } from './take-over/take-up';
@@ -33,6 +37,16 @@ const leader = new LeaderLock((outdated) =>
   startWorkerService({
     createSend: (settings, options) => withOfferedReplies(withTies(createExtensionSend(settings, options))),
     outdated,
+    streams: canStream
+      ? {
+          destination: {
+            ...streamedDownloads,
+            write: (entry, watch) => lifetime.during(streamedDownloads.write(entry, watch)),
+          },
+          written: idbWritten(),
+          isRule: () => true,
+        }
+      : undefined,
     busy: (reason, busy) => lifetime.set(reason, busy),
     changed(download) {
       badge.changed(download);
@@ -83,6 +97,11 @@ chrome.runtime.onInstalled.addListener(() => void createMenu());
 chrome.contextMenus.onClicked.addListener(
   (click, tab) => void withService((started) => onMenuClick(started, click, tab)),
 );
+
+if (canStream) {
+  addEventListener('fetch', (event) => answerStream(event as unknown as Parameters<typeof answerStream>[0]));
+  void eraseDeadStreams();
+}
 
 noteTabRequests();
 // Listening for `onDeterminingFilename` would make Chromium forget the names that other extensions give their files.

@@ -16,6 +16,10 @@ export function pathsToTry(path: string): string[] {
   return [...new Set(paths)];
 }
 
+export function isPlain(path: string): boolean {
+  return plainer(path) === path;
+}
+
 function plainer(path: string): string {
   return path
     .replace(/(?<=^|\/)\.|[~%]/g, '_')

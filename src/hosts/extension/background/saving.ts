@@ -19,6 +19,10 @@ export function holdingSave(key: string, work: () => Promise<void>): Promise<voi
   return done;
 }
 
+export async function untilReleased(key: string): Promise<void> {
+  await held.get(key);
+}
+
 /** Saves into the browser's download folder, a group into its subfolder. Resolves when nothing is left to save. */
 export async function saveFinished(
   { storage, commands }: Service,

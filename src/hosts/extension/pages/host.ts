@@ -2,6 +2,7 @@ import type { PageHost } from '../../../ui/client/host';
 import { storageLoss } from '../../browser/page/storage-loss.svelte';
 import { createPageApp } from '../../browser/page/page-app';
 import type { Post } from '../../browser/page/service';
+import { canStream } from '../../browser/streaming/frames';
 import { call } from '../calls';
 
 const TRIES = 100;
@@ -27,6 +28,7 @@ async function connect(): Promise<Post> {
 export const extensionHost: PageHost = {
   storageLoss,
   needsTab: false,
+  streams: canStream,
   savesItself: true,
   keepsStorage: true,
   hasBrowserLogin: true,

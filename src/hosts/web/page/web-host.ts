@@ -6,6 +6,8 @@ import { library } from '../../../ui/state/library.svelte';
 import type { PageHost } from '../../../ui/client/host';
 import { wake } from '../../../ui/client/send';
 import { storageLoss } from '../../browser/page/storage-loss.svelte';
+import { openFrame } from '../../browser/page/frame';
+import { canStream, OPEN_FRAMES } from '../../browser/streaming/frames';
 import { createPageApp } from '../../browser/page/page-app';
 import { engineIsRunning, type Post } from '../../browser/page/service';
 
@@ -43,6 +45,7 @@ export const webHost: PageHost = {
     : undefined,
   storageLoss,
   needsTab: true,
+  streams: canStream,
   savesItself: false,
   keepsStorage: false,
   app: createPageApp({ connect, savesItself: false }),
@@ -53,6 +56,7 @@ export const webHost: PageHost = {
 export function answerHeartbeats(): void {
   navigator.serviceWorker.addEventListener('message', ({ data, source }) => {
     if (data?.type === HEARTBEAT) source?.postMessage({ type: HEARTBEAT });
+    if (data?.type === OPEN_FRAMES) (data.addresses as string[]).forEach(openFrame);
   });
   navigator.serviceWorker.startMessages();
   navigator.serviceWorker.addEventListener('controllerchange', wake);

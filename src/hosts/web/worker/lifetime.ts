@@ -12,6 +12,7 @@ const HEARTBEAT_MS = 10_000;
  */
 export class Lifetime extends Busy {
   private release?: () => void;
+  private streams = 0;
   private heartbeat?: ReturnType<typeof setInterval>;
 
   protected follow(): void {
@@ -27,12 +28,26 @@ export class Lifetime extends Busy {
     this.release = undefined;
   }
 
+  /**
+   * A stream that the browser reads keeps the worker alive by itself. No event is held meanwhile, since Chromium ends
+   * a worker whose event has lasted five minutes.
+   */
+  carriedBy(stream: Promise<unknown>): void {
+    this.streams++;
+    this.release?.();
+    this.release = undefined;
+    const end = (): void => void this.streams--;
+    stream.then(end, end);
+  }
+
   /** Holds the event until `work` is done, and from then on until a later one takes over or no work is left. */
   hold(event: ExtendableEvent, work: Promise<unknown>): void {
     const takeOver = (): Promise<void> | undefined => {
       this.release?.();
       this.release = undefined;
-      return this.reasons.size ? new Promise((resolve) => (this.release = resolve)) : undefined;
+      return this.reasons.size && !this.streams
+        ? new Promise((resolve) => (this.release = resolve))
+        : undefined;
     };
     event.waitUntil(work.then(takeOver, takeOver));
   }

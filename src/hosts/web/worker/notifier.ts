@@ -1,6 +1,7 @@
 import type { Download } from '../../../model/download';
 import { WORKING_STATES } from '../../../model/status';
 import { isUnreadPlaylist } from '../../../model/jobs/video';
+import { savesWhenDone } from '../../../model/when-done';
 import type { Lifetime } from './lifetime';
 
 declare const self: ServiceWorkerGlobalScope;
@@ -27,7 +28,9 @@ export class Notifier {
     const { key, listed } = download;
     const { state } = download.status;
     if (!listed || isUnreadPlaylist(download)) return;
-    if (WORKING_STATES.includes(state)) this.working.add(key);
+    // The browser tells of the file's arrival.
+    if (state === 'complete' && savesWhenDone(download)) this.working.delete(key);
+    else if (WORKING_STATES.includes(state)) this.working.add(key);
     else if (this.working.delete(key) && (state === 'complete' || state === 'blocked'))
       this.show(download, state);
   }

@@ -8,6 +8,9 @@ import { askForHandover, LeaderLock } from '../../browser/worker/leader-lock';
 import { Lifetime } from './lifetime';
 import { Notifier, openApp } from './notifier';
 import { startWorkerService } from '../../browser/worker/service';
+import { canStream } from '../../browser/streaming/frames';
+import { answerStream } from '../../browser/streaming/streams';
+import { askTabsForFrames, streamedDownloads } from './streamed-saves';
 
 declare const self: ServiceWorkerGlobalScope & { __WB_MANIFEST: PrecacheEntry[] };
 
@@ -24,6 +27,12 @@ const leader = new LeaderLock(async (outdated) => {
   const service = await startWorkerService({
     createSend: createPageSend,
     outdated,
+    streams: canStream
+      ? {
+          destination: streamedDownloads(lifetime),
+          isRule: ({ listed }, settings) => listed && settings.saveLargeWhenDone,
+        }
+      : undefined,
     busy: (reason, busy) => lifetime.set(reason, busy),
     changed: (download) => notifier.changed(download),
   });
@@ -36,7 +45,11 @@ self.addEventListener('activate', (event) => {
   event.waitUntil(self.clients.claim().then(() => void leader.current().catch(() => undefined)));
 });
 
+self.addEventListener('fetch', answerStream);
+
 self.addEventListener('message', (event) => {
+  // It may come from a tab that has just opened.
+  void askTabsForFrames();
   const message = event.data as Message;
   if (message.type === 'SKIP_WAITING') {
     askForHandover();

@@ -1,0 +1,17 @@
+// "Save when done": a save that begins while the file is still arriving, as one of the browser's own downloads.
+import type { Download } from './download';
+import { holdersOf } from './sharing';
+
+/** The size from which that rule holds. */
+export const SAVED_WHEN_DONE_FROM = 10_000_000;
+
+/** Such a save makes one file, so the download must be wanted in one place only. */
+export function canSaveWhenDone(download: Download): boolean {
+  const { isPart, given, status } = download;
+  return holdersOf(download).length === 1 && !isPart && !given.copies?.length && status.state !== 'saved';
+}
+
+/** No other automatic save may take it. */
+export function savesWhenDone(download: Download): boolean {
+  return download.given.saveWhenDone === 'asked' && canSaveWhenDone(download);
+}

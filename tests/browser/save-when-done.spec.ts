@@ -1,0 +1,141 @@
+// The web app's side. `long/save-when-done.spec.ts` shows that it outlasts every tab.
+import { readdirSync } from 'node:fs';
+import { honest, NEW_VERSION } from '../servers/faults-behaviour';
+import { noise } from '../servers/faults-content';
+import { startFaultServer } from '../servers/faults-server';
+import { expect, KiB, MiB, seededBytes, sha256, sha256OfFile, type App } from './support';
+import { hashesIn, untilWriting } from './support/download-folder';
+import { alterChunk, keepRelayLocal } from './support/inspect';
+import { savingChromium } from './support/saving-chromium';
+import { test } from './support/shared-browser';
+
+const file = noise(12 * MiB);
+const SLOW = { bytesPerSecond: 64 * KiB };
+const FAST = 64 * MiB;
+const nextDownload = (app: App) => app.page.waitForEvent('download');
+
+async function saveWhenDone(app: App, url: string, checksum?: string) {
+  await app.add(url, { checksum });
+  const row = app.row(decodeURIComponent(url.split('/').at(-1)!));
+  await row.untilStored(1);
+  const [download] = await Promise.all([nextDownload(app), row.press('Save when done')]);
+  return { row, download };
+}
+
+test('the file arrives through a pause, its bytes stay, and its address serves nothing more', async ({
+  app,
+  own,
+}) => {
+  const server = await own(startFaultServer(honest(file), SLOW));
+  const { row, download } = await saveWhenDone(app, `${server.origin}/b%C3%BCcher.bin`, sha256(file));
+  expect(download.suggestedFilename()).toBe('bücher.bin');
+  const statusOf = (url: string) => app.page.evaluate(async (url) => (await fetch(url)).status, url);
+  expect(await statusOf(download.url())).toBe(204);
+  await row.press('Pause');
+  await row.until('paused');
+  server.bytesPerSecond = FAST;
+  await row.press('Resume');
+  expect(await sha256OfFile(await download.path())).toBe(sha256(file));
+  await row.until('saved');
+  expect(await row.proof()).toBe('verified');
+  await server.close();
+  await expect(row.item).toContainText('Handed to');
+  await row.press('Save');
+  await expect(row.item).not.toContainText('Handed to');
+  await row.until('saved');
+  expect(await app.savedHashes()).toEqual({ 'bücher.bin': sha256(file) });
+});
+
+test('a mismatch or a changed file fails the save, and Start over begins another', async ({ app, own }) => {
+  const server = await own(startFaultServer(honest(file), SLOW));
+  const wrong = await saveWhenDone(app, `${server.origin}/wrong.bin`, sha256(Buffer.from('other')));
+  server.bytesPerSecond = FAST;
+  expect(await wrong.download.failure()).not.toBeNull();
+  await wrong.row.until('blocked');
+
+  server.bytesPerSecond = SLOW.bytesPerSecond;
+  const changed = await saveWhenDone(app, `${server.origin}/changed.bin`);
+  const newer = seededBytes(file.length, 'newer');
+  await changed.row.press('Pause');
+  await changed.row.until('paused');
+  Object.assign(server, { behaviour: honest(newer, NEW_VERSION), bytesPerSecond: FAST });
+  await changed.row.press('Resume');
+  expect(await changed.download.failure()).not.toBeNull();
+  const [again] = await Promise.all([nextDownload(app), changed.row.startOver()]);
+  expect(await sha256OfFile(await again.path())).toBe(sha256(newer));
+});
+
+test('the switch saves large files; a stopped worker begins again, and a Cancel waits to be asked', async ({
+  app,
+  chromium,
+  own,
+}) => {
+  const server = await own(startFaultServer(honest(file), SLOW));
+  await app.button('Settings').click();
+  await app.page.getByRole('checkbox', { name: 'Save large files when done' }).check();
+  await app.page.keyboard.press('Escape');
+  const [first] = await Promise.all([nextDownload(app), app.add(`${server.origin}/large.bin`)]);
+  const [second] = await Promise.all([nextDownload(app), chromium.stopWorkers()]);
+  expect(await first.failure()).not.toBeNull();
+  await second.cancel();
+  await expect(app.row().item).not.toContainText('Saves to');
+  const [third] = await Promise.all([nextDownload(app), app.row().press('Save when done')]);
+  await third.cancel();
+  await expect(app.row().item).not.toContainText('Saves to');
+  let more = 0;
+  app.page.on('download', () => more++);
+  server.bytesPerSecond = FAST;
+  expect(await app.row().save()).toBe(sha256(file));
+  expect(more).toBe(0);
+});
+
+test('a damaged chunk is fetched again, and only the right file is saved @long', async ({ app, own }) => {
+  const server = await own(startFaultServer(honest(file), SLOW));
+  const url = `${server.origin}/damaged.bin`;
+  await app.add(url);
+  await app.row().untilStored(1);
+  await app.row().press('Pause');
+  await app.row().until('paused');
+  await alterChunk(app.page, url, 0);
+  const saved: string[] = [];
+  app.page.on(
+    'download',
+    async (one) => (await one.failure()) ?? saved.push(await sha256OfFile(await one.path())),
+  );
+  await app.row().press('Save when done');
+  server.bytesPerSecond = FAST;
+  await app.row().press('Resume');
+  await expect.poll(() => saved).toEqual([sha256(file)]);
+});
+
+test('a real folder gets no page and no wrong file, and the right one after a crash @long', async ({
+  appHost,
+  own,
+}) => {
+  const page = Buffer.from('<script>parent.document.title = "ran"</script>'.padEnd(4 * MiB));
+  const pages = await own(startFaultServer(honest(page, { 'content-type': 'text/html' }), SLOW));
+  const server = await own(startFaultServer(honest(file), SLOW));
+  const { bare, downloads } = await own(savingChromium());
+  await bare.withApp(appHost.url, async (app) => {
+    await keepRelayLocal(app.page);
+    await app.add(`${server.origin}/wrong.bin`, { checksum: sha256(page) });
+    await app.row().untilStored(1);
+    await app.row().press('Save when done');
+    await untilWriting(downloads);
+    server.bytesPerSecond = FAST;
+    await app.row().until('blocked');
+    await expect.poll(() => readdirSync(downloads)).toEqual([]);
+
+    await app.add(`${pages.origin}/page.html`, { checksum: sha256(page) });
+    await app.row('page.html').untilStored(1);
+    await app.row('page.html').press('Save when done');
+    await untilWriting(downloads);
+    expect(await app.page.title()).not.toBe('ran');
+  });
+  await bare.kill();
+  expect(hashesIn(downloads)).toEqual({});
+  pages.bytesPerSecond = FAST;
+  await bare.start();
+  await bare.withApp(appHost.url, (app) => app.row('page.html').until('saved'));
+  await expect.poll(() => Object.values(hashesIn(downloads))).toEqual([sha256(page)]);
+});
