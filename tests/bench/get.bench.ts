@@ -47,12 +47,13 @@ test('get: 5,000 files of 20 KB, at once, far away and again', async ({ files, l
   await writeFile(list, all.map((file) => server.url(file)).join('\n'));
   await writeFile(sums, all.map(({ sha256, name }) => `${sha256}  ${name}\n`).join(''));
   const range = '[1-5000].bin';
+  const farRange = `http://127.0.0.1:${far.port}/${range}`;
   const times = await interleaved({
     keepbytes: () => timed(get('-i', list, '-i', sums), get('-i', list, '-i', sums)),
     aria2: () => timed(aria2('-j16', '-i', list)),
     curl: () => timed(curl('-Z', server.url(range))),
-    keepbytesFar: () => timed(get(far.url(range))),
-    curlFar: () => timed(curl('-Z', '--parallel-immediate', '--parallel-max', '16', far.url(range))),
+    keepbytesFar: () => timed(get(farRange)),
+    curlFar: () => timed(curl('-Z', '--parallel-immediate', '--parallel-max', '16', farRange)),
   });
   report('× aria2', times.aria2.seconds / times.keepbytes.first, { atLeast: 2 });
   report('× curl, which checks nothing', times.curl.seconds / times.keepbytes.first, { atLeast: 0 });
