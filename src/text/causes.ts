@@ -96,9 +96,7 @@ const CAUSES: ProblemTable<string> = {
       : 'The file has no end: the server stops sending before its last part.',
   growing: () => 'The file has grown on the server, and may still be being written.',
   playlist: ({ format }) =>
-    format === 'hls'
-      ? 'This link is an HLS playlist: a short list of a video’s parts, and not the video.'
-      : 'This link is a DASH playlist, and KeepBytes takes only HLS videos.',
+    `This link is ${format === 'hls' ? 'an HLS' : 'a DASH'} playlist: a short list of a video’s parts, and not the video.`,
   'second-look': ({ host }) => `${host} now describes the file differently than when it sent it.`,
   unpacked: ({ host }) =>
     `${host} labels this file so that the browser unpacks it, and it would no longer be the published file.`,

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { expect, GiB, MiB, test } from '../browser/support';
 import { copyOut } from '../browser/support/saved-files';
 import { removeFolder } from '../servers/files';
-import { decoded, ffmpeg, makeStream } from '../servers/streams';
+import { decoded, ffmpeg, makeDash, makeStream, unpackDash } from '../servers/streams';
 import { inFreshBrowser } from './support/contenders';
 import { peakMemory } from './support/processes';
 import { interleaved, report } from './support/rounds';
@@ -12,25 +12,37 @@ import { requireDiskFor } from './support/whole-job';
 /** Below 1, for a quick trial. */
 const SCALE = Number(process.env.BENCH_SCALE ?? 1);
 
-test('video: 1,000 segments with 100 ms before each reply', async ({ appHost, files, link, nginx }) => {
-  const expected = await decoded(await makeStream(files.root, 'talk', { seconds: 1000 * SCALE }));
-  const url = (await link(await nginx(), { line: () => ({ delayMs: 100 }) })).url({
-    name: 'talk/index.m3u8',
+for (const [format, list] of [
+  ['HLS', 'index.m3u8'],
+  ['DASH', 'index.mpd'],
+])
+  test(`video: 1,000 seconds of ${format} in segments of one, with 100 ms before each reply`, async ({
+    appHost,
+    files,
+    link,
+    nginx,
+  }) => {
+    const options = { seconds: 1000 * SCALE };
+    const source =
+      format === 'HLS'
+        ? await makeStream(files.root, 'talk', options)
+        : await unpackDash(await makeDash(files.root, 'talk', options));
+    const expected = await decoded(source);
+    const url = (await link(await nginx(), { line: () => ({ delayMs: 100 }) })).url({ name: `talk/${list}` });
+    const copy = path.join(files.root, 'copy.mp4');
+    const { keepbytes, peer } = await interleaved({
+      keepbytes: () =>
+        inFreshBrowser(appHost.url, async (app) => {
+          await app.fill(url);
+          const download = await secondsFromClick(app.button('Download'), '[data-state=complete]');
+          const save = await secondsFromClick(app.row().button('Save'), '[data-state=saved]');
+          expect(await decoded(await copyOut(app.page, 'talk.mp4', copy))).toEqual(expected);
+          return { download, save };
+        }),
+      peer: async () => ({ seconds: await secondsOf(() => ffmpeg(`-i ${url} -c copy ${copy}`)) }),
+    });
+    report('× ffmpeg -c copy', peer.seconds / (keepbytes.download + keepbytes.save), { atLeast: 5 });
   });
-  const copy = path.join(files.root, 'copy.mp4');
-  const { keepbytes, peer } = await interleaved({
-    keepbytes: () =>
-      inFreshBrowser(appHost.url, async (app) => {
-        await app.fill(url);
-        const download = await secondsFromClick(app.button('Download'), '[data-state=complete]');
-        const save = await secondsFromClick(app.row().button('Save'), '[data-state=saved]');
-        expect(await decoded(await copyOut(app.page, 'talk.mp4', copy))).toEqual(expected);
-        return { download, save };
-      }),
-    peer: async () => ({ seconds: await secondsOf(() => ffmpeg(`-i ${url} -c copy ${copy}`)) }),
-  });
-  report('× ffmpeg -c copy', peer.seconds / (keepbytes.download + keepbytes.save), { atLeast: 4 });
-});
 
 test('video: memory at 4 GiB and at 1 GiB', async ({ appHost, files, nginx }) => {
   requireDiskFor(4 * GiB * SCALE);

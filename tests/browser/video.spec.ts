@@ -1,6 +1,6 @@
 import { copyFile, readFile, rename, truncate, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { decoded, framesOf, makeStream, rewrite } from '../servers/streams';
+import { decoded, framesOf, makeDash, makeStream, rewrite, streamsOf, unpackDash } from '../servers/streams';
 import { expect, type App } from './support';
 import { copyOut } from './support/saved-files';
 import { test } from './support/shared-browser';
@@ -44,6 +44,27 @@ test('each kind of stream becomes one MP4 with the same frames and sound', async
     await app.row(`${name}.mp4`).remove();
   }
   await expect(app.rows).toHaveCount(0);
+});
+
+test('a DASH video is the same row, and one with a segment gone can be saved anyway', async ({
+  app,
+  files,
+  nginx,
+}) => {
+  const packetsOf = async (file: string) => (await streamsOf(file, '-c copy')).map(({ hashes }) => hashes);
+  const [pictures, sound] = await packetsOf(await unpackDash(await makeDash(files.root, 'whole')));
+  const server = await nginx({
+    server: 'location /holed/ { rewrite stream0-00002 /gone break; rewrite ^/holed(.*) /whole$1 break; }',
+  });
+  await app.add(['whole', 'holed'].map((name) => server.url(`${name}/index.mpd`)));
+  expect(await packetsOf(await saved(app, 'whole'))).toEqual([pictures, sound]);
+  const row = app.row('holed.mp4');
+  await row.until('blocked');
+  await expect(row.item).toContainText('It has no pictures from 0:01 to 0:02.');
+  await app.page.screenshot({ path: test.info().outputPath('notes.png') });
+  await row.press('Save anyway');
+  const copy = () => copyOut(app.page, 'holed.mp4', test.info().outputPath('holed.mp4')).then(packetsOf);
+  await expect(async () => expect(await copy()).toEqual([pictures!.toSpliced(10, 10), sound])).toPass();
 });
 
 test('a discontinuity may restart the clock and change the size', async ({ app, files, nginx }) => {
@@ -208,7 +229,7 @@ test('what cannot be downloaded is refused by name, with no segment fetched', as
       `${head}#EXT-X-KEY:METHOD=SAMPLE-AES,URI="skd://a",KEYFORMAT="com.apple.streamingkeydelivery"\n${segment}#EXT-X-ENDLIST`,
       'DRM',
     ],
-    'other.mpd': ['<?xml version="1.0"?><MPD></MPD>', 'DASH'],
+    'other.mpd': ['<?xml version="1.0"?><MPD type="dynamic"></MPD>', 'live stream'],
     'loop.m3u8': ['#EXTM3U\n#EXT-X-STREAM-INF:BANDWIDTH=1\nloop.m3u8', 'name each other'],
     'long.m3u8': [`${head}${segment.repeat(50_001)}#EXT-X-ENDLIST`, '50,000 segments'],
   } as const;

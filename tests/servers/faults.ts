@@ -542,7 +542,8 @@ const STAND_INS: Fault[] = [
     name: 'a DASH playlist',
     path: '/talk.mpd',
     serve: () => answering('application/dash+xml', '<?xml version="1.0"?>\n<MPD type="static"></MPD>'),
-    expected: ask('playlist'),
+    // The engine stops at the playlist, and the app then finds no video in it.
+    expected: ask('playlist', 'video-refused'),
   },
   {
     name: 'only the first reply is a page',

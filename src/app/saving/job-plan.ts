@@ -2,6 +2,7 @@ import type { Entries } from '../../jobs/entries/entry';
 import { filesIn } from '../../jobs/entries/row-files';
 import { entryOf } from '../../jobs/entries/stored-file';
 import type { Site } from '../../jobs/site/export/site';
+import { layoutOf } from '../../jobs/video/layout';
 import { isWhole, storedBytes, type Download } from '../../model/download';
 import type { Group, SiteGroup, VideoGroup } from '../../model/jobs/group';
 import { isCurrent } from '../../model/jobs/reap-address';
@@ -55,7 +56,10 @@ async function planCollection({ storage, ask, emit }: Context, { id }: Group): P
 async function planVideo({ storage }: Context, { id, tally, video }: VideoGroup): Promise<Plan> {
   const [first] = await storage.members(id);
   const [reads] = await storage.downloads(first ? [first.key] : []);
-  return { size: tally.stored, reads, needsFolder: video.tracks.some(({ kind }) => kind === 'subtitles') };
+  const files = video.survey ? layoutOf(video.survey).files.length : 1;
+  const subtitles = video.tracks.filter(({ kind }) => kind === 'subtitles').length;
+  const lost = video.leftOut?.filter(({ reason }) => reason === 'no-subtitles').length ?? 0;
+  return { size: tally.stored, reads, needsFolder: files + subtitles - lost > 1 };
 }
 
 async function planSite(context: Context, job: SiteGroup, request: SaveRequest): Promise<Plan | undefined> {

@@ -6,6 +6,8 @@ export interface TrackLink {
   kind: TrackKind;
   url: string;
   language?: string;
+  /** The playlist says that it has sound. */
+  hasSound?: boolean;
 }
 
 type Variant = MasterPlaylist['variants'][number];
@@ -21,23 +23,40 @@ export function qualitiesIn(master: MasterPlaylist, seconds = 0): Quality[] {
         id,
         label: NAME && LANGUAGE ? `${NAME} (${LANGUAGE})` : (NAME ?? LANGUAGE ?? 'Unnamed'),
       }));
-    const height = sidesOf(variant)[1];
-    const size = height ? `${height}p` : isSoundOnly(variant) ? 'Sound only' : 'Video';
     return {
       id,
-      label: rate ? `${size}, ${Math.round(rate / 1000)} kbit/s` : size,
-      bytes: Math.round((rate * seconds) / 8) || undefined,
+      ...qualityOf({ height: sidesOf(variant)[1], isSound: isSoundOnly(variant), rate, seconds }),
       audio: options('AUDIO'),
       subtitles: options('SUBTITLES'),
     };
   });
 }
 
+export function qualityOf(stated: {
+  height?: number;
+  isSound: boolean;
+  rate: number;
+  seconds: number;
+}): Pick<Quality, 'label' | 'bytes'> {
+  const { height, isSound, rate, seconds } = stated;
+  const size = height ? `${height}p` : isSound ? 'Sound only' : 'Video';
+  return {
+    label: rate ? `${size}, ${Math.round(rate / 1000)} kbit/s` : size,
+    bytes: Math.round((rate * seconds) / 8) || undefined,
+  };
+}
+
+/** Browsers and many phones cannot play it, so other sound comes first. */
+export function isDolby(codecs = ''): boolean {
+  return /\b[ae]c-[34]/i.test(codecs);
+}
+
 /** Undefined where the playlist no longer offers it. */
 export function tracksFor(master: MasterPlaylist, choice: VideoChoice): TrackLink[] | undefined {
   const variant = variantsById(master).get(choice.quality);
   if (!variant) return undefined;
-  const tracks: TrackLink[] = [{ kind: 'main', url: variant.URI }];
+  const hasSound = variant.CODECS?.split(',').some((codec) => SOUND_CODEC.test(codec));
+  const tracks: TrackLink[] = [{ kind: 'main', url: variant.URI, hasSound }];
   const wanted = [
     ...(choice.audio === undefined ? [] : [['audio', 'AUDIO', choice.audio] as const]),
     ...choice.subtitles.map((id) => ['subtitles', 'SUBTITLES', id] as const),
@@ -62,6 +81,7 @@ function variantsById({ variants, renditions }: MasterPlaylist): Map<string, Var
     (a, b) =>
       Number(isSoundOnly(a)) - Number(isSoundOnly(b)) ||
       pixels(b) - pixels(a) ||
+      Number(isDolby(a.CODECS)) - Number(isDolby(b.CODECS)) ||
       Number(b.BANDWIDTH) - Number(a.BANDWIDTH) ||
       0,
   );
@@ -81,7 +101,7 @@ function renditionsOf(
   return firstOfEach(own, ({ NAME, LANGUAGE }) => [NAME, LANGUAGE].join());
 }
 
-function firstOfEach<T>(items: T[], idOf: (item: T) => string): Map<string, T> {
+export function firstOfEach<T>(items: T[], idOf: (item: T) => string): Map<string, T> {
   const byId = new Map<string, T>();
   for (const item of items) if (!byId.has(idOf(item))) byId.set(idOf(item), item);
   return byId;

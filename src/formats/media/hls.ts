@@ -31,15 +31,18 @@ export function parsePlaylist(text: string, url: string, imported?: ReadonlyMap<
   if (!/^\s*#EXTM3U/.test(text)) throw refusal('malformed', 'it does not begin with #EXTM3U');
   const variables = new Map<string, string>();
   const lines = linesOf(text, url, variables, imported);
-  const resolve = (link = ''): string => {
-    const address = link && URL.canParse(link, url) ? new URL(link, url) : undefined;
-    if (address && ['http:', 'https:', 'data:', new URL(url).protocol].includes(address.protocol))
-      return address.href;
-    throw refusal('malformed', 'it names something that is not a web link');
-  };
+  const resolve = (link?: string): string => linkIn(url, link);
   return text.includes('#EXT-X-STREAM-INF:')
     ? { ...masterOf(lines, resolve), variables }
     : { segments: mediaOf(lines, resolve) };
+}
+
+/** The address that the playlist at `url` means by `link`. */
+export function linkIn(url: string, link = ''): string {
+  const address = link && URL.canParse(link, url) ? new URL(link, url) : undefined;
+  if (address && ['http:', 'https:', 'data:', new URL(url).protocol].includes(address.protocol))
+    return address.href;
+  throw refusal('malformed', 'it names something that is not a web link');
 }
 
 function* linesOf(
@@ -96,13 +99,17 @@ function masterOf(lines: Iterable<Line>, resolve: Resolve): Omit<MasterPlaylist,
 function mediaOf(lines: Iterable<Line>, resolve: Resolve): Segment[] {
   const segments: Segment[] = [];
   let next: Partial<Segment> = {};
-  let key: { url: string; iv?: string } | undefined;
+  /** By KEYFORMAT. Each is another way to the same key. */
+  const keys = new Map<string, Attributes>();
   let init: Resource | undefined;
   let sequence = 0n;
   let isOnDemand = false;
   let hasEnded = false;
-  const keyNow = (): Resource['key'] =>
-    key && { url: key.url, iv: (key.iv ?? sequence.toString(16)).padStart(32, '0') };
+  const keyNow = (): Resource['key'] => {
+    const [other] = keys.values();
+    const key = other && keyOf(keys.get('identity') ?? other, resolve);
+    return key && { url: key.url, iv: (key.iv ?? sequence.toString(16)).padStart(32, '0') };
+  };
 
   for (const { tag, value } of lines) {
     if (tag === '#EXTINF') {
@@ -111,8 +118,11 @@ function mediaOf(lines: Iterable<Line>, resolve: Resolve): Segment[] {
       next = { ...next, seconds, rounded: !/^\s*\d*\./.test(value) };
     } else if (tag === '#EXT-X-BYTERANGE') next.range = rangeOf(value, segments.at(-1)?.range?.end);
     else if (tag === '#EXT-X-DISCONTINUITY') next.discontinuity = true;
-    else if (tag === '#EXT-X-KEY') key = keyOf(attributesOf(value), resolve);
-    else if (tag === '#EXT-X-MAP') {
+    else if (tag === '#EXT-X-KEY') {
+      const key = attributesOf(value);
+      if (key.METHOD?.toUpperCase() === 'NONE') keys.clear();
+      else keys.set(key.KEYFORMAT ?? 'identity', key);
+    } else if (tag === '#EXT-X-MAP') {
       const { URI, BYTERANGE } = attributesOf(value);
       init = { url: resolve(URI), range: BYTERANGE ? rangeOf(BYTERANGE) : undefined, key: keyNow() };
     } else if (tag === '#EXT-X-MEDIA-SEQUENCE' && /^\s*\d{1,20}$/.test(value)) sequence = BigInt(value);
@@ -130,6 +140,7 @@ function mediaOf(lines: Iterable<Line>, resolve: Resolve): Segment[] {
       sequence++;
     }
   }
+  if (segments.length === 0) keyNow();
   if (!hasEnded) throw isOnDemand ? refusal('malformed', 'its end is missing') : refusal('live');
   if (next.seconds !== undefined) throw refusal('malformed', 'its last segment has no link');
   if (segments.length === 0) throw refusal('malformed', 'it lists no segments');
@@ -146,11 +157,9 @@ function rangeOf(text: string, previousEnd = 0): Range {
 function keyOf(
   { METHOD = '', KEYFORMAT = 'identity', URI, IV }: Attributes,
   resolve: Resolve,
-): { url: string; iv?: string } | undefined {
-  const method = METHOD.toUpperCase();
-  if (method === 'NONE') return undefined;
+): { url: string; iv?: string } {
   if (KEYFORMAT !== 'identity' || URI?.startsWith('skd:')) throw refusal('drm');
-  if (method !== 'AES-128') throw refusal('sample-aes');
+  if (METHOD.toUpperCase() !== 'AES-128') throw refusal('sample-aes');
   if (IV && !/^0x[\da-f]{1,32}$/i.test(IV)) throw refusal('malformed', 'an IV cannot be read');
   return { url: resolve(URI), iv: IV?.slice(2) };
 }

@@ -1,6 +1,7 @@
 import type { Performers } from '../../model/command';
+import { splitExtension } from '../../formats/files/file-name';
 import { sourceOf } from '../../formats/links/source';
-import { isFreed, type Download } from '../../model/download';
+import { isFreed, pathOf, type Download } from '../../model/download';
 import { keyOf, unsignedOf } from '../../model/link';
 import { ProblemError, problemOf } from '../../model/problem';
 import { currentLink } from '../../model/sources';
@@ -52,14 +53,18 @@ export class VideoDriver implements JobDriver<VideoGroup> {
       const group = (await this.groups()).find((other) => other.id === id);
       if (!group) return;
       const { link, selection: choice } = group;
-      const { prefix } = group.video;
-      const row = { ...group, prefix };
+      const row = { ...group.video, ...group };
       // A new encoding has other qualities, and then the row offers them.
       await this.add(id, row, this.playlistsAt(link), choice).catch(async (error: unknown) => {
         if (problemOf(error).kind !== 'changed') throw error;
-        await this.ports.commands.add({ files: [{ ...link, path: prefix + group.name }], separately: true });
+        await this.offerAgain(group);
         await this.remove([id], () => this.ports.commands.remove({ targets: { groups: [id] } }));
       });
+    },
+
+    chooseVideoAgain: async ({ id }) => {
+      const group = (await this.groups()).find((other) => other.id === id);
+      if (group) await this.offerAgain(group);
     },
   };
 
@@ -92,9 +97,8 @@ export class VideoDriver implements JobDriver<VideoGroup> {
     }
   }
 
-  /** A video is complete only with every segment of the chosen tracks. */
-  async leftOut(): Promise<LeftOut[]> {
-    return [];
+  async leftOut({ video }: VideoGroup): Promise<LeftOut[]> {
+    return video.leftOut ?? [];
   }
 
   async stop(): Promise<void> {
@@ -104,6 +108,11 @@ export class VideoDriver implements JobDriver<VideoGroup> {
 
   private async groups(): Promise<VideoGroup[]> {
     return (await this.ports.records.groups()).filter(isVideo);
+  }
+
+  private async offerAgain({ link, name, video }: VideoGroup): Promise<void> {
+    const path = `${video.prefix}${splitExtension(name)[0]}.mp4`;
+    await this.ports.commands.add({ files: [{ ...link, path }], separately: true });
   }
 
   private playlistsAt(link: VideoRow['link']): Playlists {
@@ -135,7 +144,13 @@ export class VideoDriver implements JobDriver<VideoGroup> {
     let event: StatusEvent | undefined;
     try {
       const offer = await playlists.offer();
-      const twin = (await this.twinsOf(playlists)).find((group) => group.status.state !== 'complete');
+      // A fresh link is meant for the video that waits for one. The same link again asks for another quality.
+      const twin = (await this.twinsOf(playlists)).find(
+        ({ status, link }) =>
+          status.state !== 'complete' &&
+          JSON.stringify([link.url, link.headers]) !==
+            JSON.stringify([playlists.link.url, playlists.link.headers]),
+      );
       if (!Array.isArray(offer)) await this.replaceRow(download, playlists, offer);
       else if (twin && (await this.continues(twin, playlists)))
         await commands.remove({ targets: { keys: [key] } });
@@ -155,7 +170,7 @@ export class VideoDriver implements JobDriver<VideoGroup> {
 
   private async replaceRow(download: Download, playlists: Playlists, choice: VideoChoice): Promise<void> {
     const { link } = playlists;
-    const { key, order, given } = download;
+    const { key, order } = download;
     const isChosen = ({ selection }: VideoGroup): boolean =>
       JSON.stringify(selection) === JSON.stringify(choice);
     let id = `${keyOf(link.url)}#video`;
@@ -165,10 +180,11 @@ export class VideoDriver implements JobDriver<VideoGroup> {
     // Another quality, or an earlier version, keeps its own row.
     const taken = new Set((await this.groups()).map((group) => group.id));
     while (taken.has(id)) id += '+';
-    const prefix = given.path?.replace(/[^/]*$/, '') ?? '';
+    const prefix = pathOf(download).replace(/[^/]*$/, '');
+    const hasChoices = download.status.problem?.kind === 'video-choice';
     await this.add(
       id,
-      { name: videoNameOf(download, link.url), order, link, prefix },
+      { name: videoNameOf(download, link.url), order, link, prefix, hasChoices },
       playlists,
       choice,
       key,

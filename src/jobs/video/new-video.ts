@@ -9,13 +9,14 @@ import { linkTo, type Track } from './playlists';
 
 /** What packagers call a playlist or its folder, whatever the video is. */
 const SAYS_NOTHING =
-  /^(master|index|playlist|manifest|main|prog_index|chunklist.*|stream|hls|vod|get|play|watch|)$/i;
+  /^(master|index|playlist|manifest|main|prog_index|chunklist.*|stream|hls|dash|vod|get|play|watch|)$/i;
 
-export type VideoRow = Pick<VideoGroup, 'name' | 'order' | 'link'> & Pick<VideoGroup['video'], 'prefix'>;
+export type VideoRow = Pick<VideoGroup, 'name' | 'order' | 'link'> &
+  Pick<VideoGroup['video'], 'prefix' | 'hasChoices'>;
 
 export function videoNameOf({ name, given }: Download, link: string): string {
   const folders = new URL(link).pathname.split('/').slice(0, -1).map(percentDecoded).reverse();
-  const own = given.name && !/\.(mp4|m3u8?)$/i.test(name) ? name : splitExtension(name)[0];
+  const own = given.name && !/\.(mp4|m3u8?|mpd)$/i.test(name) ? name : splitExtension(name)[0];
   const telling = (stem: string): boolean => !SAYS_NOTHING.test(stem) && !looksRandom(stem);
   const stem = given.name || !SAYS_NOTHING.test(own) ? own : (folders.find(telling) ?? 'video');
   return safeName(`${stem.replace(/\.(mp4|isml?|smil)$/i, '')}.mp4`);
@@ -24,7 +25,7 @@ export function videoNameOf({ name, given }: Download, link: string): string {
 /** The group for these tracks. Its downloads are its own, since another row's bytes may be of another version. */
 export function newVideo(
   id: string,
-  { name, order, link, prefix }: VideoRow,
+  { name, order, link, prefix, hasChoices }: VideoRow,
   choice: VideoGroup['selection'],
   tracks: readonly Track[],
   addedAt: number,
@@ -50,8 +51,9 @@ export function newVideo(
   }
   const video = {
     prefix,
+    hasChoices,
     seconds: secondsOf(tracks[0]?.segments ?? []),
-    tracks: tracks.map(({ kind, language }) => ({ kind, language })),
+    tracks: tracks.map(({ segments, ...track }) => ({ ...track, segments: segments.length })),
   };
   const group: GroupOfParts['group'] = {
     id,

@@ -2,6 +2,13 @@
 import type { JobEngine } from '../../engine/job-engine';
 import type { FileRequest } from '../../engine/ports';
 import { readUpTo } from '../../engine/reply';
+import { playlistFormatOf } from '../../formats/files/body-kind';
+import {
+  parseManifest,
+  qualitiesOfManifest,
+  tracksOfManifest,
+  type Manifest,
+} from '../../formats/media/dash';
 import { parsePlaylist, refusal, type MasterPlaylist, type Playlist } from '../../formats/media/hls';
 import { qualitiesIn, tracksFor, type TrackLink } from '../../formats/media/hls-offer';
 import { MiB } from '../../lib/bytes';
@@ -17,6 +24,7 @@ import {
   type VideoChoice,
 } from '../../model/jobs/playlist';
 import type { JobLink } from '../../model/jobs/group';
+import { segmentsIn } from './indexed';
 
 export interface Track extends Omit<TrackLink, 'url'> {
   segments: Segment[];
@@ -36,7 +44,7 @@ export function linkTo(url: string, link: JobLink): JobLink {
 interface Read {
   /** After redirects. */
   url: string;
-  playlist: Playlist;
+  playlist: Playlist | Manifest;
 }
 
 /** One reading of a video's playlists, in which each is fetched once. */
@@ -53,10 +61,10 @@ export class Playlists {
   async offer(): Promise<VideoChoice | Quality[]> {
     const { playlist } = await this.read(this.link);
     if ('segments' in playlist) return ONLY_CHOICE;
-    const [best, other] = qualitiesIn(playlist) as [Quality, Quality?];
+    const qualities = 'periods' in playlist ? qualitiesOfManifest(playlist) : qualitiesIn(playlist);
+    const [best, other] = qualities as [Quality, Quality?];
     if (!other && best.audio.length < 2 && best.subtitles.length === 0) return bestChoiceIn(best);
-    const [main] = tracksFor(playlist, bestChoiceIn(best)) as [TrackLink];
-    return qualitiesIn(playlist, secondsOf((await this.readMedia(main.url, playlist)).segments));
+    return 'periods' in playlist ? qualities : this.working(playlist, qualities);
   }
 
   /** Rejects with `changed` where the choice is no longer offered. */
@@ -64,20 +72,51 @@ export class Playlists {
     const { url, playlist } = await this.read(this.link);
     if ('segments' in playlist)
       return [{ kind: 'main', segments: await this.withTokens(playlist.segments, url) }];
-    const links = tracksFor(playlist, choice);
-    if (!links) throw new ProblemError({ kind: 'changed', evidence: 'length' });
-    const read = await Promise.all(
-      links.map(async (link) => ({ ...link, ...(await this.readMedia(link.url, playlist)) })),
-    );
-    if (read.reduce((sum, { segments }) => sum + segments.length, 0) > VIDEO_LIMITS.segments)
-      throw refusal('too-long');
-    return Promise.all(
-      read.map(async ({ kind, language, segments, url }) => ({
-        kind,
-        language,
-        segments: await this.withTokens(segments, url),
+    const listed = 'periods' in playlist ? tracksOfManifest(playlist, choice) : tracksFor(playlist, choice);
+    if (!listed) throw new ProblemError({ kind: 'changed', evidence: 'length' });
+    const linkOf = (address: string): JobLink => linkTo(address, this.link);
+    const segmentsOf = async (track: (typeof listed)[number]): Promise<Segment[]> => {
+      const own =
+        'segments' in track ? { ...track, url } : await this.readMedia(track.url, playlist as MasterPlaylist);
+      const segments = await this.withTokens(own.segments, own.url);
+      return (
+        await Promise.all(segments.map((one) => segmentsIn(one, this.engine, linkOf, this.signal)))
+      ).flat();
+    };
+    const tracks = await Promise.all(
+      listed.map(async (track) => ({
+        kind: track.kind,
+        language: track.language,
+        hasSound: 'hasSound' in track ? track.hasSound : undefined,
+        segments: await segmentsOf(track).catch((error: unknown) =>
+          track.kind === 'subtitles' && isRefusal(error) ? [] : Promise.reject(error),
+        ),
       })),
     );
+    if (tracks.reduce((sum, { segments }) => sum + segments.length, 0) > VIDEO_LIMITS.segments)
+      throw refusal('too-long');
+    return tracks;
+  }
+
+  /** The qualities with their sizes, from the best one on whose playlist can be had. */
+  private async working(master: MasterPlaylist, qualities: Quality[]): Promise<Quality[]> {
+    let firstRefusal: unknown;
+    for (const [index, quality] of qualities.entries()) {
+      const [main] = tracksFor(master, bestChoiceIn(quality)) as [TrackLink];
+      try {
+        const { segments } = await this.readMedia(main.url, master);
+        return qualitiesIn(master, secondsOf(segments)).slice(index);
+      } catch (error) {
+        // What is live or locked is so in every quality.
+        if (
+          !isRefusal(error) ||
+          (error.problem.kind === 'video-refused' && error.problem.reason !== 'malformed')
+        )
+          throw error;
+        firstRefusal ??= error;
+      }
+    }
+    throw firstRefusal;
   }
 
   private async readMedia(
@@ -100,7 +139,8 @@ export class Playlists {
         const { bytes, ended } = await readUpTo(reply, VIDEO_LIMITS.playlistMiB * MiB);
         if (!ended) throw refusal('too-long');
         const text = new TextDecoder().decode(bytes);
-        return { url: reply.url, playlist: parsePlaylist(text, reply.url, master?.variables) };
+        const parse = playlistFormatOf(text) === 'dash' ? parseManifest : parsePlaylist;
+        return { url: reply.url, playlist: parse(text, reply.url, master?.variables) };
       });
     this.known.set(link.url, reading);
     return reading;

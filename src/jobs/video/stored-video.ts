@@ -27,7 +27,12 @@ export class StoredVideo {
   }
 
   holds(segment: Segment): boolean {
-    return filesNeededBy(segment).every((key) => isWhole(this.file(key)));
+    return filesNeededBy(segment).every((key) => this.files.has(key) && isWhole(this.file(key)));
+  }
+
+  /** One of its files has been given up. */
+  hasLost(segment: Segment): boolean {
+    return filesNeededBy(segment).some((key) => !this.files.has(key));
   }
 
   /** Rejects where a chunk is damaged, and has it fetched again. */

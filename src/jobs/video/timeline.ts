@@ -1,52 +1,102 @@
 // Whether segments cover the time that their playlist gives them. A playlist's durations are often a little off,
-// so between two segments a fault needs their timestamps and the playlist to agree on it.
-import { timeBetween, type Span } from '../../formats/media/segment-span';
+// so between two segments a fault needs their timestamps and the playlist to agree on it. Time that is lacking is
+// damage where the packets show a loss, and otherwise a flaw of the source.
+import { HOLE_SECONDS, lanesOf, timeBetween, type Span, type Timing } from '../../formats/media/span';
 import type { Segment } from '../../model/jobs/playlist';
 
 /** Encoders that work segment by segment leave a frame or two between them. */
 const FRAMES_OFF = 2.5;
 const SECONDS_OFF = 0.2;
 
-/** For a segment that no other goes on from. */
-export function endsEarly(segment: Segment, span: Span): boolean {
-  return shortfallOf(segment, span) > 1;
+export type Flaw = 'hole' | 'jumps' | 'shorter';
+
+export interface Timed {
+  segment: Segment;
+  span: Span;
 }
 
-/** For a segment that goes on from no other. Its duration often includes the delay of reordered pictures. */
-export function startsLate(segment: Segment, span: Span): boolean {
-  return shortfallOf(segment, span) > 2;
+/** One stream on both sides of a seam. */
+interface Crossing {
+  own: Timing;
+  next: Timing;
+  hole: number;
+}
+
+/** A neighbour is absent where a discontinuity or the track's end lies between. */
+export function faultOf(own: Timed, before?: Timed, after?: Timed): 'short' | 'misplaced' | Flaw | undefined {
+  const [entry, exit] = [before && seamOf(before, own), after && seamOf(own, after)];
+  // A clock that starts anew goes on from there. A segment in the wrong place fits neither neighbour.
+  const sides = [...(before ? [entry] : []), ...(after ? [exit] : [])];
+  if (sides.length > 0 && sides.every((side) => side === 'jumps')) return 'misplaced';
+  // A first segment's duration often includes the delay of reordered pictures.
+  const startsLate = !before && shortfallOf(own) > 2;
+  if (startsLate && timingsOf(own.span).some(({ counter }) => (counter?.first ?? 0) > 1)) return 'short';
+  if (after) return exit ?? (startsLate ? 'shorter' : undefined);
+  const { seconds, rounded } = own.segment;
+  const lacksFrames =
+    !rounded && timingsOf(own.span).every(({ length, step }) => seconds - length > step / 2);
+  if (shortfallOf(own) <= 1) return lacksFrames && endsUnevenly(own.span) ? 'short' : undefined;
+  return breaksOff(own.span, before?.span) ? 'short' : 'shorter';
+}
+
+function seamOf(own: Timed, next: Timed): 'short' | Flaw | undefined {
+  const { seconds, rounded } = own.segment;
+  const [pictures, sound] = ['video0', 'audio0'].map((lane) => crossingOf(lane, own.span, next.span));
+  const both = [pictures, sound].filter((crossing) => crossing !== undefined);
+  if (both.length === 0) return shortfallOf(own) > 1 ? 'shorter' : undefined;
+  const far = Math.max(SECONDS_OFF, 0.75 * Math.min(seconds, next.segment.seconds));
+  const isFar = ({ own, hole }: Crossing): boolean =>
+    Math.abs(hole) > far && Math.abs(own.length + hole - seconds) > (rounded ? 0.5 : 0) + SECONDS_OFF;
+  if (both.every(isFar)) return 'jumps';
+  const lacks = ({ own, hole }: Crossing): boolean =>
+    hole > FRAMES_OFF * own.step && seconds - own.length > FRAMES_OFF * own.step;
+  const lacksAny = ({ own, hole }: Crossing): boolean => hole > own.step / 2;
+  const lacksPictures = pictures && (sound ? both.every(lacksAny) : lacks(pictures));
+  const isVouchedFor = both.every(countsOn) && !pictures?.own.endsOpen;
+  if (lacksPictures && !isVouchedFor) return 'short';
+  // A broken count shows lost packets, unless the packager began it anew on either side.
+  const hasLoss = (one: Crossing): boolean =>
+    !countsOn(one) &&
+    (one.next.counter?.first ?? 0) > 1 &&
+    ((one.own.counter?.first ?? 0) > 1 ||
+      Boolean(pictures?.own.endsOpen) ||
+      both.every((other) => other === one || countsOn(other)));
+  if (both.some((one) => lacks(one) && hasLoss(one))) return 'short';
+  return both.some((one) => lacks(one) && one.hole > HOLE_SECONDS) ? 'hole' : undefined;
+}
+
+function crossingOf(lane: string, a: Span, b: Span): Crossing | undefined {
+  const [own, next] = [a, b].map(({ streams }) => lanesOf(streams).get(lane)?.timing);
+  if (own?.start === undefined || next?.start === undefined) return undefined;
+  return { own, next, hole: timeBetween(own.start + own.length, next.start) };
+}
+
+function countsOn({ own, next }: Crossing): boolean {
+  return own.counter !== undefined && own.counter.next === next.counter?.first;
+}
+
+/** A video that just ends early closes its last frame, and its streams end together. */
+function breaksOff(span: Span, before?: Span): boolean {
+  const timings = timingsOf(span);
+  const lacksStream = span.container === 'ts' && timings.length < timingsOf(before ?? span).length;
+  return lacksStream || timings.some(({ endsOpen }) => endsOpen) || endsUnevenly(span);
+}
+
+/** Only MPEG-TS can be cut between two frames and leave no other trace. */
+function endsUnevenly(span: Span): boolean {
+  const timings = timingsOf(span);
+  const ends = timings.map(({ start = 0, delay = 0, length }) => start + delay + length);
+  const allowed = Math.max(HOLE_SECONDS, ...timings.map(({ step }) => step));
+  return span.container === 'ts' && Math.max(...ends) - Math.min(...ends) > allowed;
 }
 
 /** The time that it lacks, as a multiple of what a playlist may be off by. */
-function shortfallOf({ seconds, rounded }: Segment, { length, step, pictures }: Span): number {
-  const allowed = Math.max(rounded ? 1 : SECONDS_OFF, FRAMES_OFF * (pictures?.step ?? step));
-  return (seconds - Math.max(length, pictures?.length ?? 0)) / allowed;
+function shortfallOf({ segment: { seconds, rounded }, span }: Timed): number {
+  const timings = timingsOf(span);
+  const allowed = Math.max(rounded ? 1 : SECONDS_OFF, ...timings.map(({ step }) => FRAMES_OFF * step));
+  return (seconds - Math.max(0, ...timings.map(({ length }) => length))) / allowed;
 }
 
-/** `short` is said of `segment`, and `misplaced` of the one after it. */
-export function faultAfter(segment: Segment, own: Span, next: Span): 'short' | 'misplaced' | undefined {
-  // Sound may end before the pictures do.
-  const [a, b] =
-    Boolean(own.pictures) === Boolean(next.pictures)
-      ? [own, next]
-      : [own.pictures ?? own, next.pictures ?? next];
-  const hole = holeBetween(a, b);
-  if (hole === undefined) return endsEarly(segment, own) ? 'short' : undefined;
-  const allowed = FRAMES_OFF * a.step;
-  const far = Math.max(allowed, Math.min(SECONDS_OFF, segment.seconds / 2));
-  if (
-    Math.abs(hole) > far &&
-    Math.abs(a.length + hole - segment.seconds) > (segment.rounded ? far + 0.5 : far)
-  )
-    return 'misplaced';
-  const lacksPictures =
-    a.pictures && b.pictures && (holeBetween(a.pictures, b.pictures) ?? 0) > a.pictures.step / 2;
-  const lacks = lacksPictures ? hole > a.step / 2 : hole > allowed && segment.seconds - a.length > allowed;
-  return lacks ? 'short' : undefined;
-}
-
-function holeBetween(a: Span, b: Span): number | undefined {
-  return a.start === undefined || b.start === undefined
-    ? undefined
-    : timeBetween(a.start + a.length, b.start);
+function timingsOf({ streams }: Span): Timing[] {
+  return streams.flatMap(({ type, timing }) => (timing && type !== 'other' ? [timing] : []));
 }

@@ -1,5 +1,7 @@
-import { bytesOf } from '../../formats/media/segment-bytes';
-import { spanOf, type Span } from '../../formats/media/segment-span';
+import { bytesOf, KEY_BYTES } from '../../formats/media/segment-bytes';
+import { spanOf } from '../../formats/media/segment-span';
+import type { Span } from '../../formats/media/span';
+import { webVttOf } from '../../formats/media/subtitles';
 import { MiB } from '../../lib/bytes';
 import {
   filesNeededBy,
@@ -9,67 +11,111 @@ import {
   type TrackKind,
 } from '../../model/jobs/playlist';
 import type { StoredVideo } from './stored-video';
-import { endsEarly, faultAfter, startsLate } from './timeline';
+import { faultOf, type Flaw, type Timed } from './timeline';
 
 export interface Finding {
-  fault: SegmentFault;
+  /** Absent for a flaw, which may be the source's own. */
+  fault?: SegmentFault;
   index: number;
   /** The downloads that may be to blame. */
   suspects: string[];
 }
 
+const SUBTITLES: Span = { container: 'bare', streams: [] };
+
 /** Follows a track's download from its first segment, and stops at one that is wrong. */
 export class TrackCheck {
-  private readonly passed: (Span | undefined)[] = [];
+  /** Those of the segments that have passed. */
+  readonly flaws = new Map<number, Flaw>();
+  private readonly readings = new Map<number, Span | SegmentFault>();
+  private passed = 0;
   /** Keys and init segments that have served an earlier segment. */
   private readonly proven = new Set<string>();
 
   constructor(
     private readonly stored: StoredVideo,
     readonly segments: readonly Segment[],
-    private readonly kind: TrackKind,
+    readonly kind: TrackKind,
   ) {}
 
   get done(): boolean {
-    return this.passed.length === this.segments.length;
+    return this.passed >= this.segments.length;
   }
 
-  /** Goes back to the first segment whose files are being fetched again. */
-  rewind(): void {
-    const lost = this.passed.findIndex((_, index) => !this.stored.holds(this.segments[index] as Segment));
-    if (lost >= 0) this.passed.length = lost;
+  /** Goes back to the first segment whose files are being fetched again, as those of `keys` are about to be. */
+  rewind(keys: readonly string[] = []): void {
+    for (const index of this.readings.keys()) {
+      const segment = this.segments[index] as Segment;
+      const isSuspect = keys.length > 0 && filesNeededBy(segment).some((key) => keys.includes(key));
+      if (!isSuspect && this.stored.holds(segment)) continue;
+      this.readings.delete(index);
+      this.passed = Math.max(0, Math.min(this.passed, index - 1));
+    }
   }
 
+  /** A flaw is reported once, and has then passed. */
   async advance(signal: AbortSignal): Promise<Finding | undefined> {
-    for (;;) {
-      const index = this.passed.length;
+    while (!this.done && !signal.aborted) {
+      const index = this.passed;
       const segment = this.segments[index];
-      if (!segment || !this.stored.holds(segment) || signal.aborted) return undefined;
-      const span = await this.spanOf(segment);
+      const span = await this.read(index);
+      if (this.kind === 'subtitles') {
+        if (segment && !span && !this.stored.hasLost(segment)) return undefined;
+        this.passed++;
+        if (segment && typeof span === 'string') return { index, suspects: [segment.url] };
+        continue;
+      }
+      if (!segment || !span) return undefined;
       if (typeof span === 'string') {
         const suspects = filesNeededBy(segment).filter((key) => key === segment.url || !this.proven.has(key));
         return { fault: span, index, suspects };
       }
-      const finding = span && this.placeOf(segment, index, span);
-      if (finding) return finding;
       for (const key of filesNeededBy(segment)) this.proven.add(key);
-      this.passed.push(span);
+      const next = this.segments[index + 1];
+      const goesOn = next && !next.discontinuity;
+      const nextSpan = goesOn && (await this.read(index + 1));
+      if (goesOn && !nextSpan) return undefined;
+      const [before, after] = [segment.discontinuity ? undefined : this.at(index - 1), this.at(index + 1)];
+      // It is judged again once the one after it has been mended.
+      const fault =
+        typeof nextSpan === 'string'
+          ? undefined
+          : faultOf({ segment, span }, before, goesOn ? after : undefined);
+      const suspects = [segment.url, ...(goesOn ? [next.url] : [])];
+      if (fault === 'short' || fault === 'misplaced') return { fault, index, suspects };
+      this.passed++;
+      this.flaws.delete(index);
+      if (!fault) continue;
+      this.flaws.set(index, fault);
+      return { index, suspects };
     }
+    return undefined;
   }
 
-  private placeOf(segment: Segment, index: number, span: Span): Finding | undefined {
-    const [before, spanBefore] = [this.segments[index - 1], this.passed[index - 1]];
-    const fault = before && spanBefore && !segment.discontinuity && faultAfter(before, spanBefore, span);
-    if (fault)
-      return { fault, index: fault === 'short' ? index - 1 : index, suspects: [before.url, segment.url] };
-    const after = this.segments[index + 1];
-    const isShort =
-      ((!before || segment.discontinuity) && startsLate(segment, span)) ||
-      ((!after || after.discontinuity) && endsEarly(segment, span));
-    return isShort ? { fault: 'short', index, suspects: [segment.url] } : undefined;
+  /** Of every segment that is stored and can be read, whether or not it has passed. */
+  async spans(): Promise<(Span | undefined)[]> {
+    const spans: (Span | undefined)[] = [];
+    for (const index of this.segments.keys()) {
+      const span = await this.read(index);
+      spans.push(typeof span === 'string' ? undefined : span);
+    }
+    return spans;
   }
 
-  private async spanOf(segment: Segment): Promise<Span | SegmentFault | undefined> {
+  private at(index: number): Timed | undefined {
+    const [segment, span] = [this.segments[index], this.readings.get(index)];
+    return segment && typeof span === 'object' ? { segment, span } : undefined;
+  }
+
+  /** Undefined while it is not stored. */
+  private async read(index: number): Promise<Span | SegmentFault | undefined> {
+    const segment = this.segments[index];
+    if (!this.readings.has(index) && segment && this.stored.holds(segment))
+      this.readings.set(index, await this.spanOf(segment));
+    return this.readings.get(index);
+  }
+
+  private async spanOf(segment: Segment): Promise<Span | SegmentFault> {
     const { read } = this.stored;
     const resources = [segment, ...(segment.init ? [segment.init] : [])];
     for (const { url, range } of resources) {
@@ -78,8 +124,13 @@ export class TrackCheck {
       if ((range ? range.end - range.start : total) > VIDEO_LIMITS.segmentMiB * MiB) return 'too-large';
     }
     const [bytes, init] = await Promise.all(resources.map((resource) => bytesOf(resource, read)));
-    if (!bytes || (segment.init && !init)) return 'unreadable';
-    if (this.kind !== 'subtitles') return spanOf(bytes, init);
-    return /^\s*(WEBVTT|$)/.test(new TextDecoder().decode(init ?? bytes)) ? undefined : 'unreadable';
+    if (bytes && (init || !segment.init)) {
+      const span =
+        this.kind !== 'subtitles' ? spanOf(bytes, init) : webVttOf(bytes, init) !== undefined && SUBTITLES;
+      if (span && span !== 'unreadable') return span;
+    }
+    const isNoKey = (key: string): boolean =>
+      this.stored.file(key).total !== KEY_BYTES && !this.proven.has(key);
+    return resources.some(({ key }) => key && isNoKey(key.url)) ? 'no-key' : 'unreadable';
   }
 }

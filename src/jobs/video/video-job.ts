@@ -1,3 +1,5 @@
+import { splitExtension } from '../../formats/files/file-name';
+import { filesNeededBy, type Segment } from '../../model/jobs/playlist';
 import { isFreed, isWhole, type Download } from '../../model/download';
 import { problemOf, type Problem } from '../../model/problem';
 import { currentLink } from '../../model/sources';
@@ -5,10 +7,13 @@ import type { JobLink, VideoGroup } from '../../model/jobs/group';
 import { transition, type StatusEvent } from '../../model/status';
 import { Mutex, Signal } from '../../lib/waiting';
 import { JOB_RETRIES, retryWaitMs } from '../retries';
+import { layoutOf } from './layout';
+import { notesOn, type CheckedTrack } from './notes';
 import { isRefusal, Playlists } from './playlists';
 import type { VideoPorts } from './ports';
-import { expectSameSegments, freshLinks } from './same-video';
+import { Comparison, freshLinks } from './same-video';
 import { StoredVideo } from './stored-video';
+import { surveyOf } from './survey';
 import { TrackCheck, type Finding } from './track-check';
 
 /** What a segment is told when its link has expired, among other causes. */
@@ -26,6 +31,8 @@ const MAYBE_EXPIRED: readonly Problem['kind'][] = [
 /** The wait between two steps, and after one that asked for a file again. */
 const STEP_MS = 100;
 const MEND_MS = 500;
+/** After so many flaws that a second fetch repeated, the rest are taken for the source's own too. */
+const FLAWS_CONFIRMED = 3;
 
 interface Standing {
   event: StatusEvent;
@@ -41,6 +48,9 @@ export class VideoJob {
   /** How often each download has been mended in vain. */
   private readonly tries = new Map<string, number>();
   private hasMended = false;
+  private flawsRepeated = 0;
+  /** The downloads that hold pictures or sound, or are needed for them. */
+  private essential = new Set<string>();
   /** A problem that only the user can end. */
   private verdict?: Standing;
   private readonly wakeUp: Signal;
@@ -62,6 +72,7 @@ export class VideoJob {
       this.checks = group.video.tracks.map(
         ({ kind }, index) => new TrackCheck(this.stored, this.stored.tracks[index] ?? [], kind),
       );
+      this.essential = new Set(this.media.flatMap(({ segments }) => segments.flatMap(filesNeededBy)));
     });
     this.done = this.run();
   }
@@ -125,24 +136,83 @@ export class VideoJob {
     const files = [...this.stored.files.values()];
     if (files.some(isFreed)) return;
     if (this.isChecked && files.every(isWhole)) return;
-    if (this.verdict || files.some(({ status }) => status.state === 'paused'))
-      return this.move(this.verdict ?? CHECKING);
-    if (await this.mendFailures()) return;
-    const [first] = this.failing().sort((a, b) => Number(retries(a)) - Number(retries(b)));
-    const problem = first?.status.problem;
-    await this.move(
-      problem
-        ? { event: { type: retries(first) ? 'wait' : 'block', problem }, heldAt: first.name }
-        : CHECKING,
-    );
-    for (const check of this.checks) {
-      check.rewind();
-      const finding = await check.advance(this.over.signal);
-      if (finding) return this.mendSegment(check, finding);
+    if (files.some(({ status }) => status.state === 'paused')) return this.move(this.verdict ?? CHECKING);
+    if (this.isChecked) await this.move(CHECKING);
+    for (const check of this.checks) check.rewind();
+    if (!this.verdict) {
+      if (await this.mendFailures()) return;
+      // A problem that has passed goes at once. A new one is shown together with what can be saved despite it.
+      if (this.standing() === CHECKING) await this.move(CHECKING);
+      if (await this.checkSegments()) return;
     }
-    if (!this.checks.every(({ done }) => done)) return;
+    if (!this.verdict && this.media.every(({ done }) => done) && (await this.giveUpSubtitles()))
+      return this.wakeUp.notify();
+    await this.takeStock();
+    if (this.verdict || !this.checks.every(({ done }) => done))
+      return this.move(this.verdict ?? this.standing());
+    await this.move(CHECKING);
     await this.expectUnchanged();
     await this.move({ event: { type: 'complete' } });
+  }
+
+  private standing(): Standing {
+    const [first] = this.failing()
+      .filter((file) => !this.isLostSubtitle(file))
+      .sort((a, b) => Number(retries(a)) - Number(retries(b)));
+    const problem = first?.status.problem;
+    return problem
+      ? { event: { type: retries(first) ? 'wait' : 'block', problem }, heldAt: first.name }
+      : CHECKING;
+  }
+
+  private get media(): TrackCheck[] {
+    return this.checks.filter(({ kind }) => kind !== 'subtitles');
+  }
+
+  private isLostSubtitle({ key, status: { problem } }: Download): boolean {
+    return !this.essential.has(key) && problem !== undefined && MAYBE_EXPIRED.includes(problem.kind);
+  }
+
+  /** Returns whether there were any that the host does not have. */
+  private async giveUpSubtitles(): Promise<boolean> {
+    const keys = this.failing().flatMap((file) => (this.isLostSubtitle(file) ? file.key : []));
+    if (keys.length > 0) await this.ports.engine.release(this.group.id, keys);
+    for (const key of keys) this.stored.files.delete(key);
+    return keys.length > 0;
+  }
+
+  /** Returns whether anything is being fetched again. */
+  private async checkSegments(): Promise<boolean> {
+    for (const check of this.checks)
+      for (let finding; !this.verdict && (finding = await check.advance(this.over.signal));)
+        if (await this.mendSegment(check, finding)) return true;
+    return false;
+  }
+
+  /** Once nothing more is on its way, records what can be saved and what is left out. */
+  private async takeStock(): Promise<void> {
+    const { name, video } = this.group;
+    const files = [...this.stored.files.values()];
+    const isSettled = files.every((file) => isWhole(file) || file.status.problem);
+    const checked: CheckedTrack[] = [];
+    if (isSettled && !this.isOfTwoVersions)
+      for (const check of this.checks) checked.push({ spans: await check.spans(), flaws: check.flaws });
+    const survey = surveyOf(
+      video.tracks,
+      this.stored.tracks,
+      checked.map(({ spans }) => spans),
+    );
+    const layout = layoutOf(survey);
+    const [first] = layout.files;
+    if (!first) return this.describe({ video: { ...video, survey: undefined, leftOut: undefined } });
+    await this.describe({
+      name: `${splitExtension(name)[0]}.${first.extension}`,
+      video: { ...video, survey, leftOut: notesOn(video, checked, layout) },
+    });
+  }
+
+  private get isOfTwoVersions(): boolean {
+    return this.verdict?.event.type === 'block' && this.verdict.event.problem.kind === 'changed';
   }
 
   private get isChecked(): boolean {
@@ -172,29 +242,57 @@ export class VideoJob {
     return true;
   }
 
-  private async mendSegment({ segments }: TrackCheck, { fault, index, suspects }: Finding): Promise<void> {
+  /** Returns whether it is being fetched again. */
+  private async mendSegment(check: TrackCheck, { fault, index, suspects }: Finding): Promise<boolean> {
+    const { segments } = check;
     const { url = '', range } = segments[index] ?? {};
-    const name = `check of ${url}`;
+    const name = `check of ${url} ${range?.start}`;
     const tries = (this.tries.get(name) ?? 0) + 1;
     this.tries.set(name, tries);
-    if (fault === 'too-large' || tries >= (range ? 2 : JOB_RETRIES.mends)) {
+    const isLastTry = tries >= (range ? 2 : JOB_RETRIES.mends);
+    if (!fault && (isLastTry || (await this.repeats(segments.slice(index, index + suspects.length)))))
+      return false;
+    if (fault && (isLastTry || fault === 'too-large' || fault === 'drm')) {
       const problem: Problem = { kind: 'bad-segment', fault, number: index + 1, count: segments.length };
-      this.verdict = { event: { type: 'block', problem }, heldAt: this.stored.file(url).name };
-      return this.move(this.verdict);
+      const held = fault === 'no-key' ? (segments[index]?.key?.url ?? url) : url;
+      this.verdict = { event: { type: 'block', problem }, heldAt: this.stored.file(held).name };
+      return false;
     }
     this.hasMended = true;
+    check.rewind(suspects);
     // A file that holds many segments is compared with the server's, which keeps what is right.
     if (range) for (const key of new Set(suspects)) await this.ports.commands.compare({ key });
     else await this.ports.engine.refetch(suspects);
+    return true;
+  }
+
+  /** Whether a second fetch gives the same. One that fails is no reason to give up what is stored. */
+  private async repeats(segments: Segment[]): Promise<boolean> {
+    if (this.flawsRepeated >= FLAWS_CONFIRMED) return true;
+    const found = await Promise.all(
+      segments.map((segment) =>
+        this.comparison()
+          .of(segment)
+          .catch(() => 'same'),
+      ),
+    );
+    if (found.includes('different')) return false;
+    this.flawsRepeated++;
+    return true;
+  }
+
+  private comparison(linkOf = (key: string): JobLink => currentLink(this.stored.file(key))): Comparison {
+    return new Comparison(this.ports.engine, this.stored, linkOf, this.over.signal);
   }
 
   /** A video that was replaced on the server in the middle of the download would be half of each. */
   private async expectUnchanged(): Promise<void> {
-    const linkOf = (key: string): JobLink => currentLink(this.stored.file(key));
-    await expectSameSegments(this.ports.engine, this.stored, linkOf, this.over.signal).catch((error) => {
-      unlessRefused(error);
-      return this.renewLinks(this.group.link).catch(unlessRefused);
-    });
+    await this.comparison()
+      .expectSame(this.media.map(({ segments }) => segments))
+      .catch((error) => {
+        unlessRefused(error);
+        return this.renewLinks(this.group.link).catch(unlessRefused);
+      });
   }
 
   private async renewLinks(link: JobLink): Promise<void> {
@@ -206,7 +304,9 @@ export class VideoJob {
       return old.url !== url || JSON.stringify(old.headers) !== JSON.stringify(headers);
     };
     if (![...links].some(isNew)) return;
-    await expectSameSegments(engine, this.stored, (key) => links.get(key) as JobLink, signal);
+    await this.comparison((key) => links.get(key) as JobLink).expectSame(
+      this.media.map(({ segments }) => segments),
+    );
     await engine.relink(links);
   }
 
@@ -224,7 +324,9 @@ export class VideoJob {
     return this.describe({ status: transition(this.group.status, event), heldAt });
   }
 
-  private async describe(changes: Partial<Pick<VideoGroup, 'link' | 'status' | 'heldAt'>>): Promise<void> {
+  private async describe(
+    changes: Partial<Pick<VideoGroup, 'link' | 'status' | 'heldAt' | 'name' | 'video'>>,
+  ): Promise<void> {
     const { group } = this;
     if (this.over.signal.aborted || JSON.stringify({ ...group, ...changes }) === JSON.stringify(group))
       return;

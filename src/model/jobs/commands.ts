@@ -2,6 +2,7 @@ import type { Problem } from '../problem';
 import type { Collection } from './listing';
 import type { ReapOptions } from './reap';
 import type { SkipReason } from './reap-address';
+import type { VideoNote } from './survey';
 
 /** How a site is refreshed. Other kinds have no choices. */
 export interface Refresh {
@@ -18,6 +19,7 @@ export type LeftOut = { name: string } & (
   | { reason: SkipReason | 'declined' }
   | { reason: 'withheld'; detail: string }
   | { reason: 'failed'; problem: Problem }
+  | VideoNote
 );
 
 /** What every kind of job takes, besides `pause`, `resume` and `remove`. */

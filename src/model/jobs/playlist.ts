@@ -38,6 +38,9 @@ export interface Segment extends Resource {
   /** Its timestamps start anew. */
   discontinuity?: boolean;
   init?: Resource;
+  /** In DASH: the number of its period, and the timestamp at which that begins. */
+  period?: number;
+  offset?: number;
 }
 
 /** Which segment a member of the group is. Keys and init segments are members without this. */
@@ -49,7 +52,7 @@ export interface SegmentPlace {
 
 export type VideoRefusal = 'live' | 'drm' | 'sample-aes' | 'gap' | 'nested' | 'too-long' | 'malformed';
 
-export type SegmentFault = 'unreadable' | 'short' | 'misplaced' | 'too-large';
+export type SegmentFault = 'unreadable' | 'short' | 'misplaced' | 'too-large' | 'no-key' | 'drm';
 
 export const VIDEO_LIMITS = { segments: 50_000, playlistMiB: 32, options: 500, segmentMiB: 256 };
 
@@ -63,7 +66,7 @@ export function bestChoiceIn({ id, audio, subtitles }: Quality): VideoChoice {
   };
 }
 
-/** Each track's segments, in order. */
+/** Each track's segments, in order. Subtitles that the host does not have leave holes. */
 export function tracksOf(members: readonly { place?: SegmentPlace }[]): Segment[][] {
   const tracks: Segment[][] = [];
   for (const { place } of members) if (place) (tracks[place.track] ??= [])[place.index] = place.segment;
@@ -73,16 +76,6 @@ export function tracksOf(members: readonly { place?: SegmentPlace }[]): Segment[
 /** The files that a segment needs, its own last. */
 export function filesNeededBy({ url, key, init }: Segment): string[] {
   return [init?.key?.url, init?.url, key?.url, url].filter((file) => file !== undefined);
-}
-
-/** Splits a track at its discontinuities. */
-export function runsOf(segments: readonly Segment[]): Segment[][] {
-  const runs: Segment[][] = [];
-  for (const segment of segments) {
-    if (segment.discontinuity || runs.length === 0) runs.push([]);
-    runs.at(-1)?.push(segment);
-  }
-  return runs;
 }
 
 export function secondsOf(segments: readonly Segment[]): number {

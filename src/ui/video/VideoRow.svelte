@@ -1,6 +1,6 @@
 <script lang="ts">
   import { maskedOf } from '../../model/link';
-  import { hasAllSegments, type VideoGroup } from '../../model/jobs/group';
+  import type { VideoGroup } from '../../model/jobs/group';
   import { isFinished } from '../../model/status';
   import { host } from '../client/host';
   import { query, send } from '../client/send';
@@ -20,12 +20,18 @@
   import { startWords } from '../words/outlook';
   import { progressWords } from '../words/status';
   import { counted, formatCount, formatDuration } from '../../text/units';
+  import VideoNotes from './VideoNotes.svelte';
 
   const { group }: { group: VideoGroup } = $props();
   const { id, video } = $derived(group);
   const { files, stored, states } = $derived(group.tally);
   const row = $derived(rowOfGroup(group));
   const problem = $derived(['waiting', 'blocked'].includes(row.state) ? group.status.problem : undefined);
+  const canSaveAnyway = $derived(
+    video.survey &&
+      problem?.kind !== 'changed' &&
+      (row.state === 'blocked' || problem?.kind === 'server-error'),
+  );
   const words = $derived(
     isFinished(row.state)
       ? [`${formatDuration(video.seconds * 1000)} long`]
@@ -68,6 +74,9 @@
     {/if}
   {/snippet}
   {#snippet more()}
+    {#if video.hasChoices}<button onclick={() => send('chooseVideoAgain', { id })}>
+        Another quality
+      </button>{/if}
     {#if isKept}<button onclick={() => saveJob(group, { to: 'file' })}>Save</button>{/if}
     {#if row.state === 'saved'}<button onclick={() => startVideoOver(group)}>Download again</button>{/if}
   {/snippet}
@@ -82,11 +91,12 @@
       >
         {#if row.state === 'waiting'}<button onclick={resume}>Try now</button>{/if}
         {@render steps()}
-        {#if hasAllSegments(group) && problem.kind !== 'changed'}
+        {#if canSaveAnyway}
           <button onclick={() => saveJob(group, { to: 'file' })}>Save anyway</button>
         {/if}
       </ProblemNote>
     {/if}
+    {#if video.leftOut && (canSaveAnyway || isFinished(row.state))}<VideoNotes notes={video.leftOut} />{/if}
     {#if view.replacing === id}
       <ReplaceLink key={id} use={(link) => send('replaceVideoLink', { id, link })} />
     {/if}

@@ -271,8 +271,7 @@ const ADVICE: ProblemTable<Advice> = {
     steps: ['compare', 'replace-link'],
     final: true,
   }),
-  playlist: ({ format }) => ({
-    next: format === 'hls' ? undefined : 'Look for an HLS link, which often ends in .m3u8.',
+  playlist: () => ({
     steps: ['open-link', 'replace-link', 'save-page'],
     final: true,
   }),
@@ -345,7 +344,14 @@ const ADVICE: ProblemTable<Advice> = {
   }),
   'video-choice': () => ({ next: 'Choose one.', final: true }),
   'video-refused': ({ reason }) => ({ next: AFTER_REFUSAL[reason], steps: ['replace-link'] }),
-  'bad-segment': () => ({ next: 'The rest is kept. Resume asks the server for it again.' }),
+  'bad-segment': ({ fault }) => ({
+    next:
+      fault === 'drm'
+        ? AFTER_REFUSAL.drm
+        : fault === 'no-key'
+          ? 'The site may want a login for it. Log in or give a fresh link, then resume.'
+          : 'The rest is kept. Resume asks the server for it again.',
+  }),
   'storage-full': () => ({
     next: 'Save and remove finished files or free disk space, then resume.',
   }),

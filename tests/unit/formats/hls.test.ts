@@ -6,7 +6,7 @@ import { spanOf } from '../../../src/formats/media/segment-span';
 import { bestChoiceIn } from '../../../src/model/jobs/playlist';
 import { ProblemError, problemOf } from '../../../src/model/problem';
 import { linkTo } from '../../../src/jobs/video/playlists';
-import { faultAfter } from '../../../src/jobs/video/timeline';
+import { faultOf } from '../../../src/jobs/video/timeline';
 
 const URL = 'https://a.test/v/list?t=1';
 const parse = (...lines: string[]) => parsePlaylist(['#EXTM3U', ...lines].join('\n'), URL);
@@ -121,6 +121,11 @@ test.each([
   ['is followed by a later one', 4, 4, 108, 'misplaced'],
   ['wraps its clock', 4, 4, 104 - 2 ** 33 / 90_000, undefined],
 ])('a segment that %s', (_, seconds, length, start, fault) => {
-  const own = { start: 100, length, step: 0.02 };
-  expect(faultAfter({ url: '', seconds }, own, { ...own, start })).toBe(fault);
+  const timed = (start: number) => ({
+    segment: { url: '', seconds },
+    span: { container: 'ts', streams: [{ id: 1, type: 'video', timing: { start, length, step: 0.02 } }] },
+  });
+  const [own, next] = [timed(100), timed(start)];
+  // It would start late as the first of its track.
+  expect(faultOf(own, seconds > 4 ? timed(96) : undefined, next)).toBe(fault);
 });

@@ -18,7 +18,7 @@ export const page = (...links) => ({ body: links.map((link) => `<a href="${link}
 const local = (url) => url.replace(H, '');
 
 /** Waits pass 40 times faster. Timeouts, which are the long ones, do not, so that a busy machine is no silent server. */
-const clock = {
+export const clock = {
   ...realClock,
   now: () => 40 * realClock.now(),
   date: () => performance.timeOrigin + 40 * realClock.now(),

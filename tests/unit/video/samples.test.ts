@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { expectSameSegments } from '../../src/jobs/video/same-video';
-import { altered, noise } from '../servers/faults-content';
+import { Comparison } from '../../../src/jobs/video/same-video';
+import { altered, noise } from '../../servers/faults-content';
 
 const SEGMENT = noise(10_000);
 const CUT_AFTER = 3000;
@@ -21,10 +21,12 @@ async function compareWith(served: Buffer): Promise<number[]> {
       const parts = [served.subarray(start, start + CUT_AFTER)];
       const isCut = start + CUT_AFTER < served.length;
       const read = async () => parts.pop() ?? (isCut ? Promise.reject(new Error('cut')) : undefined);
-      return use({ status: range ? 206 : 200, read });
+      return use({ status: range ? 206 : 200, read, url: 'http://a.test/0.ts', header: () => undefined });
     },
   };
-  await expectSameSegments(engine, stored, (url) => ({ url }), new AbortController().signal);
+  await new Comparison(engine, stored, (url) => ({ url }), new AbortController().signal).expectSame(
+    stored.tracks,
+  );
   return starts;
 }
 

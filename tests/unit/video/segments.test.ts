@@ -1,13 +1,12 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { spanOf } from '../../src/formats/media/segment-span';
-import { mp4Of } from '../../src/jobs/video/export/mp4';
-import { ReadAhead, withLongReads } from '../../src/jobs/video/export/read-ahead';
-import { TrackCheck } from '../../src/jobs/video/track-check';
-import { removeFolder, scratchFolder } from '../servers/files';
-import { decoded, ffmpeg, makeStream } from '../servers/streams';
+import { spanOf } from '../../../src/formats/media/segment-span';
+import { ReadAhead, withLongReads } from '../../../src/jobs/video/export/read-ahead';
+import { TrackCheck } from '../../../src/jobs/video/track-check';
+import { removeFolder, scratchFolder } from '../../servers/files';
+import { makeStream } from '../../servers/streams';
 
 const MiB = 2 ** 20;
 const PACKET = 188;
@@ -26,7 +25,7 @@ function without(bytes, from, to) {
 test('a segment that lacks packets in its middle is short', async () => {
   const bytes = await read('index1.ts');
   const count = bytes.length / PACKET;
-  expect(spanOf(bytes)).toHaveProperty('length');
+  expect(spanOf(bytes)).toHaveProperty('streams');
   for (const share of [0.2, 0.4, 0.6])
     for (const lost of [3, 10]) {
       const from = Math.floor(count * share);
@@ -52,27 +51,6 @@ test('a first segment that lacks its beginning is short', async () => {
   expect(await findingWith(bytes, 1.35), 'a playlist that is a little off').toBeUndefined();
   const late = without(bytes, 3, Math.floor((0.7 * bytes.length) / PACKET));
   expect(await findingWith(late)).toMatchObject({ fault: 'short', index: 0 });
-});
-
-test('bare sound without timestamps starts with the pictures', async () => {
-  await ffmpeg('-i index.m3u8 -map 0:a -c copy -f segment -segment_time 1 sound%d.aac', inFolder(''));
-  const sound = segments.map((segment, index) => ({ ...segment, url: `sound${index}.aac` }));
-  const parts = [];
-  for await (const part of mp4Of(
-    [
-      { segments, types: ['video'] },
-      { segments: sound, types: ['audio'] },
-    ],
-    read,
-  ))
-    parts.push(part);
-  await writeFile(inFolder('saved.mp4'), parts);
-  const [saved, source] = await Promise.all([
-    decoded(inFolder('saved.mp4')),
-    decoded(inFolder('index.m3u8')),
-  ]);
-  expect(saved.frames).toEqual(source.frames);
-  expect(saved.lead).toBe(0);
 });
 
 test.each([
