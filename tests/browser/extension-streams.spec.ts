@@ -78,6 +78,7 @@ test('after a crash a file and a collection begin again, in their subfolder, and
   server.bytesPerSecond = FAST;
   await extended.untilOnDisk(Object.fromEntries(names.map((name) => [`sub/${name}`, file])));
   expect(await listed(app.page)).toEqual(names.map(() => 'chrome-extension: complete'));
+  await expect.poll(() => partialSizesIn(extended.downloads)).toEqual([]);
 });
 
 test('where the browser asks where to save, it asks once, and the file goes there @long', async ({

@@ -112,8 +112,9 @@ test('a real folder gets no page and no wrong file, and the right one after a cr
   appHost,
   own,
 }) => {
-  const page = Buffer.from('<script>parent.document.title = "ran"</script>'.padEnd(4 * MiB));
-  const pages = await own(startFaultServer(honest(page, { 'content-type': 'text/html' }), SLOW));
+  const svg = '<svg xmlns="http://www.w3.org/2000/svg"><script>parent.document.title = "ran"</script></svg>';
+  const page = Buffer.from(svg.padEnd(4 * MiB));
+  const pages = await own(startFaultServer(honest(page, { 'content-type': 'image/svg+xml' }), SLOW));
   const server = await own(startFaultServer(honest(file), SLOW));
   const { bare, downloads } = await own(savingChromium());
   await bare.withApp(appHost.url, async (app) => {
@@ -126,9 +127,9 @@ test('a real folder gets no page and no wrong file, and the right one after a cr
     await app.row().until('blocked');
     await expect.poll(() => readdirSync(downloads)).toEqual([]);
 
-    await app.add(`${pages.origin}/page.html`, { checksum: sha256(page) });
-    await app.row('page.html').untilStored(1);
-    await app.row('page.html').press('Save when done');
+    await app.add(`${pages.origin}/page.svg`, { checksum: sha256(page) });
+    await app.row('page.svg').untilStored(1);
+    await app.row('page.svg').press('Save when done');
     await untilWriting(downloads);
     expect(await app.page.title()).not.toBe('ran');
   });
@@ -136,6 +137,6 @@ test('a real folder gets no page and no wrong file, and the right one after a cr
   expect(hashesIn(downloads)).toEqual({});
   pages.bytesPerSecond = FAST;
   await bare.start();
-  await bare.withApp(appHost.url, (app) => app.row('page.html').until('saved'));
+  await bare.withApp(appHost.url, (app) => app.row('page.svg').until('saved'));
   await expect.poll(() => Object.values(hashesIn(downloads))).toEqual([sha256(page)]);
 });

@@ -32,9 +32,13 @@ export const streamedDownloads: Destination = {
   },
 };
 
-/** What a crash has left of earlier streams. Erasing them deletes their partial files. */
+/**
+ * What a crash has left of earlier streams. Erasing them deletes their partial files. A browser that has just started
+ * lists them late, so each new stream looks again.
+ */
 export async function eraseDeadStreams(): Promise<void> {
-  for (const { id, url } of await chrome.downloads.search({ state: 'interrupted', limit: 0 }))
+  const startedBefore = new Date(performance.timeOrigin).toISOString();
+  for (const { id, url } of await chrome.downloads.search({ state: 'interrupted', startedBefore, limit: 0 }))
     if (url.startsWith(STREAMS)) await chrome.downloads.erase({ id });
 }
 
@@ -49,6 +53,7 @@ async function stream(entry: Entry, tag: string, signal: AbortSignal): Promise<I
   let id: number | undefined;
   try {
     id = await begin(address, entry);
+    await eraseDeadStreams();
     await Promise.race([failed, downloadWhen(id, hasEnded)]).then((first) => {
       if (first instanceof Error) throw first;
     });
