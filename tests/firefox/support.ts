@@ -89,7 +89,7 @@ class Firefox {
   row() {
     return this.page.evaluate(() => {
       const row = document.querySelector<HTMLElement>('[data-state]');
-      const stored = Number(row?.querySelector('progress')?.getAttribute('value'));
+      const stored = Number(row?.querySelector('progress, data')?.getAttribute('value'));
       return { state: row?.dataset.state, proof: row?.dataset.proof, stored, text: row?.innerText };
     });
   }
