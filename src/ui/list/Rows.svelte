@@ -140,6 +140,8 @@
 
 <style>
   [role='list'] {
+    /* Or the margin that stands for the rows above would move the list itself. */
+    display: flow-root;
     overflow-anchor: none;
   }
 
