@@ -1,17 +1,21 @@
 import { defineConfig } from 'vite';
+import manifest from './package.json' with { type: 'json' };
 import { licences } from './scripts/licences.ts';
 
 export default defineConfig({
   plugins: [licences('LICENSES.md')],
   publicDir: false,
   build: {
-    ssr: 'src/hosts/node/keepbytes.ts',
+    ssr: true,
     outDir: 'dist/server',
     target: 'node20',
     emitAssets: true,
-    // The server finds the app by its own file's folder.
-    rolldownOptions: { output: { chunkFileNames: '[name].js' } },
+    rolldownOptions: {
+      input: { keepbytes: 'src/hosts/node/keepbytes.ts', library: 'src/hosts/node/library/index.ts' },
+      // The server finds the app by its own file's folder.
+      output: { chunkFileNames: '[name].js' },
+    },
   },
-  // The package installs only its `dependencies`, so what the server shares with the app is bundled.
-  ssr: { noExternal: ['valibot', 'quick-lru', 'uqr'] },
+  // The package installs only its `dependencies`, so all else is bundled.
+  ssr: { noExternal: true, external: Object.keys(manifest.dependencies) },
 });

@@ -26,6 +26,7 @@ const PACKAGES = {
   python3: ['python3'],
   openssl: ['openssl'],
   iproute2: ['ip'],
+  bsdutils: ['script'],
   curl: ['curl'],
   wget: ['wget'],
   unzip: ['unzip'],
@@ -74,6 +75,15 @@ function installS3Server() {
   else console.warn(`The S3 tests are skipped without SeaweedFS. To run them: micromamba ${args.join(' ')}`);
 }
 
+/** It brings a Python of its own, so it gets a folder apart. */
+function installHuggingFaceHub() {
+  const folder = path.join(TOOLS, 'huggingface');
+  if (existsSync(path.join(folder, 'bin/hf'))) return;
+  const args = ['create', '-q', '-y', '-p', folder, '-c', 'conda-forge', 'huggingface_hub'];
+  if (has('micromamba')) execFileSync('micromamba', args, { stdio: 'inherit' });
+  else console.warn(`The test of --hf-cache is skipped. To run it: micromamba ${args.join(' ')}`);
+}
+
 /** It brings a Vite and a Vue of its own, so it stays out of the project's packages. */
 function installVitePress() {
   if (!existsSync(path.join(TOOLS, 'vitepress/node_modules/vitepress')))
@@ -83,4 +93,5 @@ function installVitePress() {
 installPackages();
 if (PEERS) installVitePress();
 installS3Server();
+installHuggingFaceHub();
 installModules();

@@ -66,9 +66,10 @@ export const DEFAULT_SETTINGS: Settings = {
 };
 
 export function ruleFor(settings: Settings, url: string): HostRule | undefined {
-  const { host, hostname } = new URL(url);
+  const { host, hostname, protocol } = new URL(url);
   const named = (name: string): HostRule | undefined => settings.hostRules.find((rule) => rule.host === name);
-  return named(host) ?? named(hostname);
+  const ofOrigin = settings.hostRules.find((rule) => rule.host === host && `${rule.scheme}:` === protocol);
+  return ofOrigin ?? named(host) ?? named(hostname);
 }
 
 /** Stored settings lack whatever a later release has added, also inside a setting that has fields. */

@@ -49,10 +49,10 @@ export function formatPercent(part: number, whole: number): string {
   return inUnit(whole ? Math.floor((100 * part) / whole) : 100, 'percent');
 }
 
-const COUNTS = new Intl.NumberFormat();
+let counts: Intl.NumberFormat | undefined;
 
 export function formatCount(count: number): string {
-  return COUNTS.format(count);
+  return (counts ??= new Intl.NumberFormat()).format(count);
 }
 
 /** "1 file", "2,000 files". */

@@ -7,6 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '../browser/support';
 import { runFaults, type Observation } from '../browser/support/fault-run';
+import { runInLibrary } from '../browser/support/library-faults';
 import { expectedOf, stage, TRANSFER_FAULTS, type Fault } from '../servers/faults';
 import { ENDLESS_BYTES, startFaultServer } from '../servers/faults-server';
 import { removeFolder, scratchFolder } from '../servers/files';
@@ -67,6 +68,8 @@ test('the fault table against aria2, wget and curl', async () => {
     for (let job; (job = jobs.shift());) columns[job.peer]![job.index] = await runPeer(job.peer, job.fault);
   };
   await Promise.all(Array.from({ length: AT_ONCE }, work));
+  const verdicts = { right: RIGHT, error: STOPPED, wrong: WRONG };
+  columns['`keepbytes get`'] = (await runInLibrary(faults)).map(({ verdict }) => verdicts[verdict]);
   for (const sight of ['exposed', 'hidden', 'relayed'] as const) {
     const seen = await runFaults(faults, sight);
     columns[`KeepBytes, ${sight}`] = faults.map(({ name }) => resultOf(seen[name]!));

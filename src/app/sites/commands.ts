@@ -5,6 +5,7 @@ import { ProblemError } from '../../model/problem';
 import type { Context } from '../family';
 import type { SiteCommands, SiteQueries } from '../interface/sites';
 import { readReport } from './report';
+import { rescan } from './rescan';
 
 export function siteCommands(context: Context): Performers<SiteCommands & SiteQueries> {
   const { storage, destinations, send, emit } = context;
@@ -17,7 +18,7 @@ export function siteCommands(context: Context): Performers<SiteCommands & SiteQu
 
     async rescan(input) {
       const folder = await destinations.pickFolder();
-      if (folder) await (await import('./rescan')).rescan(context, folder, input);
+      if (folder) await rescan(context, folder, input);
       return folder !== undefined;
     },
 
@@ -31,7 +32,7 @@ export function siteCommands(context: Context): Performers<SiteCommands & SiteQu
   };
 }
 
-function startOf(text: string): string {
+export function startOf(text: string): string {
   if (!text) throw unusable('Enter the address of the page to start from.');
   // Here a bare `example.org` can only be a host.
   const start = typedLink(startsLikeLink(text) || text.includes('/') ? text : `${text}/`);

@@ -14,7 +14,7 @@ import type { Handler, Send } from '../handler';
 import { fetchJson, listedChecksum } from '../lookup';
 import { encodePath, lastSegment } from '../url-path';
 
-interface Place {
+export interface Place {
   type: string;
   repo: string;
   revision: string;
@@ -101,7 +101,7 @@ export function createHuggingFace(): Handler {
       return { file: { ...file, url: url.href.startsWith(`${endpoint}/`) ? url.href : file.url } };
     },
 
-    async request(request, { send, settings, clock }) {
+    async request(request, { send, settings }) {
       const endpoint = settings.endpoints.huggingFace;
       const place = request.url.startsWith('hf:') && placeOf(new URL(request.url), endpoint);
       const url = place ? fileLink(endpoint, place) : request.url;
@@ -133,7 +133,7 @@ function refusal(kind: 'gated' | 'unseen-repository' | 'token-refused', link: st
   return new ProblemError({ kind, host: hostOf(link), origin: new URL(link).origin });
 }
 
-function placeOf(url: URL, endpoint: string): Place | undefined {
+export function placeOf(url: URL, endpoint: string): Place | undefined {
   const address = url.origin + url.pathname;
   const site = address.startsWith(`${endpoint}/`) ? endpoint : SITE.exec(address)?.[0];
   const page = site ? address.slice(site.length) : '';

@@ -4,8 +4,10 @@ import { parseAllowedHost, type AllowedHost } from '../../net/node/address-rules
 import { readPublicUrl } from './pairing';
 
 export const USAGE = `Usage: keepbytes [options]
+       keepbytes get LINK...    download straight to disk; see keepbytes get --help
+       keepbytes reap LINK      mirror a site; see keepbytes reap --help
 
-Serves the KeepBytes app on this machine, and relays for hosts that a web page cannot read.
+Alone, it serves the KeepBytes app on this machine, and relays for hosts that a web page cannot read.
 
   --port N                  listen on this port (default ${DEFAULT_PORT}); each port has its own downloads
   --no-open                 do not open the browser

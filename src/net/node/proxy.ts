@@ -1,7 +1,6 @@
 import { isIP, type Socket } from 'node:net';
 import { unescape } from 'node:querystring';
 import ipaddr from 'ipaddr.js';
-import { SocksClient } from 'socks';
 import { parseAllowedHost, targetOf, type Target } from './address-rules';
 import { connectToAny, resolveName } from './connect';
 import { RelayError } from './failure';
@@ -54,7 +53,11 @@ export function proxyHeaders({ username, password }: URL): Record<string, string
 /** The user named the proxy, so the address rules do not apply to it. */
 export async function connectToProxy(proxy: URL, secure: Secure, signal: AbortSignal): Promise<Socket> {
   const { hostname, port } = targetOf(proxy);
-  const open = async (): Promise<Socket> => connectToAny(await resolveName(hostname), port || 1080, signal);
+  const open = async (): Promise<Socket> => {
+    // Few need this library. It is loaded before there is a socket that could fail unwatched.
+    if (proxy.protocol.startsWith('socks')) await import('socks');
+    return connectToAny(await resolveName(hostname), port || 1080, signal);
+  };
   return (proxy.protocol === 'https:' ? secure(hostname, open, signal) : open()).catch(() => {
     throw new RelayError('proxy-down');
   });
@@ -80,6 +83,7 @@ export async function tunnel(
 
 async function socksTunnel(socket: Socket, proxy: URL, target: Target, addresses: string[]): Promise<Socket> {
   const address = addresses.find((other) => isIP(other) === 4);
+  const { SocksClient } = await import('socks');
   await SocksClient.createConnection({
     command: 'connect',
     existing_socket: socket,

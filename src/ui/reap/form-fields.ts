@@ -1,5 +1,5 @@
 import { unusable } from '../../formats/unusable';
-import { parseUrl } from '../../formats/links/url';
+import { hostPatternOf } from '../../formats/web/host-pattern';
 import { DEFAULT_REAP_OPTIONS, type ReapOptions } from '../../model/jobs/reap';
 
 type Lists = 'hosts' | 'extensions' | 'only' | 'never';
@@ -53,7 +53,7 @@ export function optionsOf(fields: Fields): ReapOptions {
     minBytes,
     maxBytes,
     types: [...fields.types],
-    hosts: fields.scope === 'hosts' ? wordsOf(fields.hosts).map(hostIn) : [],
+    hosts: fields.scope === 'hosts' ? wordsOf(fields.hosts).map(hostPatternOf) : [],
     extensions: wordsOf(fields.extensions).map((word) => word.replace(/^\*?\./, '').toLowerCase()),
     only: linesIn(fields.only),
     never: linesIn(fields.never),
@@ -70,12 +70,4 @@ function linesIn(text: string): string[] {
     .split(/\n|[,;]\s/)
     .map((line) => line.trim())
     .filter(Boolean);
-}
-
-function hostIn(word: string): string {
-  const wildcard = word.startsWith('*.') ? '*.' : '';
-  const bare = word.slice(wildcard.length);
-  const host = parseUrl(bare.includes('://') ? bare : `https://${bare}`)?.host;
-  if (!host) throw unusable(`“${word}” is not a host. List names such as cdn.example.org or *.example.org.`);
-  return wildcard + host;
 }

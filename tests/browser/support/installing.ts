@@ -4,7 +4,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { ROOT, startProgram } from '../../servers/programs';
-import { expect, MiB, test } from './index';
+import { expect, MiB, sha256OfFile, test } from './index';
 
 const { version } = JSON.parse(readFileSync(path.join(ROOT, 'package.json'), 'utf8'));
 
@@ -18,6 +18,17 @@ async function copySources(to: string) {
   for (const name of listed.split('\0').filter((name) => name && existsSync(path.join(ROOT, name))))
     cpSync(path.join(ROOT, name), path.join(to, name));
 }
+
+/** It compiles only against real types, and ends only if the library leaves nothing running. */
+const USE_OF_LIBRARY = `
+import { download, type FileResult } from 'keepbytes';
+declare const process: { argv: string[] };
+const { signal } = new AbortController();
+const [{ state, proof }]: FileResult[] = await download(process.argv[2], { dir: 'library', netrc: false, signal });
+// @ts-expect-error
+if (state === 'done') throw new Error();
+console.log(state, proof);
+`;
 
 /** Each makes something that `npm install` takes from a copy of the sources. */
 const WAYS = {
@@ -45,7 +56,7 @@ const WAYS = {
 };
 
 export function testInstalling(way: keyof typeof WAYS) {
-  test(`installed from ${way}, the keepbytes command does the main job`, async ({
+  test(`installed from ${way}, the app, the command and the library do the main job`, async ({
     files,
     nginx,
     openApp,
@@ -77,7 +88,16 @@ export function testInstalling(way: keyof typeof WAYS) {
 
     const file = await files.random('disk.img', 8 * MiB);
     const app = await openApp(address.exec(server.output())![0]);
-    await app.add((await nginx({ cors: 'none' })).url(file));
+    const link = (await nginx({ cors: 'none' })).url(file);
+    await app.add(link);
     expect(await app.row(file).save()).toBe(file.sha256);
+
+    await run(project, command, 'get', '--no-netrc', '-d', 'command', link);
+    writeFileSync(path.join(project, 'use.mts'), USE_OF_LIBRARY);
+    const tsc = path.join(ROOT, 'node_modules/.bin/tsc');
+    await run(project, tsc, '--strict', '--module', 'nodenext', '--skipDefaultLibCheck', 'use.mts');
+    expect(await run(project, process.execPath, 'use.mjs', link)).toBe('saved consistent\n');
+    for (const folder of ['command', 'library'])
+      expect(await sha256OfFile(path.join(project, folder, file.name))).toBe(file.sha256);
   });
 }
