@@ -1,7 +1,7 @@
 import { KiB, test } from '../browser/support';
 import { fillList } from '../browser/support/scene';
 
-test.use({ launch: { viewport: { width: 1120, height: 680 }, deviceScaleFactor: 2 } });
+test.use({ launch: { viewport: { width: 1280, height: 760 }, deviceScaleFactor: 2 } });
 
 /** The app carries these for Help, so they are drawn at the smaller scale. */
 const forGuide = (name: string) => ({ path: `docs/guide/pictures/${name}.png`, scale: 'css' as const });
@@ -27,7 +27,7 @@ test('the pictures in the README and the guide', async ({
   const { running } = await fillList(app, files, server, link, 6);
   await app.row(running).untilStored(running.size / 6, 120_000);
   await app.page.mouse.click(0, 0);
-  await app.page.screenshot({ path: 'docs/screenshot.png', fullPage: true });
+  await app.page.screenshot({ path: 'docs/screenshot.png' });
 
   await app.page.setViewportSize({ width: 800, height: 760 });
   await app.page.getByRole('list', { name: 'Downloads' }).screenshot(forGuide('list'));

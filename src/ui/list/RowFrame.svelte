@@ -219,7 +219,7 @@
   @media (width >= 40rem) {
     .finished .line {
       --control: 2rem;
-      grid-template: 'icon name status actions' / auto minmax(0, 4fr) minmax(0, 5fr) minmax(6.25rem, auto);
+      grid-template: 'icon name status actions' / auto minmax(0, 3fr) minmax(0, 5fr) minmax(11.25rem, auto);
       padding-block: 0.25rem;
     }
 

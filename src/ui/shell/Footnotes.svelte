@@ -37,6 +37,7 @@
 
 <style>
   footer {
+    justify-items: start;
     gap: 0.5rem;
     padding: 0.75rem 0.6rem;
     font-size: 0.75rem;
