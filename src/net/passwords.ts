@@ -1,10 +1,11 @@
 import QuickLRU from 'quick-lru';
 import type { FileRequest, Reply } from '../engine/ports';
+import { childController } from '../lib/abort';
 import { sameOrigin } from '../model/link';
 import { problemOf } from '../model/problem';
 import type { RoutePolicy, Router } from './route';
 import { answerDigest, digestChallengeOf, type Challenge } from './digest';
-import { childController, redirected } from './redirect';
+import { redirected } from './redirect';
 
 const MOST_HOPS = 5;
 

@@ -8,14 +8,6 @@ import { forOtherOrigin } from './rule-headers';
 /** A 300 that names its preferred choice is followed, as by wget and curl. */
 const REDIRECTS = [300, 301, 302, 303, 307, 308];
 
-/** Lets one hop's connection be released while the request goes on. */
-export function childController(parent: AbortSignal): AbortController {
-  parent.throwIfAborted();
-  const child = new AbortController();
-  parent.addEventListener('abort', () => child.abort(parent.reason), { once: true });
-  return child;
-}
-
 /** The next request, if the reply is a redirect to follow. Secrets end for good where the origin does. */
 export function redirected(request: FileRequest, reply: Reply): FileRequest | undefined {
   const location = reply.header('location');

@@ -1,11 +1,12 @@
 import type { FileRequest, Reply, Send } from '../engine/ports';
+import { childController } from '../lib/abort';
 import { serviceLink } from '../model/net/host-rule';
 import { hostOf, keyOf, sameOrigin } from '../model/link';
 import { ProblemError } from '../model/problem';
 import { ruleFor, type Settings } from '../model/settings';
 import { rejectErrorPage } from './error-page';
 import { withPasswords } from './passwords';
-import { childController, redirected } from './redirect';
+import { redirected } from './redirect';
 import type { RoutePolicy, Router } from './route';
 import { ruleHeaders, usableHeaders } from './rule-headers';
 

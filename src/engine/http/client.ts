@@ -2,6 +2,7 @@ import type { Politeness } from '../../model/download';
 import { hostOf } from '../../model/link';
 import { ProblemError } from '../../model/problem';
 import type { Settings } from '../../model/settings';
+import { childController } from '../../lib/abort';
 import { sleep, type Clock } from '../../lib/waiting';
 import type { FileRequest, Network, Reply, Send } from '../ports';
 import { headOf } from './head';
@@ -71,15 +72,16 @@ export class HttpClient {
   async sendNow(request: FileRequest, { silenceMs, askAgainMs }: Policy, via?: Send): Promise<Reply> {
     const { clock } = this;
     const host = hostOf(request.url);
-    const stall = new AbortController();
-    const signal = AbortSignal.any([request.signal, stall.signal]);
-    signal.throwIfAborted();
+    const connection = childController(request.signal);
+    const { signal } = connection;
+    let hasStalled = false;
     let silentSince: number | undefined;
     // One timer for the whole reply: one for each read would cost more than the read.
     const watch = (): void => {
       const leftMs = silenceMs - (silentSince === undefined ? 0 : clock.now() - silentSince);
-      if (leftMs > 0) cancel = clock.after(leftMs, watch);
-      else stall.abort();
+      hasStalled = !(leftMs > 0);
+      if (hasStalled) connection.abort();
+      else cancel = clock.after(leftMs, watch);
     };
     let cancel = clock.after(silenceMs, watch);
     signal.addEventListener('abort', () => cancel());
@@ -88,7 +90,7 @@ export class HttpClient {
       try {
         return await pending;
       } catch (error) {
-        throw stall.signal.aborted ? new ProblemError({ kind: 'stalled', host }, true) : error;
+        throw hasStalled ? new ProblemError({ kind: 'stalled', host }, true) : error;
       } finally {
         silentSince = undefined;
       }

@@ -1,5 +1,6 @@
 import type { Source } from '../../model/download';
 import { hostOf, maskedOf } from '../../model/link';
+import { ABORTED } from '../../lib/abort';
 import { KiB } from '../../lib/bytes';
 import type { Range } from '../../lib/range';
 import { sleep } from '../../lib/waiting';
@@ -181,7 +182,7 @@ export class RangeRequest {
 
   stop(): void {
     this.stopped = true;
-    this.controller.abort();
+    this.controller.abort(ABORTED);
   }
 
   async run(): Promise<void> {
@@ -194,7 +195,7 @@ export class RangeRequest {
       this.endTurn?.();
       if (this.prepaid) this.owner.charge(-this.prepaid);
       if (this.delivering) this.host.countDelivery(-1);
-      this.controller.abort();
+      this.controller.abort(ABORTED);
     }
   }
 

@@ -1,11 +1,11 @@
 import type { FileRequest, Reply } from '../../engine/ports';
 import { replyOf } from '../../engine/reply';
+import { childController } from '../../lib/abort';
 import { hostOf, urlOf } from '../../model/link';
 import { isPublicAddress } from '../../model/net/address';
 import { ProblemError } from '../../model/problem';
 import type { CookieJar } from '../cookie-jar';
 import { describe, problemFor, rawReply } from '../raw-exchange';
-import { childController } from '../redirect';
 import type { Router } from '../route';
 import { withCookies } from '../with-cookies';
 import { targetOf, type AllowedHost } from './address-rules';
