@@ -1,9 +1,19 @@
-let last: { link: string; url: URL } | undefined;
+const MOST_PARSED = 128;
+/** A `data:` link may be megabytes long, and must not stay in memory. */
+const LONGEST_PARSED = 4096;
 
-/** Each link of a long list is asked about several times in a row, and parsing is most of what that costs. */
+const parsed = new Map<string, URL>();
+let holdsLong = false;
+
+/** The links being worked on are asked about many times, and parsing is most of what that costs. */
 export function urlOf(link: string): Readonly<URL> {
-  if (last?.link !== link) last = { link, url: new URL(link) };
-  return last.url;
+  let url = parsed.get(link);
+  if (url) return url;
+  url = new URL(link);
+  if (parsed.size >= MOST_PARSED || holdsLong) parsed.clear();
+  holdsLong = link.length > LONGEST_PARSED;
+  parsed.set(link, url);
+  return url;
 }
 
 /** A download's key: the link without credentials or fragment. */
@@ -38,7 +48,9 @@ const PATH_PARAMETER = /(;|%3b|&)([\w.-]+=(?:(?!%3b)[^/;&])*)/gi;
 
 /** The key with each parameter's value as `change` gives it. `undefined` takes the parameter out. */
 export function withParameters(link: string, change: (parameter: Parameter) => string | undefined): string {
-  const url = new URL(keyOf(link));
+  const key = keyOf(link);
+  if (!/[?=]/.test(key) && key.startsWith('http')) return key;
+  const url = new URL(key);
   if (url.protocol === 'data:') return url.href;
   const changed = (text: string): string[] => {
     // The `=` that ends a long text is base64's padding.
@@ -97,13 +109,15 @@ function mayHoldKey(folder: string, parent: string, isHarmless: (parameter: Para
 /** A secret can stand under any name or in the path anywhere but in a file's name, so only the values that `isHarmless` are shown. */
 export function maskedOf(link: string, isHarmless: (parameter: Parameter) => boolean = () => false): string {
   if (link.startsWith('data:')) return 'data:…';
-  const url = new URL(withParameters(link, (parameter) => (isHarmless(parameter) ? parameter.value : MASK)));
-  const parts = url.pathname.split('/');
+  const masked = withParameters(link, (parameter) => (isHarmless(parameter) ? parameter.value : MASK));
+  const parts = urlOf(masked).pathname.split('/');
   const name = parts.at(-1)?.includes('.') ? parts.splice(-1) : [];
-  url.pathname = [
-    ...parts.map((part, index) => (mayHoldKey(part, parts[index - 1] ?? '', isHarmless) ? MASK : part)),
-    ...name,
-  ].join('/');
+  const folders = parts.map((part, index) =>
+    mayHoldKey(part, parts[index - 1] ?? '', isHarmless) ? MASK : part,
+  );
+  if (!folders.includes(MASK)) return masked;
+  const url = new URL(masked);
+  url.pathname = [...folders, ...name].join('/');
   return url.href;
 }
 

@@ -1,6 +1,6 @@
 import { canonicalDomain, Cookie, defaultPath, domainMatch, getPublicSuffix, pathMatch } from 'tough-cookie';
 import { SESSION_COOKIE_MS, type CookieStore, type StoredCookie } from '../model/net/cookie';
-import { isLoopback } from '../model/link';
+import { isLoopback, urlOf } from '../model/link';
 
 const LONGEST = 4096;
 /** Chromium's limits. Past them the oldest go. */
@@ -54,7 +54,7 @@ export function createCookieJar(store: CookieStore, now: () => number): CookieJa
   return {
     async headerFor(link, given = '') {
       await load();
-      const url = new URL(link);
+      const url = urlOf(link);
       if (sites.size === 0 || !url.protocol.startsWith('http')) return given;
       const host = domainOf(url);
       const users = pairsOf(given);

@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import QuickLRU from 'quick-lru';
 import { KiB } from '../../lib/bytes';
+import { urlOf } from '../../model/link';
 import type { RelayRequest } from '../../model/net/relay';
 import { mayLeaveToProxy, targetOf, type AddressRules, type Target } from './address-rules';
 import { connectToAny, resolveAllowed, type Resolver } from './connect';
@@ -61,7 +62,7 @@ export function createHttpUpstream(options: HttpOptions): Upstream {
     signal: AbortSignal,
   ): Promise<[SocketReader, ReplyHead]> {
     const { method = 'GET', body } = request;
-    const url = new URL(request.url);
+    const url = urlOf(request.url);
     const proxy = proxyFor(url, options.env);
     const forwarder = proxy && forwards(proxy, url) ? proxy : undefined;
     const given = Object.entries(request.headers).filter(([name]) => !CONNECTION_HEADER.test(name));
@@ -97,7 +98,7 @@ export function createHttpUpstream(options: HttpOptions): Upstream {
   }
 
   return async (request, open, signal) => {
-    const { origin } = new URL(request.url);
+    const { origin } = urlOf(request.url);
     const asksRange = 'range' in request.headers;
     // A host without ranges runs a script, which may announce too little. Hanging up shows its true end at no wait.
     const closes = !(servesRanges.get(origin) ?? !asksRange);
