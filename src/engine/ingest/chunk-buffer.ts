@@ -47,7 +47,8 @@ export class ChunkBuffer {
   private append(part: Bytes): void {
     const size = this.size + part.length;
     if (size > this.buffer.length) {
-      const larger = takeBuffer(Math.min(this.chunkSize, 4 * size));
+      // A small file comes in one read, and needs no room to grow.
+      const larger = takeBuffer(Math.min(this.chunkSize, this.size ? 4 * size : size));
       larger.set(this.buffer.subarray(0, this.size));
       this.buffer = larger;
     }
