@@ -23,6 +23,8 @@ export interface HttpOptions extends AddressRules {
   env: NodeJS.ProcessEnv;
   secure: Secure;
   resolve?: Resolver;
+  /** Opens a connection that has neither TLS nor a proxy. */
+  connectPlain?: (port: number, address: string) => Socket;
 }
 
 /** Sets no timeout on a reply: the app decides when a host has stalled, and a speed limit can hold a body for long. */
@@ -53,7 +55,8 @@ export function createHttpUpstream(options: HttpOptions): Upstream {
       if (forwards(proxy, url)) return socket;
       return holding(socket, signal, () => tunnel(socket, proxy, target, addresses));
     }
-    return url.protocol === 'https:' ? options.secure(target.hostname, open, signal) : open();
+    if (url.protocol === 'https:') return options.secure(target.hostname, open, signal);
+    return proxy ? open() : connectToAny(addresses, target.port, signal, options.connectPlain);
   }
 
   async function ask(

@@ -13,6 +13,7 @@ import { resolveName, type Resolver } from './connect';
 import { decoding } from './decoding';
 import { failureOf } from './failure';
 import { createHttpUpstream, fetchIssuer } from './http-upstream';
+import { connectWithLargeReads } from './large-reads';
 import { pull } from './pull';
 import { createTrust, type Trust } from './tls';
 import type { Upstream } from './upstream';
@@ -49,7 +50,9 @@ export function createNodeNetwork({ resolve = resolveName, ...given }: NodeNetwo
 
   const options = { ...given, allowedHosts, allowPlaceholders: false, resolve: resolveAndLearn };
   const trust: Trust = createTrust(given.env, (link, signal) => fetchIssuer(http, link, signal));
-  const http = decoding(createHttpUpstream({ ...options, secure: trust.secure }));
+  const http = decoding(
+    createHttpUpstream({ ...options, secure: trust.secure, connectPlain: connectWithLargeReads }),
+  );
   const ftp: Upstream = async (...asked) =>
     (await import('./ftp-upstream')).createFtpUpstream({ ...options, trust })(...asked);
 
