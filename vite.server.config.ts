@@ -5,6 +5,8 @@ import { licences } from './scripts/licences.ts';
 export default defineConfig({
   plugins: [licences('LICENSES.md')],
   publicDir: false,
+  // The sniffer needs only the names of encodings. The full module would load their tables at every start.
+  resolve: { alias: { '@exodus/bytes/encoding.js': '@exodus/bytes/encoding-lite.js' } },
   build: {
     ssr: true,
     outDir: 'dist/server',
