@@ -118,6 +118,7 @@ test('a move is cut and run again, beside what 127.0.0.1 already holds', async (
   await expect(old.page).toHaveTitle('held');
   await (await opening).close();
   await expect(old.page.getByText('The move was cut short.')).toBeVisible();
+  await old.button('Dismiss').click();
   await expect(old.rows).toHaveCount(2);
 
   const moved = await pressMove(old);
