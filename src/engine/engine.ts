@@ -10,6 +10,7 @@ import { addingCommands } from './commands/adding';
 import { askingCommands } from './commands/asking';
 import { backgroundFetchCommands } from './commands/background-fetch';
 import { checksumCommands } from './commands/checksums';
+import { placingCommands } from './commands/placing';
 import { provingCommands } from './commands/proving';
 import { queueingCommands } from './commands/queueing';
 import { rescuingCommands } from './commands/rescuing';
@@ -84,6 +85,7 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
       ...adding,
       ...queueingCommands(parts),
       ...checksumCommands(parts),
+      ...placingCommands(parts),
       ...provingCommands(parts),
       ...savingCommands(parts),
       ...askingCommands(parts),

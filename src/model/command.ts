@@ -55,6 +55,8 @@ export interface EngineCommands {
   /** Gives downloads, and groups with their files, a new place in the queue, each `step` after the last. */
   reorder(input: { targets: Targets; order: number; step?: number }): void;
   limitSpeed(input: { key: string; bytesPerSecond: number }): void;
+  /** Gives a download, or else a group, that is not yet saved a name and a subfolder, which may be empty. */
+  setPlace(input: ({ key: string } | { id: string }) & { name: string; folder: string }): void;
   startOver(input: Held): void;
   /** Reads the server's file again from the start, keeps what matches and replaces what does not. */
   compare(input: Held): void;

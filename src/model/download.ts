@@ -30,6 +30,8 @@ export type Route = 'direct' | 'relay' | 'service';
 export interface SourcePage {
   url: string;
   title?: string;
+  /** Several files were picked from it at once, and belong in one folder. */
+  together?: boolean;
 }
 
 /** A file to fetch, as a paste, an import or a handler describes it. */
@@ -129,6 +131,7 @@ export interface Given {
   name?: string;
   /** Where it goes in the chosen folder, when that is more than its name. */
   path?: string;
+  /** Empty where the user wants it in no subfolder, whatever the rules say. */
   folder?: string;
   copies?: string[];
   page?: SourcePage;
@@ -183,6 +186,8 @@ export interface SavedCopy {
 export interface Learned {
   /** The given name, or else the server's. Safe on every OS. */
   name: string;
+  /** The subfolder that the rules give a file of that name. A given one outranks it. */
+  sortedInto?: string;
   sources: Source[];
   version?: Version;
   total?: number;
@@ -272,8 +277,14 @@ export function failsChecksum(download: Download): boolean {
 }
 
 /** Where it goes in the chosen folder. Not yet made safe. */
-export function pathOf({ given: { path, folder }, name }: Download): string {
+export function pathOf({ given, name, sortedInto }: Download): string {
+  const { path, folder = sortedInto } = given;
   return path ?? (folder ? `${folder}/${name}` : name);
+}
+
+/** Where it would go without the rules, as a link that is added again has it. */
+export function givenPathOf(download: Download): string {
+  return pathOf({ ...download, sortedInto: undefined });
 }
 
 /** A checksum or piece hashes will have the last word on its bytes. */

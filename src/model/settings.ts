@@ -11,6 +11,14 @@ export interface S3Settings {
   sessionToken: string;
 }
 
+/** Files that fit go into `folder`, in which `{site}`, `{title}` and `{date}` are filled in. */
+export interface FolderRule {
+  by: 'type' | 'site' | 'name';
+  /** A kind of file, a list of sites, or a list of patterns. */
+  match: string;
+  folder: string;
+}
+
 export interface Settings {
   downloadsAtOnce: number;
   connectionsPerHost: number;
@@ -29,6 +37,8 @@ export interface Settings {
   /** Makes "Save when done" the web app's rule for large files. */
   saveLargeWhenDone: boolean;
   hostRules: HostRule[];
+  /** The first rule that fits counts. `usual` sorts the rest by type. */
+  sorting: { usual: boolean; rules: FolderRule[] };
   /** Which of the browser's own downloads the extension takes over. A site is a registrable domain. */
   takeOver: { enabled: boolean; fromBytes: number; exceptSites: string[] };
   /** Where handlers ask about a link. None ends in a slash. */
@@ -53,6 +63,7 @@ export const DEFAULT_SETTINGS: Settings = {
   keepAwake: true,
   saveLargeWhenDone: false,
   hostRules: [],
+  sorting: { usual: false, rules: [] },
   takeOver: { enabled: true, fromBytes: 10_000_000, exceptSites: [] },
   endpoints: {
     huggingFace: 'https://huggingface.co',

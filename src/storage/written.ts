@@ -40,8 +40,8 @@ export interface Written {
   ofJob(job: string): Promise<WrittenFile[]>;
   put(file: WrittenFile): Promise<void>;
   delete(file: WrittenFile): Promise<void>;
-  /** The job's subfolder. The first call settles it: `name`, with a number where another job has that. */
-  subfolder(job: string, name: string): Promise<string>;
+  /** The job's subfolder. The first call settles it: `name`, with a number where another job has that. `anew` settles it again. */
+  subfolder(job: string, name: string, anew?: boolean): Promise<string>;
   picks(job: string): Promise<Picks>;
   putPicks(job: string, picks: Picks): Promise<void>;
 }

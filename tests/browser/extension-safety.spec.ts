@@ -39,7 +39,7 @@ test('gives cookies and private hosts only to the user’s own links', async ({ 
     const picker = app.page.getByRole('dialog');
     for (const box of await picker.getByRole('checkbox').all()) await box.check();
     await picker.getByRole('button', { name: /^Download/ }).click();
-    await extended.untilOnDisk({ 'near.zip': near });
+    await extended.untilOnDisk({ 'Members/near.zip': near });
     await app.row('far.zip').until('blocked');
     await expect(app.row('far.zip').item).toContainText('on this computer or your own network');
     expect(fromExtension('far.zip')).toEqual([]);
@@ -47,7 +47,7 @@ test('gives cookies and private hosts only to the user’s own links', async ({ 
 
   await test.step('a reply names it as a mirror, and the user’s own link redirects to it', async () => {
     await app.add([`${lister.origin}/mirrored.bin`, `${lister.origin}/away.bin`]);
-    await extended.untilOnDisk({ 'near.zip': near, 'mirrored.bin': mirrored, 'away.bin': away });
+    await extended.untilOnDisk({ 'Members/near.zip': near, 'mirrored.bin': mirrored, 'away.bin': away });
     const { sources } = (await storedDownloads(app.page)).find(({ name }) => name === 'mirrored.bin')!;
     expect(sources[1]).toMatchObject({ suppliedBy: `${lister.origin}/mirrored.bin` });
     expect(fromExtension('mirrored.bin')).toEqual([]);
@@ -60,7 +60,7 @@ test('gives cookies and private hosts only to the user’s own links', async ({ 
     ];
     await command(app.page, 'changeSettings', { changes: { hostRules } });
     await app.row('far.zip').press('Resume');
-    await expect.poll(() => extended.hashes()['far.zip']).toBe(far.sha256);
+    await expect.poll(() => extended.hashes()['Members/far.zip']).toBe(far.sha256);
     for (const { headers } of fromExtension('far.zip')) {
       expect(headers['user-agent']).toBe('Ruled');
       expect(headers.cookie).toBeUndefined();

@@ -102,7 +102,7 @@ test('a picker tells namesakes apart, and search finds pages and the files of gr
   await app.page.getByRole('searchbox').fill('TOKENIZER');
   await expect(names(app)).toHaveText(['model']);
   await app.page.getByRole('searchbox').fill('algorithms');
-  await expect(names(app)).toHaveText(['slides.pdf', 'slides.pdf']);
+  await expect(names(app)).toHaveText([/week-\d - slides.pdf/, /week-\d - slides.pdf/]);
   await app.button('Show all').click();
   await app.page.getByRole('navigation').getByRole('button', { name: 'Folders and sites' }).click();
   await expect(names(app)).toHaveText(['model']);

@@ -2,7 +2,7 @@ import { expectedPath, toldApart } from '../../formats/files/file-place';
 import { sentenceOf, type LinkList, type Rejected } from '../../formats/lists/link-set';
 import { unusable } from '../../formats/unusable';
 import type { PartialFile } from '../../model/command';
-import { pathOf, type Download, type FileSpec } from '../../model/download';
+import { givenPathOf, type Download, type FileSpec } from '../../model/download';
 import { keyOf } from '../../model/link';
 import { counted } from '../../text/units';
 import type { Context } from '../family';
@@ -79,7 +79,7 @@ export class Addition {
     const { context, report } = this;
     for (const file of files) {
       const known = file.name && context.list.shownDownload(keyOf(file.url));
-      if (known && pathOf(known) !== expectedPath(file))
+      if (known && givenPathOf(known) !== expectedPath(file))
         this.renamed.push({ known, path: expectedPath(file) });
     }
     const outcomes =

@@ -37,7 +37,7 @@ export function addingCommands(context: Context): Performers<AddingCommands> {
         name,
         headers,
         suppliedBy,
-        page,
+        page: page && { ...page, together: picked.length > 1 },
       }));
       const report = await addLinks({ files: inheriting(fromRow?.given ?? {}, links), options });
       if (fromRow) await context.commands.removePageRow({ key: fromRow.key });

@@ -1,4 +1,4 @@
-import type { News, Targets } from '../../model/command';
+import type { CommandInput, News, Targets } from '../../model/command';
 import type { Held } from '../../model/sharing';
 
 /** Rows of the list: downloads by key, and groups by id. */
@@ -16,6 +16,8 @@ export interface ListCommands {
   /** Discards what is stored of these downloads, and fetches them from the start. */
   startOver(input: { downloads: Held[] }): boolean;
   startVideoOver(input: { id: string }): boolean;
+  /** Gives a download or a job another name and subfolder. Refused once its save has begun. */
+  rename(input: CommandInput<'setPlace'>): void;
   /** Asks first where a link may not work again. */
   pause(input: { targets: Targets }): boolean;
 }

@@ -7,7 +7,13 @@ import type { Context } from '../family';
 import type { DiscardQuestion, ListCommands } from '../interface/list';
 
 /** Every command by which the user discards stored bytes, or a reply that cannot be had again. */
-export function discarding({ list, storage, send, ask, emit }: Context): Performers<ListCommands> {
+export function discarding({
+  list,
+  storage,
+  send,
+  ask,
+  emit,
+}: Context): Performers<Omit<ListCommands, 'rename'>> {
   /** Asks whenever the bytes may be the only copy. */
   async function mayDiscard(
     action: DiscardQuestion['action'],

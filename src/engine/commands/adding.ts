@@ -1,3 +1,4 @@
+import { folderByRules } from '../../formats/files/folder-rules';
 import { sourceOf } from '../../formats/links/source';
 import { isUsers, type Checksum } from '../../model/checksum';
 import type { AddOutcome, EngineCommands, Performers } from '../../model/command';
@@ -49,12 +50,14 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
     const { download, pieces } = newDownload(file, place, key);
     held.set(address, [...others, download]);
     const importedChecksum = context.imported.entryFor(download);
+    const sortedInto = place.listed ? folderByRules(context.settings().sorting, download) : undefined;
     const changes: UserChanges = {
+      ...(sortedInto && { sortedInto }),
       given: { importedChecksum },
       event: paused ? { type: 'pause' } : undefined,
     };
     return {
-      download: importedChecksum || paused ? changed(download, changes) : download,
+      download: importedChecksum || paused || sortedInto ? changed(download, changes) : download,
       pieces,
       isNew: true,
     };
@@ -136,7 +139,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
             {
               ...(!old && newGroup(id)),
               id,
-              name,
+              name: old?.folder === undefined ? name : old.name,
               order,
               addedAt,
               listedAt: context.clock.date(),

@@ -3,6 +3,7 @@ import { expectedPath } from '../../formats/files/file-place';
 import { sourceOf } from '../../formats/links/source';
 import { isUsers } from '../../model/checksum';
 import {
+  givenPathOf,
   pathOf,
   type Changes,
   type Download,
@@ -71,6 +72,7 @@ export function placedAgain(download: Download, file: FileSpec): UserChanges {
     };
   const paths = new Set([...(given.copies ?? []), ...(name ? [expectedPath(file)] : []), ...copies]);
   paths.delete(pathOf(download));
+  paths.delete(givenPathOf(download));
   return paths.size > 0 ? { given: { copies: [...paths] } } : {};
 }
 

@@ -1,5 +1,7 @@
 import { isPageName } from '../../formats/files/body-kind';
 import { fileNameOf } from '../../formats/files/file-name';
+import { folderByRules } from '../../formats/files/folder-rules';
+import type { Settings } from '../../model/settings';
 import { digestsOf, duplicatesOf, storedDigestsOf } from '../../formats/http/reply-headers';
 import { withExtension } from '../../formats/files/type-extension';
 import { strongest } from '../../model/checksum';
@@ -10,10 +12,12 @@ import type { Reply } from '../ports';
 const MOST_DUPLICATES = 8;
 
 /** What the first reply adds to a download: its name, and any checksum and mirrors that the host publishes. */
-export function learnFromFirstReply(download: Download, reply: Reply): Changes {
+export function learnFromFirstReply(download: Download, reply: Reply, { sorting }: Settings): Changes {
   const learned: Changes = {};
   if (!download.given.name)
     learned.name = withExtension(nameOf(download, reply), reply.header('content-type'));
+  if (download.listed && learned.name && learned.name !== download.name)
+    learned.sortedInto = folderByRules(sorting, { ...download, name: learned.name });
   // A digest header describes the encoded bytes, which are not always the ones that arrive.
   const digest = reply.header('content-encoding')
     ? undefined

@@ -2,6 +2,7 @@ import { changed, type Changes, type Download, type Source } from '../../model/d
 import { withDoubt } from '../../model/evidence';
 import { ProblemError } from '../../model/problem';
 import type { Range } from '../../lib/range';
+import type { Settings } from '../../model/settings';
 import type { Context } from '../context';
 import { Body } from '../http/body';
 import type { Head } from '../http/head';
@@ -49,7 +50,7 @@ export async function ingest(context: Context, stored: StoredDownload, delivery:
   // Another reply may have taught the download something meanwhile, so it is classified again under the lock.
   const take = await stored.exclusive(async () => {
     const verdict = takeOf(classify({ ...ask(), ...found }, head), head);
-    learn(stored, delivery, verdict);
+    learn(context, stored, delivery, verdict);
     return verdict;
   });
   if (delivery.accept?.(take) === false) return;
@@ -64,8 +65,8 @@ export async function ingest(context: Context, stored: StoredDownload, delivery:
 }
 
 /** What was learned is only noted here. It is committed with the reply's first bytes. */
-function learn(stored: StoredDownload, delivery: Delivery, take: LearnedFacts): void {
-  stored.note(learnedFrom(stored.download, delivery, take));
+function learn(context: Context, stored: StoredDownload, delivery: Delivery, take: LearnedFacts): void {
+  stored.note(learnedFrom(stored.download, delivery, take, context.settings()));
 }
 
 /** What a reply that was taken changes in its download. */
@@ -73,8 +74,9 @@ export function learnedFrom(
   before: Download,
   { reply, source }: Pick<Delivery, 'reply' | 'source'>,
   take: LearnedFacts,
+  settings: Settings,
 ): Changes {
-  const first = !before.version && take.learned.version ? learnFromFirstReply(before, reply) : {};
+  const first = !before.version && take.learned.version ? learnFromFirstReply(before, reply, settings) : {};
   const learned: Changes = { ...first, ...take.learned };
   return { ...learned, ...withSource(changed(before, learned), source, take.learnedOfSource) };
 }
@@ -176,6 +178,6 @@ async function roomFor(
     ? { learned: { total: undefined, totalConfirmed: false }, learnedOfSource }
     : take.end === undefined && longerThanAnnounced(ask());
   if (!facts) return { end: total, problem: new ProblemError({ kind: 'overrun', announced: total }) };
-  await stored.exclusive(async () => learn(stored, delivery, facts));
+  await stored.exclusive(async () => learn(context, stored, delivery, facts));
   return roomFor(context, stored, delivery, validated, wanted);
 }

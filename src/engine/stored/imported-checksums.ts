@@ -1,7 +1,7 @@
 import { checksumLookup } from '../../formats/checksums/checksum-file';
 import { pathsToMatch } from '../../formats/files/file-place';
 import type { Checksum, ChecksumList } from '../../model/checksum';
-import { pathOf, type Download } from '../../model/download';
+import { givenPathOf, type Download } from '../../model/download';
 import type { StoredDownload } from './stored-download';
 
 /** The checksum files that the user has given. They apply to every download by its name. */
@@ -38,7 +38,7 @@ export class ImportedChecksums {
 /** A link such as `latest.iso` keeps its name, but is listed under the one that it redirects to. */
 function pathsOf(download: Download): string[][] {
   const { key, version } = download;
-  const own = pathsToMatch({ url: key, path: pathOf(download) });
+  const own = pathsToMatch({ url: key, path: givenPathOf(download) });
   return version?.place ? [...own, ...pathsToMatch({ url: version.place })] : own;
 }
 

@@ -46,7 +46,7 @@ export async function takeInPartial(
     stored.log(`Taking in a partial file of ${file.size} bytes`);
     // A command may have changed the download while the server was being asked.
     await stored.update((download) => {
-      const learned = (samples ?? []).reduce(taught, download);
+      const learned = (samples ?? []).reduce((known, sampled) => taught(context, known, sampled), download);
       return { ...learned, ...(runs.length && { joined: true, doubts: withDoubt(learned, 'from-file') }) };
     });
     await storeRuns(context, stored, file, runs, signal);
@@ -68,8 +68,8 @@ export async function takeInPartial(
 
 type Sampled = Pick<Delivery, 'reply' | 'source'> & { take: Take };
 
-function taught(download: Download, { take, ...delivery }: Sampled): Download {
-  return { ...download, ...learnedFrom(download, delivery, take) };
+function taught(context: Context, download: Download, { take, ...delivery }: Sampled): Download {
+  return { ...download, ...learnedFrom(download, delivery, take, context.settings()) };
 }
 
 /** Returns what the server's replies taught. */
@@ -88,7 +88,7 @@ async function checkAgainstServer(
   const check = async ({ take, reply, bytes }: Sample, at: number): Promise<void> => {
     const sampled = { take, reply, source: index };
     samples.push(sampled);
-    download = taught(download, sampled);
+    download = taught(context, download, sampled);
     if (file.size > (download.total ?? Infinity))
       throw new ProblemError({ kind: 'changed', evidence: 'length' });
     if (!bytes) return;

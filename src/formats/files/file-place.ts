@@ -1,6 +1,6 @@
 import type { FileSpec } from '../../model/download';
 import { looksRandom } from '../../model/link';
-import { fileNameOf, splitExtension } from './file-name';
+import { fileNameOf, safeName, splitExtension } from './file-name';
 import { withoutPossibleSecrets } from '../links/link-secrets';
 import { percentDecoded } from '../links/percent';
 
@@ -46,7 +46,10 @@ export function inFolder(file: FileSpec, folder: string): FileSpec {
   return { ...file, folder: undefined, ...placeOf(folder, below), copies };
 }
 
-/** Puts files that would have one path into folders, named by as much of their links as tells them apart. */
+/**
+ * Puts files that would have one path into folders, named by as much of their links as tells them apart. Those that
+ * belong together get that before their names instead.
+ */
 export function toldApart(files: FileSpec[]): FileSpec[] {
   const namesakes = new Map<string, FileSpec[]>();
   for (const file of files) {
@@ -62,8 +65,12 @@ export function toldApart(files: FileSpec[]): FileSpec[] {
   for (const group of [...namesakes.values()].filter(({ length }) => length > 1)) {
     const trails = shortened(group.map(trailOf));
     for (const [index, file] of group.entries()) {
-      const folder = [...expectedPath(file).split('/').slice(0, -1), ...(trails[index] ?? [])].join('/');
-      moved.set(file, { ...file, folder: undefined, ...placeOf(folder, file.name) });
+      const [above, trail] = [expectedPath(file).split('/'), trails[index] ?? []];
+      const name = above.pop();
+      const place = file.page?.together
+        ? placeOf(above.join('/'), safeName([...trail, name].filter(Boolean).join(' - ')))
+        : placeOf([...above, ...trail].join('/'), file.name);
+      moved.set(file, { ...file, folder: undefined, ...place });
     }
   }
   return files.map((file) => moved.get(file) ?? file);

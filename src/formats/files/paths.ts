@@ -18,6 +18,12 @@ export function safePath(path: string): string {
   return segmentsOf(path).join('/');
 }
 
+/** A subfolder as it was typed, made safe. It may be empty. */
+export function safeFolder(folder: string): string {
+  const segments = folder.split(/[/\\]/).filter((segment) => !/^([.\s]*|~|[a-z]:)$/i.test(segment));
+  return segments.map(safeName).join('/');
+}
+
 /** Gives each path a safe one that no earlier file or folder has, even on a case-blind disk. */
 export class DistinctPaths {
   private readonly taken = new Set<string>();

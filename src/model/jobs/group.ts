@@ -24,6 +24,8 @@ interface GroupBase {
   /** Made from the link that it came from, without credentials. */
   id: string;
   name: string;
+  /** The user has named it, and put it into this subfolder, which may be empty. */
+  folder?: string;
   order: number;
   addedAt: number;
   /** When its files were last listed. */

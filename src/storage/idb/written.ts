@@ -65,10 +65,10 @@ export function idbWritten(): Written {
     ofJob: async (job) => (await files()).getAllFromIndex('files', 'job', job),
     put: async (file) => void (await change({ key: keyOf(file), file })),
     delete: async (file) => void (await change({ key: keyOf(file) })),
-    async subfolder(job, name) {
+    async subfolder(job, name, anew) {
       const db = await collections();
       const known = await db.get('subfolders', job);
-      if (known) return known.name;
+      if (known && !anew) return known.name;
       const { store } = db.transaction('subfolders', 'readwrite');
       const others = (await store.getAll()).flatMap((other) => (other.group === job ? [] : other.name));
       const free = nameBeside(others, name);

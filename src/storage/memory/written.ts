@@ -22,7 +22,8 @@ export function memoryWritten(): Written {
       const files = byPath.get(folded(file.path));
       if (files?.delete(idOf(file)) && files.size === 0) byPath.delete(folded(file.path));
     },
-    async subfolder(job, name) {
+    async subfolder(job, name, anew) {
+      if (anew) subfolders.delete(job);
       const given = subfolders.get(job) ?? nameBeside([...subfolders.values()], name);
       subfolders.set(job, given);
       return given;

@@ -4,6 +4,7 @@
   import type { Snippet } from 'svelte';
   import type { SourcePage } from '../../model/download';
   import { maskedOf } from '../../model/link';
+  import Rename from '../details/Rename.svelte';
   import type { Row } from '../state/row';
   import { view } from '../state/view.svelte';
   import { removeRows } from './discard';
@@ -28,6 +29,7 @@
   </div>
   <div class="buttons">
     {@render more?.()}
+    <Rename {row} />
     <button onclick={() => removeRows([row])}>Remove</button>
   </div>
   {#if place}<p>{place}</p>{/if}

@@ -6,11 +6,13 @@
   import LinkSettings from './LinkSettings.svelte';
   import { settingsForms } from './open-forms';
   import QueueSettings from './QueueSettings.svelte';
+  import SortingSettings from './SortingSettings.svelte';
   import StorageSettings from './StorageSettings.svelte';
 
   const SECTIONS = [
     ...(host.Settings ? [host.Settings] : []),
     QueueSettings,
+    SortingSettings,
     StorageSettings,
     HostSettings,
     LinkSettings,

@@ -1,0 +1,57 @@
+<!-- @component Changes a row's name and subfolder, until its save begins. -->
+<script lang="ts">
+  import { pathOf } from '../../model/download';
+  import { send } from '../client/send';
+  import { saves } from '../saving/saves.svelte';
+  import { library } from '../state/library.svelte';
+  import type { Row } from '../state/row';
+
+  const { row }: { row: Row } = $props();
+  const download = $derived(row.kind === 'download' ? library.downloads.get(row.id) : undefined);
+  const job = $derived(row.kind === 'group' ? library.groups.get(row.id) : undefined);
+  const isOpen = $derived(
+    !row.within && row.state !== 'saved' && !job?.tally.states.saved && !saves.progress.has(row.key),
+  );
+  let typed = $state<{ name: string; folder: string }>();
+
+  function begin(): void {
+    const path = download
+      ? pathOf(download)
+      : job?.kind === 'video'
+        ? job.video.prefix
+        : `${job?.folder ?? ''}/`;
+    typed = { name: row.name, folder: path.replace(/\/?[^/]*$/, '') };
+  }
+
+  async function apply(event: SubmitEvent): Promise<void> {
+    event.preventDefault();
+    if (typed) await send('rename', { ...(job ? { id: row.id } : { key: row.id }), ...typed });
+    typed = undefined;
+  }
+</script>
+
+{#if isOpen}
+  <button aria-expanded={Boolean(typed)} onclick={() => (typed ? (typed = undefined) : begin())}>
+    Rename
+  </button>
+  {#if typed}
+    <form class="stack" onsubmit={apply}>
+      <label class="field">
+        Save as
+        <input required spellcheck="false" bind:value={typed.name} {@attach (box) => box.focus()} />
+      </label>
+      <!-- A site is saved straight into the folder that is chosen for it. -->
+      {#if job?.kind !== 'site'}
+        <label class="field">In folder <input spellcheck="false" bind:value={typed.folder} /></label>
+      {/if}
+      <div class="buttons"><button class="tinted">Apply</button></div>
+    </form>
+  {/if}
+{/if}
+
+<style>
+  form {
+    order: 1;
+    width: 100%;
+  }
+</style>
