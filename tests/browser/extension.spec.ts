@@ -204,7 +204,7 @@ test('saves a group into its subfolder, keeps what the browser refuses, and take
   await command(app.page, 'addGroup', { id: `${site.origin}/model`, name: 'nas.local', files });
   const group = app.row('nas.local');
   await group.until('blocked');
-  await group.press('Show why');
+  await group.button('Show why').click();
   await expect(group.item).toContainText('The browser did not save the file');
   await expect(group.item).not.toContainText('may be wrong');
   rmSync(obstacle);

@@ -79,7 +79,7 @@ test('a file that fails shows why, and a ZIP without it asks first', async ({ ap
   const specs = ['good.bin', 'lost.bin'].map((path) => ({ url: server.url(path), path }));
   await command(app.page, 'addGroup', { id: server.url(), name: 'set', files: specs });
   await app.row().until('blocked');
-  await app.row().press('Show why');
+  await app.row().button('Show why').click();
   await expect(app.row().item).toContainText('not found');
   await app.row().press('Save as ZIP');
   await expect(app.page.getByRole('alertdialog')).toContainText('Save 1 of 2 files?');

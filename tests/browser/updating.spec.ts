@@ -168,7 +168,7 @@ test('a notice in place of a saved file replaces it only on the user’s word, t
   body = 'Back soon';
   await app.add(`${origin}/pub/`);
   await start();
-  await app.row('pub').press('Show why');
+  await app.row('pub').button('Show why').click();
   await expect(app.page.getByText('sent this text in place of the file').first()).toBeVisible();
   await untilItHolds(app, { 'a.csv': table });
 });

@@ -263,3 +263,13 @@ test.each([
   await after('resume', targetsOf(second));
   expect(await world.settle(LINK)).toMatchObject({ state: 'complete', sha256: sha256(OLD) });
 });
+
+test('an update tries a group’s failed file again', async () => {
+  const { world, group, held, change } = await started();
+  world.wire.servers.a = () => page(403);
+  await group('g');
+  expect(held('g')).toMatchObject({ state: 'blocked', problem: { kind: 'forbidden' } });
+  change();
+  await group('g');
+  expect(held('g')).toMatchObject({ state: 'complete', bytes: sha256(NEW) });
+});

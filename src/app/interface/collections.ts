@@ -41,11 +41,17 @@ export interface CollectionCommands {
   refresh(input: { id: string } & Refresh): boolean;
 }
 
+export interface JobFile {
+  download: Download;
+  path: string;
+  group?: string;
+}
+
 export interface CollectionQueries {
   review(input: { collection: Collection; signal?: AbortSignal }): Review;
   /** The review, once the host has been asked about each file of which the listing says too little. */
   fullReview(input: { review: Review; signal?: AbortSignal }): Review;
-  filesOfJob(input: { id: string }): { download: Download; path: string; group?: string }[];
+  filesOfJob(input: { id: string }): JobFile[];
 }
 
 export type CollectionEvent =

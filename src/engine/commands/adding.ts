@@ -116,6 +116,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
         const writes = new Map<string, Write>();
         const again = new Map<string, FileSpec>();
         const members: Member[] = [];
+        const earlier = await context.store.members(id);
         for (const [rank, file] of files.entries()) {
           // A download that this listing has described already cannot stand for a second version too.
           const open = (held.get(keyOf(file.url)) ?? []).filter((download) => {
@@ -132,7 +133,6 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
           members.push({ group: id, key, path });
         }
         const replaced = new Set([...drop, ...members.map(({ path }) => path)]);
-        const earlier = await context.store.members(id);
         const kept = earlier.filter(({ path }) => !replaced.has(path));
         await editor.commit({
           groups: [
@@ -205,8 +205,9 @@ async function addAgain(
   const current = async (): Promise<Download[]> =>
     (await tasks.current(keys)).filter((download) => download !== undefined);
   const restarts = (download: Download): boolean => isFreed(download) && isWanted(download, fileOf(download));
+  // An update is the user's word to try a group's failed files again.
   const retries = (download: Download): boolean =>
-    isFailing(download) && bringsNewWay(download, fileOf(download));
+    isFailing(download) && (row !== undefined || bringsNewWay(download, fileOf(download)));
   const halted = (await current()).filter((each) => restarts(each) || retries(each)).map(({ key }) => key);
   await editor.stop(halted);
   const edit: DownloadEdit = (download) => {
@@ -214,7 +215,7 @@ async function addAgain(
     const renewed = changed(download, fresh ?? {});
     const placed = place(renewed, fileOf(download));
     const listed = placed.given && context.imported.entryFor(changed(renewed, placed));
-    const brought = merged(renewed, fileOf(download), listed);
+    const brought = merged(renewed, fileOf(download), retries(renewed), listed);
     const given = { ...placed.given, ...brought.given };
     return { ...fresh, ...placed, ...brought, given, chunks: { ...fresh?.chunks, ...brought.chunks } };
   };
@@ -248,6 +249,7 @@ function bringsNewWay({ sources }: Download, file: FileSpec): boolean {
 function merged(
   download: Download,
   file: FileSpec,
+  goesOn: boolean,
   importedChecksum?: Checksum,
 ): NonNullable<ReturnType<DownloadEdit>> {
   const { checksum, pieces } = file;
@@ -264,7 +266,6 @@ function merged(
     ),
     file,
   );
-  const goesOn = isFailing(download) && bringsNewWay(download, file);
   const known = { ...download, sources };
   const own = download.given.checksum;
   const isOutranked = isUsers(own) && !isUsers(checksum) && !failsChecksum(download) && !isFreed(download);

@@ -1,7 +1,7 @@
 import picomatch from 'picomatch/posix';
 
 /**
- * Patterns are parted by spaces or commas. One without a wildcard is any part of a path, one without a slash is
+ * Patterns are separated by spaces or commas. One without a wildcard is any part of a path, one without a slash is
  * held against the name alone, and one that starts with `!` leaves files out.
  */
 export function fileFilter(text: string): (path: string) => boolean {

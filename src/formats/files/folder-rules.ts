@@ -11,7 +11,7 @@ const MOST_TITLE_LETTERS = 80;
 
 type Sorted = Pick<Download, 'key' | 'name' | 'addedAt' | 'given'>;
 
-/** The subfolder that the rules give a file, if any. Files picked from one page are not parted by the usual ones. */
+/** The subfolder that the rules give a file, if any. Files picked from one page are not separated by the usual ones. */
 export function folderByRules({ usual, rules }: Settings['sorting'], file: Sorted): string | undefined {
   const own = rules.find((rule) => rule.folder.trim() && fits(rule, file))?.folder;
   if (file.given.page?.together)

@@ -84,7 +84,7 @@ function addEntry({ head, options }: ListEntry, found: LinkSet): void {
   const areMirrors =
     links.length > 1 && head.includes('\t') && (options.length > 0 || lookLikeMirrors(links));
   if (areMirrors && options.length === 0)
-    found.note('Links parted by tabs were taken as mirrors of one file', fileNameOf(links[0] ?? ''));
+    found.note('Links separated by tabs were taken as mirrors of one file', fileNameOf(links[0] ?? ''));
   for (const link of areMirrors ? links.slice(0, 1) : links) {
     const isOneFile = areMirrors || options.some(([name]) => name === 'out' || name === 'checksum');
     const urls = isOneFile ? [link] : expandRanges(link);

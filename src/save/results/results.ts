@@ -140,7 +140,15 @@ function rowOfMade(group: Group, causeOf: CauseOf): ResultRow {
     : failed
       ? `${failed} of the site’s addresses failed.`
       : '';
-  const line = { link, links: [link], 'saved path': state === 'saved' ? file : '', state, cause, file };
+  // A site is many files, and its record does not say where they went.
+  const line = {
+    link,
+    links: [link],
+    'saved path': state === 'saved' && video ? file : '',
+    state,
+    cause,
+    file,
+  };
   return { id, addedAt, isDownload: false, replacements: [], lines: [line] };
 }
 

@@ -1,5 +1,5 @@
-import { constants, lstatSync, mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { constants, existsSync, lstatSync, mkdirSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 
 /** Opening fails where the name is a symbolic link. Windows has no such flag, and the value is then 0. */
 export const NO_LINK = constants.O_NOFOLLOW | 0;
@@ -18,6 +18,17 @@ export function attempt<Result>(work: () => Result): Result | undefined {
   } catch (error) {
     if (codeOf(error) === undefined) throw error;
     return undefined;
+  }
+}
+
+/** Makes a folder and those above it. Node's own `recursive` never returns where a parent takes no folders, as in /proc. */
+export function makeFolders(path: string): void {
+  const parent = dirname(path);
+  if (parent !== path && !existsSync(parent)) makeFolders(parent);
+  try {
+    mkdirSync(path);
+  } catch (error) {
+    if (!attempt(() => statSync(path))?.isDirectory()) throw error;
   }
 }
 

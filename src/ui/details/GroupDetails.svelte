@@ -6,7 +6,7 @@
   import { seenFrom } from '../../model/sharing';
   import DownloadProblem from '../list/DownloadProblem.svelte';
   import ReplaceLink from '../list/ReplaceLink.svelte';
-  import type { RowFile } from '../../jobs/entries/entry';
+  import type { JobFile } from '../../app/interface/collections';
   import { library } from '../state/library.svelte';
   import { rowOfGroup } from '../state/row';
   import { view } from '../state/view.svelte';
@@ -20,16 +20,16 @@
 
   const { group }: { group: Group } = $props();
   const id = $derived(group.id);
-  let files: RowFile[] = $state.raw([]);
+  let files: JobFile[] = $state.raw([]);
   let shown = $state(PAGE);
   let opened = $state<string>();
 
-  const needsUser = ({ download }: RowFile): number =>
+  const needsUser = ({ download }: JobFile): number =>
     Number(download.status.state === 'blocked') * 2 + Number(download.status.state === 'waiting');
 
   $effect(() => {
     const latest: Record<string, Download> = {};
-    const update = (list: RowFile[]): RowFile[] =>
+    const update = (list: JobFile[]): JobFile[] =>
       list
         .map((file) => {
           const download = latest[file.download.key];

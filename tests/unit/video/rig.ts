@@ -23,6 +23,8 @@ const made = new Map<string, Promise<string>>();
 export async function stream(name: string, options = {}) {
   const id = JSON.stringify(options);
   if (!made.has(id)) made.set(id, makeStream(root, `made-${made.size}`, options));
+  // `cp` fails where another copy makes the same folder at that moment.
+  await mkdir(at(name), { recursive: true });
   await cp(path.dirname(await made.get(id)!), at(name), { recursive: true });
   return at(name, 'index.m3u8');
 }

@@ -10,6 +10,7 @@ import { ProblemError } from '../../../model/problem';
 import { causeOf } from '../../../text/causes';
 import { Batch } from './batch';
 import { openHost, type Host } from './host';
+import { outPlace } from './out-place';
 import { readLinks } from './read-links';
 import { failedBy, shown, type Run } from './run';
 import type { DownloadOptions, FileProgress, FileResult, Links } from './types';
@@ -23,8 +24,8 @@ const TICK_MS = 200;
  * Downloads into a folder, and gives one result for each file in the order that they ended. It rejects only for a wrong
  * call, with a `ProblemError`, and when the signal aborts.
  */
-export async function download(links: Links, options: DownloadOptions = {}): Promise<FileResult[]> {
-  const { giveUpAfter = 300, signal } = options;
+export async function download(links: Links, given: DownloadOptions = {}): Promise<FileResult[]> {
+  const { giveUpAfter = 300, signal } = given;
   signal?.throwIfAborted();
   const over = new AbortController();
   const abort = (): void => over.abort(signal?.reason);
@@ -35,6 +36,7 @@ export async function download(links: Links, options: DownloadOptions = {}): Pro
   signal?.addEventListener('abort', abort);
   try {
     if (!(giveUpAfter >= 0)) throw unusable('The time to give up after must be 0 or more seconds.');
+    const options = { ...given, ...outPlace(given) };
     host = await openHost(options, {
       changed: (changed) => watcher.changed(changed),
       removed: (keys) => watcher.removed(keys),

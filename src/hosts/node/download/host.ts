@@ -1,4 +1,4 @@
-import { mkdirSync, realpathSync, rmdirSync } from 'node:fs';
+import { realpathSync, rmdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { version } from '../../../../package.json';
 import { startService, type Service, type ServicePorts } from '../../../app/service/service';
@@ -18,7 +18,7 @@ import type { Disk } from '../../../save/folder/disk';
 import { digestOf, type Identity } from '../../../storage/disk/control-file';
 import { diskFolder, type DiskFolder } from '../../../storage/disk/folder';
 import { Parts } from '../../../storage/disk/parts';
-import { attempt } from '../../../storage/disk/places';
+import { attempt, makeFolders } from '../../../storage/disk/places';
 import { DiskWritten } from '../../../storage/disk/written';
 import type { Storage } from '../../../storage/storage';
 import { createClock } from './clock';
@@ -122,7 +122,7 @@ function allowedHostOf(text: string): AllowedHost {
 
 function madeFolder(dir: string): string {
   try {
-    mkdirSync(dir, { recursive: true });
+    makeFolders(dir);
     return realpathSync.native(dir);
   } catch (error) {
     throw unusable(`The folder cannot be used (${(error as Error).message}).`);
