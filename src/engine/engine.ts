@@ -13,6 +13,7 @@ import { checksumCommands } from './commands/checksums';
 import { placingCommands } from './commands/placing';
 import { provingCommands } from './commands/proving';
 import { queueingCommands } from './commands/queueing';
+import { rangeCommands } from './commands/ranges';
 import { rescuingCommands } from './commands/rescuing';
 import { savingCommands } from './commands/saving';
 import { createJobEngine } from './commands/for-jobs';
@@ -84,6 +85,7 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
     commands: {
       ...adding,
       ...queueingCommands(parts),
+      ...rangeCommands(parts),
       ...checksumCommands(parts),
       ...placingCommands(parts),
       ...provingCommands(parts),

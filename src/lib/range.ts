@@ -21,6 +21,12 @@ export function addRange(set: RangeSet, added: Range): RangeSet {
   ];
 }
 
+/** Ranges in any order, as a set. */
+export function unionOf(ranges: readonly Range[]): RangeSet {
+  const all = { start: 0, end: Infinity };
+  return gapsIn(gapsIn(ranges, all), all);
+}
+
 export function subtractRanges(set: RangeSet, removed: readonly Range[]): RangeSet {
   const cuts = removed.filter(hasBytes).sort((a, b) => a.start - b.start);
   if (!cuts.length) return set;

@@ -51,6 +51,11 @@ export interface EngineCommands {
   /** Carries on what is paused, and retries now what waits or is blocked; `only` narrows it to one of those. */
   resume(input: { targets: Targets; only?: 'paused' | 'failing' }): void;
   remove(input: { targets: Targets }): void;
+  /**
+   * Has these ranges fetched before any others, and at once. Of a paused download only they are fetched, and its row
+   * stays paused. They replace what `by` asked before, so no ranges withdraw that. The latest ask goes first.
+   */
+  askRanges(input: { key: string; by: string; ranges: readonly Range[] }): void;
   startNow(input: { key: string }): void;
   /** Gives downloads, and groups with their files, a new place in the queue, each `step` after the last. */
   reorder(input: { targets: Targets; order: number; step?: number }): void;

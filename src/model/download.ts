@@ -161,6 +161,8 @@ export interface Placement {
   groups: string[];
   /** The rows that have paused it while another row still wants it. Its own row is `''`. */
   pausedBy?: string[];
+  /** The parts of it that are wanted before the rest, the latest first. */
+  asks?: Ask[];
   /** Lower runs first. */
   order: number;
   /** Its place among the files of a group, which share one `order`. */
@@ -168,6 +170,13 @@ export interface Placement {
   addedAt: number;
   /** Where each row's last save put it. It holds only while the download is saved. */
   savedAs?: SavedCopy[];
+}
+
+export interface Ask {
+  /** A reader's name for itself, or the id of a group that holds the download for these parts alone. */
+  by: string;
+  isJob?: boolean;
+  ranges: RangeSet;
 }
 
 export interface SavedCopy {
@@ -257,7 +266,8 @@ export function changed(download: Download, { event, given, ...facts }: UserChan
   return {
     ...download,
     ...facts,
-    ...(download.pausedBy && isFinished(status.state) && { pausedBy: undefined }),
+    ...(download.pausedBy &&
+      (isFinished(status.state) || status.state === 'paused') && { pausedBy: undefined }),
     status,
     given: given ? { ...download.given, ...given } : download.given,
   };

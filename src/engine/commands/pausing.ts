@@ -19,7 +19,7 @@ export function rowsOf(targets: Targets): (download: Download) => Holder[] {
     );
 }
 
-function pausedBy(rows: Holder[]): UserChanges {
+export function pausedBy(rows: Holder[]): UserChanges {
   return { pausedBy: rows.length > 0 ? [...new Set(rows.map((row) => row ?? ''))] : undefined };
 }
 

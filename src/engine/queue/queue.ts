@@ -1,6 +1,7 @@
 import { needsEngine, type Download } from '../../model/download';
 import { hostOf } from '../../model/link';
 import type { Clock } from '../../lib/waiting';
+import { isForced } from '../stored/wanted';
 
 export function byOrder(a: Download, b: Download): number {
   return a.order - b.order || (a.rank ?? 0) - (b.rank ?? 0);
@@ -62,12 +63,12 @@ export class Queue {
     else line.last = download;
     line.downloads.set(key, download);
     this.lineOf.set(key, name);
-    const { status, given } = download;
+    const { status } = download;
     if (status.retryAt === undefined) {
       if (old?.status.retryAt !== undefined) this.waits.delete(key);
     } else if (status.retryAt !== old?.status.retryAt)
       this.wait(key, Math.min(status.waitMs ?? 0, status.retryAt - this.clock.date()));
-    this.forced[given.forced ? 'add' : 'delete'](key);
+    this.forced[isForced(download) ? 'add' : 'delete'](key);
     this.withoutRoom[status.problem?.kind === 'storage-full' ? 'add' : 'delete'](key);
   }
 

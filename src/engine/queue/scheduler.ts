@@ -55,6 +55,11 @@ export class Scheduler {
     return [...this.running.values()].flatMap(({ transfer }) => transfer?.live() ?? []);
   }
 
+  /** A running download looks at its record now, and not only at its next tick. */
+  nudge(key: string): void {
+    this.running.get(key)?.transfer?.nudge();
+  }
+
   /** Whatever waits tries at once, unless its host asked for the wait. */
   wake(): void {
     this.context.http.hosts.forgive();
@@ -115,7 +120,7 @@ export class Scheduler {
       .flatMap(([key, running]) => {
         if (running.hasArrived && slotless-- > 0) return [];
         const download = this.tasks.running.get(key)?.stored.download;
-        return download && !download.given.forced ? [{ ...running, download }] : [];
+        return download && !this.tasks.queue.forced.has(key) ? [{ ...running, download }] : [];
       })
       .sort((a, b) => byOrder(b.download, a.download));
   }
@@ -211,7 +216,7 @@ export class Scheduler {
       !awaitsHash(download) &&
       // What cannot resume is left to finish.
       !this.running.get(download.key)?.transfer?.cannotResume &&
-      holdIn(download.status.problem) !== (download.given.forced ? undefined : hold);
+      holdIn(download.status.problem) !== (tasks.queue.forced.has(download.key) ? undefined : hold);
     const keys = tasks.queue
       .all()
       .flatMap((download) =>

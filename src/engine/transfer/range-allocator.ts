@@ -1,15 +1,17 @@
+import { isWantedWhole } from '../../model/asks';
 import { checksumOf, hasHashes, type Source } from '../../model/download';
-import { sizeOf, subtractRanges, type Range } from '../../lib/range';
+import { clipRanges, sizeOf, subtractRanges, unionOf, type Range, type RangeSet } from '../../lib/range';
 import type { Context } from '../context';
 import type { Host } from '../http/hosts';
 import { neededOf, needsOneReply, trustedOf } from '../stored/coverage';
 import { usableSources } from '../stored/sources';
 import type { StoredDownload } from '../stored/stored-download';
+import { lackingOf, OPENING } from '../stored/wanted';
 import { sampleSize } from '../verify/sample';
 import type { Connections } from './connections';
 import type { RangeRequest, RequestPlan } from './range-request';
 import { fairSpan, nextGap, partOf, rangeToAsk, stretchOf, takeOver, taperedSpan } from './range-sizes';
-import { widestClaim } from './safety';
+import { mayNotLast, widestClaim } from './safety';
 
 /** A connection's speed means little before it has run this long. */
 const SETTLED_MS = 1000;
@@ -26,7 +28,7 @@ interface Assignment extends RequestPlan {
 /**
  * Gives each source that may take another request its next one. One request asks for the rest of the file, and the
  * others take their ranges from the far end of its claim. So it can stay open, in case the link stops working,
- * without meeting bytes that they have fetched.
+ * without meeting bytes that they have fetched. While an ask lacks bytes, those are all that is given out.
  */
 export class RangeAllocator {
   /** Where a request's own share ends. What it claims beyond that may be given to others. */
@@ -63,9 +65,10 @@ export class RangeAllocator {
       );
       if (claim !== request.claim) request.reclaim(claim);
     }
+    const jumps = this.makeWayForAsks();
     // Any other request may be refused, which is harmless only once a held reply is being read.
     const awaitsHeld = [...connections.requests].some(({ isHeld, delivering }) => isHeld && !delivering);
-    if (awaitsHeld || this.oneReplyFillsLimit()) return;
+    if (awaitsHeld || (!jumps && this.oneReplyFillsLimit())) return;
     for (let opened = true; opened;) {
       opened = false;
       for (const source of this.readySources()) {
@@ -81,6 +84,38 @@ export class RangeAllocator {
         plan.relieves?.reclaim({ start: plan.relieves.claim.start, end: plan.claim.start });
       }
     }
+  }
+
+  /** Ends the requests that would not bring asked bytes soon, since they share the link. True if any are lacking. */
+  private makeWayForAsks(): boolean {
+    const { download } = this.stored;
+    const lacking = unionOf(lackingOf(download).flat());
+    if (!lacking.length) return false;
+    for (const request of this.connections.requests) {
+      const { purpose, stopped, source, position, reach, claim, take, meter } = request;
+      if (purpose !== 'fetch' || stopped || take?.whole || !this.splits(source)) continue;
+      const soon = position + Math.max(this.context.tuning.minRange, meter.speed(this.context.clock.now()));
+      const [next] = clipRanges(lacking, { start: position, end: claim.end });
+      if (Math.min(reach, download.total ?? reach) <= soon || (next && next.start <= soon)) continue;
+      const isKept = isWantedWhole(download)
+        ? request.mustNotStop
+        : request.isLastHope && mayNotLast(request.from);
+      if (!isKept) request.stop();
+      else if (next) request.reclaim({ start: claim.start, end: next.start });
+    }
+    return true;
+  }
+
+  /** What the source should be asked for now. One that cannot be split reaches asked bytes in order. */
+  private wantedFrom(index: number): RangeSet {
+    const { download } = this.stored;
+    const [asked] = lackingOf(download);
+    if (asked && this.splits(index)) return asked;
+    const needed = neededOf(download);
+    if (isWantedWhole(download)) return needed;
+    const end = asked?.at(-1)?.end ?? 0;
+    const isOpening = download.total === undefined && (needed[0]?.start ?? 0) < OPENING;
+    return clipRanges(needed, { start: 0, end: isOpening ? OPENING : end });
   }
 
   private oneReplyFillsLimit(): boolean {
@@ -109,7 +144,7 @@ export class RangeAllocator {
     const { tuning } = this.context;
     const source = download.sources[index] as Source;
     const health = this.connections.healthOf(index);
-    const needed = neededOf(download);
+    const needed = this.wantedFrom(index);
     const [first] = needed;
     if (!first) return undefined;
     const alone = this.connections.requests.size === 0;
@@ -131,12 +166,27 @@ export class RangeAllocator {
       return { ...fetch(first), paced: true };
     const longest = this.connections.longestSpan(index);
     if (this.splits(index)) {
-      const next = this.nextRange(index, longest);
+      const next = this.nextRange(index, needed, longest);
       if (next) return { ...fetch(next.claim), ...next };
       const relief = longest === Infinity ? this.relief(index) : undefined;
       return relief && { ...fetch(relief.claim), relieves: relief.request };
     }
     const oneReply = needsOneReply(download, source);
+    const { total } = download;
+    const isWhole = isWantedWhole(download);
+    const mayProbe = total !== undefined && !source.ceiling && !health.probed && Boolean(source.ranges);
+    const probes =
+      mayProbe &&
+      (lackingOf(download).length > 0
+        ? !alone || !isWhole
+        : !alone && !oneReply && sizeOf(needed) >= 2 * tuning.minRange);
+    if (probes)
+      return {
+        purpose: 'probe',
+        source: index,
+        claim: { start: total, end: total },
+        asked: { start: Math.max(0, total - tuning.overlap), end: Infinity },
+      };
     if (alone) {
       // Only a request for "the rest" shows the length where Content-Range is hidden.
       const seeksLength =
@@ -149,18 +199,10 @@ export class RangeAllocator {
         end: seeksLength ? first.end : Math.min(first.end, first.start + longest),
       });
       // The plainest kind of range, for a server that gets others wrong.
-      return longest === Infinity && plan.asked ? { ...plan, asked: { ...plan.asked, end: Infinity } } : plan;
+      const isOpenEnded = seeksLength ? longest === Infinity || !isWhole : longest === Infinity && isWhole;
+      return isOpenEnded && plan.asked ? { ...plan, asked: { ...plan.asked, end: Infinity } } : plan;
     }
-    const { total } = download;
-    const worthProbing =
-      total !== undefined && !source.ceiling && !health.probed && sizeOf(needed) >= 2 * tuning.minRange;
-    if (!worthProbing || !source.ranges || oneReply) return undefined;
-    return {
-      purpose: 'probe',
-      source: index,
-      claim: { start: total, end: total },
-      asked: { start: total - tuning.overlap, end: Infinity },
-    };
+    return undefined;
   }
 
   /** The file's length is sure enough, and the source's ranges are trusted enough, to fetch it in parts. */
@@ -169,10 +211,13 @@ export class RangeAllocator {
     const { total, totalConfirmed, sources, version, doubts } = download;
     const source = sources[index] as Source;
     const { ranges = 'parallel' } = source;
-    if (needsOneReply(download, source) || this.connections.healthOf(index).oneConnection) return false;
+    // Asked bytes are worth the second reading that parts may cost.
+    const isAsked = lackingOf(download).length > 0;
+    if (this.connections.healthOf(index).oneConnection) return false;
+    if (!isAsked && needsOneReply(download, source)) return false;
     // Each reply under another tag wastes what is on its way, which for a small file is much of it.
     const isSmall = (total ?? 0) < this.context.tuning.window / 8;
-    if (isSmall && doubts.includes('several-tags') && !hasHashes(download)) return false;
+    if (!isAsked && isSmall && doubts.includes('several-tags') && !hasHashes(download)) return false;
     const lengthIsSure = totalConfirmed || !sources.some(({ hidesPosition }) => hidesPosition);
     return version !== undefined && total !== undefined && ranges === 'parallel' && lengthIsSure;
   }
@@ -192,11 +237,14 @@ export class RangeAllocator {
     return tapers ? Math.min(fair, taperedSpan(unclaimed, connections, tuning)) : fair;
   }
 
-  private nextRange(index: number, longest: number): Omit<Assignment, 'purpose' | 'source'> | undefined {
+  private nextRange(
+    index: number,
+    needed: RangeSet,
+    longest: number,
+  ): Omit<Assignment, 'purpose' | 'source'> | undefined {
     const { download } = this.stored;
     const { tuning } = this.context;
     const requests = [...this.connections.requests];
-    const needed = neededOf(download);
     const shares = requests.map((request) => this.shareOf(request, longest));
     const unclaimed = subtractRanges(needed, shares);
     const gap = nextGap(needed, unclaimed, tuning);

@@ -1,3 +1,4 @@
+import { isWantedWhole } from '../../model/asks';
 import type { Checksum } from '../../model/checksum';
 import {
   changed,
@@ -23,6 +24,7 @@ import { passTurn } from '../verify/repair';
 import { SeamEvidence } from '../ingest/seams';
 import { lastResortOf, usableSources } from '../stored/sources';
 import { ChunkLost, type StoredDownload } from '../stored/stored-download';
+import { hasAllWanted } from '../stored/wanted';
 import { Mismatch, NoRoom, writeChunk } from '../ingest/write';
 import { BackgroundWork } from './background-work';
 import { Connections } from './connections';
@@ -128,14 +130,13 @@ export class Transfer {
     if (outcome) stored.log(`Now ${state}${problem ? `: ${problem.kind}` : ''}`);
     // Where not even the record can be stored, the user must still hear why.
     await stored
-      .update((download) =>
-        this.missedChecksum(download, outcome) ? { event: { type: 'requeue' } } : changes,
-      )
+      .update((download) => (this.isOutdated(download, outcome) ? { event: { type: 'requeue' } } : changes))
       .catch((error: unknown) => stored.note({ ...this.outcomeOf(error), elapsedMs }));
   }
 
-  /** The user gave a checksum in the moment between the last check and its record. */
-  private missedChecksum(download: Download, outcome?: Changes): boolean {
+  /** The user gave a checksum, or asked for more, in the moment between the outcome and its record. */
+  private isOutdated(download: Download, outcome?: Changes): boolean {
+    if (outcome?.event?.type === 'pause') return !hasAllWanted(download);
     return outcome?.event?.type === 'complete' && checksumOf(download) !== this.finalizedWith;
   }
 
@@ -150,9 +151,10 @@ export class Transfer {
     for (const request of connections.requests) if (request.from.dropped) request.stop();
 
     const inHand = neededOf(stored.download).length === 0;
+    if (!inHand && hasAllWanted(stored.download)) return { event: { type: 'pause' } };
     // Its name is known by the time that it has any bytes, so this comes before it can be complete.
     await applyImportedChecksum(this.context, stored);
-    this.background.startDue(inHand, connections.speed);
+    if (inHand || isWantedWhole(stored.download)) this.background.startDue(inHand, connections.speed);
     const digests = await this.background.hash.digests();
     const phase = this.phaseOf(inHand, digests);
     switch (phase) {
