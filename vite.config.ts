@@ -8,6 +8,7 @@ const laterParts = Object.entries({
   panels: /src.ui.(details|hosts|list|settings)/,
   saving: /src.(ui.saving|app.(saving|exports))/,
   adding: /src.(ui.(add|collections|video)|app.(adding|collections))/,
+  playing: /src.(ui.play.Player|app.playing)/,
   reaping: /src.ui.reap/,
   moving: /src.hosts.web.moving/,
 }).map(([name, test]) => ({ name, test }));

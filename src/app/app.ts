@@ -6,6 +6,7 @@ import type { Context } from './family';
 import type { App, AppEvent, OwnCommands, Queries } from './interface/app';
 import { listing } from './list/family';
 import { List } from './list/list';
+import { playing } from './playing/family';
 import type { AppPorts } from './ports';
 import { saving } from './saving/family';
 import { Saver } from './saving/saver';
@@ -31,7 +32,7 @@ export function createApp(ports: AppPorts): App {
   const list = new List(ports, (news) => emit({ kind: 'news', news }));
   const saver = new Saver({ ...ports, list, emit });
   const context: Context = { ...ports, ...app, send, list, saver, emit };
-  for (const family of [listing, adding, saving, exporting, collections, sites]) {
+  for (const family of [listing, adding, saving, exporting, collections, playing, sites]) {
     const made = family(context);
     Object.assign(own, made.commands);
     Object.assign(queries, made.queries);

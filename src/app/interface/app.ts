@@ -3,6 +3,7 @@ import type { AddingCommands, AddingQueries } from './adding';
 import type { CollectionCommands, CollectionQueries } from './collections';
 import type { ExportCommands, ExportQueries } from './exports';
 import type { ListCommands, ListEvent, ListQueries, ListQuestion } from './list';
+import type { PlayingCommands } from './playing';
 import type { SavingCommands, SavingEvent, SavingNotice, SavingQueries, SavingQuestion } from './saving';
 import type { SiteCommands, SiteQueries } from './sites';
 import type { Problem } from '../../model/problem';
@@ -11,6 +12,7 @@ import type { Problem } from '../../model/problem';
 export type OwnCommands = ListCommands &
   AddingCommands &
   SavingCommands &
+  PlayingCommands &
   ExportCommands &
   CollectionCommands &
   SiteCommands;

@@ -15,6 +15,7 @@ import { createCookieJar, type CookieJar } from '../../net/cookie-jar';
 import { holdsLogin } from '../../net/held-login';
 import type { Storage, StorageReader } from '../../storage/storage';
 import { Broadcaster } from './broadcaster';
+import { keepingPlayed } from './played';
 import { createRemovals } from './removals';
 
 /** All that the service needs of its host. */
@@ -32,6 +33,8 @@ export interface ServicePorts {
   changed?(download: Download): void;
   removed?(keys: string[]): void;
   isOffWifi?: () => boolean;
+  /** The names of the locks that front ends hold. Absent where nothing can play. */
+  heldLocks?(): Promise<string[]>;
   tuning?: Tuning;
 }
 
@@ -132,6 +135,7 @@ export async function startService(ports: ServicePorts): Promise<Service> {
       ...dispatch.commands,
       ...removals.commands,
       ...network.commands,
+      ...(ports.heldLocks && { saved: keepingPlayed(forDownloads.saved, storage, ports.heldLocks) }),
       forgetCookies: cookies.forget,
       keepRelayKey: ({ address, key }) =>
         engine.commands.changeSettings({

@@ -4,6 +4,8 @@ import type { Clock } from '../../lib/waiting';
 
 /** The longest that a byte waits in memory, and so about the most that a killed browser loses. */
 const FLUSH_MS = 1000;
+/** Where a reader waits, the first bytes are stored this soon, and each later wait is twice the last. */
+const AWAITED_FLUSH_MS = 40;
 
 /**
  * Gathers a body's small reads into chunks, and stores one chunk while the next is being read. A chunk's memory is
@@ -16,13 +18,17 @@ export class ChunkBuffer {
   private writing: Promise<void> = Promise.resolve();
   private failure?: { error: unknown };
   private cancelTimer?: () => void;
+  private flushMs: number;
 
   constructor(
     private readonly clock: Clock,
     private readonly chunkSize: number,
     private offset: number,
     private readonly write: (offset: number, bytes: Bytes) => Promise<void>,
-  ) {}
+    isAwaited = false,
+  ) {
+    this.flushMs = isAwaited ? AWAITED_FLUSH_MS : FLUSH_MS;
+  }
 
   async add(bytes: Bytes): Promise<void> {
     if (this.failure) throw this.failure.error;
@@ -30,7 +36,7 @@ export class ChunkBuffer {
       const part = rest.subarray(0, this.chunkSize - this.size);
       rest = rest.subarray(part.length);
       this.append(part);
-      this.cancelTimer ??= this.clock.after(FLUSH_MS, () => this.flush());
+      this.cancelTimer ??= this.clock.after(this.flushMs, () => this.flush());
       if (this.size < this.chunkSize) continue;
       await this.writing;
       this.flush();
@@ -60,6 +66,7 @@ export class ChunkBuffer {
     this.cancelTimer?.();
     this.cancelTimer = undefined;
     if (!this.size) return;
+    this.flushMs = Math.min(2 * this.flushMs, FLUSH_MS);
     const { offset, buffer, size } = this;
     this.offset += size;
     this.buffer = this.spare ?? new Uint8Array();

@@ -1,3 +1,4 @@
+import type { Bytes } from '../../lib/bytes';
 import { changed, type Changes, type Download, type Source } from '../../model/download';
 import { withDoubt } from '../../model/evidence';
 import { ProblemError } from '../../model/problem';
@@ -7,6 +8,7 @@ import type { Context } from '../context';
 import { Body } from '../http/body';
 import type { Head } from '../http/head';
 import type { Reply } from '../ports';
+import { isAwaited } from '../stored/wanted';
 import { ChunkBuffer } from './chunk-buffer';
 import { classify } from './classify/classify';
 import { classifyEnding } from './classify/ending';
@@ -100,7 +102,7 @@ async function storeBody(
   if (head.status === 416) return { position: 0, gained: 0 };
   const evidence = new SeamEvidence(take.offset, tuning.overlap);
   let gained = 0;
-  const writer = new ChunkBuffer(clock, tuning.chunk, take.offset, async (start, bytes) => {
+  const write = async (start: number, bytes: Bytes): Promise<void> => {
     const blob = delivery.reply.slice?.({
       start: start - take.offset,
       end: start - take.offset + bytes.length,
@@ -112,7 +114,8 @@ async function storeBody(
     );
     gained += gain;
     delivery.onStored?.(gain);
-  });
+  };
+  const writer = new ChunkBuffer(clock, tuning.chunk, take.offset, write, isAwaited(stored.download));
   let position = take.offset;
   try {
     for (;;) {

@@ -27,6 +27,11 @@ export function hasAllWanted(download: Download): boolean {
 
 /** It runs beyond the queue's limit and hours: the user said so, or is waiting to read it. */
 export function isForced(download: Download): boolean {
+  return Boolean(download.given.forced) || isAwaited(download);
+}
+
+/** A reader has asked for bytes that it still lacks. */
+export function isAwaited(download: Download): boolean {
   const readers = download.asks?.filter(({ isJob }) => !isJob) ?? [];
-  return Boolean(download.given.forced) || lackingOf(download, readers).length > 0;
+  return lackingOf(download, readers).length > 0;
 }

@@ -16,7 +16,7 @@ const PERMISSIONS = [
 const ICONS = { 128: 'icon-128.png', 192: 'icon-192.png', 512: 'icon-512.png' };
 
 const POLICY =
-  "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self'; frame-src 'self'; connect-src http: https: ws: data: blob:; base-uri 'none'; form-action 'none'";
+  "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self'; media-src 'self' blob:; frame-src 'self'; connect-src http: https: ws: data: blob:; base-uri 'none'; form-action 'none'";
 
 /** An unpacked folder serves both browsers, each of which passes over the other's keys. A store gets only its own. */
 export function manifestFor(version: string, browsers: readonly Browser[]): object {

@@ -6,6 +6,7 @@
   import { statusFor } from '../../model/sharing';
   import { isFinished } from '../../model/status';
   import { host } from '../client/host';
+  import PlayButton from '../play/PlayButton.svelte';
   import OtherWayToSave from '../saving/OtherWayToSave.svelte';
   import { isUnreadPlaylist } from '../../model/jobs/video';
   import { saveDownload } from '../saving/save';
@@ -92,6 +93,7 @@
     />
   {/snippet}
   {#snippet buttons()}
+    <PlayButton record={download} />
     {#if isPage && (state === 'complete' || problem?.kind === 'checksum-mismatch')}{@render pickFiles()}{/if}
     {#if canSave && state !== 'saved' && !offered.includes('save-anyway')}
       <button class={{ tinted: state === 'complete' }} onclick={() => saveDownload(download)}>Save</button>

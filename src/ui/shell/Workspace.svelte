@@ -7,6 +7,7 @@
   import { send, wake } from '../client/send';
   import { picking } from '../collections/picking.svelte';
   import Queue from '../list/Queue.svelte';
+  import { playing } from '../play/playing.svelte';
   import { folders } from '../saving/folders.svelte';
   import { saves } from '../saving/saves.svelte';
   import { library } from '../state/library.svelte';
@@ -63,6 +64,9 @@
 {/if}
 {#each picking.current ? [picking.current] : [] as offer (offer)}
   {#await import('../collections/Picker.svelte') then { default: Picker }}<Picker {offer} />{/await}
+{/each}
+{#each playing.current ? [playing.current] : [] as opened (opened)}
+  {#await import('../play/Player.svelte') then { default: Player }}<Player {opened} />{/await}
 {/each}
 <Presence />
 <Announcer />

@@ -10,6 +10,7 @@
   import ProblemNote from '../list/ProblemNote.svelte';
   import ReplaceLink from '../list/ReplaceLink.svelte';
   import RowFrame from '../list/RowFrame.svelte';
+  import PlayButton from '../play/PlayButton.svelte';
   import { saveJob } from '../saving/save';
   import { proofOfGroup } from '../state/counts';
   import { library } from '../state/library.svelte';
@@ -69,6 +70,7 @@
 >
   {#snippet map()}<GroupMap {group} />{/snippet}
   {#snippet buttons()}
+    {#if row.state !== 'saved' || isKept}<PlayButton record={group} />{/if}
     {#if row.state === 'complete' && !host.savesItself}
       <button class="tinted" onclick={() => saveJob(group, { to: 'file' })}>Save</button>
     {/if}

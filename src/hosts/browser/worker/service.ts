@@ -44,6 +44,7 @@ export async function startWorkerService({ outdated, streams, ...host }: WorkerH
     createHasher,
     isOffWifi,
     storage,
+    heldLocks: async () => ((await navigator.locks.query()).held ?? []).map(({ name = '' }) => name),
     news: (news) => channel.postMessage(news),
     changed(download) {
       changes.tell(download.key);

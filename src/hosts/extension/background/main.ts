@@ -3,6 +3,7 @@ import { problemOf } from '../../../model/problem';
 import type { Download } from '../../../model/download';
 import { isUnderWay, WORKING_STATES } from '../../../model/status';
 import { idbWritten } from '../../../storage/idb/written';
+import { answerPlayer } from '../../browser/playing/route';
 import { LeaderLock } from '../../browser/worker/leader-lock';
 import { startWorkerService } from '../../browser/worker/service';
 import type { Service } from '../../../app/service/service';
@@ -102,6 +103,10 @@ if (canStream) {
   addEventListener('fetch', (event) => answerStream(event as unknown as Parameters<typeof answerStream>[0]));
   void eraseDeadStreams();
 }
+
+addEventListener('fetch', (event) =>
+  answerPlayer(event as unknown as Parameters<typeof answerPlayer>[0], () => leader.current()),
+);
 
 noteTabRequests();
 // Listening for `onDeterminingFilename` would make Chromium forget the names that other extensions give their files.

@@ -8,6 +8,7 @@ import { askForHandover, LeaderLock } from '../../browser/worker/leader-lock';
 import { Lifetime } from './lifetime';
 import { Notifier, openApp } from './notifier';
 import { startWorkerService } from '../../browser/worker/service';
+import { answerPlayer } from '../../browser/playing/route';
 import { canStream } from '../../browser/streaming/frames';
 import { answerStream } from '../../browser/streaming/streams';
 import { askTabsForFrames, streamedDownloads } from './streamed-saves';
@@ -46,6 +47,7 @@ self.addEventListener('activate', (event) => {
 });
 
 self.addEventListener('fetch', answerStream);
+self.addEventListener('fetch', (event) => answerPlayer(event, () => leader.current()));
 
 self.addEventListener('message', (event) => {
   // It may come from a tab that has just opened.
