@@ -30,6 +30,7 @@ const PACKAGES = {
   curl: ['curl'],
   wget: ['wget'],
   unzip: ['unzip'],
+  zip: ['zip'],
   xvfb: ['Xvfb'],
   openbox: ['openbox'],
   xdotool: ['xdotool'],

@@ -1,5 +1,6 @@
 import type { CommandName, Performers } from '../model/command';
 import { adding } from './adding/family';
+import { archives } from './archives/family';
 import { collections } from './collections/family';
 import { exporting } from './exports/family';
 import type { Context } from './family';
@@ -32,7 +33,7 @@ export function createApp(ports: AppPorts): App {
   const list = new List(ports, (news) => emit({ kind: 'news', news }));
   const saver = new Saver({ ...ports, list, emit });
   const context: Context = { ...ports, ...app, send, list, saver, emit };
-  for (const family of [listing, adding, saving, exporting, collections, playing, sites]) {
+  for (const family of [listing, adding, saving, exporting, collections, playing, archives, sites]) {
     const made = family(context);
     Object.assign(own, made.commands);
     Object.assign(queries, made.queries);

@@ -1,6 +1,6 @@
 import type { Problem } from '../model/problem';
 import type { Bytes } from '../lib/bytes';
-import type { Range } from '../lib/range';
+import type { Range, RangeSet } from '../lib/range';
 import type { Download, FileSpec, Given, Politeness } from '../model/download';
 import type { GroupChange, JobLink, Member } from '../model/jobs/group';
 import type { StatusEvent } from '../model/status';
@@ -47,6 +47,8 @@ export interface JobEngine {
   restore(file: FoundFile, reply: Reply): Promise<void>;
   /** It replaces a group of the same id, and the row `inPlaceOf`. */
   addParts(parts: GroupOfParts, inPlaceOf?: string): Promise<void>;
+  /** Puts the download in the group for these ranges alone, and pauses its own row. */
+  holdRanges(group: GroupChange, key: string, ranges: RangeSet): Promise<void>;
   /** Takes downloads out of the group. Those that no other row has are deleted. */
   release(group: string, keys: string[]): Promise<void>;
 

@@ -10,8 +10,8 @@ export function asksOf(download: Download): Ask[] {
   return asks.filter(({ by, isJob }) => !isJob || (groups.includes(by) && !pausedBy.includes(by)));
 }
 
-export function askedBy({ asks }: Download, by: string): RangeSet {
-  return asks?.find((ask) => ask.by === by)?.ranges ?? [];
+export function askedBy({ asks }: Download, by: string): RangeSet | undefined {
+  return asks?.find((ask) => ask.by === by)?.ranges;
 }
 
 /** Some row wants the whole file now. A job that has asked for parts wants only those. */

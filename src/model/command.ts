@@ -3,6 +3,7 @@ import type { Checksum, ChecksumList } from './checksum';
 import type { CookieCommands } from './net/cookie';
 import type { PairingCommands } from './net/relay';
 import type { Download, FileSpec, SavedCopy, SaveWish } from './download';
+import type { ArchiveCommands } from './jobs/archive';
 import type { JobCommands } from './jobs/commands';
 import type { CollectionGroup, Group } from './jobs/group';
 import type { HandlerCommands, HostAnswer } from './jobs/listing';
@@ -111,6 +112,7 @@ export interface EngineCommands {
 export type ServiceCommands = EngineCommands &
   HandlerCommands &
   JobCommands &
+  ArchiveCommands &
   ReapCommands &
   RemovalCommands &
   CookieCommands &

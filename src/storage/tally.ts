@@ -1,3 +1,5 @@
+import { sizeOf, subtractRanges } from '../lib/range';
+import { askedBy } from '../model/asks';
 import { storedBytes, type Download, type Proof } from '../model/download';
 import { EMPTY_TALLY, type Group, type Tally } from '../model/jobs/group';
 import { statusFor } from '../model/sharing';
@@ -49,7 +51,16 @@ function talliedWrites({ writes = [], removeMembers }: Batch): Download[] {
 function counted(tally: Tally, download: Download, group: string, sign: 1 | -1): Tally {
   const { proof, total } = download;
   const { state } = statusFor(download, group);
-  return countedFile(tally, { state, proof, stored: storedBytes(download), total }, sign);
+  const asked = askedBy(download, group);
+  if (!asked) return countedFile(tally, { state, proof, stored: storedBytes(download), total }, sign);
+  // A job that has asked for parts is complete once it has those.
+  const lacking = sizeOf(subtractRanges(asked, subtractRanges(download.stored, download.suspect)));
+  const size = sizeOf(asked);
+  return countedFile(
+    tally,
+    { state: lacking ? state : 'complete', stored: size - lacking, total: size },
+    sign,
+  );
 }
 
 export function countedFile(tally: Tally, { state, proof, stored, total }: File, sign: 1 | -1): Tally {

@@ -1,5 +1,6 @@
 import type { Commands as ServiceCommands, Performers } from '../../model/command';
 import type { AddingCommands, AddingQueries } from './adding';
+import type { ArchiveCommands } from './archives';
 import type { CollectionCommands, CollectionQueries } from './collections';
 import type { ExportCommands, ExportQueries } from './exports';
 import type { ListCommands, ListEvent, ListQueries, ListQuestion } from './list';
@@ -15,6 +16,7 @@ export type OwnCommands = ListCommands &
   PlayingCommands &
   ExportCommands &
   CollectionCommands &
+  ArchiveCommands &
   SiteCommands;
 
 /** One of the app's own commands takes the place of the service's of the same name. */

@@ -4,7 +4,7 @@ import { entryOf } from '../../jobs/entries/stored-file';
 import type { Site } from '../../jobs/site/export/site';
 import { layoutOf } from '../../jobs/video/layout';
 import { isWhole, storedBytes, type Download } from '../../model/download';
-import type { Group, SiteGroup, VideoGroup } from '../../model/jobs/group';
+import type { ArchiveGroup, Group, SiteGroup, VideoGroup } from '../../model/jobs/group';
 import { isCurrent } from '../../model/jobs/reap-address';
 import { isFinished } from '../../model/status';
 import type { Context } from '../family';
@@ -30,6 +30,8 @@ export function planOf(context: Context, job: Group, request: SaveRequest): Prom
   switch (job.kind) {
     case 'collection':
       return planCollection(context, job);
+    case 'archive':
+      return planArchive(context, job);
     case 'site':
       return planSite(context, job, request);
     case 'video':
@@ -50,6 +52,16 @@ async function planCollection({ storage, ask, emit }: Context, { id }: Group): P
     reads: files[0]?.download,
     entries: files.map((file) => entryOf(storage, file)),
     isPartial,
+  };
+}
+
+async function planArchive({ send, emit }: Context, { id, selection, size }: ArchiveGroup): Promise<Plan> {
+  return {
+    size,
+    async conclude(_made, kept) {
+      if (kept > 0) emit({ kind: 'notice', notice: { kind: 'saved-but-kept', files: kept } });
+      else await send('archiveSaved', { id, selection });
+    },
   };
 }
 

@@ -1,6 +1,7 @@
 import { startEngine, type Engine } from '../../engine/engine';
 import type { CreateHasher, Send, Tuning } from '../../engine/ports';
 import { createNetwork } from '../../handlers/network';
+import { createArchiveDriver } from '../../jobs/archive/driver';
 import { createCollectionDriver } from '../../jobs/collection/driver';
 import { Dispatch } from '../../jobs/dispatch';
 import { createSiteDriver } from '../../jobs/site/driver';
@@ -8,6 +9,7 @@ import { VideoDriver } from '../../jobs/video/driver';
 import type { Clock } from '../../lib/waiting';
 import type { News, Performers, ServiceCommands } from '../../model/command';
 import type { Download } from '../../model/download';
+import { archiveIdOf } from '../../model/jobs/archive';
 import { reapIdsOf } from '../../model/jobs/reap';
 import { keyOf } from '../../model/link';
 import { DEFAULT_SETTINGS, type Settings } from '../../model/settings';
@@ -114,7 +116,8 @@ export async function startService(ports: ServicePorts): Promise<Service> {
     busy: (reason, isBusy) => busy(`video ${reason}`, isBusy),
   });
   const collection = createCollectionDriver(network.commands.expand);
-  const dispatch = new Dispatch({ collection, site, video }, { pause, resume, remove, wake });
+  const archive = createArchiveDriver(engine.forJobs, storage, clock);
+  const dispatch = new Dispatch({ collection, site, video, archive }, { pause, resume, remove, wake });
   const removals = await createRemovals(ports, dispatch.commands, (all) => broadcaster.removalsChanged(all));
   started.dispatch = dispatch;
   await dispatch.run(storage);
@@ -145,6 +148,9 @@ export async function startService(ports: ServicePorts): Promise<Service> {
       add: (input) => makeWayFor(input.anew ? [] : input.files).then(() => add(input)),
       addGroup: (input) => makeWayFor(input.files, [input.id]).then(() => addGroup(input)),
       continueFromFile: (input) => makeWayFor([input.file]).then(() => continueFromFile(input)),
+      archiveSaved: archive.commands.archiveSaved,
+      addArchive: (input) =>
+        makeWayFor([], [archiveIdOf(input.key)]).then(() => archive.commands.addArchive(input)),
       async reap(input) {
         await makeWayFor([], reapIdsOf(keyOf(input.start), input.options));
         // Until it has returned, the new group is not yet known to be a site.

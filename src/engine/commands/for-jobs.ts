@@ -12,8 +12,9 @@ import { ingest } from '../ingest/ingest';
 import { leaveGroup } from './leave-group';
 import { newDownload, startedOver } from './new-download';
 import { keysOfTargets, type Parts } from './parts';
-import { wantedBy } from './pausing';
+import { pauseFor, wantedBy } from './pausing';
 import { isFailing, requeued } from './queueing';
+import { withAsk } from './ranges';
 
 export function createJobEngine(parts: Parts): JobEngine {
   const { context, tasks, scheduler } = parts;
@@ -122,6 +123,17 @@ export function createJobEngine(parts: Parts): JobEngine {
           return { sources: [source, ...mirrors] };
         }),
       ),
+
+    holdRanges: (group, key, ranges) =>
+      tasks.command(async (editor) => {
+        const { id } = group;
+        const held: DownloadEdit = (download) => {
+          const groups = [...new Set([...download.groups, id])];
+          return { groups, ...withAsk({ ...download, groups }, { by: id, isJob: true, ranges }) };
+        };
+        await editor.edit([key], held, { groups: [group], members: [{ group: id, key, path: key }] });
+        await pauseFor(parts, editor, [key], ({ listed }) => (listed ? [undefined] : []));
+      }),
 
     release: (group, keys) => tasks.command((editor) => leaveGroup(parts, editor, group, keys)),
 

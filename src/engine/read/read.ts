@@ -2,7 +2,7 @@
 // `ChangedError` once the download is no longer the one whose record was passed in.
 import { batchesOf } from '../../lib/batches';
 import { joinBytes, MiB, type Bytes } from '../../lib/bytes';
-import type { Range } from '../../lib/range';
+import { gapsIn, subtractRanges, type Range, type RangeSet } from '../../lib/range';
 import { storedBytes, type Download } from '../../model/download';
 import { ChangedError, DamagedError } from '../../model/read-errors';
 import type { ByteReader, OpenChunk } from '../../storage/bytes';
@@ -44,6 +44,11 @@ export async function readBytes(storage: ByteReader, download: Download, range =
 /** For `catch`: undefined where the bytes are damaged or the download has changed. */
 export function unlessUnreadable(error: unknown): undefined {
   if (!(error instanceof DamagedError || error instanceof ChangedError)) throw error;
+}
+
+/** The parts of the range that cannot be read yet. */
+export function missingIn({ stored, suspect }: Download, range: Range): RangeSet {
+  return gapsIn(subtractRanges(stored, suspect), range);
 }
 
 export function within(download: Download, { start, end }: Range): Range {

@@ -27,7 +27,11 @@ export async function* readWaiting(
 ): AsyncGenerator<Bytes> {
   for (let offset = start; offset < end;) {
     const isPastEnd = (now: Download): boolean => offset >= (now.total ?? Infinity) || isWhole(now);
-    const now = await until(waiting, download, (one) => readableTo(one, offset) > offset || isPastEnd(one));
+    const now = await untilReady(
+      waiting,
+      download,
+      (one) => readableTo(one, offset) > offset || isPastEnd(one),
+    );
     const range = { start: offset, end: Math.min(end, readableTo(now, offset)) };
     if (range.end <= offset) return;
     for await (const bytes of readRange(waiting.storage, { ...now, total: range.end }, range)) {
@@ -40,7 +44,7 @@ export async function* readWaiting(
 
 /** The download's record, once every check has passed. */
 export function untilWhole(waiting: Waiting, download: Download): Promise<Download> {
-  return until(waiting, download, isWhole);
+  return untilReady(waiting, download, isWhole);
 }
 
 /** Where the bytes that can be read from `offset` end. */
@@ -49,7 +53,8 @@ function readableTo({ stored, suspect, total = Infinity }: Download, offset: num
   return Math.min(run?.end ?? offset, total);
 }
 
-async function until(
+/** The record, once `isReady` holds for it. What that throws ends the wait. */
+export async function untilReady(
   { storage, onChange, signal }: Waiting,
   download: Download,
   isReady: (now: Download) => boolean,

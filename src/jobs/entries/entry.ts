@@ -40,7 +40,7 @@ export interface EntryOptions {
   prefix?: string;
   /** For a site: whether links are changed to lead to the saved files. They are by default. */
   adjust?: boolean;
-  /** For a site: where it goes, which may hold an earlier export. */
+  /** Where it goes: for a site, it may hold an earlier export; an archive makes a subfolder there. */
   folder?: Folder;
   /** Ends the preparing of entries. */
   signal?: AbortSignal;

@@ -1,5 +1,6 @@
 import { MiB } from '../../lib/bytes';
 import type { FileSpec, Proof } from '../download';
+import type { ArchiveSelection } from './archive';
 import type { Crawl, Reap, ReapOptions } from './reap';
 import { isFinished, type DownloadState, type Status } from '../status';
 import type { SegmentPlace, VideoChoice } from './playlist';
@@ -64,8 +65,16 @@ export interface VideoGroup extends GroupBase {
   video: Video;
 }
 
+/** Members of a ZIP. Its one download is the archive, of which it asks for their bytes alone. */
+export interface ArchiveGroup extends GroupBase {
+  kind: 'archive';
+  selection: ArchiveSelection;
+  /** Of its members, unpacked. */
+  size: number;
+}
+
 /** The record of a job: references to downloads, shown as one row. */
-export type Group = CollectionGroup | SiteGroup | VideoGroup;
+export type Group = CollectionGroup | SiteGroup | VideoGroup | ArchiveGroup;
 
 export type JobKind = Group['kind'];
 
@@ -104,6 +113,8 @@ export function stateOfGroup({ kind, status, tally }: Group): DownloadState {
   switch (kind) {
     case 'collection':
       return ofFiles;
+    case 'archive':
+      return isFinished(ofFiles) ? status.state : ofFiles;
     case 'site':
       // A crawl lasts until its large files are whole.
       return status.state;

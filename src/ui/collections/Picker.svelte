@@ -7,13 +7,12 @@
   import { problemOf, type Problem } from '../../model/problem';
   import ProblemNote from '../list/ProblemNote.svelte';
   import Modal from '../shell/Modal.svelte';
-  import { counted, formatCount } from '../../text/units';
+  import { counted } from '../../text/units';
   import ChangeNote from './ChangeNote.svelte';
   import DiskNote from './DiskNote.svelte';
   import FileChoice from './FileChoice.svelte';
+  import LeftOut from './LeftOut.svelte';
   import { picking } from './picking.svelte';
-
-  const LEFT_OUT_SHOWN = 3;
 
   const { offer }: { offer: Offer } = $props();
   const { collection, fromRow } = $derived(offer);
@@ -61,15 +60,7 @@
   {#if files}
     <FileChoice {files} example="*.safetensors *.json !onnx/*">
       {#snippet children(picked)}
-        {#if leftOut.length > 0}
-          <p class="hint">
-            {formatCount(leftOut.length)} left out:
-            {leftOut
-              .slice(0, LEFT_OUT_SHOWN)
-              .map(({ path, reason }) => `${path} (${reason})`)
-              .join(', ')}{leftOut.length > LEFT_OUT_SHOWN ? ', …' : '.'}
-          </p>
-        {/if}
+        <LeftOut files={leftOut} />
         {#if picked.length > 0 && !collection.loose}<DiskNote {collection} files={picked} />{/if}
         {#if refusal}<div role="alert"><ProblemNote problem={refusal} /></div>{/if}
         <div class="buttons pinned">
@@ -87,9 +78,3 @@
     <p class="hint">Checking what is there already…</p>
   {/if}
 </Modal>
-
-<style>
-  p {
-    overflow-wrap: anywhere;
-  }
-</style>

@@ -5,6 +5,8 @@
   import ChecksumOrigin from '../add/ChecksumOrigin.svelte';
   import { statusFor } from '../../model/sharing';
   import { isFinished } from '../../model/status';
+  import { canLookInside } from '../../model/jobs/archive';
+  import { looking } from '../archive/looking.svelte';
   import { host } from '../client/host';
   import PlayButton from '../play/PlayButton.svelte';
   import OtherWayToSave from '../saving/OtherWayToSave.svelte';
@@ -73,6 +75,10 @@
   <button onclick={() => STEPS['pick-files'].run(download)}>Pick files</button>
 {/snippet}
 
+{#snippet lookInside()}
+  {#if canLookInside(download)}<button onclick={() => (looking.key = key)}>Look inside</button>{/if}
+{/snippet}
+
 <RowFrame
   {row}
   {proof}
@@ -94,12 +100,14 @@
   {/snippet}
   {#snippet buttons()}
     <PlayButton record={download} />
+    {#if !finished && !problem}{@render lookInside()}{/if}
     {#if isPage && (state === 'complete' || problem?.kind === 'checksum-mismatch')}{@render pickFiles()}{/if}
     {#if canSave && state !== 'saved' && !offered.includes('save-anyway')}
       <button class={{ tinted: state === 'complete' }} onclick={() => saveDownload(download)}>Save</button>
     {/if}
   {/snippet}
   {#snippet more()}
+    {#if finished || problem}{@render lookInside()}{/if}
     {#if canSave && state === 'saved'}<button onclick={() => saveDownload(download)}>Save</button>{/if}
     {#if isPage && state === 'saved'}{@render pickFiles()}{/if}
     {#if state === 'saved'}<button onclick={() => startOver([download])}>Download again</button>{/if}

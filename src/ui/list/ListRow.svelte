@@ -15,6 +15,10 @@
   {#await import('../video/VideoRow.svelte') then { default: VideoRow }}
     <VideoRow {group} />
   {/await}
+{:else if group?.kind === 'archive'}
+  {#await import('../archive/ArchiveRow.svelte') then { default: ArchiveRow }}
+    <ArchiveRow {group} />
+  {/await}
 {:else if group?.kind === 'site'}
   {#await import('../reap/ReapRow.svelte') then { default: ReapRow }}
     <ReapRow {group} />

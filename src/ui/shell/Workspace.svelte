@@ -5,6 +5,7 @@
   import { background } from '../client/background-fetch.svelte';
   import { host } from '../client/host';
   import { send, wake } from '../client/send';
+  import { looking } from '../archive/looking.svelte';
   import { picking } from '../collections/picking.svelte';
   import Queue from '../list/Queue.svelte';
   import { playing } from '../play/playing.svelte';
@@ -67,6 +68,11 @@
 {/each}
 {#each playing.current ? [playing.current] : [] as opened (opened)}
   {#await import('../play/Player.svelte') then { default: Player }}<Player {opened} />{/await}
+{/each}
+{#each looking.key ? [looking.key] : [] as key (key)}
+  {#await import('../archive/ArchivePicker.svelte') then { default: ArchivePicker }}<ArchivePicker
+      {key}
+    />{/await}
 {/each}
 <Presence />
 <Announcer />

@@ -1,0 +1,79 @@
+import { Reader, ZipReader, type FileEntry } from '@zip.js/zip.js/lib/zip-core-custom.js';
+import { DistinctPaths } from '../../formats/files/paths';
+import { unusable } from '../../formats/unusable';
+import type { Bytes } from '../../lib/bytes';
+import type { Range } from '../../lib/range';
+import type { ArchiveListing, ArchiveMember } from '../../model/jobs/archive';
+
+const [STORED, DEFLATE] = [0, 8];
+const OTHER_METHODS: Record<number, string> = {
+  9: 'Deflate64',
+  12: 'BZip2',
+  14: 'LZMA',
+  93: 'Zstandard',
+  95: 'XZ',
+  98: 'PPMd',
+};
+/** The most that a member's header and trailer can take: a name and extra fields of 64 KiB each, and the fixed parts. */
+const MOST_AROUND = 2 * 0xffff + 30 + 24;
+
+export interface Directory extends Pick<ArchiveListing, 'leftOut'> {
+  members: (ArchiveMember & { entry: FileEntry })[];
+}
+
+/** Gives zip.js the archive's bytes, and remembers a failure to get them, which is no fault of the archive. */
+export class ArchiveBytes extends Reader<undefined> {
+  failure?: { error: unknown };
+
+  constructor(
+    size: number,
+    private readonly bytesOf: (range: Range) => Promise<Bytes>,
+  ) {
+    super(undefined);
+    this.size = size;
+  }
+
+  override async readUint8Array(start: number, length: number): Promise<Bytes> {
+    const end = Math.min(this.size, start + length);
+    if (end <= start) return new Uint8Array();
+    return this.bytesOf({ start, end }).catch((error: unknown) => {
+      this.failure = { error };
+      throw error;
+    });
+  }
+
+  /** Why a reading failed: for want of bytes, or else for what `fault` says, with the library's reason. */
+  causeOf(error: unknown, fault: string): unknown {
+    const reason = (error instanceof Error && error.message) || 'bad data';
+    return this.failure?.error ?? unusable(`${fault} (${reason}).`);
+  }
+}
+
+export async function readDirectory(bytes: ArchiveBytes): Promise<Directory> {
+  // Paths are made safe below, so one bad name need not cost the whole archive.
+  const zip = new ZipReader(bytes, { useWebWorkers: false, filenameValidation: 'tolerant' });
+  const entries = await zip.getEntries().catch((error: unknown) => {
+    throw bytes.causeOf(error, 'This file cannot be read as a ZIP');
+  });
+  if (bytes.failure) throw bytes.failure.error;
+  const starts = entries.map(({ offset }) => offset).sort((a, b) => a - b);
+  const nextStart = new Map(starts.map((start, index) => [start, starts[index + 1] ?? bytes.size]));
+  const paths = new DistinctPaths();
+  const directory: Directory = { members: [], leftOut: [] };
+  for (const [index, entry] of entries.entries()) {
+    if (entry.directory) continue;
+    const { filename, offset: start, compressedSize, uncompressedSize: size } = entry;
+    const reason = refusalOf(entry);
+    const end = Math.min(nextStart.get(start)!, start + compressedSize + MOST_AROUND);
+    if (reason) directory.leftOut.push({ path: filename, reason });
+    else directory.members.push({ index, path: paths.claim(filename), size, start, end, entry });
+  }
+  return directory;
+}
+
+function refusalOf({ encrypted, symlink, compressionMethod: method }: FileEntry): string | undefined {
+  if (encrypted) return 'needs a password';
+  if (symlink) return 'is a link';
+  if (method === STORED || method === DEFLATE) return undefined;
+  return `is packed with ${OTHER_METHODS[method] ?? `method ${method}`}`;
+}

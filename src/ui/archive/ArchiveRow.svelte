@@ -1,0 +1,56 @@
+<!-- @component The files that were picked from a ZIP. -->
+<script lang="ts">
+  import { sizeOf } from '../../lib/range';
+  import type { ArchiveGroup } from '../../model/jobs/group';
+  import { seenFrom } from '../../model/sharing';
+  import { isFinished } from '../../model/status';
+  import { counted } from '../../text/units';
+  import type { Download } from '../../model/download';
+  import { query } from '../client/send';
+  import DownloadProblem from '../list/DownloadProblem.svelte';
+  import GroupMap from '../list/GroupMap.svelte';
+  import ReplaceLink from '../list/ReplaceLink.svelte';
+  import RowFrame from '../list/RowFrame.svelte';
+  import GroupSaves from '../saving/GroupSaves.svelte';
+  import { library } from '../state/library.svelte';
+  import { rowOfGroup } from '../state/row';
+  import { view } from '../state/view.svelte';
+  import { progressWords } from '../words/status';
+  import { looking } from './looking.svelte';
+
+  const { group }: { group: ArchiveGroup } = $props();
+  const id = $derived(group.id);
+  const key = $derived(group.link.url);
+  const row = $derived(rowOfGroup(group));
+  const finished = $derived(isFinished(row.state));
+  const { stored, total } = $derived(group.tally);
+  const words = $derived([
+    counted(sizeOf(group.selection.members), 'file'),
+    ...(finished ? [] : progressWords(stored, total, library.speedOfGroup(id))),
+  ]);
+  let archive = $state.raw<Download>();
+  const seen = $derived(archive && !finished ? seenFrom(id, archive) : undefined);
+
+  $effect(() => {
+    void query('filesOfJob', { id }).then(([file]) => (archive ??= file?.download));
+    return library.onNews(({ downloads }) => (archive = downloads.find((one) => one.key === key) ?? archive));
+  });
+</script>
+
+<RowFrame size={group.size} {row} {words} resumable={row.state === 'paused' || row.state === 'blocked'}>
+  {#snippet map()}<GroupMap {group} />{/snippet}
+  {#snippet buttons()}
+    {#if finished}<GroupSaves {group} isNext={row.state === 'complete'} />{/if}
+  {/snippet}
+  {#snippet more()}
+    {#if finished}<GroupSaves {group} isNext={row.state === 'complete'} inDetails />{/if}
+    <button onclick={() => (looking.key = key)}>Look inside</button>
+  {/snippet}
+  {#snippet notes()}
+    {#if seen?.status.problem}<DownloadProblem download={seen} problem={seen.status.problem} />{/if}
+    {#if view.replacing === key && !archive?.listed}<ReplaceLink {key} group={id} />{/if}
+  {/snippet}
+  {#snippet details()}
+    <p class="hint">From {archive?.name}. Each file is unpacked and checked as it is saved.</p>
+  {/snippet}
+</RowFrame>
