@@ -273,3 +273,16 @@ test('an update tries a group’s failed file again', async () => {
   await group('g');
   expect(held('g')).toMatchObject({ state: 'complete', bytes: sha256(NEW) });
 });
+
+test('a file that an update found changed does not pass for current when the host cannot be asked again', async () => {
+  const { world, run, group, held } = await started();
+  const files = [{ url: LINK, path: 'file.bin' }];
+  await group('g', files[0]);
+  world.wire.servers.a = () => page(403);
+  await run('addGroup', { id: 'g', name: 'g', files, drop: ['file.bin'] });
+  expect(held('g')).toMatchObject({
+    state: 'blocked',
+    problem: { kind: 'newer-version' },
+    bytes: sha256(OLD),
+  });
+});

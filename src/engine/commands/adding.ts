@@ -132,6 +132,8 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
           const path = file.path ?? file.name ?? newDownload(file, PLACELESS).download.name;
           members.push({ group: id, key, path });
         }
+        const dropped = new Set(drop);
+        const outdated = new Set(earlier.flatMap(({ key, path }) => (dropped.has(path) ? key : [])));
         const replaced = new Set([...drop, ...members.map(({ path }) => path)]);
         const kept = earlier.filter(({ path }) => !replaced.has(path));
         await editor.commit({
@@ -164,7 +166,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
           groups: [...new Set([...download.groups, id])],
         });
         // A group saves all its files, so it needs the bytes of one that was freed.
-        await addAgain(parts, editor, again, { row: id, place, isWanted: () => true });
+        await addAgain(parts, editor, again, { row: id, place, isWanted: () => true, outdated });
       }),
   };
 }
@@ -189,6 +191,8 @@ interface Joining {
   place(download: Download, file: FileSpec): UserChanges;
   /** Whether a download that was saved and freed is to be fetched again. */
   isWanted(download: Download, file: FileSpec): boolean;
+  /** The keys of files that an update has found changed. They count as that where the host cannot be asked again. */
+  outdated?: ReadonlySet<string>;
 }
 
 /** For links that have a download already. */
@@ -196,7 +200,7 @@ async function addAgain(
   parts: Parts,
   editor: Editor,
   files: Map<string, FileSpec>,
-  { row, place, isWanted }: Joining,
+  { row, place, isWanted, outdated }: Joining,
   also?: Batch,
 ): Promise<void> {
   const { context, tasks, scheduler } = parts;
@@ -225,7 +229,7 @@ async function addAgain(
   // A checksum has said which version is wanted. Without one, the server is asked.
   void checkEach(
     parts,
-    row,
+    { row, outdated },
     (await current()).filter((download) => isFinished(download.status.state) && !fileOf(download).checksum),
   );
 }
@@ -302,7 +306,11 @@ function twinFinder({ context, tasks }: Parts): (key: string) => Promise<Downloa
  * A file that is still stored waits for the user's word. One that was saved and freed is fetched anew, and so is one
  * that stays stored for other rows.
  */
-async function checkEach(parts: Parts, row: Holder, downloads: Download[]): Promise<void> {
+async function checkEach(
+  parts: Parts,
+  { row, outdated }: Pick<Joining, 'row' | 'outdated'>,
+  downloads: Download[],
+): Promise<void> {
   const { context, tasks } = parts;
   const renewed = (download: Download): UserChanges & { chunks: { clear: true } } => ({
     ...startedOver(download),
@@ -311,7 +319,7 @@ async function checkEach(parts: Parts, row: Holder, downloads: Download[]): Prom
   /** True where the row needs a download of its own. */
   const check = async (stored: StoredDownload, signal: AbortSignal): Promise<boolean> => {
     if (!isFinished(stored.download.status.state)) return false;
-    const isNewer = await hasNewerVersion(context, stored, signal);
+    const isNewer = (await hasNewerVersion(context, stored, signal)) ?? outdated?.has(stored.download.key);
     if (isNewer && isHeldByOthers(stored.download, row)) return true;
     const instead =
       isNewer && !isFreed(stored.download) && (await standInFor(context, stored.download, signal));

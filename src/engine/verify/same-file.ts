@@ -78,15 +78,15 @@ function heldAgainst(download: Download, assumed?: Partial<Download>): Download 
   return { ...download, totalConfirmed: download.total !== undefined, ...assumed };
 }
 
-/** Whether the server has another version of a finished download by now. */
+/** Whether the server has another version of a finished download by now. Undefined where it cannot be asked. */
 export async function hasNewerVersion(
   context: Context,
   stored: StoredDownload,
   signal: AbortSignal,
-): Promise<boolean> {
+): Promise<boolean | undefined> {
   const { sources, given } = stored.download;
   const source = sources.find((each) => isUsable(each) && each.ranges);
-  if (!source) return false;
+  if (!source) return undefined;
   // With a checksum a new date would be overlooked, which is the very thing asked about.
   const unchecked = {
     given: { ...given, checksum: undefined, hasPieces: false },
@@ -101,7 +101,7 @@ export async function hasNewerVersion(
     stored.log(
       kind === 'changed' ? 'The server has a newer version' : `Could not ask for a newer version: ${kind}`,
     );
-    return kind === 'changed';
+    return kind === 'changed' || undefined;
   }
 }
 
