@@ -182,6 +182,7 @@ test('when the browser declines a fetch, every download goes on in the tab', asy
     `void (BackgroundFetchManager.prototype.fetch = () => Promise.reject(new TypeError('no')))`,
   );
   await app.add(`${two!.origin}/two.bin`);
+  await app.row('two.bin').untilStored(1);
   await keepGoingOnAndroid(app.row('two.bin'));
   await expect(app.page.getByText('The browser declined')).toBeVisible();
   one!.bytesPerSecond = two!.bytesPerSecond = 16 * MiB;
