@@ -16,7 +16,15 @@ test('the manual’s handler works as written, and one that throws fails only it
   openApp,
   own,
 }) => {
-  for (const name of ['src', 'public', 'index.html', 'vite.config.ts', 'tsconfig.json', 'package.json'])
+  for (const name of [
+    'src',
+    'scripts',
+    'public',
+    'index.html',
+    'vite.config.ts',
+    'tsconfig.json',
+    'package.json',
+  ])
     cpSync(path.join(ROOT, name), path.join(files.root, name), { recursive: true });
   symlinkSync(path.join(ROOT, 'node_modules'), path.join(files.root, 'node_modules'));
   await files.write('src/handlers/sites/python-index.ts', exampleIn('reference/handlers.md', 'ts'));

@@ -13,7 +13,7 @@
   import ListRow from './ListRow.svelte';
 
   /** Up to here every row is in the page, where the browser's own search and a screen reader find it. */
-  const PLAIN_ROWS = 120;
+  const PLAIN_ROWS = 200;
   /** In pixels, as are the heights of rows that have yet to be drawn. */
   const BEYOND_SIGHT = 400;
   const USUAL = { finished: 41, unfinished: 76 };
