@@ -19,6 +19,7 @@ test('the manual’s handler works as written, and one that throws fails only it
   for (const name of [
     'src',
     'scripts',
+    'LICENSE',
     'public',
     'index.html',
     'vite.config.ts',

@@ -13,10 +13,14 @@ import { mayNotLast } from './safety';
 /** In bytes a millisecond: less than this is next to nothing. */
 const TRICKLE = (2 * KiB) / 1000;
 
+/** A longer gap between two looks at the requests was this device's own doing. */
+const HELD_UP_MS = 2000;
+
 /** When a download gets next to nothing, a fresh request races its oldest one. The one that is overtaken ends. */
 export class Race {
   private racer?: RangeRequest;
   private races = 0;
+  private calledAt = Infinity;
   private watched: { since: number; bytesRead: number };
 
   constructor(
@@ -42,6 +46,8 @@ export class Race {
   startIfDue(refused: Set<Host>): void {
     const { connections } = this;
     const now = this.context.clock.now();
+    if (now - this.calledAt > HELD_UP_MS) this.watched = { since: now, bytesRead: connections.bytesRead };
+    this.calledAt = now;
     // A host that has not answered at all is left to the timeout on silence.
     const slow = [...connections.requests].find(({ status, stopped }) => status !== undefined && !stopped);
     const { since, bytesRead } = this.watched;

@@ -8,6 +8,7 @@
   import { canLookInside } from '../../model/jobs/archive';
   import { looking } from '../archive/looking.svelte';
   import { host } from '../client/host';
+  import SaveWhenDone from '../saving/SaveWhenDone.svelte';
   import PlayButton from '../play/PlayButton.svelte';
   import OtherWayToSave from '../saving/OtherWayToSave.svelte';
   import { isUnreadPlaylist } from '../../model/jobs/video';
@@ -99,6 +100,7 @@
     />
   {/snippet}
   {#snippet buttons()}
+    {#if !finished && !isUnreadPlaylist(download)}<SaveWhenDone {download} beside />{/if}
     <PlayButton record={download} />
     {#if !finished && !problem}{@render lookInside()}{/if}
     {#if isPage && (state === 'complete' || problem?.kind === 'checksum-mismatch')}{@render pickFiles()}{/if}
