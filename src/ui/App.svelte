@@ -1,7 +1,7 @@
 <script lang="ts">
   import { host } from './client/host';
   import { registration } from './client/registration.svelte';
-  import Views from './list/Views.svelte';
+  import Views from './list/finding/Views.svelte';
   import StorageAtRisk from './saving/StorageAtRisk.svelte';
   import StorageLost from './saving/StorageLost.svelte';
   import Banners from './shell/Banners.svelte';

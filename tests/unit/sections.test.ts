@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { sectionsOf, type Sort } from '../../src/ui/list/sections';
+import { sectionsOf, type Sort } from '../../src/ui/list/finding/sections';
 import type { Row } from '../../src/ui/state/row';
 
 const today = new Date(2027, 2, 15).getTime();

@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { Resigned } from '../../app/interface/adding';
   import { send } from '../client/send';
-  import { startOver } from '../list/discard';
+  import { startOver } from '../list/actions/discard';
   import { library } from '../state/library.svelte';
   import { counted, nameOrCount } from '../../text/units';
   import { adding } from './adding';

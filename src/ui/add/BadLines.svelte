@@ -1,6 +1,6 @@
 <!-- @component Each problem of the last addition. The first few come with their remedies. -->
 <script lang="ts">
-  import ProblemNote from '../list/ProblemNote.svelte';
+  import ProblemNote from '../list/problems/ProblemNote.svelte';
   import { explain } from '../words/problems';
   import { counted } from '../../text/units';
   import { adding } from './adding';

@@ -8,7 +8,7 @@
   import { send } from '../client/send';
   import FileChoice from '../collections/FileChoice.svelte';
   import LeftOut from '../collections/LeftOut.svelte';
-  import ProblemNote from '../list/ProblemNote.svelte';
+  import ProblemNote from '../list/problems/ProblemNote.svelte';
   import Modal from '../shell/Modal.svelte';
   import { library } from '../state/library.svelte';
   import { looking } from './looking.svelte';

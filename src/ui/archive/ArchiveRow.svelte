@@ -7,10 +7,10 @@
   import { counted } from '../../text/units';
   import type { Download } from '../../model/download';
   import { query } from '../client/send';
-  import DownloadProblem from '../list/DownloadProblem.svelte';
-  import GroupMap from '../list/GroupMap.svelte';
-  import ReplaceLink from '../list/ReplaceLink.svelte';
-  import RowFrame from '../list/RowFrame.svelte';
+  import DownloadProblem from '../list/problems/DownloadProblem.svelte';
+  import GroupMap from '../list/row/GroupMap.svelte';
+  import ReplaceLink from '../list/problems/ReplaceLink.svelte';
+  import RowFrame from '../list/row/RowFrame.svelte';
   import GroupSaves from '../saving/GroupSaves.svelte';
   import { library } from '../state/library.svelte';
   import { rowOfGroup } from '../state/row';

@@ -5,7 +5,7 @@
   import { query, send } from '../client/send';
   import type { ListedFile } from '../../model/jobs/listing';
   import { problemOf, type Problem } from '../../model/problem';
-  import ProblemNote from '../list/ProblemNote.svelte';
+  import ProblemNote from '../list/problems/ProblemNote.svelte';
   import Modal from '../shell/Modal.svelte';
   import { counted } from '../../text/units';
   import ChangeNote from './ChangeNote.svelte';

@@ -3,8 +3,8 @@
   import type { Live } from '../../model/live';
   import { isFinished } from '../../model/status';
   import { send } from '../client/send';
-  import { startOver } from '../list/discard';
-  import { STEPS } from '../list/steps';
+  import { startOver } from '../list/actions/discard';
+  import { STEPS } from '../list/problems/steps';
   import { saveDownload } from '../saving/save';
   import SpeedField from '../settings/SpeedField.svelte';
   import { rowOfDownload } from '../state/row';

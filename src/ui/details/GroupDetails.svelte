@@ -4,8 +4,8 @@
   import type { Group } from '../../model/jobs/group';
   import { maskedOf } from '../../model/link';
   import { seenFrom } from '../../model/sharing';
-  import DownloadProblem from '../list/DownloadProblem.svelte';
-  import ReplaceLink from '../list/ReplaceLink.svelte';
+  import DownloadProblem from '../list/problems/DownloadProblem.svelte';
+  import ReplaceLink from '../list/problems/ReplaceLink.svelte';
   import type { JobFile } from '../../app/interface/collections';
   import { library } from '../state/library.svelte';
   import { rowOfGroup } from '../state/row';

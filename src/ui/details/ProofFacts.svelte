@@ -7,7 +7,7 @@
   import { isFinished } from '../../model/status';
   import { heldOf } from '../../model/sharing';
   import { send } from '../client/send';
-  import ProblemNote from '../list/ProblemNote.svelte';
+  import ProblemNote from '../list/problems/ProblemNote.svelte';
   import { algorithmName } from '../../text/causes';
   import { LACKS, PROOFS } from '../words/status';
 

@@ -1,7 +1,7 @@
 <!-- @component Buttons that move a row in the queue. -->
 <script lang="ts">
   import { isFinished } from '../../model/status';
-  import { moveRows, type Move } from '../list/move-rows';
+  import { moveRows, type Move } from '../list/actions/move-rows';
   import { library } from '../state/library.svelte';
   import type { Row } from '../state/row';
 

@@ -2,12 +2,12 @@
 <script lang="ts">
   import { library } from '../state/library.svelte';
   import { counted, formatCount } from '../../text/units';
-  import { failures } from './failures.svelte';
-  import { filter } from './filter.svelte';
+  import { failures } from './problems/failures.svelte';
+  import { filter } from './finding/filter.svelte';
   import Rows from './Rows.svelte';
-  import { startOfDay } from './sections';
+  import { startOfDay } from './finding/sections';
   import SummaryLine from './SummaryLine.svelte';
-  import Toolbar from './Toolbar.svelte';
+  import Toolbar from './finding/Toolbar.svelte';
 
   const MINUTE_MS = 60_000;
 
@@ -42,7 +42,7 @@
     </div>
   {/if}
   {#if failures.folds.length > 0 && filter.matching.some(({ id }) => failures.foldedCause(id))}
-    {#await import('./FailureFolds.svelte') then { default: FailureFolds }}<FailureFolds />{/await}
+    {#await import('./problems/FailureFolds.svelte') then { default: FailureFolds }}<FailureFolds />{/await}
   {/if}
   <Rows />
 </section>

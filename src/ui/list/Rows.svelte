@@ -8,9 +8,9 @@
   import { library } from '../state/library.svelte';
   import { view } from '../state/view.svelte';
   import { formatCount } from '../../text/units';
-  import { filter } from './filter.svelte';
-  import { onListKey } from './keys';
-  import ListRow from './ListRow.svelte';
+  import { filter } from './finding/filter.svelte';
+  import { onListKey } from './actions/keys';
+  import ListRow from './row/ListRow.svelte';
 
   /** Up to here every row is in the page, where the browser's own search and a screen reader find it. */
   const PLAIN_ROWS = 200;

@@ -8,7 +8,7 @@
   import { PLAYING_PATH, playingQueryOf } from '../../model/playing';
   import { causeOf } from '../../text/causes';
   import { send } from '../client/send';
-  import ByteMap from '../list/ByteMap.svelte';
+  import ByteMap from '../list/row/ByteMap.svelte';
   import Modal from '../shell/Modal.svelte';
   import { library } from '../state/library.svelte';
   import Media from './Media.svelte';

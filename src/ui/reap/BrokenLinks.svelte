@@ -3,7 +3,7 @@
   import type { ListedAddress } from '../../app/interface/sites';
   import { send } from '../client/send';
   import type { SiteGroup } from '../../model/jobs/group';
-  import ProblemNote from '../list/ProblemNote.svelte';
+  import ProblemNote from '../list/problems/ProblemNote.svelte';
   import AddressList from './AddressList.svelte';
   import BrowserLoginButton from './BrowserLoginButton.svelte';
   import { failureOf, mayWantLogin } from './words';

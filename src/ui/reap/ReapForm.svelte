@@ -2,7 +2,7 @@
   import { problemOf, type Problem } from '../../model/problem';
   import { send } from '../client/send';
   import { host } from '../client/host';
-  import ProblemNote from '../list/ProblemNote.svelte';
+  import ProblemNote from '../list/problems/ProblemNote.svelte';
   import { fields } from './draft.svelte';
   import { changedExtras, optionsOf } from './form-fields';
   import ReapFilters from './ReapFilters.svelte';

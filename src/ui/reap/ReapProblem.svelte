@@ -3,7 +3,7 @@
   import type { Problem } from '../../model/problem';
   import type { SiteGroup } from '../../model/jobs/group';
   import { send } from '../client/send';
-  import ProblemNote from '../list/ProblemNote.svelte';
+  import ProblemNote from '../list/problems/ProblemNote.svelte';
   import { formatCount } from '../../text/units';
   import BrowserLoginButton from './BrowserLoginButton.svelte';
   import { mayWantLogin, stopText } from './words';

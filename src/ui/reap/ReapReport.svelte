@@ -4,8 +4,8 @@
   import { query } from '../client/send';
   import { seenFrom } from '../../model/sharing';
   import FileTree from '../collections/FileTree.svelte';
-  import DownloadProblem from '../list/DownloadProblem.svelte';
-  import ReplaceLink from '../list/ReplaceLink.svelte';
+  import DownloadProblem from '../list/problems/DownloadProblem.svelte';
+  import ReplaceLink from '../list/problems/ReplaceLink.svelte';
   import { notices } from '../state/notices.svelte';
   import { view } from '../state/view.svelte';
   import AddressList from './AddressList.svelte';

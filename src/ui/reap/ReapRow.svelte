@@ -3,8 +3,8 @@
   import { send } from '../client/send';
   import { hasEnded } from '../../model/jobs/reap';
   import { isFinished, WORKING_STATES } from '../../model/status';
-  import ByteMap from '../list/ByteMap.svelte';
-  import RowFrame from '../list/RowFrame.svelte';
+  import ByteMap from '../list/row/ByteMap.svelte';
+  import RowFrame from '../list/row/RowFrame.svelte';
   import GroupSaves from '../saving/GroupSaves.svelte';
   import { BROWSE_COMMAND, NEEDS_SERVER } from '../saving/wording';
   import { saves } from '../saving/saves.svelte';

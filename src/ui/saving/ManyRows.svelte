@@ -4,8 +4,8 @@
   import { notices } from '../state/notices.svelte';
   import { query, send } from '../client/send';
   import { host } from '../client/host';
-  import { removeRows } from '../list/discard';
-  import { filter } from '../list/filter.svelte';
+  import { removeRows } from '../list/actions/discard';
+  import { filter } from '../list/finding/filter.svelte';
   import Menu from '../shell/Menu.svelte';
   import Modal from '../shell/Modal.svelte';
   import { library } from '../state/library.svelte';

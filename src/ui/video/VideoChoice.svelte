@@ -3,7 +3,7 @@
   import { problemOf, type Problem } from '../../model/problem';
   import { bestChoiceIn, type Quality } from '../../model/jobs/playlist';
   import { send } from '../client/send';
-  import ProblemNote from '../list/ProblemNote.svelte';
+  import ProblemNote from '../list/problems/ProblemNote.svelte';
   import { formatSize } from '../../text/units';
 
   const { key, qualities }: { key: string; qualities: Quality[] } = $props();

@@ -5,11 +5,11 @@
   import { host } from '../client/host';
   import { query, send } from '../client/send';
   import QueuePlace from '../details/QueuePlace.svelte';
-  import GroupMap from '../list/GroupMap.svelte';
-  import { startVideoOver } from '../list/discard';
-  import ProblemNote from '../list/ProblemNote.svelte';
-  import ReplaceLink from '../list/ReplaceLink.svelte';
-  import RowFrame from '../list/RowFrame.svelte';
+  import GroupMap from '../list/row/GroupMap.svelte';
+  import { startVideoOver } from '../list/actions/discard';
+  import ProblemNote from '../list/problems/ProblemNote.svelte';
+  import ReplaceLink from '../list/problems/ReplaceLink.svelte';
+  import RowFrame from '../list/row/RowFrame.svelte';
   import PlayButton from '../play/PlayButton.svelte';
   import { saveJob } from '../saving/save';
   import { proofOfGroup } from '../state/counts';

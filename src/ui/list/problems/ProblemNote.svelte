@@ -1,12 +1,12 @@
 <!-- @component A problem's sentence, with whatever is to be copied. The children, if any, are its buttons. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import type { Problem } from '../../model/problem';
-  import OnComputer from '../hosts/OnComputer.svelte';
-  import Remedy from '../hosts/Remedy.svelte';
-  import { appStepsFor } from '../shell/app-steps';
-  import { sentencesOf, textFor } from '../words/offered';
-  import { explain, type Step } from '../words/problems';
+  import type { Problem } from '../../../model/problem';
+  import OnComputer from '../../hosts/OnComputer.svelte';
+  import Remedy from '../../hosts/Remedy.svelte';
+  import { appStepsFor } from '../../shell/app-steps';
+  import { sentencesOf, textFor } from '../../words/offered';
+  import { explain, type Step } from '../../words/problems';
 
   interface Props {
     problem: Problem;

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { library } from '../state/library.svelte';
-  import type { Row } from '../state/row';
+  import { library } from '../../state/library.svelte';
+  import type { Row } from '../../state/row';
   import DownloadRow from './DownloadRow.svelte';
   import GroupRow from './GroupRow.svelte';
 
@@ -12,15 +12,15 @@
 {#if download}
   <DownloadRow {download} />
 {:else if group?.kind === 'video'}
-  {#await import('../video/VideoRow.svelte') then { default: VideoRow }}
+  {#await import('../../video/VideoRow.svelte') then { default: VideoRow }}
     <VideoRow {group} />
   {/await}
 {:else if group?.kind === 'archive'}
-  {#await import('../archive/ArchiveRow.svelte') then { default: ArchiveRow }}
+  {#await import('../../archive/ArchiveRow.svelte') then { default: ArchiveRow }}
     <ArchiveRow {group} />
   {/await}
 {:else if group?.kind === 'site'}
-  {#await import('../reap/ReapRow.svelte') then { default: ReapRow }}
+  {#await import('../../reap/ReapRow.svelte') then { default: ReapRow }}
     <ReapRow {group} />
   {/await}
 {:else if group}

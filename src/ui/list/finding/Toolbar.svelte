@@ -2,15 +2,15 @@
 <script lang="ts">
   import ArrowUpDown from '@lucide/svelte/icons/arrow-up-down';
   import ListFilter from '@lucide/svelte/icons/list-filter';
-  import { send } from '../client/send';
-  import { CATEGORY_NAMES, countIn } from '../state/counts';
-  import { targetsOf } from '../state/row';
-  import { summary } from '../state/summary.svelte';
-  import { view } from '../state/view.svelte';
-  import { formatCount } from '../../text/units';
-  import { removeRows } from './discard';
+  import { send } from '../../client/send';
+  import { CATEGORY_NAMES, countIn } from '../../state/counts';
+  import { targetsOf } from '../../state/row';
+  import { summary } from '../../state/summary.svelte';
+  import { view } from '../../state/view.svelte';
+  import { formatCount } from '../../../text/units';
+  import { removeRows } from '../actions/discard';
   import { filter, type Shown } from './filter.svelte';
-  import { moveRows } from './move-rows';
+  import { moveRows } from '../actions/move-rows';
   import { readGroupPaths } from './search.svelte';
   import { SORTS } from './sections';
   import { STAGES, TYPES } from './views';

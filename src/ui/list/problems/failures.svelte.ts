@@ -1,8 +1,8 @@
-import type { Download } from '../../model/download';
-import type { Problem } from '../../model/problem';
-import { library } from '../state/library.svelte';
-import { failedRepairWords } from '../words/outlook';
-import { explain } from '../words/problems';
+import type { Download } from '../../../model/download';
+import type { Problem } from '../../../model/problem';
+import { library } from '../../state/library.svelte';
+import { failedRepairWords } from '../../words/outlook';
+import { explain } from '../../words/problems';
 
 /** Fewer are easier to read each on its own row. */
 const FOLD_FROM = 3;

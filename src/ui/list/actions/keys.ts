@@ -1,10 +1,10 @@
-import { isFinished, WORKING_STATES } from '../../model/status';
-import { send } from '../client/send';
-import { library } from '../state/library.svelte';
-import { targetsOf, type Row } from '../state/row';
-import { toggle, view } from '../state/view.svelte';
+import { isFinished, WORKING_STATES } from '../../../model/status';
+import { send } from '../../client/send';
+import { library } from '../../state/library.svelte';
+import { targetsOf, type Row } from '../../state/row';
+import { toggle, view } from '../../state/view.svelte';
 import { removeRows } from './discard';
-import { filter } from './filter.svelte';
+import { filter } from '../finding/filter.svelte';
 
 const TAKES_KEYS = 'textarea, select, input:not([type=checkbox]), video, audio, [role=menu]';
 

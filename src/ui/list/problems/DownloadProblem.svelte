@@ -1,12 +1,12 @@
 <!-- @component Why a download waits or is blocked, with a button for each next step. -->
 <script lang="ts">
-  import type { Download } from '../../model/download';
-  import type { Problem } from '../../model/problem';
-  import { send } from '../client/send';
-  import { retryAlike } from '../hosts/retry-host';
-  import { failedRepairWords } from '../words/outlook';
-  import { explain } from '../words/problems';
-  import { formatMoment } from '../../text/units';
+  import type { Download } from '../../../model/download';
+  import type { Problem } from '../../../model/problem';
+  import { send } from '../../client/send';
+  import { retryAlike } from '../../hosts/retry-host';
+  import { failedRepairWords } from '../../words/outlook';
+  import { explain } from '../../words/problems';
+  import { formatMoment } from '../../../text/units';
   import ProblemNote from './ProblemNote.svelte';
   import { STEPS } from './steps';
 

@@ -10,10 +10,10 @@ import Folder from '@lucide/svelte/icons/folder';
 import Image from '@lucide/svelte/icons/image';
 import List from '@lucide/svelte/icons/list';
 import Music from '@lucide/svelte/icons/music';
-import { knownKindOf } from '../../formats/files/file-kinds';
-import { isFinished } from '../../model/status';
-import { library } from '../state/library.svelte';
-import type { Row } from '../state/row';
+import { knownKindOf } from '../../../formats/files/file-kinds';
+import { isFinished } from '../../../model/status';
+import { library } from '../../state/library.svelte';
+import type { Row } from '../../state/row';
 
 /** The views of the list, each with its icon. */
 export const STAGES = { All: List, Active: ArrowDown, 'Needs you': CircleAlert, Finished: CircleCheck };

@@ -1,6 +1,6 @@
-import { groupBy } from '../../lib/group-by';
-import { isFinished } from '../../model/status';
-import type { Row } from '../state/row';
+import { groupBy } from '../../../lib/group-by';
+import { isFinished } from '../../../model/status';
+import type { Row } from '../../state/row';
 
 export interface Section {
   title: string;

@@ -2,12 +2,12 @@
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
   import type { Snippet } from 'svelte';
-  import type { SourcePage } from '../../model/download';
-  import { maskedOf } from '../../model/link';
-  import Rename from '../details/Rename.svelte';
-  import type { Row } from '../state/row';
-  import { view } from '../state/view.svelte';
-  import { removeRows } from './discard';
+  import type { SourcePage } from '../../../model/download';
+  import { maskedOf } from '../../../model/link';
+  import Rename from '../../details/Rename.svelte';
+  import type { Row } from '../../state/row';
+  import { view } from '../../state/view.svelte';
+  import { removeRows } from '../actions/discard';
 
   interface Props {
     row: Row;

@@ -1,7 +1,7 @@
-import { send } from '../client/send';
-import { library } from '../state/library.svelte';
-import { targetsOf, type Row } from '../state/row';
-import { filter } from './filter.svelte';
+import { send } from '../../client/send';
+import { library } from '../../state/library.svelte';
+import { targetsOf, type Row } from '../../state/row';
+import { filter } from '../finding/filter.svelte';
 
 export type Move = 'top' | 'up' | 'down' | 'bottom';
 

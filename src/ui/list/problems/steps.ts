@@ -1,13 +1,13 @@
-import type { Download } from '../../model/download';
-import { currentLink } from '../../model/sources';
-import { heldOf } from '../../model/sharing';
-import { send } from '../client/send';
-import { saveDownload } from '../saving/save';
-import { notices } from '../state/notices.svelte';
-import { view } from '../state/view.svelte';
-import { APP_STEPS } from '../shell/app-steps';
-import type { Step } from '../words/problems';
-import { startOver } from './discard';
+import type { Download } from '../../../model/download';
+import { currentLink } from '../../../model/sources';
+import { heldOf } from '../../../model/sharing';
+import { send } from '../../client/send';
+import { saveDownload } from '../../saving/save';
+import { notices } from '../../state/notices.svelte';
+import { view } from '../../state/view.svelte';
+import { APP_STEPS } from '../../shell/app-steps';
+import type { Step } from '../../words/problems';
+import { startOver } from '../actions/discard';
 
 /** The button for each next step that a problem can name. */
 export const STEPS: Record<Step, { label: string; run(download: Download): unknown }> = {

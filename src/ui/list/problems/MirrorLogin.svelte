@@ -1,9 +1,9 @@
 <!-- @component Asks for the login of a mirror, or of a link that its mirrors stand in for. -->
 <script lang="ts">
-  import { lockedSource } from '../../model/sources';
-  import type { Download } from '../../model/download';
-  import { isUnderWay } from '../../model/status';
-  import { send } from '../client/send';
+  import { lockedSource } from '../../../model/sources';
+  import type { Download } from '../../../model/download';
+  import { isUnderWay } from '../../../model/status';
+  import { send } from '../../client/send';
   import ProblemNote from './ProblemNote.svelte';
 
   const { download }: { download: Download } = $props();

@@ -1,7 +1,7 @@
 <!-- @component A row's progress bar, drawn as a map of the file: stored, in flight, missing. -->
 <script lang="ts">
-  import { sizeOf, type Range, type RangeSet } from '../../lib/range';
-  import { formatSize } from '../../text/units';
+  import { sizeOf, type Range, type RangeSet } from '../../../lib/range';
+  import { formatSize } from '../../../text/units';
 
   interface Props {
     label: string;

@@ -1,10 +1,10 @@
 <!-- @component Why a file that has every byte is not complete yet, and the way to finish it unchecked. -->
 <script lang="ts">
-  import type { Download } from '../../model/download';
-  import { awaitsOnlyChecks, lackOf } from '../../model/evidence';
-  import { heldOf } from '../../model/sharing';
-  import { send } from '../client/send';
-  import { LACKS } from '../words/status';
+  import type { Download } from '../../../model/download';
+  import { awaitsOnlyChecks, lackOf } from '../../../model/evidence';
+  import { heldOf } from '../../../model/sharing';
+  import { send } from '../../client/send';
+  import { LACKS } from '../../words/status';
 
   const { download }: { download: Download } = $props();
   const { status, suspect, secondReading } = $derived(download);

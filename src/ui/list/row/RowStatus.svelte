@@ -1,12 +1,12 @@
 <!-- @component How a row stands, where it came from and when. A finished row's figures line up in columns. -->
 <script lang="ts">
   import ShieldCheck from '@lucide/svelte/icons/shield-check';
-  import type { Proof, SourcePage } from '../../model/download';
-  import { isFinished } from '../../model/status';
-  import type { Row } from '../state/row';
-  import { PROOFS, STATE_LABELS, type ShownState } from '../words/status';
-  import { formatMoment, formatSize } from '../../text/units';
-  import { filter } from './filter.svelte';
+  import type { Proof, SourcePage } from '../../../model/download';
+  import { isFinished } from '../../../model/status';
+  import type { Row } from '../../state/row';
+  import { PROOFS, STATE_LABELS, type ShownState } from '../../words/status';
+  import { formatMoment, formatSize } from '../../../text/units';
+  import { filter } from '../finding/filter.svelte';
 
   interface Props {
     row: Row;

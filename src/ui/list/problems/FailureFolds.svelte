@@ -1,17 +1,17 @@
 <!-- @component Each cause that many downloads share, said once, with buttons for all of them. -->
 <script lang="ts">
-  import { send } from '../client/send';
-  import OnComputer from '../hosts/OnComputer.svelte';
-  import Remedy from '../hosts/Remedy.svelte';
-  import { appStepsFor } from '../shell/app-steps';
-  import { rowOfDownload } from '../state/row';
-  import { sentencesOf } from '../words/offered';
-  import { failedRepairWords } from '../words/outlook';
-  import { explain, type Step } from '../words/problems';
-  import { counted, formatCount } from '../../text/units';
-  import { removeRows, startOver } from './discard';
+  import { send } from '../../client/send';
+  import OnComputer from '../../hosts/OnComputer.svelte';
+  import Remedy from '../../hosts/Remedy.svelte';
+  import { appStepsFor } from '../../shell/app-steps';
+  import { rowOfDownload } from '../../state/row';
+  import { sentencesOf } from '../../words/offered';
+  import { failedRepairWords } from '../../words/outlook';
+  import { explain, type Step } from '../../words/problems';
+  import { counted, formatCount } from '../../../text/units';
+  import { removeRows, startOver } from '../actions/discard';
   import { failures, type Fold } from './failures.svelte';
-  import { filter } from './filter.svelte';
+  import { filter } from '../finding/filter.svelte';
   import { STEPS } from './steps';
 
   /** The steps that need no answer for each download. */

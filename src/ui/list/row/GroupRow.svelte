@@ -1,18 +1,18 @@
 <script lang="ts">
-  import type { Group } from '../../model/jobs/group';
-  import { send } from '../client/send';
-  import { isFinished } from '../../model/status';
-  import { host } from '../client/host';
-  import { folders } from '../saving/folders.svelte';
-  import { proofOfGroup } from '../state/counts';
-  import { library } from '../state/library.svelte';
-  import { expectedSizeOf } from '../state/progress';
-  import { rowOfGroup } from '../state/row';
-  import { view } from '../state/view.svelte';
-  import { startWords } from '../words/outlook';
-  import { progressWords } from '../words/status';
-  import { counted, formatCount } from '../../text/units';
-  import GroupSaves from '../saving/GroupSaves.svelte';
+  import type { Group } from '../../../model/jobs/group';
+  import { send } from '../../client/send';
+  import { isFinished } from '../../../model/status';
+  import { host } from '../../client/host';
+  import { folders } from '../../saving/folders.svelte';
+  import { proofOfGroup } from '../../state/counts';
+  import { library } from '../../state/library.svelte';
+  import { expectedSizeOf } from '../../state/progress';
+  import { rowOfGroup } from '../../state/row';
+  import { view } from '../../state/view.svelte';
+  import { startWords } from '../../words/outlook';
+  import { progressWords } from '../../words/status';
+  import { counted, formatCount } from '../../../text/units';
+  import GroupSaves from '../../saving/GroupSaves.svelte';
   import GroupMap from './GroupMap.svelte';
   import RowFrame from './RowFrame.svelte';
 
@@ -81,7 +81,7 @@
       </div>
     {/if}
     {#if row.state === 'saved' || blocking}
-      {#await import('../saving/GroupFolderNote.svelte') then { default: GroupFolderNote }}
+      {#await import('../../saving/GroupFolderNote.svelte') then { default: GroupFolderNote }}
         <GroupFolderNote
           {group}
           saved={row.state === 'saved'}
@@ -103,7 +103,7 @@
           </button>{/if}
       </p>
     {/if}
-    {#await import('../details/GroupDetails.svelte') then { default: GroupDetails }}
+    {#await import('../../details/GroupDetails.svelte') then { default: GroupDetails }}
       <GroupDetails {group} />
     {/await}
   {/snippet}

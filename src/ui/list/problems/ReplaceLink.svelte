@@ -1,9 +1,9 @@
 <script lang="ts">
-  import type { FileSpec } from '../../model/download';
-  import { problemOf, type Problem } from '../../model/problem';
-  import { oneLinkIn } from '../add/read-links';
-  import { send } from '../client/send';
-  import { view } from '../state/view.svelte';
+  import type { FileSpec } from '../../../model/download';
+  import { problemOf, type Problem } from '../../../model/problem';
+  import { oneLinkIn } from '../../add/read-links';
+  import { send } from '../../client/send';
+  import { view } from '../../state/view.svelte';
   import ProblemNote from './ProblemNote.svelte';
 
   const { key, group, use }: { key: string; group?: string; use?(link: FileSpec): Promise<void> } = $props();

@@ -1,9 +1,9 @@
-import type { Download } from '../../model/download';
-import type { Group } from '../../model/jobs/group';
-import { heldOf } from '../../model/sharing';
-import { on, send } from '../client/send';
-import { targetsOf, type Row } from '../state/row';
-import { view } from '../state/view.svelte';
+import type { Download } from '../../../model/download';
+import type { Group } from '../../../model/jobs/group';
+import { heldOf } from '../../../model/sharing';
+import { on, send } from '../../client/send';
+import { targetsOf, type Row } from '../../state/row';
+import { view } from '../../state/view.svelte';
 
 export async function removeRows(rows: readonly Row[]): Promise<void> {
   const stop = on('removing', () => {

@@ -1,10 +1,10 @@
 import { untrack } from 'svelte';
-import { CATEGORY_NAMES, countIn, countsOf, type Category } from '../state/counts';
-import { library } from '../state/library.svelte';
-import { partOf } from '../state/progress';
-import type { Row } from '../state/row';
-import { view } from '../state/view.svelte';
-import { failures } from './failures.svelte';
+import { CATEGORY_NAMES, countIn, countsOf, type Category } from '../../state/counts';
+import { library } from '../../state/library.svelte';
+import { partOf } from '../../state/progress';
+import type { Row } from '../../state/row';
+import { view } from '../../state/view.svelte';
+import { failures } from '../problems/failures.svelte';
 import { matcherOf } from './search.svelte';
 import { sectionsOf, startOfDay, type Sort } from './sections';
 import { stageOf, typeOf, type Stage, type Type } from './views';

@@ -1,6 +1,6 @@
 <!-- @component The views at the side of a wide window. A narrow one has them in the toolbar's Show. -->
 <script lang="ts">
-  import { formatCount } from '../../text/units';
+  import { formatCount } from '../../../text/units';
   import { filter, type Shown } from './filter.svelte';
   import { STAGES, TYPES } from './views';
 

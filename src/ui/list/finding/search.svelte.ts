@@ -1,7 +1,7 @@
 import { SvelteMap } from 'svelte/reactivity';
-import { query } from '../client/send';
-import { library } from '../state/library.svelte';
-import type { Row } from '../state/row';
+import { query } from '../../client/send';
+import { library } from '../../state/library.svelte';
+import type { Row } from '../../state/row';
 
 /** The paths of each group's files, by its id, with how many files it had when they were read. */
 const paths = new SvelteMap<string, { files: number; text: string }>();

@@ -1,36 +1,36 @@
 <script lang="ts">
-  import { isPageName } from '../../formats/files/body-kind';
-  import { isFreed, isSavable, storedBytes, type Download } from '../../model/download';
-  import { sizeOf } from '../../lib/range';
-  import ChecksumOrigin from '../add/ChecksumOrigin.svelte';
-  import { statusFor } from '../../model/sharing';
-  import { isFinished } from '../../model/status';
-  import { canLookInside } from '../../model/jobs/archive';
-  import { looking } from '../archive/looking.svelte';
-  import { host } from '../client/host';
-  import SaveWhenDone from '../saving/SaveWhenDone.svelte';
-  import PlayButton from '../play/PlayButton.svelte';
-  import OtherWayToSave from '../saving/OtherWayToSave.svelte';
-  import { isUnreadPlaylist } from '../../model/jobs/video';
-  import { saveDownload } from '../saving/save';
-  import { saves } from '../saving/saves.svelte';
-  import { library } from '../state/library.svelte';
-  import { rowOfDownload } from '../state/row';
-  import { view } from '../state/view.svelte';
-  import { outlookOf, startWords } from '../words/outlook';
-  import { causeOf } from '../../text/causes';
-  import { explain, type Step } from '../words/problems';
-  import { placeWords, progressWords } from '../words/status';
-  import { formatDuration } from '../../text/units';
+  import { isPageName } from '../../../formats/files/body-kind';
+  import { isFreed, isSavable, storedBytes, type Download } from '../../../model/download';
+  import { sizeOf } from '../../../lib/range';
+  import ChecksumOrigin from '../../add/ChecksumOrigin.svelte';
+  import { statusFor } from '../../../model/sharing';
+  import { isFinished } from '../../../model/status';
+  import { canLookInside } from '../../../model/jobs/archive';
+  import { looking } from '../../archive/looking.svelte';
+  import { host } from '../../client/host';
+  import SaveWhenDone from '../../saving/SaveWhenDone.svelte';
+  import PlayButton from '../../play/PlayButton.svelte';
+  import OtherWayToSave from '../../saving/OtherWayToSave.svelte';
+  import { isUnreadPlaylist } from '../../../model/jobs/video';
+  import { saveDownload } from '../../saving/save';
+  import { saves } from '../../saving/saves.svelte';
+  import { library } from '../../state/library.svelte';
+  import { rowOfDownload } from '../../state/row';
+  import { view } from '../../state/view.svelte';
+  import { outlookOf, startWords } from '../../words/outlook';
+  import { causeOf } from '../../../text/causes';
+  import { explain, type Step } from '../../words/problems';
+  import { placeWords, progressWords } from '../../words/status';
+  import { formatDuration } from '../../../text/units';
   import ByteMap from './ByteMap.svelte';
-  import DownloadProblem from './DownloadProblem.svelte';
-  import { startOver } from './discard';
-  import { failures } from './failures.svelte';
+  import DownloadProblem from '../problems/DownloadProblem.svelte';
+  import { startOver } from '../actions/discard';
+  import { failures } from '../problems/failures.svelte';
   import LastChecks from './LastChecks.svelte';
-  import MirrorLogin from './MirrorLogin.svelte';
-  import ReplaceLink from './ReplaceLink.svelte';
+  import MirrorLogin from '../problems/MirrorLogin.svelte';
+  import ReplaceLink from '../problems/ReplaceLink.svelte';
   import RowFrame from './RowFrame.svelte';
-  import { STEPS } from './steps';
+  import { STEPS } from '../problems/steps';
   import TabsClosed from './TabsClosed.svelte';
 
   const { download }: { download: Download } = $props();
@@ -116,7 +116,7 @@
   {/snippet}
   {#snippet notes()}
     {#if problem?.kind === 'video-choice'}
-      {#await import('../video/VideoChoice.svelte') then { default: VideoChoice }}
+      {#await import('../../video/VideoChoice.svelte') then { default: VideoChoice }}
         <VideoChoice {key} qualities={problem.qualities} />
       {/await}
     {:else if isUnreadPlaylist(download)}
@@ -145,7 +145,7 @@
     {#if state === 'saved' && !isFreed(download)}
       <p class="hint">The stored copy stays until you remove it. Check the saved file first.</p>
     {/if}
-    {#await import('../details/DownloadDetails.svelte') then { default: DownloadDetails }}
+    {#await import('../../details/DownloadDetails.svelte') then { default: DownloadDetails }}
       <DownloadDetails {download} {live} {offered} />
     {/await}
   {/snippet}

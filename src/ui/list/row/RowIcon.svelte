@@ -1,9 +1,9 @@
 <!-- @component A row's type, which gives way to the box that selects the row. -->
 <script lang="ts">
-  import { library } from '../state/library.svelte';
-  import type { Row } from '../state/row';
-  import { toggle, view } from '../state/view.svelte';
-  import { typeOf, TYPES, type Type } from './views';
+  import { library } from '../../state/library.svelte';
+  import type { Row } from '../../state/row';
+  import { toggle, view } from '../../state/view.svelte';
+  import { typeOf, TYPES, type Type } from '../finding/views';
 
   const HUES: Partial<Record<Type, number>> = {
     Videos: 300,

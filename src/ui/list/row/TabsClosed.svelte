@@ -1,10 +1,10 @@
 <!-- @component How a download goes on with no tab. -->
 <script lang="ts">
-  import { isWithBrowser } from '../../model/status';
-  import type { Download } from '../../model/download';
-  import { background } from '../client/background-fetch.svelte';
-  import SaveWhenDone from '../saving/SaveWhenDone.svelte';
-  import { formatSize } from '../../text/units';
+  import { isWithBrowser } from '../../../model/status';
+  import type { Download } from '../../../model/download';
+  import { background } from '../../client/background-fetch.svelte';
+  import SaveWhenDone from '../../saving/SaveWhenDone.svelte';
+  import { formatSize } from '../../../text/units';
 
   const { download }: { download: Download } = $props();
   const { progress } = $derived(background);
