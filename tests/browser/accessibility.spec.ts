@@ -72,6 +72,7 @@ test('axe finds nothing on the list or its dialogs, and the page breaks no rule 
 test('axe finds nothing on the picker, a login, a reap or a long list', async ({
   app,
   files,
+  link,
   nginx,
   own,
 }) => {
@@ -101,7 +102,8 @@ test('axe finds nothing on the picker, a login, a reap or a long list', async ({
 
   await app.row('site').press('Details');
   await app.page.getByRole('tab', { name: 'Files' }).click();
-  await app.add(server.url('many-[1-125].txt'));
+  const slow = await link(server, { line: () => ({ delayMs: 60_000 }) });
+  await app.add(slow.url({ name: 'many-' }) + '[1-125].txt');
   await expect(app.rows.first()).toHaveAttribute('aria-setsize', '127');
   await app.button('Pause all').click();
   await expectAccessible(app);

@@ -22,6 +22,8 @@ test('a large file is closed only once it is checked, tells of that phase, and m
     };
   });
 
+  // Hashing would otherwise meet the damage before the save does.
+  await expect.poll(async () => (await storedDownloads(app.page))[0]!.sha256).toBe(file.sha256);
   await alterChunk(app.page, url, (await storedChunks(app.page, url)).at(-1)!.start);
   const asked = server.requests(file.name).length;
   await row.press('Save');
