@@ -15,7 +15,8 @@ export default defineConfig({
   projects: [
     { name: 'browser', testDir: 'tests/browser', grepInvert: /@long/, timeout: 2 * MINUTE },
     { name: 'browser-long', testDir: 'tests/browser', grep: /@long/, timeout: 5 * MINUTE },
-    { name: 'firefox', testDir: 'tests/firefox', timeout: 3 * MINUTE },
+    { name: 'firefox', testDir: 'tests/firefox', grepInvert: /@long/, timeout: 3 * MINUTE },
+    { name: 'firefox-long', testDir: 'tests/firefox', grep: /@long/, timeout: 3 * MINUTE },
     { name: 'long', testDir: 'tests/long', timeout: 60 * MINUTE },
     { name: 'install', testDir: 'tests/install', timeout: 10 * MINUTE },
     { name: 'pictures', testDir: 'tests/pictures', timeout: 5 * MINUTE },

@@ -1,5 +1,5 @@
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
-  test: { include: ['tests/{unit,simulation}/**/*.test.ts'], testTimeout: 120_000 },
+  test: { include: ['tests/{unit,simulation}/**/*.test.ts'], testTimeout: 120_000, maxWorkers: '100%' },
 });

@@ -92,7 +92,9 @@ function installVitePress() {
 }
 
 installPackages();
-if (PEERS) installVitePress();
-installS3Server();
+if (PEERS) {
+  installVitePress();
+  installS3Server();
+}
 installHuggingFaceHub();
 installModules();

@@ -14,8 +14,10 @@ import { ENDLESS_BYTES, sentWithin, startFaultServer, type FaultServer } from '.
 import { expect, KiB, MiB, sha256, type App } from './support';
 import { keepGoingOnAndroid } from './support/android';
 import { engineLog, storedDownloads } from './support/inspect';
-import { test } from './support/shared-browser';
+import { NEW_ORIGIN, test } from './support/shared-browser';
 import type { Chromium } from './support/chromium';
+
+test.use(NEW_ORIGIN);
 
 const file = noise(24 * MiB);
 const CRAWL = { bytesPerSecond: 32 * KiB };
@@ -49,7 +51,7 @@ async function notifications({ context }: Chromium) {
 }
 
 for (const cors of ['hidden', 'none'] as const)
-  test.describe(cors === 'none' ? 'through the relay' : 'directly', () => {
+  test.describe(cors === 'none' ? 'through the relay @long' : 'directly', () => {
     if (cors === 'none') test.use({ keepbytes: { flags: ['--allow-host', '127.0.0.1'] } });
 
     test('finishes with no tab and no worker, through a cut, and says so', async ({
@@ -77,7 +79,7 @@ for (const cors of ['hidden', 'none'] as const)
     });
   });
 
-test('a server that sends far more than was asked for is stopped', async ({ app, own }) => {
+test('a server that sends far more than was asked for is stopped @long', async ({ app, own }) => {
   const server = await own(startFaultServer(honest(file), CRAWL));
   const row = await handToBrowser(app, server);
   const endless = changing(honest(file, { 'content-length': undefined }), (reply) => ({
@@ -111,7 +113,7 @@ for (const [fault, before, after, words] of [
     expect(await row.stored()).toBeGreaterThanOrEqual(kept);
   });
 
-test('a background fetch shows progress, outlasts the browser, and can be taken back', async ({
+test('a background fetch shows progress, outlasts the browser, and can be taken back @long', async ({
   app,
   chromium,
   openApp,
@@ -131,7 +133,7 @@ test('a background fetch shows progress, outlasts the browser, and can be taken 
   expect(await row.save()).toBe(sha256(file));
 });
 
-test('pausing, removing or cancelling ends the fetch, and leaves no download with the browser', async ({
+test('pausing, removing or cancelling ends the fetch, and leaves no download with the browser @long', async ({
   app,
   own,
 }) => {
@@ -189,7 +191,7 @@ test('when the browser declines a fetch, every download goes on in the tab', asy
   for (const row of [first, app.row('two.bin')]) await row.until('complete');
 });
 
-test('a fetch that makes no progress is taken back', async ({ app, own }) => {
+test('a fetch that makes no progress is taken back @long', async ({ app, own }) => {
   const server = await own(startFaultServer(honest(file), CRAWL));
   await app.page.clock.install();
   const row = await handToBrowser(app, server);

@@ -1,6 +1,7 @@
 import { builtApp } from '../servers/app';
 import { freePort } from '../servers/ports';
-import { expect, KiB, test } from './support';
+import { expect, KiB } from './support';
+import { test } from './support/shared-browser';
 import { keepRelayLocal } from './support/inspect';
 
 test('good lines start, and a bad one stays in the box with its cause', async ({ app, files, nginx }) => {

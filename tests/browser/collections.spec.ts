@@ -2,8 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { hashesOf, startHub } from '../servers/hugging-face';
 import { program } from '../servers/programs';
 import { expect, KiB, MiB, seededBytes } from './support';
-import { test } from './support/shared-browser';
+import { NEW_ORIGIN, test } from './support/shared-browser';
 import { picker, setEndpoints } from './support/hosts';
+
+test.use(NEW_ORIGIN);
 
 const MODEL = {
   'config.json': '{}',
@@ -94,7 +96,7 @@ test('no listed path leaves the folder, or collides on a case-blind disk', async
   expect(Object.keys(saved).filter((path) => /(^|\/)(\.\.|con)(\/|$)|[:\\]/i.test(path))).toEqual([]);
 });
 
-test('a group three times the storage quota finishes with a folder', async ({
+test('a group three times the storage quota finishes with a folder @long', async ({
   openApp,
   appHost,
   chromium,

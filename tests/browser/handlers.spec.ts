@@ -210,7 +210,7 @@ test('a linked Metalink and a data: link each give their file', async ({ app, fi
   expect(await app.row(file).proof()).toBe('verified');
 });
 
-test('S3: public and signed keys and prefixes, on SeaweedFS', async ({ app, own }) => {
+test('S3: public and signed keys and prefixes, on SeaweedFS @long', async ({ app, own }) => {
   const s3 = await own(startS3());
   const data = { 'a b+c.bin': seededBytes(6 * MiB), 'deep/ü?#&=100%25.txt': 'odd', empty: '' };
   const saved = Object.fromEntries(

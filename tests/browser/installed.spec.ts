@@ -5,7 +5,10 @@ import { builtApp, serveStatic } from '../servers/app';
 import { Files } from '../servers/files';
 import { ROOT } from '../servers/programs';
 import { expect, MiB } from './support';
+import { NEW_ORIGIN } from './support/shared-browser';
 import { test } from './support/underway';
+
+test.use(NEW_ORIGIN);
 
 test('the browser finds the app installable, with icons of the sizes that it names', async ({ app }) => {
   const session = await app.page.context().newCDPSession(app.page);

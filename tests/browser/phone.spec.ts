@@ -76,7 +76,7 @@ test('makes its key once, and asks it of every request and socket', async ({ fil
 });
 
 for (const proxy of ['nginx', 'caddyfile'])
-  test(`pairs and downloads through the manual’s ${proxy} example`, async ({
+  test(`pairs and downloads through the manual’s ${proxy} example${proxy === 'nginx' ? '' : ' @long'}`, async ({
     files,
     nginx,
     openApp,

@@ -1,6 +1,7 @@
 import { serveKeepbytes } from '../servers/app';
 import { makeCertificate } from '../servers/certificates';
-import { expect, MiB, test } from './support';
+import { expect, MiB } from './support';
+import { test } from './support/shared-browser';
 import { hashesIn, reap, siteHashes, siteInFolder } from './support/reaping';
 
 const links = (...hrefs: string[]) => hrefs.map((href) => `<a href="${href}">${href}</a>`).join('\n');

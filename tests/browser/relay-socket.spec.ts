@@ -120,7 +120,7 @@ test.describe('in a long list', () => {
     expect(Object.keys(KINDS).filter((kind) => !calls.includes(`/${kind}-`))).toEqual([]);
   });
 
-  test('a relay that stops midway is named, and the list goes on when it is back', async ({
+  test('a relay that stops midway is named, and the list goes on when it is back @long', async ({
     app,
     appHost,
     own,

@@ -65,7 +65,7 @@ test.describe('served by the keepbytes command', () => {
     expect(host.requests.filter(({ headers }) => headers.cookie?.includes('app='))).toEqual([]);
   });
 
-  test('six stalled requests hold up neither another host nor the app', async ({
+  test('six stalled requests hold up neither another host nor the app @long', async ({
     app,
     files,
     nginx,

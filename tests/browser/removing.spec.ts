@@ -1,7 +1,10 @@
 import { expect, KiB, MiB } from './support';
 import { command, keepRelayLocal, storedDownloads } from './support/inspect';
 import { chunkBytes } from './support/stored';
+import { NEW_ORIGIN } from './support/shared-browser';
 import { test } from './support/underway';
+
+test.use(NEW_ORIGIN);
 
 test('Undo brings a running download back, after a reload and from another tab', async ({
   app,

@@ -12,9 +12,11 @@ import {
 import { altered, noise } from '../servers/faults-content';
 import { sentAgain, sentWithin, startFaultServer } from '../servers/faults-server';
 import { expect, KiB, MiB, sha256 } from './support';
-import { test } from './support/shared-browser';
+import { NEW_ORIGIN, test } from './support/shared-browser';
 import type { Chromium } from './support/chromium';
 import { alterChunk, keepRelayLocal, storedChunks, storedDownloads } from './support/inspect';
+
+test.use(NEW_ORIGIN);
 
 const file = noise(24 * MiB);
 const FAST = { bytesPerSecond: 64 * MiB };

@@ -16,8 +16,8 @@ import { sentAgain } from './support/stored';
 import { install, leaveLongList, leaveRemoval, updateWebApp } from './support/upgrading';
 
 test.skip(!hasHistory(), 'needs the released commits');
-// The first run builds each release.
-test.describe.configure({ timeout: 300_000 });
+// The first test builds each release, and the others wait for it.
+test.describe.configure({ mode: 'default', timeout: 300_000 });
 /** Only the latest release is built for every run. */
 const tagOf = (commit: string) => (commit === RELEASES[2] ? '' : ' @long');
 

@@ -40,7 +40,7 @@ test('the extension takes over a download behind a login, and leaves what it can
   }
 });
 
-test('the extension goes on with no click after the browser is killed', async ({ firefox, own }) => {
+test('the extension goes on with no click after the browser is killed @long', async ({ firefox, own }) => {
   const site = await own(startMembersSite());
   const file = site.file('disk.img', 48 * MiB);
   site.rate = 512 * KiB;

@@ -11,7 +11,7 @@ test('downloads a file and saves it', async ({ files, firefox, nginx }) => {
   expect(await firefox.save()).toMatchObject({ name: file.name, sha256: file.sha256 });
 });
 
-test('resumes after a kill and verifies a checksum', async ({ files, firefox, link, nginx }) => {
+test('resumes after a kill and verifies a checksum @long', async ({ files, firefox, link, nginx }) => {
   const file = await files.random('fox.bin', 48 * MiB);
   const server = await nginx({ cors: 'hidden' });
   const network = await link(server, { totalRate: 4 * MiB });

@@ -23,8 +23,8 @@ export interface AppHost {
 }
 
 /** The app on a static host, where there is no relay. */
-export async function serveStatic(root = builtApp()): Promise<AppHost> {
-  const nginx = await Nginx.start({ root, cors: 'none' });
+export async function serveStatic(root = builtApp(), port = 0): Promise<AppHost> {
+  const nginx = await Nginx.start({ root, port, cors: 'none' });
   return {
     url: `http://localhost:${nginx.port}/`,
     pid: () => nginx.pid,
@@ -39,15 +39,16 @@ export async function serveKeepbytes(
   flags: string[] = [],
   env: NodeJS.ProcessEnv = {},
   cwd = ROOT,
+  port = 0,
 ): Promise<AppHost> {
-  const port = await freePort();
-  const args = ['run', '--silent', 'serve', '--', '--no-open', '--port', String(port), ...flags];
+  port ||= await freePort();
+  const args = ['dist/server/keepbytes.js', '--no-open', '--port', String(port), ...flags];
   const unproxied = Object.entries(process.env).filter(([name]) => !/^(https?|no)_proxy$/i.test(name));
   let server: Program | undefined;
   const stop = async () => server?.stop();
   const restart = async () => {
     await stop();
-    server = startProgram('npm', args, { cwd, env: { ...Object.fromEntries(unproxied), ...env } });
+    server = startProgram(process.execPath, args, { cwd, env: { ...Object.fromEntries(unproxied), ...env } });
     await untilListening(server, port);
   };
   await restart();

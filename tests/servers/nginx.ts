@@ -20,6 +20,8 @@ export interface NginxOptions {
   http2?: boolean;
   /** Any of 127.0.0.*, for a test that needs several host names. */
   host?: string;
+  /** Absent: a free one. */
+  port?: number;
   /** More directives for the `server` block, and for the `http` block around it. */
   server?: string;
   http?: string;
@@ -73,7 +75,7 @@ export class Nginx {
 
   static async start(options: NginxOptions) {
     const host = options.host ?? '127.0.0.1';
-    const nginx = new Nginx(options, host, await freePort(host));
+    const nginx = new Nginx(options, host, options.port || (await freePort(host)));
     await nginx.restart();
     return nginx;
   }

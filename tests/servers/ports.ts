@@ -15,6 +15,9 @@ const [FIRST_PORT, LANES, PER_LANE] = [12_000, 16, 1250];
 const lane = Number(process.env.TEST_PARALLEL_INDEX ?? process.env.VITEST_POOL_ID ?? 0) % LANES;
 let turn = randomInt(PER_LANE);
 
+/** This worker's own, beyond the lanes, so that `freePort` never gives it. */
+export const lastingPort = FIRST_PORT + LANES * PER_LANE + lane;
+
 /** A port that nothing listens on, and that no other test will take. */
 export async function freePort(host = '127.0.0.1') {
   for (let tries = 1; ; tries++) {
