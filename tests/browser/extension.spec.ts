@@ -277,10 +277,10 @@ test('the menu and the popup', { tag: '@long' }, async ({ extended, site }) => {
   site.rate = Infinity;
   await row.press('Resume');
   await extended.untilOnDisk({ 'photo.png': image, 'large.bin': large });
-  const [full] = await Promise.all([
-    context.waitForEvent('page'),
-    popup.getByRole('button', { name: 'Open KeepBytes' }).click(),
-  ]);
+  await popup.getByRole('button', { name: 'Open KeepBytes' }).click();
+  const full = reaping;
+  await expect.poll(() => full.evaluate(async () => (await chrome.tabs.getCurrent())!.active)).toBe(true);
+  await full.getByRole('tab').first().click();
   await new App(full).row('large.bin').until('saved');
   await new App(full).button('Settings').click();
   await expect(full.getByRole('textbox', { name: 'Except on these sites' })).toHaveValue('127.0.0.1');

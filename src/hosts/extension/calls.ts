@@ -6,6 +6,8 @@ interface Calls {
   command(message: CommandMessage): CommandResult | undefined;
   /** Takes up a download that failed in the browser's own list, by its id there. */
   takeUp(id: number): CommandResult;
+  /** Gives a download back to the browser, by its key. False if the browser cannot get the file. */
+  leave(key: string): boolean;
   createUrl(blob: Blob): string;
   revokeUrl(url: string): void;
   openFrame(address: string): void;

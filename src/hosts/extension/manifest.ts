@@ -7,6 +7,8 @@ const PERMISSIONS = [
   'cookies',
   'declarativeNetRequestWithHostAccess',
   'downloads',
+  'downloads.open',
+  'notifications',
   'scripting',
   'storage',
   'unlimitedStorage',

@@ -6,7 +6,31 @@ export type PageTask =
   /** Looks a link of that page up, and adds it. It was the user's choice unless `supplied`. */
   | { link: string; page: string; supplied?: 'yes' };
 
-export function openPage(task?: PageTask): Promise<unknown> {
+export const TASK_CHANNEL = 'page-task';
+
+const pageUrl = (): string => chrome.runtime.getURL('index.html');
+
+async function openTabs(): Promise<chrome.runtime.ExtensionContext[]> {
+  const contexts = await chrome.runtime.getContexts({ contextTypes: ['TAB'] });
+  return contexts.filter(({ documentUrl }) => documentUrl?.startsWith(pageUrl()));
+}
+
+/** A tab that has the page already is told the task, since loading it again would end whatever it is doing. */
+export async function openPage(task?: PageTask): Promise<unknown> {
   const query = task ? `?${new URLSearchParams(task)}` : '';
-  return chrome.tabs.create({ url: chrome.runtime.getURL(`index.html${query}`) });
+  const [tab] = await openTabs();
+  if (!tab) return chrome.tabs.create({ url: pageUrl() + query });
+  const channel = new BroadcastChannel(TASK_CHANNEL);
+  channel.postMessage({ tabId: tab.tabId, query });
+  channel.close();
+  return Promise.all([
+    chrome.tabs.update(tab.tabId, { active: true }),
+    chrome.windows.update(tab.windowId, { focused: true }),
+  ]);
+}
+
+export async function isPageInView(): Promise<boolean> {
+  const { focused, tabs = [] } = await chrome.windows.getLastFocused({ populate: true });
+  const shown = tabs.find(({ active }) => active)?.id;
+  return focused && (await openTabs()).some(({ tabId }) => tabId === shown);
 }

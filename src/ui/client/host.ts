@@ -1,5 +1,6 @@
 import type { Component } from 'svelte';
 import type { App } from '../../app/interface/app';
+import type { Row } from '../state/row';
 
 /** The rows that are not saved yet. */
 export interface Unsaved {
@@ -44,6 +45,10 @@ export interface PageHost {
   };
   /** Its own part of the settings. */
   Settings?: Component;
+  /** Its buttons for a row that it has saved. */
+  FileButtons?: Component<{ row: Row }>;
+  /** Its buttons in a row's Details. */
+  MoreButtons?: Component<{ row: Row }>;
   /** What it shows above the list. */
   Panel?: Component;
 }

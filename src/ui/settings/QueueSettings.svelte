@@ -3,6 +3,7 @@
   import { library } from '../state/library.svelte';
   import { change } from './change';
   import HoursField from './HoursField.svelte';
+  import NoticeSettings from './NoticeSettings.svelte';
   import NumberField from './NumberField.svelte';
   import SpeedField from './SpeedField.svelte';
 
@@ -58,6 +59,7 @@
     </label>
   {/each}
 </div>
+<NoticeSettings />
 
 <style>
   .pairs {

@@ -13,6 +13,8 @@ import { createHasher, isOffWifi } from './platform';
 interface WorkerHost extends Pick<ServicePorts, 'createSend' | 'busy' | 'changed' | 'removed'> {
   /** A newer release has taken the database. */
   outdated(): void;
+  /** Hears what the tabs hear. */
+  heard: ServicePorts['news'];
   /** For "Save when done". Absent in a browser that cannot do it safely. */
   streams?: Pick<WhenDonePorts, 'destination' | 'written'> & {
     isRule(download: Download, settings: Settings): boolean;
@@ -24,7 +26,12 @@ export interface WorkerService extends Service {
 }
 
 /** The service on IndexedDB, with its news broadcast to the tabs. */
-export async function startWorkerService({ outdated, streams, ...host }: WorkerHost): Promise<WorkerService> {
+export async function startWorkerService({
+  outdated,
+  streams,
+  heard,
+  ...host
+}: WorkerHost): Promise<WorkerService> {
   const channel = new BroadcastChannel(NEWS_CHANNEL);
   const storage = createStorage(new Database(outdated));
   const changes = new Changes();
@@ -45,7 +52,10 @@ export async function startWorkerService({ outdated, streams, ...host }: WorkerH
     isOffWifi,
     storage,
     heldLocks: async () => ((await navigator.locks.query()).held ?? []).map(({ name = '' }) => name),
-    news: (news) => channel.postMessage(news),
+    news: (news) => {
+      channel.postMessage(news);
+      heard(news);
+    },
     changed(download) {
       changes.tell(download.key);
       whenDone?.changed(download);

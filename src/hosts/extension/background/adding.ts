@@ -7,13 +7,14 @@ import type { Service } from '../../../app/service/service';
 import { isWebLink, originOf, siteOf } from '../sites';
 import { nameOf, type Item } from './download-items';
 import { holdingSave } from './saving';
+import { sourcePageOf } from './take-over/source-page';
 import type { Asked, TabRequest } from './take-over/tab-requests';
 
 const BEGINS_WITHIN_MS = 10_000;
 const LOOK_EVERY_MS = 20;
 
 /** The file of one of the browser's downloads. */
-export function fileOf(item: Item, { url, headers }: Asked, request?: TabRequest): FileSpec {
+export async function fileOf(item: Item, { url, headers }: Asked, request?: TabRequest): Promise<FileSpec> {
   const name = nameOf(item) || undefined;
   const offered = fileNameOf(request?.url ?? url, request?.header('content-disposition'));
   // The browser numbers a name that is taken, and will do so again when the file is saved.
@@ -25,7 +26,7 @@ export function fileOf(item: Item, { url, headers }: Asked, request?: TabRequest
     headers,
     // The browser's list does not say where a download without a referrer began, so it counts as from another site.
     clickedOn: request ? request.page : originOf(item.referrer || 'null'),
-    page: isWebLink(item.referrer) ? { url: keyOf(item.referrer) } : undefined,
+    page: await sourcePageOf(item.referrer || request?.page),
     // A page can load any address in a frame, with no click.
     suppliedBy: request?.inFrame ? request.page : undefined,
   };

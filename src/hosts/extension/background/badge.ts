@@ -33,7 +33,7 @@ export class Badge {
   private show(): void {
     this.timer = undefined;
     const [working, blocked] = [new Set(this.working.values()).size, new Set(this.blocked.values()).size];
-    const parts = [working && `${working} on the way`, blocked && `${blocked} stopped, and in need of you`];
+    const parts = [working && `Active: ${working}`, blocked && `Needs you: ${blocked}`];
     const title = ['KeepBytes', ...parts].filter(Boolean).join(' · ');
     if (title === this.shown) return;
     this.shown = title;

@@ -4,7 +4,7 @@ import { segmentsOf } from '../../../formats/files/paths';
 import type { Destination } from '../../../save/save';
 import { isHarmless } from '../danger';
 import { withBlobUrl } from './blob-urls';
-import { downloadWhen, hasEnded, nameOf, UNASKED_MS, whenNamed, type Item } from './download-items';
+import { discard, downloadWhen, hasEnded, nameOf, UNASKED_MS, whenNamed, type Item } from './download-items';
 import { earlierSave, noteLateSave, tagOf } from './earlier-saves';
 import { pathsToTry } from './plain-paths';
 
@@ -108,9 +108,7 @@ async function download(start: Start, url: string, name: Suggestion): Promise<It
   );
   if (event && !insists && isUnnamed(item)) {
     othersListen = true;
-    await chrome.downloads.cancel(id);
-    if ((await downloadWhen(id, hasEnded))?.state === 'complete') await chrome.downloads.removeFile(id);
-    await chrome.downloads.erase({ id });
+    await discard(id);
     return download(start, url, name);
   }
   if (item?.state !== 'complete') throw new Error(causeOf(item));

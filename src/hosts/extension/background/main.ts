@@ -7,6 +7,8 @@ import { answerPlayer } from '../../browser/playing/route';
 import { LeaderLock } from '../../browser/worker/leader-lock';
 import { startWorkerService } from '../../browser/worker/service';
 import type { Service } from '../../../app/service/service';
+import { Endings } from '../../../app/service/endings';
+import { clock } from '../../browser/clock';
 import { serve } from '../calls';
 import { isWebLink } from '../sites';
 import { Badge } from './badge';
@@ -16,16 +18,23 @@ import { dueAt } from './due';
 import { withOfferedReplies } from './take-over/first-reply';
 import { Lifetime } from './lifetime';
 import { createMenu, onMenuClick } from './menu';
+import { answerNotices, tellOfEndings } from './notices';
 import { createExtensionSend } from './route';
 import { saveFinished } from './saving';
 import { canStream } from '../../browser/streaming/frames';
 import { answerStream } from '../../browser/streaming/streams';
 import { eraseDeadStreams, streamedDownloads } from './streamed-saves';
 import { noteTabRequests } from './take-over/tab-requests';
+import { leaveToBrowser } from './take-over/leave';
 import { takeOver } from './take-over/take-over';
 import { endTakeUps, takeUp } from './take-over/take-up';
 
 const badge = new Badge();
+const endings = new Endings({
+  clock,
+  savesItself: true,
+  tell: (rows) => void withService((started) => tellOfEndings(started, rows)).catch(console.warn),
+});
 const lifetime = new Lifetime(async (reasons) => {
   if ([...reasons].some((reason) => reason !== 'engine' && reason !== 'reaper')) return Date.now();
   const { storage, engine } = await service();
@@ -49,7 +58,9 @@ const leader = new LeaderLock((outdated) =>
         }
       : undefined,
     busy: (reason, busy) => lifetime.set(reason, busy),
+    heard: (news) => endings.heard(news),
     changed(download) {
+      endings.changed(download);
       badge.changed(download);
       const { state } = download.status;
       if (!isUnderWay(download.status) && untie(download) && state === 'blocked')
@@ -88,6 +99,12 @@ serve('takeUp', (id) =>
     (error: unknown) => ({ problem: problemOf(error) }),
   ),
 );
+serve('leave', (key) =>
+  withService(async (started) => {
+    const [download] = await started.storage.downloads([key]);
+    return !download || leaveToBrowser(started, download);
+  }).catch(() => false),
+);
 
 // These only start the background.
 chrome.runtime.onMessage.addListener((_message, _sender, answer) => answer());
@@ -108,6 +125,7 @@ addEventListener('fetch', (event) =>
   answerPlayer(event as unknown as Parameters<typeof answerPlayer>[0], () => leader.current()),
 );
 
+answerNotices(withService);
 noteTabRequests();
 // Listening for `onDeterminingFilename` would make Chromium forget the names that other extensions give their files.
 chrome.downloads.onCreated.addListener((item) => {

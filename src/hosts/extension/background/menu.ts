@@ -2,6 +2,7 @@ import type { Service } from '../../../app/service/service';
 import { openPage } from '../open-page';
 import { isWebLink, originOf, headersOfClick } from '../sites';
 import { addClicked } from './adding';
+import { sourcePageOf } from './take-over/source-page';
 
 const ITEMS = {
   link: ['link', 'Download link with KeepBytes'],
@@ -31,7 +32,6 @@ export async function onMenuClick(
   const page = frameUrl ?? pageUrl;
   const inPage = (): Promise<unknown> => openPage({ link: url, page });
   if (!isWebLink(url) || needsLookUp !== undefined) return inPage();
-  return addClicked(service, { url, headers: headersOfClick(page, url), clickedOn: originOf(page) }).catch(
-    inPage,
-  );
+  const file = { url, headers: headersOfClick(page, url), clickedOn: originOf(page) };
+  return addClicked(service, { ...file, page: await sourcePageOf(pageUrl) }).catch(inPage);
 }

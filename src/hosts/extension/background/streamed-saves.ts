@@ -6,7 +6,7 @@ import { call } from '../calls';
 import { isHarmless } from '../danger';
 import { withHiddenDocument } from './blob-urls';
 import { insistingOn, startUnasked, withNameOf } from './browser-downloads';
-import { downloadWhen, hasEnded, whenNamed, type Item } from './download-items';
+import { downloadListed, downloadWhen, hasEnded, whenNamed, type Item } from './download-items';
 import { earlierSave, tagOf } from './earlier-saves';
 import { isPlain } from './plain-paths';
 import { untilReleased } from './saving';
@@ -15,6 +15,13 @@ import { untilReleased } from './saving';
 const LISTED_WITHIN_MS = 20_000;
 /** By then the browser has asked for the name, though its dialog may still be open. */
 const NAMED_WITHIN_MS = 10_000;
+
+/** By the key of each download that one follows. */
+const streams = new Map<string, Promise<unknown>>();
+
+export async function untilStreamEnded(key: string): Promise<void> {
+  await streams.get(key)?.catch(() => undefined);
+}
 
 /** The browser's download folder, for a file that is still arriving. It shows in the browser's list meanwhile. */
 export const streamedDownloads: Destination = {
@@ -28,7 +35,11 @@ export const streamedDownloads: Destination = {
     const earlier = await earlierSave(tag);
     if (earlier?.state === 'complete' && earlier.exists && earlier.fileSize === entry.size)
       return withNameOf(earlier, path);
-    return withNameOf(await withHiddenDocument(() => stream({ ...entry, path }, tag, signal)), path);
+    signal.throwIfAborted();
+    const keys = (entry.holds ?? []).map(({ download }) => download.key);
+    const streaming = withHiddenDocument(() => stream({ ...entry, path }, tag, signal));
+    for (const key of keys) streams.set(key, streaming);
+    return withNameOf(await streaming.finally(() => keys.forEach((key) => streams.delete(key))), path);
   },
 };
 
@@ -92,15 +103,7 @@ async function listedUnasked(address: string, path: string): Promise<number> {
 
 /** Opens the address, and gives the id of the download that the browser makes of it. */
 function listed(address: string): Promise<number> {
-  const { promise, resolve, reject } = Promise.withResolvers<number>();
-  const hear = ({ id, url }: Item): void => void (url === address && resolve(id));
-  const timer = setTimeout(() => reject(new Error('The browser began no download')), LISTED_WITHIN_MS);
-  chrome.downloads.onCreated.addListener(hear);
-  void call('openFrame', address);
-  return promise.finally(() => {
-    clearTimeout(timer);
-    chrome.downloads.onCreated.removeListener(hear);
-  });
+  return downloadListed(address, LISTED_WITHIN_MS, () => call('openFrame', address));
 }
 
 /** The download's own row says what became of it. */

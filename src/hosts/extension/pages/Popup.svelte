@@ -6,6 +6,7 @@
   import { openPage } from '../open-page';
   import { isWebLink } from '../sites';
   import FailedDownloads from './FailedDownloads.svelte';
+  import PopupRecent from './PopupRecent.svelte';
   import PopupRow from './PopupRow.svelte';
   import PopupTab from './PopupTab.svelte';
 
@@ -30,6 +31,7 @@
   {:else if library.loaded}
     <p class="hint">Nothing is downloading.</p>
   {/if}
+  <PopupRecent />
   <FailedDownloads />
   {#await tabs then [tab]}
     {#if tab?.id !== undefined && isWebLink(tab.url)}<PopupTab id={tab.id} url={tab.url} />{/if}

@@ -3,7 +3,7 @@
   import { send } from '../../../ui/client/send';
   import { library } from '../../../ui/state/library.svelte';
   import { targetsOf, type Row } from '../../../ui/state/row';
-  import { progressWords } from '../../../ui/words/status';
+  import { progressWords, STATE_LABELS } from '../../../ui/words/status';
   import { openPage } from '../open-page';
 
   const { row }: { row: Row } = $props();
@@ -33,7 +33,9 @@
     <button onclick={() => send('pause', { targets })}>Pause</button>
   {/if}
   <progress aria-label={row.name} value={stored} max={total || Number.MAX_SAFE_INTEGER}></progress>
-  <span class="hint">{[row.state, ...progressWords(stored, total || undefined, speed)].join(' · ')}</span>
+  <span class="hint">
+    {[STATE_LABELS[row.state], ...progressWords(stored, total || undefined, speed)].join(' · ')}
+  </span>
 </li>
 
 <style>
@@ -55,9 +57,5 @@
     grid-column: 1 / -1;
     width: 100%;
     accent-color: var(--accent);
-  }
-
-  span::first-letter {
-    text-transform: uppercase;
   }
 </style>

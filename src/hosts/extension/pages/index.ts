@@ -1,9 +1,20 @@
 import { start } from '../../../ui/start';
 import App from '../../../ui/App.svelte';
 import FailedDownloads from './FailedDownloads.svelte';
+import FileButtons from './FileButtons.svelte';
 import { extensionHost } from './host';
-import { runPageTask } from './page-task';
+import LeaveButton from './LeaveButton.svelte';
+import { takePageTasks } from './page-task';
 import TakeOverSettings from './TakeOverSettings.svelte';
 
-start({ ...extensionHost, Settings: TakeOverSettings, Panel: FailedDownloads }, App);
-void runPageTask();
+start(
+  {
+    ...extensionHost,
+    Settings: TakeOverSettings,
+    Panel: FailedDownloads,
+    FileButtons,
+    MoreButtons: LeaveButton,
+  },
+  App,
+);
+takePageTasks();

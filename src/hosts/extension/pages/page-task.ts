@@ -1,12 +1,20 @@
 import { adding } from '../../../ui/add/adding';
 import { send } from '../../../ui/client/send';
 import { view } from '../../../ui/state/view.svelte';
+import { TASK_CHANNEL } from '../open-page';
 import { headersOfClick, headersOfPlayer } from '../sites';
 import { readTab } from './read-tab';
 
-/** Does what the page was opened for, by the context menu or the popup. See `PageTask`. */
-export async function runPageTask(): Promise<void> {
-  const { pick, reap, link, page, supplied } = Object.fromEntries(new URLSearchParams(location.search));
+/** Does what the context menu or the popup opened the page for, and what they ask of it later. See `PageTask`. */
+export function takePageTasks(): void {
+  new BroadcastChannel(TASK_CHANNEL).onmessage = async ({ data: { tabId, query } }) => {
+    if ((await chrome.tabs.getCurrent())?.id === tabId) await runPageTask(query);
+  };
+  void runPageTask(location.search);
+}
+
+async function runPageTask(query: string): Promise<void> {
+  const { pick, reap, link, page, supplied } = Object.fromEntries(new URLSearchParams(query));
   if (!pick && !reap && !link) return;
   history.replaceState(null, '', location.pathname);
   if (reap) {

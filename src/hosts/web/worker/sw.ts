@@ -35,7 +35,8 @@ const leader = new LeaderLock(async (outdated) => {
         }
       : undefined,
     busy: (reason, busy) => lifetime.set(reason, busy),
-    changed: (download) => notifier.changed(download),
+    changed: (download) => notifier.endings.changed(download),
+    heard: (news) => notifier.endings.heard(news),
   });
   const fetches = new BackgroundFetches(service.engine, service.cookies);
   return { ...service, fetches, commands: { ...service.commands, ...fetches.commands } };
@@ -77,5 +78,5 @@ async function answer(message: CommandMessage, port: MessagePort | undefined): P
 async function fetchEnded({ type, registration }: BackgroundFetchEvent): Promise<void> {
   const service = await leader.current();
   const returned = (await service?.fetches.ended(registration, type === 'backgroundfetchabort')) ?? [];
-  if (type === 'backgroundfetchfail') for (const download of returned) notifier.show(download, 'returned');
+  if (type === 'backgroundfetchfail') for (const download of returned) notifier.returned(download);
 }

@@ -4,6 +4,7 @@
   import type { Snippet } from 'svelte';
   import type { SourcePage } from '../../../model/download';
   import { maskedOf } from '../../../model/link';
+  import { host } from '../../client/host';
   import Rename from '../../details/Rename.svelte';
   import type { Row } from '../../state/row';
   import { view } from '../../state/view.svelte';
@@ -29,6 +30,7 @@
   </div>
   <div class="buttons">
     {@render more?.()}
+    <host.MoreButtons {row} />
     <Rename {row} />
     <button onclick={() => removeRows([row])}>Remove</button>
   </div>

@@ -6,6 +6,7 @@
   import type { Snippet } from 'svelte';
   import type { Proof, SourcePage } from '../../../model/download';
   import { isFinished, WORKING_STATES } from '../../../model/status';
+  import { host } from '../../client/host';
   import { closing } from '../../saving/closing.svelte';
   import ClosingNote from '../../saving/ClosingNote.svelte';
   import { saves } from '../../saving/saves.svelte';
@@ -107,6 +108,7 @@
         </button>
       {:else}
         {@render buttons()}
+        {#if state === 'saved'}<host.FileButtons {row} />{/if}
       {/if}
       {#if working || resumable}
         <!-- One button for both, so that the keyboard's focus stays on it. -->

@@ -9,6 +9,8 @@ import { tied } from './clicked-file';
 import { downloadWhen, hasEnded, type Item } from '../download-items';
 import { withFirstReply } from './first-reply';
 import { hasValidator, isSameFile, lengthOf } from './identity';
+import { isBeingLeft } from './leave';
+import { tellOfNewLink, tellOfTakeOver } from '../notices';
 import { holdingSave } from '../saving';
 import { takeTabRequest, type TabRequest } from './tab-requests';
 import { noteUnrepeatable } from './take-up';
@@ -17,9 +19,10 @@ export async function takeOver(service: Service, created: Item & { cookieStoreId
   const { id, url, finalUrl = url, referrer, incognito, cookieStoreId = 'firefox-default' } = created;
   // A container tab in Firefox has cookies that the background lacks.
   if (created.byExtensionId || incognito || cookieStoreId !== 'firefox-default') return;
+  const isLeft = isBeingLeft(url);
   const request = await takeTabRequest(created);
   if (request && !request.link) await noteUnrepeatable(id);
-  if (!request?.link || !canBeRepeated(request)) return;
+  if (isLeft || !request?.link || !canBeRepeated(request)) return;
 
   const { enabled, fromBytes, exceptSites } = service.engine.settings().takeOver;
   const sites = [request.link.url, finalUrl, referrer].filter(isWebLink).map(siteOf);
@@ -32,9 +35,12 @@ export async function takeOver(service: Service, created: Item & { cookieStoreId
 
   // A link that works once may have led to an address that lasts.
   const ways = request.link.url === request.url ? [request.link] : [request.link, request];
-  const files = ways.map((way) => fileOf(item, way, request));
+  const files = await Promise.all(ways.map((way) => fileOf(item, way, request)));
   const twin = stopped.find((download) => isTwin(download, files[0]!));
-  if (twin && (await carryOn(service, twin, files[0]!))) return void (await endBrowsersCopy(id));
+  if (twin && (await carryOn(service, twin, files[0]!))) {
+    if (await endBrowsersCopy(id)) await tellOfNewLink(twin);
+    return;
+  }
   if (total < fromBytes) return;
   for (const file of files)
     if (await withFirstReply(service.send, file, request, () => replace(service, id, file, request))) return;
@@ -67,8 +73,8 @@ async function replace(service: Service, id: number, file: FileSpec, request: Ta
       return total === lengthOf(request) && isSameFile(request, { header });
     };
     const begun = await beginsWell(service, key, ({ version }) => version !== undefined);
-    if (!(begun && isClicked(begun) && (await endBrowsersCopy(id))))
-      await service.commands.remove({ targets: { keys: [key] } });
+    if (begun && isClicked(begun) && (await endBrowsersCopy(id))) await tellOfTakeOver(begun);
+    else await service.commands.remove({ targets: { keys: [key] } });
   });
   return true;
 }

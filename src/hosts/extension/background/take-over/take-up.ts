@@ -16,7 +16,10 @@ export async function takeUp(service: Service, id: number): Promise<void> {
     throw unusable(
       'That download answered a form, which KeepBytes does not send again. Start it on its page.',
     );
-  const file = fileOf(item, { url: item.url, headers: item.referrer ? { referer: item.referrer } : {} });
+  const file = await fileOf(item, {
+    url: item.url,
+    headers: item.referrer ? { referer: item.referrer } : {},
+  });
   await addClicked(service, file, (key) => changeTakenUp((all) => [...all, { id, key }]));
 }
 

@@ -1,0 +1,32 @@
+<!-- @component Opens a saved row's file, or its folder. -->
+<script lang="ts">
+  import FolderOpen from '@lucide/svelte/icons/folder-open';
+  import { unusable } from '../../../formats/unusable';
+  import { query } from '../../../ui/client/send';
+  import { library } from '../../../ui/state/library.svelte';
+  import type { Row } from '../../../ui/state/row';
+  import { savedItemOf } from '../saved-file';
+
+  const { row }: { row: Row } = $props();
+  const download = $derived(row.kind === 'download' ? library.downloads.get(row.id) : undefined);
+  const isOneFile = $derived(download !== undefined || library.groups.get(row.id)?.kind === 'video');
+
+  async function act(how: 'open' | 'show'): Promise<void> {
+    const files = download ? [{ download }] : await query('filesOfJob', { id: row.id });
+    const id = await savedItemOf(
+      files.map((file) => file.download),
+      download ? undefined : row.id,
+    );
+    if (id === undefined)
+      throw unusable('This file is not among the browser’s downloads now. Details says where it was saved.');
+    await chrome.downloads[how](id);
+  }
+</script>
+
+<!-- The browser knows nothing of a folder that the user chose. -->
+{#if !download?.savedAs?.find(({ group }) => !group)?.in}
+  {#if isOneFile}<button class="quiet" onclick={() => act('open')}>Open</button>{/if}
+  <button class="quiet icon" aria-label="Show in folder" title="Show in folder" onclick={() => act('show')}>
+    <FolderOpen />
+  </button>
+{/if}

@@ -1,0 +1,23 @@
+<!-- @component Gives a clicked download back to the browser. A notification may be switched off, or have no buttons. -->
+<script lang="ts">
+  import { unusable } from '../../../formats/unusable';
+  import { isSavable } from '../../../model/download';
+  import { isFinished } from '../../../model/status';
+  import { library } from '../../../ui/state/library.svelte';
+  import type { Row } from '../../../ui/state/row';
+  import { call } from '../calls';
+  import { KEPT, LEAVE } from '../words';
+  import { startBackground } from './host';
+
+  const { row }: { row: Row } = $props();
+  const download = $derived(row.kind === 'download' ? library.downloads.get(row.id) : undefined);
+
+  async function leave(): Promise<void> {
+    await startBackground();
+    if (!(await call('leave', row.id))) throw unusable(KEPT);
+  }
+</script>
+
+{#if download?.sources[0]?.clickedOn && download.total && !isFinished(row.state) && !isSavable(download)}
+  <button onclick={leave}>{LEAVE}</button>
+{/if}
