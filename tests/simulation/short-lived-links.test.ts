@@ -83,14 +83,10 @@ describe.each(['exposed', 'hidden', 'relayed'])('with headers %s', (sight) => {
     const file = FILE.subarray(0, 600 * KiB);
     const kept = 400 * KiB;
 
-    async function rescue(
-      command: (commands: Commands) => Promise<unknown>,
-      world: World,
-      state = 'complete',
-    ) {
+    async function rescue(command: (commands: Commands) => Promise<unknown>, world: World) {
       const before = world.wire.requests.length;
       await world.perform(command);
-      expect((await world.settle(URL, 400_000)).state, world.logOf(URL)).toBe(state);
+      expect((await world.settle(URL, 400_000)).state, world.logOf(URL)).toBe('complete');
       expect(world.disk.fileOf(URL).equals(file)).toBe(true);
       const read = world.wire.requests.slice(before).reduce((sum, request) => sum + request.read, 0);
       expect(read).toBeLessThan(kept);
@@ -115,8 +111,6 @@ describe.each(['exposed', 'hidden', 'relayed'])('with headers %s', (sight) => {
       await rescue(
         (commands) => commands.continueFromFile({ file: { url: URL }, partial: partialOf(file, kept) }),
         world,
-        // Every byte arrives, but one reply with a hidden range cannot show that the file ends there.
-        sight === 'hidden' && requests === 1 ? 'blocked' : 'complete',
       );
     });
   });
@@ -149,6 +143,22 @@ describe.each(['exposed', 'hidden', 'relayed'])('with headers %s', (sight) => {
     // One connection would take 154 s.
     expect(ms).toBeLessThan(16_000);
   });
+});
+
+test.each([
+  ['whole', MiB, 'complete'],
+  ['cut short at a round length', 128 * KiB, 'blocked'],
+])('the rest of a partial file, in one reply with a hidden range that is %s', async (_, most, state) => {
+  const file = FILE.subarray(0, MiB);
+  const capped = (range = '') => range.replace(/(\d+)-$/, (_, start) => `${start}-${+start + most - 1}`);
+  const capping: Behaviour = (asked) =>
+    honest(file)({ ...asked, headers: { range: capped(asked.headers.range) } });
+  const world = await worldOf({ 'a.test': goodFor({ requests: 1 }, capping) }, 'hidden');
+  await world.perform((commands) =>
+    commands.continueFromFile({ file: { url: URL }, partial: partialOf(file, 400 * KiB) }),
+  );
+  const ended = await world.settle(URL, 400_000);
+  expect([ended.state, ended.proof]).toEqual([state, state === 'complete' ? 'unproven' : undefined]);
 });
 
 test('seams in blank bytes that a spent link leaves unchecked make the file unproven', async () => {

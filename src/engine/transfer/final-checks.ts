@@ -244,7 +244,11 @@ export class FinalChecks {
   /** No later reply can be had, so what the earlier ones showed must do, unless one of them spoke against the file. */
   private async linkIsSpent(health: SourceHealth): Promise<boolean> {
     const { download } = this.stored;
-    if (health.endSamples.count || (download.joined && endIsInDoubt(download))) return false;
+    if (health.endSamples.count) return false;
+    if (download.joined && endIsInDoubt(download)) {
+      if (!isRestOfPartial(download)) return false;
+      await this.stored.update({ doubts: withDoubt(download, 'no-length') });
+    }
     if (download.version?.chunked) await this.stored.update({ doubts: withoutDoubts(download, 'no-length') });
     return (this.endSeen = true);
   }
@@ -258,6 +262,15 @@ export class FinalChecks {
         : {};
     });
   }
+}
+
+/**
+ * One reply has brought all that a partial file lacked. A server that cuts replies short does so at a round length, or
+ * one byte later, and has not been seen to.
+ */
+function isRestOfPartial({ doubts, sources, total = 0, totalFrom = 0 }: Download): boolean {
+  const isRound = [2 ** 16, 10 ** 5].some((step) => (total - totalFrom) % step <= 1);
+  return doubts.includes('from-file') && !isRound && !sources.some(({ understates }) => understates);
 }
 
 /** Without Content-Range, a reply that a server cut short on purpose looks just like the whole file. */
