@@ -1,7 +1,7 @@
 import type { Page } from '@playwright/test';
 import { copyFile, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { ffmpeg, makeDash, makeStream } from '../servers/streams';
+import { ffmpeg, makeDash, makeStream, rewrite } from '../servers/streams';
 import { expect, KiB, type App } from './support';
 import { test as withExtension } from './support/extension';
 import { command, storedChunks } from './support/inspect';
@@ -22,6 +22,11 @@ const seek = (page: Page, to: number) =>
   videoOf(page).evaluate((video: HTMLVideoElement, to) => void (video.currentTime = to), to);
 const untilPast = (page: Page, seconds: number) =>
   expect.poll(() => timeOf(page), { timeout: 20_000 }).toBeGreaterThan(seconds + 0.1);
+
+const shownCues = (video: HTMLVideoElement) =>
+  [...video.textTracks]
+    .filter(({ mode }) => mode === 'showing')
+    .flatMap((track) => [...(track.cues ?? [])].map((cue) => (cue as VTTCue).text));
 
 async function addPaused({ page }: App, ...urls: string[]) {
   await command(page, 'add', { files: urls.map((url) => ({ url })), paused: true });
@@ -91,11 +96,7 @@ test('a stream plays from its stored segments, with subtitles', async ({ app, fi
   await untilPast(page, 0);
   await seek(page, 5.5);
   await untilPast(page, 5.5);
-  const cues = (video: HTMLVideoElement) =>
-    [...video.textTracks]
-      .filter(({ mode }) => mode === 'showing')
-      .flatMap((track) => [...(track.cues ?? [])].map((cue) => (cue as VTTCue).text));
-  await expect.poll(() => videoOf(page).evaluate(cues)).toEqual(['Good morning']);
+  await expect.poll(() => videoOf(page).evaluate(shownCues)).toEqual(['Good morning']);
   expect(await app.row('talk.mp4').state()).not.toBe('complete');
   await close(page);
 
@@ -105,6 +106,28 @@ test('a stream plays from its stored segments, with subtitles', async ({ app, fi
   await server.stop();
   await app.row('lesson.mp4').press('Play');
   await untilPast(page, 1);
+});
+
+test('a DASH stream in WebM plays, seeks to what is missing, and ends', async ({ app, files, nginx }) => {
+  const { page } = app;
+  const args = '-c:v libvpx-vp9 -deadline realtime -c:a libopus -dash_segment_type webm';
+  const manifest = await makeDash(files.root, 'talk', { seconds: 8, args });
+  await files.write('talk/en.vtt', 'WEBVTT\n\n00:00.000 --> 00:08.000\nGood morning\n');
+  const subtitles = `<AdaptationSet contentType="text" mimeType="text/vtt" lang="en">
+    <Representation id="en" bandwidth="9"><BaseURL>en.vtt</BaseURL></Representation></AdaptationSet>`;
+  await rewrite(manifest, (text) => text.replace('</Period>', `${subtitles}</Period>`));
+  const server = await nginx({ server: 'location ~ stream0-0000[34] { limit_rate 100; }' });
+  await app.add(server.url('talk/index.mpd'));
+  await app.button('Download video').click();
+  await app.row('talk.mp4').press('Play');
+  await untilPast(page, 0);
+  await seek(page, 7);
+  await expect.poll(() => videoOf(page).evaluate(shownCues)).toEqual(['Good morning']);
+  await expect(videoOf(page)).toHaveJSProperty('ended', true);
+  await expect(videoOf(page)).toHaveJSProperty('videoWidth', 96);
+  await seek(page, 5);
+  await expect(videoOf(page)).toHaveJSProperty('seeking', false);
+  expect(await app.row('talk.mp4').state()).not.toBe('complete');
 });
 
 withExtension('the extension plays on when it has saved the file', async ({ extended, files, nginx }) => {

@@ -1,6 +1,17 @@
 import type { Bytes } from '../../lib/bytes';
-import type { RangeSet } from '../../lib/range';
+import type { Range, RangeSet } from '../../lib/range';
+import type { TrackKind } from '../../model/jobs/playlist';
 import type { RowId } from '../../model/row';
+
+/** A track, for a player that hands its segments to the browser as they are. */
+export interface Feed {
+  kind: TrackKind;
+  language?: string;
+  /** Its media type, with the codecs. */
+  type: string;
+  /** Each with its seconds, what to add to its timestamps, and the paths to load. One that was given up has none. */
+  segments: (Range & { shift: number; path?: string; init?: string })[];
+}
 
 /** A video's stored segments, as HLS. */
 export interface StoredStream {
@@ -8,6 +19,8 @@ export interface StoredStream {
   index: string;
   /** Waits for a segment that is missing, and has it fetched first. */
   load(path: string, signal: AbortSignal): Promise<Bytes>;
+  /** Only where a track is in WebM, which HLS cannot carry. */
+  feeds(signal: AbortSignal): Promise<Feed[] | undefined>;
   /** The seconds that can be played without the network. */
   stored(): RangeSet;
 }

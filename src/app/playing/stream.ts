@@ -3,6 +3,7 @@ import { readWaiting } from '../../engine/read/waiting';
 import { storedPlaylists } from '../../formats/media/stored-playlists';
 import { bytesOf, type ReadFile } from '../../formats/media/segment-bytes';
 import { webVttOf } from '../../formats/media/subtitles';
+import { isWebm } from '../../formats/media/webm';
 import { joinBytes, type Bytes } from '../../lib/bytes';
 import { gapsIn, unionOf, type Range } from '../../lib/range';
 import { isWhole, type Download } from '../../model/download';
@@ -53,6 +54,22 @@ export function storedStream(ports: StreamPorts, video: Video, members: Member[]
         () => undefined,
       );
       return encoded(text || 'WEBVTT\n');
+    },
+    async feeds(signal) {
+      const inits = await Promise.all(
+        video.tracks.map(({ kind }, track) => {
+          const init = tracks[track]?.find(Boolean)?.init;
+          return init && kind !== 'subtitles' ? bytesOf(init, readerOf(ports, signal)) : undefined;
+        }),
+      );
+      if (!inits.some((init) => init && isWebm(init))) return undefined;
+      const { feedOf } = await import('./feeds');
+      const feeds = video.tracks.map(async ({ kind, language }, track) => ({
+        kind,
+        language,
+        ...(await feedOf(track, tracks[track] ?? [], times[track] ?? [], inits[track])),
+      }));
+      return (await Promise.all(feeds)).filter(({ segments }) => segments.length > 0);
     },
     stored() {
       const missing = video.tracks.flatMap(({ kind }, track) =>

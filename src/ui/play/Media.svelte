@@ -2,6 +2,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import type { StoredStream } from '../../app/interface/playing';
+  import { attachFeeds } from './attach-feeds';
   import type { Position } from './positions';
   import type { Failure } from './words';
 
@@ -16,6 +17,18 @@
 
   const { kind, source, position, onwaiting, onfailure }: Props = $props();
   let lacksPictures = $state(false);
+
+  async function attach(
+    media: HTMLMediaElement,
+    stream: StoredStream,
+    start: number,
+    over: AbortSignal,
+  ): Promise<void> {
+    const feeds = await stream.feeds(over);
+    if (feeds) return attachFeeds(media, { load: stream.load, feeds }, start, onfailure, over);
+    const { attachStream } = await import('./attach-stream');
+    if (!over.aborted) over.addEventListener('abort', attachStream(media, stream, start, onfailure));
+  }
 
   function play(media: HTMLMediaElement): () => void {
     const over = new AbortController();
@@ -33,13 +46,7 @@
 
     const [given, start] = [source, position.seconds()];
     if (typeof given === 'string') media.src = start ? `${given}#t=${start.toFixed(3)}` : given;
-    else
-      import('./attach-stream').then(
-        ({ attachStream }) => {
-          if (!signal.aborted) signal.addEventListener('abort', attachStream(media, given, start, onfailure));
-        },
-        () => onfailure('unreadable'),
-      );
+    else attach(media, given, start, signal).catch(() => signal.aborted || onfailure('unreadable'));
     return () => {
       position.note(media);
       over.abort();
