@@ -31,6 +31,7 @@ const PACKAGES = {
   wget: ['wget'],
   unzip: ['unzip'],
   zip: ['zip'],
+  '7zip': ['7zz'],
   xvfb: ['Xvfb'],
   openbox: ['openbox'],
   xdotool: ['xdotool'],

@@ -49,6 +49,8 @@ export interface JobEngine {
   addParts(parts: GroupOfParts, inPlaceOf?: string): Promise<void>;
   /** Puts the download in the group for these ranges alone, and pauses its own row. */
   holdRanges(group: GroupChange, key: string, ranges: RangeSet): Promise<void>;
+  /** Changes the group, and notes that it has saved what it held the download for. */
+  rangesSaved(group: GroupChange, key: string): Promise<void>;
   /** Takes downloads out of the group. Those that no other row has are deleted. */
   release(group: string, keys: string[]): Promise<void>;
 

@@ -177,6 +177,10 @@ export interface Ask {
   by: string;
   isJob?: boolean;
   ranges: RangeSet;
+  /** The length of the file in which they were found. In one of another length they mean nothing. */
+  total?: number;
+  /** The job has saved what it makes of them, and keeps no bytes from being freed. */
+  isSaved?: boolean;
 }
 
 export interface SavedCopy {

@@ -12,7 +12,7 @@ export interface Held {
   group?: Holder;
 }
 
-export function holdersOf({ listed, groups }: Download): Holder[] {
+export function holdersOf({ listed, groups }: Pick<Download, 'listed' | 'groups'>): Holder[] {
   return listed ? [undefined, ...groups] : groups;
 }
 

@@ -1,6 +1,7 @@
 import { MiB } from '../lib/bytes';
+import type { CommandInput } from '../model/command';
 import { isSavable, storedBytes, type Download } from '../model/download';
-import { type Group, isVideo, type VideoGroup } from '../model/jobs/group';
+import { awaitsUnpacking, type ArchiveGroup, type Group, isVideo } from '../model/jobs/group';
 import { savesWhenDone } from '../model/when-done';
 import { groupBy } from '../lib/group-by';
 import type { Locks } from '../lib/locks';
@@ -9,6 +10,7 @@ import { batchesOf } from '../lib/batches';
 import { UNWATCHED, type Watch } from '../lib/content';
 import { RowPaths } from '../jobs/entries/row-files';
 import { recordSaved, save, type Copy, type Destination, type SaveHost } from './save';
+import { unpack } from './unpack';
 import { entryOf } from '../jobs/entries/stored-file';
 import { entriesOf } from '../jobs/entries/entries';
 import type { Entry } from '../jobs/entries/entry';
@@ -29,8 +31,10 @@ export interface AutoSaveHost extends Omit<SaveHost, 'mayReplace'> {
   cancelled?(download: Download): Promise<void>;
   /** Runs the save of one download, up to its being recorded. It may lock it, show it, or leave it out. */
   around?(download: Download, work: (watch: Watch) => Promise<void>): Promise<void>;
-  /** The same for a video. */
-  aroundVideo?(group: VideoGroup, work: (watch: Watch) => Promise<void>): Promise<void>;
+  archiveSaved(input: CommandInput<'archiveSaved'>): Promise<void>;
+  archiveFailed(job: ArchiveGroup, error: unknown): Promise<void>;
+  /** Like `around`, for a job that is saved as a whole. */
+  aroundJob?(group: Group, work: (watch: Watch) => Promise<void>): Promise<void>;
 }
 
 /** Small files are written side by side; a large one is freed before the next begins. */
@@ -42,6 +46,7 @@ const RECORD_WITHIN_MS = 1000;
 /** Saves finished files to their places, in the order of the queue, and has their storage freed. */
 export class AutoSave {
   readonly #due = new Map<string, Download>();
+  readonly #dueArchives = new Set<string>();
   #draining?: Promise<void>;
 
   readonly #paths: RowPaths;
@@ -54,6 +59,35 @@ export class AutoSave {
   enqueue(downloads: readonly Download[]): Promise<void> {
     for (const download of downloads) this.#due.set(download.key, download);
     return (this.#draining ??= this.#drain());
+  }
+
+  /** Unpacks those of the jobs that are archives with all their bytes. Resolves when they are saved. */
+  async unpack(jobs: Iterable<Group>): Promise<void> {
+    const { locks, archiveFailed, aroundJob = (_, work) => work(UNWATCHED) } = this.host;
+    for (const job of [...jobs].filter(awaitsUnpacking)) {
+      if (this.#dueArchives.has(job.id)) continue;
+      this.#dueArchives.add(job.id);
+      await locks.request('keepbytes-auto-save', () => {
+        this.#dueArchives.delete(job.id);
+        return aroundJob(job, (watch) => this.#unpack(job.id, watch)).catch((error) =>
+          archiveFailed(job, error),
+        );
+      });
+    }
+  }
+
+  async #unpack(id: string, watch: Watch): Promise<void> {
+    const { storage, archiveSaved } = this.host;
+    // Another save may have come first.
+    const job = (await storage.groups()).filter(awaitsUnpacking).find((other) => other.id === id);
+    const place = job && (await this.host.placeOf(job));
+    if (!place) return;
+    const { destination, prefix } = place;
+    const outcome = await unpack(storage, job, prefix, async (entries) => {
+      await save(this.host, entries, destination, watch);
+      return destination.name ? `${destination.name}/${prefix}` : prefix;
+    });
+    await archiveSaved(outcome);
   }
 
   async #drain(): Promise<void> {
@@ -74,13 +108,13 @@ export class AutoSave {
   }
 
   async #saveVideo(id: string | undefined, segment: Download): Promise<void> {
-    const { storage, failed, aroundVideo = (_, work) => work(UNWATCHED) } = this.host;
+    const { storage, failed, aroundJob = (_, work) => work(UNWATCHED) } = this.host;
     const group = (await storage.groups()).filter(isVideo).find((other) => other.id === id);
     const isReady =
       group?.status.state === 'complete' && group.tally.states[segment.status.state] === group.tally.files;
     const place = isReady && (await this.host.placeOf(group));
     if (!place) return;
-    await aroundVideo(group, async (watch) => {
+    await aroundJob(group, async (watch) => {
       const { entries } = await entriesOf(storage, group, { prefix: group.video.prefix });
       await save(this.host, entries, place.destination, watch);
     }).catch((error) => failed({ ...segment, name: group.name }, error));

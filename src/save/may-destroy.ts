@@ -1,4 +1,5 @@
 // The two rules for destroying: one for files on disk, and one for stored bytes. Both are pure.
+import { rowsInNeed } from '../model/asks';
 import type { Download, SavedCopy } from '../model/download';
 import { folded } from '../lib/folded';
 import type { FileState } from '../storage/folder';
@@ -38,7 +39,7 @@ export function mayDestroyFile(
 export type BytesReason =
   | {
       kind: 'saved';
-      download: Pick<Download, 'status' | 'listed' | 'groups'>;
+      download: Pick<Download, 'status' | 'listed' | 'groups' | 'asks'>;
       copies: readonly Pick<SavedCopy, 'group' | 'confirmed'>[];
     }
   /** In an update that the user confirmed. */
@@ -52,10 +53,10 @@ export type BytesReason =
 export function mayDropBytes(reason: BytesReason): boolean {
   if (reason.kind === 'update')
     return reason.change === 'gone' || (reason.change === 'changed' && reason.picked);
-  const { status, listed, groups } = reason.download;
-  const rows = listed ? [undefined, ...groups] : groups;
   return (
-    status.state !== 'blocked' &&
-    rows.every((row) => reason.copies.some(({ group, confirmed }) => confirmed && group === row))
+    reason.download.status.state !== 'blocked' &&
+    rowsInNeed(reason.download).every((row) =>
+      reason.copies.some(({ group, confirmed }) => confirmed && group === row),
+    )
   );
 }

@@ -1,5 +1,5 @@
 import type { CommandInput } from '../model/command';
-import type { Download, SavedCopy } from '../model/download';
+import { isWhole, type Download, type SavedCopy } from '../model/download';
 import { groupBy } from '../lib/group-by';
 import type { StorageReader } from '../storage/storage';
 import type { Entries, Entry, RowFile } from '../jobs/entries/entry';
@@ -79,7 +79,10 @@ export async function save(
   const write = async (entry: Entry, isAgreed = false): Promise<void> => {
     watch.signal.throwIfAborted();
     const destination = typeof to === 'function' ? to(entry) : to;
-    const given = await destination.write(isAgreed ? { ...entry, agreed: () => true } : entry, watch);
+    const given = await destination
+      .write(isAgreed ? { ...entry, agreed: () => true } : entry, watch)
+      .catch((error: unknown) => (entry.isLeftOutFor?.(error) ? null : Promise.reject(error)));
+    if (given === null) return;
     if (given === undefined) return void inTheWay.push(entry);
     unwritten?.delete(entry);
     entry.onWritten?.(given);
@@ -124,6 +127,15 @@ export async function recordSaved({ storage, saved }: SaveHost, copies: readonly
     if (files.length > 0) await saved({ files, free });
   }
   storage.releaseChunks?.();
+}
+
+/** Frees those of the downloads that a save had left stored for someone who no longer needs them. */
+export async function freeSaved({ storage, saved }: SaveHost, keys: string[]): Promise<void> {
+  const files = (await storage.downloads(keys))
+    .filter((download): download is Download => download?.status.state === 'saved' && isWhole(download))
+    .filter((download) => mayDropBytes({ kind: 'saved', download, copies: download.savedAs ?? [] }))
+    .map(({ key, generation }) => ({ key, generation }));
+  if (files.length > 0) await saved({ files, free: true });
 }
 
 const withoutDownload = ({ group, in: place, folder, path, confirmed }: Copy): SavedCopy => ({

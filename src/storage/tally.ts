@@ -1,6 +1,7 @@
 import { sizeOf, subtractRanges } from '../lib/range';
-import { askedBy } from '../model/asks';
-import { storedBytes, type Download, type Proof } from '../model/download';
+import { askOf, isOutdated } from '../model/asks';
+import { isFreed, storedBytes, type Download, type Proof } from '../model/download';
+import { lackOf } from '../model/evidence';
 import { EMPTY_TALLY, type Group, type Tally } from '../model/jobs/group';
 import { statusFor } from '../model/sharing';
 import type { DownloadState } from '../model/status';
@@ -51,16 +52,18 @@ function talliedWrites({ writes = [], removeMembers }: Batch): Download[] {
 function counted(tally: Tally, download: Download, group: string, sign: 1 | -1): Tally {
   const { proof, total } = download;
   const { state } = statusFor(download, group);
-  const asked = askedBy(download, group);
-  if (!asked) return countedFile(tally, { state, proof, stored: storedBytes(download), total }, sign);
+  const ask = askOf(download, group);
+  if (!ask) return countedFile(tally, { state, proof, stored: storedBytes(download), total }, sign);
   // A job that has asked for parts is complete once it has those.
-  const lacking = sizeOf(subtractRanges(asked, subtractRanges(download.stored, download.suspect)));
-  const size = sizeOf(asked);
-  return countedFile(
-    tally,
-    { state: lacking ? state : 'complete', stored: size - lacking, total: size },
-    sign,
-  );
+  const size = sizeOf(ask.ranges);
+  if (isOutdated(ask, download))
+    return countedFile(tally, { state: 'blocked', stored: 0, total: size }, sign);
+  const trusted = isFreed(download) ? ask.ranges : subtractRanges(download.stored, download.suspect);
+  const lacking = sizeOf(subtractRanges(ask.ranges, trusted));
+  const parts: Omit<File, 'stored'> = lacking
+    ? { state }
+    : { state: 'complete', proof: proof ?? (lackOf(download) ? 'unproven' : 'consistent') };
+  return countedFile(tally, { ...parts, stored: size - lacking, total: size }, sign);
 }
 
 export function countedFile(tally: Tally, { state, proof, stored, total }: File, sign: 1 | -1): Tally {

@@ -11,8 +11,11 @@ import { KiB, MiB } from '../../src/lib/bytes';
 import { localLocks } from '../../src/lib/locks';
 import type { Clock } from '../../src/lib/waiting';
 import type { News } from '../../src/model/command';
+import { isFreed } from '../../src/model/download';
+import { ARCHIVE_CHANGED } from '../../src/model/jobs/archive';
 import { stateOfGroup } from '../../src/model/jobs/group';
 import { problemOf } from '../../src/model/problem';
+import { EVERYTHING } from '../../src/save/destinations';
 import { memoryAdditions } from '../../src/storage/memory/additions';
 import { memoryWritten } from '../../src/storage/memory/written';
 import { honest, NEW_VERSION, withoutRanges, type Behaviour } from '../servers/faults-behaviour';
@@ -52,7 +55,7 @@ const python = (lines: string) =>
 const PLAIN = zip();
 
 /** The app and its service, with the link added paused. */
-async function appWith(server: Behaviour, hidden = false) {
+async function appWith(server: Behaviour, hidden = false, hasFolder = false) {
   const time = new FakeTime();
   const clock: Clock = {
     now: () => time.now,
@@ -84,13 +87,14 @@ async function appWith(server: Behaviour, hidden = false) {
     storage,
     destinations: {
       written: memoryWritten(),
+      canPickFile: () => false,
       canPickFolder: () => true,
       pickFolder: async () => folder,
-      remembered: async () => [],
+      remembered: async () => (hasFolder ? [{ key: EVERYTHING, folder, granted: true }] : []),
       onChange() {},
     } as unknown as AppPorts['destinations'],
     additions: memoryAdditions(),
-    ask: async () => false,
+    ask: async ({ kind }) => kind === 'discard',
     clock,
     locks: localLocks(),
   });
@@ -106,6 +110,7 @@ async function appWith(server: Behaviour, hidden = false) {
   const state = async () => stateOfGroup((await storage.groups())[0]!);
   const untilStill = () => time.runUntil(() => false, 60_000);
   await done(service.commands.add({ files: [{ url: URL }], paused: true }));
+  await done(app.commands.saveFinished({}));
   const list = () => done(app.commands.lookInside({ key: URL, signal: new AbortController().signal }));
   async function pick(paths: string[], before = () => {}) {
     const listing = await list();
@@ -121,7 +126,11 @@ async function appWith(server: Behaviour, hidden = false) {
   }
   const read = () => wire.requests.reduce((sum, { read }) => sum + read, 0);
   const archive = () => disk.downloads.get(URL)!;
-  return { app, done, list, pick, save, state, untilStill, read, archive, notices };
+  const job = () => [...disk.groups.values()][0]!;
+  const until = async (holds: () => boolean) => {
+    while (!(await time.runUntil(holds, 100))) await new Promise(setImmediate);
+  };
+  return { app, folder, job, until, done, list, pick, save, state, untilStill, read, archive, notices };
 }
 
 const refusal = (work: Promise<unknown>) => work.then(String, (error) => JSON.stringify(problemOf(error)));
@@ -131,6 +140,7 @@ test.each([
   ['zip, with headers hidden', () => PLAIN, true],
   ['zip, stored, as ZIP64', () => zip('-0', '-fz'), false],
   ['zip, with data descriptors', () => zip('-fd'), false],
+  ['7-Zip', () => made('7zz', 'a', '-mx1', 'out.zip', ...Object.keys(FILES)), false],
   ['a leading stub', () => Buffer.concat([Buffer.from('PK stub'), noise(70 * KiB), PLAIN]), false],
   [
     'Python',
@@ -163,9 +173,13 @@ test('passwords, other methods, links and servers without ranges are refused by 
     'needs a password',
   );
   expect(await refused(honest(python('z.write("a.txt", compress_type=Z.ZIP_BZIP2)')))).toContain('BZip2');
+  const sevenZip = (...flags: string[]) => honest(made('7zz', 'a', ...flags, 'out.zip', 'a.txt'));
+  expect(await refused(sevenZip('-pword', '-mem=AES256'))).toContain('needs a password');
+  expect(await refused(sevenZip('-mm=Deflate64'))).toContain('Deflate64');
+  expect(await refused(sevenZip('-mm=LZMA'))).toContain('LZMA');
   expect(await refused(honest(made('zip', '-qy', 'out.zip', 'link')))).toContain('is a link');
   expect(await refused(withoutRanges(PLAIN))).toContain('does not serve ranges');
-  expect(await refused(honest(PLAIN.subarray(0, MiB)))).toContain('cannot be read as a ZIP');
+  expect(await refused(honest(PLAIN.subarray(0, MiB)))).toContain('cut short');
 });
 
 test('paths stay in the folder, and an old name is read as code page 437', async () => {
@@ -183,14 +197,68 @@ test('paths stay in the folder, and an old name is read as code page 437', async
 test.each([
   ['CRC', 14, 16],
   ['size', 22, 24],
-])('a member that fails its stated %s is not saved', async (_, local, central) => {
-  const file = made('zip', '-q', 'out.zip', 'a.txt');
+])('a member that fails its stated %s is not saved, and the others are', async (_, local, central) => {
+  const others = Array.from({ length: 30 }, (_, index) => `${index}.txt`);
+  const file = python(`for name in ${JSON.stringify(['a.txt', ...others])}: z.writestr(name, name * 999)`);
   file.writeUInt32LE(1000, local);
-  file.writeUInt32LE(1000, file.lastIndexOf('PK\x01\x02') + central);
-  const { pick, save, state, notices } = await appWith(honest(file));
-  expect((await save(await pick(['a.txt'])))['set/a.txt']?.length ?? 0).toBe(0);
-  expect(JSON.stringify(notices)).toContain('a.txt is damaged');
-  expect(await state()).toBe('complete');
+  file.writeUInt32LE(1000, file.indexOf('PK\x01\x02') + central);
+  const { pick, save, state, job } = await appWith(honest(file));
+  const saved = await save(await pick(['a.txt', ...others]));
+  expect(Object.keys(saved).sort()).toEqual(others.map((name) => `set/${name}`).sort());
+  expect(JSON.stringify(job().status.problem)).toContain('not saved: a.txt.');
+  expect(await state()).toBe('blocked');
+});
+
+test.each([
+  ['cp932', '資料/日本語の表.txt'],
+  ['cp932', 'テスト.txt'],
+  ['cp866', 'Документы/отчёт.txt'],
+  ['gbk', '数据/说明文档.txt'],
+  ['cp949', '자료/보고서.txt'],
+  ['big5', '資料/說明文件.txt'],
+  ['cp437', 'télédétection/Größe über.txt'],
+])('names in %s are read: %s', async (encoding, name) => {
+  const raw = execFileSync('python3', [
+    '-c',
+    `import sys; sys.stdout.buffer.write('${name}'.encode('${encoding}'))`,
+  ]);
+  const stand = 'Q'.repeat(raw.length);
+  const file = python(`z.writestr('${stand}', 'x')`)
+    .toString('latin1')
+    .replaceAll(stand, raw.toString('latin1'));
+  const { members } = await (await appWith(honest(Buffer.from(file, 'latin1')))).list();
+  expect(members.map(({ path }) => path)).toEqual([name]);
+});
+
+test('members go to the chosen folder by themselves, and do not keep the saved ZIP in storage', async () => {
+  const { app, done, pick, until, folder, job, archive } = await appWith(honest(PLAIN), false, true);
+  await pick(['a.txt']);
+  await until(() => job().status.state === 'saved');
+  expect([[...folder.files.keys()], job().savedIn]).toEqual([['set/a.txt'], 'out/set/']);
+  expect(job().tally.proofs).toEqual({ consistent: 1 });
+  await done(app.commands.resume({ targets: { keys: [URL] } }));
+  await until(() => isFreed(archive()));
+  expect([[...folder.files.keys()], stateOfGroup(job())]).toEqual([['set/a.txt', 'set.zip'], 'saved']);
+});
+
+test.each([
+  ['the same archive', () => PLAIN, 'saved'],
+  ['another length', () => zip('-0'), 'blocked'],
+  ['the same length', () => made('zip', '-q', '-1', 'out.zip', ...Object.keys(FILES).reverse()), 'blocked'],
+])('Start over, with %s on the server', async (_, make, expected) => {
+  let server = honest(PLAIN);
+  const { app, done, pick, save, state, job, untilStill, folder } = await appWith((asked) => server(asked));
+  const id = await pick(['a.txt']);
+  server = honest(make(), NEW_VERSION);
+  await done(app.commands.startOver({ downloads: [{ key: URL, group: id }] }));
+  await untilStill();
+  if ((await state()) === 'complete') await save(id);
+  expect(await state()).toBe(expected);
+  if (expected === 'blocked') {
+    expect([job().status.problem, folder.files.size]).toEqual([ARCHIVE_CHANGED, 0]);
+    await save(await pick(['a.txt']));
+  }
+  expect(Buffer.from(folder.files.get('set/a.txt')!.bytes).equals(FILES['a.txt']!)).toBe(true);
 });
 
 test('an archive that changes after it was listed stops the job', async () => {

@@ -36,13 +36,13 @@ export function archiveCommands(context: Context): Performers<ArchiveCommands> {
       });
     },
 
-    async pickMembers({ listing: { key, fetching, members, directory }, picked }) {
+    async pickMembers({ listing: { key, fetching, digest, members, directory }, picked }) {
       const indexes = new Set(picked.map(({ index }) => index));
       const earlier = (await storage.groups()).find(({ id }) => id === archiveIdOf(key));
       if (
         earlier?.kind === 'archive' &&
         earlier.status.state !== 'saved' &&
-        earlier.selection.fetching === fetching
+        earlier.selection.digest === digest
       )
         for (const { start, end } of earlier.selection.members)
           for (let index = start; index < end; index++) indexes.add(index);
@@ -51,7 +51,8 @@ export function archiveCommands(context: Context): Performers<ArchiveCommands> {
       const between = gapsIn(apart, { start: apart[0]?.start ?? 0, end: apart.at(-1)?.end ?? 0 });
       const job = await send('addArchive', {
         key,
-        selection: { fetching, members: unionOf(all.map(({ index }) => ({ start: index, end: index + 1 }))) },
+        fetching,
+        selection: { digest, members: unionOf(all.map(({ index }) => ({ start: index, end: index + 1 }))) },
         ranges: unionOf([...apart, ...between.filter(({ start, end }) => end - start <= NEIGHBOURS)]),
         size: all.reduce((sum, { size }) => sum + size, 0),
       });

@@ -1,4 +1,5 @@
 import { unusable } from '../../formats/unusable';
+import type { RowFile } from '../../jobs/entries/entry';
 import { filesIn, pathsOf } from '../../jobs/entries/row-files';
 import { isFreed, type FileSpec, type Given } from '../../model/download';
 import type { Collection, ListedFile } from '../../model/jobs/listing';
@@ -8,6 +9,8 @@ import { formerSizes, makeWay } from '../../save/collection/folder';
 import { planUpdate } from '../../save/collection/update';
 import { isInFolder } from '../../save/folder/in-folder';
 import { prefixIn } from '../../save/folder/subfolder';
+import { savedCopiesOf } from '../../save/results/results';
+import { isCopyIn } from '../../save/save';
 import type { Folder } from '../../storage/folder';
 import type { Context } from '../family';
 import type { Picked } from '../interface/collections';
@@ -17,6 +20,7 @@ import { fullReviewOf, reviewOf } from './review';
 export async function pick(
   context: Context,
   { review, fromRow, signal, ...input }: Picked,
+  isRefresh = false,
 ): Promise<boolean> {
   const { storage, send, ask, emit } = context;
   const { folders } = context.saver;
@@ -43,8 +47,18 @@ export async function pick(
       outdated.has(path) || isFreed(download) ? [] : [[path, download.key]],
     ),
   );
+  // A ZIP or another folder cannot be looked into, which does not show that an unchanged file has gone from it.
+  const doubtful = new Set([...drop, ...changes.unsure]);
+  const isSavedElsewhere = (file: RowFile): boolean => {
+    const copies = savedCopiesOf(file);
+    const isHere = place && copies.some((copy) => isCopyIn(copy, place.folder));
+    return isFreed(file.download) && !doubtful.has(file.path) && copies.length > 0 && !isHere;
+  };
+  const elsewhere = new Set(isRefresh ? members.filter(isSavedElsewhere).map(({ path }) => path) : []);
   // The same bytes under a newer commit's link stay the download that they are.
-  const wanted = picked.filter(({ path, url }) => (stored.get(path) ?? keyOf(url)) === keyOf(url));
+  const wanted = picked.filter(
+    ({ path, url }) => !elsewhere.has(path) && (stored.get(path) ?? keyOf(url)) === keyOf(url),
+  );
   const sizes = await formerSizes(disk.written, id, earlier.files);
   const sized = wanted.map((file) => ({ ...file, formerSize: sizes(file.path) }));
   const files = place ? await missingFrom(place.folder, place.prefix, sized) : sized;
@@ -79,7 +93,7 @@ export async function pickAsBefore(context: Context, listed: Collection): Promis
   const picked = collection.files.filter(
     ({ path, unlikely }) => taken.has(path) || !(unlikely || declined.has(path)),
   );
-  return pick(context, { review, picked });
+  return pick(context, { review, picked }, true);
 }
 
 /** A checksum that came with a folder's link was meant for the one file that is picked from it. */

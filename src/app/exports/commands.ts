@@ -54,7 +54,8 @@ export function exportCommands(context: Context): Performers<ExportCommands & Ex
     async exportQueue() {
       const lists = (await wholeList()).map(async (record) => {
         if (!isJob(record)) return [{ download: record }];
-        const files = record.kind === 'site' ? [] : await filesIn(storage, record.id);
+        const files =
+          record.kind === 'site' || record.kind === 'archive' ? [] : await filesIn(storage, record.id);
         return files.map((file) => ({ ...file, path: segmentsOf(`${record.name}/${file.path}`).join('/') }));
       });
       await hand('keepbytes-queue.txt', new Blob([queueList((await Promise.all(lists)).flat())]));

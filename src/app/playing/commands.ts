@@ -1,25 +1,15 @@
 import type { Performers } from '../../model/command';
-import { isWhole, type Download } from '../../model/download';
+import type { Download } from '../../model/download';
 import { isVideo } from '../../model/jobs/group';
 import { playingLockOf } from '../../model/playing';
-import { mayDropBytes } from '../../save/may-destroy';
+import { freeSaved } from '../../save/save';
 import type { Context } from '../family';
 import type { PlayingCommands } from '../interface/playing';
 import { storedStream } from './stream';
 
 export function playingCommands(context: Context): Performers<PlayingCommands> {
   const { storage, locks, list, subscribe, send } = context;
-  const isSaved = (download?: Download): download is Download => download?.status.state === 'saved';
   let readers = 0;
-
-  async function freeSaved(keys: string[]): Promise<void> {
-    const files = (await storage.downloads(keys))
-      .filter(isSaved)
-      .filter((download) => isWhole(download))
-      .filter((download) => mayDropBytes({ kind: 'saved', download, copies: download.savedAs ?? [] }))
-      .map(({ key, generation }) => ({ key, generation }));
-    if (files.length > 0) await send('saved', { files, free: true });
-  }
 
   return {
     async play({ kind, id }) {
@@ -39,7 +29,7 @@ export function playingCommands(context: Context): Performers<PlayingCommands> {
       // What was heard meanwhile is newer.
       for (const file of await storage.downloads(keys))
         if (file) files.set(file.key, files.get(file.key) ?? file);
-      const unsaved = keys.filter((key) => !isSaved(files.get(key)));
+      const unsaved = keys.filter((key) => files.get(key)?.status.state !== 'saved');
 
       let close = (): void => {};
       const closed = new Promise<void>((resolve) => (close = resolve));
@@ -62,7 +52,7 @@ export function playingCommands(context: Context): Performers<PlayingCommands> {
           stopHearing();
           close();
           await released;
-          await freeSaved(unsaved);
+          await freeSaved({ storage, saved: (input) => send('saved', input) }, unsaved);
         },
       };
     },

@@ -8,7 +8,7 @@ import { rowKey } from '../../model/row';
 import { AutoSave, type Place } from '../../save/auto-save';
 import { collectionDestination } from '../../save/collection/folder';
 import { folderDestination } from '../../save/folder/destination';
-import { prefixIn } from '../../save/folder/subfolder';
+import { prefixIn, subfolderOf } from '../../save/folder/subfolder';
 import type { Destination } from '../../save/save';
 import type { Folder } from '../../storage/folder';
 import type { Context } from '../family';
@@ -36,7 +36,9 @@ export class Finished {
       saved: (input) => send('saved', input),
       placeOf: (job) => this.placeOf(job),
       around: (download, work) => this.around(download, work),
-      aroundVideo: (job, work) => this.aroundVideo(job, work),
+      aroundJob: (job, work) => this.aroundJob(job, work),
+      archiveSaved: (input) => send('archiveSaved', input),
+      archiveFailed: (job, error) => this.archiveFailed(job, error),
       failed: (download, error) => this.failed(download, error),
     });
     context.subscribe((event) => event.kind === 'news' && this.hear(event.news));
@@ -44,11 +46,7 @@ export class Finished {
 
   /** Resolves when nothing is left to save, and never rejects. */
   enqueue(downloads: readonly Download[]): Promise<void> {
-    return this.autoSave
-      .enqueue(downloads)
-      .catch((error: unknown) =>
-        this.context.emit({ kind: 'notice', notice: { kind: 'problem', problem: problemOf(error) } }),
-      );
+    return this.autoSave.enqueue(downloads).catch((error: unknown) => this.tellProblem(error));
   }
 
   /** Takes up every finished file and every update that was cut short, as when a folder has been chosen or allowed. */
@@ -59,6 +57,7 @@ export class Finished {
     saver.inTheWay.clear();
     saver.tell();
     this.finishUpdates(list.groups.values());
+    this.unpack(list.groups.values());
     const agreed = [...this.agreed];
     // The user agreed to replace the files as they are now, so what this round leaves unused does not hold later.
     void this.enqueue(await storage.downloadsIn(['complete'])).then(() =>
@@ -71,9 +70,10 @@ export class Finished {
     return this.takeUp();
   }
 
-  private hear({ downloads, removed, groups, removals }: News): void {
+  private hear({ downloads, removed, groups, removedGroups, removals }: News): void {
     const { saver, list } = this.context;
     for (const key of removed) saver.saves.held.delete(keyOf({ key }));
+    for (const id of removedGroups) saver.saves.held.delete(rowKey('group', id));
     if (saver.folders.all.length === 0) return;
     // A file that another row has saved may since have joined a collection, whose folder lacks it.
     const lacksCopy = (download: Download): boolean =>
@@ -88,6 +88,15 @@ export class Finished {
     if (due.length > 0) void this.enqueue(due);
     // An Undo may have brought a job back.
     this.finishUpdates(removals ? list.groups.values() : groups);
+    this.unpack(groups);
+  }
+
+  private unpack(jobs: Iterable<Group>): void {
+    this.autoSave.unpack(jobs).catch((error: unknown) => this.tellProblem(error));
+  }
+
+  private tellProblem(error: unknown): void {
+    this.context.emit({ kind: 'notice', notice: { kind: 'problem', problem: problemOf(error) } });
   }
 
   private finishUpdates(jobs: Iterable<Group>): void {
@@ -105,8 +114,10 @@ export class Finished {
     const { saver, destinations } = this.context;
     const remembered = saver.folders.of(job?.id);
     if (!remembered?.granted) return undefined;
-    if (job?.kind !== 'collection')
-      return { destination: this.tellingOfNewNames(remembered.folder), prefix: '' };
+    if (job?.kind !== 'collection') {
+      const prefix = job?.kind === 'archive' ? `${await subfolderOf(destinations.written, job)}/` : '';
+      return { destination: this.tellingOfNewNames(remembered.folder), prefix };
+    }
     return {
       destination: this.notingWhatIsInTheWay(remembered.folder, job.id),
       prefix: await prefixIn(destinations.written, remembered, job),
@@ -123,32 +134,46 @@ export class Finished {
       await saves.alone(key, async () => saves.held.has(key) || saves.show(key, storedBytes(download), work));
   }
 
-  private async aroundVideo({ id, tally }: Group, work: Work): Promise<void> {
+  private async aroundJob(job: Group, work: Work): Promise<void> {
+    const { id, tally } = job;
     const { saves, folders } = this.context.saver;
     const key = rowKey('group', id);
     if (!folders.of(id)?.granted || saves.held.has(key)) return;
-    await saves.run(key, tally.stored, (watch) =>
+    await saves.run(key, job.kind === 'archive' ? job.size : tally.stored, (watch) =>
       work(watch).catch((error) => (watch.signal.aborted ? undefined : Promise.reject(error))),
     );
   }
 
-  private async failed(download: Download, error: unknown): Promise<void> {
+  private failed(download: Download, error: unknown): Promise<void> {
+    const { name, listed, groups } = download;
+    const held = keyOf(download);
+    return this.holdFor(error, { held, key: listed ? held : jobKeyOf(download), name, groups });
+  }
+
+  private archiveFailed({ id, name }: Group, error: unknown): Promise<void> {
+    const key = rowKey('group', id);
+    return this.holdFor(error, { held: key, key, name, groups: [id] });
+  }
+
+  /** `held` is not saved again unasked, and the row `key` says why. */
+  private async holdFor(
+    error: unknown,
+    { held, key, name, groups }: { held: string; key: string; name: string; groups: readonly string[] },
+  ): Promise<void> {
     const { context } = this;
     const { saver } = context;
-    const wasCancelled = saver.saves.held.has(keyOf(download));
+    const wasCancelled = saver.saves.held.has(held);
     if (wasCancelled) return;
     const cause = await takeFailure(context, error);
     if (cause.failure === 'overtaken') return;
     // A lapsed permission shows by itself, and allowing it takes the file up again.
-    if (cause.failure === 'not-allowed' && (await saver.folders.lapsed([undefined, ...download.groups])))
-      return;
+    if (cause.failure === 'not-allowed' && (await saver.folders.lapsed([undefined, ...groups]))) return;
     if (!mendsItself(cause)) {
-      saver.saves.held.add(keyOf(download));
+      saver.saves.held.add(held);
       saver.stuck = true;
       saver.tell();
     }
-    const key = download.listed ? keyOf(download) : jobKeyOf(download);
-    tellFailure(context, { key, name: download.name, retry: RETRY }, cause);
+    tellFailure(context, { key, name, retry: RETRY }, cause);
   }
 
   private notingWhatIsInTheWay(root: Folder, job: string): Destination {

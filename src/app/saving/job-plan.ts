@@ -22,16 +22,18 @@ interface Plan {
   /** A picked file gives no right to write another beside it. */
   needsFolder?: boolean;
   /** Runs after the write, which left `kept` files in the way as they were. */
-  conclude?(made: { site?: Site; entries: Entries }, kept: number): Promise<void>;
+  conclude?(made: { site?: Site; entries: Entries }, kept: number, savedIn: string): Promise<void>;
 }
 
 /** Undefined where there is nothing to save, or the user declines to save only a part. */
-export function planOf(context: Context, job: Group, request: SaveRequest): Promise<Plan | undefined> {
+export function planOf(
+  context: Context,
+  job: Exclude<Group, ArchiveGroup>,
+  request: SaveRequest,
+): Promise<Plan | undefined> {
   switch (job.kind) {
     case 'collection':
       return planCollection(context, job);
-    case 'archive':
-      return planArchive(context, job);
     case 'site':
       return planSite(context, job, request);
     case 'video':
@@ -44,24 +46,18 @@ async function planCollection({ storage, ask, emit }: Context, { id }: Group): P
   const files = all.filter(({ download }) => isWhole(download));
   if (files.length === 0)
     return void emit({ kind: 'notice', notice: { kind: 'nothing-to-save', of: 'collection' } });
-  const isPartial = files.length < all.length;
-  if (isPartial && !(await ask({ kind: 'save-part-of-collection', files: files.length, of: all.length })))
+  // Files that are saved and freed will never join a later ZIP.
+  const isPartial = all.some(({ download }) => !isFinished(download.status.state));
+  if (
+    files.length < all.length &&
+    !(await ask({ kind: 'save-part-of-collection', files: files.length, of: all.length }))
+  )
     return undefined;
   return {
     size: files.reduce((sum, { download }) => sum + storedBytes(download), 0),
     reads: files[0]?.download,
     entries: files.map((file) => entryOf(storage, file)),
     isPartial,
-  };
-}
-
-async function planArchive({ send, emit }: Context, { id, selection, size }: ArchiveGroup): Promise<Plan> {
-  return {
-    size,
-    async conclude(_made, kept) {
-      if (kept > 0) emit({ kind: 'notice', notice: { kind: 'saved-but-kept', files: kept } });
-      else await send('archiveSaved', { id, selection });
-    },
   };
 }
 
@@ -79,11 +75,11 @@ async function planSite(context: Context, job: SiteGroup, request: SaveRequest):
   if (!(await isWorthSaving(context, job))) return undefined;
   return {
     size: job.tally.stored,
-    async conclude({ site }, kept) {
+    async conclude({ site }, kept, savedIn) {
       if (kept > 0) return emit({ kind: 'notice', notice: { kind: 'saved-but-kept', files: kept } });
       const { reap, files, lost, pathOf } = site!;
       if (lost.length === 0 && reap.status.state === 'complete')
-        await send('reapSaved', { id: reap.id, run: reap.run });
+        await send('reapSaved', { id: reap.id, run: reap.run, savedIn });
       const start = request.adjustLinks ? pathOf(reap.start) : undefined;
       const needsServer = reap.needsServer ?? false;
       emit({

@@ -90,9 +90,7 @@ async function toFolder(context: Context, request: SaveAllRequest): Promise<void
         await write(batch.flatMap(ownFiles).map((file) => entryOf(storage, file)));
       // Last, since jobs then save themselves, and a cancel would not stop them.
       await folders.open();
-      const jobs = records
-        .filter(isJob)
-        .filter(({ kind, id }) => kind !== 'site' && kind !== 'archive' && !folders.of(id));
+      const jobs = records.filter(isJob).filter(({ kind, id }) => kind !== 'site' && !folders.of(id));
       await folders.share(
         root!,
         jobs.map(({ id }) => id),

@@ -4,10 +4,12 @@ import { idOf, type Entries, type Entry } from '../../jobs/entries/entry';
 import { filesIn, ownFile } from '../../jobs/entries/row-files';
 import { storedEntry } from '../../jobs/entries/stored-file';
 import { isFreed, isSavable, isWhole, partialSizeOf, storedBytes, type Download } from '../../model/download';
-import type { Group } from '../../model/jobs/group';
+import { hasAllSegments, type ArchiveGroup, type Group } from '../../model/jobs/group';
 import { rowKey } from '../../model/row';
 import { folderDestination } from '../../save/folder/destination';
+import { subfolderOf } from '../../save/folder/subfolder';
 import { pickFile } from '../../save/picked-file';
+import { unpack } from '../../save/unpack';
 import type { Folder } from '../../storage/folder';
 import type { Context } from '../family';
 import type { SaveRequest } from '../interface/saving';
@@ -27,6 +29,7 @@ export async function saveRow(context: Context, finished: Finished, request: Sav
   }
   const job = list.groups.get(id);
   if (job?.kind === 'collection' && request.to === 'folder') await keepInFolder(context, finished, job);
+  else if (job?.kind === 'archive') await saveArchive(context, job, request);
   else if (job) await saveJob(context, job, request);
 }
 
@@ -67,8 +70,39 @@ function saveDownload(context: Context, download: Download, request: SaveRequest
   });
 }
 
-/** Writes a job's entries, whatever its kind. */
-async function saveJob(context: Context, job: Group, request: SaveRequest): Promise<void> {
+/** Members that are still on their way go to the folder once they are all here. */
+async function saveArchive(context: Context, job: ArchiveGroup, request: SaveRequest): Promise<void> {
+  const { storage, destinations, saver, send } = context;
+  const toFolder = request.to === 'folder';
+  if (toFolder && !hasAllSegments(job)) return void (await saver.folders.choose(job.id));
+  const name = toFolder ? job.name : `${safeName(job.name)} (picked files).zip`;
+  await saveByHand(context, {
+    key: rowKey('group', job.id),
+    name,
+    size: job.size,
+    retry: { command: 'save', input: request },
+    async pick() {
+      if (!toFolder) return pickFile(context, name);
+      const folder = await destinations.pickFolder();
+      return folder && folderDestination(saver.disk, folder);
+    },
+    async run(write, destination) {
+      const prefix = toFolder ? `${await subfolderOf(destinations.written, job)}/` : '';
+      const outcome = await unpack(storage, job, prefix, async (entries) => {
+        await write(toFolder ? entries : [await zipOf(name, entries)]);
+        return toFolder ? `${destination.name}/${prefix}` : (destination.file ?? name);
+      });
+      await send('archiveSaved', outcome);
+    },
+  });
+}
+
+/** Writes a job's entries. */
+async function saveJob(
+  context: Context,
+  job: Exclude<Group, ArchiveGroup>,
+  request: SaveRequest,
+): Promise<void> {
   const { storage, destinations } = context;
   const plan = await planOf(context, job, request);
   if (!plan) return;
@@ -87,13 +121,13 @@ async function saveJob(context: Context, job: Group, request: SaveRequest): Prom
       folder = await destinations.pickFolder();
       return folder && folderDestination(context.saver.disk, folder);
     },
-    async run(write) {
+    async run(write, { file = name }) {
       const made = plan.entries
         ? { entries: plan.entries }
         : await entriesOf(storage, job, { adjust: request.adjustLinks, folder });
       const zip = to === 'zip' ? await zipOf(name, made.entries) : undefined;
       const kept = await write(zip ? [plan.isPartial ? { ...zip, holds: [] } : zip] : made.entries);
-      await plan.conclude?.(made, kept);
+      await plan.conclude?.(made, kept, folder ? `${folder.name}/` : file);
     },
   });
 }

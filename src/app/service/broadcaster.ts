@@ -1,3 +1,4 @@
+import { isAwaited } from '../../engine/stored/wanted';
 import type { Clock } from '../../lib/waiting';
 import type { News } from '../../model/command';
 import type { Download } from '../../model/download';
@@ -16,6 +17,8 @@ export class Broadcaster {
   private groups = new Map<string, Group | undefined>();
   private settings?: Settings;
   private removals?: Removal[];
+  /** The keys of the downloads in which a reader waits for bytes. */
+  private readonly awaited = new Set<string>();
   /** Present while a flush is due. */
   private cancelTimer?: () => void;
   private sentAt?: number;
@@ -37,6 +40,8 @@ export class Broadcaster {
       this.cancelTimer = this.clock.after(LAST_NEWS_MS, () => this.flush());
     }
     this.schedule();
+    if (isAwaited(download)) this.awaited.add(download.key);
+    else if (this.awaited.delete(download.key)) this.flush();
   }
 
   groupsChanged(groups: Group[]): void {
@@ -45,7 +50,10 @@ export class Broadcaster {
   }
 
   removed(keys: string[], groups: string[]): void {
-    for (const key of keys) this.downloads.set(key, undefined);
+    for (const key of keys) {
+      this.downloads.set(key, undefined);
+      this.awaited.delete(key);
+    }
     for (const id of groups) this.groups.set(id, undefined);
     this.schedule();
   }

@@ -10,11 +10,13 @@ import type { Clock } from '../../lib/waiting';
 import type { News, Performers, ServiceCommands } from '../../model/command';
 import type { Download } from '../../model/download';
 import { archiveIdOf } from '../../model/jobs/archive';
+import type { Group } from '../../model/jobs/group';
 import { reapIdsOf } from '../../model/jobs/reap';
 import { keyOf } from '../../model/link';
 import { DEFAULT_SETTINGS, type Settings } from '../../model/settings';
 import { createCookieJar, type CookieJar } from '../../net/cookie-jar';
 import { holdsLogin } from '../../net/held-login';
+import { freeSaved } from '../../save/save';
 import type { Storage, StorageReader } from '../../storage/storage';
 import { Broadcaster } from './broadcaster';
 import { keepingPlayed } from './played';
@@ -31,8 +33,9 @@ export interface ServicePorts {
   news(news: News): void;
   /** `reason` needs the host to stay alive, or no longer does. */
   busy?(reason: string, busy: boolean): void;
-  /** These two hear of each change at once, ahead of the news. */
+  /** These three hear of each change at once, ahead of the news. */
   changed?(download: Download): void;
+  groupsChanged?(groups: Group[]): void;
   removed?(keys: string[]): void;
   isOffWifi?: () => boolean;
   /** The names of the locks that front ends hold. Absent where nothing can play. */
@@ -59,6 +62,7 @@ export async function startService(ports: ServicePorts): Promise<Service> {
   const broadcaster = new Broadcaster(clock, ports.news, () => started.engine?.live() ?? []);
   storage.onGroups((groups) => {
     broadcaster.groupsChanged(groups);
+    ports.groupsChanged?.(groups);
     started.dispatch?.groupsChanged(groups);
   });
   const settings = (): Settings => started.engine?.settings() ?? DEFAULT_SETTINGS;
@@ -148,7 +152,11 @@ export async function startService(ports: ServicePorts): Promise<Service> {
       add: (input) => makeWayFor(input.anew ? [] : input.files).then(() => add(input)),
       addGroup: (input) => makeWayFor(input.files, [input.id]).then(() => addGroup(input)),
       continueFromFile: (input) => makeWayFor([input.file]).then(() => continueFromFile(input)),
-      archiveSaved: archive.commands.archiveSaved,
+      async archiveSaved(input) {
+        await archive.commands.archiveSaved(input);
+        const keys = (await storage.members(input.id)).map(({ key }) => key);
+        await freeSaved({ storage, saved: forDownloads.saved }, keys);
+      },
       addArchive: (input) =>
         makeWayFor([], [archiveIdOf(input.key)]).then(() => archive.commands.addArchive(input)),
       async reap(input) {

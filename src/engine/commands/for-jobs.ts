@@ -129,11 +129,25 @@ export function createJobEngine(parts: Parts): JobEngine {
         const { id } = group;
         const held: DownloadEdit = (download) => {
           const groups = [...new Set([...download.groups, id])];
-          return { groups, ...withAsk({ ...download, groups }, { by: id, isJob: true, ranges }) };
+          return {
+            groups,
+            ...withAsk({ ...download, groups }, { by: id, isJob: true, ranges, total: download.total }),
+          };
         };
         await editor.edit([key], held, { groups: [group], members: [{ group: id, key, path: key }] });
         await pauseFor(parts, editor, [key], ({ listed }) => (listed ? [undefined] : []));
       }),
+
+    rangesSaved: (group, key) =>
+      tasks.command(({ amend }) =>
+        amend(
+          [key],
+          ({ asks }) => ({
+            asks: asks?.map((ask) => (ask.by === group.id ? { ...ask, isSaved: true } : ask)),
+          }),
+          { groups: [group] },
+        ),
+      ),
 
     release: (group, keys) => tasks.command((editor) => leaveGroup(parts, editor, group, keys)),
 

@@ -1,6 +1,6 @@
+import { rowsInNeed } from '../../model/asks';
 import type { EngineCommands, Performers } from '../../model/command';
 import { isFreed, isSavable } from '../../model/download';
-import { holdersOf } from '../../model/sharing';
 import { canSaveWhenDone } from '../../model/when-done';
 import type { Parts } from './parts';
 import { requeued } from './queueing';
@@ -25,7 +25,7 @@ export function savingCommands({
             ...copies,
           ];
           // Another row may have taken the download up while it was being written.
-          const holders = holdersOf(download);
+          const holders = rowsInNeed(download);
           const isNeeded =
             holders.length > 1 &&
             holders.some((row) => !savedAs.some(({ group, confirmed }) => confirmed && group === row));

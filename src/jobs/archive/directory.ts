@@ -1,4 +1,12 @@
-import { Reader, ZipReader, type FileEntry } from '@zip.js/zip.js/lib/zip-core-custom.js';
+import {
+  ERR_EOCDR_NOT_FOUND,
+  ERR_SPLIT_ZIP_FILE,
+  Reader,
+  ZipReader,
+  type Entry,
+  type FileEntry,
+} from '@zip.js/zip.js/lib/zip-core-custom.js';
+import { encodingOfNames } from '../../formats/files/legacy-names';
 import { DistinctPaths } from '../../formats/files/paths';
 import { unusable } from '../../formats/unusable';
 import type { Bytes } from '../../lib/bytes';
@@ -17,7 +25,12 @@ const OTHER_METHODS: Record<number, string> = {
 /** The most that a member's header and trailer can take: a name and extra fields of 64 KiB each, and the fixed parts. */
 const MOST_AROUND = 2 * 0xffff + 30 + 24;
 
-export interface Directory extends Pick<ArchiveListing, 'leftOut'> {
+const REASONS: Partial<Record<string, string>> = {
+  [ERR_EOCDR_NOT_FOUND]: 'it is cut short, or is another kind of file',
+  [ERR_SPLIT_ZIP_FILE]: 'it is one part of a split archive: download all the parts',
+};
+
+export interface Directory extends Pick<ArchiveListing, 'leftOut' | 'digest'> {
   members: (ArchiveMember & { entry: FileEntry })[];
 }
 
@@ -45,13 +58,13 @@ export class ArchiveBytes extends Reader<undefined> {
   /** Why a reading failed: for want of bytes, or else for what `fault` says, with the library's reason. */
   causeOf(error: unknown, fault: string): unknown {
     const reason = (error instanceof Error && error.message) || 'bad data';
-    return this.failure?.error ?? unusable(`${fault} (${reason}).`);
+    return this.failure?.error ?? unusable(`${fault} (${REASONS[reason] ?? reason}).`);
   }
 }
 
 export async function readDirectory(bytes: ArchiveBytes): Promise<Directory> {
-  // Paths are made safe below, so one bad name need not cost the whole archive.
-  const zip = new ZipReader(bytes, { useWebWorkers: false, filenameValidation: 'tolerant' });
+  // Paths are made safe below, and members are held to the directory's CRC and size. So no oddity need cost the archive.
+  const zip = new ZipReader(bytes, { useWebWorkers: false, strictness: 'tolerant' });
   const entries = await zip.getEntries().catch((error: unknown) => {
     throw bytes.causeOf(error, 'This file cannot be read as a ZIP');
   });
@@ -59,16 +72,32 @@ export async function readDirectory(bytes: ArchiveBytes): Promise<Directory> {
   const starts = entries.map(({ offset }) => offset).sort((a, b) => a - b);
   const nextStart = new Map(starts.map((start, index) => [start, starts[index + 1] ?? bytes.size]));
   const paths = new DistinctPaths();
-  const directory: Directory = { members: [], leftOut: [] };
+  const nameOf = namesOf(entries);
+  const directory: Directory = { members: [], leftOut: [], digest: digestOf(entries) };
   for (const [index, entry] of entries.entries()) {
     if (entry.directory) continue;
-    const { filename, offset: start, compressedSize, uncompressedSize: size } = entry;
+    const filename = nameOf(entry);
+    const { offset: start, compressedSize, uncompressedSize: size } = entry;
     const reason = refusalOf(entry);
     const end = Math.min(nextStart.get(start)!, start + compressedSize + MOST_AROUND);
     if (reason) directory.leftOut.push({ path: filename, reason });
     else directory.members.push({ index, path: paths.claim(filename), size, start, end, entry });
   }
   return directory;
+}
+
+function namesOf(entries: Entry[]): (entry: Entry) => string {
+  const isOld = ({ filenameUTF8 }: Entry): boolean => !filenameUTF8;
+  const encoding = encodingOfNames(entries.filter(isOld).map(({ rawFilename }) => rawFilename));
+  const decoder = encoding && new TextDecoder(encoding);
+  return (entry) => (decoder && isOld(entry) ? decoder.decode(entry.rawFilename) : entry.filename);
+}
+
+/** FNV-1a over where each member lies, and its CRC. It tells two versions of an archive apart. */
+function digestOf(entries: Entry[]): string {
+  const mixed = (digest: number, value: number): number => Math.imul(digest ^ value, 0x01000193);
+  const digest = entries.reduce((sum, { offset, crc32 = 0 }) => mixed(mixed(sum, offset), crc32), 0x811c9dc5);
+  return `${entries.length}-${digest >>> 0}`;
 }
 
 function refusalOf({ encrypted, symlink, compressionMethod: method }: FileEntry): string | undefined {

@@ -38,7 +38,7 @@ export async function listArchive(asking: Asking, archive: Download): Promise<Ar
         range,
       );
     });
-    const { members, leftOut } = await readDirectory(bytes);
+    const { members, leftOut, digest } = await readDirectory(bytes);
     const [first] = leftOut;
     if (!members.length)
       throw unusable(
@@ -47,7 +47,7 @@ export async function listArchive(asking: Asking, archive: Download): Promise<Ar
           : 'This ZIP holds no files.',
       );
     const listed = members.map(({ index, path, size, start, end }) => ({ index, path, size, start, end }));
-    return { key, name, fetching: idOf(download), members: listed, leftOut, directory };
+    return { key, name, fetching: idOf(download), digest, members: listed, leftOut, directory };
   } finally {
     await asking.ask([]);
   }

@@ -1,4 +1,3 @@
-import { safeName } from '../../formats/files/file-name';
 import { isWhole } from '../../model/download';
 import type { Group } from '../../model/jobs/group';
 import type { StorageReader } from '../../storage/storage';
@@ -19,12 +18,8 @@ export async function entriesOf(
       const files = (await filesIn(storage, job.id)).filter(({ download }) => isWhole(download));
       return { entries: files.map((file) => ({ ...entryOf(storage, file), path: prefix + file.path })) };
     }
-    case 'archive': {
-      const { archiveEntries } = await import('../archive/entries');
-      return {
-        entries: await archiveEntries(storage, job, options.folder ? `${safeName(job.name)}/` : prefix),
-      };
-    }
+    case 'archive':
+      return { entries: await (await import('../archive/entries')).archiveEntries(storage, job, options) };
     case 'site':
       return (await import('../site/export/entries')).siteEntries(storage, job, options);
     case 'video':

@@ -23,6 +23,8 @@ export interface Entry extends Content {
   alone?: boolean;
   /** Hears the path that it was given. */
   onWritten?(path: string): void;
+  /** Hears why it could not be written. True lets the other entries go on without it. */
+  isLeftOutFor?(error: unknown): boolean;
   /** It is of no use under a numbered name, so it replaces a file in its way or is left out. */
   exact?: boolean;
   /** The job under which a folder's file goes on record, so that a later version may replace it. */
@@ -36,12 +38,14 @@ export interface Entry extends Content {
 export type Entries = AsyncIterable<Entry> | Iterable<Entry>;
 
 export interface EntryOptions {
-  /** For a collection or a video: empty, or a subfolder with its `/`. */
+  /** For all but a site: empty, or a subfolder with its `/`. */
   prefix?: string;
   /** For a site: whether links are changed to lead to the saved files. They are by default. */
   adjust?: boolean;
-  /** Where it goes: for a site, it may hold an earlier export; an archive makes a subfolder there. */
+  /** For a site: where it goes, which may hold an earlier export. */
   folder?: Folder;
+  /** For an archive: hears of each member that fails its checks. Without it, the first ends the save. */
+  onDamaged?(path: string): void;
   /** Ends the preparing of entries. */
   signal?: AbortSignal;
 }

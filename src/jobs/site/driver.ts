@@ -140,13 +140,14 @@ export async function createSiteDriver(
         await frontier.flush();
       }),
 
-    reapSaved: ({ id, run }) =>
+    reapSaved: ({ id, run, savedIn }) =>
       mutex.run(async () => {
         const reap = reapOf(id);
         if (reap?.status.state !== 'complete' || reap.run !== run) return;
         await halt(id);
         const saved: Reap = {
           ...(reapOf(id) ?? reap),
+          savedIn,
           status: transition(reap.status, { type: 'save', bytes: 'kept' }),
         };
         await store.commit(saved, []);

@@ -38,6 +38,8 @@ interface GroupBase {
   status: Status;
   /** The name of one of its files, where the status has that file's problem. */
   heldAt?: string;
+  /** For a job that is saved as a whole: the ZIP, or the folder with its `/`, of its last save. */
+  savedIn?: string;
   /** Its driver refers to its downloads by key, so it is never the row that moves to a copy of a shared one. */
   keepsKeys?: boolean;
 }
@@ -114,7 +116,7 @@ export function stateOfGroup({ kind, status, tally }: Group): DownloadState {
     case 'collection':
       return ofFiles;
     case 'archive':
-      return isFinished(ofFiles) ? status.state : ofFiles;
+      return isFinished(ofFiles) || status.state === 'saved' ? status.state : ofFiles;
     case 'site':
       // A crawl lasts until its large files are whole.
       return status.state;
@@ -139,10 +141,15 @@ export function hasAllSegments({ tally: { files, states } }: Group): boolean {
   return (states.complete ?? 0) + (states.saved ?? 0) === files;
 }
 
+/** Its members are all stored, and have been neither saved nor found damaged. */
+export function awaitsUnpacking(group: Group): group is ArchiveGroup {
+  return group.kind === 'archive' && stateOfGroup(group) === 'complete';
+}
+
 /** The group as it stands with its reap. */
 export function withReap(group: Group, reap: Reap): SiteGroup {
-  const { start, status, heldAt, options, root, counts, crawlDelayMs, needsServer, run } = reap;
+  const { start, status, heldAt, options, root, counts, crawlDelayMs, needsServer, run, savedIn } = reap;
   const crawl = { root, counts, crawlDelayMs, needsServer, run };
-  const own = { link: { url: start }, status, heldAt, selection: options, crawl };
+  const own = { link: { url: start }, status, heldAt, selection: options, crawl, savedIn };
   return { ...group, ...own, kind: 'site', keepsKeys: true };
 }

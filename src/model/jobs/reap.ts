@@ -86,6 +86,7 @@ export interface Reap extends Crawl {
   status: Status;
   /** As in its group. */
   heldAt?: string;
+  savedIn?: string;
   /** A login given in the start address, for its origin alone. */
   headers?: Record<string, string>;
   options: ReapOptions;
@@ -124,7 +125,7 @@ export interface ReapCommands {
   pickReaped(input: { id: string; urls: string[] }): void;
   /** Takes in the originals from an earlier export. `content` may be only a file's beginning, or absent. */
   restoreReaped(input: { id: string; files: { file: ExportedFile; content?: Blob }[] }): void;
-  reapSaved(input: { id: string; run: number }): void;
+  reapSaved(input: { id: string; run: number; savedIn?: string }): void;
 }
 
 /** A mirror and a collection of one address are two rows. Whichever comes first has the first of these ids. */

@@ -132,7 +132,7 @@ function rowOfMade(group: Group, causeOf: CauseOf): ResultRow {
   const crawl = group.kind === 'site' ? group.crawl : undefined;
   const video = group.kind === 'video' ? group.video : undefined;
   const failed = crawl?.counts.failed;
-  const link = crawl?.root ?? group.link.url;
+  const link = crawl?.root ?? (video ? group.link.url : keyOf(group.link.url));
   const state = stateOfGroup(group);
   const file = video ? video.prefix + name : `${safeName(name)}/`;
   const cause = problem
@@ -140,11 +140,10 @@ function rowOfMade(group: Group, causeOf: CauseOf): ResultRow {
     : failed
       ? `${failed} of the site’s addresses failed.`
       : '';
-  // A site is many files, and its record does not say where they went.
   const line = {
     link,
     links: [link],
-    'saved path': state === 'saved' && video ? file : '',
+    'saved path': state !== 'saved' ? '' : video ? file : group.savedIn,
     state,
     cause,
     file,

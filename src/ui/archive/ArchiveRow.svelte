@@ -1,9 +1,9 @@
 <!-- @component The files that were picked from a ZIP. -->
 <script lang="ts">
+  import { folderFor } from '../../app/interface/saving';
   import { sizeOf } from '../../lib/range';
-  import type { ArchiveGroup } from '../../model/jobs/group';
+  import { hasAllSegments, type ArchiveGroup } from '../../model/jobs/group';
   import { seenFrom } from '../../model/sharing';
-  import { isFinished } from '../../model/status';
   import { counted } from '../../text/units';
   import type { Download } from '../../model/download';
   import { query } from '../client/send';
@@ -11,6 +11,9 @@
   import GroupMap from '../list/row/GroupMap.svelte';
   import ReplaceLink from '../list/problems/ReplaceLink.svelte';
   import RowFrame from '../list/row/RowFrame.svelte';
+  import ProblemNote from '../list/problems/ProblemNote.svelte';
+  import { folders } from '../saving/folders.svelte';
+  import { saveJob } from '../saving/save';
   import GroupSaves from '../saving/GroupSaves.svelte';
   import { library } from '../state/library.svelte';
   import { rowOfGroup } from '../state/row';
@@ -22,7 +25,8 @@
   const id = $derived(group.id);
   const key = $derived(group.link.url);
   const row = $derived(rowOfGroup(group));
-  const finished = $derived(isFinished(row.state));
+  const finished = $derived(hasAllSegments(group));
+  const { problem } = $derived(group.status);
   const { stored, total } = $derived(group.tally);
   const words = $derived([
     counted(sizeOf(group.selection.members), 'file'),
@@ -37,20 +41,29 @@
   });
 </script>
 
+{#snippet lookInside()}<button onclick={() => (looking.key = key)}>Look inside</button>{/snippet}
+
 <RowFrame size={group.size} {row} {words} resumable={row.state === 'paused' || row.state === 'blocked'}>
   {#snippet map()}<GroupMap {group} />{/snippet}
   {#snippet buttons()}
-    {#if finished}<GroupSaves {group} isNext={row.state === 'complete'} />{/if}
+    {#if finished}
+      <GroupSaves {group} isNext={row.state !== 'saved'} />
+    {:else if folders.state.canPickFolder && !problem && !folderFor(folders.state.folders, id)}
+      <button class="quiet" onclick={() => saveJob(group, { to: 'folder' })}>Save to folder</button>
+    {/if}
+    {#if problem}{@render lookInside()}{/if}
   {/snippet}
   {#snippet more()}
-    {#if finished}<GroupSaves {group} isNext={row.state === 'complete'} inDetails />{/if}
-    <button onclick={() => (looking.key = key)}>Look inside</button>
+    {#if finished}<GroupSaves {group} isNext={row.state !== 'saved'} inDetails />{/if}
+    {#if !problem}{@render lookInside()}{/if}
   {/snippet}
   {#snippet notes()}
-    {#if seen?.status.problem}<DownloadProblem download={seen} problem={seen.status.problem} />{/if}
+    {#if problem}<ProblemNote {problem} />
+    {:else if seen?.status.problem}<DownloadProblem download={seen} problem={seen.status.problem} />{/if}
     {#if view.replacing === key && !archive?.listed}<ReplaceLink {key} group={id} />{/if}
   {/snippet}
   {#snippet details()}
     <p class="hint">From {archive?.name}. Each file is unpacked and checked as it is saved.</p>
+    {#if row.state === 'saved' && group.savedIn}<p class="hint">Saved in “{group.savedIn}”.</p>{/if}
   {/snippet}
 </RowFrame>

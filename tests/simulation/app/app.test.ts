@@ -15,6 +15,7 @@ test(`${RUNS} users, through changes, faults and crashes, keep every invariant`,
   const story = events.join('\n');
   for (const event of [
     'crashes',
+    'looks inside',
     'Undo',
     'edits',
     'to a zip',

@@ -1,12 +1,16 @@
 import { cutAfter, dropped, honest, page, type Behaviour } from '../../servers/faults-behaviour';
 import { sha256 } from '../../servers/files';
+import { noise } from '../../servers/faults-content';
 import type { Random } from '../random';
+import { zipped } from './zipped';
 
 export const HOST = 'docs.test';
 export const SITE = `http://${HOST}/site/`;
 /** Served with index pages. The site's pages and the Metalinks lead to the same files. */
 export const LISTING = `${SITE}files/`;
 export const METALINKS = [`http://${HOST}/current.meta4`, `http://${HOST}/stale.meta4`] as const;
+/** Holds the files as they are now. */
+export const ARCHIVE = `http://${HOST}/set.zip`;
 export const HOLDING_WORDS = 'Down for maintenance';
 
 const FILES = ['a.dat', 'b.dat', 'c.dat', 'one/d.dat', 'one/e.dat', 'two/f.dat'].map(
@@ -16,6 +20,9 @@ const PAGES = ['', 'intro.html', 'guide.html', 'news.html', 'faq.html'].map((pat
 const FOLDERS = [`${LISTING}one/`, `${LISTING}two/`];
 /** A site leaves a file of more than a mebibyte to the queue, where other rows can share it. */
 const LARGE = 2 ** 20 + 1;
+
+/** Keeps an archive's files out of the end that a listing fetches. */
+const PADDING = noise(150_000);
 
 /** One version of a file or page. */
 export interface Version {
@@ -28,6 +35,8 @@ export interface Version {
 /** One host whose files and pages change, and which fails in part. It remembers all that it ever served. */
 export class Host {
   readonly files = FILES;
+  /** What the archive has held, by the name of a member that only that edition has. */
+  readonly editions = new Map<string, Map<string, Buffer>>();
   private readonly history = new Map<string, Version[]>();
   private readonly byHash = new Map<string, Version>();
   private readonly absent = new Set<string>();
@@ -128,6 +137,7 @@ export class Host {
     if (METALINKS.some((link) => link === url))
       return text(metalinkOf(this.listedIn(url)), 'application/xml');
     if (url === LISTING || FOLDERS.includes(url)) return text(this.indexOf(url), 'text/html');
+    if (url === ARCHIVE) return this.archive();
     if (!this.history.has(url) || this.absent.has(url)) return () => page(404);
     const { bytes, number } = this.current(url);
     return honest(bytes, {
@@ -135,6 +145,14 @@ export class Host {
       'last-modified': new Date(Date.UTC(2020, 0, 1 + number)).toUTCString(),
       ...(PAGES.includes(url) && { 'content-type': 'text/html' }),
     });
+  }
+
+  private archive(): Behaviour {
+    const present = this.present();
+    const name = sha256(present.map((version) => version.sha256).join()).slice(0, 12);
+    const files = new Map(present.map(({ url, bytes }) => [url.slice(LISTING.length), bytes]));
+    this.editions.set(name, files.set(name, PADDING));
+    return honest(zipped(files), { etag: `"${name}"`, 'last-modified': undefined });
   }
 
   private present(): Version[] {
@@ -150,7 +168,7 @@ export class Host {
     return `<!DOCTYPE html><html><head><title>Index of ${new URL(folder).pathname}</title></head><body><pre>${links.join('\n')}</pre></body></html>`;
   }
 
-  private publish(url: string, size: number): Version {
+  publish(url: string, size: number): Version {
     const versions = this.history.get(url) ?? [];
     const number = versions.length;
     const bytes = PAGES.includes(url) ? pageOf(PAGES.indexOf(url), number) : this.noise(size);

@@ -20,6 +20,8 @@ export class Said {
   acceptsLoss = false;
   /** By row and address: the checksums that came with it. */
   readonly checksums = new Map<string, Set<string>>();
+  /** By the digest of an archive's directory: its members in order, as the host served them. */
+  readonly members = new Map<string, Buffer[]>();
   /** By row: the links that the results must account for. */
   readonly links = new Map<string, string[]>();
 }
@@ -118,6 +120,7 @@ export class Oracle {
 
   /** Invariant 2. */
   judgeRows(): void {
+    this.judgeArchives();
     for (const holding of this.contents.holdings()) {
       const { row, url, version, download } = holding;
       if (holding.isSite && !version && this.disk.groups.get(row)?.status.state === 'complete')
@@ -147,6 +150,24 @@ export class Oracle {
         if (!this.touched.has(place) && !(bytes && own.bytes.equals(bytes)))
           this.report(`Saved is untrue: ${place} lacks ${named(own)}, which ${row} says is there`);
       }
+    }
+  }
+
+  private judgeArchives(): void {
+    for (const job of this.disk.groups.values()) {
+      if (job.kind !== 'archive' || job.status.state !== 'saved') continue;
+      const { savedIn = '', selection } = job;
+      const isThere = (place: string) => place.replace(/^Picked\//, '').startsWith(savedIn);
+      if ([...this.touched].some(isThere)) continue;
+      const there = this.files.all.flatMap(({ name, files }) =>
+        [...files].flatMap(([path, { bytes }]) =>
+          isThere(`${name}/${path}`) ? [...(unzipped(bytes)?.values() ?? [bytes])] : [],
+        ),
+      );
+      for (const { start, end } of selection.members)
+        for (const member of this.said.members.get(selection.digest)!.slice(start, end))
+          if (!there.some((bytes) => member.equals(bytes)))
+            this.report(`Saved is untrue: ${savedIn} lacks a member that ${job.id} says is there`);
     }
   }
 

@@ -31,7 +31,7 @@ async function run(seed: number): Promise<string[]> {
   const { time, disk } = computer;
   const began = time.now;
   const oracle = new Oracle(host, disk, files);
-  const user = new User(new Random(seed * 1009 + 4), host, disk, files, oracle, log);
+  const user = new User(new Random(seed * 1009 + 4), host, disk, files, oracle, log, seed % 7 >= 5);
   computer.answer = user.answer;
 
   let judged = 0;

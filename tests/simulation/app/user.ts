@@ -5,7 +5,7 @@ import type { RowId } from '../../../src/model/row';
 import type { Disk } from '../memory-store';
 import type { Random } from '../random';
 import { ownRow, urlOf } from './contents';
-import { LISTING, METALINKS, SITE, type Host } from './host';
+import { ARCHIVE, LISTING, METALINKS, SITE, type Host } from './host';
 import type { Oracle } from './oracle';
 import type { UserFiles } from './user-files';
 
@@ -39,6 +39,7 @@ export class User {
     private readonly files: UserFiles,
     private readonly oracle: Oracle,
     private readonly log: (event: string) => void,
+    private readonly opensArchives: boolean,
   ) {
     const all = [LISTING, LISTING, ...METALINKS, SITE, SITE, ...host.files.slice(0, 3)];
     this.links = Array.from({ length: random.int(1, 5) }, () => random.pick(all));
@@ -83,6 +84,7 @@ export class User {
       return app.commands.undoRemovals({ ids: [removals[0].id] });
     }
     const rows = this.rows();
+    if (this.opensArchives && random.chance(0.25)) return this.lookInside(app, rows);
     if (rows.length === 0 || random.chance(0.25)) return this.add(app, random.pick(this.links));
     const row = random.pick(rows);
     return this.actions(app, row, rows)[random.pick(this.habits)]();
@@ -130,7 +132,7 @@ export class User {
       },
       startOver: async () => {
         const members = this.disk.members.filter(({ group }) => group === row.id);
-        if (job && (job.kind !== 'collection' || members.length === 0)) return;
+        if (job && (job.kind === 'site' || members.length === 0)) return;
         const key = job ? random.pick(members).key : row.id;
         does(`starts ${key} over in ${name}`);
         said.discards.push({ row: name, url: urlOf(key) });
@@ -171,6 +173,28 @@ export class User {
     const { offers } = await app.commands.addText({ text: url, options: { checksum } });
     if (offers[0]) await this.pick(app, offers[0].collection);
     else said.links.set(ownRow(url), [url]);
+  }
+
+  private async lookInside(app: App, rows: RowId[]): Promise<void> {
+    const own = rows.filter(({ id }) => urlOf(id) === ARCHIVE);
+    if (own.length === 0) return this.add(app, ARCHIVE);
+    const { id: key } = this.random.pick(own);
+    this.log(`the user looks inside ${key}`);
+    // The picker shows why the host does not answer, and the user gives up.
+    const closing = new AbortController();
+    const stop = app.subscribe((event) => {
+      if (event.kind === 'news' && this.disk.downloads.get(key)?.status.state === 'waiting') closing.abort();
+    });
+    const listing = await app.commands
+      .lookInside({ key, signal: closing.signal })
+      .catch((error: unknown) => (closing.signal.aborted ? undefined : Promise.reject(error)))
+      .finally(stop);
+    const picked = listing?.members.filter(() => this.random.chance(0.4)) ?? [];
+    if (!listing || picked.length === 0) return;
+    this.log(`the user picks ${picked.map(({ path }) => path).join(', ')}`);
+    const edition = this.host.editions.get(listing.members.at(-1)!.path)!;
+    this.oracle.said.members.set(listing.digest, [...edition.values()]);
+    await app.commands.pickMembers({ listing, picked });
   }
 
   private async pick({ commands, queries }: App, collection: Collection): Promise<void> {

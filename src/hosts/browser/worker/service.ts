@@ -10,7 +10,10 @@ import { clock } from '../clock';
 import { createHasher, isOffWifi } from './platform';
 
 /** What differs between the web app's service worker and the extension's background. */
-interface WorkerHost extends Pick<ServicePorts, 'createSend' | 'busy' | 'changed' | 'removed'> {
+interface WorkerHost extends Pick<
+  ServicePorts,
+  'createSend' | 'busy' | 'changed' | 'removed' | 'groupsChanged'
+> {
   /** A newer release has taken the database. */
   outdated(): void;
   /** Hears what the tabs hear. */

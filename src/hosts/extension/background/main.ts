@@ -11,6 +11,7 @@ import { Endings } from '../../../app/service/endings';
 import { clock } from '../../browser/clock';
 import { serve } from '../calls';
 import { isWebLink } from '../sites';
+import { awaitsUnpacking } from '../../../model/jobs/group';
 import { Badge } from './badge';
 import { forgetThatBrowserAsks } from './browser-downloads';
 import { untie, withTies } from './take-over/clicked-file';
@@ -20,7 +21,7 @@ import { Lifetime } from './lifetime';
 import { createMenu, onMenuClick } from './menu';
 import { answerNotices, tellOfEndings } from './notices';
 import { createExtensionSend } from './route';
-import { saveFinished } from './saving';
+import { saveFinished, unpackFinished } from './saving';
 import { canStream } from '../../browser/streaming/frames';
 import { answerStream } from '../../browser/streaming/streams';
 import { eraseDeadStreams, streamedDownloads } from './streamed-saves';
@@ -67,6 +68,9 @@ const leader = new LeaderLock((outdated) =>
         void withService(({ commands }) => commands.resume({ targets: { keys: [download.key] } }));
       if (state === 'complete') void withService((started) => saveFinished(started, [download]));
       if (state === 'saved' && download.listed) void endTakeUps([download]);
+    },
+    groupsChanged(jobs) {
+      if (jobs.some(awaitsUnpacking)) void withService((started) => unpackFinished(started, jobs));
     },
     removed(keys) {
       badge.removed(keys);
@@ -137,4 +141,5 @@ void service().then(async (started) => {
   for (const download of await unfinished()) badge.changed(download);
   const unsaved = await started.storage.downloadsIn(['complete']);
   await lifetime.during(saveFinished(started, unsaved));
+  await lifetime.during(unpackFinished(started, await started.storage.groups()));
 });

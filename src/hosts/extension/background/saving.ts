@@ -1,4 +1,5 @@
 import type { Download } from '../../../model/download';
+import type { Group } from '../../../model/jobs/group';
 import type { AutoSave } from '../../../save/auto-save';
 import { unattendedSaving } from '../../../app/saving/unattended';
 import type { Service } from '../../../app/service/service';
@@ -23,12 +24,8 @@ export async function untilReleased(key: string): Promise<void> {
   await held.get(key);
 }
 
-/** Saves into the browser's download folder, a group into its subfolder. Resolves when nothing is left to save. */
-export async function saveFinished(
-  { storage, commands }: Service,
-  downloads: readonly Download[],
-): Promise<void> {
-  autoSave ??= unattendedSaving({
+function autoSaveOf({ storage, commands }: Service): AutoSave {
+  return (autoSave ??= unattendedSaving({
     storage,
     commands,
     locks: navigator.locks,
@@ -36,7 +33,15 @@ export async function saveFinished(
     written: idbWritten(),
     files: browserDownloads,
     collections: groupDownloads,
-  });
+  }));
+}
+
+/** Saves into the browser's download folder, a group into its subfolder. Resolves when nothing is left to save. */
+export async function saveFinished(service: Service, downloads: readonly Download[]): Promise<void> {
   await Promise.all(downloads.map(({ key }) => held.get(key)));
-  return autoSave.enqueue(downloads);
+  return autoSaveOf(service).enqueue(downloads);
+}
+
+export function unpackFinished(service: Service, jobs: readonly Group[]): Promise<void> {
+  return autoSaveOf(service).unpack(jobs);
 }
