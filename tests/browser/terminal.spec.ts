@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { honest, page } from '../servers/faults-behaviour';
@@ -8,6 +8,7 @@ import { hashesOf, startHub } from '../servers/hugging-face';
 import { TOOLS } from '../servers/programs';
 import { redirect, sendBytes, startScripted } from '../servers/scripted';
 import { expect, KiB, MiB, seededBytes, sha256 } from './support';
+import { SmallDisk } from './support/small-disk';
 import { test } from './support/terminal';
 
 const basic = (login: string) => `Basic ${btoa(login)}`;
@@ -264,7 +265,40 @@ test('reap mirrors a site, then fetches what changed, and spares an edited file'
   expect(
     readdirSync(terminal.cwd, { recursive: true }).filter((name) => String(name).includes('.part')),
   ).toEqual([]);
+  const secondsOf = (file: string) => Math.floor(statSync(file).mtimeMs / 1000);
+  expect(secondsOf(path.join(terminal.cwd, folder, 'big.bin'))).toBe(secondsOf(big.path));
+
+  for (const name of ['a.html', 'b.html']) rmSync(path.join(files.root, 'docs', name));
+  terminal.write(`${folder}/b.html`, 'my notes');
+  await server.restart({ server: 'location = /docs/big.bin { return 403; }' });
+  await terminal.run([...args, '--exclude', 'lost', '--accept']);
+  expect(Object.keys(terminal.hashes(folder)).sort()).toEqual(['a.html', 'b.html', 'big.bin', 'index.html']);
+  const deleting = await terminal.run([...args, '--exclude', 'lost', '--accept', '--delete']);
+  expect(Object.keys(terminal.hashes(folder)).sort()).toEqual(['b.html', 'big.bin', 'index.html']);
+  expect(deleting.stderr).toMatch(/Deleted \S+a\.html/);
 });
+
+test(
+  'a full disk is named, and the same command goes on once there is room',
+  { tag: '@long' },
+  async ({ terminal, own }) => {
+    const disk = await own(new SmallDisk(24 * MiB));
+    test.skip(!disk.mounted, 'Mounting needs root.');
+    const file = seededBytes(20 * MiB);
+    const server = await own(startFaultServer(honest(file), { cors: 'none' }));
+    const filler = path.join(disk.root, 'other');
+    terminal.write(path.relative(terminal.cwd, filler), Buffer.alloc(14 * MiB));
+    const args = ['get', '--json', '-d', disk.root, `${server.origin}/a.bin`];
+    const [full] = (await terminal.run(args)).json();
+    expect(full).toMatchObject({ state: 'failed', cause: 'The disk is full.' });
+    expect(full.kept).toBeGreaterThan(2 * MiB);
+    rmSync(filler);
+    const before = server.sent();
+    expect((await terminal.run(args)).code).toBe(0);
+    expect(terminal.hashes(path.relative(terminal.cwd, disk.root))).toEqual({ 'a.bin': sha256(file) });
+    expect(server.sent() - before).toBeLessThan(file.length - MiB);
+  },
+);
 
 test(
   'a reap goes on from the part of a large file that it had',

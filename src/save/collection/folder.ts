@@ -92,7 +92,7 @@ const above = (path: string): string[] =>
     .sort((a, b) => a.length - b.length);
 
 /** Deletes the file if it may go, and the folders that this leaves empty. False if it stays. */
-function deleteDropped(
+export function deleteDropped(
   { written, locks }: Pick<Disk, 'written' | 'locks'>,
   folder: Folder,
   path: string,

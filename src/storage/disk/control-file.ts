@@ -79,6 +79,13 @@ export function controlText(control: Control): string {
   return `KeepBytes control ${FORMAT} ${crc32(json)}\n${json}`;
 }
 
+/** It is there and unreadable, as a power cut may leave it. One of a later format is not damaged. */
+export function isDamaged(path: string): boolean {
+  const text = attempt(() => readFileSync(path, 'utf8'));
+  const format = Number(/^KeepBytes control (\d+) /.exec(text ?? '')?.[1] ?? 0);
+  return text !== undefined && format <= FORMAT && !readControl(path);
+}
+
 /** Undefined for one that is gone, damaged, or of a later format. */
 export function readControl(path: string): (Control & { touched: number }) | undefined {
   return attempt(() => {

@@ -1,6 +1,13 @@
 import { lstatSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CONTROL_ENDING, controlText, readControl, type Control, type Identity } from './control-file';
+import {
+  CONTROL_ENDING,
+  controlText,
+  isDamaged,
+  readControl,
+  type Control,
+  type Identity,
+} from './control-file';
 import { isAlive, type Owner } from './owner';
 import { deletePart } from './part';
 import { attempt, descend } from './places';
@@ -17,6 +24,8 @@ export interface EarlierPart {
 export class EarlierParts {
   /** By folder and then id. A folder is listed once. */
   private readonly listed = new Map<string, Map<string, string[]>>();
+  /** Partial files whose control file could not be read. */
+  private readonly unread = new Set<string>();
 
   constructor(
     private readonly root: string,
@@ -50,9 +59,12 @@ export class EarlierParts {
     }
   }
 
-  /** Deletes those of any version that nobody is working on. */
+  /** Deletes those of any version that nobody is working on, and one under that name whose bytes nothing vouches for. */
   delete(path: string, wanted: Identity): void {
     for (const part of this.all(path, wanted)) if (!part.isBusy && this.take(part)) deletePart(part.path);
+    if (this.unread.size === 0) return;
+    const named = join(this.root, `${path}.part`);
+    if (this.unread.delete(named) && isDamaged(named + CONTROL_ENDING)) deletePart(named);
   }
 
   private all(path: string, { id }: Identity): EarlierPart[] {
@@ -75,12 +87,11 @@ export class EarlierParts {
     const { folder } = descend(this.root, parent.split('/').slice(0, -1));
     for (const name of attempt(() => readdirSync(folder)) ?? []) {
       if (isLeftover(name)) attempt(() => rmSync(join(folder, name)));
-      const control = name.endsWith(`.part${CONTROL_ENDING}`) && readControl(join(folder, name));
-      if (control)
-        ids.set(control.id, [
-          ...(ids.get(control.id) ?? []),
-          join(folder, name.slice(0, -CONTROL_ENDING.length)),
-        ]);
+      if (!name.endsWith(`.part${CONTROL_ENDING}`)) continue;
+      const part = join(folder, name.slice(0, -CONTROL_ENDING.length));
+      const control = readControl(part + CONTROL_ENDING);
+      if (control) ids.set(control.id, [...(ids.get(control.id) ?? []), part]);
+      else this.unread.add(part);
     }
     return ids;
   }

@@ -12,6 +12,11 @@ export interface Movable extends Content {
   moveTo(path: string): Promise<void>;
 }
 
+/** Content whose file takes the server's date. */
+export interface Dated extends Content {
+  modified?: Date;
+}
+
 export interface DiskFolder extends Folder {
   readonly root: string;
   /** `changed` moves with every change to the file, and no program can set it. */
@@ -100,17 +105,21 @@ export function diskFolder(root: string): DiskFolder {
         if (found && !found.isDirectory()) return { failure: 'other-kind', path };
         if (!found) mkdirSync(place, { recursive: true });
       }),
-    write: (path, content: Content | Movable, watch) =>
+    write: (path, content: Dated | Movable, watch) =>
       at<undefined>(path, async (place) => {
         if ('moveTo' in content) return void (await content.moveTo(place));
-        await writeWhole(place, async (fd) => {
-          let size = 0;
-          for await (const bytes of watched(content.read(), watch)) {
-            await writeAt(fd, bytes, size);
-            size += bytes.length;
-          }
-          if (size > SMALL_FILE) await sync(fd);
-        });
+        await writeWhole(
+          place,
+          async (fd) => {
+            let size = 0;
+            for await (const bytes of watched(content.read(), watch)) {
+              await writeAt(fd, bytes, size);
+              size += bytes.length;
+            }
+            if (size > SMALL_FILE) await sync(fd);
+          },
+          content.modified,
+        );
       }),
     remove: (path) =>
       at<undefined>(path, (place) => void (look(place)?.isDirectory() ? rmdirSync : unlinkSync)(place)),

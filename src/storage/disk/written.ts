@@ -28,6 +28,8 @@ export interface Origin {
   synced?: number;
   /** Present where the server's validator vouched for the bytes. */
   server?: Pick<Facts, 'version'> & { resource?: string };
+  /** For a video or a ZIP's member: names the version of what it was made from. */
+  madeFrom?: string;
 }
 
 export interface DiskRecord extends WrittenFile {

@@ -11,14 +11,19 @@ export class Sites {
   /** By reap and URL. */
   readonly addresses = new Map<string, Map<string, Address>>();
   /** By URL and hash. */
-  readonly bodies = new Map<string, Map<string, Bytes>>();
+  readonly bodies = new Map<string, Map<string, () => Bytes | undefined>>();
+  /** Takes a body in, and gives what reads a copy of it. A host may keep them elsewhere. */
+  keep = (bytes: Bytes): (() => Bytes | undefined) => {
+    const kept = new Uint8Array(bytes);
+    return () => kept.slice();
+  };
 
   store(groups: Map<string, Group>, onGroups: (groups: Group[]) => void): SiteStore {
     return {
       reap: async (id) => this.reaps.get(id),
       reaps: async () => [...this.reaps.values()],
       addresses: async (id) => structuredClone(inKeyOrder(this.addresses.get(id))),
-      body: async (url, sha256) => this.bodies.get(url)?.get(sha256)?.slice(),
+      body: async (url, sha256) => this.bodies.get(url)?.get(sha256)?.(),
       sweep: async () => {
         for (const id of this.reaps.keys()) {
           if (groups.has(id)) continue;
@@ -36,7 +41,7 @@ export class Sites {
           if (now) addresses.set(now.url, structuredClone(now));
           else if (was) addresses.delete(was.url);
           const key = newBodyKey(change);
-          if (key && bytes) tableIn(this.bodies, key[0]).set(key[1], new Uint8Array(bytes));
+          if (key && bytes) tableIn(this.bodies, key[0]).set(key[1], this.keep(bytes));
         }
         this.dropUnheld(outdatedBodies(changes));
         this.reaps.set(reap.id, structuredClone(reap));

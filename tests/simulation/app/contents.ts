@@ -69,7 +69,7 @@ export class Contents {
         [...addresses.values()].flatMap(({ url, copy, replaced }) =>
           [copy, replaced].flatMap((one): Holding[] => {
             if (!one) return [];
-            const body = memory.sites.bodies.get(url)?.get(one.sha256);
+            const body = memory.sites.bodies.get(url)?.get(one.sha256)?.();
             const version = one.download
               ? this.storedVersion(one.download)
               : body && this.versionsIn(body)[0];

@@ -1,10 +1,12 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../../src/model/settings';
 import { seededBytes, sha256 } from '../../servers/files';
 import { startFtp } from '../../servers/ftp';
 import { hashesOf, startHub } from '../../servers/hugging-face';
+import { bytesSent } from '../../servers/nginx';
+import { sendBytes, startScripted } from '../../servers/scripted';
 import { framesOf, makeStream } from '../../servers/streams';
 import { own, served, target } from './rig';
 
@@ -53,7 +55,41 @@ test("a server's folder, a page's links and an FTP folder give the files that th
   expect(names()).toEqual(['a.csv']);
 });
 
-test('a playlist becomes one video, from the segments that an earlier run kept', async () => {
+test('a link without a file’s name is listed or picked from at its first answer as a page', async () => {
+  const server = own(
+    await startScripted((request, response, { pathname }) => {
+      if (pathname !== '/files') return sendBytes(request, response, seededBytes(100, pathname));
+      response.setHeader('content-type', 'text/html');
+      response.end(
+        '<!doctype html><title>Set</title><a href="a.csv">a</a><a href="b.csv" download=".b.csv">b</a>',
+      );
+    }),
+  );
+  const [{ get, names, at }, link] = [target(), `${server.origin}/files`];
+  expect(await get(link, { list: true })).toMatchObject([
+    { state: 'listed', path: at('a.csv') },
+    { state: 'listed' },
+  ]);
+  // The engine by itself asks seven times before it believes in a page.
+  expect(server.requests.length).toBeLessThan(7);
+  expect(names()).toEqual([]);
+  await get(link, { include: ['*.csv'] });
+  expect(names()).toEqual(['_b.csv', 'a.csv']);
+  await get(link, {
+    include: ['*.csv'],
+    dir: at('sorted'),
+    settings: { sorting: { usual: true, rules: [] } },
+  });
+  expect(names()).toContain('sorted/Set/a.csv');
+});
+
+test('a look-up that gets no answer is given up on', async () => {
+  const server = own(await startScripted(() => undefined));
+  const results = await target().get(`${server.origin}/page.html`, { include: ['*'], giveUpAfter: 0.3 });
+  expect(results).toMatchObject([{ failure: { kind: 'stalled' }, gaveUp: true }]);
+});
+
+test('a playlist becomes one video, from the segments that an earlier run kept, and again only once one changes', async () => {
   const [{ files, server }, { get, names, at }] = [await served(), target()];
   const playlist = await makeStream(files.root, 'talk');
   const frames = await framesOf(playlist);
@@ -62,8 +98,30 @@ test('a playlist becomes one video, from the segments that an earlier run kept',
   expect(await get(link, { giveUpAfter: 1 })).toMatchObject([{ state: 'failed', gaveUp: true }]);
 
   await server.restart({ server: '' });
-  rmSync(join(files.root, 'talk/index1.ts'));
+  const segment = join(files.root, 'talk/index1.ts');
+  renameSync(segment, `${segment}.away`);
   expect(await get(link, { giveUpAfter: 10 })).toMatchObject([{ state: 'saved', path: at('talk.mp4') }]);
   expect(names()).toEqual(['talk.mp4']);
   expect(await framesOf(at('talk.mp4'))).toEqual(frames);
+
+  renameSync(`${segment}.away`, segment);
+  const sentOfSegments = async () => {
+    server.clearLog();
+    expect(await get(link)).toMatchObject([{ state: 'unchanged', path: at('talk.mp4') }]);
+    return bytesSent(server.requests()) - readFileSync(playlist).length;
+  };
+  expect(await sentOfSegments()).toBeLessThan(20);
+  utimesSync(segment, 1e9, 1e9);
+  expect(await sentOfSegments()).toBeGreaterThan(readFileSync(segment).length);
+});
+
+test('a video with a gap is saved only when accepted, with a note of what it lacks', async () => {
+  const [{ files, server }, { get, names, notes }] = [await served(), target()];
+  await makeStream(files.root, 'talk');
+  rmSync(join(files.root, 'talk/index1.ts'));
+  const link = server.url('talk/index.m3u8');
+  expect(await get(link)).toMatchObject([{ state: 'failed' }]);
+  expect(await get(link, { accept: true })).toMatchObject([{ state: 'saved', proof: 'unproven' }]);
+  expect(names()).toEqual(['talk.mp4']);
+  expect(notes).toContain('talk.mp4: Segment 2 is left out.');
 });

@@ -1,5 +1,6 @@
 import {
   appendFileSync,
+  cpSync,
   existsSync,
   readFileSync,
   statSync,
@@ -9,8 +10,10 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { expect, test, vi } from 'vitest';
+import type { DownloadOptions } from '../../../src/hosts/node/download/types';
 import { KiB, MiB, seededBytes, sha256 } from '../../servers/files';
 import { bytesSent } from '../../servers/nginx';
+import { startProxy } from '../../servers/proxy';
 import { redirect, sendBytes, startScripted } from '../../servers/scripted';
 import { own, served, target } from './rig';
 
@@ -116,6 +119,59 @@ test('an interrupted run goes on from the bytes that pass their checks, under a 
   expect(Math.min(...starts)).toBeGreaterThan(7 * MiB);
 });
 
+test('whatever a power cut does to the partial file or its control file, the next run ends with the right file alone', async () => {
+  const [content, upTo] = [seededBytes(3 * MiB), { bytes: 0 }];
+  const link = `${(await stalling(content, upTo)).origin}/a.bin`;
+  const [part, control] = ['a.bin.part', 'a.bin.part.keepbytes'];
+  const cut = target();
+  upTo.bytes = 2 * MiB;
+  await cut.interrupt(link, 2 * MiB);
+  upTo.bytes = Infinity;
+  const harms: Record<string, (path: string) => void> = {
+    emptied: (path) => truncateSync(path),
+    halved: (path) => truncateSync(path, statSync(path).size >> 1),
+    zeroed: (path) => spoil(path, 0, statSync(path).size),
+  };
+  for (const name of [part, control])
+    for (const [how, harm] of Object.entries(harms)) {
+      const { get, hashes, at, dir } = target();
+      cpSync(cut.dir, dir, { recursive: true });
+      harm(at(name));
+      await get(link);
+      expect(hashes(), `${name} ${how}`).toEqual({ 'a.bin': sha256(content) });
+    }
+});
+
+test('a file in the way is reported before the download, and a server names no hidden file', async () => {
+  const { get, at, names } = target();
+  const server = await stalling(seededBytes(5 * MiB), { bytes: 100 * KiB });
+  writeFileSync(at('a.bin'), 'mine');
+  expect(await get(`${server.origin}/a.bin`)).toMatchObject([{ failure: { kind: 'in-the-way' } }]);
+  const naming = own(
+    await startScripted((request, response) => {
+      response.setHeader('content-disposition', 'attachment; filename=".profile"');
+      sendBytes(request, response, seededBytes(100));
+    }),
+  );
+  await get([`${naming.origin}/tool.bin`, `${naming.origin}/.profile`]);
+  expect(names().filter((name) => name.includes('profile'))).toEqual(['.profile', '_profile']);
+});
+
+test('folder rules go by the name that the server gives, also after an interruption', async () => {
+  const [content, upTo, { get, interrupt, hashes }] = [seededBytes(3 * MiB), { bytes: 2 * MiB }, target()];
+  const server = await stalling(content, upTo);
+  const front = own(await startScripted((_, response) => redirect(response, `${server.origin}/disk.img`)));
+  const link = `${front.origin}/download`;
+  const options: DownloadOptions = {
+    settings: { sorting: { usual: false, rules: [{ by: 'name', match: '*.img', folder: 'Images/{site}' }] } },
+  };
+  await interrupt(link, 2 * MiB, options);
+  upTo.bytes = Infinity;
+  expect(await get(link, options)).toMatchObject([{ state: 'saved' }]);
+  expect(await get(link, options)).toMatchObject([{ state: 'unchanged' }]);
+  expect(hashes()).toEqual({ 'Images/127.0.0.1/disk.img': sha256(content) });
+});
+
 test('it gives up without progress and keeps the bytes, and a changed file needs the word to start over', async () => {
   const [content, upTo, { get, hashes }] = [seededBytes(300 * KiB), { bytes: 200 * KiB }, target()];
   const server = await stalling(content, upTo);
@@ -150,7 +206,7 @@ test("another program's files stay, unless an option takes them in or replaces t
   const [{ files, server }, { get, hashes, at }] = [await served(), target()];
   const [file, cut] = [await files.random('a.bin', 2 * MiB), await files.random('b.bin', 3 * MiB)];
   for (const name of ['a.bin', 'a.bin.part']) writeFileSync(at(name), 'mine');
-  expect(await get(server.url(file))).toMatchObject([{ failure: { kind: 'in-the-way' }, kept: file.size }]);
+  expect(await get(server.url(file))).toMatchObject([{ failure: { kind: 'in-the-way' } }]);
   expect(hashes()['a.bin']).toBe(sha256('mine'));
   await get(server.url(file), { overwrite: true });
   expect(hashes()).toEqual({ 'a.bin': file.sha256, 'a.bin.part': sha256('mine') });
@@ -164,6 +220,15 @@ test("another program's files stay, unless an option takes them in or replaces t
     { proof: 'verified' },
   ]);
   expect(hashes()).toMatchObject({ 'a.bin': sha256('edited'), 'b.bin': cut.sha256 });
+});
+
+test('proxy variables are followed, with their login and their exceptions', async () => {
+  const [{ files, server }, proxy] = [await served(), own(await startProxy())];
+  const link = server.url(await files.random('a.bin', KiB));
+  const direct = await target().get(link, { env: { http_proxy: proxy.url, NO_PROXY: '127.0.0.1' } });
+  expect([direct[0]?.state, proxy.requests()]).toEqual(['saved', []]);
+  expect(await target().get(link, { env: { http_proxy: proxy.url } })).toMatchObject([{ state: 'saved' }]);
+  await vi.waitUntil(() => proxy.requests().includes(`GET ${link}`), { timeout: 5000 });
 });
 
 test('two runs on one target both end with the right file', async () => {

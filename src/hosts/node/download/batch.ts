@@ -1,12 +1,15 @@
 import { isPageName } from '../../../formats/files/body-kind';
-import { unusable } from '../../../formats/unusable';
+import { knownKindOf } from '../../../formats/files/file-kinds';
+import { fileNameOf } from '../../../formats/files/file-name';
+import { awaitsName } from '../../../formats/files/file-place';
+import { isZipName } from '../../../formats/files/signature';
 import type { FileSpec } from '../../../model/download';
 import type { Collection } from '../../../model/jobs/listing';
 import { fetchFile } from './fetch-file';
 import { lookUp } from './look-up';
 import { Plan } from './plan';
 import { prune } from './prune';
-import { failedBy, shown, type Run, type Wanted } from './run';
+import { failedBy, listedAs, picksFiles, shown, type Run, type Wanted } from './run';
 import type { FileResult } from './types';
 
 /** The engine holds this many files at most, however long the list is. */
@@ -38,7 +41,7 @@ export class Batch {
     const { service, options } = this.run;
     const unclear = new Set(await service.commands.needExpanding({ urls: links.map(({ url }) => url) }));
     const picksFromPage = (link: FileSpec): boolean =>
-      areUsers && Boolean(options.include?.length) && isPageName(new URL(link.url).pathname);
+      areUsers && picksFiles(options) && isPageName(new URL(link.url).pathname);
     const lookedUp = links.flatMap((link, index) =>
       unclear.has(index) || picksFromPage(link) ? { link, asPage: !unclear.has(index) } : [],
     );
@@ -77,25 +80,29 @@ export class Batch {
 
   private async collection(link: FileSpec, listed: Collection): Promise<void> {
     const taken = await this.plan.collection(link, listed);
-    for (const { path, reason } of listed.leftOut ?? [])
-      this.end({
-        link: shown(link.url),
-        ...failedBy(unusable(`${path || 'A part'} was left out: ${reason}.`)),
-      });
+    for (const result of this.plan.leftOut(link, listed)) this.end(result);
     await this.fetchAll(taken.wanted, false);
     await prune(this.run, taken);
   }
 
-  /** A link that `mayList` files can turn out to be a folder, or a page to pick from. */
+  private async resultsOf(wanted: Wanted, mayList: boolean): Promise<FileResult[]> {
+    const { run, plan } = this;
+    const { options } = run;
+    const looksInside = mayList && (picksFiles(options) || options.exclude?.length) && mayBeZip(wanted);
+    const members = looksInside && (await (await import('./fetch-members')).fetchMembers(run, plan, wanted));
+    return members || (options.list ? [listedAs(run, wanted)] : fetchFile(run, wanted));
+  }
+
+  /** A link that `mayList` files can turn out to be a folder, or a page or a ZIP to pick from. */
   private async fetchAll(files: Wanted[], mayList: boolean): Promise<void> {
     const { run } = this;
     this.pending += files.length;
     const listing: FileSpec[] = [];
     const fetch = async (wanted: Wanted): Promise<void> => {
-      for (const result of await fetchFile(run, wanted)) {
+      for (const result of await this.resultsOf(wanted, mayList)) {
         const { failure } = result;
         const page = mayList && failure?.kind === 'page-instead' && (failure.page ?? 'page');
-        if (page === 'folder' || (page === 'page' && run.options.include?.length)) listing.push(wanted.file);
+        if (page === 'folder' || (page === 'page' && picksFiles(run.options))) listing.push(wanted.file);
         else this.end(result);
       }
     };
@@ -117,6 +124,13 @@ export class Batch {
     run.signal.throwIfAborted();
     for (const link of listing) await (await this.open(link, true, true)).done;
   }
+}
+
+/** Its name does not rule that out. The first reply decides. */
+function mayBeZip({ file: { url }, path }: Wanted): boolean {
+  const allows = (name: string): boolean =>
+    isZipName(name) || (knownKindOf(name) ?? 'archives') === 'archives';
+  return awaitsName({ url }) || [path, fileNameOf(url)].some(allows);
 }
 
 /** Like `Promise.all`, but leaves nothing running when it rejects. */

@@ -18,8 +18,15 @@ import type { FileResult } from './types';
 const reading = new Mutex();
 let buffer: Uint8Array<ArrayBuffer> | undefined;
 
-/** The result for a file that the folder has already. It fetches at most a few bytes, and with a checksum none. */
-export async function resultIfCurrent(run: Run, wanted: Wanted): Promise<FileResult | undefined> {
+/**
+ * The result for a file that the folder has already. It fetches at most a few bytes, and with a checksum none.
+ * `madeFrom` is as in `Origin`, and stands for the server's word.
+ */
+export async function resultIfCurrent(
+  run: Run,
+  wanted: Wanted,
+  madeFrom?: string,
+): Promise<FileResult | undefined> {
   const { folder, disk } = run;
   const { file, identity, collection } = wanted;
   const record = (await disk.written.ofJob(identity.id)).at(-1);
@@ -33,7 +40,8 @@ export async function resultIfCurrent(run: Run, wanted: Wanted): Promise<FileRes
   }
   if (state.size !== (file.size ?? state.size)) return undefined;
 
-  const checksum = file.checksum ?? run.listedChecksum({ ...file, path });
+  const checksum =
+    madeFrom === undefined ? (file.checksum ?? run.listedChecksum({ ...file, path })) : undefined;
   const earlier = record?.origin;
   const isSeen = record !== undefined && isAsSeen(state, record);
   const isBelieved = isSeen && earlier?.synced === state.changed;
@@ -58,7 +66,12 @@ export async function resultIfCurrent(run: Run, wanted: Wanted): Promise<FileRes
   } else return undefined;
 
   if (checksum) origin = { ...origin, proof: 'verified', checksum: checksum.hex };
-  else if (!(await isSameOnServer(run, wanted, origin, state.size))) return undefined;
+  else if (
+    madeFrom === undefined
+      ? !(await isSameOnServer(run, wanted, origin, state.size))
+      : origin.madeFrom !== madeFrom
+  )
+    return undefined;
   const own = Boolean(record?.begun) || (record?.own && origin.sha256 === earlier?.sha256);
   const now: DiskRecord = {
     ...record,
@@ -111,7 +124,7 @@ async function isSameOnServer(
     sources: download.sources.slice(0, 1).map((source) => ({ ...source, resource })),
   };
   await storage.commit({ writes: [{ download: saved }] });
-  const [answer] = await run.unlessAborted(service.commands.askHost({ keys: [key] }));
+  const [answer] = await run.patiently(file.url, service.commands.askHost({ keys: [key] }));
   await storage.commit({ remove: [key] });
   return answer === 'same';
 }

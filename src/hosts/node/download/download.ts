@@ -9,10 +9,11 @@ import type { FileSpec } from '../../../model/download';
 import { ProblemError } from '../../../model/problem';
 import { causeOf } from '../../../text/causes';
 import { Batch } from './batch';
+import { stopwatch } from './clock';
 import { openHost, type Host } from './host';
 import { outPlace } from './out-place';
 import { readLinks } from './read-links';
-import { failedBy, shown, type Run } from './run';
+import { causeOfFailure, Failed, failedBy, shown, type Run } from './run';
 import type { DownloadOptions, FileProgress, FileResult, Links } from './types';
 import { standingOfJob, Watcher } from './watcher';
 
@@ -44,7 +45,8 @@ export async function download(links: Links, given: DownloadOptions = {}): Promi
     });
     const run = runOf(host, options, over, { watcher, patienceMs });
     const batch = new Batch(run);
-    timer = setInterval(() => tick(run, batch), TICK_MS);
+    const lap = stopwatch(host.clock);
+    timer = setInterval(() => tick(run, batch, lap()), TICK_MS);
     const { files, rejected } = await readLinks(run, links);
     for (const { text, problem } of rejected)
       batch.end({ link: shown(text), ...failedBy(new ProblemError(problem)) });
@@ -72,7 +74,7 @@ function runOf(
   setMaxListeners(0, signal);
   signal.addEventListener('abort', () => rest.watcher.endAll());
   let lookUps: ReturnType<typeof checksumLookup>[] = [];
-  return {
+  const run: Run = {
     ...{ ...host, ...rest, options, signal },
     add: together((files: FileSpec[]) => commands.add({ files, anew: true })),
     remove: together(async (keys: string[]) => {
@@ -93,14 +95,19 @@ function runOf(
         signal.addEventListener('abort', abort);
         void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
       }),
+    async patiently(link, work) {
+      const outcome = await run.unlessAborted(rest.watcher.answerTo(link, work));
+      if ('problem' in outcome) throw new Failed(outcome.problem, true);
+      return outcome.answer;
+    },
   };
+  return run;
 }
 
-/** Counts ticks and not the clock, so that a machine's sleep is no time without progress. */
-function tick(run: Run, { results, pending }: Batch): void {
+function tick(run: Run, { results, pending }: Batch, ms: number): void {
   const { watcher, clock, service, disk, dir, options } = run;
   disk.written.flush();
-  const underWay = watcher.tick(TICK_MS, clock.date(), service.engine.live());
+  const underWay = watcher.tick(ms, clock.date(), service.engine.live(), run.isUnanswered());
   if (!options.onProgress) return;
   const files = underWay.map(({ link, standing, speed, elapsedMs }): FileProgress => {
     const { state, path, stored, size, problem } = standing;
@@ -108,7 +115,7 @@ function tick(run: Run, { results, pending }: Batch): void {
       ...{ link: shown(link), path: join(dir, safePath(path)), stored, size, speed, elapsedMs },
       state:
         state === 'waiting' ? state : state === 'verifying' || state === 'complete' ? 'verifying' : 'running',
-      cause: state === 'waiting' && problem ? causeOf(problem) : undefined,
+      cause: state === 'waiting' && problem ? causeOfFailure(problem) : undefined,
     };
   });
   try {

@@ -1,17 +1,19 @@
+import { awaitsName } from '../../../formats/files/file-place';
 import { safePath } from '../../../formats/files/paths';
 import { sleep } from '../../../lib/waiting';
-import { pathOf, type Download, type FileSpec } from '../../../model/download';
+import { pathOf, storedBytes, type Download, type FileSpec } from '../../../model/download';
 import { bestChoiceIn } from '../../../model/jobs/playlist';
 import { NOT_THE_FILE, ProblemError, type Problem } from '../../../model/problem';
 import { bytesIn } from '../../../storage/disk/earlier-parts';
+import { SMALL_FILE } from '../../../storage/disk/part';
 import { isFailure, type FileState } from '../../../storage/folder';
 import { resultIfCurrent } from './current';
-import { placeDownload } from './place';
-import { Failed, failedBy, placeOf, type Run, type Wanted } from './run';
+import { checkWay, placeDownload, sortedPathOf } from './place';
+import { Failed, failedBy, identityWithin, picksFiles, placeOf, type Run, type Wanted } from './run';
 import type { FileResult } from './types';
 import { standingOf } from './watcher';
 
-const STARTS_OVER: Problem['kind'][] = ['changed', 'checksum-mismatch', 'newer-version', 'no-end'];
+export const STARTS_OVER: Problem['kind'][] = ['changed', 'checksum-mismatch', 'newer-version', 'no-end'];
 const ACCEPTED: Problem['kind'][] = [...NOT_THE_FILE, 'overrun', 'no-end', 'endless'];
 /** Each acceptance of an endless file lets it grow fourfold. */
 const MOST_ACCEPTED = 8;
@@ -27,10 +29,12 @@ export async function fetchFile(run: Run, wanted: Wanted): Promise<FileResult[]>
       await waitForOtherRun(run, wanted);
       const current = await resultIfCurrent(run, wanted);
       if (current) return (parts.earlier.delete(wanted.path, wanted.identity), [current]);
+      const video = await videoIfCurrent(run, wanted);
+      if (video) return video;
       ({ key, partial } = await start(run, wanted));
     }
     identities.set(key, wanted.identity);
-    const download = await finish(run, wanted, key);
+    const download = await finish(run, wanted, key, !run.options.continue);
     if (!download) return await (await import('./fetch-video')).fetchVideo(run, wanted);
     const result = await placeDownload(run, wanted, download, partial);
     parts.earlier.delete(wanted.path, wanted.identity);
@@ -48,7 +52,14 @@ export async function fetchFile(run: Run, wanted: Wanted): Promise<FileResult[]>
   }
 }
 
-async function waitForOtherRun(
+/** Looks for a record first, since few links are videos, and the code for them is large. */
+async function videoIfCurrent(run: Run, wanted: Wanted): Promise<FileResult[] | undefined> {
+  const [record] = await run.disk.written.ofJob(identityWithin(wanted.identity, 0).id);
+  const madeFrom = record?.origin?.madeFrom;
+  return madeFrom ? (await import('./video-version')).resultsIfCurrent(run, wanted, madeFrom) : undefined;
+}
+
+export async function waitForOtherRun(
   { parts, clock, signal, patienceMs, disk }: Run,
   { path, identity }: Wanted,
 ): Promise<void> {
@@ -66,9 +77,10 @@ async function waitForOtherRun(
 }
 
 /** Gives no key where another run has just taken the partial file. */
-async function start(
+export async function start(
   run: Run,
   { path, identity, ...wanted }: Wanted,
+  paused = false,
 ): Promise<{ key?: string; partial?: FileState }> {
   const { parts, options, folder, signal } = run;
   const { commands, engine } = run.service;
@@ -76,13 +88,14 @@ async function start(
   const formerSize = record?.origin?.link === identity.link ? record.seen?.size : undefined;
   const file: FileSpec = { ...wanted.file, formerSize };
   const earlier = parts.earlier.find(path, identity);
-  const partial = options.continue && !earlier && !record?.own && (await folder.read(path));
+  const partial = options.continue && !paused && !earlier && !record?.own && (await folder.read(path));
   if (partial && !isFailure(partial))
     return { key: await run.unlessAborted(commands.continueFromFile({ file, partial })), partial };
 
-  const [outcome] = earlier
-    ? await commands.add({ files: [file], anew: true, paused: true })
-    : [await run.add(file)];
+  const [outcome] =
+    earlier || paused
+      ? await commands.add({ files: [file], anew: true, paused: true })
+      : [await run.add(file)];
   if (!outcome) return {};
   if (outcome.kind === 'refused') throw new ProblemError(outcome.problem);
   const { key } = outcome;
@@ -90,24 +103,61 @@ async function start(
   run.identities.set(key, identity);
   const [fresh] = await engine.downloads([key]);
   if (!fresh || !(await parts.resume(fresh, earlier, signal))) return run.remove(key).then(() => ({}));
-  await commands.resume({ targets: { keys: [key] } });
+  if (!paused) await commands.resume({ targets: { keys: [key] } });
   return { key };
 }
 
-/** Waits until it is whole, and answers what the options answer. Undefined where it has become a video. */
-async function finish(run: Run, { file }: Wanted, key: string): Promise<Download | undefined> {
-  const { commands, engine } = run.service;
-  let mayStartOver = run.options.startOver;
-  let mayAccept = run.options.accept ? MOST_ACCEPTED : 0;
+/** Waits until it has ended, needs an answer, or `isEnough`. Undefined where it has become a video. */
+export async function follow(
+  run: Run,
+  file: FileSpec,
+  key: string,
+  isEnough: (download: Download) => boolean,
+): Promise<Download | undefined> {
+  const ends = (download: Download): boolean => isEnough(download) || isLastingPage(run, file, download);
   for (;;) {
-    const [download] = await engine.downloads([key]);
+    const [download] = await run.service.engine.downloads([key]);
     run.signal.throwIfAborted();
     if (!download) return undefined;
     const standing = standingOf(download);
+    if (standing.isOver || ends(download)) return download;
+    const ending = await run.watcher.follow(key, file.url, standing, ends);
+    if (typeof ending === 'object') throw new Failed(ending.problem, ending.gaveUp);
+  }
+}
+
+/** The engine waits for a page to go away, as a Wi-Fi portal's does. This link or these options expect one. */
+function isLastingPage({ options }: Run, { url }: FileSpec, { status, version }: Download): boolean {
+  if (status.problem?.kind !== 'page-instead' || version || !awaitsName({ url })) return false;
+  return picksFiles(options) || Boolean(options.accept) || url.endsWith('/');
+}
+
+/** Waits until it is whole, and answers what the options answer. Undefined where it has become a video. */
+export async function finish(
+  run: Run,
+  wanted: Wanted,
+  key: string,
+  checksWay: boolean,
+): Promise<Download | undefined> {
+  const { commands } = run.service;
+  let mayStartOver = run.options.startOver;
+  let mayAccept = run.options.accept ? MOST_ACCEPTED : 0;
+  /** The server has named it, and there is much left to fetch. */
+  const isToCheck = (download: Download): boolean =>
+    checksWay &&
+    download.version !== undefined &&
+    (download.total ?? Infinity) - storedBytes(download) > SMALL_FILE;
+  for (;;) {
+    const download = await follow(run, wanted.file, key, isToCheck);
+    if (!download) return undefined;
     const { problem } = download.status;
-    if (!standing.isOver) {
-      const ending = await run.watcher.follow(key, file.url, standing);
-      if (typeof ending === 'object') throw new Failed(ending.gaveUp, true);
+    if (isToCheck(download)) {
+      checksWay = false;
+      // A file under the expected name has been held against the checksum already.
+      const mayBeSame = (size: number, path: string): boolean =>
+        (download.total === undefined ? size >= storedBytes(download) : size === download.total) &&
+        !(wanted.file.checksum && path === wanted.path);
+      await checkWay(run, wanted, sortedPathOf(run, download), mayBeSame);
     } else if (!problem) return download;
     else if (problem.kind === 'video-choice' && problem.qualities[0])
       await run.unlessAborted(commands.chooseVideo({ key, choice: bestChoiceIn(problem.qualities[0]) }));

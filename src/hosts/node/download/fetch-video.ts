@@ -2,11 +2,12 @@ import { entriesOf } from '../../../jobs/entries/entries';
 import { isVideo, type VideoGroup } from '../../../model/jobs/group';
 import { keyOf } from '../../../model/link';
 import { digestOf } from '../../../storage/disk/control-file';
-import { orThrow } from '../../../storage/folder';
+import { noteOf } from '../../../text/video';
 import { INNER_PARTS } from './host';
-import { freePath, placeEntry } from './place';
+import { checkWay, placeMade } from './place';
 import { Failed, failedBy, placeOf, type Run, type Wanted } from './run';
 import type { FileResult } from './types';
+import { fileOf, markMadeFrom, storedVersionOf } from './video-version';
 import { standingOfJob } from './watcher';
 
 /** Follows the video that a playlist has become, and writes it with its subtitles. */
@@ -22,20 +23,24 @@ export async function fetchVideo(run: Run, wanted: Wanted): Promise<FileResult[]
   let group = await find();
   const targets = { groups: [group.id] };
   const keys = [...new Set((await storage.members(group.id)).map(({ key }) => key))];
-  const prefix = wanted.path.replace(/[^/]*$/, '');
+  const path = group.video.prefix + group.name;
   try {
+    await checkWay(run, fileOf(wanted, 0), path, () => false);
     await resumeSegments(run, wanted, group, keys);
     const ending = await watcher.follow(group.id, link, standingOfJob(await find()));
     group = await find();
-    if (typeof ending === 'object') throw new Failed(ending.gaveUp, true);
-    if (group.status.problem) throw new Failed(group.status.problem);
-    return await write(run, wanted, group, prefix);
+    if (typeof ending === 'object') throw new Failed(ending.problem, ending.gaveUp);
+    const { problem } = group.status;
+    // As the app's Save anyway.
+    const isAccepted = run.options.accept && group.video.survey && problem?.kind !== 'changed';
+    if (problem && !isAccepted) throw new Failed(problem);
+    return await write(run, wanted, group);
   } catch (error) {
     run.signal.throwIfAborted();
     await service.commands.pause({ targets });
     let kept = 0;
     for (const key of keys) kept += await parts.leave(key);
-    return [{ ...placeOf(run, wanted, prefix + group.name), ...failedBy(error), kept }];
+    return [{ ...placeOf(run, wanted, path), ...failedBy(error), kept }];
   } finally {
     if (!run.signal.aborted) await service.commands.remove({ targets });
   }
@@ -66,19 +71,14 @@ async function resumeSegments(
   await service.commands.resume({ targets });
 }
 
-async function write(run: Run, wanted: Wanted, group: VideoGroup, prefix: string): Promise<FileResult[]> {
-  const proof = group.tally.proofs.unproven ? 'unproven' : 'consistent';
+async function write(run: Run, wanted: Wanted, group: VideoGroup): Promise<FileResult[]> {
+  const { name, status, tally, video } = group;
+  const proof = status.problem || tally.proofs.unproven ? 'unproven' : 'consistent';
   const results: FileResult[] = [];
-  for await (const entry of (await entriesOf(run.storage, group, { prefix })).entries) {
-    const id = digestOf(`${wanted.identity.id} ${results.length}`);
-    const own = { ...wanted, identity: { ...wanted.identity, id } };
-    const placed = { ...entry, path: await freePath(run, own, entry.path) };
-    const before = await run.folder.stat(placed.path);
-    const path = await placeEntry(run, own, id, placed, () => ({ proof }));
-    entry.onWritten?.(path);
-    const { size, changed } = orThrow(await run.folder.stat(path));
-    const state = 'changed' in before && before.changed === changed ? 'unchanged' : 'saved';
-    results.push({ ...placeOf(run, wanted, path), state, proof, size });
-  }
+  for await (const entry of (await entriesOf(run.storage, group, { prefix: video.prefix })).entries)
+    results.push(await placeMade(run, fileOf(wanted, results.length), entry, { proof }));
+  for (const note of video.leftOut ?? []) run.note(`${name}: ${noteOf(note)}`);
+  if (proof === 'consistent')
+    await markMadeFrom(run, wanted, results.length, await storedVersionOf(run, group));
   return results;
 }

@@ -1,4 +1,5 @@
-import { realpathSync, rmdirSync } from 'node:fs';
+import { mkdtempSync, realpathSync, rmdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { version } from '../../../../package.json';
 import { startService, type Service, type ServicePorts } from '../../../app/service/service';
@@ -9,7 +10,7 @@ import { MiB } from '../../../lib/bytes';
 import { folded } from '../../../lib/folded';
 import { localLocks } from '../../../lib/locks';
 import type { Clock } from '../../../lib/waiting';
-import { pathOf } from '../../../model/download';
+import { givenPathOf } from '../../../model/download';
 import { withDefaults, type Settings } from '../../../model/settings';
 import { parseAllowedHost, type AllowedHost } from '../../../net/node/address-rules';
 import { createNodeNetwork } from '../../../net/node/router';
@@ -42,6 +43,8 @@ export interface Host {
   identities: Map<string, Identity>;
   /** Folded. No partial file takes one of these. */
   wantedPaths: Set<string>;
+  /** Whether requests have been waiting since the last call, and no reply has come. */
+  isUnanswered(): boolean;
   /** The user gave this link, so its host may be private. */
   allow(link: string): void;
   /** Stops, and leaves what is unfinished for a later run. */
@@ -49,7 +52,7 @@ export interface Host {
 }
 
 export async function openHost(
-  options: HostOptions,
+  options: HostOptions & { list?: boolean },
   listener: Partial<Pick<ServicePorts, 'changed' | 'removed' | 'news'>> = {},
 ): Promise<Host> {
   const settings = settingsOf(options);
@@ -62,11 +65,13 @@ export async function openHost(
     network.allow(endpoint);
 
   const dir = resolve(options.dir ?? '');
-  const root = madeFolder(dir);
+  // A listing leaves the folder as it is, and needs no right to write there.
+  const root = options.list ? mkdtempSync(join(tmpdir(), 'keepbytes-')) : madeFolder(dir);
   const [identities, wantedPaths] = [new Map<string, Identity>(), new Set<string>()];
   const parts = new Parts(root, {
+    // Folder rules may go by the server's name or the date, and the next run would not know where to look.
     pathOf: (download) =>
-      download.listed ? safePath(pathOf(download)) : `${INNER_PARTS}/${digestOf(download.key)}`,
+      download.listed ? safePath(givenPathOf(download)) : `${INNER_PARTS}/${digestOf(download.key)}`,
     identityOf: ({ key }) => identities.get(key),
     isWanted: (path) => wantedPaths.has(folded(path)),
   });
@@ -74,13 +79,26 @@ export async function openHost(
   await storage.commit({ settings });
   await storage.cookies.change([...(options.cookies ?? [])], []);
   const clock = createClock();
+  const replies = { awaited: 0, hasCome: false };
   const service = await startService({
     news: () => undefined,
     ...listener,
     ...{ clock, storage, createHasher },
     // Each connection holds two chunks in memory.
     tuning: { ...DEFAULT_TUNING, chunk: 2 * MiB },
-    createSend: (current, { cookies }) => createSend(current, network.routerWith(cookies)),
+    createSend(current, { cookies }) {
+      const send = createSend(current, network.routerWith(cookies));
+      return async (request) => {
+        replies.awaited++;
+        try {
+          const reply = await send(request);
+          replies.hasCome = true;
+          return reply;
+        } finally {
+          replies.awaited--;
+        }
+      };
+    },
   });
   const written = new DiskWritten(root);
   return {
@@ -88,6 +106,11 @@ export async function openHost(
     folder: diskFolder(root),
     disk: { written, locks: localLocks(), lastNumbers: new Map() },
     allow: network.allow,
+    isUnanswered() {
+      const { awaited, hasCome } = replies;
+      replies.hasCome = false;
+      return awaited > 0 && !hasCome;
+    },
     async close() {
       await service.stop();
       network.close();
@@ -95,6 +118,7 @@ export async function openHost(
       await parts.close();
       await written.close();
       attempt(() => rmdirSync(join(root, INNER_PARTS)));
+      if (options.list) rmSync(root, { recursive: true, force: true });
     },
   };
 }

@@ -11,7 +11,7 @@ export async function lookUp(run: Run, link: FileSpec, asPage = false): Promise<
   const until = clock.now() + patienceMs;
   for (let failures = 1; ; failures++) {
     try {
-      return await run.unlessAborted(service.commands.expand({ link, asPage }));
+      return await run.patiently(link.url, service.commands.expand({ link, asPage }));
     } catch (error) {
       signal.throwIfAborted();
       if (!(error instanceof ProblemError) || !error.retryable) throw error;

@@ -1,6 +1,6 @@
 import { inheriting } from '../../../app/adding/inherit';
 import { fileFilter } from '../../../formats/files/file-filter';
-import { safeName } from '../../../formats/files/file-name';
+import { fileNameOf, safeName } from '../../../formats/files/file-name';
 import { awaitsName, expectedPath, toldApart } from '../../../formats/files/file-place';
 import { DistinctPaths, safePath } from '../../../formats/files/paths';
 import { unusable } from '../../../formats/unusable';
@@ -11,7 +11,9 @@ import type { Collection, ListedFile } from '../../../model/jobs/listing';
 import { keyOf, unsignedOf } from '../../../model/link';
 import { digestOf } from '../../../storage/disk/control-file';
 import { counted } from '../../../text/units';
-import type { Run, Wanted } from './run';
+import { unhidden } from './place';
+import { Failed, failedBy, shown, type Run, type Wanted } from './run';
+import type { FileResult } from './types';
 
 /** A collection as this run takes it. Its paths are under `prefix`. */
 export interface Taken {
@@ -37,17 +39,30 @@ export class Plan {
     return [...this.one(file, named ? '' : undefined), ...copies];
   }
 
-  /** The files that the patterns pick, or without any, those that the picker would have ticked. */
-  picked(link: FileSpec, { name, files, loose }: Collection): ListedFile[] {
-    const { include = [], exclude = [] } = this.run.options;
+  /** A failure for each part that the host will not give. With `areFiles`, none for what the patterns pass over. */
+  leftOut(link: FileSpec, { leftOut = [] }: Collection, areFiles = false): FileResult[] {
+    const isPicked = this.picker();
+    return leftOut
+      .filter((part) => !areFiles || isPicked(part))
+      .map(({ path, reason }) => ({
+        link: shown(link.url),
+        ...failedBy(unusable(`${path || 'A part'} was left out: ${reason}.`)),
+      }));
+  }
+
+  /** By the patterns, or without any, as the picker would have ticked. A listing shows the unticked too. */
+  private picker(): (file: Pick<ListedFile, 'path' | 'unlikely'>) => boolean {
+    const { include = [], exclude = [], list } = this.run.options;
     const [wanted, unwanted] = [include.map(fileFilter), exclude.map(fileFilter)];
-    const picked = files.filter(
-      ({ path, unlikely }) =>
-        (wanted.length > 0 ? wanted.some((fits) => fits(path)) : !unlikely) &&
-        !unwanted.some((fits) => fits(path)),
-    );
-    if (picked.length === 0)
-      throw unusable(`None of the ${counted(files.length, 'file')} of “${name}” was picked.`);
+    return ({ path, unlikely }) =>
+      (wanted.length > 0 ? wanted.some((fits) => fits(path)) : list || !unlikely) &&
+      !unwanted.some((fits) => fits(path));
+  }
+
+  private picked(link: FileSpec, { name, files, loose }: Collection): ListedFile[] {
+    const { include = [], exclude = [] } = this.run.options;
+    const picked = files.filter(this.picker());
+    if (picked.length === 0) throw new Failed({ kind: 'none-picked', name, files: files.length });
     if (picked.length < files.length && !loose && include.length + exclude.length === 0)
       this.run.note(
         `Taking ${picked.length} of the ${counted(files.length, 'file')} of “${name}”. Include * takes all.`,
@@ -57,14 +72,19 @@ export class Plan {
     return picked;
   }
 
-  /** A page's links, as if they had been given. */
-  loose(link: FileSpec, page: Collection): FileSpec[] {
-    const picked = this.picked(link, page).map(({ url, name, headers, suppliedBy }) => ({
-      url,
-      name,
-      headers,
-      suppliedBy,
-    }));
+  /** A page's links, as if they had been given. Only with folder rules do they get a subfolder of the page's title. */
+  loose(link: FileSpec, found: Collection): FileSpec[] {
+    const { usual, rules } = this.run.service.engine.settings().sorting;
+    const files = this.picked(link, found);
+    const together = files.length > 1 && (usual || rules.length > 0);
+    const picked = files.map(({ url, name, headers, suppliedBy, page }) => {
+      const own = name ?? fileNameOf(url);
+      return {
+        ...{ url, headers, suppliedBy },
+        name: unhidden(own) === own ? name : unhidden(own),
+        page: page && { ...page, together },
+      };
+    });
     return toldApart(inheriting(link, picked));
   }
 

@@ -1,15 +1,17 @@
 import { safePath } from '../../../formats/files/paths';
 import { folded } from '../../../lib/folded';
-import { dropsMost, foldersOf, leftOutOf, vanishedFolders } from '../../../model/jobs/listing-changes';
-import { mayDestroyFile } from '../../../save/may-destroy';
-import { isFailure } from '../../../storage/folder';
+import { dropsMost, leftOutOf, vanishedFolders } from '../../../model/jobs/listing-changes';
+import { deleteDropped } from '../../../save/collection/folder';
+import type { DiskRecord } from '../../../storage/disk/written';
+import { FolderError, isFailure } from '../../../storage/folder';
 import { counted } from '../../../text/units';
+import type { Host } from './host';
 import type { Taken } from './plan';
 import type { Run } from './run';
 
 /** Deletes the files that were written for a collection and that it no longer lists, where the options say so. */
 export async function prune(run: Run, { digest, prefix, listed, wanted }: Taken): Promise<void> {
-  const { disk, folder, options } = run;
+  const { disk, options } = run;
   const ids = new Set(wanted.map(({ identity }) => identity.id));
   // A file that a pattern leaves out is still listed.
   const paths = new Set(listed.files.map(({ path }) => folded(safePath(prefix + path))));
@@ -30,20 +32,30 @@ export async function prune(run: Run, { digest, prefix, listed, wanted }: Taken)
     [...confirmed].map((path) => path.slice(prefix.length)),
   );
 
-  for (const record of gone) {
-    const { path, job = '' } = record;
-    if (refused.some((above) => path.startsWith(prefix + above))) continue;
-    const state = await folder.stat(path);
-    if (isFailure(state)) {
-      if (state.failure === 'absent') await disk.written.delete(record);
-    } else if (
-      mayDestroyFile(state, [record], { kind: 'gone', job, path, confirmed }) &&
-      !(await folder.remove(path))
-    ) {
-      await disk.written.delete(record);
-      run.note(`Deleted ${path}, which is no longer listed.`);
-      for (const above of foldersOf(path).reverse()) await folder.remove(above.slice(0, -1));
-    } else run.note(`${path} is no longer listed, and stays: KeepBytes did not write it as it is.`);
+  for (const record of gone)
+    if (!refused.some((above) => record.path.startsWith(prefix + above)))
+      await deleteGone(run, record, run.note);
+}
+
+/** Deletes a file that its host has dropped, if it is still as KeepBytes wrote it. */
+export async function deleteGone(
+  { disk, folder }: Host,
+  record: DiskRecord,
+  note: (text: string) => void,
+): Promise<void> {
+  const { path, job = '' } = record;
+  const state = await folder.stat(path);
+  if (isFailure(state)) return state.failure === 'absent' ? disk.written.delete(record) : undefined;
+  try {
+    const isDeleted = await deleteDropped(disk, folder, path, { job, path, confirmed: new Set([path]) });
+    note(
+      isDeleted
+        ? `Deleted ${path}, which its host has dropped.`
+        : `${path} stays, though its host has dropped it: KeepBytes did not write it as it is.`,
+    );
+  } catch (error) {
+    if (!(error instanceof FolderError)) throw error;
+    note(`${path} could not be deleted (${error.message}).`);
   }
 }
 

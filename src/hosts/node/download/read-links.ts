@@ -1,12 +1,11 @@
 import { checksumLinkIn, importChecksums } from '../../../app/adding/checksums';
 import { withOptions } from '../../../app/adding/options';
-import type { Context } from '../../../app/family';
 import { toldApart } from '../../../formats/files/file-place';
 import { readImported } from '../../../formats/lists/imported-file';
 import { checkCount, type Rejected } from '../../../formats/lists/link-set';
 import { unusable } from '../../../formats/unusable';
 import type { FileSpec } from '../../../model/download';
-import type { Run } from './run';
+import { sendTo, type Run } from './run';
 import type { Links, List } from './types';
 
 /** What the links and lists say, with the options. Throws for a wrong call. */
@@ -14,9 +13,8 @@ export async function readLinks(
   run: Run,
   links: Links,
 ): Promise<{ files: FileSpec[]; rejected: Rejected[] }> {
-  const { options, service } = run;
-  const commands = service.commands as unknown as Record<string, (input: unknown) => unknown>;
-  const context = { send: (name, input) => commands[name]?.(input) } as Pick<Context, 'send'>;
+  const { options } = run;
+  const context = { send: sendTo(run) };
   const given = typeof links === 'string' ? [links] : links;
   const typed = given.filter((each) => typeof each === 'string').join('\n');
   const texts: (Partial<List> & { text: string })[] = given.filter((each) => typeof each !== 'string');

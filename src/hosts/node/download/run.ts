@@ -1,12 +1,14 @@
 import { join } from 'node:path';
+import type { Context } from '../../../app/family';
 import { linkToShare, mistypedToShare } from '../../../formats/links/link-secrets';
 import type { Checksum } from '../../../model/checksum';
 import type { AddOutcome } from '../../../model/command';
 import type { FileSpec } from '../../../model/download';
 import { problemOf } from '../../../model/problem';
-import type { Identity } from '../../../storage/disk/control-file';
+import { digestOf, type Identity } from '../../../storage/disk/control-file';
 import { FolderError } from '../../../storage/folder';
 import { causeOf } from '../../../text/causes';
+import { counted } from '../../../text/units';
 import type { Host } from './host';
 import type { DownloadOptions, Failure, FileResult } from './types';
 import type { Watcher } from './watcher';
@@ -39,6 +41,8 @@ export interface Run extends Host {
   abort(reason: unknown): void;
   /** For work that cannot be cancelled: rejects as soon as the run is. */
   unlessAborted<Result>(work: Promise<Result>): Promise<Result>;
+  /** The same for asking about a link, which also fails once its host has been silent for `patienceMs`. */
+  patiently<Result>(link: string, work: Promise<Result>): Promise<Result>;
 }
 
 /** Carries a failure through code that throws. */
@@ -51,12 +55,37 @@ export class Failed extends Error {
   }
 }
 
+/** The options say which of a link's files to take, or ask what they are. */
+export function picksFiles({ include, list }: DownloadOptions): boolean {
+  return Boolean(list || include?.length);
+}
+
+/** The identity of something that is made for a link besides its file. */
+export function identityWithin({ id, link }: Identity, part: string | number): Identity {
+  return { id: digestOf(`${id} ${part}`), link };
+}
+
 export function shown(link: string): string {
   return URL.canParse(link) ? linkToShare(link) : mistypedToShare(link);
 }
 
 export function placeOf({ dir }: Host, { file }: Wanted, path: string): Pick<FileResult, 'link' | 'path'> {
   return { link: shown(file.url), path: join(dir, path) };
+}
+
+export function listedAs(
+  host: Host,
+  wanted: Wanted,
+  path = wanted.path,
+  size = wanted.file.size,
+): FileResult {
+  return { ...placeOf(host, wanted, path), state: 'listed', size };
+}
+
+/** How the app's own code reaches the service. */
+export function sendTo({ service }: Host): Context['send'] {
+  const commands = service.commands as unknown as Record<string, (input: unknown) => unknown>;
+  return ((name, input) => commands[name]?.(input)) as Context['send'];
 }
 
 export function failedBy(error: unknown): Omit<FileResult, 'link'> {
@@ -67,10 +96,12 @@ export function failedBy(error: unknown): Omit<FileResult, 'link'> {
   return { state: 'failed', failure, cause: causeOfFailure(failure), ...(gaveUp && { gaveUp }) };
 }
 
-function causeOfFailure(failure: Failure): string {
+export function causeOfFailure(failure: Failure): string {
   switch (failure.kind) {
     case 'in-the-way':
       return 'Another file has this name: KeepBytes did not write it for this link, or it has been changed since.';
+    case 'none-picked':
+      return `None of the ${counted(failure.files, 'file')} of “${failure.name}” was picked.`;
     case 'other-run':
       return 'Another run of KeepBytes is fetching this file, and makes no progress.';
     case 'folder':

@@ -22,7 +22,7 @@ export interface HostOptions {
   connections?: number;
   /** Bytes a second, for all files together. */
   limitRate?: number;
-  /** Logins and limits by host, endpoints, S3 keys. */
+  /** Logins and limits by host, endpoints, S3 keys, folder rules. */
   settings?: Partial<Settings>;
   cookies?: readonly StoredCookie[];
   /** Private hosts that pages and redirects may lead to, besides those of the links given: `HOST` or `HOST:PORT`. */
@@ -39,16 +39,18 @@ export interface DownloadOptions extends HostOptions {
   /** Each as `Name: value`. They go only to the origin of the links. */
   headers?: readonly string[];
   mirrors?: readonly string[];
-  /** Patterns for the files of a collection or a page. */
+  /** Patterns for the files of a collection, a page or a ZIP. */
   include?: readonly string[];
   exclude?: readonly string[];
+  /** Saves nothing, and gives a `listed` result for each file that the links name and the patterns let through. */
+  list?: boolean;
   /** Seconds without progress. The default is 300, and 0 is never. */
   giveUpAfter?: number;
   /** Replaces a file that KeepBytes did not write, or that has been changed since. */
   overwrite?: boolean;
   /** Discards what has arrived of a file that has changed on the server or fails its checksum, and tries once more. */
   startOver?: boolean;
-  /** Takes what the server sends, though it does not look like the file or passes its announced length. */
+  /** Takes what the server sends, though it does not look like the file or passes its announced length, and a video with gaps. */
   accept?: boolean;
   /** Goes on from a partial file that wget or curl left under the file's name. */
   continue?: boolean;
@@ -95,6 +97,8 @@ export type Failure =
   | { kind: 'in-the-way' }
   /** Another run is fetching it, and has made no progress for `giveUpAfter`. */
   | { kind: 'other-run' }
+  /** The patterns fit none of the link's files. */
+  | { kind: 'none-picked'; name: string; files: number }
   | { kind: 'folder'; failure: FolderFailure['failure']; message?: string };
 
 export interface FileResult {
@@ -102,8 +106,8 @@ export interface FileResult {
   link: string;
   /** Absolute. Absent where the link never came to name a file. */
   path?: string;
-  /** `unchanged`: the right file was there already. */
-  state: 'saved' | 'unchanged' | 'failed';
+  /** `unchanged`: the right file was there already. `listed` comes only with `list`. */
+  state: 'saved' | 'unchanged' | 'failed' | 'listed';
   proof?: Proof;
   size?: number;
   sha256?: string;

@@ -1,4 +1,6 @@
+import { lackingOf } from '../../../engine/stored/wanted';
 import { sizeOf } from '../../../lib/range';
+import { isWantedWhole } from '../../../model/asks';
 import { awaitsHash, pathOf, storedBytes, type Download } from '../../../model/download';
 import { stateOfGroup, type Group } from '../../../model/jobs/group';
 import { isUnreadPlaylist } from '../../../model/jobs/video';
@@ -11,6 +13,8 @@ import { isFinished, type DownloadState } from '../../../model/status';
 const OF_HOST: Problem['kind'][] = ['host-down', 'rate-limited', 'relay-failed', 'stalled'];
 /** A host that has long been down still gets this long for a file that has just come up. */
 const LEAST_TURN_MS = 3000;
+/** Time for a few tries. A disk that still refuses a write then, as at its largest file size, needs the user. */
+const DISK_PATIENCE_MS = 4500;
 
 /** How a download or a video stands. */
 export interface Standing {
@@ -26,7 +30,7 @@ export interface Standing {
 }
 
 /** `replaced`: a playlist has become a video. */
-export type Ending = 'over' | 'replaced' | { gaveUp: Problem };
+export type Ending = 'over' | 'replaced' | { problem: Problem; gaveUp?: boolean };
 
 interface Followed {
   link: string;
@@ -38,15 +42,23 @@ interface Followed {
   queuedMs: number;
   /** The last since it made progress. */
   problem?: Problem;
+  isEnough?(download: Download): boolean;
   end(ending: Ending): void;
+}
+
+interface Question {
+  host: string;
+  silentMs: number;
+  giveUp(problem: Problem): void;
 }
 
 export function standingOf(download: Download): Standing {
   const { status, hashing, suspect } = download;
   const { state, problem, retryAt } = status;
+  const stored = storedBytes(download);
+  const size = isWantedWhole(download) ? download.total : stored + sizeOf(lackingOf(download).flat());
   return {
-    ...{ state, problem, retryAt, path: pathOf(download), size: download.total },
-    stored: storedBytes(download),
+    ...{ state, problem, retryAt, path: pathOf(download), stored, size },
     checked: (hashing?.offset ?? 0) - sizeOf(suspect),
     // Hashing reads the bytes back, and may yet find some damaged.
     isOver: state === 'blocked' ? !isUnreadPlaylist(download) : isFinished(state) && !awaitsHash(download),
@@ -68,11 +80,13 @@ export function standingOfJob(group: Group): Standing {
 export class Watcher {
   private readonly followed = new Map<string, Followed>();
   private readonly hostsDown = new Map<string, { problem: Problem; forMs: number }>();
+  private readonly listeners = new Map<string, () => void>();
+  private readonly questions = new Set<Question>();
 
   constructor(private readonly patienceMs: number) {}
 
-  /** `id` is a download's key or a job's id. */
-  follow(id: string, link: string, standing: Standing): Promise<Ending> {
+  /** `id` is a download's key or a job's id. A download is also over once it `isEnough`. */
+  follow(id: string, link: string, standing: Standing, isEnough?: Followed['isEnough']): Promise<Ending> {
     if (standing.isOver) return Promise.resolve('over');
     return new Promise((resolve) => {
       const end = (ending: Ending): void => (this.followed.delete(id), resolve(ending));
@@ -83,13 +97,36 @@ export class Watcher {
         standing,
         mostStored: standing.stored,
         ...times,
+        isEnough,
         end,
       });
     });
   }
 
+  /** For a look-up, whose progress shows only in replies. Gives the problem instead where none comes in time. */
+  answerTo<Answer>(link: string, work: Promise<Answer>): Promise<{ answer: Answer } | { problem: Problem }> {
+    return new Promise((resolve, reject) => {
+      const question: Question = {
+        host: hostOf(link),
+        silentMs: 0,
+        giveUp: (problem) => resolve({ problem }),
+      };
+      this.questions.add(question);
+      void work.then((answer) => resolve({ answer }), reject).finally(() => this.questions.delete(question));
+    });
+  }
+
+  /** One listener for each download. Gives what ends the listening. */
+  listen(key: string, listener: () => void): () => void {
+    this.listeners.set(key, listener);
+    return () => void this.listeners.delete(key);
+  }
+
   changed(download: Download): void {
-    if (this.followed.has(download.key)) return this.update(download.key, standingOf(download));
+    this.listeners.get(download.key)?.();
+    const one = this.followed.get(download.key);
+    if (one?.isEnough?.(download)) return one.end('over');
+    if (one) return this.update(download.key, standingOf(download));
     const job = download.status.problem && this.followed.get(download.groups[0] ?? '');
     if (job) job.problem = download.status.problem;
   }
@@ -116,12 +153,27 @@ export class Watcher {
     for (const key of keys) this.followed.get(key)?.end('replaced');
   }
 
+  end(id: string): void {
+    this.followed.get(id)?.end('over');
+  }
+
   endAll(): void {
     for (const { end } of this.followed.values()) end('over');
   }
 
-  /** Lets `ms` pass. Gives what is under way. */
-  tick(ms: number, date: number, live: readonly Live[]): (Followed & { speed: number })[] {
+  /** Lets `ms` pass, in which requests may have been `unanswered`. Gives what is under way. */
+  tick(
+    ms: number,
+    date: number,
+    live: readonly Live[],
+    unanswered: boolean,
+  ): (Followed & { speed: number })[] {
+    // A look-up may be waiting for a connection that a download uses.
+    const isSilent = unanswered && !live.some(({ speed }) => speed > 0);
+    for (const question of this.questions) {
+      question.silentMs = isSilent ? question.silentMs + ms : 0;
+      if (question.silentMs >= this.patienceMs) question.giveUp({ kind: 'stalled', host: question.host });
+    }
     const speeds = new Map<string, number>();
     for (const { key, groups, speed } of live)
       for (const id of [key, ...groups]) speeds.set(id, (speeds.get(id) ?? 0) + speed);
@@ -133,14 +185,16 @@ export class Watcher {
       if (speed === undefined && (state === 'queued' || retryAt < date)) {
         const down = this.hostsDown.get(one.host);
         if ((one.queuedMs += ms) >= LEAST_TURN_MS && down && down.forMs >= this.patienceMs)
-          one.end({ gaveUp: down.problem });
+          one.end({ problem: down.problem, gaveUp: true });
         if (state === 'queued') return [];
       } else {
         one.elapsedMs += ms;
         one.idleMs += ms;
+        if (one.problem?.kind === 'storage-failed' && one.idleMs >= DISK_PATIENCE_MS)
+          one.end({ problem: one.problem });
         // A server without ranges sends stored bytes again before any new one.
-        if (one.idleMs >= this.patienceMs && !speed && state !== 'verifying' && !isFinished(state))
-          one.end({ gaveUp: one.problem ?? { kind: 'stalled', host: one.host } });
+        else if (one.idleMs >= this.patienceMs && !speed && state !== 'verifying' && !isFinished(state))
+          one.end({ problem: one.problem ?? { kind: 'stalled', host: one.host }, gaveUp: true });
       }
       return { ...one, speed: speed ?? 0 };
     });

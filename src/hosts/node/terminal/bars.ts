@@ -12,7 +12,7 @@ const MOST_BARS = 12;
 /** In the closing table, of the files that failed for one cause. */
 const MOST_NAMES = 10;
 const DRAW_MS = 100;
-const COLOURS = { saved: 'green', unchanged: 'dim', failed: 'red' } as const;
+const COLOURS = { saved: 'green', unchanged: 'dim', listed: 'dim', failed: 'red' } as const;
 
 /** A bar for each running file, under a line for each that has ended, and at last a table of the failures. */
 export function barsOutput(verb: Verb): Output {

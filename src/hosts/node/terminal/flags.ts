@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { parseSpeed } from '../../../formats/speed';
-import { DEFAULT_REAP_OPTIONS, type ReapOptions } from '../../../model/jobs/reap';
+import { DEFAULT_REAP_OPTIONS, FILE_TYPES, type ReapOptions } from '../../../model/jobs/reap';
+import type { FolderRule } from '../../../model/settings';
 import { parseAllowedHost } from '../../../net/node/address-rules';
 
 export interface SharedFlags {
@@ -19,6 +20,7 @@ export interface SharedFlags {
   allowHost?: string[];
   overwrite?: boolean;
   accept?: boolean;
+  delete?: boolean;
 }
 
 export interface GetFlags extends SharedFlags {
@@ -28,7 +30,9 @@ export interface GetFlags extends SharedFlags {
   mirror?: string[];
   hfCache?: boolean;
   continue?: boolean;
-  delete?: boolean;
+  list?: boolean;
+  sort?: boolean;
+  folderRule?: FolderRule[];
   startOver?: boolean;
 }
 
@@ -60,19 +64,27 @@ export function getCommand(): Command {
       'a link list, manifest, Metalink or checksum file; - is standard input',
       many,
     )
+    .option('-l, --list', 'save nothing, and list the files of a ZIP, page, folder or repository')
     .option('--checksum <VALUE>', 'a hash, or a link to a checksum file')
     .option('--mirror <LINK>', 'another source of the same file (repeatable)', many)
     .option(
       '--hf-cache',
       'lay a Hugging Face repository out as that cache, under --dir or in its usual place',
     )
+    .option('--sort', 'put files into Videos, Documents, Archives and so on')
+    .option(
+      '--folder-rule <RULE>',
+      "a subfolder by name, type or site: '*.iso=ISOs', 'type:video=Videos/{site}', 'site:example.org={date}' (repeatable)",
+      rules,
+    )
     .option('-c, --continue', 'check and take in a partial file that wget or curl left under the file’s name')
     .option('--delete', 'delete the files that it wrote for a collection, and that the host has dropped')
     .option('--start-over', 'discard the bytes that an earlier run left unfinished')
     .option('--accept', 'take what the server sends, though it does not look like the file')
     .addHelpText('after', `${EXIT_CODES}, and\nHF_TOKEN, HF_ENDPOINT, HF_HOME, GH_TOKEN and the AWS_* keys.`);
-  for (const name of ['out', 'checksum', 'mirror', 'delete'])
+  for (const name of ['out', 'checksum', 'mirror', 'delete', 'list'])
     command.options.find((option) => option.name() === name)?.conflicts('hfCache');
+  command.options.find((option) => option.name() === 'list')?.conflicts('delete');
   return withShared(command);
 }
 
@@ -95,6 +107,7 @@ export function reapCommand(): Command {
     .option('--no-adjust-links', 'save pages as the server sent them')
     .option('--max-addresses <N>', 'the most addresses', whole(1), maxAddresses)
     .option('--max-queries <N>', 'the most queries of one page', whole(1), maxQueries)
+    .option('--delete', 'delete the files that it wrote, and that the site now says are gone')
     .option('--accept', 'go on, though this run would drop most of what the last one had')
     .addHelpText('after', `${EXIT_CODES}.`);
   return withShared(command);
@@ -137,6 +150,19 @@ function many(text: string, earlier: string[] = []): string[] {
 function hosts(text: string, earlier?: string[]): string[] {
   if (parseAllowedHost(text)) return many(text, earlier);
   throw new InvalidArgumentError('Give one host, such as nas.local or 192.168.1.5:8080.');
+}
+
+function rules(text: string, earlier: FolderRule[] = []): FolderRule[] {
+  const [, by = 'name', match, folder] =
+    /^\s*(?:(name|type|site):)?\s*(\S.*?)\s*=\s*(\S.*)$/i.exec(text) ?? [];
+  if (!match || !folder)
+    throw new InvalidArgumentError("Give what fits and its folder, such as '*.iso=ISOs'.");
+  const rule = { by: by.toLowerCase() as FolderRule['by'], match, folder };
+  if (rule.by !== 'type') return [...earlier, rule];
+  const types = [...FILE_TYPES, 'data'];
+  const type = types.find((one) => one.replace(/s$/, '') === match.toLowerCase().replace(/s$/, ''));
+  if (!type) throw new InvalidArgumentError(`The types are ${types.join(', ')}.`);
+  return [...earlier, { ...rule, match: type }];
 }
 
 function whole(least: number): (text: string) => number {

@@ -29,7 +29,7 @@ export function linesOutput(verb: Verb, { json, quiet }: SharedFlags): Output {
     },
     result(result) {
       totals.add(result);
-      if (quiet && result.state !== 'failed') return;
+      if (quiet && result.state !== 'failed' && result.state !== 'listed') return;
       // Thousands of small files would otherwise cost a system call each.
       if (!unwritten) setImmediate(flush);
       unwritten += `${(json ? jsonLine : plainLine)(result, verb)}\n`;

@@ -36,7 +36,12 @@ async function run(verb: Verb, args: string[]): Promise<number> {
     .parse(args, { from: 'user' });
   const flags = command.opts<SharedFlags>();
   const work = await (verb === 'get' ? getting : reaping)(command);
-  const hasBars = process.stdout.isTTY && process.env.TERM !== 'dumb' && !flags.json && !flags.quiet;
+  const hasBars =
+    process.stdout.isTTY &&
+    process.env.TERM !== 'dumb' &&
+    !flags.json &&
+    !flags.quiet &&
+    !command.opts<GetFlags>().list;
   const output = hasBars ? (await import('./bars')).barsOutput(verb) : linesOutput(verb, flags);
 
   const stopping = new AbortController();
@@ -77,6 +82,8 @@ async function getting(command: Command): Promise<Work> {
     startOver,
     continue: flags.continue,
     delete: flags.delete,
+    list: flags.list,
+    settings: { sorting: { usual: Boolean(flags.sort), rules: flags.folderRule ?? [] } },
   };
   return (options) => download([...command.args, ...lists], { ...options, ...own });
 }

@@ -20,7 +20,7 @@ export function nameOf({ path, link }: Pick<FileResult, 'path' | 'link'>): strin
 }
 
 export class Totals {
-  private readonly counts = { saved: 0, unchanged: 0, failed: 0 };
+  private readonly counts = { listed: 0, saved: 0, unchanged: 0, failed: 0 };
   savedBytes = 0;
 
   add({ state, size = 0 }: FileResult): void {

@@ -10,29 +10,35 @@ import { withoutSecrets } from '../../../formats/links/link-secrets';
 import { hostPatternOf } from '../../../formats/web/host-pattern';
 import { unusable } from '../../../formats/unusable';
 import { entriesOf } from '../../../jobs/entries/entries';
+import type { Entries, Entry } from '../../../jobs/entries/entry';
 import { manifestsIn } from '../../../jobs/site/export/earlier-export';
-import type { Site } from '../../../jobs/site/export/site';
+import { readSite, type Site } from '../../../jobs/site/export/site';
 import { UNWATCHED } from '../../../lib/content';
 import { storedBytes, type FileSpec } from '../../../model/download';
 import type { SiteGroup } from '../../../model/jobs/group';
 import { DEFAULT_REAP_OPTIONS, hasEnded, type ReapOptions } from '../../../model/jobs/reap';
-import { isCurrent } from '../../../model/jobs/reap-address';
+import { isCurrent, type Address } from '../../../model/jobs/reap-address';
 import { hostOf, keyOf } from '../../../model/link';
 import type { Problem } from '../../../model/problem';
 import { folderDestination } from '../../../save/folder/destination';
 import { save } from '../../../save/save';
+import type { Dated } from '../../../storage/disk/folder';
+import type { Storage } from '../../../storage/storage';
 import { causeOf } from '../../../text/causes';
 import { counted, someOf } from '../../../text/units';
+import { stopwatch } from '../download/clock';
 import { openHost, type Host } from '../download/host';
+import { deleteGone } from '../download/prune';
 import { Failed, failedBy, shown } from '../download/run';
 import type { FileProgress, FileResult } from '../download/types';
 import type { Options } from '../library/api';
 import { ruleAt, withLogins } from '../library/logins';
 import type { ReapFlags } from './flags';
 import { ReapedParts } from './reaped-parts';
+import { spoolPages } from './spool';
 
 const LOOK_MS = 100;
-/** Pages are held in memory, so the folder is brought up to date while the reap runs, at ever longer intervals. */
+/** A later run knows only what the export has, so that is written while the reap runs, at ever longer intervals. */
 const CHECKPOINT = { firstMs: 5000, growth: 1.5 };
 
 export async function reap(link: string, flags: ReapFlags, given: Options): Promise<FileResult[]> {
@@ -45,6 +51,7 @@ export async function reap(link: string, flags: ReapFlags, given: Options): Prom
     changed: (download) => parts.changed(download),
   });
   const parts: ReapedParts = new ReapedParts(host, given.signal ?? UNWATCHED.signal);
+  const closeSpool = spoolPages(host.parts.memory.sites, host.folder.root);
   try {
     host.allow(start);
     const id = await begin(host, { start, options, acceptsLoss: flags.accept }, given.signal);
@@ -52,7 +59,7 @@ export async function reap(link: string, flags: ReapFlags, given: Options): Prom
     for (const result of results) given.onResult?.(result);
     return results;
   } finally {
-    await host.close();
+    await host.close().finally(closeSpool);
   }
 }
 
@@ -129,7 +136,8 @@ class Run {
   private async follow(): Promise<{ job: SiteGroup; stalled?: Problem }> {
     const { signal, giveUpAfter = 300 } = this.options;
     const startedAt = performance.now();
-    let [standing, movedAt, checkpointMs] = ['', startedAt, CHECKPOINT.firstMs];
+    const lap = stopwatch(this.host.clock);
+    let [standing, idleMs, checkpointMs] = ['', 0, CHECKPOINT.firstMs];
     for (;;) {
       await this.parts.settled;
       const [job] = (await this.host.storage.groups()) as [SiteGroup];
@@ -137,9 +145,10 @@ class Run {
       if (hasEnded(status) || status.state === 'blocked' || signal?.aborted) return { job };
       const now = performance.now();
       const stands = JSON.stringify([crawl.counts, tally.stored]);
-      if (stands !== standing) [standing, movedAt] = [stands, now];
+      idleMs += lap();
+      if (stands !== standing) [standing, idleMs] = [stands, 0];
       const pauseMs = Math.max(crawl.crawlDelayMs ?? 0, job.selection.delayMs);
-      if (giveUpAfter > 0 && now - movedAt > giveUpAfter * 1000 + pauseMs)
+      if (giveUpAfter > 0 && idleMs > giveUpAfter * 1000 + pauseMs)
         return { job, stalled: status.problem ?? { kind: 'stalled', host: hostOf(job.link.url) } };
       await this.show(job, now - startedAt);
       if (now - startedAt > checkpointMs) {
@@ -188,14 +197,26 @@ class Run {
 
   private async export(job: SiteGroup): Promise<FileResult[]> {
     const { storage, folder, disk } = this.host;
-    const made = await entriesOf(storage, job, { folder, adjust: this.flags.adjustLinks });
+    const deletes = this.flags.delete && hasEnded(job.status);
+    const gone = deletes
+      ? (await readSite(storage, job.id)).files.filter(({ address }) => isGone(address))
+      : [];
+    const made = await entriesOf(deletes ? withoutGone(storage) : storage, job, {
+      folder,
+      adjust: this.flags.adjustLinks,
+    });
     const site = made.site!;
     if (site.files.length === 0 || !(hasEnded(job.status) || onlyAdds(job, site))) return [];
     const mayReplace = async (): Promise<boolean> => Boolean(this.flags.overwrite);
     // The reap may go on, and needs its bytes until it has ended.
     const saver = { storage, saved: async () => undefined, mayReplace };
-    const kept = await save(saver, made.entries, folderDestination(disk, folder), UNWATCHED);
+    const kept = await save(saver, dated(made.entries, site), folderDestination(disk, folder), UNWATCHED);
     if (hasEnded(job.status)) this.tellOf(site);
+    const exported = new Set(site.files.map(({ path }) => path));
+    for (const { path } of gone)
+      for (const record of exported.has(path) ? [] : await disk.written.at(path))
+        if (record.job === job.id && record.path === path)
+          await deleteGone(this.host, record, (text) => this.options.onNote?.(text));
     const inTheWay = new Set(kept.map(({ path }) => path));
     for (const { download, path } of site.files)
       if (download && !inTheWay.has(path)) this.parts.exported(download);
@@ -219,6 +240,24 @@ class Run {
       );
     if (reap.needsServer)
       this.options.onNote?.('Its scripts need a server. To read it, run keepbytes --browse with its folder.');
+  }
+}
+
+/** The site has answered 404 or 410 for a file that it had. An error, or a page that nothing links to, is not that. */
+const isGone = ({ outcome }: Address): boolean => outcome === 'gone';
+
+/** The reap as if it had no copies of what is gone, so that the export neither lists them nor links to them. */
+function withoutGone(storage: Storage): Storage {
+  const addresses = async (id: string): Promise<Address[]> =>
+    (await storage.sites.addresses(id)).map((one) => (isGone(one) ? { ...one, copy: undefined } : one));
+  return { ...storage, sites: { ...storage.sites, addresses } };
+}
+
+async function* dated(entries: Entries, { files }: Site): AsyncGenerator<Entry & Dated> {
+  const dates = new Map(files.map(({ path, copy }) => [path, Date.parse(copy.lastModified ?? '')]));
+  for await (const entry of entries) {
+    const date = dates.get(entry.path);
+    yield date ? { ...entry, modified: new Date(date) } : entry;
   }
 }
 

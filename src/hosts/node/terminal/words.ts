@@ -38,12 +38,14 @@ const FOLDER_STEPS: Partial<Record<FolderFailure['failure'], string>> = {
 };
 
 const STEPS: Table = {
-  'in-the-way': 'To replace it, add --overwrite. If it is a partial file from wget or curl, add --continue.',
+  'in-the-way':
+    'To replace it, add --overwrite; to keep both, choose another --out or --dir. If it is a partial file from wget or curl, add --continue.',
+  'none-picked': 'To see them, run it with --list and no patterns.',
   'other-run': 'Stop the other run, or wait for it.',
   folder: ({ failure }) =>
     FOLDER_STEPS[failure] ?? 'Check that you may write there, or choose another --dir.',
   'storage-full': ROOM,
-  'storage-failed': 'Check the disk, and run the same command again.',
+  'storage-failed': 'Check the disk and its largest file size, and run the same command again.',
   'not-a-link': 'Correct it. A file of links goes after -i.',
   'unsupported-scheme': 'Give an http, https, ftp, ftps, s3 or hf link.',
   'unusable-entry': '',
@@ -93,6 +95,7 @@ const STEPS: Table = {
   'other-file': START_OVER,
   'checksum-mismatch': ({ actual }) => `Check the checksum: the file’s is ${actual}. ${START_OVER}`,
   'video-choice': 'Give the link of one quality’s playlist.',
+  'bad-segment': 'Run the same command again later. To save the video with its gaps, add --accept.',
   'video-refused': 'Look for another copy.',
   internal: 'Run the same command again, and report it if it stays.',
 };
