@@ -43,6 +43,11 @@ export class DistinctPaths {
     return this.take(parent, name);
   }
 
+  /** For a file that has turned out not to need the path that it was given. */
+  release(path: string): void {
+    this.taken.delete(folded(path));
+  }
+
   private take(parent: string, name: string): string {
     const wanted = folded(parent + name);
     let number = this.lastNumbers.get(wanted) ?? 1;

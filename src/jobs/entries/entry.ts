@@ -42,6 +42,8 @@ export interface EntryOptions {
   prefix?: string;
   /** For a site: whether links are changed to lead to the saved files. They are by default. */
   adjust?: boolean;
+  /** For a site: each page is read again as it is written, for a host whose Blobs would all stay in memory. */
+  rereads?: boolean;
   /** For a site: where it goes, which may hold an earlier export. */
   folder?: Folder;
   /** For an archive: hears of each member that fails its checks. Without it, the first ends the save. */

@@ -81,6 +81,7 @@ test('a link without a file’s name is listed or picked from at its first answe
     settings: { sorting: { usual: true, rules: [] } },
   });
   expect(names()).toContain('sorted/Set/a.csv');
+  expect(await get(link, { include: ['a.csv'], out: 'mine.csv' })).toMatchObject([{ path: at('mine.csv') }]);
 });
 
 test('a look-up that gets no answer is given up on', async () => {
@@ -105,14 +106,15 @@ test('a playlist becomes one video, from the segments that an earlier run kept, 
   expect(await framesOf(at('talk.mp4'))).toEqual(frames);
 
   renameSync(`${segment}.away`, segment);
-  const sentOfSegments = async () => {
+  const sentOfSegments = async (state: RegExp) => {
     server.clearLog();
-    expect(await get(link)).toMatchObject([{ state: 'unchanged', path: at('talk.mp4') }]);
+    expect(await get(link)).toMatchObject([{ state: expect.stringMatching(state), path: at('talk.mp4') }]);
     return bytesSent(server.requests()) - readFileSync(playlist).length;
   };
-  expect(await sentOfSegments()).toBeLessThan(20);
+  expect(await sentOfSegments(/unchanged/)).toBeLessThan(20);
   utimesSync(segment, 1e9, 1e9);
-  expect(await sentOfSegments()).toBeGreaterThan(readFileSync(segment).length);
+  // An MP4 holds the second in which it was made, so the new one may or may not be the same.
+  expect(await sentOfSegments(/saved|unchanged/)).toBeGreaterThan(readFileSync(segment).length);
 });
 
 test('a video with a gap is saved only when accepted, with a note of what it lacks', async () => {

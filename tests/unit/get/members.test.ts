@@ -57,6 +57,9 @@ test('members are listed, picked and kept current without the rest of the archiv
   expect(await get(server.url('download'), { include: ['b.csv'], out: '.' })).toMatchObject([
     { state: 'saved', path: at('deep/b.csv') },
   ]);
+  expect(await get(link, { include: ['b.csv'], out: 'mine' })).toMatchObject([
+    { path: at('mine/deep/b.csv') },
+  ]);
 });
 
 test('a damaged member costs no other, and a checksum is held against the whole archive', async () => {

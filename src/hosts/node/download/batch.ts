@@ -97,12 +97,12 @@ export class Batch {
   private async fetchAll(files: Wanted[], mayList: boolean): Promise<void> {
     const { run } = this;
     this.pending += files.length;
-    const listing: FileSpec[] = [];
+    const listing: Wanted[] = [];
     const fetch = async (wanted: Wanted): Promise<void> => {
       for (const result of await this.resultsOf(wanted, mayList)) {
         const { failure } = result;
         const page = mayList && failure?.kind === 'page-instead' && (failure.page ?? 'page');
-        if (page === 'folder' || (page === 'page' && picksFiles(run.options))) listing.push(wanted.file);
+        if (page === 'folder' || (page === 'page' && picksFiles(run.options))) listing.push(wanted);
         else this.end(result);
       }
     };
@@ -122,7 +122,12 @@ export class Batch {
     }
     await Promise.all(fetching);
     run.signal.throwIfAborted();
-    for (const link of listing) await (await this.open(link, true, true)).done;
+    for (const wanted of listing) {
+      this.plan.release(wanted);
+      await (
+        await this.open(wanted.file, true, true)
+      ).done;
+    }
   }
 }
 

@@ -156,6 +156,7 @@ class Picking {
     const address = keyOf(file.url);
     const members = new Map(listing.members.map((member) => [`${address}#${member.index}`, member]));
     const place = run.options.out ? file : { folder: path.replace(/\/?[^/]*$/, '') || undefined };
+    plan.release(this.wanted);
     const taken = await plan.collection(
       { ...place, url: address, checksum: undefined, mirrors: undefined },
       {

@@ -39,6 +39,14 @@ export class Plan {
     return [...this.one(file, named ? '' : undefined), ...copies];
   }
 
+  /** Its link has turned out to name other files, which may take its path, as a folder too. */
+  release({ path, holdsPath, identity }: Wanted): void {
+    this.links.delete(identity.id);
+    if (!holdsPath) return;
+    this.paths.release(path);
+    this.run.wantedPaths.delete(folded(path));
+  }
+
   /** A failure for each part that the host will not give. With `areFiles`, none for what the patterns pass over. */
   leftOut(link: FileSpec, { leftOut = [] }: Collection, areFiles = false): FileResult[] {
     const isPicked = this.picker();

@@ -204,6 +204,7 @@ class Run {
     const made = await entriesOf(deletes ? withoutGone(storage) : storage, job, {
       folder,
       adjust: this.flags.adjustLinks,
+      rereads: true,
     });
     const site = made.site!;
     if (site.files.length === 0 || !(hasEnded(job.status) || onlyAdds(job, site))) return [];

@@ -9,10 +9,10 @@ import { overEarlierExport } from './site-folder';
 export async function siteEntries(
   storage: StorageReader,
   { id, name }: { id: string; name: string },
-  { adjust = true, folder, signal }: EntryOptions,
+  { adjust = true, rereads, folder, signal }: EntryOptions,
 ): Promise<{ entries: AsyncGenerator<Entry>; site: Site }> {
   const site = await readSite(storage, id);
-  const exported = exportOf(storage, site, adjust);
+  const exported = exportOf(storage, site, adjust, rereads);
   async function* all(): AsyncGenerator<Entry> {
     yield* exported.entries;
     yield exported.manifest(manifestName(name));

@@ -24,7 +24,7 @@ export interface SiteExport extends Pick<Site, 'hasMet'> {
   manifest(name: string, earlier?: ManifestFile[]): Entry;
 }
 
-export function exportOf(storage: StorageReader, site: Site, adjust: boolean): SiteExport {
+export function exportOf(storage: StorageReader, site: Site, adjust: boolean, rereads = false): SiteExport {
   const records: (string | Blob)[] = [];
 
   async function* entries(): AsyncGenerator<Entry> {
@@ -32,7 +32,7 @@ export function exportOf(storage: StorageReader, site: Site, adjust: boolean): S
     const ahead: ReturnType<typeof prepare>[] = [];
     for (let next = 0; next < site.files.length || ahead.length > 0;) {
       for (let file; ahead.length < READ_AHEAD && (file = site.files[next]); next++) {
-        const preparing = prepare(storage, site, file, adjust);
+        const preparing = prepare(storage, site, file, adjust, rereads);
         // It is reported when its turn comes.
         preparing.catch(() => undefined);
         ahead.push(preparing);
@@ -68,6 +68,7 @@ async function prepare(
   site: Site,
   { address, copy, download, path, name }: StoredSiteFile,
   adjust: boolean,
+  rereads: boolean,
 ): Promise<{ entry: Entry; record: ManifestFile }> {
   const { url, role, depth } = address;
   const { size, sha256, type, charset, etag, lastModified } = copy;
@@ -79,16 +80,36 @@ async function prepare(
   const stored = download && storedEntry(storage, download, path);
   if (stored && !isAdjusted) return { entry: stored, record };
 
-  const original = await (stored ? wholeOf(stored) : storage.sites.body(url, sha256));
-  if (!original)
+  const readOriginal = async (): Promise<Bytes> => {
+    const bytes = await (stored ? wholeOf(stored) : storage.sites.body(url, sha256));
+    if (bytes) return bytes;
     throw unusable(`The stored copy of ${path} is damaged. Press “Fetch what is missing”, and save again.`);
+  };
+  const original = await readOriginal();
   const edits = isAdjusted ? linkEdits(original, { url, path, type, charset }, site) : [];
   const { bytes, undo } = applyEdits(original, edits);
   return {
-    entry: blobEntry(path, new Blob([bytes])),
+    entry: rereads
+      ? editedEntry(path, bytes.length, readOriginal, edits)
+      : blobEntry(path, new Blob([bytes])),
     record: undo.some((edit) => holdsSecret(edit, url))
       ? { ...record, adjustedSha256: await sha256Of(bytes) }
       : { ...record, undo },
+  };
+}
+
+function editedEntry(
+  path: string,
+  size: number,
+  readOriginal: () => Promise<Bytes>,
+  edits: ByteEdit[],
+): Entry {
+  return {
+    path,
+    size,
+    async *read() {
+      yield applyEdits(await readOriginal(), edits).bytes;
+    },
   };
 }
 
