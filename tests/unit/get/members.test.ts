@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { KiB, MiB, seededBytes, sha256 } from '../../servers/files';
@@ -23,6 +23,7 @@ async function servedZip(more = '') {
   let date = 1e9;
   async function pack(members: Record<string, Buffer>) {
     for (const [name, bytes] of Object.entries(members)) await files.write(`in/${name}`, bytes);
+    utimesSync(join(files.root, 'in/a.csv'), 1e9, 1e9);
     rmSync(path, { force: true });
     execFileSync('zip', ['-q', path, ...Object.keys(members)], { cwd: join(files.root, 'in') });
     utimesSync(path, ++date, date);
@@ -45,8 +46,12 @@ test('members are listed, picked and kept current without the rest of the archiv
   server.clearLog();
   expect(await states()).toEqual(['saved', 'saved', 'saved']);
   expect(bytesSent(server.requests())).toBeLessThan(MiB);
-  const { 'c.csv': _dropped, ...kept } = MEMBERS;
-  await pack({ ...kept, 'deep/b.csv': Buffer.from('newer') });
+  expect(statSync(at('set/a.csv')).mtimeMs).toBe(1e12);
+  await pack({
+    'a.csv': MEMBERS['a.csv'],
+    'large.bin': MEMBERS['large.bin'],
+    'deep/b.csv': Buffer.from('newer'),
+  });
   server.clearLog();
   expect(await states({ delete: true })).toEqual(['saved', 'unchanged']);
   expect(bytesSent(server.requests())).toBeLessThan(300 * KiB);

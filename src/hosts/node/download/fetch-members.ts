@@ -61,6 +61,7 @@ interface Picked {
   wanted: Wanted;
   member: ArchiveMember;
   madeFrom: string;
+  modified?: Date;
 }
 
 class Picking {
@@ -169,18 +170,19 @@ class Picking {
     const results = plan.leftOut(file, taken.listed, true);
     if (run.options.list) return results.concat(taken.wanted.map((wanted) => listedAs(run, wanted)));
 
-    const crcs = await this.crcs();
+    const entries = await this.entries();
     const picked: Picked[] = [];
     for (const wanted of taken.wanted) {
       const member = members.get(wanted.file.url)!;
-      const madeFrom = `${crcs.get(member.index)} ${member.size}`;
+      const { crc32, lastModDate: modified } = present(entries.get(member.index));
+      const madeFrom = `${crc32} ${member.size}`;
       const result = await this.resultOf(wanted, async () => {
         const current = await resultIfCurrent(run, wanted, madeFrom);
         if (!current) await checkWay(run, wanted, wanted.path, (size) => size === member.size);
         return current;
       });
       if (result) results.push(result);
-      else picked.push({ wanted, member, madeFrom });
+      else picked.push({ wanted, member, madeFrom, modified });
     }
     const unpacked = picked.length > 0 ? await this.unpack(listing, picked, proof) : [];
     await prune(run, taken);
@@ -188,11 +190,11 @@ class Picking {
   }
 
   /** By each member's position, from the directory that the listing has fetched. */
-  private async crcs(): Promise<Map<number, number | undefined>> {
+  private async entries(): Promise<Map<number, { crc32?: number; lastModDate?: Date }>> {
     const { storage } = this.run;
     const download = present((await storage.downloads([this.key]))[0]);
     const bytes = new ArchiveBytes(download.total ?? 0, (range) => readBytes(storage, download, range));
-    return new Map((await readDirectory(bytes)).members.map(({ index, entry }) => [index, entry.crc32]));
+    return new Map((await readDirectory(bytes)).members.map(({ index, entry }) => [index, entry]));
   }
 
   private async unpack(listing: ArchiveListing, picked: Picked[], proof: Proof): Promise<FileResult[]> {
@@ -211,9 +213,9 @@ class Picking {
     const byPath = new Map(picked.map((one) => [one.member.path, one]));
     const results: FileResult[] = [];
     for await (const entry of (await entriesOf(storage, job)).entries) {
-      const { wanted, madeFrom } = byPath.get(entry.path)!;
+      const { wanted, madeFrom, modified } = byPath.get(entry.path)!;
       const result = await this.resultOf(wanted, () =>
-        placeMade(run, wanted, { ...entry, path: wanted.path }, { proof, madeFrom }),
+        placeMade(run, wanted, { ...entry, path: wanted.path, modified }, { proof, madeFrom }),
       );
       this.isUnwritten ||= result.failure?.kind === 'folder' || result.failure?.kind === 'in-the-way';
       results.push(result);

@@ -8,7 +8,7 @@ import { folded } from '../../../lib/folded';
 import { checksumOf, givenPathOf, pathOf, type Download, type Proof } from '../../../model/download';
 import { folderDestination } from '../../../save/folder/destination';
 import { mayDestroyFile } from '../../../save/may-destroy';
-import type { Movable } from '../../../storage/disk/folder';
+import type { Dated, Movable } from '../../../storage/disk/folder';
 import { SMALL_FILE } from '../../../storage/disk/part';
 import type { Origin } from '../../../storage/disk/written';
 import { isFailure, orThrow, type FileState } from '../../../storage/folder';
@@ -57,7 +57,7 @@ export function sortedPathOf({ service }: Run, download: Download): string {
 export async function placeMade(
   run: Run,
   wanted: Wanted,
-  entry: Entry,
+  entry: Entry & Dated,
   origin: { proof: Proof; madeFrom?: string },
 ): Promise<FileResult> {
   let sha256: string | undefined;

@@ -22,9 +22,9 @@ interface Wanted extends Place {
 
 export async function fillCache(links: Links, options: Options): Promise<FileResult[]> {
   const { env = process.env, dir, out, checksum } = options;
-  if (out !== undefined || checksum !== undefined || options.delete)
+  if (out !== undefined || checksum !== undefined || options.delete || options.list)
     throw unusable(
-      'The Hugging Face cache names and keeps its files itself: leave out out, checksum and delete.',
+      'The Hugging Face cache names and keeps its files itself: leave out out, checksum, delete and list.',
     );
   const endpoint = withDefaults(options.settings).endpoints.huggingFace;
   const { files, rejected } = readLinks(links);
