@@ -32,6 +32,15 @@ export interface SourcePage {
   title?: string;
   /** Several files were picked from it at once, and belong in one folder. */
   together?: boolean;
+  /** The height of the pictures, as the page states it for this link. */
+  height?: number;
+  /** The course that it is a lecture of, by the address of its index. `missing` lectures showed no address. */
+  course?: { url: string; name: string; missing?: number };
+}
+
+/** The quality to take without asking, should a link offer several: the best, or the best up to `height`. */
+export interface Wish {
+  height?: number;
 }
 
 /** A file to fetch, as a paste, an import or a handler describes it. */
@@ -58,6 +67,7 @@ export interface FileSpec {
   /** The origin of the page that it was clicked on, which may have sent no referrer. It decides which cookies go. */
   clickedOn?: string;
   page?: SourcePage;
+  wish?: Wish;
 }
 
 /** One place that the bytes come from. Chunks name it by index, so sources are only ever appended. */
@@ -135,6 +145,7 @@ export interface Given {
   folder?: string;
   copies?: string[];
   page?: SourcePage;
+  wish?: Wish;
   checksum?: Checksum;
   /** What an imported checksum file lists under its name. */
   importedChecksum?: Checksum;

@@ -1,3 +1,4 @@
+import type { SourcePage } from '../model/download';
 import type { Problem } from '../model/problem';
 import { VIDEO_LIMITS, type VideoRefusal } from '../model/jobs/playlist';
 import type { VideoNote } from '../model/jobs/survey';
@@ -28,6 +29,12 @@ export function segmentFaultOf({ fault, number, count }: Extract<Problem, { kind
     'too-large': `is past the limit of ${VIDEO_LIMITS.segmentMiB} MiB`,
   };
   return `Segment ${formatCount(number)} of ${formatCount(count)} ${faults[fault]}, so the video would have a gap.`;
+}
+
+/** The quality that was chosen from a playlist, or else the one that a page states for the link. */
+export function qualityWords({ quality, page }: { quality?: string; page?: SourcePage }): string[] {
+  if (quality) return [quality.replace(/(?<=\dp),.*|^Video,? ?/, '')].filter(Boolean);
+  return page?.height ? [`${page.height}p`] : [];
 }
 
 export function noteOf(note: VideoNote): string {

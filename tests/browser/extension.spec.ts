@@ -4,7 +4,8 @@ import path from 'node:path';
 import { program } from '../servers/programs';
 import { redirect, startScripted } from '../servers/scripted';
 import { App, expect, KiB, MiB, sha256 } from './support';
-import { decoded, makeStream } from '../servers/streams';
+import { LECTURES, makeCourse } from '../servers/course';
+import { decoded, framesOf, makeStream } from '../servers/streams';
 import { clickLink, test } from './support/extension';
 import { command, storedChunks, storedDownloads } from './support/inspect';
 
@@ -270,8 +271,7 @@ test('the menu and the popup', { tag: '@long' }, async ({ extended, site }) => {
   await row.untilStored(1);
   await row.press('Pause');
   await row.until('paused');
-  await popup.getByRole('button', { name: 'Find videos' }).click();
-  await expect(popup.getByRole('list', { name: 'Videos' })).toContainText('stream.m3u8');
+  await expect(popup.getByRole('list', { name: 'Videos' })).toContainText('Played.mp4');
   await popup.getByRole('checkbox', { name: 'Take over downloads on 127.0.0.1' }).uncheck();
   await popup.bringToFront();
   site.rate = Infinity;
@@ -323,4 +323,37 @@ test('saves a video into the download folder, with no page open', async ({ exten
   await extended.detach();
   await expect.poll(async () => Object.keys(await extended.hashes())).toEqual(['talk.mp4']);
   expect(await decoded(`${extended.downloads}/talk.mp4`)).toEqual(await decoded(list));
+});
+
+test('the popup lists a tab’s video, and a course opens the page that hides one', async ({
+  extended,
+  files,
+  nginx,
+}) => {
+  const { small } = await makeCourse(files);
+  const server = await nginx({ cors: 'none' });
+  const page = await extended.open(server.url('course/c.html'));
+  const popup = await extended.open(`${extended.origin}/popup.html`);
+  await page.bringToFront();
+  await popup.reload();
+  const videos = popup.getByRole('list', { name: 'Videos' });
+  await expect(videos.getByRole('listitem')).toHaveText([/^Graphs\.mp4/]);
+  await videos.getByRole('combobox', { name: 'Quality' }).selectOption('32p');
+  await videos.getByRole('button', { name: 'Download video' }).click();
+  await expect.poll(async () => Object.keys(await extended.hashes())).toEqual(['Graphs.mp4']);
+  expect(await framesOf(`${extended.downloads}/Graphs.mp4`)).toEqual(await framesOf(small));
+  await popup.screenshot({ path: test.info().outputPath('popup.png') });
+
+  await page.goto(server.url('course/'));
+  await page.bringToFront();
+  await popup.reload();
+  const [full] = await Promise.all([
+    page.context().waitForEvent('page'),
+    popup.getByRole('button', { name: 'Videos from the linked pages' }).click(),
+  ]);
+  await full.getByRole('button', { name: 'Open to find it' }).click();
+  await full.getByRole('button', { name: 'Download 4 files' }).click();
+  await expect
+    .poll(async () => Object.keys(await extended.hashes()).sort())
+    .toEqual([...[...LECTURES, '03 Graphs.mp4'].sort().map((name) => `Algorithms/${name}`), 'Graphs.mp4']);
 });

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, KiB, MiB, sha256 } from '../browser/support';
 import { program } from '../servers/programs';
+import { decoded, makeStream } from '../servers/streams';
 import { test } from './support';
 
 test('downloads a file and saves it', async ({ files, firefox, nginx }) => {
@@ -43,4 +44,13 @@ test('exports a reaped site as a ZIP', async ({ files, firefox, nginx }) => {
   const zip = await firefox.save('Save as ZIP');
   execFileSync(program('unzip'), ['-tq', zip.path]);
   expect(sha256(execFileSync(program('unzip'), ['-p', zip.path, '*data.bin']))).toBe(data.sha256);
+});
+
+test('saves an HLS stream as one MP4', async ({ files, firefox, nginx }) => {
+  const list = await makeStream(files.root, 'talk', { seconds: 2 });
+  await firefox.fill('Links', (await nginx()).url('talk/index.m3u8'));
+  await firefox.press('Download');
+  await firefox.until('complete');
+  const { name, path } = await firefox.save();
+  expect([name, await decoded(path)]).toEqual(['talk.mp4', await decoded(list)]);
 });

@@ -77,7 +77,7 @@ test('a page’s files come by type, and its other links and its parts are left 
   expect(files.map(({ path, unlikely }) => (unlikely ? `(${path})` : path))).toEqual([
     'tool.zip',
     'talk.mp4',
-    'talk.m3u8',
+    'talk 2.mp4',
     'Slides.pdf',
     'Download now',
     'a.7z.001',

@@ -1,7 +1,11 @@
+import { inFolder } from '../../formats/files/file-place';
 import { readImported } from '../../formats/lists/imported-file';
 import type { LinkList } from '../../formats/lists/link-set';
 import { unusable } from '../../formats/unusable';
+import { filesOfCourse } from '../../formats/web/video-files';
+import { unfinishedAmong } from '../../jobs/video/finding/added';
 import type { Performers } from '../../model/command';
+import { counted } from '../../text/units';
 import type { Context } from '../family';
 import type { AddingCommands, AddOptions, AddReport } from '../interface/adding';
 import { Addition, emptyReport } from './addition';
@@ -40,6 +44,25 @@ export function addingCommands(context: Context): Performers<AddingCommands> {
         page: page && { ...page, together: picked.length > 1 },
       }));
       const report = await addLinks({ files: inheriting(fromRow?.given ?? {}, links), options });
+      if (fromRow) await context.commands.removePageRow({ key: fromRow.key });
+      return report;
+    },
+
+    async addCourse({ course, picked, wish, fromRow, options }) {
+      const { list } = context;
+      await list.open();
+      const { name = course.name, folder, path } = fromRow?.given ?? {};
+      const subfolder = folder ?? path?.replace(/\/?[^/]*$/, '');
+      const all = filesOfCourse({ ...course, name }, picked, wish);
+      const removed = new Set(list.removals.flatMap(({ keys, groups }) => [...keys, ...groups]));
+      const files = unfinishedAmong(all, {
+        downloads: [...list.downloads.values()].filter(({ key }) => !removed.has(key)),
+        groups: [...list.groups.values()].filter(({ id }) => !removed.has(id)),
+      });
+      const notes =
+        files.length < all.length ? [`Finished before: ${counted(all.length - files.length, 'video')}.`] : [];
+      const placed = subfolder ? files.map((file) => inFolder(file, subfolder)) : files;
+      const report = await addList({ files: placed, rejected: [], notes }, options);
       if (fromRow) await context.commands.removePageRow({ key: fromRow.key });
       return report;
     },

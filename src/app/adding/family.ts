@@ -5,7 +5,7 @@ export const adding: Family<AddingCommands, AddingQueries> = (context) => {
   forgetRemovedLinks(context);
   const pick = lazily(async () => (await import('./commands')).addingCommands(context));
   return {
-    commands: pick('addText', 'addLinks', 'addPicked', 'setTypedChecksum'),
+    commands: pick('addText', 'addLinks', 'addPicked', 'addCourse', 'setTypedChecksum'),
     queries: { checksumLists: () => context.storage.checksumOrigins() },
   };
 };

@@ -3,7 +3,8 @@ import type { Roles } from '../../formats/lists/tables/manifest-columns';
 import type { GivenLink } from '../../model/addition';
 import type { ListOrigin } from '../../model/checksum';
 import type { PartialFile } from '../../model/command';
-import type { FileSpec } from '../../model/download';
+import type { FileSpec, Wish } from '../../model/download';
+import type { Course, FoundVideo } from '../../model/jobs/found-video';
 import type { ListedFile } from '../../model/jobs/listing';
 import type { Held } from '../../model/sharing';
 import type { Offer } from './collections';
@@ -48,6 +49,12 @@ export interface AddReport {
   question?: LinkList['question'];
 }
 
+export interface PickedCourse extends Pick<Offer, 'fromRow'> {
+  course: Course;
+  picked: FoundVideo[];
+  wish: Wish;
+}
+
 /** Each rejects, and starts nothing, where the options cannot be applied. */
 export interface AddingCommands {
   /** Takes whatever can be pasted or imported: links, manifests, checksum files, exported results. */
@@ -55,6 +62,8 @@ export interface AddingCommands {
   addLinks(input: { files: FileSpec[]; options?: AddOptions }): AddReport;
   /** Adds links picked from a page as if they were pasted. They take the place of the page's row. */
   addPicked(input: { picked: ListedFile[]; options?: AddOptions } & Pick<Offer, 'fromRow'>): AddReport;
+  /** Adds the picked videos as one row, in a folder of the course's name. Those that are finished already are left out. */
+  addCourse(input: PickedCourse & { options?: AddOptions }): AddReport;
   /** `typed` is read like the option `checksum`. */
   setTypedChecksum(input: Held & { name: string; typed: string }): void;
 }

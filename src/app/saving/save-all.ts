@@ -1,10 +1,12 @@
-import type { RowFile } from '../../jobs/entries/entry';
-import { ownFiles } from '../../jobs/entries/row-files';
+import { entriesOf } from '../../jobs/entries/entries';
+import type { Entry, RowFile } from '../../jobs/entries/entry';
+import { filesIn, ownFiles } from '../../jobs/entries/row-files';
 import { entryOf } from '../../jobs/entries/stored-file';
 import { batchesOf } from '../../lib/batches';
 import { MiB } from '../../lib/bytes';
 import { isFreed, isWhole, storedBytes } from '../../model/download';
-import { isFinished } from '../../model/status';
+import { isVideo, stateOfGroup, type VideoGroup } from '../../model/jobs/group';
+import { isFinished, type DownloadState } from '../../model/status';
 import { folderDestination } from '../../save/folder/destination';
 import { pickFile } from '../../save/picked-file';
 import type { Folder } from '../../storage/folder';
@@ -38,30 +40,48 @@ async function asZip(context: Context, request: SaveAllRequest): Promise<void> {
   const { storage, emit } = context;
   const records = await recordsOf(context, request.rows);
   const all = await filesOf(context, records);
-  const files = toSave(all);
-  const leftJobs = madeJobsAmong(records).length > 0;
+  const jobs = madeJobsAmong(records);
+  const videosIn = (state: DownloadState): VideoGroup[] =>
+    jobs.filter(isVideo).filter((video) => stateOfGroup(video) === state);
+  const [complete, saved] = [videosIn('complete'), videosIn('saved')];
+  const isAgain = complete.length === 0 && all.every(({ download }) => download.status.state !== 'complete');
+  const files = toSave(all).filter(({ download }) => isAgain || download.status.state === 'complete');
+  const videos = isAgain ? await stillStored(context, saved) : complete;
   const report = {
     kind: 'saved-all',
-    files: files.length,
-    unfinished: unfinishedAmong(all),
-    leftJobs,
+    files: files.length + videos.length,
+    unfinished: unfinishedAmong(all) + jobs.filter(isVideo).length - complete.length - saved.length,
+    leftJobs: !jobs.every(isVideo),
   } as const;
-  if (files.length === 0) return emit({ kind: 'notice', notice: report });
+  if (report.files === 0) return emit({ kind: 'notice', notice: report });
   const taken = new Set(files);
-  const savedBefore = all.filter((file) => !taken.has(file) && file.download.status.state === 'saved').length;
+  const savedBefore =
+    all.filter((file) => !taken.has(file) && file.download.status.state === 'saved').length +
+    (saved.length - (isAgain ? videos.length : 0));
   await saveByHand(context, {
     key: SAVE_ALL,
     name: ZIP_NAME,
-    size: sizeOf(files),
+    size: videos.reduce((sum, { tally }) => sum + tally.stored, sizeOf(files)),
     retry: { command: 'saveAll', input: request },
     pick: () => pickFile(context, ZIP_NAME),
     cancelled: () => emit({ kind: 'notice', notice: { kind: 'save-all-cancelled' } }),
     async run(write, { file: name = ZIP_NAME }) {
-      const entries = files.map((file) => entryOf(storage, file));
-      await write([await zipOf(ZIP_NAME, entries)]);
+      async function* entries(): AsyncGenerator<Entry> {
+        for (const file of files) yield entryOf(storage, file);
+        for (const job of videos)
+          yield* (await entriesOf(storage, job, { prefix: job.video.prefix })).entries;
+      }
+      await write([await zipOf(ZIP_NAME, entries())]);
       emit({ kind: 'notice', notice: { ...report, zip: { name, savedBefore } } });
     },
   });
+}
+
+async function stillStored({ storage }: Context, videos: VideoGroup[]): Promise<VideoGroup[]> {
+  const stored: VideoGroup[] = [];
+  for (const video of videos)
+    if ((await filesIn(storage, video.id)).every(({ download }) => isWhole(download))) stored.push(video);
+  return stored;
 }
 
 /** Each job gets a subfolder there, which its unfinished files go on to as they finish. */

@@ -6,6 +6,7 @@ import { createCollectionDriver } from '../../jobs/collection/driver';
 import { Dispatch } from '../../jobs/dispatch';
 import { createSiteDriver } from '../../jobs/site/driver';
 import { VideoDriver } from '../../jobs/video/driver';
+import { unfinishedAmong } from '../../jobs/video/finding/added';
 import type { Clock } from '../../lib/waiting';
 import type { News, Performers, ServiceCommands } from '../../model/command';
 import type { Download } from '../../model/download';
@@ -107,6 +108,8 @@ export async function startService(ports: ServicePorts): Promise<Service> {
       store: storage.sites,
       engine: engine.forJobs,
       holdsLogin: (url) => holdsLogin(settings(), cookies, url),
+      addVideos: async (files) =>
+        add({ files: unfinishedAmong(files, { downloads: [], groups: await storage.groups() }) }),
     },
     addGroup,
     (isBusy) => busy('reaper', isBusy),

@@ -39,6 +39,7 @@ export function newDownload(file: FileSpec, place: Placement, key = keyOf(file.u
       folder: file.folder,
       copies: file.copies,
       page: file.page,
+      ...(file.wish && { wish: file.wish }),
       checksum: file.checksum,
       hasPieces: Boolean(file.pieces),
     },

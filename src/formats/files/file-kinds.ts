@@ -11,6 +11,6 @@ export function knownKindOf(name: string): FileType | 'data' | 'checksums' | und
   const extension = extensionOf(name);
   if (CHECKSUMS.test(name)) return 'checksums';
   if (PAGE_PARTS.test(extension)) return undefined;
-  if (extension === 'm3u8') return 'video';
+  if (extension === 'm3u8' || extension === 'mpd') return 'video';
   return DATA.test(extension) ? 'data' : typeOfName(name);
 }

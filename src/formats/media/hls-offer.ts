@@ -37,12 +37,14 @@ export function qualityOf(stated: {
   isSound: boolean;
   rate: number;
   seconds: number;
-}): Pick<Quality, 'label' | 'bytes'> {
+}): Pick<Quality, 'label' | 'bytes' | 'height' | 'isSound'> {
   const { height, isSound, rate, seconds } = stated;
   const size = height ? `${height}p` : isSound ? 'Sound only' : 'Video';
   return {
     label: rate ? `${size}, ${Math.round(rate / 1000)} kbit/s` : size,
     bytes: Math.round((rate * seconds) / 8) || undefined,
+    height,
+    isSound,
   };
 }
 

@@ -1,11 +1,12 @@
 /** Which of a page's links are files, and which of those its visitor most likely came for. */
 import { hostOf, keyOf } from '../../model/link';
 import type { Collection, ListedFile } from '../../model/jobs/listing';
-import { fileNameOf, safeName } from '../files/file-name';
+import { fileNameOf, safeName, splitExtension } from '../files/file-name';
 import { CHECKSUMS, knownKindOf, PAGE_PARTS } from '../files/file-kinds';
 import { extensionOf, hasFileName } from '../files/file-types';
 import { sourceOf } from '../links/source';
 import { parseUrl } from '../links/url';
+import { isTelling } from './video-names';
 
 export interface FoundLink {
   url: string;
@@ -16,6 +17,8 @@ export interface FoundLink {
   /** The page shows or plays it. */
   embedded?: boolean;
   headers?: Record<string, string>;
+  /** It is a video, and this is what its page calls it. */
+  video?: { name: string; isPlaylist: boolean; height?: number };
 }
 
 /** The likeliest first. */
@@ -41,10 +44,16 @@ const MAX_LABEL = 100;
 export function filesAmong(page: { url: string; title?: string }, links: readonly FoundLink[]): Collection {
   const byKind = new Map(Object.keys(HEADINGS).map((kind) => [kind, [] as ListedFile[]]));
   const seen = new Set([keyOf(page.url)]);
+  const videos = new Map(links.flatMap(({ url, video }) => (video ? [[url, video]] : [])));
   // What is both shown and linked counts as linked.
   for (const link of links.toSorted((a, b) => Number(a.embedded ?? 0) - Number(b.embedded ?? 0))) {
     if (!/^(https?|ftp):$/.test(parseUrl(link.url)?.protocol ?? '') || seen.has(keyOf(link.url))) continue;
-    const name = nameOf(link);
+    const video = videos.get(keyOf(link.url));
+    const own = nameOf(link);
+    // A file that has a name of its own keeps it.
+    const keepsOwn =
+      !video || link.download || (!video.isPlaylist && isTelling(splitExtension(own ?? '')[0]));
+    const name = keepsOwn ? own : video.name;
     const kind = kindOf(link, name);
     if (!kind) continue;
     const { url, headers } = sourceOf(link.url, link.headers);
@@ -54,10 +63,10 @@ export function filesAmong(page: { url: string; title?: string }, links: readonl
     const unlikely = link.embedded && (kind === 'images' || kind === 'others');
     byKind.get(kind)?.push({
       url,
-      ...(link.download && path.includes('.') && { name }),
+      ...((link.download || !keepsOwn) && path.includes('.') && { name }),
       headers,
       suppliedBy: page.url,
-      page: { url: keyOf(page.url), title: page.title },
+      page: { url: keyOf(page.url), title: page.title, ...(video?.height && { height: video.height }) },
       path,
       ...(name && label && label !== name && { label }),
       heading: HEADINGS[kind],

@@ -4,6 +4,7 @@ import { refreshOf } from './html-links';
 import type { FoundLink } from './linked-files';
 import { scanMarkup } from './markup';
 import { linksOf } from './page-links';
+import { readVideoPage, videoLinksOf } from './page-videos';
 import { encodingOf, PageText } from './page-text';
 import { parseUrl } from '../links/url';
 
@@ -34,9 +35,9 @@ const LISTING_TITLE = /^(Index of |Directory listing (for|of) )/i;
 /** Apache's links to sort by, Caddy's and rclone's table, and IIS's rows. They outlast a custom title. */
 const LISTING_MARK =
   /href="\?C=[NMSD](;|&amp;)O=[AD]|<table aria-describedby="summary"|>\[To Parent Directory\]<|&lt;dir&gt; <A HREF=/;
-/** Players and countdowns get their address from a script or a data attribute. JSON may escape its slashes. */
+/** Sound players and countdowns get their address from a script or a data attribute. JSON may escape its slashes. */
 const QUOTED_FILE =
-  /["']([^"'\s<>]{1,2000}\.(?:m3u8|mp4|webm|mp3|zip|7z|[gx]z|iso|exe|dmg|pdf)(?:\?[^"'\s<>]{0,2000})?)(?=["'])/gi;
+  /["']([^"'\s<>]{1,2000}\.(?:mp3|zip|7z|[gx]z|iso|exe|dmg|pdf)(?:\?[^"'\s<>]{0,2000})?)(?=["'])/gi;
 
 export function readWebPage(
   bytes: Bytes,
@@ -57,10 +58,10 @@ export function readWebPage(
     const quoted = [...html.matchAll(QUOTED_FILE)].flatMap(([, text = '']) => {
       const link = text.replaceAll('\\/', '/').replace(/\\u0026|&amp;/g, '&');
       // A bare name is more often a label than an address.
-      const file = link.includes('/') || link.includes('.m3u8') ? resolve(link) : undefined;
+      const file = link.includes('/') ? resolve(link) : undefined;
       return file ? { url: file.href, embedded: true } : [];
     });
-    return [...tagged, ...quoted];
+    return [...tagged, ...quoted, ...videoLinksOf(readVideoPage(html, url))];
   }
 
   return {

@@ -2,9 +2,11 @@
 export type PageTask =
   /** Opens the picker on a tab's links. */
   | { pick: string }
+  /** Offers the videos from the pages that a tab links to. */
+  | { course: string }
   | { reap: string }
-  /** Looks a link of that page up, and adds it. It was the user's choice unless `supplied`. */
-  | { link: string; page: string; supplied?: 'yes' };
+  /** Looks a link of that page up, and adds it. */
+  | { link: string; page: string };
 
 export const TASK_CHANNEL = 'page-task';
 

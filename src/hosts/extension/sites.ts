@@ -17,11 +17,6 @@ export function originOf(page: string | undefined): string | undefined {
   return page && (parseUrl(page)?.origin ?? 'null');
 }
 
-/** A player fetches its playlists and segments from script, which also names the page's origin. */
-export function headersOfPlayer(page: string | undefined, link: string): Record<string, string> {
-  return { ...headersOfClick(page, link), ...(isWebLink(page) && { origin: new URL(page).origin }) };
-}
-
 /** The header that a click on the link would send from that page. */
 export function headersOfClick(page: string | undefined, link: string): Record<string, string> {
   const referer = isWebLink(page) && isWebLink(link) && referrerFor(link, keyOf(page));

@@ -191,13 +191,16 @@ export class Frontier {
       return hasRoom ? { ...address, outcome: 'skipped', reason } : undefined;
     }
     const isOffer = (link.role === 'link' || link.role === 'part') && !link.hops && listsOnePage(options);
-    return isOffer && isListed(options, new URL(link.url)) ? { ...address, outcome: 'listed' } : address;
+    return isOffer && (link.isPlaylist || isListed(options, new URL(link.url)))
+      ? { ...address, outcome: 'listed' }
+      : address;
   }
 
   /** An address ends up with its best claim, in whatever order its links are found. */
   private reconsidered(link: Link, known: Address): Address {
     const { outcome, reason } = known;
-    if (link.role === 'picked') return outcome === 'listed' ? this.recordOf(link) : known;
+    const video = { title: known.title ?? link.title, isPlaylist: known.isPlaylist || link.isPlaylist };
+    if (link.role === 'picked') return outcome === 'listed' ? this.recordOf({ ...link, ...video }) : known;
     // A site that hands out a session redirects back to where the visitor came from.
     if (outcome === 'moved' && link.hops) return this.recordOf({ ...link, from: known.from });
     // A page needs its parts wherever they live, so that role outranks a plain link.
@@ -223,6 +226,7 @@ export class Frontier {
       guessed,
       needsFile,
       action,
+      ...video,
     };
     if (outcome === 'listed' || known.problem || isPastLimit(reason)) return { ...known, ...claim };
     const stillSkipped = reasonToSkip(this.reap, claim);

@@ -12,8 +12,9 @@ import type { Frontier } from './frontier';
 import type { ReapPorts } from './ports';
 import { isPage } from './read-reply';
 import { politenessOf, RobotsCache, sitemapsOf } from './links/robots-cache';
-import { inScope, reasonNotToKeep, reasonToSkip } from './links/scope';
+import { inScope, matchesAny, reasonNotToKeep, reasonToSkip } from './links/scope';
 import { signInProblem } from './links/sign-in';
+import { videoFilesOf } from './links/videos';
 import { loginFor, visit, type Visit, type Visited } from './visit';
 
 /** Takes one address from the frontier to its outcome, and its links into the frontier. */
@@ -47,6 +48,13 @@ export class Processor {
     // Another page may have linked to it meanwhile, and in another way.
     if (hasLogin && looksLikeAction(frontier.get(url) ?? address))
       return this.settle(address, { changes: { outcome: 'skipped', reason: 'action' } });
+    if (address.isPlaylist && !orphan && ports.addVideos) {
+      const isWanted = options.only.length === 0 || role === 'picked' || matchesAny(options.only, url);
+      if (isWanted) await ports.addVideos(videoFilesOf(frontier.reap, address));
+      return this.settle(address, {
+        changes: { outcome: 'skipped', reason: isWanted ? 'video' : 'pattern' },
+      });
+    }
     if (role === 'start') frontier.note({ crawlDelayMs: options.obeyCrawlDelay ? rules.crawlDelayMs : 0 });
 
     const politeness = politenessOf(frontier.reap, rules);

@@ -1,21 +1,24 @@
 import type { Performers } from '../../model/command';
 import { splitExtension } from '../../formats/files/file-name';
 import { sourceOf } from '../../formats/links/source';
-import { isFreed, pathOf, type Download } from '../../model/download';
+import { isFreed, pathOf, type Download, type Wish } from '../../model/download';
 import { keyOf, unsignedOf } from '../../model/link';
 import { ProblemError, problemOf } from '../../model/problem';
 import { currentLink } from '../../model/sources';
 import type { StatusEvent } from '../../model/status';
 import { hasAllSegments, isVideo, type VideoGroup } from '../../model/jobs/group';
-import type { VideoChoice } from '../../model/jobs/playlist';
+import { nearestTo } from '../../model/jobs/found-video';
+import { bestChoiceIn, type Quality, type VideoChoice } from '../../model/jobs/playlist';
 import { isUnreadPlaylist, type VideoCommands } from '../../model/jobs/video';
 import { Mutex } from '../../lib/waiting';
 import type { LeftOut } from '../../model/jobs/commands';
 import type { JobDriver } from '../driver';
 import { JOB_RETRIES } from '../retries';
+import { findCourse } from './finding/course';
+import { videosOfTab } from './finding/tab-videos';
 import { VideoJob } from './video-job';
 import { newVideo, videoNameOf, type VideoRow } from './new-video';
-import { isRefusal, Playlists } from './playlists';
+import { isRefusal, offersChoice, Playlists } from './playlists';
 import type { VideoPorts } from './ports';
 
 /** Turns rows whose link is a playlist into videos, and gives each unfinished video its `VideoJob`. */
@@ -36,6 +39,9 @@ export class VideoDriver implements JobDriver<VideoGroup> {
   }
 
   readonly commands: Performers<VideoCommands> = {
+    findCourse: (input) => findCourse(this.ports.engine, input, this.over.signal),
+    findVideos: ({ frames }) => videosOfTab(this.ports.engine, frames, this.over.signal),
+
     chooseVideo: async ({ key, choice }) => {
       const [download] = await this.ports.engine.downloads([key]);
       if (download) await this.replaceRow(download, this.playlistsAt(currentLink(download)), choice);
@@ -112,7 +118,7 @@ export class VideoDriver implements JobDriver<VideoGroup> {
 
   private async offerAgain({ link, name, video }: VideoGroup): Promise<void> {
     const path = `${video.prefix}${splitExtension(name)[0]}.mp4`;
-    await this.ports.commands.add({ files: [{ ...link, path }], separately: true });
+    await this.ports.commands.add({ files: [{ ...link, path, page: video.page }], separately: true });
   }
 
   private playlistsAt(link: VideoRow['link']): Playlists {
@@ -136,6 +142,7 @@ export class VideoDriver implements JobDriver<VideoGroup> {
 
   private async takeUp(download: Download): Promise<void> {
     const { key } = download;
+    const { wish } = download.given;
     const { engine, commands, clock, busy } = this.ports;
     if (this.reading.has(key)) return;
     this.reading.add(key);
@@ -154,6 +161,7 @@ export class VideoDriver implements JobDriver<VideoGroup> {
       if (!Array.isArray(offer)) await this.replaceRow(download, playlists, offer);
       else if (twin && (await this.continues(twin, playlists)))
         await commands.remove({ targets: { keys: [key] } });
+      else if (wish) await this.replaceRow(download, playlists, choiceFor(offer, wish));
       else event = { type: 'block', problem: { kind: 'video-choice', qualities: offer } };
     } catch (error) {
       this.over.signal.throwIfAborted();
@@ -181,10 +189,13 @@ export class VideoDriver implements JobDriver<VideoGroup> {
     const taken = new Set((await this.groups()).map((group) => group.id));
     while (taken.has(id)) id += '+';
     const prefix = pathOf(download).replace(/[^/]*$/, '');
-    const hasChoices = download.status.problem?.kind === 'video-choice';
+    const { page } = download.given;
+    const { qualities } = await playlists.outline();
+    const hasChoices = offersChoice(qualities);
+    const quality = qualities.find((one) => one.id === choice.quality)?.label;
     await this.add(
       id,
-      { name: videoNameOf(download, link.url), order, link, prefix, hasChoices },
+      { name: videoNameOf(download, link.url), order, link, prefix, hasChoices, page, quality },
       playlists,
       choice,
       key,
@@ -226,4 +237,10 @@ export class VideoDriver implements JobDriver<VideoGroup> {
     await this.ports.engine.addParts(made, inPlaceOf);
     await this.jobOf(id);
   }
+}
+
+/** Sound alone is no smaller video. */
+function choiceFor(qualities: Quality[], { height }: Wish): VideoChoice {
+  const pictures = qualities.filter(({ isSound }) => !isSound);
+  return bestChoiceIn(nearestTo(pictures, height) ?? (qualities[0] as Quality));
 }

@@ -1,31 +1,26 @@
 import type { GroupOfParts } from '../../engine/job-engine';
 import { safeName, splitExtension } from '../../formats/files/file-name';
-import { percentDecoded } from '../../formats/links/percent';
+import { isTelling, nameInAddress, stemOf } from '../../formats/web/video-names';
 import type { Download } from '../../model/download';
 import type { Member, VideoGroup } from '../../model/jobs/group';
-import { keyOf, looksRandom } from '../../model/link';
+import { keyOf } from '../../model/link';
 import { filesNeededBy, secondsOf, withFiles } from '../../model/jobs/playlist';
 import { linkTo, type Track } from './playlists';
 
-/** What packagers call a playlist or its folder, whatever the video is. */
-const SAYS_NOTHING =
-  /^(master|index|playlist|manifest|main|prog_index|chunklist.*|stream|hls|dash|vod|get|play|watch|)$/i;
-
 export type VideoRow = Pick<VideoGroup, 'name' | 'order' | 'link'> &
-  Pick<VideoGroup['video'], 'prefix' | 'hasChoices'>;
+  Pick<VideoGroup['video'], 'prefix' | 'hasChoices' | 'page' | 'quality'>;
 
 export function videoNameOf({ name, given }: Download, link: string): string {
-  const folders = new URL(link).pathname.split('/').slice(0, -1).map(percentDecoded).reverse();
   const own = given.name && !/\.(mp4|m3u8?|mpd)$/i.test(name) ? name : splitExtension(name)[0];
-  const telling = (stem: string): boolean => !SAYS_NOTHING.test(stem) && !looksRandom(stem);
-  const stem = given.name || !SAYS_NOTHING.test(own) ? own : (folders.find(telling) ?? 'video');
+  const title = given.page?.title && isTelling(given.page.title) ? stemOf(given.page.title) : undefined;
+  const stem = given.name || isTelling(own) ? own : (title ?? nameInAddress(link) ?? 'video');
   return safeName(`${stem.replace(/\.(mp4|isml?|smil)$/i, '')}.mp4`);
 }
 
 /** The group for these tracks. Its downloads are its own, since another row's bytes may be of another version. */
 export function newVideo(
   id: string,
-  { name, order, link, prefix, hasChoices }: VideoRow,
+  { name, order, link, prefix, hasChoices, page, quality }: VideoRow,
   choice: VideoGroup['selection'],
   tracks: readonly Track[],
   addedAt: number,
@@ -52,6 +47,8 @@ export function newVideo(
   const video = {
     prefix,
     hasChoices,
+    page,
+    quality,
     seconds: secondsOf(tracks[0]?.segments ?? []),
     tracks: tracks.map(({ segments, ...track }) => ({ ...track, segments: segments.length })),
   };

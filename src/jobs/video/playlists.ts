@@ -61,10 +61,18 @@ export class Playlists {
   async offer(): Promise<VideoChoice | Quality[]> {
     const { playlist } = await this.read(this.link);
     if ('segments' in playlist) return ONLY_CHOICE;
-    const qualities = 'periods' in playlist ? qualitiesOfManifest(playlist) : qualitiesIn(playlist);
-    const [best, other] = qualities as [Quality, Quality?];
-    if (!other && best.audio.length < 2 && best.subtitles.length === 0) return bestChoiceIn(best);
+    const { qualities } = await this.outline();
+    if (!offersChoice(qualities)) return bestChoiceIn(qualities[0] as Quality);
     return 'periods' in playlist ? qualities : this.working(playlist, qualities);
+  }
+
+  /** What the link itself lists: its qualities, and the further playlists that make them up. */
+  async outline(): Promise<{ qualities: Quality[]; parts: string[] }> {
+    const { playlist } = await this.read(this.link);
+    if ('segments' in playlist) return { qualities: [], parts: [] };
+    if ('periods' in playlist) return { qualities: qualitiesOfManifest(playlist), parts: [] };
+    const parts = [...playlist.variants, ...playlist.renditions].flatMap(({ URI }) => URI ?? []);
+    return { qualities: qualitiesIn(playlist), parts };
   }
 
   /** Rejects with `changed` where the choice is no longer offered. */
@@ -180,6 +188,10 @@ export class Playlists {
       .request(request, async () => false)
       .catch((error: unknown) => isRefusal(error) || Promise.reject(error));
   }
+}
+
+export function offersChoice([best, other]: Quality[]): boolean {
+  return best !== undefined && (other !== undefined || best.audio.length > 1 || best.subtitles.length > 0);
 }
 
 /** Asking again would not help. An error page without CORS headers shows as `unreadable`. */

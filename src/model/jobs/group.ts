@@ -109,9 +109,14 @@ const PRECEDENCE = [
   'saved',
 ] as const;
 
+/** Of the states that some part of a row is in, the one that the row shows. */
+export function leadingState(has: (state: DownloadState) => unknown): DownloadState {
+  return PRECEDENCE.find(has) ?? 'queued';
+}
+
 /** The state that its row shows. */
 export function stateOfGroup({ kind, status, tally }: Group): DownloadState {
-  const ofFiles = PRECEDENCE.find((state) => tally.states[state]) ?? 'queued';
+  const ofFiles = leadingState((state) => tally.states[state]);
   switch (kind) {
     case 'collection':
       return ofFiles;

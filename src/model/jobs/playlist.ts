@@ -11,6 +11,8 @@ export interface VideoOption {
 export interface Quality extends VideoOption {
   /** An estimate, from the bit rate that the playlist states. */
   bytes?: number;
+  height?: number;
+  isSound?: boolean;
   /** The likeliest first. */
   audio: VideoOption[];
   subtitles: VideoOption[];

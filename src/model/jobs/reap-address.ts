@@ -13,7 +13,8 @@ export type SkipReason =
   | 'queries'
   | 'addresses'
   | 'giant'
-  | 'action';
+  | 'action'
+  | 'video';
 
 /**
  * What this run made of an address. `followed` pages were read and not kept, and `listed` files wait to be picked.
@@ -73,6 +74,10 @@ export type ActionSign = 'confirmed' | 'named' | 'hinted';
 /** How an address was come upon. */
 export interface Link {
   url: string;
+  /** What a video at this address, or in this frame, is named after. */
+  title?: string;
+  /** It becomes a video with a row of its own. */
+  isPlaylist?: boolean;
   role: Role;
   depth: number;
   /** The page on which it was first found. */

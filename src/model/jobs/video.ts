@@ -1,4 +1,5 @@
-import type { Download, FileSpec } from '../download';
+import type { Download, FileSpec, SourcePage } from '../download';
+import type { FindingCommands } from './found-video';
 import type { TrackKind, VideoChoice } from './playlist';
 import type { Survey, VideoNote } from './survey';
 
@@ -6,6 +7,9 @@ import type { Survey, VideoNote } from './survey';
 export interface Video {
   /** Where it goes in the chosen folder: empty, or a subfolder with its `/`. */
   prefix: string;
+  page?: SourcePage;
+  /** The label of the quality that was chosen. */
+  quality?: string;
   seconds: number;
   /** As the playlists declare them, with the number of their segments. */
   tracks: { kind: TrackKind; language?: string; hasSound?: boolean; segments?: number }[];
@@ -16,7 +20,7 @@ export interface Video {
   leftOut?: VideoNote[];
 }
 
-export interface VideoCommands {
+export interface VideoCommands extends FindingCommands {
   /** Puts the video in place of the row `url`, which offers a choice. */
   chooseVideo(input: { key: string; choice: VideoChoice }): void;
   /** Refused with `other-file` unless the link leads to the video that is stored. */

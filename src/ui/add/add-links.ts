@@ -1,5 +1,5 @@
 // Sends what stands in the form to the app, and shows its report there.
-import type { AddOptions, AddReport } from '../../app/interface/adding';
+import type { AddOptions, AddReport, PickedCourse } from '../../app/interface/adding';
 import type { Offer } from '../../app/interface/collections';
 import { linksBehindWords } from '../../formats/lists/html-list';
 import { readFileText } from '../../formats/lists/imported-file';
@@ -36,6 +36,10 @@ export async function addLinks(files: FileSpec[]): Promise<void> {
 
 export async function addPicked(picked: ListedFile[], fromRow: Offer['fromRow']): Promise<void> {
   await show(await send('addPicked', { picked, fromRow, options: options() }));
+}
+
+export async function addCourse(picked: PickedCourse): Promise<void> {
+  await show(await send('addCourse', { ...picked, options: options() }));
 }
 
 export function linksIn(html: string): string {

@@ -1,6 +1,7 @@
 import type { Component } from 'svelte';
 import type { App } from '../../app/interface/app';
 import type { Row } from '../state/row';
+import type { FoundVideo, Heights } from '../../model/jobs/found-video';
 
 /** The rows that are not saved yet. */
 export interface Unsaved {
@@ -25,6 +26,8 @@ export interface PageHost {
   keepsStorage: boolean;
   /** Requests can carry the cookies of the browser's own tabs. */
   hasBrowserLogin?: boolean;
+  /** Opens a page in a tab, and gives the video that its scripts load. Nothing if that is given up. */
+  findInTab?(url: string, signal: AbortSignal): Promise<(FoundVideo & Heights) | undefined>;
   /** Moves the downloads to another address, where this one's storage cannot be protected. */
   move?: {
     /** How far it has come, from 0 to 1. */

@@ -8,6 +8,7 @@
   import ProblemNote from '../list/problems/ProblemNote.svelte';
   import Modal from '../shell/Modal.svelte';
   import { counted } from '../../text/units';
+  import { courses } from '../video/course.svelte';
   import ChangeNote from './ChangeNote.svelte';
   import DiskNote from './DiskNote.svelte';
   import FileChoice from './FileChoice.svelte';
@@ -42,6 +43,11 @@
     picking.close(offer);
   }
 
+  function findCourse(): void {
+    courses.asked = { link: collection.link ?? { url: collection.id }, fromRow };
+    close();
+  }
+
   async function start(picked: ListedFile[]): Promise<void> {
     starting = true;
     try {
@@ -67,6 +73,7 @@
           <button class="primary" disabled={starting || picked.length === 0} onclick={() => start(picked)}>
             Download {counted(picked.length, 'file')}
           </button>
+          {#if collection.loose}<button onclick={findCourse}>Videos from the linked pages</button>{/if}
           <button class="quiet" onclick={close}>Cancel</button>
           <span class="hint" role="status">{starting ? 'Checking what is there already…' : ''}</span>
         </div>

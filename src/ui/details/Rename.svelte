@@ -10,7 +10,11 @@
   const download = $derived(row.kind === 'download' ? library.downloads.get(row.id) : undefined);
   const job = $derived(row.kind === 'group' ? library.groups.get(row.id) : undefined);
   const isOpen = $derived(
-    !row.within && row.state !== 'saved' && !job?.tally.states.saved && !saves.progress.has(row.key),
+    !row.within &&
+      !row.lectures &&
+      row.state !== 'saved' &&
+      !job?.tally.states.saved &&
+      !saves.progress.has(row.key),
   );
   let typed = $state<{ name: string; folder: string }>();
 

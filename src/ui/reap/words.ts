@@ -18,6 +18,7 @@ export const SKIP_REASONS: Record<SkipReason, string> = {
   queries: 'past the limit of queries for one page, as in an endless calendar',
   addresses: 'past the limit of addresses for one reap',
   action: 'looks like an action, such as signing out or deleting, and the reap has a login',
+  video: 'a playlist, which is downloaded as a video in a row of its own',
   giant: `a page of more than ${formatSize(MAX_PAGE_BYTES)}`,
 };
 

@@ -89,7 +89,7 @@ export const SAVING_NOTICES: Wording<SavingNotice, Notice | Notice[]> = {
         : 'No finished file is waiting to be saved.',
       zip?.savedBefore && `This ZIP does not hold the ${counted(zip.savedBefore, 'file')} saved before.`,
       unfinished > 0 && `Left out: ${counted(unfinished, 'failed or unfinished file')}.`,
-      leftJobs && 'Save sites, videos and files picked from a ZIP from their own rows.',
+      leftJobs && 'Save sites and files picked from a ZIP from their own rows.',
     ];
     return { text: sentences.filter(Boolean).join(' ') };
   },

@@ -14,6 +14,7 @@
   import { library } from '../state/library.svelte';
   import { storage } from '../state/storage.svelte';
   import { view } from '../state/view.svelte';
+  import { courses } from '../video/course.svelte';
   import Announcer from './Announcer.svelte';
   import Presence from './Presence.svelte';
   import Tabs from './Tabs.svelte';
@@ -65,6 +66,11 @@
 {/if}
 {#each picking.current ? [picking.current] : [] as offer (offer)}
   {#await import('../collections/Picker.svelte') then { default: Picker }}<Picker {offer} />{/await}
+{/each}
+{#each courses.asked ? [courses.asked] : [] as request (request)}
+  {#await import('../video/CoursePicker.svelte') then { default: CoursePicker }}<CoursePicker
+      {request}
+    />{/await}
 {/each}
 {#each playing.current ? [playing.current] : [] as opened (opened)}
   {#await import('../play/Player.svelte') then { default: Player }}<Player {opened} />{/await}

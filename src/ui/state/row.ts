@@ -1,6 +1,6 @@
 import { isFinished, type DownloadState } from '../../model/status';
 import { rowKey } from '../../model/row';
-import type { Download } from '../../model/download';
+import type { Download, SourcePage } from '../../model/download';
 import { stateOfGroup, type Group } from '../../model/jobs/group';
 import { statusFor } from '../../model/sharing';
 import { isUnreadPlaylist } from '../../model/jobs/video';
@@ -19,6 +19,9 @@ export interface Row {
   at: number;
   /** The group that shows it among its files. */
   within?: string;
+  course?: SourcePage['course'];
+  /** The rows that a course's row stands for. It has no record of its own. */
+  lectures?: Row[];
 }
 
 export function stateOfDownload(download: Download): DownloadState {
@@ -36,6 +39,7 @@ export function rowOfDownload(download: Download): Row {
     state: stateOfDownload(download),
     at: isFinished(download.status.state) ? finishedAt : addedAt,
     within: listed ? undefined : groups[0],
+    course: download.given.page?.course,
   };
 }
 
@@ -49,12 +53,16 @@ export function rowOfGroup(group: Group): Row {
     order,
     state: stateOfGroup(group),
     at: listedAt,
+    course: group.kind === 'video' ? group.video.page?.course : undefined,
   };
 }
 
 export function targetsOf(rows: readonly Row[]): { keys: string[]; groups: string[]; within?: string } {
   const ids = (wanted: Row['kind']): string[] =>
-    rows.filter(({ kind }) => kind === wanted).map(({ id }) => id);
+    rows
+      .flatMap((row) => row.lectures ?? row)
+      .filter(({ kind }) => kind === wanted)
+      .map(({ id }) => id);
   const within = rows[0]?.within;
   return { keys: ids('download'), groups: ids('group'), ...(within && { within }) };
 }

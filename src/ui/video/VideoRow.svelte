@@ -21,6 +21,7 @@
   import { startWords } from '../words/outlook';
   import { progressWords } from '../words/status';
   import { counted, formatCount, formatDuration } from '../../text/units';
+  import { qualityWords } from '../../text/video';
   import VideoNotes from './VideoNotes.svelte';
 
   const { group }: { group: VideoGroup } = $props();
@@ -62,7 +63,8 @@
 
 <RowFrame
   {row}
-  {words}
+  words={[...qualityWords(video), ...words]}
+  page={video.page}
   size={stored}
   proof={proofOfGroup(group)}
   autoSaving={host.savesItself && row.state === 'complete'}

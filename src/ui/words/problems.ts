@@ -18,6 +18,7 @@ export type Step =
   | 'save-anyway'
   | 'open-link'
   | 'pick-files'
+  | 'pick-videos'
   | 'browser-download'
   | 'start-now'
   | 'settings'
@@ -249,7 +250,7 @@ const ADVICE: ProblemTable<Advice> = {
       };
     return {
       next: 'Pick from the files that it links to, or open it to see what it wants: it may be a Wi-Fi portal.',
-      steps: ['pick-files', 'open-link', 'replace-link', 'save-page'],
+      steps: ['pick-files', 'pick-videos', 'open-link', 'replace-link', 'save-page'],
     };
   },
   'error-instead': ({ text }) => ({

@@ -2,6 +2,7 @@ import { readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../../src/model/settings';
+import { LECTURES, makeCourse } from '../../servers/course';
 import { seededBytes, sha256 } from '../../servers/files';
 import { startFtp } from '../../servers/ftp';
 import { hashesOf, startHub } from '../../servers/hugging-face';
@@ -126,4 +127,13 @@ test('a video with a gap is saved only when accepted, with a note of what it lac
   expect(await get(link, { accept: true })).toMatchObject([{ state: 'saved', proof: 'unproven' }]);
   expect(names()).toEqual(['talk.mp4']);
   expect(notes).toContain('talk.mp4: Segment 2 is left out.');
+});
+
+test('a course comes numbered, in one quality, and names the page that shows no address', async () => {
+  const [{ files, server }, { get, names, at }] = [await served(), target()];
+  const frames = await framesOf((await makeCourse(files)).small);
+  const results = await get(server.url('course/'), { videos: true, quality: 40 });
+  expect(names()).toEqual(LECTURES.map((name) => `Algorithms/${name}`));
+  for (const name of names()) expect(await framesOf(at(name)), name).toEqual(frames);
+  expect(results.flatMap(({ cause }) => cause ?? [])).toEqual([expect.stringContaining('“03 Graphs”')]);
 });

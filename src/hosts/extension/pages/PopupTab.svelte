@@ -1,21 +1,19 @@
 <!-- @component What the popup offers for the tab that it was opened on. -->
 <script lang="ts">
-  import { fileNameOf } from '../../../formats/files/file-name';
-  import { hostOf } from '../../../model/link';
   import { library } from '../../../ui/state/library.svelte';
   import { openPage } from '../open-page';
   import { siteOf } from '../sites';
-  import { readTab, type TabLink } from './read-tab';
+  import PopupVideos from './PopupVideos.svelte';
   import { changeTakeOver } from './take-over-settings';
 
   const { id, url }: { id: number; url: string } = $props();
   const site = $derived(siteOf(url));
   const { enabled, exceptSites } = $derived(library.settings.takeOver);
   const others = $derived(exceptSites.filter((other) => other !== site));
-  let playlists = $state.raw<TabLink[]>();
 </script>
 
 <section class="stack" aria-label="This tab">
+  <PopupVideos {id} />
   {#if enabled}
     <label class="choice">
       <input
@@ -29,34 +27,14 @@
   {/if}
   <div class="buttons">
     <button onclick={() => openPage({ pick: `${id}` })}>Pick files</button>
-    <button onclick={async () => ({ playlists } = await readTab(id))}>Find videos</button>
     <button onclick={() => openPage({ reap: url })}>Reap site</button>
+    <button onclick={() => openPage({ course: `${id}` })}>Videos from the linked pages</button>
   </div>
-  {#if playlists?.length}
-    <ul aria-label="Videos">
-      {#each playlists as { url: link, page }, index (index)}
-        <li>
-          <button class="link" title={link} onclick={() => openPage({ link, page, supplied: 'yes' })}>
-            {fileNameOf(link)}
-          </button>
-          <span class="hint">{hostOf(link)}</span>
-        </li>
-      {/each}
-    </ul>
-  {:else if playlists}
-    <p class="hint" role="status">This tab has loaded no HLS playlist. Start the video, then look again.</p>
-  {/if}
 </section>
 
 <style>
   section {
     padding-top: 0.75rem;
     border-top: 1px solid var(--line);
-  }
-
-  ul {
-    margin: 0;
-    padding-left: 1.2rem;
-    overflow-wrap: anywhere;
   }
 </style>

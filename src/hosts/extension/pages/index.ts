@@ -2,6 +2,7 @@ import { start } from '../../../ui/start';
 import App from '../../../ui/App.svelte';
 import FailedDownloads from './FailedDownloads.svelte';
 import FileButtons from './FileButtons.svelte';
+import { findInTab } from './find-in-tab';
 import { extensionHost } from './host';
 import LeaveButton from './LeaveButton.svelte';
 import { takePageTasks } from './page-task';
@@ -10,6 +11,7 @@ import TakeOverSettings from './TakeOverSettings.svelte';
 start(
   {
     ...extensionHost,
+    findInTab,
     Settings: TakeOverSettings,
     Panel: FailedDownloads,
     FileButtons,

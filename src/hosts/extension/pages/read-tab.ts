@@ -1,15 +1,16 @@
 import { unusable } from '../../../formats/unusable';
 import type { FoundLink } from '../../../formats/web/linked-files';
+import type { RenderedPage } from '../../../model/jobs/found-video';
 
 /** `page` is the frame that has it. */
-export type TabLink = FoundLink & { page: string };
+type TabLink = FoundLink & { page: string };
 
 export interface TabContent {
   url: string;
   title: string;
   links: TabLink[];
-  /** The HLS playlists that it has loaded, in that order. */
-  playlists: TabLink[];
+  /** The page itself first. */
+  frames: RenderedPage[];
 }
 
 /** Reads a tab as it is rendered, frames included. The script runs once, and leaves nothing behind. */
@@ -26,7 +27,7 @@ export async function readTab(tabId: number): Promise<TabContent> {
   return {
     ...top,
     links: all.flatMap(({ links }) => links),
-    playlists: all.flatMap(({ playlists }) => playlists),
+    frames: [top, ...all.filter((other) => other !== top)].flatMap((each) => each.frames),
   };
 }
 
@@ -47,20 +48,24 @@ function readFrame(): TabContent {
     const { currentSrc, src, data } = element as { currentSrc?: string; src?: string; data?: string };
     return { page, url: currentSrc || src || data || '', embedded: true };
   });
-  const loaded = performance.getEntriesByType('resource') as (PerformanceEntry & { contentType?: string })[];
-  const playlists = [
-    ...loaded,
-    ...links.filter(({ embedded }) => embedded).map(({ url }) => ({ name: url, contentType: '' })),
-  ]
-    .filter(
-      ({ name, contentType = '' }) =>
-        /^https?:[^?#]*\.m3u8([?#]|$)/i.test(name) || /mpegurl/i.test(contentType),
-    )
-    .map(({ name }) => name);
-  return {
-    url: page,
-    title: document.title,
-    links,
-    playlists: [...new Set(playlists)].map((url) => ({ page, url })),
-  };
+  const fetched = performance.getEntriesByType('resource') as (PerformanceResourceTiming & {
+    contentType?: string;
+  })[];
+  const loaded = [
+    // A stream's segments have the names and types of videos, so of what scripts fetch only playlists count.
+    ...fetched
+      .filter(
+        ({ name, contentType = '' }) =>
+          /\.(m3u8|mpd)([?#;]|$)/i.test(name) || /mpegurl|dash\+xml/i.test(contentType),
+      )
+      .map(({ name, contentType }) => ({ url: name, type: contentType })),
+    ...within(document).flatMap((element) =>
+      element instanceof HTMLVideoElement && !(element.autoplay && element.loop && !element.controls)
+        ? { url: element.currentSrc, type: 'video/' }
+        : [],
+    ),
+  ];
+  const html = document.documentElement.outerHTML.slice(0, 8_000_000);
+  const once = [...new Map(loaded.map((one) => [one.url, one])).values()];
+  return { url: page, title: document.title, links, frames: [{ url: page, html, loaded: once }] };
 }

@@ -3,8 +3,12 @@ import { knownKindOf } from '../../../formats/files/file-kinds';
 import { fileNameOf } from '../../../formats/files/file-name';
 import { awaitsName } from '../../../formats/files/file-place';
 import { isZipName } from '../../../formats/files/signature';
+import { unusable } from '../../../formats/unusable';
+import { filesOfCourse } from '../../../formats/web/video-files';
 import type { FileSpec } from '../../../model/download';
+import { sourceFor } from '../../../model/jobs/found-video';
 import type { Collection } from '../../../model/jobs/listing';
+import { ProblemError } from '../../../model/problem';
 import { fetchFile } from './fetch-file';
 import { lookUp } from './look-up';
 import { Plan } from './plan';
@@ -39,6 +43,7 @@ export class Batch {
   /** `areUsers`: the user gave these links, and no page did. */
   async take(links: FileSpec[], areUsers = true): Promise<void> {
     const { service, options } = this.run;
+    if (areUsers && options.videos) return settled(links.map((link) => this.course(link)));
     const unclear = new Set(await service.commands.needExpanding({ urls: links.map(({ url }) => url) }));
     const picksFromPage = (link: FileSpec): boolean =>
       areUsers && picksFiles(options) && isPageName(new URL(link.url).pathname);
@@ -76,6 +81,39 @@ export class Batch {
     done.catch(() => undefined);
     await listing.catch(() => undefined);
     return { done };
+  }
+
+  private async course(link: FileSpec): Promise<void> {
+    const { run } = this;
+    try {
+      const found = await run.unlessAborted(run.service.commands.findCourse({ link }));
+      const course = { ...found, name: link.name ?? found.name };
+      const wish = { height: run.options.quality };
+      const files = course.videos.map((video) => ({
+        ...video,
+        url: video.page.url,
+        path: `${video.name}.${sourceFor(video.sources, wish.height)?.extension ?? 'mp4'}`,
+      }));
+      const picked = this.plan.picked(link, { name: course.name, files });
+      for (const { name, page, problem } of picked.filter(({ sources }) => sources.length === 0)) {
+        const cause = problem
+          ? new ProblemError(problem)
+          : unusable(
+              `The page of “${name}” shows no video’s address without scripts. The extension can find it.`,
+            );
+        this.end({ link: shown(page.url), ...failedBy(cause) });
+      }
+      const lectures = filesOfCourse(course, picked, wish).map((file) =>
+        run.options.out === '.' ? { ...file, path: undefined } : file,
+      );
+      await this.fetchAll(
+        lectures.flatMap((file) => this.plan.file(file, true)),
+        false,
+      );
+    } catch (error) {
+      run.signal.throwIfAborted();
+      this.end({ link: shown(link.url), ...failedBy(error) });
+    }
   }
 
   private async collection(link: FileSpec, listed: Collection): Promise<void> {

@@ -2,7 +2,6 @@ import { awaitsName } from '../../../formats/files/file-place';
 import { safePath } from '../../../formats/files/paths';
 import { sleep } from '../../../lib/waiting';
 import { pathOf, storedBytes, type Download, type FileSpec } from '../../../model/download';
-import { bestChoiceIn } from '../../../model/jobs/playlist';
 import { NOT_THE_FILE, ProblemError, type Problem } from '../../../model/problem';
 import { bytesIn } from '../../../storage/disk/earlier-parts';
 import { SMALL_FILE } from '../../../storage/disk/part';
@@ -86,7 +85,7 @@ export async function start(
   const { commands, engine } = run.service;
   const record = (await run.disk.written.ofJob(identity.id)).at(-1);
   const formerSize = record?.origin?.link === identity.link ? record.seen?.size : undefined;
-  const file: FileSpec = { ...wanted.file, formerSize };
+  const file: FileSpec = { ...wanted.file, formerSize, wish: { height: options.quality } };
   const earlier = parts.earlier.find(path, identity);
   const partial = options.continue && !paused && !earlier && !record?.own && (await folder.read(path));
   if (partial && !isFailure(partial))
@@ -159,8 +158,6 @@ export async function finish(
         !(wanted.file.checksum && path === wanted.path);
       await checkWay(run, wanted, sortedPathOf(run, download), mayBeSame);
     } else if (!problem) return download;
-    else if (problem.kind === 'video-choice' && problem.qualities[0])
-      await run.unlessAborted(commands.chooseVideo({ key, choice: bestChoiceIn(problem.qualities[0]) }));
     else if (ACCEPTED.includes(problem.kind) && mayAccept-- > 0) await commands.overrule({ key });
     else if (STARTS_OVER.includes(problem.kind) && mayStartOver) {
       mayStartOver = false;

@@ -44,6 +44,10 @@ export interface DownloadOptions extends HostOptions {
   exclude?: readonly string[];
   /** Saves nothing, and gives a `listed` result for each file that the links name and the patterns let through. */
   list?: boolean;
+  /** Takes each link as a course's index page, and gets the videos from the pages that it links to. */
+  videos?: boolean;
+  /** The height that a video's pictures should not pass. The default is the best. */
+  quality?: number;
   /** Seconds without progress. The default is 300, and 0 is never. */
   giveUpAfter?: number;
   /** Replaces a file that KeepBytes did not write, or that has been changed since. */

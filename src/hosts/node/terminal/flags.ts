@@ -34,6 +34,8 @@ export interface GetFlags extends SharedFlags {
   sort?: boolean;
   folderRule?: FolderRule[];
   startOver?: boolean;
+  videos?: boolean;
+  quality?: number;
 }
 
 export interface ReapFlags extends SharedFlags, Pick<ReapOptions, 'depth' | 'maxAddresses' | 'maxQueries'> {
@@ -77,6 +79,8 @@ export function getCommand(): Command {
       "a subfolder by name, type or site: '*.iso=ISOs', 'type:video=Videos/{site}', 'site:example.org={date}' (repeatable)",
       rules,
     )
+    .option('--videos', 'get the videos from the pages that LINK links to, numbered in its order')
+    .option('--quality <HEIGHT>', 'the best quality of a video up to this, such as 720p', height)
     .option('-c, --continue', 'check and take in a partial file that wget or curl left under the file’s name')
     .option('--delete', 'delete the files that it wrote for a collection, and that the host has dropped')
     .option('--start-over', 'discard the bytes that an earlier run left unfinished')
@@ -170,6 +174,11 @@ function whole(least: number): (text: string) => number {
     if (/^\d{1,9}$/.test(text.trim()) && Number(text) >= least) return Number(text);
     throw new InvalidArgumentError(`Give a whole number, ${least} or more.`);
   };
+}
+
+function height(text: string): number {
+  if (/^\d{1,4}p?$/i.test(text.trim())) return parseInt(text);
+  throw new InvalidArgumentError('Give a height, such as 720p.');
 }
 
 function seconds(text: string): number {

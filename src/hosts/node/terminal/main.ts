@@ -84,6 +84,8 @@ async function getting(command: Command): Promise<Work> {
     delete: flags.delete,
     list: flags.list,
     settings: { sorting: { usual: Boolean(flags.sort), rules: flags.folderRule ?? [] } },
+    videos: flags.videos,
+    quality: flags.quality,
   };
   return (options) => download([...command.args, ...lists], { ...options, ...own });
 }

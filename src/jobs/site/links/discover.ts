@@ -2,6 +2,7 @@ import { readerOf, readUpTo } from '../../../engine/reply';
 import { kindOfFile, kindOfType, linksOf, textOf, type PageLink } from '../../../formats/web/page-links';
 import { ADDRESS } from '../../../formats/web/script-links';
 import { isSitemap, parseSitemap } from '../../../formats/web/sitemap';
+import { readWebPage } from '../../../formats/web/web-page';
 import { parseUrl } from '../../../formats/links/url';
 import type { Bytes } from '../../../lib/bytes';
 import { keyOf } from '../../../model/link';
@@ -11,6 +12,7 @@ import { jointSign } from './actions';
 import type { Frontier } from '../frontier';
 import { companionsOf, isSearchIndex } from './generators';
 import { inScope } from './scope';
+import { takesVideos, videoLinksIn } from './videos';
 
 /** The sitemap protocol's own limit, unpacked. */
 export const MAX_SITEMAP_BYTES = 52_428_800;
@@ -72,6 +74,11 @@ export async function discover(document: Document, source: Link, frontier: Front
       add(link.url, link.role, { guessed, needsFile, action: link.action });
     else for (const guess of guessesFor(link, source, frontier)) add(guess, 'part', { guessed: true });
   }
+  if (kind === 'html' && takesVideos(frontier.reap.options))
+    for (const video of videoLinksIn(readWebPage(bytes, url, { charset }).html, url, source)) {
+      found.delete(`link ${video.url}`);
+      found.set(`part ${video.url}`, { ...video, role: 'part', depth, from: source.url });
+    }
   if (kind === 'script' || isSearchIndex(url))
     for (const guess of companionsOf(url, text?.markup ?? new TextDecoder().decode(bytes)))
       add(guess, guess.endsWith('.html') ? 'link' : 'part', { guessed: true });

@@ -1,9 +1,11 @@
 import { untrack } from 'svelte';
+import { SvelteSet } from 'svelte/reactivity';
 import { CATEGORY_NAMES, countIn, countsOf, type Category } from '../../state/counts';
 import { library } from '../../state/library.svelte';
 import { partOf } from '../../state/progress';
 import type { Row } from '../../state/row';
 import { view } from '../../state/view.svelte';
+import { courseKeyOf, withCourses } from './course-rows';
 import { failures } from '../problems/failures.svelte';
 import { matcherOf } from './search.svelte';
 import { sectionsOf, startOfDay, type Sort } from './sections';
@@ -19,6 +21,8 @@ class Filter {
   #show: Shown = $state('All');
   /** Narrows the list to the failures of one cause. */
   cause = $state<string>();
+  /** The keys of the courses whose lectures have rows too. */
+  readonly unfolded = new SvelteSet<string>();
   readonly active = $derived(this.search !== '' || this.#show !== 'All' || this.cause !== undefined);
 
   /** In the order of the queue. */
@@ -30,11 +34,13 @@ class Filter {
 
   /** Only rows that are shown, so that a filter never hides what a button is about to act on. */
   readonly selected = $derived(
-    view.selected.size ? this.matching.filter(({ key }) => view.selected.has(key)) : [],
+    view.selected.size
+      ? this.matching.filter((row) => view.selected.has(row.key) || view.selected.has(courseKeyOf(row) ?? ''))
+      : [],
   );
 
   readonly sections = $derived(
-    sectionsOf(this.matching, {
+    sectionsOf(this.active ? this.matching : withCourses(this.matching, this.unfolded), {
       sort: this.sort,
       today: this.today,
       // A finished row's size is settled, so progress elsewhere need not sort the history again.

@@ -6,6 +6,7 @@ import { saveDownload } from '../../saving/save';
 import { notices } from '../../state/notices.svelte';
 import { view } from '../../state/view.svelte';
 import { APP_STEPS } from '../../shell/app-steps';
+import { courses } from '../../video/course.svelte';
 import type { Step } from '../../words/problems';
 import { startOver } from '../actions/discard';
 
@@ -25,6 +26,13 @@ export const STEPS: Record<Step, { label: string; run(download: Download): unkno
   'pick-files': {
     label: 'Pick files',
     run: ({ key }) => send('offerFromRow', { key }),
+  },
+  'pick-videos': {
+    label: 'Videos from the linked pages',
+    run(download) {
+      const { key, given } = download;
+      courses.asked = { link: currentLink(download), fromRow: { key, given } };
+    },
   },
   'start-now': { label: 'Start now', run: ({ key }) => send('startNow', { key }) },
   ...APP_STEPS,

@@ -22,6 +22,7 @@
   import { explain, type Step } from '../../words/problems';
   import { placeWords, progressWords } from '../../words/status';
   import { formatDuration } from '../../../text/units';
+  import { qualityWords } from '../../../text/video';
   import ByteMap from './ByteMap.svelte';
   import DownloadProblem from '../problems/DownloadProblem.svelte';
   import { startOver } from '../actions/discard';
@@ -60,11 +61,12 @@
   const words = $derived.by(() => {
     const bytes = Math.min(storedBytes(download), total ?? Infinity);
     const elapsed = elapsedMs && (bytes || state === 'running') ? [formatDuration(elapsedMs)] : [];
-    if (finished) return [];
+    if (finished) return qualityWords(download.given);
     if (state === 'verifying' && download.suspect.length)
       return progressWords(bytes - sizeOf(download.suspect), total, live?.speed);
     const start = problem?.kind === 'outside-hours' ? startWords(library.settings.hours) : [];
     return [
+      ...qualityWords(download.given),
       ...start,
       ...progressWords(bytes, total, live?.speed),
       ...elapsed.map((time) => `${time} elapsed`),

@@ -9,7 +9,11 @@
   const group = $derived(row.kind === 'group' ? library.groups.get(row.id) : undefined);
 </script>
 
-{#if download}
+{#if row.lectures}
+  {#await import('../../video/CourseRow.svelte') then { default: CourseRow }}
+    <CourseRow {row} lectures={row.lectures} />
+  {/await}
+{:else if download}
   <DownloadRow {download} />
 {:else if group?.kind === 'video'}
   {#await import('../../video/VideoRow.svelte') then { default: VideoRow }}
