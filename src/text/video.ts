@@ -10,7 +10,7 @@ export function refusalOf({ reason, detail }: Extract<Problem, { kind: 'video-re
     live: 'This is a live stream, which has no end to download up to.',
     drm: 'This video is protected by DRM, which KeepBytes does not get round.',
     'sample-aes': 'This video is encrypted with SAMPLE-AES, the method of DRM.',
-    gap: 'The playlist says that some of the video is missing, so it could never be complete.',
+    gap: 'The playlist says that all of the video is missing.',
     nested: 'These playlists name each other, or further playlists, and no video.',
     'too-long': `This playlist is past the limit of ${formatCount(segments)} segments, ${options} qualities and languages, or ${playlistMiB} MiB.`,
     malformed: `This playlist cannot be used: ${detail}.`,
@@ -49,6 +49,8 @@ export function noteOf(note: VideoNote): string {
       const more = note.count - named.length;
       return `It has no ${name} ${named.join(', ')}${more ? `, and in ${counted(more, 'more place')}` : ''}.`;
     }
+    case 'marked-missing':
+      return `The playlist marks ${counted(Math.ceil(note.seconds), 'second')} of the ${name} as missing.`;
     case 'absent':
       return `The stream declares ${name}, and has none.`;
     case 'unsupported':

@@ -8,8 +8,8 @@ import { test } from './support/shared-browser';
 
 test('a course is one row, in one quality, and goes into a ZIP', async ({ app, files, nginx }) => {
   const frames = await framesOf((await makeCourse(files)).small);
-  await app.add((await nginx()).url('course/index.html'));
-  await app.button('Videos from the linked pages').click();
+  await app.add((await nginx()).url('course/'));
+  await app.row().press('Videos from the linked pages');
   const picker = app.page.getByRole('dialog', { name: 'Algorithms' });
   await expect(picker.getByRole('list', { name: 'Pages without an address' })).toHaveText('03 Graphs');
   await picker.getByRole('combobox', { name: 'Quality' }).selectOption('32p');

@@ -1,7 +1,5 @@
-import { startsLikeLink, typedLink } from '../../formats/links/typed-link';
-import { unusable } from '../../formats/unusable';
+import { startOf } from '../../formats/links/start-address';
 import type { Performers } from '../../model/command';
-import { ProblemError } from '../../model/problem';
 import type { Context } from '../family';
 import type { SiteCommands, SiteQueries } from '../interface/sites';
 import { readReport } from './report';
@@ -30,13 +28,4 @@ export function siteCommands(context: Context): Performers<SiteCommands & SiteQu
       );
     },
   };
-}
-
-export function startOf(text: string): string {
-  if (!text) throw unusable('Enter the address of the page to start from.');
-  // Here a bare `example.org` can only be a host.
-  const start = typedLink(startsLikeLink(text) || text.includes('/') ? text : `${text}/`);
-  const scheme = new URL(start).protocol;
-  if (!/^https?:$/.test(scheme)) throw new ProblemError({ kind: 'unsupported-scheme', scheme });
-  return start;
 }

@@ -72,8 +72,13 @@ export function isHtml(text: string, type: string | undefined, isStatic = false)
   );
 }
 
+/** Some packagers put comments above the first tag. */
+export function opensAsHls(text: string): boolean {
+  return /^\s*(#[^\r\n]*[\r\n]\s*){0,20}?#EXTM3U/.test(text);
+}
+
 export function playlistFormatOf(text: string): 'hls' | 'dash' | undefined {
-  if (/^\s*#EXTM3U[^]*#EXT-X-/.test(text)) return 'hls';
+  if (opensAsHls(text) && text.includes('#EXT-X-')) return 'hls';
   return /^\s*(<[?!][^>]*>\s*)*<(\w+:)?MPD\b/.test(text) ? 'dash' : undefined;
 }
 

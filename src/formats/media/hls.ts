@@ -1,5 +1,6 @@
 // HLS playlists (RFC 8216). A player's parser skips what it cannot use; this one refuses it, or the video would have a gap.
 import { ProblemError } from '../../model/problem';
+import { opensAsHls } from '../files/body-kind';
 import type { Range } from '../../lib/range';
 import { VIDEO_LIMITS, type Resource, type Segment, type VideoRefusal } from '../../model/jobs/playlist';
 
@@ -28,7 +29,7 @@ export function refusal(reason: VideoRefusal, detail?: string): ProblemError {
 
 /** `url` is where the text came from, after redirects. `imported` are the master playlist's variables. */
 export function parsePlaylist(text: string, url: string, imported?: ReadonlyMap<string, string>): Playlist {
-  if (!/^\s*#EXTM3U/.test(text)) throw refusal('malformed', 'it does not begin with #EXTM3U');
+  if (!opensAsHls(text)) throw refusal('malformed', 'it does not begin with #EXTM3U');
   const variables = new Map<string, string>();
   const lines = linesOf(text, url, variables, imported);
   const resolve = (link?: string): string => linkIn(url, link);
@@ -105,6 +106,9 @@ function mediaOf(lines: Iterable<Line>, resolve: Resolve): Segment[] {
   let sequence = 0n;
   let isOnDemand = false;
   let hasEnded = false;
+  let target: number | undefined;
+  let isGap = false;
+  let rangeEnd: number | undefined;
   const keyNow = (): Resource['key'] => {
     const [other] = keys.values();
     const key = other && keyOf(keys.get('identity') ?? other, resolve);
@@ -114,9 +118,9 @@ function mediaOf(lines: Iterable<Line>, resolve: Resolve): Segment[] {
   for (const { tag, value } of lines) {
     if (tag === '#EXTINF') {
       const seconds = parseFloat(value);
-      if (!(seconds >= 0 && seconds < Infinity)) throw refusal('malformed', 'a segment has no duration');
-      next = { ...next, seconds, rounded: !/^\s*\d*\./.test(value) };
-    } else if (tag === '#EXT-X-BYTERANGE') next.range = rangeOf(value, segments.at(-1)?.range?.end);
+      if (seconds < 0 || seconds === Infinity) throw refusal('malformed', 'a segment has no duration');
+      if (seconds >= 0) next = { ...next, seconds, rounded: !/^\s*\d*\./.test(value) };
+    } else if (tag === '#EXT-X-BYTERANGE') next.range = rangeOf(value, rangeEnd);
     else if (tag === '#EXT-X-DISCONTINUITY') next.discontinuity = true;
     else if (tag === '#EXT-X-KEY') {
       const key = attributesOf(value);
@@ -127,23 +131,29 @@ function mediaOf(lines: Iterable<Line>, resolve: Resolve): Segment[] {
       init = { url: resolve(URI), range: BYTERANGE ? rangeOf(BYTERANGE) : undefined, key: keyNow() };
     } else if (tag === '#EXT-X-MEDIA-SEQUENCE' && /^\s*\d{1,20}$/.test(value)) sequence = BigInt(value);
     else if (tag === '#EXT-X-PLAYLIST-TYPE') isOnDemand = /vod/i.test(value);
+    else if (tag === '#EXT-X-TARGETDURATION') target = parseInt(value) > 0 ? parseInt(value) : target;
     else if (tag === '#EXT-X-ENDLIST') hasEnded = true;
-    else if (tag === '#EXT-X-GAP') throw refusal('gap');
+    else if (tag === '#EXT-X-GAP') isGap = true;
     else if (!tag) {
-      const { seconds } = next;
+      // As in players, the target stands in for a duration that is left out.
+      const { seconds = hasEnded ? undefined : target, rounded = true } = next;
       const url = resolve(value);
       if (/\.m3u8$/i.test(new URL(url).pathname)) throw refusal('nested');
       if (seconds === undefined) throw refusal('malformed', 'a segment has no duration');
-      segments.push({ ...next, seconds, url, key: keyNow(), init });
+      if (!isGap) segments.push({ ...next, seconds, rounded, url, key: keyNow(), init });
       if (segments.length > VIDEO_LIMITS.segments) throw refusal('too-long');
-      next = {};
+      rangeEnd = next.range?.end;
+      next = isGap ? { discontinuity: next.discontinuity, gapBefore: (next.gapBefore ?? 0) + seconds } : {};
+      isGap = false;
       sequence++;
     }
   }
   if (segments.length === 0) keyNow();
   if (!hasEnded) throw isOnDemand ? refusal('malformed', 'its end is missing') : refusal('live');
   if (next.seconds !== undefined) throw refusal('malformed', 'its last segment has no link');
-  if (segments.length === 0) throw refusal('malformed', 'it lists no segments');
+  const last = segments.at(-1);
+  if (!last) throw next.gapBefore ? refusal('gap') : refusal('malformed', 'it lists no segments');
+  if (next.gapBefore) last.gapAfter = next.gapBefore;
   return segments;
 }
 

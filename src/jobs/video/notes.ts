@@ -2,12 +2,14 @@
 import { HOLE_SECONDS, lanesOf, type Span } from '../../formats/media/span';
 import { groupBy } from '../../lib/group-by';
 import type { Range } from '../../lib/range';
+import type { Segment, TrackKind } from '../../model/jobs/playlist';
 import type { Stretch, VideoNote } from '../../model/jobs/survey';
 import type { Video } from '../../model/jobs/video';
 import { lanesIn, type Layout, type Piece } from './layout';
 import type { Flaw } from './timeline';
 
 export interface CheckedTrack {
+  segments: readonly Segment[];
   spans: readonly (Span | undefined)[];
   flaws: ReadonlyMap<number, Flaw>;
 }
@@ -21,11 +23,13 @@ export function notesOn({ tracks }: Video, checked: readonly CheckedTrack[], lay
     ...notesOnFiles(layout),
     ...notesOnStreams(layout, Boolean(tracks[0]?.hasSound) || tracks.some(({ kind }) => kind === 'audio')),
     ...tracks.flatMap((track, index) => notesOnSegments(track, checked[index] as CheckedTrack)),
+    ...tracks.flatMap(({ kind }, index) => notesOnGaps(kind, checked[index]?.segments ?? [])),
   ];
   return [...new Map(notes.map((note) => [JSON.stringify(note), note])).values()];
 }
 
-function notesOnFiles({ files }: Layout): VideoNote[] {
+/** The first segments already show these. */
+export function notesOnFiles({ files }: Layout): VideoNote[] {
   const joined = files.filter(({ muxed }) => !muxed).flatMap(({ pieces }) => pieces.flatMap(lanesIn));
   const name = [...new Set(joined.flatMap(([, { codec }]) => codec ?? []))].join(', ');
   const dropped = files
@@ -79,6 +83,12 @@ function placed({ placements }: Piece, { covers }: Stretch['streams'][number]): 
       .map(({ start, end }) => ({ start: at + Math.max(start, from), end: at + Math.min(end, until) }))
       .filter(({ start, end }) => end > start);
   });
+}
+
+function notesOnGaps(kind: TrackKind, segments: readonly Segment[]): VideoNote[] {
+  const seconds = segments.reduce((sum, { gapBefore = 0, gapAfter = 0 }) => sum + gapBefore + gapAfter, 0);
+  const name = { main: 'video', audio: 'sound', subtitles: 'subtitles' }[kind];
+  return seconds > 0 ? [{ name, reason: 'marked-missing', seconds }] : [];
 }
 
 function notesOnSegments(

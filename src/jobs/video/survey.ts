@@ -32,9 +32,10 @@ function stretchesOf(segments: readonly Segment[], spans: readonly (Span | undef
   const stretches: Stretch[] = [];
   let open: Stretch | undefined;
   let missing = 0;
-  for (const [index, { discontinuity, seconds, period, offset = 0 }] of segments.entries()) {
+  for (const [index, { discontinuity, gapBefore = 0, seconds, period, offset = 0 }] of segments.entries()) {
     const span = spans[index];
     if (discontinuity) open = undefined;
+    missing += gapBefore;
     if (!span) {
       missing += seconds;
       continue;

@@ -23,6 +23,8 @@ export interface Finding {
 
 const SUBTITLES: Span = { container: 'bare', streams: [] };
 
+const followsOn = ({ discontinuity, gapBefore }: Segment): boolean => !discontinuity && !gapBefore;
+
 /** Follows a track's download from its first segment, and stops at one that is wrong. */
 export class TrackCheck {
   /** Those of the segments that have passed. */
@@ -72,10 +74,10 @@ export class TrackCheck {
       }
       for (const key of filesNeededBy(segment)) this.proven.add(key);
       const next = this.segments[index + 1];
-      const goesOn = next && !next.discontinuity;
+      const goesOn = next && followsOn(next);
       const nextSpan = goesOn && (await this.read(index + 1));
       if (goesOn && !nextSpan) return undefined;
-      const [before, after] = [segment.discontinuity ? undefined : this.at(index - 1), this.at(index + 1)];
+      const [before, after] = [followsOn(segment) ? this.at(index - 1) : undefined, this.at(index + 1)];
       // It is judged again once the one after it has been mended.
       const fault =
         typeof nextSpan === 'string'
@@ -100,6 +102,12 @@ export class TrackCheck {
       spans.push(typeof span === 'string' ? undefined : span);
     }
     return spans;
+  }
+
+  /** The span of its first segment, once that is stored and can be read. */
+  async opening(): Promise<Span[]> {
+    const span = await this.read(0);
+    return typeof span === 'object' ? [span] : [];
   }
 
   private at(index: number): Timed | undefined {

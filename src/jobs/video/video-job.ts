@@ -8,7 +8,7 @@ import { transition, type StatusEvent } from '../../model/status';
 import { Mutex, Signal } from '../../lib/waiting';
 import { JOB_RETRIES, retryWaitMs } from '../retries';
 import { layoutOf } from './layout';
-import { notesOn, type CheckedTrack } from './notes';
+import { notesOn, notesOnFiles, type CheckedTrack } from './notes';
 import { isRefusal, Playlists } from './playlists';
 import type { VideoPorts } from './ports';
 import { Comparison, freshLinks } from './same-video';
@@ -195,8 +195,10 @@ export class VideoJob {
     const files = [...this.stored.files.values()];
     const isSettled = files.every((file) => isWhole(file) || file.status.problem);
     const checked: CheckedTrack[] = [];
-    if (isSettled && !this.isOfTwoVersions)
-      for (const check of this.checks) checked.push({ spans: await check.spans(), flaws: check.flaws });
+    if (!isSettled) return this.testCodecs();
+    if (!this.isOfTwoVersions)
+      for (const check of this.checks)
+        checked.push({ segments: check.segments, spans: await check.spans(), flaws: check.flaws });
     const survey = surveyOf(
       video.tracks,
       this.stored.tracks,
@@ -208,6 +210,25 @@ export class VideoJob {
     await this.describe({
       name: `${splitExtension(name)[0]}.${first.extension}`,
       video: { ...video, survey, leftOut: notesOn(video, checked, layout) },
+    });
+  }
+
+  /** Says from the first segments what kind of file the video will be, while the rest can still be called off. */
+  private async testCodecs(): Promise<void> {
+    const { name, video } = this.group;
+    const openings = await Promise.all(this.checks.map((check) => check.opening()));
+    const layout = layoutOf(
+      surveyOf(
+        video.tracks,
+        this.stored.tracks.map((own) => own.slice(0, 1)),
+        openings,
+      ),
+    );
+    const [first] = layout.files;
+    const notes = notesOnFiles(layout);
+    await this.describe({
+      name: first ? `${splitExtension(name)[0]}.${first.extension}` : name,
+      video: { ...video, survey: undefined, leftOut: notes[0] && notes },
     });
   }
 

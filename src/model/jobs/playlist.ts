@@ -39,6 +39,9 @@ export interface Segment extends Resource {
   rounded?: boolean;
   /** Its timestamps start anew. */
   discontinuity?: boolean;
+  /** The seconds before it, and after the last one, that the playlist marks as missing. */
+  gapBefore?: number;
+  gapAfter?: number;
   init?: Resource;
   /** In DASH: the number of its period, and the timestamp at which that begins. */
   period?: number;

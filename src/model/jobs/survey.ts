@@ -34,6 +34,7 @@ export type Survey = Stretch[][];
 /** How the saved video differs from one whole MP4. `name` is a track, a format, or a segment's number. */
 export type VideoNote = { name: string } & (
   | { reason: 'gaps'; gaps: Range[]; count: number }
+  | { reason: 'marked-missing'; seconds: number }
   | { reason: 'absent' | 'unsupported' | 'no-subtitles' | 'some-subtitles' | 'out-of-step' | 'as-it-is' }
   | { reason: 'missing' | 'shorter' | 'jumps' | 'several-files'; count: number }
 );

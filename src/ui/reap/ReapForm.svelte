@@ -1,4 +1,6 @@
 <script lang="ts">
+  import { sourceOf } from '../../formats/links/source';
+  import { startOf } from '../../formats/links/start-address';
   import { problemOf, type Problem } from '../../model/problem';
   import { send } from '../client/send';
   import { host } from '../client/host';
@@ -8,6 +10,7 @@
   import ReapFilters from './ReapFilters.svelte';
   import ReapPoliteness from './ReapPoliteness.svelte';
   import { folders } from '../saving/folders.svelte';
+  import { courses } from '../video/course.svelte';
   import TypeChoice from './TypeChoice.svelte';
 
   let moreShown = $state(false);
@@ -28,6 +31,10 @@
       fields.start = '';
       fields.browserLogin = false;
     }).finally(() => (starting = undefined));
+  }
+
+  async function findCourse(): Promise<void> {
+    courses.asked = { link: sourceOf(startOf(fields.start.trim())) };
   }
 
   async function refreshExport(): Promise<void> {
@@ -99,6 +106,9 @@
         Update an earlier export
       </button>
     {/if}
+    <button type="button" class="quiet" onclick={() => attempt(findCourse)}>
+      Videos from the linked pages
+    </button>
   </div>
   <div role="alert" hidden={!problem}>
     {#if problem}<ProblemNote {problem} />{/if}

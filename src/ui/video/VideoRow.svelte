@@ -100,7 +100,9 @@
         {/if}
       </ProblemNote>
     {/if}
-    {#if video.leftOut && (canSaveAnyway || isFinished(row.state))}<VideoNotes notes={video.leftOut} />{/if}
+    {#if video.leftOut && (canSaveAnyway || !video.survey || isFinished(row.state))}<VideoNotes
+        notes={video.leftOut}
+      />{/if}
     {#if view.replacing === id}
       <ReplaceLink key={id} use={(link) => send('replaceVideoLink', { id, link })} />
     {/if}

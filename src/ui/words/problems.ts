@@ -181,7 +181,7 @@ const ADVICE: ProblemTable<Advice> = {
     steps: ['open-link', 'replace-link'],
   }),
   'no-linked-files': () => ({
-    next: 'It may need a login, or make its links with a script. Open it, start the download there, and paste that link.',
+    next: 'It may need a login, or make its links with a script. Open it, start the download there, and paste that link. For a course, choose Videos from the linked pages.',
   }),
   'bad-redirect': () => ({
     next: 'Open the link to see what it wants, or give another.',

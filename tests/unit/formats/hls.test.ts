@@ -129,3 +129,11 @@ test.each([
   // It would start late as the first of its track.
   expect(faultOf(own, seconds > 4 ? timed(96) : undefined, next)).toBe(fault);
 });
+
+test('comments may stand above the first tag, and the target stands in for a missing duration', () => {
+  const text =
+    '# A talk\n\n#EXTM3U\n#EXT-X-TARGETDURATION:6\na.ts\n#EXTINF:,\nb.ts\n#EXTINF:2.5,\nc.ts\n#EXT-X-ENDLIST';
+  expect(parsePlaylist(text, 'https://h.test/')).toMatchObject({
+    segments: [{ seconds: 6 }, { seconds: 6 }, { seconds: 2.5 }],
+  });
+});

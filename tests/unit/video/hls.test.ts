@@ -1,5 +1,6 @@
 import { copyFile, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { describe, expect, test } from 'vitest';
+import { bestChoiceIn } from '../../../src/model/jobs/playlist';
 import { ffmpeg, streamsOf } from '../../servers/streams';
 import { at, change, download, expectSame, expectVideo, playlist, segments, stream } from './rig';
 
@@ -28,6 +29,45 @@ describe.concurrent('nothing is lost in silence', () => {
   ])('%s is saved as MPEG-TS, with every track', async (name, args, note) => {
     await stream(name, { args });
     await expectVideo(`${name}/index.m3u8`, `${name}.ts`, [note]);
+  });
+
+  test('what the first segment shows of the codecs is said while the rest is on its way', async () => {
+    await stream('early', { args: '-c:v mpeg2video' });
+    const video = await download('early/index.m3u8', {
+      holds: /index[1-3]/,
+      until: ({ video }) => video.leftOut,
+    });
+    expect([video.state, video.name]).toEqual(['running', 'early.ts']);
+    expect(video.notes).toEqual([expect.stringMatching(/MPEG-2.*as it came/)]);
+  });
+
+  test('segments that the playlist marks as gaps are not asked for, and are named', async () => {
+    await stream('gap', { seconds: 6 });
+    await change('gap/index.m3u8', (text) => String(text).replace(/^index[25]/gm, '#EXT-X-GAP\n$&'));
+    const video = await download('gap/index.m3u8');
+    expect(video.state).toBe('complete');
+    expect(video.requested.filter((name) => /index[25]/.test(name))).toEqual([]);
+    expect(video.notes).toContain('It has no pictures from 0:02 to 0:03.');
+    expect(video.notes).toContain('The playlist marks 2 seconds of the video as missing.');
+    await change('gap/index.m3u8', () => playlist(segments('.', 0, 1, 3, 4)));
+    await expectSame((await video.save())['gap.mp4']!, at('gap/index.m3u8'), '-c copy');
+  });
+
+  test('another quality can be chosen while the first is on its way', async () => {
+    const args = '-map 0 -map 0 -s:v:0 48x32 -master_pl_name master.m3u8 -var_stream_map "v:0 v:1"';
+    await stream('again', { args, output: 'v%v.m3u8' });
+    const until = (group) => group.video.quality.startsWith('64p');
+    const first = await download('again/master.m3u8', { holds: /v1\d+\.ts/, until });
+    const second = await first.add(
+      ([, small]) => bestChoiceIn(small),
+      () => first.commands.chooseVideoAgain({ id: first.id }),
+    );
+    expect([second.state, second.name, second.video.quality]).toEqual([
+      'complete',
+      'again.mp4',
+      expect.stringMatching(/^32p/),
+    ]);
+    await expectSame((await first.save(second))['again.mp4']!, at('again/v0.m3u8'));
   });
 
   test('two languages in the same segments are two tracks', async () => {

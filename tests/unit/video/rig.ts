@@ -6,6 +6,7 @@ import { afterAll, expect, vi } from 'vitest';
 import { startService } from '../../../src/app/service/service';
 import { createHasher } from '../../../src/hosts/browser/worker/platform';
 import { entriesOf } from '../../../src/jobs/entries/entries';
+import { sleep } from '../../../src/lib/waiting';
 import { stateOfGroup, type VideoGroup } from '../../../src/model/jobs/group';
 import { bestChoiceIn } from '../../../src/model/jobs/playlist';
 import { emptyMemory, memoryStorage } from '../../../src/storage/memory/storage';
@@ -48,6 +49,9 @@ interface Options {
   cutAfter?: number;
   tags?: 'of-content' | 'of-path';
   file?: object;
+  /** Files that are never answered. The row then counts as at rest once `until` holds for it. */
+  holds?: RegExp;
+  until?(group: VideoGroup): unknown;
   choose?(qualities): object;
 }
 
@@ -55,9 +59,10 @@ interface Options {
 export async function download(link: string, options: Options = {}) {
   const { serve, cutAfter = Infinity, tags, choose = ([best]) => bestChoiceIn(best) } = options;
   const requested: string[] = [];
-  async function send({ url, range }) {
+  async function send({ url, range, signal }) {
     const name = new URL(url).pathname.slice(1);
     requested.push(name);
+    if (options.holds?.test(name)) await sleep(clock, 60_000, signal);
     const answer = serve?.(name) ?? name;
     const whole = typeof answer === 'string' && (await readFile(at(answer)).catch(() => undefined));
     const { start = 0, end = Infinity } = range ?? {};
@@ -87,14 +92,25 @@ export async function download(link: string, options: Options = {}) {
   const until = <T>(found: () => Promise<T>) => vi.waitUntil(found, { timeout: 40_000, interval: 10 });
 
   /** Adds the link, makes the choice if one is offered, and waits for the new row to come to rest. */
-  async function add(pick = choose) {
+  async function add(
+    pick = choose,
+    start = (): Promise<unknown> =>
+      commands.add({ files: [{ url: `http://v.test/${link}`, ...options.file }] }),
+  ) {
     const known = (await groups()).map(({ id }) => id);
-    await commands.add({ files: [{ url: `http://v.test/${link}`, ...options.file }] });
+    await start();
     let qualities;
     return until(async () => {
       const group = (await groups()).find(({ id }) => !known.includes(id));
       const state = group && stateOfGroup(group);
-      if (group) return (state === 'complete' || state === 'blocked') && { ...group, state, qualities };
+      if (group)
+        return (
+          (state === 'complete' || state === 'blocked' || options.until?.(group)) && {
+            ...group,
+            state,
+            qualities,
+          }
+        );
       const row = (await storage.downloadsIn(['blocked'])).find(({ listed }) => listed);
       const problem = row?.status.problem;
       if (problem?.kind !== 'video-choice') return problem && problem.kind !== 'playlist' && row;
@@ -112,10 +128,11 @@ export async function download(link: string, options: Options = {}) {
     notes: leftOut.map(noteOf),
     requested,
     add,
+    commands,
     /** Writes its entries, and gives their paths by name. */
-    async save() {
+    async save(saved = row) {
       const files: Record<string, string> = {};
-      const { entries } = await entriesOf(storage, row, { prefix: row.video.prefix });
+      const { entries } = await entriesOf(storage, saved, { prefix: saved.video.prefix });
       for await (const entry of entries) {
         files[entry.path] = at('saved', link, entry.path);
         await mkdir(path.dirname(files[entry.path]), { recursive: true });

@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { startOf } from '../../../app/sites/commands';
+import { startOf } from '../../../formats/links/start-address';
 import { brokenLinks } from '../../../app/sites/broken-links';
 import { restoreExport } from '../../../app/sites/rescan';
 import { addHeader } from '../../../formats/http/request-header';

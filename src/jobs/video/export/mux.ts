@@ -124,7 +124,8 @@ async function* copy(
         init,
         streams.map(({ id }) => id),
       );
-      const expected = reached + secondsOf(segments.slice((previous ?? index) + 1, index));
+      const gap = previous === undefined ? 0 : (segments[index]?.gapBefore ?? 0);
+      const expected = reached + gap + secondsOf(segments.slice((previous ?? index) + 1, index));
       // Segments without timestamps each count from zero.
       const origin =
         stretch.start === undefined ? 0 : stretch.start + expected + (segments[index]?.offset ?? 0);

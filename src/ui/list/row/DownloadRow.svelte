@@ -1,5 +1,4 @@
 <script lang="ts">
-  import { isPageName } from '../../../formats/files/body-kind';
   import { isFreed, isSavable, storedBytes, type Download } from '../../../model/download';
   import { sizeOf } from '../../../lib/range';
   import ChecksumOrigin from '../../add/ChecksumOrigin.svelte';
@@ -22,6 +21,7 @@
   import { explain, type Step } from '../../words/problems';
   import { placeWords, progressWords } from '../../words/status';
   import { formatDuration } from '../../../text/units';
+  import { isPageName } from '../../../formats/files/body-kind';
   import { qualityWords } from '../../../text/video';
   import ByteMap from './ByteMap.svelte';
   import DownloadProblem from '../problems/DownloadProblem.svelte';
@@ -111,6 +111,9 @@
     {/if}
   {/snippet}
   {#snippet more()}
+    {#if isPage && finished}
+      <button onclick={() => STEPS['pick-videos'].run(download)}>{STEPS['pick-videos'].label}</button>
+    {/if}
     {#if finished || problem}{@render lookInside()}{/if}
     {#if canSave && state === 'saved'}<button onclick={() => saveDownload(download)}>Save</button>{/if}
     {#if isPage && state === 'saved'}{@render pickFiles()}{/if}
