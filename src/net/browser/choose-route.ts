@@ -53,7 +53,7 @@ export function createRouter(
     request.signal.throwIfAborted();
     origin.directRequests++;
     request.signal.addEventListener('abort', () => origin.directRequests--, { once: true });
-    const outcome = await directly(request).catch(asProblem);
+    const outcome = await directly(withoutPage(request)).catch(asProblem);
     if (isReply(outcome)) origin.directWorked = true;
     if (!isReply(outcome) || (outcome.status >= 400 && outcome.status !== 416))
       memory.directFailed(request.url);
@@ -118,8 +118,10 @@ export function createRouter(
 
   return async (request, policy) => {
     if (request.url.startsWith('data:')) return directly(request);
-    const obstacle = obstacleToDirect(request, policy);
-    if (policy === 'never') return withoutRelay(request, obstacle, directly);
+    // A host that has been told the page may refuse without it, which would hide that the relay has stopped.
+    const plain = memory.of(request.url).relayWorked && policy !== 'never' ? request : withoutPage(request);
+    const obstacle = obstacleToDirect(plain, policy);
+    if (policy === 'never') return withoutRelay(plain, obstacle, directly);
     if (!obstacle)
       return (await prefersRelay(request)) || isCrowded(request)
         ? relayFirst(request, policy)
@@ -143,6 +145,13 @@ async function withoutRelay(
       throw new ProblemError({ kind: 'unreadable', host, relay: 'forbidden' }, true);
     throw isProblem(error, 'needs-relay') ? forbidden : error;
   });
+}
+
+/** A link that was found on a page names that page where the route can. Most hosts answer without it too. */
+function withoutPage(request: FileRequest): FileRequest {
+  if (!request.suppliedBy || !request.headers) return request;
+  const others = Object.entries(request.headers).filter(([name]) => name !== 'referer' && name !== 'origin');
+  return { ...request, headers: Object.fromEntries(others) };
 }
 
 /** What rules the direct route out, as the problem to report if there is no relay. */

@@ -189,7 +189,10 @@ test('navigation, trailers, quizzes and neighbours’ addresses are no lectures'
   ]);
   expect(heights).toEqual([1080, 720, 480, 360]);
   expect(requests.filter(({ url }) => /logout|other|pdf/.test(url))).toEqual([]);
-  expect(requests.find(({ url }) => url.includes('player'))?.headers).toEqual({ referer: `${SITE}/` });
+  expect(requests.find(({ url }) => url.includes('player'))).toMatchObject({
+    headers: undefined,
+    referrer: `${SITE}/`,
+  });
 });
 
 test('lectures may be under weeks, on a next page, linked as files, or all drawn by scripts', async () => {

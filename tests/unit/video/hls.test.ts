@@ -37,24 +37,25 @@ describe.concurrent('nothing is lost in silence', () => {
       holds: /index[1-3]/,
       until: ({ video }) => video.leftOut,
     });
-    expect([video.state, video.name]).toEqual(['running', 'early.ts']);
+    expect([video.tally.states.complete, video.name]).toEqual([1, 'early.ts']);
     expect(video.notes).toEqual([expect.stringMatching(/MPEG-2.*as it came/)]);
   });
 
   test('segments that the playlist marks as gaps are not asked for, and are named', async () => {
-    await stream('gap', { seconds: 6 });
+    const [whole] = await streamsOf(await stream('gap', { seconds: 6 }));
     await change('gap/index.m3u8', (text) => String(text).replace(/^index[25]/gm, '#EXT-X-GAP\n$&'));
     const video = await download('gap/index.m3u8');
     expect(video.state).toBe('complete');
     expect(video.requested.filter((name) => /index[25]/.test(name))).toEqual([]);
     expect(video.notes).toContain('It has no pictures from 0:02 to 0:03.');
     expect(video.notes).toContain('The playlist marks 2 seconds of the video as missing.');
-    await change('gap/index.m3u8', () => playlist(segments('.', 0, 1, 3, 4)));
-    await expectSame((await video.save())['gap.mp4']!, at('gap/index.m3u8'), '-c copy');
+    const [saved] = await streamsOf((await video.save())['gap.mp4']!);
+    expect(saved?.hashes).toEqual(whole!.hashes.slice(0, 50).toSpliced(20, 10));
+    expect(saved!.times[20]! - saved!.times[19]!).toBeCloseTo(1.1);
   });
 
   test('another quality can be chosen while the first is on its way', async () => {
-    const args = '-map 0 -map 0 -s:v:0 48x32 -master_pl_name master.m3u8 -var_stream_map "v:0 v:1"';
+    const args = '-map 0 -map 0 -s:v:0 48x32 -b:v 50k -master_pl_name master.m3u8 -var_stream_map "v:0 v:1"';
     await stream('again', { args, output: 'v%v.m3u8' });
     const until = (group) => group.video.quality.startsWith('64p');
     const first = await download('again/master.m3u8', { holds: /v1\d+\.ts/, until });
@@ -62,6 +63,7 @@ describe.concurrent('nothing is lost in silence', () => {
       ([, small]) => bestChoiceIn(small),
       () => first.commands.chooseVideoAgain({ id: first.id }),
     );
+    expect(second.status.problem).toBeUndefined();
     expect([second.state, second.name, second.video.quality]).toEqual([
       'complete',
       'again.mp4',

@@ -67,7 +67,10 @@ export class Plan {
       !unwanted.some((fits) => fits(path));
   }
 
-  picked<File extends ListedFile>(link: FileSpec, { name, files, loose }: Pick<Collection, 'name' | 'loose'> & { files: File[] }): File[] {
+  picked<File extends ListedFile>(
+    link: FileSpec,
+    { name, files, loose }: Pick<Collection, 'name' | 'loose'> & { files: File[] },
+  ): File[] {
     const { include = [], exclude = [] } = this.run.options;
     const picked = files.filter(this.picker());
     if (picked.length === 0) throw new Failed({ kind: 'none-picked', name, files: files.length });

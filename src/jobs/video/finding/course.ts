@@ -66,7 +66,10 @@ export async function findCourse(
     return all;
   }
 
-  const videos = lecturesAmong(await follow(index), index, await pages.videosOf(index));
+  const linked = await follow(index);
+  const videos = lecturesAmong(linked, index, await pages.videosOf(index));
+  const [cause] = linked.every(({ problem }) => problem) ? linked : [];
+  if (videos.length === 0 && cause?.problem) throw new ProblemError(cause.problem);
   if (videos.length === 0)
     throw index.web?.asksForPassword
       ? new ProblemError({ kind: 'page-instead', host: hostOf(index.url), page: 'login' })

@@ -61,10 +61,10 @@ export class Pages {
 
   private async fetch(url: string, from?: string): Promise<ReadPage> {
     const { given, signal } = this;
-    const referer = referrerFor(url, from);
-    const headers = { ...(sameOrigin(url, given.url) && given.headers), ...(referer && { referer }) };
+    const referrer = referrerFor(url, from);
+    const headers = sameOrigin(url, given.url) ? given.headers : undefined;
     const suppliedBy = from ? (given.suppliedBy ?? given.url) : given.suppliedBy;
-    return this.engine.request({ url, headers, suppliedBy, signal }, async (reply) => {
+    return this.engine.request({ url, headers, referrer, suppliedBy, signal }, async (reply) => {
       const { type = '', charset } = mediaTypeOf(reply.header('content-type') ?? '') ?? {};
       const isText = /html|^text\/|^$/.test(type);
       const { bytes } = isText ? await readUpTo(reply, MAX_PAGE) : { bytes: new Uint8Array() };
