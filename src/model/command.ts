@@ -14,6 +14,7 @@ import type { ReapCommands } from './jobs/reap';
 import type { Removal, RemovalCommands } from './removal';
 import type { Settings } from './settings';
 import type { Held } from './sharing';
+import type { FindingCommands } from './jobs/found-video';
 import type { VideoCommands } from './jobs/video';
 
 /** Downloads by key and groups by id; a group stands for its files. `within` is the group whose files the keys are. */

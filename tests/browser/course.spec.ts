@@ -22,7 +22,7 @@ test('a course is one row, in one quality, and goes into a ZIP', async ({ app, f
   await row.press('Save as ZIP');
   await row.until('saved');
   await row.inDetails(() => app.page.screenshot({ path: test.info().outputPath('row.png') }));
-  const zip = await copyOut(app.page, 'keepbytes-files.zip', test.info().outputPath('course.zip'));
+  const zip = await copyOut(app.page, 'Algorithms.zip', test.info().outputPath('course.zip'));
   const unzip = (...args: string[]) => String(execFileSync(program('unzip'), args));
   expect(unzip('-Z1', zip).trim().split('\n').sort()).toEqual(LECTURES.map((name) => `Algorithms/${name}`));
   unzip(zip, '-d', files.root);

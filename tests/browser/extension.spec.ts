@@ -342,8 +342,6 @@ test('the popup lists a tab’s video, and a course opens the page that hides on
   await videos.getByRole('button', { name: 'Download video' }).click();
   await expect.poll(async () => Object.keys(await extended.hashes())).toEqual(['Graphs.mp4']);
   expect(await framesOf(`${extended.downloads}/Graphs.mp4`)).toEqual(await framesOf(small));
-  await popup.bringToFront();
-  await popup.screenshot({ path: test.info().outputPath('popup.png') });
 
   await page.goto(server.url('course/'));
   await page.bringToFront();

@@ -21,6 +21,8 @@ export interface SaveRequest {
 }
 
 export interface SaveAllRequest {
+  /** Of the ZIP, without its extension. */
+  name?: string;
   rows: readonly RowId[];
   to: 'folder' | 'zip';
 }

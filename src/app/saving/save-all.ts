@@ -1,3 +1,4 @@
+import { stemOf } from '../../formats/web/video-names';
 import { entriesOf } from '../../jobs/entries/entries';
 import type { Entry, RowFile } from '../../jobs/entries/entry';
 import { filesIn, ownFiles } from '../../jobs/entries/row-files';
@@ -18,7 +19,6 @@ import { zipOf } from './save-row';
 
 /** Storage is freed after each batch. */
 const BATCH = { files: 256, bytes: 64 * MiB };
-const ZIP_NAME = 'keepbytes-files.zip';
 
 const sizeOf = (files: readonly RowFile[]): number =>
   files.reduce((sum, { download }) => sum + storedBytes(download), 0);
@@ -40,6 +40,7 @@ async function asZip(context: Context, request: SaveAllRequest): Promise<void> {
   const { storage, emit } = context;
   const records = await recordsOf(context, request.rows);
   const all = await filesOf(context, records);
+  const zipName = `${stemOf(request.name ?? 'keepbytes-files')}.zip`;
   const jobs = madeJobsAmong(records);
   const videosIn = (state: DownloadState): VideoGroup[] =>
     jobs.filter(isVideo).filter((video) => stateOfGroup(video) === state);
@@ -60,18 +61,18 @@ async function asZip(context: Context, request: SaveAllRequest): Promise<void> {
     (saved.length - (isAgain ? videos.length : 0));
   await saveByHand(context, {
     key: SAVE_ALL,
-    name: ZIP_NAME,
+    name: zipName,
     size: videos.reduce((sum, { tally }) => sum + tally.stored, sizeOf(files)),
     retry: { command: 'saveAll', input: request },
-    pick: () => pickFile(context, ZIP_NAME),
+    pick: () => pickFile(context, zipName),
     cancelled: () => emit({ kind: 'notice', notice: { kind: 'save-all-cancelled' } }),
-    async run(write, { file: name = ZIP_NAME }) {
+    async run(write, { file: name = zipName }) {
       async function* entries(): AsyncGenerator<Entry> {
         for (const file of files) yield entryOf(storage, file);
         for (const job of videos)
           yield* (await entriesOf(storage, job, { prefix: job.video.prefix })).entries;
       }
-      await write([await zipOf(ZIP_NAME, entries())]);
+      await write([await zipOf(zipName, entries())]);
       emit({ kind: 'notice', notice: { ...report, zip: { name, savedBefore } } });
     },
   });

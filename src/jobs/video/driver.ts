@@ -7,7 +7,7 @@ import { ProblemError, problemOf } from '../../model/problem';
 import { currentLink } from '../../model/sources';
 import type { StatusEvent } from '../../model/status';
 import { hasAllSegments, isVideo, type VideoGroup } from '../../model/jobs/group';
-import { nearestTo } from '../../model/jobs/found-video';
+import { nearestTo, type FindingCommands } from '../../model/jobs/found-video';
 import { bestChoiceIn, type Quality, type VideoChoice } from '../../model/jobs/playlist';
 import { isUnreadPlaylist, type VideoCommands } from '../../model/jobs/video';
 import { Mutex } from '../../lib/waiting';
@@ -38,7 +38,7 @@ export class VideoDriver implements JobDriver<VideoGroup> {
       if (download.listed) this.downloadChanged(download);
   }
 
-  readonly commands: Performers<VideoCommands> = {
+  readonly commands: Performers<VideoCommands & FindingCommands> = {
     findCourse: (input) => findCourse(this.ports.engine, input, this.over.signal),
     findVideos: ({ frames }) => videosOfTab(this.ports.engine, frames, this.over.signal),
 

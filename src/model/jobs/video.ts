@@ -1,5 +1,4 @@
 import type { Download, FileSpec, SourcePage } from '../download';
-import type { FindingCommands } from './found-video';
 import type { TrackKind, VideoChoice } from './playlist';
 import type { Survey, VideoNote } from './survey';
 
@@ -20,7 +19,7 @@ export interface Video {
   leftOut?: VideoNote[];
 }
 
-export interface VideoCommands extends FindingCommands {
+export interface VideoCommands {
   /** Puts the video in place of the row `url`, which offers a choice. */
   chooseVideo(input: { key: string; choice: VideoChoice }): void;
   /** Refused with `other-file` unless the link leads to the video that is stored. */

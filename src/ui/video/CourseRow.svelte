@@ -1,6 +1,9 @@
 <!-- @component The lectures of one course, as one row. Its buttons act on them all. -->
 <script lang="ts">
+  import { sameOrigin } from '../../model/link';
+  import { currentLink } from '../../model/sources';
   import { isFinished } from '../../model/status';
+  import { causeOf } from '../../text/causes';
   import { counted, formatCount } from '../../text/units';
   import { noteOf, qualityWords } from '../../text/video';
   import { host } from '../client/host';
@@ -67,6 +70,18 @@
     saves.progress.has(SAVE_ALL) || lectures.some(({ key }) => saves.progress.has(key)),
   );
   const { missing, url = '' } = $derived(row.course ?? { missing: 0, url: '' });
+  const waiting = $derived(library.recordsOf(lectures.filter(({ state }) => state === 'waiting'))[0]);
+
+  /** The lectures on the index's own origin still have the login that came with its link. */
+  function lookAgain(): void {
+    const own = records
+      .map((one) => ('tally' in one ? one.link : currentLink(one)))
+      .find((link) => sameOrigin(link.url, url));
+    const headers = Object.entries(own?.headers ?? {}).filter(
+      ([name]) => name !== 'referer' && name !== 'origin',
+    );
+    courses.asked = { link: { url, headers: Object.fromEntries(headers) } };
+  }
 </script>
 
 {#snippet saving(some: readonly (keyof typeof LABELS)[])}
@@ -74,7 +89,7 @@
     <button
       class={{ tinted: to === ways[0] }}
       disabled={isSaving}
-      onclick={() => send('saveAll', { rows: lectures, to })}
+      onclick={() => send('saveAll', { rows: lectures, to, name: row.name })}
     >
       {LABELS[to]}
     </button>
@@ -97,13 +112,16 @@
     <button onclick={() => toggle(filter.unfolded, row.key)}>
       {filter.unfolded.has(row.key) ? 'Hide its videos' : 'Show its videos'}
     </button>
-    <button onclick={() => (courses.asked = { link: { url } })}>Look again</button>
+    <button onclick={lookAgain}>Look again</button>
   {/snippet}
   {#snippet notes()}
+    {#if waiting?.status.problem}<p class="hint">
+        <bdi>{waiting.name}</bdi>: {causeOf(waiting.status.problem)}
+      </p>{/if}
     {#if missing}
       <p class="hint">
         It lacks {counted(missing, 'video')} whose page showed no address.
-        <button class="link" onclick={() => (courses.asked = { link: { url } })}>Show which</button>
+        <button class="link" onclick={lookAgain}>Show which</button>
       </p>
     {/if}
     {#each records as record ('tally' in record ? record.id : record.key)}
