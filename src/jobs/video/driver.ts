@@ -240,7 +240,7 @@ export class VideoDriver implements JobDriver<VideoGroup> {
 }
 
 /** Sound alone is no smaller video. */
-function choiceFor(qualities: Quality[], { height }: Wish): VideoChoice {
+export function choiceFor(qualities: Quality[], { height }: Wish): VideoChoice {
   const pictures = qualities.filter(({ isSound }) => !isSound);
   return bestChoiceIn(nearestTo(pictures, height) ?? (qualities[0] as Quality));
 }

@@ -131,9 +131,18 @@ test('a video with a gap is saved only when accepted, with a note of what it lac
 
 test('a course comes numbered, in one quality, and names the page that shows no address', async () => {
   const [{ files, server }, { get, names, at }] = [await served(), target()];
-  const frames = await framesOf((await makeCourse(files)).small);
+  const { small, large } = await makeCourse(files);
+  const frames = await framesOf(small);
   const results = await get(server.url('course/'), { videos: true, quality: 40 });
   expect(names()).toEqual(LECTURES.map((name) => `Algorithms/${name}`));
   for (const name of names()) expect(await framesOf(at(name)), name).toEqual(frames);
   expect(results.flatMap(({ cause }) => cause ?? [])).toEqual([expect.stringContaining('“03 Graphs”')]);
+
+  const again = (quality: number) => get(server.url('course/'), { videos: true, quality, include: ['01*'] });
+  expect(await again(40)).toMatchObject([{ state: 'unchanged' }]);
+  expect(await again(64)).toMatchObject([{ state: 'saved' }]);
+  expect(await framesOf(at(`Algorithms/${LECTURES[0]}`))).toEqual(await framesOf(large));
+  expect(await get(server.url('course/a.html'), { include: ['*.mp4'] })).toMatchObject([
+    { state: 'saved', path: expect.stringMatching(/Introduction[^/]*\.mp4$/) },
+  ]);
 });

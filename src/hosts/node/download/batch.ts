@@ -86,7 +86,7 @@ export class Batch {
   private async course(link: FileSpec): Promise<void> {
     const { run } = this;
     try {
-      const found = await run.unlessAborted(run.service.commands.findCourse({ link }));
+      const found = await run.patiently(link.url, run.service.commands.findCourse({ link }));
       const course = { ...found, name: link.name ?? found.name };
       const wish = { height: run.options.quality };
       const files = course.videos.map((video) => ({

@@ -1,8 +1,9 @@
 // Whether a saved video is still the server's. A playlist may stay as it is while its segments are replaced, so the
 // version is a digest of the playlists' segments and each one's validator.
+import { choiceFor } from '../../../jobs/video/driver';
 import { linkTo, Playlists } from '../../../jobs/video/playlists';
 import type { VideoGroup } from '../../../model/jobs/group';
-import { bestChoiceIn, tracksOf, type Segment } from '../../../model/jobs/playlist';
+import { tracksOf, type Segment } from '../../../model/jobs/playlist';
 import { keyOf, unsignedOf } from '../../../model/link';
 import { digestOf } from '../../../storage/disk/control-file';
 import { resultIfCurrent } from './current';
@@ -63,12 +64,12 @@ export async function resultsIfCurrent(
   return now === madeFrom ? results : undefined;
 }
 
-async function serversVersionOf({ service, signal }: Run, { file }: Wanted): Promise<string> {
+async function serversVersionOf({ service, signal, options }: Run, { file }: Wanted): Promise<string> {
   const engine = service.engine.forJobs;
   const link = { url: file.url, headers: file.headers, suppliedBy: file.suppliedBy };
   const playlists = new Playlists(engine, link, signal);
   const offer = await playlists.offer();
-  const choice = Array.isArray(offer) ? bestChoiceIn(offer[0]!) : offer;
+  const choice = Array.isArray(offer) ? choiceFor(offer, { height: options.quality }) : offer;
   const tracks = (await playlists.tracks(choice)).map(({ segments }) => segments);
   const validators = new Map<string, string>();
   const ask = (url: string): Promise<unknown> =>

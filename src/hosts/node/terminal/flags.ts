@@ -86,7 +86,7 @@ export function getCommand(): Command {
     .option('--start-over', 'discard the bytes that an earlier run left unfinished')
     .option('--accept', 'take what the server sends, though it does not look like the file')
     .addHelpText('after', `${EXIT_CODES}, and\nHF_TOKEN, HF_ENDPOINT, HF_HOME, GH_TOKEN and the AWS_* keys.`);
-  for (const name of ['out', 'checksum', 'mirror', 'delete', 'list'])
+  for (const name of ['out', 'checksum', 'mirror', 'delete', 'list', 'videos'])
     command.options.find((option) => option.name() === name)?.conflicts('hfCache');
   command.options.find((option) => option.name() === 'list')?.conflicts('delete');
   return withShared(command);

@@ -82,7 +82,7 @@ const STEPS: Table = {
   'page-instead': ({ page }) =>
     page === 'login'
       ? LOGIN
-      : 'To take the files that it links to, add --include PATTERN; for the page itself, --accept.',
+      : 'To take the files that it links to, add --include PATTERN; for a course’s videos, --videos; for the page itself, --accept.',
   'error-instead': ACCEPT,
   'other-kind': ACCEPT,
   playlist: ACCEPT,
