@@ -118,7 +118,8 @@ export type ServiceCommands = EngineCommands &
   RemovalCommands &
   CookieCommands &
   PairingCommands &
-  VideoCommands;
+  VideoCommands &
+  FindingCommands;
 
 /** Only the web app has Background Fetch. */
 export type Commands = ServiceCommands & BackgroundFetchCommands;
