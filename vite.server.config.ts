@@ -1,9 +1,10 @@
 import { defineConfig } from 'vite';
 import manifest from './package.json' with { type: 'json' };
 import { licences } from './scripts/licences.ts';
+import { plainSpreads } from './scripts/plain-spreads.ts';
 
 export default defineConfig({
-  plugins: [licences('LICENSES.md')],
+  plugins: [licences('LICENSES.md'), plainSpreads()],
   publicDir: false,
   // The sniffer needs only the names of encodings. The full module would load their tables at every start.
   resolve: { alias: { '@exodus/bytes/encoding.js': '@exodus/bytes/encoding-lite.js' } },
@@ -15,7 +16,11 @@ export default defineConfig({
     rolldownOptions: {
       input: { keepbytes: 'src/hosts/node/keepbytes.ts', library: 'src/hosts/node/library/index.ts' },
       // The server finds the app by its own file's folder.
-      output: { chunkFileNames: '[name].js' },
+      output: {
+        chunkFileNames: '[name].js',
+        // Node reads a short source sooner, and one that is all ASCII far sooner.
+        minify: { compress: false, mangle: true, codegen: { asciiOnly: true } },
+      },
     },
   },
   // The package installs only its `dependencies`, so all else is bundled.
