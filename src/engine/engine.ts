@@ -58,10 +58,16 @@ export async function startEngine(ports: Ports, listener: Listener): Promise<Eng
     isOffWifi: () => false,
     ...ports,
     settings: () => settings,
-    http: new HttpClient(clock, network, () => settings),
+    http: new HttpClient(clock, network, () => settings, ports.tuning?.firstConnections),
     imported: new ImportedChecksums(await store.checksumLists()),
   };
-  const tasks = new Tasks(store, clock, listener, () => scheduler.pump());
+  const tasks = new Tasks(
+    store,
+    clock,
+    listener,
+    () => scheduler.pump(),
+    () => scheduler.pumpSoon(),
+  );
   const scheduler: Scheduler = new Scheduler(context, tasks, listener);
   for (const download of await store.working()) {
     const interrupted = changed(download, { event: { type: 'interrupt' } });

@@ -63,6 +63,8 @@ export interface Reply {
    * part that such a reply reads, but for the first, is overwritten by the next.
    */
   slice?(range: Range): Blob | undefined;
+  /** Gives back a part that `read` gave, once, so that its memory can take later bytes. */
+  recycle?(part: Bytes): void;
 }
 
 export type Send = (request: FileRequest) => Promise<Reply>;
@@ -87,7 +89,7 @@ export interface Hasher {
 /** Rejects when `state` cannot be loaded, as after an update of the hashing library. */
 export type CreateHasher = (algorithm: Exclude<Algorithm, 'git-sha1'>, state?: Bytes) => Promise<Hasher>;
 
-/** Sizes in bytes that the simulation shrinks, so that small files meet every path. */
+/** What a host sets to suit itself. The simulation shrinks the sizes, which are in bytes, so that small files meet every path. */
 export interface Tuning {
   /** How far a range reaches into its neighbour. */
   overlap: number;
@@ -99,6 +101,10 @@ export interface Tuning {
   window: number;
   /** The most that is fetched again to prove a seam that lies in blank bytes. */
   bridge: number;
+  /** How many connections a host gets before any trial has shown that more pay. */
+  firstConnections?: number;
+  /** Hashing bytes as they arrive costs less than reading them back, at any speed. */
+  hashesOnArrival?: boolean;
 }
 
 export interface Ports {

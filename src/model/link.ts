@@ -1,4 +1,4 @@
-const MOST_PARSED = 128;
+const MOST_PARSED = 1024;
 /** A `data:` link may be megabytes long, and must not stay in memory. */
 const LONGEST_PARSED = 4096;
 

@@ -1,4 +1,5 @@
 import { GiB } from '../lib/bytes';
+import { urlOf } from './link';
 import type { HostRule } from './net/host-rule';
 import { DEFAULT_PORT } from './net/relay';
 
@@ -77,7 +78,8 @@ export const DEFAULT_SETTINGS: Settings = {
 };
 
 export function ruleFor(settings: Settings, url: string): HostRule | undefined {
-  const { host, hostname, protocol } = new URL(url);
+  if (settings.hostRules.length === 0) return undefined;
+  const { host, hostname, protocol } = urlOf(url);
   const named = (name: string): HostRule | undefined => settings.hostRules.find((rule) => rule.host === name);
   const ofOrigin = settings.hostRules.find((rule) => rule.host === host && `${rule.scheme}:` === protocol);
   return ofOrigin ?? named(host) ?? named(hostname);

@@ -18,7 +18,7 @@ const FORMATS: Record<string, string> = {
 const RETRYABLE: FailureReason[] = ['certificate-name', 'placeholder-address', 'proxy-down', 'proxy-setting'];
 
 export type Request = Omit<FileRequest, 'signal'>;
-export type Body = Pick<Reply, 'read' | 'slice'>;
+export type Body = Pick<Reply, 'read' | 'slice' | 'recycle'>;
 export type OnRead = (received: number) => void;
 
 export function describe({
@@ -71,6 +71,7 @@ export function rawReply(request: Request, head: HostHead, body: Body, onRead?: 
     route: 'relay',
     read,
     slice: body.slice,
+    recycle: body.recycle,
   };
 }
 

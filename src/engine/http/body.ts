@@ -55,6 +55,19 @@ export function inSmallParts(reply: Pick<Reply, 'read'>, most: () => number): Re
   };
 }
 
+/** Reads the same parts, and lets each but the first be overwritten by a later one, which `Body` allows for. */
+export function recycling(reply: Pick<Reply, 'read' | 'recycle'>): Pick<Reply, 'read'> {
+  if (!reply.recycle) return reply;
+  let [reads, last]: [number, Bytes?] = [0];
+  return {
+    async read() {
+      if (reads++ > 1 && last) reply.recycle?.(last);
+      last = undefined;
+      return (last = await reply.read());
+    },
+  };
+}
+
 /** Reads until the body ends or has passed `limit` bytes. */
 export async function readUpTo(
   reply: Pick<Reply, 'read'>,

@@ -31,8 +31,9 @@ export class HttpClient {
     private readonly clock: Clock,
     private readonly network: Network,
     settings: () => Settings,
+    firstConnections?: number,
   ) {
-    this.hosts = new Hosts(clock, settings);
+    this.hosts = new Hosts(clock, settings, firstConnections);
     this.held = new HeldReplies(clock);
     this.throttle = new Throttle(() => settings().totalSpeedLimit);
   }

@@ -28,7 +28,7 @@ export class Host {
   private arriving = 0;
   private lastArrivalAt = -Infinity;
   private failures = 0;
-  private allowed = FIRST_CONNECTIONS;
+  private allowed: number;
   private lastRequestAt = -Infinity;
   private readonly held = new Map<HostUser, number>();
   private readonly wanting = new Set<HostUser>();
@@ -54,7 +54,9 @@ export class Host {
     private readonly url: string,
     private readonly clock: Clock,
     private readonly settings: () => Settings,
+    private readonly firstConnections = FIRST_CONNECTIONS,
   ) {
+    this.allowed = firstConnections;
     this.gate = new PolitenessGate(clock);
   }
 
@@ -224,7 +226,7 @@ export class Host {
   forgive(): void {
     this.downUntil = this.failures = 0;
     if (!this.held.size && this.holdUntil < this.clock.now())
-      this.allowed = Math.max(this.allowed, FIRST_CONNECTIONS);
+      this.allowed = Math.max(this.allowed, this.firstConnections);
   }
 
   private postponeTrial(): void {
@@ -241,13 +243,19 @@ export class Hosts {
   constructor(
     private readonly clock: Clock,
     private readonly settings: () => Settings,
+    private readonly firstConnections?: number,
   ) {}
 
   of(url: string): Host {
     const name = hostOf(url);
     const host =
       this.hosts.get(name) ??
-      new Host(new URL(url).host ? new URL('/', url).href : 'data:,', this.clock, this.settings);
+      new Host(
+        new URL(url).host ? new URL('/', url).href : 'data:,',
+        this.clock,
+        this.settings,
+        this.firstConnections,
+      );
     this.hosts.set(name, host);
     return host;
   }

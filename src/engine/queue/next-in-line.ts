@@ -60,6 +60,7 @@ function firstOf(
 }
 
 function fitsBeside(download: Download, slotted: Outlook['slotted']): boolean {
+  if (download.groups.length === 0) return true;
   const siblings = slotted.filter((other) =>
     other.download.groups.some((group) => download.groups.includes(group)),
   );

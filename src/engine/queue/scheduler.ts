@@ -42,6 +42,7 @@ export class Scheduler {
   private retriedLast = false;
 
   private cancelTick?: () => void;
+  private duePump?: Promise<void>;
   private wasOpen?: boolean;
   private stopped = false;
 
@@ -87,6 +88,14 @@ export class Scheduler {
     await this.tasks.close();
   }
 
+  /** One pump for all the downloads that arrive or end together. */
+  readonly pumpSoon = (): void => {
+    this.duePump ??= Promise.resolve().then(() => {
+      this.duePump = undefined;
+      this.pump();
+    });
+  };
+
   readonly pump = (): void => {
     if (this.stopped) return;
     const { tasks } = this;
@@ -101,51 +110,55 @@ export class Scheduler {
     const slots = open ? this.context.settings().downloadsAtOnce : 0;
     for (;;) {
       const slotted = this.slotted();
-      const heard = withoutSilent(slotted, slots);
       const next = this.next(open, slotted);
       const isNewHost =
         next !== undefined && !slotted.some(({ line }) => line === tasks.queue.lineName(next.key));
-      const isFull = slotsOf(isNewHost ? heard : slotted).size >= slots;
+      const counted = isNewHost ? withoutSilent(slotted, slots) : slotted;
+      const isFull = counted.length >= slots && slotsOf(counted).size >= slots;
       const chosen = isFull ? this.nextPart(open, slotted, slots) : next;
-      if (!chosen) return this.makeRoom(heard, slots, isNewHost);
+      if (!chosen) return this.makeRoom(slotted, slots, isNewHost);
       this.retriedLast = chosen.status.retryAt !== undefined;
       this.start(chosen);
     }
   };
 
-  /** The running downloads that take up a slot, last in order first. */
+  /** The running downloads that take up a slot. */
   private slotted(): Slotted[] {
     let slotless = SLOTLESS * (this.context.settings().downloadsAtOnce - 1);
-    return [...this.running]
-      .flatMap(([key, running]) => {
-        if (running.hasArrived && slotless-- > 0) return [];
-        const download = this.tasks.running.get(key)?.stored.download;
-        return download && !this.tasks.queue.forced.has(key) ? [{ ...running, download }] : [];
-      })
-      .sort((a, b) => byOrder(b.download, a.download));
+    const slotted: Slotted[] = [];
+    this.running.forEach(({ hasArrived, transfer, line, since, hasStalled }, key) => {
+      if (hasArrived && slotless-- > 0) return;
+      const download = this.tasks.running.get(key)?.stored.download;
+      if (download && !this.tasks.queue.forced.has(key))
+        slotted.push({ transfer, line, since, hasStalled, download });
+    });
+    return slotted;
   }
 
-  private makeRoom(slotted: Slotted[], slots: number, forNewHost: boolean): void {
+  private makeRoom(all: Slotted[], slots: number, forNewHost: boolean): void {
+    if (all.length <= slots && !forNewHost) return;
+    const slotted = withoutSilent(all, slots);
     const now = this.context.clock.now();
-    const resumable = slotted.filter(
-      ({ transfer, hasStalled, download }) => transfer?.canYield || (hasStalled && !download.stored.length),
-    );
+    const isOverfull = slotsOf(slotted).size > slots;
+    if (!isOverfull && !forNewHost) return;
+    const resumable = slotted
+      .filter(
+        ({ transfer, hasStalled, download }) => transfer?.canYield || (hasStalled && !download.stored.length),
+      )
+      .sort(lastFirst);
     const sharesHost = (entry: Slotted): boolean =>
       slotted.some((other) => slotOf(other.download) !== slotOf(entry.download) && other.line === entry.line);
-    const yielding =
-      slotsOf(slotted).size > slots
-        ? resumable[0]
-        : resumable.find((entry) => forNewHost && sharesHost(entry) && now - entry.since > TURN_MS);
+    const yielding = isOverfull
+      ? resumable[0]
+      : resumable.find((entry) => sharesHost(entry) && now - entry.since > TURN_MS);
     if (yielding) this.tasks.running.get(yielding.download.key)?.abort();
   }
 
   /** With every slot taken, a group that has one may still run more of its parts. */
   private nextPart(open: boolean, slotted: Slotted[], slots: number): Download | undefined {
-    if (slotsOf(slotted).size > slots) return undefined;
+    if (!slotted.some(({ download }) => download.isPart) || slotsOf(slotted).size > slots) return undefined;
     const sharing = slotsOf(slotted.filter(({ download }) => download.isPart));
-    return sharing.size > 0
-      ? this.next(open, slotted, (download) => sharing.has(slotOf(download)))
-      : undefined;
+    return this.next(open, slotted, (download) => sharing.has(slotOf(download)));
   }
 
   private next(
@@ -197,7 +210,7 @@ export class Scheduler {
     void this.tasks.start(download, async (stored, signal) => {
       running.transfer = new Transfer(this.context, stored, memory, () => {
         running.hasArrived = true;
-        this.pump();
+        this.pumpSoon();
       });
       await running.transfer.run(signal);
       this.running.delete(key);
@@ -258,11 +271,13 @@ export class Scheduler {
  * which would exceed the limit: so only one such is left out, and none where the limit is one download at a time.
  */
 function withoutSilent(slotted: Slotted[], slots: number): Slotted[] {
-  const silent = slotted.filter(({ transfer }) => (transfer?.silentMs ?? 0) >= SILENT_MS);
+  const silent = slotted.filter(({ transfer }) => (transfer?.silentMs ?? 0) >= SILENT_MS).sort(lastFirst);
   const safe = silent.filter(({ transfer, hasStalled }) => hasStalled || transfer?.canYield);
   const firstTry = slots > 1 ? silent.find((entry) => !safe.includes(entry)) : undefined;
   return slotted.filter((entry) => entry !== firstTry && !safe.includes(entry));
 }
+
+const lastFirst = (a: Slotted, b: Slotted): number => byOrder(b.download, a.download);
 
 /** The parts of one file share a slot. */
 function slotOf({ key, isPart, groups }: Download): string {

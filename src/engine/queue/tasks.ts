@@ -50,12 +50,13 @@ export class Tasks {
     amend: (keys, edit, also) => this.amend(keys, edit, also),
   };
 
-  /** `onFree` is called when a task or a command has ended. */
+  /** `onFree` is called when a command has ended, and `onTaskEnd` when a task has. */
   constructor(
     private readonly store: Store,
     private readonly clock: Clock,
     private readonly listener: Listener,
     private readonly onFree: () => void,
+    private readonly onTaskEnd: () => void,
   ) {
     this.queue = new Queue(clock);
   }
@@ -104,7 +105,7 @@ export class Tasks {
       .then(() => work(stored, controller.signal))
       .finally(async () => {
         await stored.exclusive(async () => void this.tasks.delete(key));
-        this.onFree();
+        this.onTaskEnd();
       });
     this.tasks.set(key, {
       stored,

@@ -5,6 +5,7 @@ import type { Context } from '../context';
 import { searchChecksum, wantsChecksumSearch } from '../verify/checksum-search';
 import { PrefixHash } from '../stored/hashing';
 import { ChunkLost, type StoredDownload } from '../stored/stored-download';
+import { StoreLoad } from './store-load';
 
 /** Above this speed, a hash that no checksum waits for would slow the download, and is left until after it. */
 const HASH_LATER_SPEED = 15 * MiB;
@@ -18,6 +19,7 @@ type Kind = 'hash' | 'search';
 /** What runs beside a transfer's requests: hashing, and the search for a published checksum. */
 export class BackgroundWork {
   readonly hash: PrefixHash;
+  readonly load: StoreLoad;
   private readonly tasks = new Map<Kind, Promise<void>>();
   private hashesNow = false;
   private failure?: { error: unknown };
@@ -29,9 +31,11 @@ export class BackgroundWork {
     private readonly signal: AbortSignal,
   ) {
     this.hash = new PrefixHash(context, stored);
-    stored.watchChunks((chunks, committed) =>
-      this.hashesNow ? this.hash.follow(chunks, committed) : undefined,
-    );
+    this.load = new StoreLoad(context.clock);
+    stored.watchChunks((chunks, committed) => {
+      const hashed = this.hashesNow ? this.hash.follow(chunks, committed) : undefined;
+      return this.load.count(Promise.allSettled([committed, hashed]));
+    });
   }
 
   get running(): ReadonlyMap<Kind, Promise<void>> {
@@ -50,7 +54,8 @@ export class BackgroundWork {
     if (wantsChecksumSearch(context, download))
       this.start('search', () => searchChecksum(context, stored, signal));
     const isDue =
-      Boolean(checksumOf(download)) || (inHand ? behind <= HASH_NOW_BYTES : speed < HASH_LATER_SPEED);
+      Boolean(context.tuning.hashesOnArrival || checksumOf(download)) ||
+      (inHand ? behind <= HASH_NOW_BYTES : speed < HASH_LATER_SPEED);
     // Each replaced chunk sends the hash back to the file's start, so it waits for one that agrees.
     this.hashesNow = isDue && (inHand || !stored.isRewriting);
     if (behind > 0 && this.hashesNow) this.start('hash', () => hash.advance(signal));

@@ -12,6 +12,7 @@ import type { Connections } from './connections';
 import type { RangeRequest, RequestPlan } from './range-request';
 import { fairSpan, nextGap, partOf, rangeToAsk, stretchOf, takeOver, taperedSpan } from './range-sizes';
 import { mayNotLast, widestClaim } from './safety';
+import type { StoreLoad } from './store-load';
 
 /** A connection's speed means little before it has run this long. */
 const SETTLED_MS = 1000;
@@ -40,6 +41,7 @@ export class RangeAllocator {
     private readonly context: Context,
     private readonly stored: StoredDownload,
     private readonly connections: Connections,
+    private readonly load: StoreLoad,
   ) {}
 
   /** Sources that may be asked now, a standby only where there is no other. */
@@ -68,7 +70,7 @@ export class RangeAllocator {
     const jumps = this.makeWayForAsks();
     // Any other request may be refused, which is harmless only once a held reply is being read.
     const awaitsHeld = [...connections.requests].some(({ isHeld, delivering }) => isHeld && !delivering);
-    if (awaitsHeld || (!jumps && this.oneReplyFillsLimit())) return;
+    if (awaitsHeld || (!jumps && (this.oneReplyFillsLimit() || this.repliesFillStore()))) return;
     for (let opened = true; opened;) {
       opened = false;
       for (const source of this.readySources()) {
@@ -126,6 +128,14 @@ export class RangeAllocator {
     const freeSince = Math.max(heldBackUntil, paced.startedAt + paced.health.latencyMs);
     if (paced.delivering && this.context.clock.now() - freeSince > BELOW_LIMIT_MS) this.belowLimit.add(paced);
     return !this.belowLimit.has(paced);
+  }
+
+  /** Another connection would bring a large file no sooner, and its bytes would have to be read back for the hash. */
+  private repliesFillStore(): boolean {
+    const { hashesOnArrival, window } = this.context.tuning;
+    if (!hashesOnArrival || (this.stored.download.total ?? 0) < window / 8) return false;
+    const { requests } = this.connections;
+    return [...requests].some(({ delivering, stopped }) => delivering && !stopped) && this.load.isBusy;
   }
 
   private mayOpen(source: number): boolean {

@@ -5,7 +5,7 @@ import { KiB } from '../../lib/bytes';
 import type { Range } from '../../lib/range';
 import { sleep } from '../../lib/waiting';
 import type { Context } from '../context';
-import { inSmallParts } from '../http/body';
+import { inSmallParts, recycling } from '../http/body';
 import { headOf, type Head } from '../http/head';
 import type { Host } from '../http/hosts';
 import { Meter } from '../http/meter';
@@ -99,8 +99,8 @@ export class RangeRequest {
   /** Another request was sent for all that it had left. */
   replaced = false;
   private prepaid = 0;
-  /** The file's length by its reply's headers, which may come long before any of its body. */
-  private announced?: number;
+  /** Its headers may come long before any of its body. */
+  private answer?: Reply;
   private turn?: Promise<void>;
   private endTurn?: () => void;
   private readonly controller = new AbortController();
@@ -259,13 +259,14 @@ export class RangeRequest {
     const { clock, tuning } = this.context;
     // A reply that is streamed after all may take long.
     if (!reply.slice) this.endTurn?.();
-    this.expectSameAsRival(headOf(reply));
+    this.answer = reply;
+    if (this.rival) this.expectSameAsRival(this.rival, reply);
     const partSize = (): number => Math.max(KiB, Math.ceil(this.owner.speedLimit * PART_SECONDS));
     return ingest(this.context, this.stored, {
       asked: this.asked,
       source: this.source,
       onHead: (head) => (this.head = head),
-      reply: { ...reply, read: inSmallParts(reply, partSize) },
+      reply: { ...reply, read: inSmallParts(recycling(reply), partSize) },
       accept: (take) => {
         this.take = take;
         this.health.accepted(this.usedResolvedUrl, this.startedAt);
@@ -288,11 +289,11 @@ export class RangeRequest {
   }
 
   /** Until a first reply has been accepted, only this keeps a used link's notice from winning a race as the file. */
-  private expectSameAsRival(head: Head): void {
-    if (head.status >= 300) return;
-    this.announced = head.total ?? head.length;
-    const { rival } = this;
-    if (rival && !this.stored.download.version && rival.announced !== this.announced)
+  private expectSameAsRival(rival: RangeRequest, reply: Reply): void {
+    const head = headOf(reply);
+    if (head.status >= 300 || this.stored.download.version) return;
+    const others = rival.answer && rival.answer.status < 300 ? headOf(rival.answer) : undefined;
+    if ((others?.total ?? others?.length) !== (head.total ?? head.length))
       throw new Refusal({ kind: 'ask', problem: { kind: 'changed', evidence: 'length' } }, head);
   }
 

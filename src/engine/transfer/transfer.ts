@@ -11,6 +11,7 @@ import {
 import { lackOf } from '../../model/evidence';
 import type { Live } from '../../model/live';
 import { problemOf } from '../../model/problem';
+import { ABORTED } from '../../lib/abort';
 import { prefixOf } from '../../lib/range';
 import { Signal } from '../../lib/waiting';
 import type { Context } from '../context';
@@ -25,7 +26,7 @@ import { SeamEvidence } from '../ingest/seams';
 import { lastResortOf, usableSources } from '../stored/sources';
 import { ChunkLost, type StoredDownload } from '../stored/stored-download';
 import { hasAllWanted } from '../stored/wanted';
-import { Mismatch, NoRoom, writeChunk } from '../ingest/write';
+import { Mismatch, NoRoom, writeChunk, type Arrived } from '../ingest/write';
 import { BackgroundWork } from './background-work';
 import { Connections } from './connections';
 import { FinalChecks } from './final-checks';
@@ -53,6 +54,7 @@ export class Transfer {
   private readonly background: BackgroundWork;
   private readonly over = new AbortController();
   private finalizedWith?: Checksum;
+  private lookedUpWith: unknown[] = [];
   private readonly startedAt: number;
   private tickedAt: number;
   private uncountedMs = 0;
@@ -69,10 +71,10 @@ export class Transfer {
       onArrived,
       beforeBlob: () => this.background.catchUp(),
     });
-    this.allocator = new RangeAllocator(context, stored, this.connections);
     this.race = new Race(context, stored, this.connections);
     this.finalChecks = new FinalChecks(context, stored);
     this.background = new BackgroundWork(context, stored, this.wakeUp, this.over.signal);
+    this.allocator = new RangeAllocator(context, stored, this.connections, this.background.load);
     this.startedAt = this.tickedAt = context.clock.now();
   }
 
@@ -109,7 +111,7 @@ export class Transfer {
   async run(signal: AbortSignal): Promise<void> {
     const { stored } = this;
     const stop = (): void => {
-      this.over.abort();
+      this.over.abort(ABORTED);
       this.wakeUp.notify();
     };
     signal.addEventListener('abort', stop);
@@ -143,7 +145,8 @@ export class Transfer {
   private async step(): Promise<Changes | undefined> {
     const { stored, connections } = this;
     this.keepTime();
-    await this.writeUnwritten();
+    const unwritten = this.memory.takeUnwritten();
+    if (unwritten) await this.writeUnwritten(unwritten);
     for (let ended; (ended = connections.takeEnded());) await this.learn(ended);
     this.background.throwIfFailed();
     this.race.judge();
@@ -153,7 +156,7 @@ export class Transfer {
     const inHand = neededOf(stored.download).length === 0;
     if (!inHand && hasAllWanted(stored.download)) return { event: { type: 'pause' } };
     // Its name is known by the time that it has any bytes, so this comes before it can be complete.
-    await applyImportedChecksum(this.context, stored);
+    if (this.mayBeListedAnew()) await applyImportedChecksum(this.context, stored);
     if (inHand || isWantedWhole(stored.download)) this.background.startDue(inHand, connections.speed);
     const digests = await this.background.hash.digests();
     const phase = this.phaseOf(inHand, digests);
@@ -173,6 +176,14 @@ export class Transfer {
     }
   }
 
+  /** Looking a download up in the checksum files is slow, so that waits until either has changed. */
+  private mayBeListedAnew(): boolean {
+    const { name, given, version } = this.stored.download;
+    const before = this.lookedUpWith;
+    this.lookedUpWith = [this.context.imported.lists, name, given, version?.place];
+    return this.context.imported.lists.length > 0 && this.lookedUpWith.some((now, at) => now !== before[at]);
+  }
+
   private phaseOf(inHand: boolean, digests: Digests | undefined): Phase {
     const { download } = this.stored;
     const isIdle = !this.connections.requests.size;
@@ -188,9 +199,7 @@ export class Transfer {
       : 'finalizing';
   }
 
-  private async writeUnwritten(): Promise<void> {
-    const arrived = this.memory.takeUnwritten();
-    if (!arrived) return;
+  private async writeUnwritten(arrived: Arrived): Promise<void> {
     await writeChunk(
       this.stored,
       arrived,
@@ -289,6 +298,7 @@ export class Transfer {
   }
 
   private outcomeOf(error: unknown): Changes | undefined {
+    this.lookedUpWith = [];
     if (error instanceof ChunkLost) return void this.wakeUp.notify();
     if (error instanceof NoRoom) this.memory.keep(error.arrived);
     const { clock } = this.context;

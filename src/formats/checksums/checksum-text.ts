@@ -19,6 +19,7 @@ export function algorithmNamed(label: string): Algorithm | undefined {
 
 /** A hex or base64 value. Its length gives the algorithm, which must agree with `label` where there is one. */
 export function digestOf(value: string, label?: string): Digest | undefined {
+  if (!value) return undefined;
   const hex = /^[\da-f]+$/i.test(value) ? value.toLowerCase() : base64ToHex(value);
   const algorithm = PUBLISHED.find((candidate) => DIGEST_BYTES[candidate] * 2 === hex.length);
   if (!algorithm || (label !== undefined && algorithmNamed(label) !== algorithm)) return undefined;

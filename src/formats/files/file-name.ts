@@ -9,7 +9,7 @@ import { percentDecoded } from '../links/percent';
 const MAX_NAME_BYTES = 230;
 const FALLBACK_NAME = 'download';
 /** Most names need no change, and finding that out the long way is slow. Windows reserves `con`, `com1` and their like. */
-const PLAIN_NAME = /^(?!(con|prn|aux|nul|com\d|lpt\d)\b)\w[\w.-]{0,99}\w$/i;
+const PLAIN_NAME = /^(?!(con|prn|aux|nul|com\d|lpt\d)\b)\w([\w.-]{0,99}\w)?$/i;
 const INVISIBLE = /[\p{Format}\p{Surrogate}\p{Noncharacter_Code_Point}]/gu;
 
 /** Splits before the extension; `.tar.gz` and its kin count as one. */

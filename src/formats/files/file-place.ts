@@ -1,5 +1,5 @@
 import type { FileSpec } from '../../model/download';
-import { looksRandom } from '../../model/link';
+import { looksRandom, urlOf } from '../../model/link';
 import { fileNameOf, safeName, splitExtension } from './file-name';
 import { withoutPossibleSecrets } from '../links/link-secrets';
 import { percentDecoded } from '../links/percent';
@@ -35,7 +35,7 @@ export function awaitsName({ url, name }: FileSpec): boolean {
 /** The paths under which a checksum file may list it: by its own name, and failing that by its link's. */
 export function pathsToMatch(file: FileSpec): string[][] {
   const path = expectedPath(file);
-  const folder = percentDecoded(new URL(file.url).pathname).replace(/[^/]*$/, '');
+  const folder = percentDecoded(urlOf(file.url).pathname).replace(/[^/]*$/, '');
   return [[path, folder + path.split('/').at(-1)], [folder + fileNameOf(file.url)]];
 }
 

@@ -9,6 +9,7 @@ import { parseUrl } from '../links/url';
 
 /** Digests of the whole file. Content-Digest and Content-MD5 cover one reply's range, and so are not read. */
 export function digestsOf(header: (name: string) => string | undefined): Digest[] {
+  if (!header('repr-digest') && !header('digest')) return [];
   const structured = unlessMalformed(() => [...parseDictionary(header('repr-digest') ?? '')]).flatMap(
     ([label, [value]]) =>
       (value instanceof ArrayBuffer && digestOf(hexOf(new Uint8Array(value)), label)) || [],
@@ -48,6 +49,7 @@ export function storedDigestsOf(reply: Headed): Digest[] {
 
 /** The mirrors in a Link header (RFC 6249), best first. */
 export function duplicatesOf(linkHeader: string, base: string): string[] {
+  if (!linkHeader) return [];
   const links = unlessMalformed(() => LinkHeader.parse(withValues(linkHeader)).rel('duplicate'))
     .toSorted((a, b) => (Number(a.pri) || 999_999) - (Number(b.pri) || 999_999))
     .flatMap(({ uri }) => parseUrl(uri, base)?.href ?? []);
@@ -64,7 +66,8 @@ function withValues(linkHeader: string): string {
 export function retryAfterOf(header: (name: string) => string | undefined): string | undefined {
   const stated = header('retry-after')?.trim();
   if (stated) return stated;
-  const limits = unlessMalformed(() => parseList(header('ratelimit') ?? ''));
+  const announced = header('ratelimit');
+  const limits = announced ? unlessMalformed(() => parseList(announced)) : [];
   const seconds = limits.find(([, parameters]) => parameters.get('r') === 0)?.[1].get('t');
   if (typeof seconds === 'number') return String(seconds);
   const resetAt = header('x-ratelimit-remaining') === '0' && Number(header('x-ratelimit-reset'));

@@ -1,5 +1,7 @@
 /** `URL.parse`, which browsers from before 2024 lack. */
 export function parseUrl(text: string, base?: string): URL | undefined {
+  // A header that is absent is common, and an error is costly to make.
+  if (!text && base === undefined) return undefined;
   try {
     return new URL(text, base);
   } catch {

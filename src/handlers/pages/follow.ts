@@ -1,7 +1,7 @@
 import type { FileRequest } from '../../engine/ports';
 import { sourceOf } from '../../formats/links/source';
 import type { WebPage } from '../../formats/web/web-page';
-import { keyOf, sameOrigin } from '../../model/link';
+import { keyOf, sameOrigin, urlOf } from '../../model/link';
 import { referrerFor } from '../../model/net/referrer';
 import { sleep } from '../../lib/waiting';
 import type { HandlerContext } from '../handler';
@@ -79,9 +79,9 @@ function mayBeTooEarly({ reply, page }: Visit, { url, countdownMs }: WebPage): b
 
 /** The file's own address, for a share link on its service's host. */
 export function onOwnHost(link: string): string | undefined {
-  const url = new URL(link);
+  const { hostname } = urlOf(link);
   return SHARES.map(({ hosts, fileLink }) =>
-    hosts?.test(url.hostname) ? fileLink(url)?.href : undefined,
+    hosts?.test(hostname) ? fileLink(new URL(link))?.href : undefined,
   ).find(Boolean);
 }
 

@@ -5,6 +5,7 @@ import { kindOfType } from '../../formats/web/page-links';
 import { encodingOf } from '../../formats/web/page-text';
 import { mediaTypeOf } from '../../formats/http/reply-headers';
 import { readWebPage, type WebPage } from '../../formats/web/web-page';
+import { ABORTED, childController } from '../../lib/abort';
 import { joinBytes, KiB, type Bytes } from '../../lib/bytes';
 import type { Send } from '../handler';
 
@@ -24,9 +25,9 @@ export interface Visit {
 
 /** Sends the request. Where a web page of at most `limit` bytes answers, reads that as well. */
 export async function visit(request: FileRequest, send: Send, limit: number): Promise<Visit> {
-  const connection = new AbortController();
-  const close = (): void => connection.abort();
-  const reply = await send({ ...request, signal: AbortSignal.any([request.signal, connection.signal]) });
+  const connection = childController(request.signal);
+  const close = (): void => connection.abort(ABORTED);
+  const reply = await send({ ...request, signal: connection.signal });
   if (request.range && mayBePartOfPage(reply, request.range.start, limit)) {
     const whole = await visit({ ...request, range: undefined }, send, limit);
     whole.close();

@@ -1,5 +1,5 @@
 import { lookup } from 'node:dns/promises';
-import { connect, isIP, isIPv6, type Socket } from 'node:net';
+import { connect, isIP, type Socket } from 'node:net';
 import { isPlaceholder, mayConnect, type AddressRules, type Target } from './address-rules';
 import { RelayError } from './failure';
 
@@ -77,7 +77,7 @@ export function connectToAny(
 }
 
 function alternateFamilies(addresses: string[]): string[] {
-  const isLikeFirst = (address: string): boolean => isIPv6(address) === isIPv6(addresses[0] ?? '');
+  const isLikeFirst = (address: string): boolean => address.includes(':') === addresses[0]?.includes(':');
   const [first, second] = [
     addresses.filter(isLikeFirst),
     addresses.filter((address) => !isLikeFirst(address)),

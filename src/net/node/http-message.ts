@@ -53,19 +53,20 @@ function capitalised(name: string): string {
 /** The final reply's head, past any that are interim. */
 export async function readHead(reader: SocketReader, method: string): Promise<ReplyHead> {
   let room = MAX_HEAD;
-  async function nextLine(): Promise<string> {
-    const line = await reader.line(room);
+  function counted(line: string): string {
     if ((room -= line.length + 1) < 0) throw new RelayError('malformed-reply');
     return line;
   }
 
+  await reader.ready();
+  const atHand = reader.linesAtHand(room)?.concat('') ?? [];
   for (;;) {
-    const statusLine = (await nextLine()).trim();
+    const statusLine = counted(atHand.shift() ?? (await reader.line(room))).trim();
     if (!statusLine) continue;
     const [, version, code] = /^HTTP\/?([\d.]*)\s+(\d{3})\b/i.exec(statusLine) ?? [];
     if (!code) throw new RelayError('malformed-reply');
     const lines: string[] = [];
-    for (let line; (line = await nextLine());)
+    for (let line; (line = counted(atHand.shift() ?? (await reader.line(room))));)
       lines.push(/^[ \t]/.test(line) && lines.length > 0 ? `${lines.pop()} ${line.trim()}` : line);
     const status = Number(code);
     if (status < 200) continue;

@@ -13,7 +13,7 @@ import { resolveName, type Resolver } from './connect';
 import { decoding } from './decoding';
 import { failureOf } from './failure';
 import { createHttpUpstream, fetchIssuer } from './http-upstream';
-import { connectWithLargeReads } from './large-reads';
+import { connectWithLargeReads, recycle } from './large-reads';
 import { pull } from './pull';
 import { createTrust, type Trust } from './tls';
 import type { Upstream } from './upstream';
@@ -75,7 +75,7 @@ export function createNodeNetwork({ resolve = resolveName, ...given }: NodeNetwo
         ? new ProblemError({ kind: 'private-address', host })
         : problemFor(failure, host);
     });
-    return rawReply(request, head, { read });
+    return rawReply(request, head, { read, recycle });
   }
 
   return {

@@ -1,8 +1,11 @@
 import type { Socket } from 'node:net';
 import { KiB } from '../../lib/bytes';
 import { RelayError } from './failure';
+import { inTurn } from './turns';
 
 const READ_AHEAD = 128 * KiB;
+/** TLS gives parts no larger than this. */
+const RECORD = 16 * KiB;
 
 /** Reads a socket at the caller's pace. Unlike a stream's iterator, it gives every byte that came before a cut. */
 export class SocketReader {
@@ -29,13 +32,17 @@ export class SocketReader {
     const timer = ms === undefined ? undefined : setTimeout(() => this.wake?.(), ms);
     this.socket.resume();
     await new Promise<void>((resolve) => (this.wake = resolve));
+    this.wake = undefined;
     clearTimeout(timer);
     return this.isReady;
   }
 
   /** Up to `most` bytes, or undefined once the host has closed the connection. */
   async read(most = Infinity): Promise<Buffer | undefined> {
-    await this.ready();
+    if (!this.isReady) await this.ready();
+    // Each part has a fixed cost in every layer above.
+    if (most >= this.size && this.arrived.length > 1 && this.arrived.every(({ length }) => length <= RECORD))
+      return this.takeAll();
     const bytes = this.arrived.shift();
     if (!bytes && this.end === 'cut') throw new RelayError('cut');
     if (!bytes) return undefined;
@@ -59,6 +66,22 @@ export class SocketReader {
     throw new RelayError('malformed-reply');
   }
 
+  /** The lines before the first empty one, if they have all arrived in one part, as a reply's head nearly always has. */
+  linesAtHand(longest: number): string[] | undefined {
+    const [bytes] = this.arrived;
+    const end = bytes?.indexOf('\r\n\r\n') ?? -1;
+    if (!bytes || end < 0 || end > longest) return undefined;
+    const lines = bytes
+      .toString('latin1', 0, end + 4)
+      .split(/\r?\n/)
+      .slice(0, -2);
+    if (lines.includes('')) return undefined;
+    this.size -= bytes.length;
+    this.arrived.shift();
+    this.unread(bytes.subarray(end + 4));
+    return lines;
+  }
+
   unread(bytes: Buffer): void {
     if (bytes.length > 0) this.arrived.unshift(bytes);
     this.size += bytes.length;
@@ -71,11 +94,16 @@ export class SocketReader {
     return this.socket;
   }
 
+  private takeAll(): Buffer {
+    this.size = 0;
+    return Buffer.concat(this.arrived.splice(0));
+  }
+
   private readonly onData = (bytes: Buffer): void => {
     this.arrived.push(bytes);
     this.size += bytes.length;
     if (this.size >= READ_AHEAD) this.socket.pause();
-    this.wake?.();
+    if (this.wake) inTurn(this.wake);
   };
 
   private onEnd(end: 'closed' | 'cut'): void {

@@ -1,10 +1,10 @@
-import { lstatSync, mkdirSync, readdirSync, rmdirSync, unlinkSync, type Stats } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, rmdirSync, unlinkSync, type Stats } from 'node:fs';
 import { basename, join } from 'node:path';
 import { watched, type Content } from '../../lib/content';
 import { isFailure, type FileState, type Folder, type FolderFailure } from '../folder';
 import { fileBlob, sync, writeAt } from './file-io';
 import { SMALL_FILE } from './part';
-import { attempt, codeOf, OWN_NAME } from './places';
+import { codeOf, OWN_NAME } from './places';
 import { writeWhole } from './temporary';
 
 /** Content that is a file on this disk already, and only needs its name. */
@@ -49,7 +49,7 @@ export function failureOf(error: unknown, path: string): FolderFailure {
 export function diskFolder(root: string): DiskFolder {
   const look = (place: string): Stats | undefined => lstatSync(place, { throwIfNoEntry: false });
   const absent = (path: string): FolderFailure => ({
-    failure: attempt(() => look(root)) ? 'absent' : 'folder-gone',
+    failure: existsSync(root) ? 'absent' : 'folder-gone',
     path,
   });
 

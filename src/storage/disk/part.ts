@@ -61,8 +61,8 @@ export class Part {
   }
 
   async read([start, length, crc]: ChunkRow, into?: Bytes): Promise<Bytes | undefined> {
-    if (this.held && start === 0) return this.held.slice();
     const room = into && into.length >= length ? into.subarray(0, length) : new Uint8Array(length);
+    if (this.held && start === 0) return (room.set(this.held), room);
     const bytes = await this.using((fd) => readAt(fd, room, start)).catch(() => undefined);
     return bytes?.length === length && crc32(bytes) === crc ? bytes : undefined;
   }

@@ -2,6 +2,7 @@
 // Runs only append to it, so several can share it, and a line that a crash has torn is passed over.
 import { closeSync, constants, fstatSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { folded } from '../../lib/folded';
 import type { Proof } from '../../model/download';
 import { memoryWritten } from '../memory/written';
@@ -43,6 +44,7 @@ export class DiskWritten implements Written {
   private readonly unwritten = new Map<string, DiskRecord>();
   private read = { inode: 0, bytes: 0 };
   private lines = 0;
+  private marking?: Promise<void>;
 
   /** A command names its own subfolder and picks anew, so these last for one run. */
   private readonly passing = memoryWritten();
@@ -67,11 +69,15 @@ export class DiskWritten implements Written {
     return [...this.byPath.values()].flat();
   }
 
-  /** A mark that a write has begun goes to the file at once. The rest waits for the next mark, or for `flush`. */
+  /** A mark that a write has begun is in the file once this resolves, with the others of its turn. The rest waits for a mark, or for `flush`. */
   async put(record: DiskRecord): Promise<void> {
     this.apply(record);
     this.unwritten.set(`${record.job} ${record.path}`, record);
-    if (record.begun) this.flush();
+    if (!record.begun) return;
+    await (this.marking ??= setImmediate().then(() => {
+      this.marking = undefined;
+      this.flush();
+    }));
   }
 
   delete({ path, job }: WrittenFile): Promise<void> {

@@ -54,7 +54,9 @@ export class ChunkIndex<Place extends object> {
       if (clear && put.length === 0) this.discard(download.key);
       else if (clear) this.byKey.delete(download.key);
       if (put.length + drop.length === 0) continue;
-      const chunks = this.of(download).filter(({ start }) => !drop.includes(start));
+      const chunks = drop.length
+        ? this.of(download).filter(({ start }) => !drop.includes(start))
+        : [...this.of(download)];
       for (const chunk of put) {
         const before = chunks.findLastIndex(({ start }) => start < chunk.start);
         chunks.splice(before + 1, chunks[before + 1]?.start === chunk.start ? 1 : 0, chunk);

@@ -85,7 +85,12 @@ export async function openHost(
     ...listener,
     ...{ clock, storage, createHasher },
     // Each connection holds two chunks in memory.
-    tuning: { ...DEFAULT_TUNING, chunk: 2 * MiB },
+    tuning: {
+      ...DEFAULT_TUNING,
+      chunk: 2 * MiB,
+      hashesOnArrival: true,
+      firstConnections: options.connections,
+    },
     createSend(current, { cookies }) {
       const send = createSend(current, network.routerWith(cookies));
       return async (request) => {
