@@ -77,11 +77,21 @@ export async function readDirectory(bytes: ArchiveBytes): Promise<Directory> {
   for (const [index, entry] of entries.entries()) {
     if (entry.directory) continue;
     const filename = nameOf(entry);
-    const { offset: start, compressedSize, uncompressedSize: size } = entry;
+    const { offset: start, compressedSize, uncompressedSize: size, crc32: crc, lastModDate } = entry;
     const reason = refusalOf(entry);
     const end = Math.min(nextStart.get(start)!, start + compressedSize + MOST_AROUND);
     if (reason) directory.leftOut.push({ path: filename, reason });
-    else directory.members.push({ index, path: paths.claim(filename), size, start, end, entry });
+    else
+      directory.members.push({
+        index,
+        path: paths.claim(filename),
+        size,
+        crc,
+        modified: +lastModDate,
+        start,
+        end,
+        entry,
+      });
   }
   return directory;
 }

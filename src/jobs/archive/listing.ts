@@ -46,7 +46,11 @@ export async function listArchive(asking: Asking, archive: Download): Promise<Ar
           ? `Nothing in this ZIP can be unpacked here: ${first.path} ${first.reason}. Download the whole file.`
           : 'This ZIP holds no files.',
       );
-    const listed = members.map(({ index, path, size, start, end }) => ({ index, path, size, start, end }));
+    const listed = members.map(({ index, path, size, crc, modified, start, end }) => ({
+      ...{ index, path, size, crc, modified },
+      start,
+      end,
+    }));
     return { key, name, fetching: idOf(download), digest, members: listed, leftOut, directory };
   } finally {
     await asking.ask([]);

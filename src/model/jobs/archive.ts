@@ -29,6 +29,9 @@ export interface ArchiveMember {
   /** Safe, and distinct from every other member's. */
   path: string;
   size: number;
+  crc?: number;
+  /** Its date, in milliseconds. */
+  modified: number;
   /** Where its header and its packed bytes lie in the archive. */
   start: number;
   end: number;

@@ -1,11 +1,9 @@
 // Picks files out of a remote ZIP. The archive stays a paused download, of which only the asked ranges are fetched.
 import { archiveCommands } from '../../../app/archives/commands';
 import type { Context } from '../../../app/family';
-import { readBytes } from '../../../engine/read/read';
 import { lackingOf } from '../../../engine/stored/wanted';
 import { fileNameOf, splitExtension } from '../../../formats/files/file-name';
 import { safePath } from '../../../formats/files/paths';
-import { ArchiveBytes, readDirectory } from '../../../jobs/archive/directory';
 import { listArchive } from '../../../jobs/archive/listing';
 import { entriesOf } from '../../../jobs/entries/entries';
 import { childController } from '../../../lib/abort';
@@ -61,7 +59,6 @@ interface Picked {
   wanted: Wanted;
   member: ArchiveMember;
   madeFrom: string;
-  modified?: Date;
 }
 
 class Picking {
@@ -170,31 +167,21 @@ class Picking {
     const results = plan.leftOut(file, taken.listed, true);
     if (run.options.list) return results.concat(taken.wanted.map((wanted) => listedAs(run, wanted)));
 
-    const entries = await this.entries();
     const picked: Picked[] = [];
     for (const wanted of taken.wanted) {
       const member = members.get(wanted.file.url)!;
-      const { crc32, lastModDate: modified } = present(entries.get(member.index));
-      const madeFrom = `${crc32} ${member.size}`;
+      const madeFrom = `${member.crc} ${member.size}`;
       const result = await this.resultOf(wanted, async () => {
         const current = await resultIfCurrent(run, wanted, madeFrom);
         if (!current) await checkWay(run, wanted, wanted.path, (size) => size === member.size);
         return current;
       });
       if (result) results.push(result);
-      else picked.push({ wanted, member, madeFrom, modified });
+      else picked.push({ wanted, member, madeFrom });
     }
     const unpacked = picked.length > 0 ? await this.unpack(listing, picked, proof) : [];
     await prune(run, taken);
     return results.concat(unpacked);
-  }
-
-  /** By each member's position, from the directory that the listing has fetched. */
-  private async entries(): Promise<Map<number, { crc32?: number; lastModDate?: Date }>> {
-    const { storage } = this.run;
-    const download = present((await storage.downloads([this.key]))[0]);
-    const bytes = new ArchiveBytes(download.total ?? 0, (range) => readBytes(storage, download, range));
-    return new Map((await readDirectory(bytes)).members.map(({ index, entry }) => [index, entry]));
   }
 
   private async unpack(listing: ArchiveListing, picked: Picked[], proof: Proof): Promise<FileResult[]> {
@@ -213,7 +200,8 @@ class Picking {
     const byPath = new Map(picked.map((one) => [one.member.path, one]));
     const results: FileResult[] = [];
     for await (const entry of (await entriesOf(storage, job)).entries) {
-      const { wanted, madeFrom, modified } = byPath.get(entry.path)!;
+      const { wanted, member, madeFrom } = byPath.get(entry.path)!;
+      const modified = new Date(member.modified);
       const result = await this.resultOf(wanted, () =>
         placeMade(run, wanted, { ...entry, path: wanted.path, modified }, { proof, madeFrom }),
       );
