@@ -72,6 +72,12 @@ test('adding a repository again fetches only what the folder lacks or has otherw
   expect(hub.takeFetched()).toEqual(['model-2.safetensors']);
 
   await app.row('tiny').until('saved');
+  await removeFromFolder('model-1.safetensors');
+  await app.row('tiny').press('Refresh');
+  await expect.poll(() => app.folderHashes().catch(() => ({}))).toEqual(hashesOf(MODEL));
+  expect(hub.takeFetched()).toEqual(['model-1.safetensors']);
+
+  await app.row('tiny').until('saved');
   await app.row('tiny').remove();
   await expect(app.rows).toHaveCount(0);
   const changed = seededBytes(2_000_000, 'same size');

@@ -1,3 +1,7 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { builtApp } from '../servers/app';
 import { expect, KiB, MiB, type App } from './support';
 import { command } from './support/inspect';
 import { copyFinished } from './support/scene';
@@ -24,6 +28,9 @@ test('what runs is in view above a long history, which keeps the focus and Detai
   await expect(names(app).nth(1)).toHaveText('two.mkv');
   await expect(app.rows.nth(9)).toBeInViewport({ ratio: 1 });
   await expect(app.rows.locator('progress')).toHaveCount(2);
+  await page.setViewportSize({ width: 360, height: 640 });
+  await expect(page.getByText('2 active, 240 done')).toBeInViewport({ ratio: 1 });
+  await page.setViewportSize({ width: 1280, height: 800 });
 
   await app.row('one.iso').press('Details');
   await page.evaluate(() => scrollTo(0, document.body.scrollHeight));
@@ -106,4 +113,18 @@ test('a picker tells namesakes apart, and search finds pages and the files of gr
   await app.button('Show all').click();
   await app.page.getByRole('navigation').getByRole('button', { name: 'Folders and sites' }).click();
   await expect(names(app)).toHaveText(['model']);
+});
+
+test('the first load is under 100 KB of compressed script', async ({ app }) => {
+  await app.page.getByText('never start from zero').waitFor();
+  const scripts = await app.page.evaluate(() =>
+    performance.getEntriesByType('resource').map(({ name }) => new URL(name).pathname),
+  );
+  const sizes = scripts
+    .filter((name) => name.endsWith('.js'))
+    .map((name) => gzipSync(readFileSync(path.join(builtApp(), name))).length);
+  const total = sizes.reduce((sum, size) => sum + size, 0);
+  console.log(`${sizes.length} scripts, ${(total / 1000).toFixed(1)} KB with gzip`);
+  expect(sizes).not.toEqual([]);
+  expect(total).toBeLessThan(100_000);
 });

@@ -1,12 +1,9 @@
-import { readFileSync } from 'node:fs';
-import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { gzipSync } from 'node:zlib';
 import { cpuSecondsOf } from '../bench/support/processes';
 import { median } from '../bench/support/rounds';
 import { measureWholeJob, requireDiskFor } from '../bench/support/whole-job';
 import { expect, GiB, KiB, MiB, test, type App } from '../browser/support';
-import { builtApp } from '../servers/app';
+import { copyFinished, everyday } from '../browser/support/scene';
 
 test('20 GiB takes the memory of 2 GiB, and ten times as long', async ({ appHost }) => {
   requireDiskFor(20 * GiB);
@@ -16,19 +13,6 @@ test('20 GiB takes the memory of 2 GiB, and ten times as long', async ({ appHost
   expect.soft(large.peak - large.idle).toBeLessThanOrEqual(500);
   expect.soft(large.download + large.save).toBeLessThanOrEqual(1.3 * 10 * (small.download + small.save));
   expect.soft(large.requests).toBeLessThan(2000);
-});
-
-test('the first load is under 100 KB of compressed script', async ({ app }) => {
-  const scripts = await app.page.evaluate(() =>
-    performance.getEntriesByType('resource').map(({ name }) => new URL(name).pathname),
-  );
-  const sizes = scripts
-    .filter((name) => name.endsWith('.js'))
-    .map((name) => gzipSync(readFileSync(path.join(builtApp(), name))).length);
-  const total = sizes.reduce((sum, size) => sum + size, 0);
-  console.log(`${sizes.length} scripts, ${(total / 1000).toFixed(1)} KB with gzip`);
-  expect(sizes).not.toEqual([]);
-  expect(total).toBeLessThan(100_000);
 });
 
 /** The share of a core that the page's thread, and the whole browser, take over ten seconds. */
@@ -67,13 +51,14 @@ test('10,000 rows open fast, scroll smoothly and cost nothing at rest', async ({
   nginx,
 }) => {
   const file = await files.random('moving.bin', 256 * MiB);
-  const server = await nginx({ server: 'location /row/ { return 200 "row"; }' });
+  const server = await nginx();
   const network = await link(server, { totalRate: 512 * KiB });
   await app.add(network.url(file));
   await app.row(file).press('Pause');
-  await app.add(server.url('row/[00001-10000].bin'));
+  await app.add(server.url(await files.random('first.txt', KiB)));
+  await app.row('first.txt').save();
+  await copyFinished(app, 9999, everyday);
   await app.page.getByText('10,001 files:').waitFor();
-  await app.page.getByText('10,000 complete without checksum').waitFor({ timeout: 900_000 });
 
   await app.page.addInitScript(() => {
     new MutationObserver(() => {

@@ -1,13 +1,16 @@
 import { expect, test } from 'vitest';
-import { textFor } from '../../src/ui/words/offered';
+import { causeOf } from '../../src/text/causes';
+import { explain } from '../../src/ui/words/problems';
 
-const CHANGED = 'It has changed. Compare reads it again; Start over discards it.';
+const COMPARE = ' Compare reads it again and keeps what still matches.';
+const START_OVER = ' Start over discards what is stored.';
 
 test.each([
-  [CHANGED, ['compare', 'start-over'], CHANGED],
-  [CHANGED, ['start-over'], 'It has changed. Start over discards it.'],
-  [CHANGED, [], 'It has changed.'],
-  ['Not found. Check the link, or give another.', [], 'Not found. Check the link.'],
-] as const)('a message names only the buttons that its row has (%#)', (text, offered, shown) => {
-  expect(textFor(text, offered)).toBe(shown);
+  [undefined, COMPARE + START_OVER],
+  [['compare', 'start-over'], COMPARE + START_OVER],
+  [['start-over'], START_OVER],
+  [[], ''],
+] as const)('a message names only the buttons that its row has (%#)', (offered, advice) => {
+  const problem = { kind: 'changed' } as const;
+  expect(explain(problem, offered).text).toBe(causeOf(problem) + advice);
 });

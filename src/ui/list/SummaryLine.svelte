@@ -1,28 +1,50 @@
 <!-- @component The whole list in one line, and the buttons that act on all of it. -->
 <script lang="ts">
+  import ArrowDown from '@lucide/svelte/icons/arrow-down-to-line';
   import Pause from '@lucide/svelte/icons/pause';
-  import Play from '@lucide/svelte/icons/play';
   import { send } from '../client/send';
   import ManyRows from '../saving/ManyRows.svelte';
-  import { countIn, OUTCOMES } from '../state/counts';
+  import { countIn, OUTCOMES, type Category } from '../state/counts';
   import { library } from '../state/library.svelte';
   import { targetsOf } from '../state/row';
   import { summary } from '../state/summary.svelte';
   import { paceWords } from '../words/status';
   import { counted, formatCount } from '../../text/units';
 
+  /** For a line that is too short for every outcome. These add up too. */
+  const IN_BRIEF: Record<string, Category[]> = {
+    failed: ['Failed'],
+    active: ['Waiting', 'Running', 'Queued'],
+    paused: ['Paused'],
+    done: ['Verified', 'Complete without checksum'],
+    unproven: ['Unproven'],
+  };
+  const IN_FULL = Object.fromEntries(OUTCOMES.map((outcome) => [outcome.toLowerCase(), [outcome]]));
+
+  let room = $state(0);
+  let needed = $state(0);
   const { counts, progress } = $derived(summary);
   const anyPaused = $derived(library.rows.some(({ state }) => state === 'paused'));
   const pace = $derived(summary.running ? paceWords(progress.bytesLeft ?? 0, progress.pace) : []);
-  const outcomes = $derived(
-    OUTCOMES.filter((outcome) => countIn(counts, outcome) > 0)
-      .map((outcome) => `${formatCount(countIn(counts, outcome))} ${outcome.toLowerCase()}`)
-      .join(', '),
-  );
+
+  function wordsFor(parts: Record<string, Category[]>): string {
+    return Object.entries(parts)
+      .flatMap(([word, categories]) => {
+        const count = categories.reduce((sum, category) => sum + countIn(counts, category), 0);
+        return count > 0 ? `${formatCount(count)} ${word}` : [];
+      })
+      .join(', ');
+  }
 </script>
 
 <div class="summary" tabindex="-1">
-  <p title={outcomes}><strong>{counted(counts.files, 'file')}{counts.files ? ':' : ''}</strong> {outcomes}</p>
+  <p title={wordsFor(IN_FULL)} bind:clientWidth={room}>
+    <span class={['full', { unseen: needed > room }]} bind:offsetWidth={needed}>
+      <strong>{counted(counts.files, 'file')}{counts.files ? ':' : ''}</strong>
+      {wordsFor(IN_FULL)}
+    </span>
+    {#if needed > room}<span aria-hidden="true">{wordsFor(IN_BRIEF)}</span>{/if}
+  </p>
   {#if library.rows.length > 1}
     <span class="pace">{pace.join(', ')}</span>
     {#if summary.working}
@@ -42,7 +64,7 @@
         title="Resume all"
         onclick={() => send('resume', { targets: targetsOf(library.rows), only: 'paused' })}
       >
-        <Play />
+        <ArrowDown />
       </button>
     {/if}
   {/if}
@@ -63,10 +85,21 @@
   }
 
   p {
+    position: relative;
     flex: 1 1 0;
     overflow: hidden;
-    text-overflow: ellipsis;
+    line-height: 1.3;
+  }
+
+  .full {
+    display: inline-block;
     white-space: nowrap;
+  }
+
+  /* It is still measured, and read aloud. */
+  .unseen {
+    position: absolute;
+    opacity: 0;
   }
 
   strong {

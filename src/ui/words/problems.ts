@@ -5,7 +5,7 @@ import { relayFailureOf } from '../../text/relay-failures';
 import { HOW_TO_PAIR } from '../hosts/pair';
 import { allowHostFlag, relayCommand } from '../hosts/relay-command';
 
-/** What the user can do about a problem. `list/steps.ts` gives each its button. */
+/** What the user can do about a problem. `list/problems/steps.ts` gives each its button. */
 export type Step =
   | 'replace-link'
   | 'start-over'
@@ -41,8 +41,13 @@ export interface Explanation {
   form?: 'login' | 's3-keys' | 'relay' | 'pairing';
 }
 
+/** A sentence of advice, with the button that it calls on. */
+type Piece = string | { step: Step; text: string };
+
 /** What the screen adds to a problem's cause. */
-type Advice = Omit<Explanation, 'text'> & { next?: string };
+type Advice = Omit<Explanation, 'text'> & { next?: Piece | Piece[] };
+
+const by = (step: Step, text: string): Piece => ({ step, text });
 
 const AFTER_REFUSAL: Record<VideoRefusal, string> = {
   live: 'Try again once it is over, or use the link of its recording.',
@@ -92,7 +97,7 @@ const ADVICE: ProblemTable<Advice> = {
   unreadable: ({ host, workedBefore, othersWork, relay }) => {
     if (workedBefore)
       return {
-        next: 'If the link is wrong or has expired, replace it.',
+        next: by('replace-link', 'If the link is wrong or has expired, replace it.'),
         steps: ['replace-link', 'open-link'],
       };
     const check = othersWork
@@ -146,7 +151,10 @@ const ADVICE: ProblemTable<Advice> = {
     steps: ['open-link', 'replace-link'],
   }),
   'login-needed': ({ redirected }) => ({
-    next: `Sign in, and KeepBytes carries on.${redirected ? '' : ' If the link has expired, get a fresh one.'}`,
+    next: [
+      'Sign in, and KeepBytes carries on.',
+      redirected ? '' : by('replace-link', 'If the link has expired, get a fresh one.'),
+    ],
     form: 'login',
     steps: redirected ? [] : ['replace-link'],
   }),
@@ -184,7 +192,7 @@ const ADVICE: ProblemTable<Advice> = {
     next: 'It may need a login, or make its links with a script. Open it, start the download there, and paste that link. For a course, choose Videos from the linked pages.',
   }),
   'bad-redirect': () => ({
-    next: 'Open the link to see what it wants, or give another.',
+    next: ['Open the link to see what it wants.', by('replace-link', 'Or give another.')],
     steps: ['open-link', 'replace-link'],
   }),
   'no-release': ({ host }) => ({
@@ -196,7 +204,7 @@ const ADVICE: ProblemTable<Advice> = {
     steps: ['settings'],
   }),
   forbidden: () => ({
-    next: 'Get a fresh link from the page that offered it.',
+    next: by('replace-link', 'Get a fresh link from the page that offered it.'),
     steps: ['replace-link', 'open-link'],
   }),
   crowded: () => ({
@@ -204,15 +212,15 @@ const ADVICE: ProblemTable<Advice> = {
     steps: ['replace-link', 'open-link'],
   }),
   'not-found': () => ({
-    next: 'Check the link for a typing mistake, or give another.',
+    next: ['Check the link for a typing mistake.', by('replace-link', 'Or give another.')],
     steps: ['replace-link'],
   }),
   gone: () => ({
-    next: 'Give a link to another copy.',
+    next: by('replace-link', 'Give a link to another copy.'),
     steps: ['replace-link'],
   }),
   'link-expired': () => ({
-    next: 'Get a fresh one, and the download goes on from what is stored.',
+    next: by('replace-link', 'Get a fresh one, and the download goes on from what is stored.'),
     steps: ['replace-link'],
   }),
   'rate-limited': () => ({
@@ -222,7 +230,7 @@ const ADVICE: ProblemTable<Advice> = {
     next: 'KeepBytes keeps trying.',
   }),
   refused: () => ({
-    next: 'Open the link to see why, or give another.',
+    next: ['Open the link to see why.', by('replace-link', 'Or give another.')],
     steps: ['open-link', 'replace-link'],
   }),
   'robots-forbid': () => ({
@@ -240,16 +248,22 @@ const ADVICE: ProblemTable<Advice> = {
   'page-instead': ({ page }) => {
     if (page === 'folder')
       return {
-        next: 'Pick the files that you want from it.',
+        next: by('pick-files', 'Pick the files that you want from it.'),
         steps: ['pick-files', 'save-page'],
       };
     if (page === 'login')
       return {
-        next: 'To bring your session here: open the link and sign in, press F12 and choose Network, start the download, right-click its request and choose Copy as cURL. Paste that into the Links box, or under Replace link.',
+        next: [
+          'To bring your session here: open the link and sign in, press F12 and choose Network, start the download, right-click its request and choose Copy as cURL. Paste that into the Links box.',
+          by('replace-link', 'Replace link takes it too.'),
+        ],
         steps: ['open-link', 'replace-link', 'pick-files', 'save-page'],
       };
     return {
-      next: 'Pick from the files that it links to, or open it to see what it wants: it may be a Wi-Fi portal.',
+      next: [
+        'Open it to see what it wants: it may be a Wi-Fi portal.',
+        by('pick-files', 'Or pick from the files that it links to.'),
+      ],
       steps: ['pick-files', 'pick-videos', 'open-link', 'replace-link', 'save-page'],
     };
   },
@@ -263,12 +277,12 @@ const ADVICE: ProblemTable<Advice> = {
     steps: ['open-link', 'replace-link', 'accept'],
   }),
   'no-end': () => ({
-    next: 'Compare reads it again and keeps what still matches.',
+    next: by('compare', 'Compare reads it again and keeps what still matches.'),
     steps: ['compare', 'replace-link', 'accept'],
     final: true,
   }),
   growing: () => ({
-    next: 'Once it is finished, Compare reads it again and keeps what still matches.',
+    next: by('compare', 'Once it is finished, Compare reads it again and keeps what still matches.'),
     steps: ['compare', 'replace-link'],
     final: true,
   }),
@@ -292,30 +306,43 @@ const ADVICE: ProblemTable<Advice> = {
   changed: ({ listed }) =>
     listed === undefined
       ? {
-          next: 'Compare reads it again and keeps what still matches; Start over discards what is stored.',
+          next: [
+            by('compare', 'Compare reads it again and keeps what still matches.'),
+            by('start-over', 'Start over discards what is stored.'),
+          ],
           steps: ['compare', 'start-over', 'replace-link'],
           final: true,
         }
       : {
-          next: 'The list may count in KB, or mean another version. Start over takes the file that the server has.',
+          next: [
+            'The list may count in KB, or mean another version.',
+            by('start-over', 'Start over takes the file that the server has.'),
+          ],
           steps: ['start-over', 'replace-link'],
           final: true,
         },
   'newer-version': ({ instead }) =>
     instead
       ? {
-          next: 'That may be an error message, so the stored file is kept. Start over discards it.',
+          next: [
+            'That may be an error message, so the stored file is kept.',
+            by('start-over', 'Start over discards it.'),
+          ],
           code: instead.kind === 'error-instead' ? instead.text : undefined,
           steps: ['keep-stored', 'open-link', 'start-over'],
           final: true,
         }
       : {
-          next: 'Start over discards the stored one and fetches it.',
+          next: by('start-over', 'Start over discards the stored one and fetches it.'),
           steps: ['start-over', 'keep-stored'],
           final: true,
         },
   overrun: () => ({
-    next: 'Either that size is wrong, or something follows the file. It was stopped there: keep going to take everything that it sends, or try another link.',
+    next: [
+      'Either that size is wrong, or something follows the file. It was stopped there.',
+      by('keep-going', 'Keep going takes everything that it sends.'),
+      by('replace-link', 'Another link may give the right size.'),
+    ],
     steps: ['keep-going', 'replace-link', 'start-over'],
   }),
   endless: () => ({
@@ -326,12 +353,18 @@ const ADVICE: ProblemTable<Advice> = {
   'checksum-mismatch': ({ expected, actual, obstacle }) =>
     obstacle
       ? {
-          next: 'So the file could not be repaired. Get a fresh link, and the repair goes on from what is stored.',
+          next: [
+            'So the file could not be repaired.',
+            by('replace-link', 'Get a fresh link, and the repair goes on from what is stored.'),
+          ],
           steps: ['replace-link', 'repair', 'save-anyway'],
           final: true,
         }
       : {
-          next: 'Repair replaces the bytes that differ; Start over discards them all.',
+          next: [
+            by('repair', 'Repair replaces the bytes that differ.'),
+            by('start-over', 'Start over discards all that is stored.'),
+          ],
           code: `expected ${expected}\nreceived ${actual}`,
           steps: ['repair', 'start-over', 'save-anyway'],
           final: true,
@@ -372,7 +405,7 @@ const ADVICE: ProblemTable<Advice> = {
     final: true,
   }),
   'handler-failed': () => ({
-    next: 'Check the link, or give a direct one to the file.',
+    next: ['Check the link.', by('replace-link', 'Or give a direct one to the file.')],
     steps: ['replace-link'],
   }),
   internal: () => ({
@@ -381,9 +414,19 @@ const ADVICE: ProblemTable<Advice> = {
   }),
 };
 
-export function explain(problem: Problem): Explanation {
-  const { next, ...rest } = (ADVICE[problem.kind] as (problem: Problem) => Advice)(problem);
-  return { ...rest, text: next ? `${causeOf(problem)} ${next}` : causeOf(problem) };
+/** Where only some buttons are `offered`, the advice that calls on the others is left out. */
+export function explain(problem: Problem, offered?: readonly Step[]): Explanation {
+  const { next = [], ...rest } = (ADVICE[problem.kind] as (problem: Problem) => Advice)(problem);
+  const advice = [next].flat().map((piece) => {
+    if (typeof piece === 'string') return piece;
+    return !offered || offered.includes(piece.step) ? piece.text : '';
+  });
+  return { ...rest, text: [causeOf(problem), ...advice].filter(Boolean).join(' ') };
+}
+
+/** A problem's first sentence, which is its cause, and then the others. */
+export function sentencesOf(text: string): string[] {
+  return text.split(/(?<=\.) (?=[A-Z])/);
 }
 
 /** For places that have room for one string only. */

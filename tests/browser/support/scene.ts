@@ -38,26 +38,54 @@ export async function fillList(
   return { running, paused, verified };
 }
 
-/** Fills the history with copies of the one finished download, an hour apart, far faster than fetching them would. */
-export async function copyFinished({ page }: App, copies: number) {
-  const [{ value }] = await page.evaluate<[{ value: Download }]>(everything('downloads'));
-  await page.evaluate(
-    async ([one, copies]) => {
-      const opening = indexedDB.open('keepbytes');
-      await new Promise((resolve) => (opening.onsuccess = resolve));
-      const writing = opening.result.transaction('downloads', 'readwrite');
-      const store = writing.objectStore('downloads');
-      const endings = ['pdf', 'zip', 'mp4', 'jpg', 'mp3'];
-      for (let n = 1; n <= copies; n++) {
-        const name = `old-${n}.${endings[n % endings.length]}`;
-        const key = new URL(name, one.key).href;
-        const copy = { ...one, key, name, order: one.order - n, finishedAt: one.addedAt - n * 3_600_000 };
-        store.put(copy, store.keyPath ? undefined : key);
-      }
-      await new Promise((resolve) => (writing.oncomplete = resolve));
-      opening.result.close();
-    },
-    [value, copies] as const,
-  );
+type Variation = (one: Download, n: number) => Pick<Download, 'name'> & Partial<Download>;
+
+const numbered: Variation = (_, n) => ({ name: `old-${n}.${['pdf', 'zip', 'mp4', 'jpg', 'mp3'][n % 5]}` });
+
+const EVERYDAY = [
+  ['lecture-#.mp4', 412e6, 'Algorithms, autumn term'],
+  ['annual-report-#.pdf', 3.1e6, 'Investor relations'],
+  ['model-000#.safetensors', 4.2e9, 'acme/translator'],
+  ['survey-photos-#.zip', 88e6, 'Coastal survey'],
+  ['episode-#.mp3', 54e6, 'The history hour'],
+  ['harbour-at-dawn-#.jpg', 6.4e6, 'Photo archive'],
+  ['measurements-#.parquet', 730e6, 'Open climate data'],
+] as const;
+
+/** Names, sizes and pages as a week's downloads have them. */
+export const everyday: Variation = (one, n) => {
+  const [pattern, usual, title] = EVERYDAY[n % EVERYDAY.length]!;
+  const [name, total] = [pattern.replace('#', `${n + 10}`), Math.round(usual * (1 + (n % 9) / 17))];
+  return {
+    name,
+    total,
+    stored: [{ start: 0, end: total }],
+    proof: n % 3 === 2 ? 'verified' : one.proof,
+    given: { ...one.given, page: { url: new URL('page', one.key).href, title } },
+    savedAs: [{ path: name, in: 'Downloads', confirmed: true }],
+  };
+};
+
+/** Fills the history with copies of the last finished download, an hour apart, far faster than fetching them would. */
+export async function copyFinished({ page }: App, count: number, vary = numbered) {
+  const all = await page.evaluate<{ value: Download }[]>(everything('downloads'));
+  const one = all
+    .map(({ value }) => value)
+    .reduce((a, b) => ((b.finishedAt ?? 0) > (a.finishedAt ?? 0) ? b : a));
+  const copies = Array.from({ length: count }, (_, index) => {
+    const n = index + 1;
+    const own = vary(one, n);
+    const key = new URL(own.name, one.key).href;
+    return { ...one, ...own, key, order: one.order - n, finishedAt: one.addedAt - n * 3_600_000 };
+  });
+  await page.evaluate(async (json) => {
+    const opening = indexedDB.open('keepbytes');
+    await new Promise((resolve) => (opening.onsuccess = resolve));
+    const writing = opening.result.transaction('downloads', 'readwrite');
+    const store = writing.objectStore('downloads');
+    for (const copy of JSON.parse(json) as Download[]) store.put(copy, store.keyPath ? undefined : copy.key);
+    await new Promise((resolve) => (writing.oncomplete = resolve));
+    opening.result.close();
+  }, JSON.stringify(copies));
   await page.reload();
 }

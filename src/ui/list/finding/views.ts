@@ -11,6 +11,7 @@ import Image from '@lucide/svelte/icons/image';
 import List from '@lucide/svelte/icons/list';
 import Music from '@lucide/svelte/icons/music';
 import { knownKindOf } from '../../../formats/files/file-kinds';
+import { USUAL_FOLDERS } from '../../../formats/files/usual-folders';
 import { isFinished } from '../../../model/status';
 import { library } from '../../state/library.svelte';
 import type { Row } from '../../state/row';
@@ -31,15 +32,6 @@ export const TYPES = {
 export type Stage = keyof typeof STAGES;
 export type Type = keyof typeof TYPES;
 
-const TYPE_OF_KIND: Partial<Record<string, Type>> = {
-  video: 'Videos',
-  audio: 'Audio',
-  documents: 'Documents',
-  images: 'Images',
-  archives: 'Archives',
-  data: 'Programs and data',
-};
-
 /** Remembered, since every row is counted whenever one changes. */
 const types = new WeakMap<Row, Type>();
 
@@ -48,7 +40,7 @@ export function typeOf(row: Row): Type {
   if (known) return known;
   const isFolder = row.kind === 'group' && library.groups.get(row.id)?.kind !== 'video';
   const kind = row.kind === 'group' ? 'video' : knownKindOf(row.name);
-  const type = isFolder ? 'Folders and sites' : (TYPE_OF_KIND[kind ?? ''] ?? 'Other');
+  const type = isFolder ? 'Folders and sites' : (USUAL_FOLDERS[kind ?? ''] ?? 'Other');
   types.set(row, type);
   return type;
 }

@@ -5,9 +5,8 @@
   import Remedy from '../../hosts/Remedy.svelte';
   import { appStepsFor } from '../../shell/app-steps';
   import { rowOfDownload } from '../../state/row';
-  import { sentencesOf } from '../../words/offered';
   import { failedRepairWords } from '../../words/outlook';
-  import { explain, type Step } from '../../words/problems';
+  import { explain, sentencesOf, type Step } from '../../words/problems';
   import { counted, formatCount } from '../../../text/units';
   import { removeRows, startOver } from '../actions/discard';
   import { failures, type Fold } from './failures.svelte';

@@ -5,8 +5,7 @@
   import OnComputer from '../../hosts/OnComputer.svelte';
   import Remedy from '../../hosts/Remedy.svelte';
   import { appStepsFor } from '../../shell/app-steps';
-  import { sentencesOf, textFor } from '../../words/offered';
-  import { explain, type Step } from '../../words/problems';
+  import { explain, sentencesOf, type Step } from '../../words/problems';
 
   interface Props {
     problem: Problem;
@@ -23,8 +22,8 @@
   }
 
   const { problem, calm, brief, text: ownText, retry, offered = [], children }: Props = $props();
-  const { lead, text, code, onComputer, form } = $derived(explain(problem));
-  const [cause, ...advice] = $derived(sentencesOf(ownText ?? (children ? textFor(text, offered) : text)));
+  const { lead, text, code, onComputer, form } = $derived(explain(problem, children && offered));
+  const [cause, ...advice] = $derived(sentencesOf(ownText ?? text));
   const isShort = $derived(brief && !code && !form);
 </script>
 

@@ -78,8 +78,10 @@
   <button onclick={() => STEPS['pick-files'].run(download)}>Pick files</button>
 {/snippet}
 
-{#snippet lookInside()}
-  {#if canLookInside(download)}<button onclick={() => (looking.key = key)}>Look inside</button>{/if}
+{#snippet lookInside(look?: 'quiet')}
+  {#if canLookInside(download)}<button class={look} onclick={() => (looking.key = key)}>
+      Look inside
+    </button>{/if}
 {/snippet}
 
 <RowFrame
@@ -101,10 +103,12 @@
       written={saves.progress.get(row.key)?.done}
     />
   {/snippet}
-  {#snippet buttons()}
-    {#if !finished && !isUnreadPlaylist(download)}<SaveWhenDone {download} beside />{/if}
+  {#snippet offers()}
     <PlayButton record={download} />
-    {#if !finished && !problem}{@render lookInside()}{/if}
+    {#if !finished && !problem}{@render lookInside('quiet')}{/if}
+    {#if !finished && !isUnreadPlaylist(download)}<SaveWhenDone {download} />{/if}
+  {/snippet}
+  {#snippet buttons()}
     {#if isPage && (state === 'complete' || problem?.kind === 'checksum-mismatch')}{@render pickFiles()}{/if}
     {#if canSave && state !== 'saved' && !offered.includes('save-anyway')}
       <button class={{ tinted: state === 'complete' }} onclick={() => saveDownload(download)}>Save</button>

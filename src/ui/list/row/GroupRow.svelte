@@ -1,11 +1,12 @@
 <script lang="ts">
   import type { Group } from '../../../model/jobs/group';
   import { send } from '../../client/send';
-  import { isFinished } from '../../../model/status';
+  import { isFinished, WORKING_STATES } from '../../../model/status';
   import { host } from '../../client/host';
   import { folders } from '../../saving/folders.svelte';
   import { proofOfGroup } from '../../state/counts';
   import { library } from '../../state/library.svelte';
+  import { notices } from '../../state/notices.svelte';
   import { expectedSizeOf } from '../../state/progress';
   import { rowOfGroup } from '../../state/row';
   import { view } from '../../state/view.svelte';
@@ -53,6 +54,17 @@
         ]),
     ...(saved > 0 && saved < files ? [`${formatCount(saved)} saved`] : []),
   ]);
+
+  let refreshing = $state(false);
+
+  async function refresh(): Promise<void> {
+    if (refreshing) return;
+    refreshing = true;
+    const { id, name } = group;
+    const isDone = await send('refresh', { id }).finally(() => (refreshing = false));
+    if (isDone)
+      notices.show({ text: `“${name}” was listed again. Whatever is new or changed is being fetched.` });
+  }
 </script>
 
 <RowFrame
@@ -70,6 +82,9 @@
   {/snippet}
   {#snippet more()}
     {#if offersSaving}<GroupSaves {group} isNext={savingIsNext} inDetails />{/if}
+    {#if !WORKING_STATES.includes(row.state)}
+      <button aria-busy={refreshing} onclick={refresh}>Refresh</button>
+    {/if}
   {/snippet}
   {#snippet notes()}
     {#if (blocked > 0 || row.state === 'waiting') && view.detailed !== row.key}

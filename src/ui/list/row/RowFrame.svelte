@@ -1,8 +1,8 @@
 <!-- @component What every row shares: its name, how it stands, one next step, and Details with all the rest. -->
 <script lang="ts">
+  import ArrowDown from '@lucide/svelte/icons/arrow-down-to-line';
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import Pause from '@lucide/svelte/icons/pause';
-  import Play from '@lucide/svelte/icons/play';
   import type { Snippet } from 'svelte';
   import type { Proof, SourcePage } from '../../../model/download';
   import { isFinished, WORKING_STATES } from '../../../model/status';
@@ -35,6 +35,8 @@
     /** Its files are being saved one by one, with no progress of their own. */
     autoSaving?: boolean;
     map: Snippet;
+    /** In the row, apart from its next step: what the user may also do meanwhile. */
+    offers?: Snippet;
     /** In the row: the next step, where that is not Pause or Resume. */
     buttons: Snippet;
     /** In the row: only what the user must see. */
@@ -54,6 +56,7 @@
     resumable,
     autoSaving,
     map,
+    offers,
     buttons,
     notes,
     more,
@@ -101,25 +104,26 @@
     {#if !finished}<div class={['map', { 'visually-hidden': row.state === 'blocked' && size === 0 }]}>
         {@render map()}
       </div>{/if}
+    {#if !finished}<div class="offers">{@render offers?.()}</div>{/if}
     <div class="actions">
       {#if saving}
         <button aria-describedby={id} disabled={closesAt !== undefined} onclick={() => saves.cancel(row.key)}>
           Cancel
         </button>
       {:else}
+        {#if finished}{@render offers?.()}{/if}
         {@render buttons()}
         {#if state === 'saved'}<host.FileButtons {row} />{/if}
       {/if}
       {#if working || resumable}
         <!-- One button for both, so that the keyboard's focus stays on it. -->
         <button
-          class={working || row.state === 'blocked' ? 'quiet icon' : 'tinted icon'}
+          class={working || row.state === 'blocked' ? 'quiet switch' : 'tinted switch'}
           aria-label={working ? 'Pause' : 'Resume'}
-          title={working ? 'Pause' : 'Resume'}
           aria-describedby={id}
           onclick={() => pauseOrResume(row)}
         >
-          {#if working}<Pause />{:else}<Play />{/if}
+          {#if working}<Pause />{:else}<ArrowDown />{/if}<span>{working ? 'Pause' : 'Resume'}</span>
         </button>
       {/if}
       <button
@@ -172,9 +176,9 @@
   .line {
     display: grid;
     grid-template:
-      'icon name actions'
-      'icon map actions'
-      'icon status actions' / auto minmax(0, 1fr) auto;
+      'icon name offers actions'
+      'icon map map actions'
+      'icon status status actions' / auto minmax(0, 1fr) auto auto;
     align-items: center;
     gap: 0 0.75rem;
     padding: 0.6rem 0.5rem 0.55rem var(--inset);
@@ -187,7 +191,26 @@
   }
 
   .finished .line {
+    grid-template: 'icon name actions' 'icon status actions' / auto minmax(0, 1fr) auto;
     padding-block: 0.3rem;
+  }
+
+  .offers {
+    display: flex;
+    grid-area: offers;
+    margin: -0.15rem -0.6rem;
+
+    & > :global(button) {
+      min-height: 1.5rem;
+      color: var(--accent);
+      font-size: 0.8125rem;
+    }
+  }
+
+  /* As wide for Pause as for Resume, so that the bars of all rows end in line. */
+  .actions .switch {
+    width: 6.25rem;
+    padding: 0;
   }
 
   .name {
@@ -233,13 +256,33 @@
   /* On a phone the bar and its figures need the whole width. */
   @media (width < 40rem) {
     .row:not(.finished) .line {
-      grid-template-areas: 'icon name actions' 'map map map' 'status status status';
+      grid-template: 'icon name actions' 'map map map' 'status status status' 'offers offers offers' / auto minmax(
+          0,
+          1fr
+        ) auto;
       padding-top: 0.2rem;
     }
 
     .line {
       padding-inline-end: 0.25rem;
       column-gap: 0.6rem;
+    }
+
+    .offers {
+      margin: 0 -0.6rem;
+
+      & > :global(button) {
+        min-height: var(--control);
+        margin-block: -0.45rem -0.55rem;
+      }
+    }
+
+    .actions .switch {
+      width: var(--control);
+
+      & span {
+        display: none;
+      }
     }
 
     .map {

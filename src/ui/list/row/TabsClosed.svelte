@@ -1,9 +1,10 @@
 <!-- @component How a download goes on with no tab. -->
 <script lang="ts">
   import { isWithBrowser } from '../../../model/status';
-  import type { Download } from '../../../model/download';
+  import { isSavable, type Download } from '../../../model/download';
+  import { savesWhenDone } from '../../../model/when-done';
   import { background } from '../../client/background-fetch.svelte';
-  import SaveWhenDone from '../../saving/SaveWhenDone.svelte';
+  import { host } from '../../client/host';
   import { formatSize } from '../../../text/units';
 
   const { download }: { download: Download } = $props();
@@ -25,7 +26,13 @@
     <button onclick={() => background.review(true)}>Take back</button>
   </div>
 {/if}
-<SaveWhenDone {download} />
+<!-- Where everything saves itself, that is no news. -->
+{#if savesWhenDone(download) && !host.savesItself && !isSavable(download) && download.status.state !== 'blocked'}
+  <p class="hint">
+    Saves to the browser’s downloads when done. Once it shows there, you can close every tab, but not the
+    browser.
+  </p>
+{/if}
 
 <style>
   p {
