@@ -56,7 +56,7 @@
 
   @media (width >= 56rem) {
     .app {
-      --side: 14.5rem;
+      --side: 15rem;
       margin-left: var(--side);
       padding-top: 0.85rem;
     }
@@ -75,7 +75,7 @@
   /* Where there is room for them under the views. */
   @media (width >= 56rem) and (height >= 44rem) {
     .side {
-      padding-bottom: 10rem;
+      padding-bottom: 14rem;
     }
 
     .foot {

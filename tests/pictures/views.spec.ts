@@ -27,7 +27,7 @@ test('the views of the web app', async ({ appHost, chromium, files, link, nginx,
   const app = await openApp(appHost.url.replace('localhost', '127.0.0.1'));
   const { page } = app;
   const server = await nginx({ server: 'location /private/ { return 403; }' });
-  await page.getByText('What you can paste').or(page.getByText('never start from zero')).waitFor();
+  await page.getByText('never start from zero').waitFor();
   await drawBoth(page, '01-empty');
 
   const slow = await link(server, { line: () => ({ rate: 96 * KiB }) });
@@ -58,6 +58,11 @@ test('the views of the web app', async ({ appHost, chromium, files, link, nginx,
   await copyFinished(app, 495, everyday);
   await fillList(app, files, server, link);
   await drawBoth(page, '07-500-rows');
+  await page.setViewportSize(PHONE);
+  await app.rows.nth(8).scrollIntoViewIfNeeded();
+  await draw(page, '07-history-phone', PHONE);
+  await page.evaluate(() => scrollTo(0, 0));
+  await draw(page, '07-500-rows-tablet', { width: 820, height: 900 });
   await app.add([server.url('missing-dataset.tar.gz'), server.url('private/thesis.pdf')]);
   await expect(page.locator('[data-state=blocked]')).toHaveCount(2);
   await drawBoth(page, '08-failures');

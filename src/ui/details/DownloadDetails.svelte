@@ -9,7 +9,7 @@
   import SpeedField from '../settings/SpeedField.svelte';
   import { rowOfDownload } from '../state/row';
   import type { Step } from '../words/problems';
-  import { formatDuration, formatMoment } from '../../text/units';
+  import { counted, formatDuration, formatMoment, formatSize } from '../../text/units';
   import CopyButton from './CopyButton.svelte';
   import Log from './Log.svelte';
   import ProofFacts from './ProofFacts.svelte';
@@ -43,6 +43,10 @@
       <dt>Speed</dt>
       <dd><SpeedGraph {key} /></dd>
     {/if}
+    {#if download.total !== undefined}
+      <dt>Size</dt>
+      <dd>{formatSize(download.total)}, or {counted(download.total, 'byte')}</dd>
+    {/if}
     <dt>From</dt>
     <dd><Sources {sources} {live} /></dd>
     <dt>Added</dt>
@@ -64,8 +68,6 @@
         {/if}
       </dd>
     {/if}
-    <dt>Log</dt>
-    <dd><Log {key} /></dd>
   </dl>
   <div class="buttons">
     {#if !finished}
@@ -90,6 +92,10 @@
         Start over
       </button>{/if}
   </div>
+  <dl>
+    <dt>Log</dt>
+    <dd><Log {key} /></dd>
+  </dl>
 </div>
 
 <style>
@@ -106,6 +112,8 @@
 
   dt {
     color: var(--muted);
+    font-size: 0.8125rem;
+    font-weight: 600;
   }
 
   dd {

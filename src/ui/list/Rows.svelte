@@ -146,7 +146,9 @@
   }
 
   p {
-    padding: 0.5rem var(--inset) 0.3rem;
+    padding: 0.3rem var(--inset);
+    border-top: 1px solid var(--line);
+    background: color-mix(in srgb, var(--sunken) 45%, transparent);
     font-size: 0.8125rem;
     font-weight: 600;
   }

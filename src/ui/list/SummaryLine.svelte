@@ -1,7 +1,7 @@
 <!-- @component The whole list in one line, and the buttons that act on all of it. -->
 <script lang="ts">
-  import ArrowDown from '@lucide/svelte/icons/arrow-down-to-line';
   import Pause from '@lucide/svelte/icons/pause';
+  import Play from '@lucide/svelte/icons/play';
   import { send } from '../client/send';
   import ManyRows from '../saving/ManyRows.svelte';
   import { countIn, OUTCOMES, type Category } from '../state/counts';
@@ -27,11 +27,11 @@
   const anyPaused = $derived(library.rows.some(({ state }) => state === 'paused'));
   const pace = $derived(summary.running ? paceWords(progress.bytesLeft ?? 0, progress.pace) : []);
 
-  function wordsFor(parts: Record<string, Category[]>): string {
+  function wordsFor(parts: Record<string, Category[]>, space = ' '): string {
     return Object.entries(parts)
       .flatMap(([word, categories]) => {
         const count = categories.reduce((sum, category) => sum + countIn(counts, category), 0);
-        return count > 0 ? `${formatCount(count)} ${word}` : [];
+        return count > 0 ? `${formatCount(count)}${space}${word}` : [];
       })
       .join(', ');
   }
@@ -43,7 +43,7 @@
       <strong>{counted(counts.files, 'file')}{counts.files ? ':' : ''}</strong>
       {wordsFor(IN_FULL)}
     </span>
-    {#if needed > room}<span aria-hidden="true">{wordsFor(IN_BRIEF)}</span>{/if}
+    {#if needed > room}<span aria-hidden="true">{wordsFor(IN_BRIEF, '\u00a0')}</span>{/if}
   </p>
   {#if library.rows.length > 1}
     <span class="pace">{pace.join(', ')}</span>
@@ -64,7 +64,7 @@
         title="Resume all"
         onclick={() => send('resume', { targets: targetsOf(library.rows), only: 'paused' })}
       >
-        <ArrowDown />
+        <Play />
       </button>
     {/if}
   {/if}

@@ -30,5 +30,10 @@
     padding-block: 0.9rem 0.25rem;
     border-top: 1px solid var(--line);
     font-size: 0.875rem;
+
+    & :global(.choice) {
+      min-height: calc(var(--control) - 0.25rem);
+      line-height: 1.3;
+    }
   }
 </style>

@@ -64,5 +64,9 @@
     grid-template-columns: repeat(auto-fit, minmax(7rem, 1fr));
     align-items: end;
     gap: 0.5rem;
+
+    @media (width >= 36rem) {
+      grid-template-columns: 5.5rem minmax(0, 1fr) minmax(0, 1fr) auto;
+    }
   }
 </style>

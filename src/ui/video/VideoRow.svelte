@@ -71,8 +71,10 @@
   resumable={row.state === 'paused' || row.state === 'blocked'}
 >
   {#snippet map()}<GroupMap {group} />{/snippet}
-  {#snippet buttons()}
+  {#snippet offers()}
     {#if row.state !== 'saved' || isKept}<PlayButton record={group} />{/if}
+  {/snippet}
+  {#snippet buttons()}
     {#if row.state === 'complete' && !host.savesItself}
       <button class="tinted" onclick={() => saveJob(group, { to: 'file' })}>Save</button>
     {/if}

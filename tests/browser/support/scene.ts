@@ -76,7 +76,9 @@ export async function copyFinished({ page }: App, count: number, vary = numbered
     const n = index + 1;
     const own = vary(one, n);
     const key = new URL(own.name, one.key).href;
-    return { ...one, ...own, key, order: one.order - n, finishedAt: one.addedAt - n * 3_600_000 };
+    const at = one.addedAt - n * 3_600_000;
+    const sources = [{ ...one.sources[0], url: key }];
+    return { ...one, ...own, key, sources, order: one.order - n, addedAt: at, finishedAt: at };
   });
   await page.evaluate(async (json) => {
     const opening = indexedDB.open('keepbytes');

@@ -8,14 +8,16 @@
   import { savedItemOf } from '../saved-file';
 
   const { row }: { row: Row } = $props();
-  const download = $derived(row.kind === 'download' ? library.downloads.get(row.id) : undefined);
-  const isOneFile = $derived(download !== undefined || library.groups.get(row.id)?.kind === 'video');
+  /** A course's folder is that of its lectures. */
+  const { kind, id: own } = $derived(row.lectures?.[0] ?? row);
+  const download = $derived(kind === 'download' ? library.downloads.get(own) : undefined);
+  const isOneFile = $derived(!row.lectures && (download || library.groups.get(own)?.kind === 'video'));
 
   async function act(how: 'open' | 'show'): Promise<void> {
-    const files = download ? [{ download }] : await query('filesOfJob', { id: row.id });
+    const files = download ? [{ download }] : await query('filesOfJob', { id: own });
     const id = await savedItemOf(
       files.map((file) => file.download),
-      download ? undefined : row.id,
+      download ? undefined : own,
     );
     if (id === undefined)
       throw unusable('This file is not among the browser’s downloads now. Details says where it was saved.');

@@ -20,6 +20,7 @@
 
 <main class="stack">
   <header class="buttons">
+    <img src="./icon.svg" alt="" width="24" height="24" />
     <h1>KeepBytes</h1>
     <button class="tinted" onclick={() => openPage()}>Open KeepBytes</button>
   </header>
@@ -40,6 +41,13 @@
 </main>
 
 <style>
+  /* It is as narrow as a phone, but not touched like one. */
+  @media (pointer: fine) {
+    main {
+      --control: 2rem;
+    }
+  }
+
   main {
     width: 22rem;
     padding: 0.9rem;

@@ -56,6 +56,26 @@
   span {
     grid-column: 1 / -1;
     width: 100%;
-    accent-color: var(--accent);
+  }
+
+  progress {
+    height: 6px;
+    overflow: hidden;
+    border: 0;
+    border-radius: 3px;
+    appearance: none;
+    background: var(--line);
+
+    &::-webkit-progress-bar {
+      background: none;
+    }
+
+    &::-webkit-progress-value {
+      background: var(--accent);
+    }
+
+    &::-moz-progress-bar {
+      background: var(--accent);
+    }
   }
 </style>

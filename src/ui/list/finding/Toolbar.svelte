@@ -58,7 +58,7 @@
       type="search"
       aria-label="Search"
       aria-keyshortcuts="/"
-      placeholder="Search names, sites and pages"
+      placeholder="Search"
       bind:value={filter.search}
       oninput={readGroupPaths}
     />

@@ -34,6 +34,7 @@
 <style>
   nav {
     display: grid;
+    grid-template-columns: minmax(0, 1fr);
     gap: 2px;
 
     @media (width < 56rem) {
@@ -43,7 +44,7 @@
 
   nav button {
     justify-content: start;
-    gap: 0.6rem;
+    gap: 0.5rem;
     padding: 0 0.6rem;
   }
 

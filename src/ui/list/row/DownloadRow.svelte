@@ -107,6 +107,9 @@
     <PlayButton record={download} />
     {#if !finished && !problem}{@render lookInside('quiet')}{/if}
     {#if !finished && !isUnreadPlaylist(download)}<SaveWhenDone {download} />{/if}
+    {#if isFreed(download) && !detailed && !host.FileButtons}
+      <button class="quiet again" onclick={() => startOver([download])}>Download again</button>
+    {/if}
   {/snippet}
   {#snippet buttons()}
     {#if isPage && (state === 'complete' || problem?.kind === 'checksum-mismatch')}{@render pickFiles()}{/if}
@@ -161,6 +164,17 @@
 </RowFrame>
 
 <style>
+  /* On every row of a long history it would be noise. Details has it too. */
+  .again {
+    display: none;
+
+    @media (hover: hover) and (width >= 64rem) {
+      :global(body:not(:has([data-panel])) [data-state]:hover) & {
+        display: inline-flex;
+      }
+    }
+  }
+
   .brief {
     display: flex;
     flex-wrap: wrap;

@@ -68,6 +68,8 @@
   const state = $derived(saving || autoSaving ? 'saving' : row.state);
   const working = $derived(WORKING_STATES.includes(row.state));
   const finished = $derived(isFinished(row.state));
+  /** It failed before its first byte, so it has no bar and no figures. */
+  const bare = $derived(row.state === 'blocked' && size === 0);
   const detailed = $derived(view.detailed === row.key);
 
   function openOnClick({ target }: MouseEvent): void {
@@ -79,7 +81,7 @@
 <div
   role="listitem"
   tabindex="-1"
-  class={['row', { finished, marked: detailed || view.selected.has(row.key) }]}
+  class={['row', { finished, bare, marked: detailed || view.selected.has(row.key) }]}
   aria-posinset={filter.positions.get(row.key)}
   aria-setsize={filter.rows.length}
   data-state={state}
@@ -101,7 +103,7 @@
         saving ? formatPercent(saving.done, saving.total) : words,
       ].flat()}
     />
-    {#if !finished}<div class={['map', { 'visually-hidden': row.state === 'blocked' && size === 0 }]}>
+    {#if !finished}<div class={['map', { 'visually-hidden': bare }]}>
         {@render map()}
       </div>{/if}
     {#if !finished}<div class="offers">{@render offers?.()}</div>{/if}
@@ -209,7 +211,7 @@
 
   /* As wide for Pause as for Resume, so that the bars of all rows end in line. */
   .actions .switch {
-    width: 6.25rem;
+    width: 6.5rem;
     padding: 0;
   }
 
@@ -248,18 +250,39 @@
       padding-block: 0.25rem;
     }
 
+    .bare .line {
+      grid-template: 'icon name status offers actions' / auto minmax(0, 1fr) auto auto auto;
+      padding-block: 0.4rem 0.5rem;
+
+      & :global(.source) {
+        display: none;
+      }
+    }
+
     .notes {
       padding-inline-start: calc(var(--inset) + 2.75rem);
+    }
+  }
+
+  /* Where the list is narrow, names need the room more than columns do. */
+  @media (40rem <= width < 64rem) {
+    .finished .line {
+      grid-template-columns: auto minmax(0, 1fr) fit-content(45%) auto;
+    }
+  }
+
+  @media (72rem <= width < 100rem) {
+    :global(body:has([data-panel])) .finished .line {
+      grid-template-columns: auto minmax(0, 1fr) fit-content(45%) auto;
     }
   }
 
   /* On a phone the bar and its figures need the whole width. */
   @media (width < 40rem) {
     .row:not(.finished) .line {
-      grid-template: 'icon name actions' 'map map map' 'status status status' 'offers offers offers' / auto minmax(
-          0,
-          1fr
-        ) auto;
+      grid-template:
+        'icon name actions' 'map map map' 'status status status' 'offers offers offers' / auto minmax(0, 1fr)
+        auto;
       padding-top: 0.2rem;
     }
 
@@ -278,11 +301,24 @@
     }
 
     .actions .switch {
-      width: var(--control);
+      width: auto;
+      min-width: var(--control);
+      padding: 0 0.6rem;
 
-      & span {
+      &[aria-label='Pause'] span,
+      &[aria-label='Resume'] :global(svg) {
         display: none;
       }
+    }
+
+    /* Its Save button leaves too little room beside it. */
+    .finished:not([data-state='saved']) .line {
+      grid-template-areas: 'icon name actions' 'icon status status';
+    }
+
+    /* The sentence below says it. */
+    .bare :global(.status) {
+      display: none;
     }
 
     .map {

@@ -33,7 +33,7 @@
 <div class={['status', { finished }]}>
   <p title={place}>
     {#if state === 'saved' && place}
-      <span>{`${place} `}</span>
+      <span class="place">{`${place} `}</span>
     {:else}
       <strong>{STATE_LABELS[state]}</strong>
     {/if}
@@ -49,7 +49,13 @@
       {#if proof && proof !== 'unproven'}<span class="visually-hidden">{PROOFS[proof].label}</span>{/if}
     </span>
     <data value={size}>{formatSize(size)}</data>
-    <time datetime={new Date(row.at).toISOString()} title={formatMoment(row.at)}>{moment}</time>
+    <time
+      class={{ hour: isUnderItsDay }}
+      datetime={new Date(row.at).toISOString()}
+      title={formatMoment(row.at)}
+    >
+      {moment}
+    </time>
   {/if}
 </div>
 
@@ -112,7 +118,8 @@
 
   @media (width >= 40rem) {
     .finished .source {
-      width: 28%;
+      width: 30%;
+      max-width: none;
     }
 
     .proof {
@@ -121,12 +128,20 @@
 
     data,
     time {
-      min-width: 3.9rem;
+      flex: none;
+      min-width: 4.1rem;
+    }
+  }
+
+  @media (width < 64rem) {
+    .finished .source {
+      display: none;
     }
   }
 
   @media (width < 40rem) {
-    .source {
+    .source,
+    .hour {
       display: none;
     }
 
@@ -135,10 +150,21 @@
     }
   }
 
-  /* Details says it, and takes the room. */
-  @media (width < 100rem) {
-    :global(body:has([data-panel])) .source {
-      display: none;
+  /* Details takes the room, and says what is left out here. */
+  @media (72rem <= width < 100rem) {
+    :global(body:has([data-panel])) {
+      .source {
+        display: none;
+      }
+
+      p {
+        max-height: 1lh;
+        overflow: hidden;
+      }
+
+      .place {
+        display: none;
+      }
     }
   }
 </style>
