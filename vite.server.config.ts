@@ -1,10 +1,27 @@
 import { defineConfig } from 'vite';
 import manifest from './package.json' with { type: 'json' };
 import { licences } from './scripts/licences.ts';
+import { onFirstUse } from './scripts/on-first-use.ts';
 import { plainSpreads } from './scripts/plain-spreads.ts';
 
+/** Most files need none of these, and they are half of the code. */
+const SELDOM_USED = [
+  'tough-cookie',
+  'mpd-parser',
+  'file-type/core',
+  'hash-wasm',
+  'htmlparser2',
+  'entities/decode',
+  'linkifyjs',
+  'mime',
+  'picomatch/posix',
+  'es-module-lexer/minimal/js',
+  'fzstd',
+  '@noble/hashes/sha2.js',
+];
+
 export default defineConfig({
-  plugins: [licences('LICENSES.md'), plainSpreads()],
+  plugins: [licences('LICENSES.md'), onFirstUse(SELDOM_USED), plainSpreads()],
   publicDir: false,
   // The sniffer needs only the names of encodings. The full module would load their tables at every start.
   resolve: { alias: { '@exodus/bytes/encoding.js': '@exodus/bytes/encoding-lite.js' } },

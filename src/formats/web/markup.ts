@@ -38,18 +38,17 @@ export function scanMarkup(markup: string, kind: 'html' | 'xml', listener: Marku
   ).end(markup);
 }
 
-class ShallowTree extends DomHandler {
-  override onopentag(name: string, attributes: Record<string, string>): void {
-    if (this.tagStack.length > MAX_DEPTH)
-      throw unusable(
-        `This XML is nested more than ${MAX_DEPTH} levels deep, so it is damaged or has unclosed tags. Get a fresh copy.`,
-      );
-    super.onopentag(name, attributes);
-  }
-}
-
 /** Expands no declared entity. Throws a `ProblemError` past `MAX_DEPTH`. */
 export function parseXml(xml: string): DomHandler['root'] {
+  class ShallowTree extends DomHandler {
+    override onopentag(name: string, attributes: Record<string, string>): void {
+      if (this.tagStack.length > MAX_DEPTH)
+        throw unusable(
+          `This XML is nested more than ${MAX_DEPTH} levels deep, so it is damaged or has unclosed tags. Get a fresh copy.`,
+        );
+      super.onopentag(name, attributes);
+    }
+  }
   const tree = new ShallowTree(undefined, { xmlMode: true });
   new Parser(tree, { xmlMode: true }).end(xml);
   return tree.root;
