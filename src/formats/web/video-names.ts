@@ -7,6 +7,8 @@ import { percentDecoded } from '../links/percent';
 /** What packagers, players and buttons say, whatever the video is. */
 const EMPTY_WORD =
   /^(master|index|playlist|manifest|main|prog|chunklist|streams?|hls|dash|vod|get|play|player|watch|view|open|videos?|media|movie|file|source|src|default|output|out|original|download|embed|untitled|here|click|now|this|the|link|lecture|lesson|m3u8?|mpd|mp4|webm|avc|h26[45]|[hs]d|high|low|[bvw]?\d+[pk]?|\d+x\d+|[mg]i?b)$/i;
+const PACKAGERS_NAME =
+  /^(master|index|playlist|manifest|main|prog_index|chunklist.*|stream|hls|dash|vod|get|play|watch|video|\d{3,4}p|)$/i;
 const HASH = /^(?=.*\d)[\da-f]{8,}$|[\da-f]{8}(-[\da-f]{4}){3}/i;
 const SEPARATOR = /(\s+(?:[|–—·•»«/-]|::)\s+|\s*\|\s*|:\s+)/;
 /** "3. ", "03 ", "1.2 - " or "Lecture 3: ", but not "3D" or "10 tips". */
@@ -23,12 +25,17 @@ export function isTelling(words: string): boolean {
   return (words.match(/[\p{L}\p{N}]+/gu) ?? []).some((word) => !EMPTY_WORD.test(word));
 }
 
-/** The nearest part of the address that tells. */
+/** Where there are no words to go by, any name will do that is no hash and not the packager's. */
+export function isOwnName(part: string): boolean {
+  return !PACKAGERS_NAME.test(part) && !looksRandom(part) && !HASH.test(part);
+}
+
+/** The nearest part of the address that is a name. */
 export function nameInAddress(link: string): string | undefined {
   const [file = '', ...folders] = new URL(link).pathname.split('/').map(percentDecoded).reverse();
   return [splitExtension(file)[0], ...folders]
     .map((part) => part.replace(/\.(mp4|isml?|smil)$/i, ''))
-    .find(isTelling);
+    .find(isOwnName);
 }
 
 /** Words as a file's name, without the marks that disks refuse. */

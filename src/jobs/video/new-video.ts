@@ -1,6 +1,6 @@
 import type { GroupOfParts } from '../../engine/job-engine';
 import { safeName, splitExtension } from '../../formats/files/file-name';
-import { isTelling, nameInAddress, stemOf } from '../../formats/web/video-names';
+import { isOwnName, isTelling, nameInAddress, stemOf } from '../../formats/web/video-names';
 import type { Download } from '../../model/download';
 import type { Member, VideoGroup } from '../../model/jobs/group';
 import { keyOf } from '../../model/link';
@@ -13,7 +13,8 @@ export type VideoRow = Pick<VideoGroup, 'name' | 'order' | 'link'> &
 export function videoNameOf({ name, given }: Download, link: string): string {
   const own = given.name && !/\.(mp4|m3u8?|mpd)$/i.test(name) ? name : splitExtension(name)[0];
   const title = given.page?.title && isTelling(given.page.title) ? stemOf(given.page.title) : undefined;
-  const stem = given.name || isTelling(own) ? own : (title ?? nameInAddress(link) ?? 'video');
+  const stem =
+    given.name || isTelling(own) ? own : (title ?? (isOwnName(own) ? own : nameInAddress(link)) ?? 'video');
   return safeName(`${stem.replace(/\.(mp4|isml?|smil)$/i, '')}.mp4`);
 }
 
