@@ -24,6 +24,7 @@ export class World {
   /** The chance of a crash at each access to the network or the store, and of a commit that fails. */
   crashChance = 0;
   storeFailureChance = 0;
+  leastWriteMs = 0;
   crashes = 0;
   isOffWifi = false;
   hashedBytes = 0;
@@ -103,7 +104,9 @@ export class World {
       if (!writes || life.over) return survive();
       if (random.chance(this.storeFailureChance))
         throw new ProblemError({ kind: 'storage-failed', detail: 'cut' }, true);
-      return new Promise<void>((resolve) => time.after(random.int(0, 8), resolve)).then(survive);
+      return new Promise<void>((resolve) => time.after(this.leastWriteMs + random.int(0, 8), resolve)).then(
+        survive,
+      );
     });
     const clock = {
       now: () => time.now,

@@ -59,13 +59,10 @@ export class RangeAllocator {
     const { connections } = this;
     for (const request of connections.requests) {
       if (!request.delivering || request.stopped || request.purpose !== 'fetch') continue;
-      const claim = widestClaim(
-        this.stored.download,
-        request,
-        connections.requests,
-        this.context.tuning.overlap,
-      );
-      if (claim !== request.claim) request.reclaim(claim);
+      const claim = this.goesInOrder(request.source)
+        ? this.shareOf(request, Infinity)
+        : widestClaim(this.stored.download, request, connections.requests, this.context.tuning.overlap);
+      if (claim.end !== request.claim.end) request.reclaim(claim);
     }
     const jumps = this.makeWayForAsks();
     // Any other request may be refused, which is harmless only once a held reply is being read.
@@ -136,6 +133,21 @@ export class RangeAllocator {
     if (!hashesOnArrival || (this.stored.download.total ?? 0) < window / 8) return false;
     const { requests } = this.connections;
     return [...requests].some(({ delivering, stopped }) => delivering && !stopped) && this.load.isBusy;
+  }
+
+  /**
+   * Where this device is the limit, Blobs that come lowest first cost it far less, since the hash and a save follow
+   * them. A link with no sign that it may not last then keeps no request for the rest of the file.
+   */
+  private goesInOrder(index: number): boolean {
+    return (
+      this.load.isBusy &&
+      !this.context.tuning.hashesOnArrival &&
+      this.connections.blobSpan(index) !== undefined &&
+      !this.connections.healthOf(index).link.mayBeSpent &&
+      !mayNotLast(this.stored.download.sources[index] as Source) &&
+      this.splits(index)
+    );
   }
 
   private mayOpen(source: number): boolean {
@@ -262,6 +274,7 @@ export class RangeAllocator {
     const blobSpan = this.connections.blobSpan(index);
     const length = Math.min(blobSpan ?? longest, this.span(sizeOf(unclaimed)));
     const relieves = requests.find(({ claim }) => claim.start <= gap.start && gap.start < claim.end);
+    if (this.goesInOrder(index)) return { claim: partOf(gap, length, 'start'), asBlob: true, relieves };
     const keepsOpen = gap.end === download.total && longest === Infinity;
     const rest = gap.end - gap.start;
     const start = gap.start + (relieves ? stretchOf(rest, Boolean(checksumOf(download)), tuning) : 0);
