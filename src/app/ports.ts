@@ -12,7 +12,7 @@ export interface ServicePort {
   /** A command's news comes no later than its answer. Rejects with a `ProblemError`. */
   send<Name extends CommandName>(name: Name, input: CommandInput<Name>): Promise<CommandOutput<Name>>;
   onNews(listener: (news: News) => void): void;
-  /** Does not start it. */
+  /** It has sent its first news, and still runs. Does not start it. */
   isRunning(): Promise<boolean>;
   /** It saves each finished file without being asked. */
   savesItself: boolean;

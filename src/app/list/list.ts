@@ -33,7 +33,10 @@ export class List {
     if (!this.listens) service.onNews((news) => this.receive(news));
     this.listens = true;
     return (this.opening ??= this.holdingNews(async () => {
-      this.mayHaveMissed = await service.isRunning();
+      const isRunning = await service.isRunning();
+      // Whatever came before the read is in it.
+      this.mayHaveMissed = isRunning || this.held!.length > 0;
+      this.held!.forEach((news, index, all) => (all[index] = { ...news, isFirst: false }));
       this.apply(await this.read());
     }).catch((error: unknown) => {
       this.opening = undefined;

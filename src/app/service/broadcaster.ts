@@ -8,6 +8,9 @@ import type { Removal } from '../../model/removal';
 import type { Settings } from '../../model/settings';
 
 const INTERVAL_MS = 250;
+/** Drawing a row costs more than fetching a small file, so news of many rows is followed by a longer wait. */
+const MS_FOR_EACH_ROW = 15;
+const LONGEST_INTERVAL_MS = 1000;
 /** The user is waiting for the last download to end. */
 const LAST_NEWS_MS = 25;
 
@@ -22,6 +25,7 @@ export class Broadcaster {
   /** Present while a flush is due. */
   private cancelTimer?: () => void;
   private sentAt?: number;
+  private intervalMs = INTERVAL_MS;
 
   constructor(
     private readonly clock: Clock,
@@ -35,10 +39,7 @@ export class Broadcaster {
 
   changed(download: Download): void {
     this.downloads.set(download.key, download);
-    if (download.status.state === 'complete' && this.cancelTimer !== undefined && this.isLast(download)) {
-      this.cancelTimer();
-      this.cancelTimer = this.clock.after(LAST_NEWS_MS, () => this.flush());
-    }
+    if (download.status.state === 'complete' && this.isLast(download)) this.hurry();
     this.schedule();
     if (isAwaited(download)) this.awaited.add(download.key);
     else if (this.awaited.delete(download.key)) this.flush();
@@ -76,6 +77,8 @@ export class Broadcaster {
     const isFirst = this.sentAt === undefined;
     this.sentAt = this.clock.now();
     const [downloads, removed] = split(this.downloads);
+    const rows = downloads.filter(({ listed }) => listed).length;
+    this.intervalMs = Math.min(LONGEST_INTERVAL_MS, Math.max(INTERVAL_MS, rows * MS_FOR_EACH_ROW));
     const [groups, removedGroups] = split(this.groups);
     const news: News = {
       downloads,
@@ -95,12 +98,19 @@ export class Broadcaster {
     if (news.live.length) this.schedule();
   }
 
+  /** Sends what is gathered in a moment, since no more is on its way. */
+  hurry(): void {
+    if (this.cancelTimer === undefined) return;
+    this.cancelTimer();
+    this.cancelTimer = this.clock.after(LAST_NEWS_MS, () => this.flush());
+  }
+
   private isLast({ key }: Download): boolean {
     return this.downloads.size === 1 && this.live().every((other) => other.key === key);
   }
 
   private schedule(): void {
-    const waitMs = Math.max(0, (this.sentAt ?? -Infinity) + INTERVAL_MS - this.clock.now());
+    const waitMs = Math.max(0, (this.sentAt ?? -Infinity) + this.intervalMs - this.clock.now());
     this.cancelTimer ??= this.clock.after(waitMs, () => this.flush());
   }
 }

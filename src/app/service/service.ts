@@ -96,7 +96,10 @@ export async function startService(ports: ServicePorts): Promise<Service> {
         started.dispatch?.groupsRemoved(groups);
       },
       settingsChanged: (settings) => broadcaster.settingsChanged(settings),
-      busy: (isBusy) => busy('engine', isBusy),
+      busy(isBusy) {
+        if (!isBusy) broadcaster.hurry();
+        busy('engine', isBusy);
+      },
     },
   );
   started.engine = engine;

@@ -2,6 +2,7 @@ import type { ServicePort } from '../../../app/ports';
 import {
   ENGINE_LOCK,
   NEWS_CHANNEL,
+  NEWS_LOCK,
   type CommandInput,
   type CommandMessage,
   type CommandName,
@@ -27,7 +28,7 @@ const START_WITHIN_MS = 10_000;
 export function serviceInWorker({ connect, savesItself }: WorkerLink): ServicePort {
   return {
     savesItself,
-    isRunning: engineIsRunning,
+    isRunning: () => isHeld(NEWS_LOCK),
     onNews(listener) {
       new BroadcastChannel(NEWS_CHANNEL).onmessage = ({ data }: MessageEvent<News>) => listener(data);
     },
@@ -55,7 +56,11 @@ async function engineGone(signal: AbortSignal): Promise<void> {
   await navigator.locks.request(ENGINE_LOCK, { mode: 'shared', signal }, () => {});
 }
 
-export async function engineIsRunning(): Promise<boolean> {
+export function engineIsRunning(): Promise<boolean> {
+  return isHeld(ENGINE_LOCK);
+}
+
+async function isHeld(lock: string): Promise<boolean> {
   const { held = [] } = await navigator.locks.query();
-  return held.some(({ name, mode }) => name === ENGINE_LOCK && mode === 'exclusive');
+  return held.some(({ name, mode }) => name === lock && mode === 'exclusive');
 }

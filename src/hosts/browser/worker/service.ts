@@ -3,7 +3,7 @@ import { Changes } from '../../../app/service/changes';
 import type { Download } from '../../../model/download';
 import type { Settings } from '../../../model/settings';
 import { startService, type Service, type ServicePorts } from '../../../app/service/service';
-import { NEWS_CHANNEL } from '../../../model/command';
+import { NEWS_CHANNEL, NEWS_LOCK } from '../../../model/command';
 import { Database } from '../../../storage/idb/database';
 import { createStorage } from '../../../storage/idb/storage';
 import { clock } from '../clock';
@@ -72,13 +72,17 @@ export async function startWorkerService({
       host.removed?.(keys);
     },
   });
+  let release = (): void => {};
+  const stopped = new Promise<void>((resolve) => (release = resolve));
+  void navigator.locks.request(NEWS_LOCK, () => stopped);
+  starting.catch(release);
   const service = (started.service = await starting);
   return {
     ...service,
     onChange: changes.listen,
     stop() {
       whenDone?.stop();
-      return service.stop();
+      return service.stop().finally(release);
     },
   };
 }
