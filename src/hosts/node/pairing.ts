@@ -54,9 +54,10 @@ export function announceKey(publicUrl: string, { text, isNew }: Key, wasAsked = 
   console.log(`To pair a browser, scan the code or open this link. Keep it secret.\n${link}`);
 }
 
-/** The origin, with the closing slash if it was given. */
+/** The origin, with the closing slash if it was given. A bare host name stands for https. */
 export function readPublicUrl(text: string): string {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const full = /^[\w-]+(\.[\w-]+)+(:\d+)?\/?$/.test(text) ? `https://${text}` : text;
+  const url = URL.canParse(full) ? new URL(full) : undefined;
   const isSecure = /^(https:|http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:|$))/.test(url?.origin ?? '');
   if (url && isSecure && url.href === `${url.origin}/`) return text.endsWith('/') ? url.href : url.origin;
   throw new Error(
