@@ -94,8 +94,8 @@ export interface EngineCommands {
   continueFromFile(input: { file: FileSpec; partial: PartialFile; paused?: boolean }): string;
   /** `free` only after `close()` has succeeded, or where the folder already holds the same content. */
   saved(input: { files: { key: string; generation: number; copies?: SavedCopy[] }[]; free: boolean }): void;
-  /** Sets or drops the wish. A wish `byRule` does not apply once the download has finished, or has one already. */
-  saveWhenDone(input: { key: string; wish?: SaveWish; byRule?: boolean }): void;
+  /** Sets or drops the wish. A wish `byRule` does not apply where the download has one already. */
+  saveWhenDone(input: { key: string; wish?: SaveWish; byRule?: boolean; unlessFinished?: boolean }): void;
   /** A save that nobody was watching has failed. `resume` makes the download complete again. */
   saveFailed(input: { key: string; generation: number; cause: string }): void;
   /** A save found this chunk unreadable or altered: fetch it again. */
@@ -159,6 +159,8 @@ export interface News {
 }
 
 export const NEWS_CHANNEL = 'keepbytes-news';
+/** Held from a service's first news on. One that has only the engine's lock has written nothing yet. */
+export const NEWS_LOCK = 'keepbytes-news';
 
 /**
  * While it has work, the worker posts `{ type: HEARTBEAT }` to its tabs and each posts the same back. The answer

@@ -77,7 +77,7 @@ test('after a crash a file and a collection begin again, in their subfolder, and
   const app = await extended.openApp();
   server.bytesPerSecond = FAST;
   await extended.untilOnDisk(Object.fromEntries(names.map((name) => [`sub/${name}`, file])));
-  expect(await listed(app.page)).toEqual(names.map(() => 'chrome-extension: complete'));
+  await expect.poll(() => listed(app.page)).toEqual(names.map(() => 'chrome-extension: complete'));
   await expect.poll(() => partialSizesIn(extended.downloads)).toEqual([]);
 });
 

@@ -1,11 +1,12 @@
 // The web app's side. `long/save-when-done.spec.ts` shows that it outlasts every tab.
 import { readdirSync } from 'node:fs';
+import { builtApp } from '../servers/app';
 import { honest, NEW_VERSION } from '../servers/faults-behaviour';
 import { noise } from '../servers/faults-content';
 import { startFaultServer } from '../servers/faults-server';
 import { expect, KiB, MiB, seededBytes, sha256, sha256OfFile, type App } from './support';
-import { hashesIn, untilWriting } from './support/download-folder';
-import { alterChunk, keepRelayLocal } from './support/inspect';
+import { hashesIn, partialSizesIn, untilOnDisk, untilWriting } from './support/download-folder';
+import { alterChunk, command, keepRelayLocal } from './support/inspect';
 import { savingChromium } from './support/saving-chromium';
 import { test } from './support/shared-browser';
 
@@ -139,4 +140,58 @@ test('a real folder gets no page and no wrong file, and the right one after a cr
   await bare.start();
   await bare.withApp(appHost.url, (app) => app.row('page.svg').until('saved'));
   await expect.poll(() => Object.values(hashesIn(downloads))).toEqual([sha256(page)]);
+});
+
+test('queued files get their server’s name and fall under the switch, and all arrive with no tab', async ({
+  appHost,
+  own,
+}) => {
+  const server = await own(startFaultServer(honest(file), SLOW));
+  const naming = await own(
+    startFaultServer(honest(file, { 'content-disposition': 'attachment; filename="real.iso"' }), SLOW),
+  );
+  const { bare, downloads } = await own(savingChromium({ allowsSeveral: true }));
+  await bare.withApp(appHost.url, async (app) => {
+    await keepRelayLocal(app.page);
+    await command(app.page, 'changeSettings', { changes: { downloadsAtOnce: 1 } });
+    for (const url of [`${server.origin}/1.bin`, `${server.origin}/2.bin`, `${naming.origin}/get?id=7`])
+      await command(app.page, 'add', { files: [{ url }] });
+    await app.row('1.bin').untilStored(1);
+    await command(app.page, 'saveWhenDone', { key: `${naming.origin}/get?id=7`, wish: 'asked' });
+    await expect(app.row('real.iso').item).toContainText('Saves to');
+    await command(app.page, 'changeSettings', { changes: { saveLargeWhenDone: true } });
+    await expect.poll(() => partialSizesIn(downloads)).toHaveLength(3);
+    await app.row('2.bin').until('queued');
+    await app.row('1.bin').until('running');
+  });
+  await bare.closeTabs(appHost.url);
+  server.bytesPerSecond = naming.bytesPerSecond = FAST;
+  const right = { sha256: sha256(file) };
+  await untilOnDisk(downloads, { '1.bin': right, '2.bin': right, 'real.iso': right });
+});
+
+test('Resume in the browser’s list saves no page from a host that has one for every path @long', async ({
+  nginx,
+  own,
+}) => {
+  const host = await nginx({ root: builtApp(), cors: 'none', server: 'error_page 404 =200 /index.html;' });
+  const server = await own(startFaultServer(honest(file), SLOW));
+  const { bare, downloads } = await own(savingChromium());
+  await bare.withApp(`http://localhost:${host.port}/`, async (app) => {
+    await keepRelayLocal(app.page);
+    await app.add(`${server.origin}/wrong.bin`, { checksum: sha256('other') });
+    await app.row().untilStored(1);
+    await app.row().press('Save when done');
+    await untilWriting(downloads);
+    server.bytesPerSecond = FAST;
+    await app.row().until('blocked');
+    const list = await app.page.context().newPage();
+    await list.goto('chrome://downloads');
+    const statuses = () => host.requests().map(({ status }) => status);
+    const before = statuses().length;
+    await list.locator('downloads-item #more-actions').click();
+    await list.locator('downloads-item #pause-or-resume').click();
+    await expect.poll(() => statuses().slice(before)).toContain(400);
+    await expect.poll(() => readdirSync(downloads)).toEqual([]);
+  });
 });

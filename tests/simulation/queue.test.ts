@@ -64,6 +64,35 @@ test('downloads share the limits of the queue and of their host, and all of them
   for (const url of links('a', 5)) expect((await world.settle(url)).state).toBe('complete');
 });
 
+test('under the switch queued files learn their size, and then wait their turn', async () => {
+  const { world, add, pass, read } = await worldOf(
+    { a: honest(FILE) },
+    { downloadsAtOnce: 1, saveLargeWhenDone: true },
+    { pace: () => ({ bytes: 16 * KiB, ms: 100 }) },
+  );
+  await add(...links('a', 3));
+  await pass(5000);
+  expect([...world.shown.values()].map(({ status, total }) => [status.state, total])).toEqual(
+    ['running', 'queued', 'queued'].map((state) => [state, FILE.length]),
+  );
+  for (const url of links('a', 3)) expect((await world.settle(url)).state).toBe('complete');
+  expect(read()).toBeLessThan(3.03 * FILE.length);
+});
+
+test('a link that outruns the store is fetched in short ranges, lowest first', async () => {
+  const large = noise(160 * MiB);
+  const { world, add, read } = await worldOf(
+    { a: honest(large) },
+    {},
+    { pace: () => ({ bytes: MiB, ms: 40 }) },
+  );
+  world.leastWriteMs = 30;
+  await add('http://a/0.bin');
+  expect((await world.settle('http://a/0.bin')).state).toBe('complete');
+  expect(Math.max(...world.wire.requests.map((request) => request.read))).toBeLessThan(30 * MiB);
+  expect(read()).toBeLessThan(1.02 * large.length);
+});
+
 test.each([
   ['dead', dropped],
   ['silent', (asked) => ({ ...honest(FILE)(asked), delayMs: 3_600_000 })],

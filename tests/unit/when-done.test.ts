@@ -36,7 +36,10 @@ async function unproven() {
       },
     },
   });
-  const { download } = newDownload({ url: 'http://h/f' }, { listed: true, groups: [], order: 0, addedAt: 0 });
+  const { download } = newDownload(
+    { url: 'http://h/f.bin' },
+    { listed: true, groups: [], order: 0, addedAt: 0 },
+  );
   const stored = new StoredDownload(
     { ...download, given: { saveWhenDone: 'asked' } },
     storage,

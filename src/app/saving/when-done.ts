@@ -4,10 +4,10 @@ import { arrivingEntry } from '../../jobs/entries/arriving-file';
 import { idOf } from '../../jobs/entries/entry';
 import { RowPaths } from '../../jobs/entries/row-files';
 import { UNWATCHED } from '../../lib/content';
-import type { Download } from '../../model/download';
+import { storedBytes, type Download } from '../../model/download';
 import { ChangedError } from '../../model/read-errors';
 import { isUnderWay } from '../../model/status';
-import { canSaveWhenDone, SAVED_WHEN_DONE_FROM, savesWhenDone } from '../../model/when-done';
+import { awaitsName, canSaveWhenDone, SAVED_WHEN_DONE_FROM, savesWhenDone } from '../../model/when-done';
 import { subfolderOf } from '../../save/folder/subfolder';
 import { SaveCancelled, save, type Destination } from '../../save/save';
 import type { StorageReader } from '../../storage/storage';
@@ -55,7 +55,9 @@ export class WhenDone {
     else if (this.mayBegin(download)) void this.run(download);
     else if (this.fallsUnderRule(download)) {
       this.ruled.add(idOf(download));
-      const wish = { key: download.key, wish: 'asked', byRule: true } as const;
+      // A host that can see its saves succeed makes one for each finished file anyway.
+      const unlessFinished = this.ports.destination.confirms;
+      const wish = { key: download.key, wish: 'asked', byRule: true, unlessFinished } as const;
       this.ports
         .commands()
         .then(({ saveWhenDone }) => saveWhenDone(wish))
@@ -82,11 +84,11 @@ export class WhenDone {
     // A repair replaces one chunk after another, and each would end the new save too.
     if (this.rewritten.has(key) && suspect.length > 0) return false;
     // The first reply is about to give its name and length.
-    return version !== undefined || status.state !== 'running';
+    return version !== undefined || (status.state !== 'running' && !awaitsName(download));
   }
 
   private fallsUnderRule(download: Download): boolean {
-    const { given, status, version, total = 0 } = download;
+    const { given, status, version, total = storedBytes(download) } = download;
     return (
       status.state === 'running' &&
       version !== undefined &&

@@ -38,11 +38,12 @@ export function savingCommands({
         scheduler.roomFreed();
       }),
 
-    saveWhenDone: ({ key, wish, byRule }) =>
+    saveWhenDone: ({ key, wish, byRule, unlessFinished }) =>
       tasks.command((editor) =>
         editor.amend([key], (download) => {
           if (wish && !canSaveWhenDone(download)) return undefined;
-          if (byRule && (isSavable(download) || download.given.saveWhenDone)) return undefined;
+          if ((byRule && download.given.saveWhenDone) || (unlessFinished && isSavable(download)))
+            return undefined;
           return { given: { saveWhenDone: wish } };
         }),
       ),

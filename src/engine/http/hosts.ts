@@ -147,7 +147,9 @@ export class Host {
     if (this.gate.keepsOthersOut(user)) return true;
     const own = this.held.get(user) ?? 0;
     if (own < 2 || own < Math.max(...this.held.values())) return false;
-    const starving = [...this.wanting].some((other) => !this.held.has(other));
+    // It takes a second connection to learn that a link works twice, and so that its download can safely stop.
+    const least = own > 3 ? 2 : 1;
+    const starving = [...this.wanting].some((other) => (this.held.get(other) ?? 0) < least);
     return this.active > this.limit || (starving && this.active >= this.limit);
   }
 

@@ -4,6 +4,7 @@ import { folderByRules } from '../../formats/files/folder-rules';
 import type { Settings } from '../../model/settings';
 import { digestsOf, duplicatesOf, storedDigestsOf } from '../../formats/http/reply-headers';
 import { withExtension } from '../../formats/files/type-extension';
+import { isVagueName } from '../../model/vague-name';
 import { strongest } from '../../model/checksum';
 import { currentLink } from '../../model/sources';
 import type { Changes, Download } from '../../model/download';
@@ -36,10 +37,7 @@ function nameOf(download: Download, reply: Reply): string {
   const { name } = download;
   const disposition = reply.header('content-disposition');
   if (disposition) return fileNameOf(currentLink(download).url, disposition);
-  // A link such as `/latest` or `/get.php` says less than the address that it leads to.
-  const isVague = (candidate: string): boolean =>
-    !/\.(?!php$|aspx?$|jsp$|cgi$|do$|\d\d?$)\w+$/i.test(candidate);
   const redirected = fileNameOf(reply.url);
   const wasOnlyPage = isPageName(name) && !isPageName(redirected);
-  return (isVague(name) || wasOnlyPage) && !isVague(redirected) ? redirected : name;
+  return (isVagueName(name) || wasOnlyPage) && !isVagueName(redirected) ? redirected : name;
 }

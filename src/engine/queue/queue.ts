@@ -1,5 +1,6 @@
 import { needsEngine, type Download } from '../../model/download';
 import { hostOf } from '../../model/link';
+import { awaitsName } from '../../model/when-done';
 import type { Clock } from '../../lib/waiting';
 import { isForced } from '../stored/wanted';
 
@@ -21,6 +22,8 @@ export class Queue {
   /** Those that the user said to start now, and those that wait for room. */
   readonly forced = new Set<string>();
   readonly withoutRoom = new Set<string>();
+  /** Those whose save cannot begin until the server has named them. */
+  readonly unnamed = new Set<string>();
   private lines = new Map<string, Line>();
   private lastLine?: Line;
   private linesSorted = true;
@@ -69,6 +72,7 @@ export class Queue {
     } else if (status.retryAt !== old?.status.retryAt)
       this.wait(key, Math.min(status.waitMs ?? 0, status.retryAt - this.clock.date()));
     this.forced[isForced(download) ? 'add' : 'delete'](key);
+    this.unnamed[awaitsName(download) ? 'add' : 'delete'](key);
     this.withoutRoom[status.problem?.kind === 'storage-full' ? 'add' : 'delete'](key);
   }
 
@@ -77,7 +81,8 @@ export class Queue {
     const line = this.lines.get(name);
     line?.downloads.delete(key);
     if (!line?.downloads.size) this.lines.delete(name);
-    for (const index of [this.lineOf, this.waits, this.forced, this.withoutRoom]) index.delete(key);
+    for (const index of [this.lineOf, this.waits, this.forced, this.withoutRoom, this.unnamed])
+      index.delete(key);
   }
 
   all(): Download[] {

@@ -8,6 +8,7 @@ import type { Listener } from '../ports';
 import { TransferMemory } from '../transfer/source-health';
 import { Transfer } from '../transfer/transfer';
 import { finishHash } from '../stored/hashing';
+import { nextToStartEarly } from './early-start';
 import { holdIn, holdOn } from './hold';
 import type { DownloadEdit, Tasks } from './tasks';
 import { nextInLine, type Outlook } from './next-in-line';
@@ -30,6 +31,8 @@ interface Running {
   hasStalled: boolean;
   /** It is a small file that has arrived, and is only being stored and checked. */
   hasArrived?: boolean;
+  /** When it had its first reply, if it started early. */
+  answeredAt?: number;
 }
 
 type Slotted = Running & { download: Download };
@@ -40,6 +43,8 @@ export class Scheduler {
   private readonly memories = new Map<string, TransferMemory>();
   private hashing = false;
   private retriedLast = false;
+  /** The download that runs ahead of its turn, with no slot. */
+  private early?: Download;
 
   private cancelTick?: () => void;
   private duePump?: Promise<void>;
@@ -115,19 +120,43 @@ export class Scheduler {
         next !== undefined && !slotted.some(({ line }) => line === tasks.queue.lineName(next.key));
       const counted = isNewHost ? withoutSilent(slotted, slots) : slotted;
       const isFull = counted.length >= slots && slotsOf(counted).size >= slots;
+      if (this.early && !isFull && (!next || byOrder(this.early, next) < 0)) {
+        // Its turn has come.
+        this.early = undefined;
+        continue;
+      }
       const chosen = isFull ? this.nextPart(open, slotted, slots) : next;
-      if (!chosen) return this.makeRoom(slotted, slots, isNewHost);
+      if (!chosen) {
+        this.makeRoom(slotted, slots, isNewHost);
+        return this.lookAhead(open && slotsOf(slotted).size <= slots);
+      }
       this.retriedLast = chosen.status.retryAt !== undefined;
       this.start(chosen);
     }
   };
+
+  /** One download at a time may start early. If it cannot safely stop once it has its answer, it takes a slot. */
+  private lookAhead(mayStart: boolean): void {
+    const { queue } = this.tasks;
+    if (this.early) {
+      const running = this.running.get(this.early.key);
+      const task = this.tasks.running.get(this.early.key);
+      if (!running || !task?.stored.download.version) return;
+      const now = this.context.clock.now();
+      if (running.transfer?.canYield) task.abort();
+      else if (now - (running.answeredAt ??= now) > TURN_MS) this.early = undefined;
+    } else if (mayStart && !queue.withoutRoom.size) {
+      this.early = nextToStartEarly(queue, this.context.settings(), (download) => this.isDue(download));
+      if (this.early) this.start(this.early);
+    }
+  }
 
   /** The running downloads that take up a slot. */
   private slotted(): Slotted[] {
     let slotless = SLOTLESS * (this.context.settings().downloadsAtOnce - 1);
     const slotted: Slotted[] = [];
     this.running.forEach(({ hasArrived, transfer, line, since, hasStalled }, key) => {
-      if (hasArrived && slotless-- > 0) return;
+      if (key === this.early?.key || (hasArrived && slotless-- > 0)) return;
       const download = this.tasks.running.get(key)?.stored.download;
       if (download && !this.tasks.queue.forced.has(key))
         slotted.push({ transfer, line, since, hasStalled, download });
@@ -214,6 +243,7 @@ export class Scheduler {
       });
       await running.transfer.run(signal);
       this.running.delete(key);
+      if (this.early?.key === key) this.early = undefined;
       if (!isUnderWay(stored.download.status)) this.memories.delete(key);
     });
   }

@@ -4,8 +4,11 @@ import { segmentsOf } from '../../../formats/files/paths';
 import type { Entry } from '../../../jobs/entries/entry';
 import { SaveCancelled } from '../../../save/save';
 
-/** Under the worker's scope. No file is there. */
-export const STREAMS = new URL('saving/', location.href).href;
+/**
+ * Under the worker's scope. Resume in the browser's list passes the worker by, and saves what the app's host answers
+ * under the file's name. Many hosts give the app's page for any path, but they refuse one with a broken escape.
+ */
+export const STREAMS = new URL('saving/%/', location.href).href;
 
 /** Whatever the bytes are, they are never shown as a page of this origin. */
 const NEVER_A_PAGE = {

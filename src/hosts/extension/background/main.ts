@@ -122,7 +122,7 @@ chrome.contextMenus.onClicked.addListener(
 
 if (canStream) {
   addEventListener('fetch', (event) => answerStream(event as unknown as Parameters<typeof answerStream>[0]));
-  void eraseDeadStreams();
+  eraseDeadStreams();
 }
 
 addEventListener('fetch', (event) =>

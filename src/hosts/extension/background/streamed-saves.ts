@@ -43,14 +43,15 @@ export const streamedDownloads: Destination = {
   },
 };
 
-/**
- * What a crash has left of earlier streams. Erasing them deletes their partial files. A browser that has just started
- * lists them late, so each new stream looks again.
- */
-export async function eraseDeadStreams(): Promise<void> {
-  const startedBefore = new Date(performance.timeOrigin).toISOString();
-  for (const { id, url } of await chrome.downloads.search({ state: 'interrupted', startedBefore, limit: 0 }))
-    if (url.startsWith(STREAMS)) await chrome.downloads.erase({ id });
+/** Erases what a crash has left of earlier streams, and so their partial files. The browser may list them late. */
+export function eraseDeadStreams(): void {
+  const erase = ({ id, url, state, startTime }: Item): void => {
+    const isDead = state === 'interrupted' && Date.parse(startTime) < performance.timeOrigin;
+    if (isDead && url.startsWith(STREAMS)) void chrome.downloads.erase({ id });
+  };
+  chrome.downloads.onCreated.addListener(erase);
+  // A search by state misses what a crash has interrupted.
+  void chrome.downloads.search({ query: [STREAMS], limit: 0 }).then((items) => items.forEach(erase));
 }
 
 async function stream(entry: Entry, tag: string, signal: AbortSignal): Promise<Item> {
@@ -64,7 +65,6 @@ async function stream(entry: Entry, tag: string, signal: AbortSignal): Promise<I
   let id: number | undefined;
   try {
     id = await begin(address, entry);
-    await eraseDeadStreams();
     await Promise.race([failed, downloadWhen(id, hasEnded)]).then((first) => {
       if (first instanceof Error) throw first;
     });
