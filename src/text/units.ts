@@ -72,10 +72,19 @@ export function nameOrCount(downloads: readonly { name: string }[]): string {
 }
 
 /** The time of day, with the date unless that is today. */
+const DATE_STYLES = {
+  time: { timeStyle: 'short' },
+  date: { dateStyle: 'short' },
+  both: { dateStyle: 'medium', timeStyle: 'short' },
+} as const;
+/** Kept, since making one takes longer than drawing a row. */
+const dateFormats: Partial<Record<keyof typeof DATE_STYLES, Intl.DateTimeFormat>> = {};
+
+export function formatDate(at: number, style: keyof typeof DATE_STYLES): string {
+  return (dateFormats[style] ??= new Intl.DateTimeFormat(undefined, DATE_STYLES[style])).format(at);
+}
+
 export function formatMoment(at: number): string {
   const today = new Date(at).toDateString() === new Date().toDateString();
-  return new Date(at).toLocaleString(undefined, {
-    dateStyle: today ? undefined : 'medium',
-    timeStyle: 'short',
-  });
+  return formatDate(at, today ? 'time' : 'both');
 }

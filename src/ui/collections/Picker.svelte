@@ -73,8 +73,10 @@
           <button class="primary" disabled={starting || picked.length === 0} onclick={() => start(picked)}>
             Download {counted(picked.length, 'file')}
           </button>
-          {#if collection.loose}<button onclick={findCourse}>Videos from the linked pages</button>{/if}
           <button class="quiet" onclick={close}>Cancel</button>
+          {#if collection.loose}<button class="quiet" onclick={findCourse}>
+              Videos from the linked pages
+            </button>{/if}
           <span class="hint" role="status">{starting ? 'Checking what is there already…' : ''}</span>
         </div>
       {/snippet}

@@ -16,7 +16,7 @@
   const PLAIN_ROWS = 200;
   /** In pixels, as are the heights of rows that have yet to be drawn. */
   const BEYOND_SIGHT = 400;
-  const USUAL = { finished: 41, unfinished: 76 };
+  const USUAL = { finished: 41, unfinished: 76, title: 30 };
 
   let list: HTMLElement;
   let sight = $state.raw({ from: 0, to: innerHeight });
@@ -29,27 +29,42 @@
   const titles = $derived(new Map(filter.sections.map((section) => [section.rows[0]?.key, section])));
   const indexOf = (key = ''): number => (positions.get(key) ?? 0) - 1;
 
+  const usualHeights = $derived(
+    rows.map(
+      ({ key, state }) =>
+        USUAL[isFinished(state) ? 'finished' : 'unfinished'] + (titles.has(key) ? USUAL.title : 0),
+    ),
+  );
+
   /** Where each row begins, and last where the list ends. */
   const tops = $derived.by(() => {
     void measurements;
     let top = 0;
-    const usual = rows.map(
-      ({ key, state }) => heights[key] ?? USUAL[isFinished(state) ? 'finished' : 'unfinished'],
-    );
-    return [0, ...usual.map((height) => (top += height))];
+    const usual = usualHeights;
+    return [0, ...rows.map(({ key }, index) => (top += heights[key] ?? usual[index]!))];
   });
   const between = (from: number, to: number): number => (tops[to] ?? 0) - (tops[from] ?? 0);
 
+  /** How many rows begin above a line. */
+  function rowsAbove(line: number): number {
+    let [low, high] = [0, rows.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (tops[middle]! < line) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  const isLong = $derived(rows.length > PLAIN_ROWS);
+  const first = $derived(isLong ? Math.max(0, rowsAbove(sight.from - BEYOND_SIGHT) - 1) : 0);
+  const end = $derived(isLong ? rowsAbove(sight.to + BEYOND_SIGHT) : rows.length);
   const drawn = $derived.by(() => {
-    const kept = [focused?.key, view.detailed, sought].map(indexOf);
-    const [from, to] = [sight.from - BEYOND_SIGHT, sight.to + BEYOND_SIGHT];
-    const starts = tops;
-    const isLong = rows.length > PLAIN_ROWS;
-    return rows.flatMap((row, index) =>
-      !isLong || kept.includes(index) || (starts[index + 1]! > from && starts[index]! < to)
-        ? { row, index }
-        : [],
-    );
+    const inSight = Array.from({ length: end - first }, (_, offset) => first + offset);
+    const kept = [focused?.key, view.detailed, sought].map(indexOf).filter((index) => index >= 0);
+    return [...new Set([...inSight, ...kept])]
+      .sort((a, b) => a - b)
+      .map((index) => ({ row: rows[index]!, index }));
   });
   const after = (place: number): number => (drawn[place]?.index ?? -1) + 1;
 
@@ -59,9 +74,16 @@
   }
 
   const observer = new ResizeObserver((entries) => {
-    for (const { target, contentRect } of entries)
-      heights[target.getAttribute('data-key') ?? ''] = contentRect.height;
-    measurements++;
+    let differs = false;
+    for (const { target, contentRect } of entries) {
+      const key = target.getAttribute('data-key') ?? '';
+      const index = indexOf(key);
+      // Most rows are as high as was assumed, and then the places of all the others stand.
+      if (index < 0 || Math.abs(contentRect.height - between(index, index + 1)) < 0.1) continue;
+      heights[key] = contentRect.height;
+      differs = true;
+    }
+    if (differs) measurements++;
     look();
   });
 
@@ -74,7 +96,7 @@
     sought = rows[index]?.key;
     await tick();
     const item = list.querySelector<HTMLElement>(`[aria-posinset="${index + 1}"]`);
-    item?.scrollIntoView({ block: rows.length > PLAIN_ROWS && !isNear(index) ? 'center' : 'nearest' });
+    item?.scrollIntoView({ block: isLong && !isNear(index) ? 'center' : 'nearest' });
     return item;
   }
 
@@ -146,11 +168,12 @@
   }
 
   p {
-    padding: 0.3rem var(--inset);
+    padding: 0.25rem var(--inset);
     border-top: 1px solid var(--line);
     background: color-mix(in srgb, var(--sunken) 45%, transparent);
     font-size: 0.8125rem;
     font-weight: 600;
+    line-height: 1.3125rem;
   }
 
   span {

@@ -15,6 +15,8 @@ export interface Row {
   name: string;
   order: number;
   state: DownloadState;
+  /** A download's. */
+  proof?: Proof;
   /** When it finished, where that is known, or else when it was added. */
   at: number;
   /** The group that shows it among its files. */
@@ -37,6 +39,7 @@ export function rowOfDownload(download: Download): Row {
     name,
     order,
     state: stateOfDownload(download),
+    proof: download.proof,
     at: isFinished(download.status.state) ? finishedAt : addedAt,
     within: listed ? undefined : groups[0],
     course: download.given.page?.course,

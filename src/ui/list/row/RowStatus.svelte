@@ -5,7 +5,7 @@
   import { isFinished } from '../../../model/status';
   import type { Row } from '../../state/row';
   import { PROOFS, STATE_LABELS, type ShownState } from '../../words/status';
-  import { formatMoment, formatSize } from '../../../text/units';
+  import { formatDate, formatMoment, formatSize } from '../../../text/units';
   import { filter } from '../finding/filter.svelte';
 
   interface Props {
@@ -22,12 +22,7 @@
   const finished = $derived(isFinished(row.state));
   const source = $derived(page?.title || URL.parse(page?.url ?? row.id)?.hostname);
   const isUnderItsDay = $derived(/^(Newest|Oldest)/.test(filter.sort));
-  const moment = $derived(
-    new Date(row.at).toLocaleString(
-      undefined,
-      isUnderItsDay ? { timeStyle: 'short' } : { dateStyle: 'short' },
-    ),
-  );
+  const moment = $derived(formatDate(row.at, isUnderItsDay ? 'time' : 'date'));
 </script>
 
 <div class={['status', { finished }]}>
