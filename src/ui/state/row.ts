@@ -1,6 +1,6 @@
 import { isFinished, type DownloadState } from '../../model/status';
 import { rowKey } from '../../model/row';
-import type { Download, SourcePage } from '../../model/download';
+import type { Download, Proof, SourcePage } from '../../model/download';
 import { stateOfGroup, type Group } from '../../model/jobs/group';
 import { statusFor } from '../../model/sharing';
 import { isUnreadPlaylist } from '../../model/jobs/video';
