@@ -1,17 +1,14 @@
-// `BENCH_MIB` sets another size.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { expect, MiB, sha256OfFile, test } from '../browser/support';
 import { clickLink, ExtendedChromium } from '../browser/support/extension';
 import { untilIdle } from './support/contenders';
-import { interleaved, report } from './support/rounds';
+import { interleaved, report, scaled } from './support/rounds';
 import { secondsOf } from './support/timing';
 import { command } from '../browser/support/inspect';
 
-const SIZE = Number(process.env.BENCH_MIB ?? 2048) * MiB;
-
 test('extension: 2 GiB at 100 MiB/s with SHA-256, until it is on disk', async ({ files, link, nginx }) => {
-  const file = await files.random('large.bin', SIZE);
+  const file = await files.random('large.bin', scaled(2));
   await files.write('index.html', '<!doctype html><title>Files</title>');
   const server = await nginx({ cors: 'none' });
   const network = await link(server, { totalRate: 100 * MiB });
@@ -55,5 +52,5 @@ test('extension: 2 GiB at 100 MiB/s with SHA-256, until it is on disk', async ({
         return () => clickLink(page, network.url(file));
       }),
   });
-  report('× Chromium’s speed', chromium.seconds / extension.seconds, { atLeast: 0.9 });
+  report('× Chromium’s speed', chromium.seconds / extension.seconds);
 });

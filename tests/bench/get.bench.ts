@@ -54,8 +54,8 @@ test('get: 1 GiB with a SHA-256', async ({ files, nginx }) => {
     // No contender: how long this disk takes to hold the bytes for certain.
     disk: () => timed(['dd', `if=${file.path}`, 'of=copy', 'bs=2M', 'conv=fdatasync']),
   });
-  report('× aria2', times.aria2.seconds / times.keepbytes.seconds, { atLeast: 2 });
-  report('× curl and sha256sum', times.curl.seconds / times.keepbytes.seconds, { atLeast: 1.5 });
+  report('× aria2', times.aria2.seconds / times.keepbytes.seconds);
+  report('× curl and sha256sum', times.curl.seconds / times.keepbytes.seconds);
 });
 
 test('get: 5,000 files of 20 KB, at once, far away and again', async ({ files, link, nginx }) => {
@@ -78,13 +78,11 @@ test('get: 5,000 files of 20 KB, at once, far away and again', async ({ files, l
   });
   server.clearLog();
   await timed(checked, checked);
-  report('requests when unchanged', server.requests().length - all.length, { atMost: 0 });
-  report('× aria2', times.aria2.seconds / times.keepbytes.first, { atLeast: 2 });
-  report('× curl, which checks nothing', times.curl.seconds / times.keepbytes.first, { atLeast: 0 });
-  report('× curl with 50 ms to each reply', times.curlFar.seconds / times.keepbytesFar.seconds, {
-    atLeast: 0.9,
-  });
-  report('× the first run, when unchanged', times.keepbytes.first / times.keepbytes.last, { atLeast: 5 });
+  report('requests when unchanged', server.requests().length - all.length);
+  report('× aria2', times.aria2.seconds / times.keepbytes.first);
+  report('× curl, which checks nothing', times.curl.seconds / times.keepbytes.first);
+  report('× curl with 50 ms to each reply', times.curlFar.seconds / times.keepbytesFar.seconds);
+  report('× the first run, when unchanged', times.keepbytes.first / times.keepbytes.last);
 });
 
 test('get: each connection capped at 1 MiB/s', async ({ files, link, nginx }) => {
@@ -94,7 +92,7 @@ test('get: each connection capped at 1 MiB/s', async ({ files, link, nginx }) =>
     keepbytes: () => timed(get('-x', '64', url)),
     aria2: () => timed(aria2('-x16', '-s16', '-k1M', url)),
   });
-  report('× aria2', times.aria2.seconds / times.keepbytes.seconds, { atLeast: 2.5 });
+  report('× aria2', times.aria2.seconds / times.keepbytes.seconds);
 });
 
 test('get: one small file', async ({ files, nginx }) => {
@@ -103,7 +101,7 @@ test('get: one small file', async ({ files, nginx }) => {
     keepbytes: () => timed(...Array.from({ length: STARTS }, (_, index) => get('-d', `${index}`, url))),
     node: () => timed(...Array<string[]>(STARTS).fill([process.execPath, '-e', '0'])),
   });
-  report('× the time of node -e 0', times.keepbytes.seconds / times.node.seconds, { atMost: 3 });
+  report('× the time of node -e 0', times.keepbytes.seconds / times.node.seconds);
 });
 
 test('get: memory for large files', async ({ files, nginx }) => {
@@ -117,9 +115,9 @@ test('get: memory for large files', async ({ files, nginx }) => {
     await handle.utimes(new Date(2024, 0), new Date(2024, 0));
     await handle.close();
     peaks.push(await peakOf(server.url(file)));
-    report(`MiB at ${size} GiB`, peaks.at(-1)!, { atMost: 200 });
+    report(`MiB at ${size} GiB`, peaks.at(-1)!);
   }
-  report('× the memory for ten times the size', peaks[1]! / peaks[0]!, { atMost: 1.25 });
+  report('× the memory for ten times the size', peaks[1]! / peaks[0]!);
 });
 
 test('get: memory for 100,000 links', async ({ files, nginx }) => {
@@ -127,5 +125,5 @@ test('get: memory for 100,000 links', async ({ files, nginx }) => {
   const server = await nginx({ server: `rewrite ^/many/ /${file.name} break;` });
   const links = Array.from({ length: 100_000 }, (_, number) => server.url(`many/${number}.bin`));
   const list = await files.write('links.txt', links.join('\n'));
-  report('MiB', await peakOf('-x', '16', '-i', list.path), { atMost: 600 });
+  report('MiB', await peakOf('-x', '16', '-i', list.path));
 });

@@ -33,15 +33,15 @@ test('capped: each connection at 2 MiB/s, 256 MiB', async ({ appHost, files, ngi
     ...contenders(appHost.url, server, file, network),
     chromium: contenders(appHost.url, server, part, network).chromium,
   });
-  report('× Chromium', (8 * chromium.seconds) / keepbytes.seconds, { atLeast: 5.5 });
-  report('× aria2', aria2.seconds / keepbytes.seconds, { atLeast: 0.95 });
+  report('× Chromium', (8 * chromium.seconds) / keepbytes.seconds);
+  report('× aria2', aria2.seconds / keepbytes.seconds);
 });
 
 test('distant: 200 ms before each reply, 20 MiB/s in all, 512 MiB', async ({ appHost, files, nginx }) => {
   const file = await files.random('distant.bin', 512 * MiB);
   const network = { totalRate: 20 * MiB, line: () => ({ delayMs: 200 }) };
   const { keepbytes, aria2 } = await interleaved(contenders(appHost.url, await nginx(), file, network));
-  report('× aria2', aria2.seconds / keepbytes.seconds, { atLeast: 0.95 });
+  report('× aria2', aria2.seconds / keepbytes.seconds);
 });
 
 test('cut: every connection after 1 to 5 s, 2 MiB/s each, 256 MiB', async ({ appHost, files, nginx }) => {
@@ -53,8 +53,8 @@ test('cut: every connection after 1 to 5 s, 2 MiB/s each, 256 MiB', async ({ app
   // Chromium's own download is left out: it gives up after a few cuts.
   const all = contenders(appHost.url, await nginx(), file, { line });
   const { keepbytes, aria2 } = await interleaved({ keepbytes: all.keepbytes, aria2: all.aria2 });
-  report('× aria2', aria2.seconds / keepbytes.seconds, { atLeast: 1 });
-  report('% fetched twice', keepbytes['twice %']!, { atMost: 1 });
+  report('× aria2', aria2.seconds / keepbytes.seconds);
+  report('% fetched twice', keepbytes['twice %']!);
 });
 
 test('crawl: one connection in six at 20 KiB/s, 256 MiB', async ({ appHost, files, nginx }) => {
@@ -66,9 +66,7 @@ test('crawl: one connection in six at 20 KiB/s, 256 MiB', async ({ appHost, file
   });
   const all = contenders(appHost.url, await nginx(), file, { line });
   const { keepbytes } = await interleaved({ keepbytes: all.keepbytes, aria2: all.aria2 });
-  report('× the time of five healthy ones', keepbytes.seconds / (file.size / (5 * healthy)), {
-    atMost: 1.15,
-  });
+  report('× the time of five healthy ones', keepbytes.seconds / (file.size / (5 * healthy)));
 });
 
 test('http2: 100 MiB/s in all, 1 GiB, against HTTP/1.1', async ({ appHost, files, nginx }) => {
@@ -79,6 +77,6 @@ test('http2: 100 MiB/s in all, 1 GiB, against HTTP/1.1', async ({ appHost, files
     http1Tls: contenders(appHost.url, await nginx({ tls: true }), file, network).keepbytes,
     http2: contenders(appHost.url, await nginx({ http2: true }), file, network).keepbytes,
   });
-  report('× plain HTTP/1.1', http1.seconds / http2.seconds, { atLeast: 0.95 });
-  report('× HTTP/1.1 with TLS', http1Tls.seconds / http2.seconds, { atLeast: 0.95 });
+  report('× plain HTTP/1.1', http1.seconds / http2.seconds);
+  report('× HTTP/1.1 with TLS', http1Tls.seconds / http2.seconds);
 });

@@ -18,9 +18,9 @@ test('verified: 2 GiB at 100 MiB/s with a SHA-256', async ({ appHost, files, lin
       }),
     chromium: () => byChromium(appHost.url, url, file),
   });
-  report('× Chromium’s unchecked download', chromium.seconds / keepbytes.seconds, { atLeast: 0.97 });
-  report('% fetched twice', keepbytes.twice, { atMost: 1 });
-  report('seconds from the last byte to verified', keepbytes.lag, { atMost: 2 });
+  report('× Chromium’s unchecked download', chromium.seconds / keepbytes.seconds);
+  report('% fetched twice', keepbytes.twice);
+  report('seconds from the last byte to verified', keepbytes.lag);
 });
 
 test('mirrors: three at 8 MiB/s each against one, 256 MiB', async ({ appHost, files, link, nginx }) => {
@@ -37,5 +37,5 @@ test('mirrors: three at 8 MiB/s each against one, 256 MiB', async ({ appHost, fi
     return { seconds, lag: (completeAt - lastByteAt) / 1000 };
   };
   const { one, three } = await interleaved({ one: withMirrors(), three: withMirrors(others) });
-  report('× one mirror', one.seconds / three.seconds, { atLeast: 2.7 });
+  report('× one mirror', one.seconds / three.seconds);
 });

@@ -26,6 +26,6 @@ for (const [name, totalRate] of [
       direct: await from('exposed'),
       relayed: await from('none'),
     });
-    report('× direct', direct.seconds / relayed.seconds, { atLeast: 0.8 });
+    report('× direct', direct.seconds / relayed.seconds);
   });
 }

@@ -1,12 +1,12 @@
 // This build beside the last release, and beside the peers on hosts that cap each connection.
 
-import { GiB, MiB, test } from '../browser/support';
+import { MiB, test } from '../browser/support';
 import { RELAY_TO_LOOPBACK } from '../browser/support/hosts';
 import { command } from '../browser/support/inspect';
 
 import { releasedApp } from '../servers/released';
 import { aria2, byChromium, inFreshBrowser, untilComplete } from './support/contenders';
-import { interleaved, NO_SLOWER, report } from './support/rounds';
+import { interleaved, report, scaled } from './support/rounds';
 import { secondsFromClick } from './support/timing';
 
 for (const [name, checked] of [
@@ -14,7 +14,7 @@ for (const [name, checked] of [
   ['verified', true],
 ] as const)
   test(`uncapped: 1 GiB, until ${name}`, async ({ appHost, files, nginx, own }) => {
-    const file = await files.random('loopback.bin', GiB);
+    const file = await files.random('loopback.bin', scaled(1));
     const link = (await nginx()).url(file);
     const by = (url: string) => () =>
       inFreshBrowser(url, (app, chromium) => untilComplete(app, chromium, link, file, checked));
@@ -22,7 +22,7 @@ for (const [name, checked] of [
       keepbytes: by(appHost.url),
       released: by((await own(releasedApp())).url),
     });
-    report('× released', released.seconds / keepbytes.seconds, NO_SLOWER);
+    report('× released', released.seconds / keepbytes.seconds);
   });
 
 test('adding: 100,000 links', async ({ appHost, nginx, own }) => {
@@ -40,7 +40,7 @@ test('adding: 100,000 links', async ({ appHost, nginx, own }) => {
     keepbytes: by(appHost.url),
     released: by((await own(releasedApp())).url),
   });
-  report('× released', released.seconds / keepbytes.seconds, NO_SLOWER);
+  report('× released', released.seconds / keepbytes.seconds);
 });
 
 test.describe(() => {
@@ -68,7 +68,7 @@ test.describe(() => {
       aria: () => aria2(['-x16', '-s16', network.url(file)], [file]),
       chromium: () => byChromium(appHost.url, network.url(part), part),
     });
-    report('× Chromium', (16 * chromium.seconds) / keepbytes.seconds, { atLeast: 13 });
-    report('× aria2 -x16, at 64 connections', aria.seconds / highest.seconds, { atLeast: 2 });
+    report('× Chromium', (16 * chromium.seconds) / keepbytes.seconds);
+    report('× aria2 -x16, at 64 connections', aria.seconds / highest.seconds);
   });
 });

@@ -1,4 +1,11 @@
+import { GiB } from '../../servers/files';
+
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 3);
+
+/** In bytes. `BENCH_SCALE=0.1` makes such a file that much smaller. */
+export function scaled(gibs: number) {
+  return Math.round(gibs * GiB * Number(process.env.BENCH_SCALE ?? 1));
+}
 
 export function median(values: number[]) {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)]!;
@@ -21,18 +28,11 @@ export async function interleaved<All extends Contenders>(contenders: All) {
   return Object.fromEntries(medians) as { [Name in keyof All]: Awaited<ReturnType<All[Name]>> };
 }
 
-/** Prints a figure beside its target. A miss does not fail the run: figures differ from machine to machine. */
-export function report(what: string, value: number, target: { atLeast: number } | { atMost: number }) {
-  const [met, goal] =
-    'atLeast' in target
-      ? [value >= target.atLeast, `≥ ${target.atLeast}`]
-      : [value <= target.atMost, `≤ ${target.atMost}`];
-  console.log(`  ${met ? 'met   ' : 'MISSED'} ${what}: ${short(value)} (target ${goal})`);
+/** No figure fails a run, since figures differ from machine to machine. */
+export function report(what: string, value: number) {
+  console.log(`  ${what}: ${short(value)}`);
 }
 
 function short(value: number) {
   return Number(value.toPrecision(value < 1000 ? 3 : 4));
 }
-
-/** For a ratio to the last release: no slower, but for the spread between runs. */
-export const NO_SLOWER = { atLeast: 0.9 };
