@@ -1,9 +1,12 @@
 // The web app's side. `long/save-when-done.spec.ts` shows that it outlasts every tab.
+import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
+import path from 'node:path';
 import { builtApp } from '../servers/app';
-import { honest, NEW_VERSION } from '../servers/faults-behaviour';
+import { honest, page as errorPage, NEW_VERSION } from '../servers/faults-behaviour';
 import { noise } from '../servers/faults-content';
 import { startFaultServer } from '../servers/faults-server';
+import { program } from '../servers/programs';
 import { expect, KiB, MiB, seededBytes, sha256, sha256OfFile, type App } from './support';
 import { hashesIn, partialSizesIn, untilOnDisk, untilWriting } from './support/download-folder';
 import { alterChunk, command, keepRelayLocal } from './support/inspect';
@@ -142,7 +145,7 @@ test('a real folder gets no page and no wrong file, and the right one after a cr
   await expect.poll(() => Object.values(hashesIn(downloads))).toEqual([sha256(page)]);
 });
 
-test('queued files get their server’s name and fall under the switch, and all arrive with no tab', async ({
+test('queued files get their server’s name and fall under the switch, and all arrive with no tab @long', async ({
   appHost,
   own,
 }) => {
@@ -194,4 +197,43 @@ test('Resume in the browser’s list saves no page from a host that has one for 
     await expect.poll(() => statuses().slice(before)).toContain(400);
     await expect.poll(() => readdirSync(downloads)).toEqual([]);
   });
+});
+
+test('a collection becomes one ZIP with no tab, and none while a file of it has failed', async ({
+  appHost,
+  own,
+}) => {
+  const small = noise(20_000, 'small');
+  const server = await own(startFaultServer(honest(file), SLOW));
+  const other = await own(startFaultServer(() => errorPage(404)));
+  const { bare, downloads } = await own(savingChromium({ allowsSeveral: true }));
+  await bare.withApp(appHost.url, async (app) => {
+    await keepRelayLocal(app.page);
+    const files = [
+      { url: `${server.origin}/large.bin`, path: 'weights/large.bin' },
+      { url: `${other.origin}/small.bin`, path: 'small.bin' },
+    ];
+    await command(app.page, 'addGroup', { id: server.origin, name: 'model', files });
+    await app.row().press('Save when done');
+    await expect.poll(() => partialSizesIn(downloads)).toHaveLength(1);
+    server.bytesPerSecond = FAST;
+    await app.row().until('blocked');
+    await expect.poll(() => readdirSync(downloads)).toEqual([]);
+
+    Object.assign(other, { behaviour: honest(small), bytesPerSecond: KiB });
+    await app.row().press('Resume');
+    await expect.poll(() => partialSizesIn(downloads)).toHaveLength(1);
+  });
+  await bare.closeTabs(appHost.url);
+  other.bytesPerSecond = FAST;
+  await expect.poll(() => readdirSync(downloads)).toEqual(['model.zip']);
+  const inZip = (name: string) =>
+    sha256(
+      execFileSync(program('unzip'), ['-p', path.join(downloads, 'model.zip'), name], {
+        maxBuffer: 16 * MiB,
+      }),
+    );
+  expect(['weights/large.bin', 'small.bin'].map(inZip)).toEqual([file, small].map((bytes) => sha256(bytes)));
+  await bare.withApp(appHost.url, (app) => app.row().until('saved'));
+  expect(readdirSync(downloads)).toEqual(['model.zip']);
 });

@@ -17,7 +17,9 @@ import { mendsItself, takeFailure } from './failure';
 
 export interface WhenDonePorts {
   storage: StorageReader;
-  commands(): Promise<Pick<Context['commands'], 'saved' | 'damaged' | 'saveWhenDone'>>;
+  commands(): Promise<
+    Pick<Context['commands'], 'saved' | 'damaged' | 'saveWhenDone' | 'saveCollectionWhenDone'>
+  >;
   onChange: Waiting['onChange'];
   /** Takes bytes as they come, and leaves no file when reading throws or the signal aborts. */
   destination: Destination;

@@ -45,7 +45,7 @@ export class Endings {
     for (const group of groups) {
       const { id, name, addedAt, kind } = group;
       const row = { kind: 'group', id, name, addedAt, state: stateOfGroup(group) } as const;
-      this.note(row, this.ports.savesItself && kind !== 'site');
+      this.note(row, Boolean(group.saveWhenDone) || (this.ports.savesItself && kind !== 'site'));
     }
     for (const key of removed) this.forget(rowKey('download', key));
     for (const id of removedGroups) this.forget(rowKey('group', id));

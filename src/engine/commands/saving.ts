@@ -6,9 +6,12 @@ import type { Parts } from './parts';
 import { requeued } from './queueing';
 
 export function savingCommands({
+  context,
   tasks,
   scheduler,
-}: Parts): Performers<Pick<EngineCommands, 'saved' | 'saveWhenDone' | 'saveFailed' | 'damaged'>> {
+}: Parts): Performers<
+  Pick<EngineCommands, 'saved' | 'saveWhenDone' | 'saveCollectionWhenDone' | 'saveFailed' | 'damaged'>
+> {
   return {
     saved: ({ files, free }) =>
       tasks.command(async (editor) => {
@@ -47,6 +50,12 @@ export function savingCommands({
           return { given: { saveWhenDone: wish } };
         }),
       ),
+
+    saveCollectionWhenDone: ({ id, isAsked }) =>
+      tasks.command(async (editor) => {
+        const group = (await context.store.groups()).find((other) => other.id === id);
+        if (group?.kind === 'collection') await editor.commit({ groups: [{ id, saveWhenDone: isAsked }] });
+      }),
 
     saveFailed: ({ key, generation, cause }) =>
       tasks.command((editor) =>

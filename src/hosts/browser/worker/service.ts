@@ -1,3 +1,4 @@
+import { CollectionsWhenDone } from '../../../app/saving/collections-when-done';
 import { WhenDone, type WhenDonePorts } from '../../../app/saving/when-done';
 import { Changes } from '../../../app/service/changes';
 import type { Download } from '../../../model/download';
@@ -39,13 +40,13 @@ export async function startWorkerService({
   const storage = createStorage(new Database(outdated));
   const changes = new Changes();
   const started: { service?: Service } = {};
+  const ports = { storage, commands: async () => (await starting).commands, onChange: changes.listen };
+  const collections = streams && new CollectionsWhenDone({ ...streams, ...ports });
   const whenDone =
     streams &&
     new WhenDone({
       ...streams,
-      storage,
-      commands: async () => (await starting).commands,
-      onChange: changes.listen,
+      ...ports,
       isRule: (download) => !!started.service && streams.isRule(download, started.service.engine.settings()),
     });
   const starting: Promise<Service> = startService({
@@ -64,6 +65,10 @@ export async function startWorkerService({
       whenDone?.changed(download);
       host.changed?.(download);
     },
+    groupsChanged(groups) {
+      for (const group of groups) collections?.changed(group);
+      host.groupsChanged?.(groups);
+    },
     removed(keys) {
       for (const key of keys) {
         changes.tell(key);
@@ -77,11 +82,13 @@ export async function startWorkerService({
   void navigator.locks.request(NEWS_LOCK, () => stopped);
   starting.catch(release);
   const service = (started.service = await starting);
+  for (const group of await storage.groups()) collections?.changed(group);
   return {
     ...service,
     onChange: changes.listen,
     stop() {
       whenDone?.stop();
+      collections?.stop();
       return service.stop().finally(release);
     },
   };

@@ -41,7 +41,17 @@
   const offersSaving = $derived(!host.savesItself || blocked > 0);
   // A folder that is chosen early takes each file as it finishes.
   const savingIsNext = $derived(
-    row.state === 'complete' || (row.state !== 'saved' && folders.state.canPickFolder && !folder),
+    row.state === 'complete' ||
+      (row.state !== 'saved' && folders.state.canPickFolder && !folder && !group.saveWhenDone),
+  );
+
+  const mayFollow = $derived(
+    host.streams &&
+      !host.savesItself &&
+      !folder &&
+      !saved &&
+      !isFinished(row.state) &&
+      row.state !== 'blocked',
   );
 
   const words = $derived([
@@ -78,6 +88,11 @@
 >
   {#snippet map()}<GroupMap {group} />{/snippet}
   {#snippet buttons()}
+    {#if mayFollow && !group.saveWhenDone}
+      <button class="quiet" onclick={() => send('saveCollectionWhenDone', { id: group.id, isAsked: true })}>
+        Save when done
+      </button>
+    {/if}
     {#if offersSaving}<GroupSaves {group} isNext={savingIsNext} />{/if}
   {/snippet}
   {#snippet more()}
@@ -87,6 +102,12 @@
     {/if}
   {/snippet}
   {#snippet notes()}
+    {#if mayFollow && group.saveWhenDone}
+      <p class="hint">
+        Saves to the browser’s downloads as a ZIP. Once it shows there, you can close every tab, but not the
+        browser.
+      </p>
+    {/if}
     {#if (blocked > 0 || row.state === 'waiting') && view.detailed !== row.key}
       <div class={['callout', { calm: !blocked }]}>
         <div class="buttons">
