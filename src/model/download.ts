@@ -302,14 +302,14 @@ export function failsChecksum(download: Download): boolean {
 }
 
 /** Where it goes in the chosen folder. Not yet made safe. */
-export function pathOf({ given, name, sortedInto }: Download): string {
+export function pathOf({ given, name, sortedInto }: Pick<Download, 'given' | 'name' | 'sortedInto'>): string {
   const { path, folder = sortedInto } = given;
   return path ?? (folder ? `${folder}/${name}` : name);
 }
 
 /** Where it would go without the rules, as a link that is added again has it. */
-export function givenPathOf(download: Download): string {
-  return pathOf({ ...download, sortedInto: undefined });
+export function givenPathOf({ given, name }: Download): string {
+  return pathOf({ given, name });
 }
 
 /** A checksum or piece hashes will have the last word on its bytes. */

@@ -61,6 +61,7 @@ test('a wrong call exits with 2, names its cause and repeats no secret', async (
   terminal.write('cookies.json', '[{"name":"sid","value":"hunter2"}]');
   const calls: [string[], string][] = [
     [['get'], 'Give a link'],
+    [['gte', link], 'get and reap'],
     [['get', link, '-x', '0'], 'whole number'],
     [['get', link, '--password=hunter2'], "unknown option '--password'"],
     [['get', link, '-H', 'Bearer hunter2'], 'Name: value'],

@@ -39,6 +39,10 @@ function explainListenError(error: NodeJS.ErrnoException, port: number): Error {
 
 /** The command without `get` or `reap`. */
 export async function runServer(args: string[]): Promise<void> {
+  if (args[0] && !args[0].startsWith('-')) {
+    console.error('keepbytes: The commands are get and reap.\nSee keepbytes --help.');
+    process.exit(2);
+  }
   try {
     const flags = parseFlags(args);
     if (flags.help) console.log(USAGE);

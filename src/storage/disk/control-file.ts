@@ -1,6 +1,6 @@
 // NAME.part.keepbytes says what NAME.part holds: a line with the format and a CRC-32 of the rest, and then JSON.
 // It has no link and no header, since either may hold a secret.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import { addRange, subtractRanges, type RangeSet } from '../../lib/range';
@@ -43,7 +43,7 @@ export interface Control extends Identity {
 }
 
 export function digestOf(text: string): string {
-  return createHash('sha256').update(text).digest('base64url').slice(0, 22);
+  return hash('sha256', text, 'base64url').slice(0, 22);
 }
 
 function only<Whole, Key extends keyof Whole>(whole: Whole, keys: readonly Key[]): Pick<Whole, Key> {
