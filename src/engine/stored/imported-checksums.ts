@@ -1,4 +1,5 @@
 import { checksumLookup } from '../../formats/checksums/checksum-file';
+import { fileNameOf } from '../../formats/files/file-name';
 import { pathsToMatch } from '../../formats/files/file-place';
 import type { Checksum, ChecksumList } from '../../model/checksum';
 import { givenPathOf, type Download } from '../../model/download';
@@ -39,7 +40,8 @@ export class ImportedChecksums {
 function pathsOf(download: Download): string[][] {
   const { key, version } = download;
   const own = pathsToMatch({ url: key, path: givenPathOf(download) });
-  return version?.place ? [...own, ...pathsToMatch({ url: version.place })] : own;
+  const addsNothing = version?.place === key && givenPathOf(download) === fileNameOf(key);
+  return version?.place && !addsNothing ? [...own, ...pathsToMatch({ url: version.place })] : own;
 }
 
 /** To be called when a download's name has become known, and before it can be complete. */

@@ -125,15 +125,13 @@ export class DiskWritten implements Written {
     const place = folded(record.path);
     const there = this.byPath.get(place) ?? [];
     const old = there.find(({ path, job }) => path === record.path && job === record.job);
-    const [kept, ofJob] = [
-      there.filter((other) => other !== old),
-      this.byJob.get(record.job) ?? new Set<DiskRecord>(),
-    ];
-    if (old) ofJob.delete(old);
-    if (record.seen || record.begun) {
-      kept.push(record);
-      this.byJob.set(record.job, ofJob.add(record));
-    }
+    const added = record.seen || record.begun ? [record] : [];
+    // There is a list and a set for each file. One that has grown or shrunk keeps spare room, so they are made anew.
+    const kept = there.filter((other) => other !== old).concat(added);
+    const ofJob = this.byJob.get(record.job);
+    if (old && ofJob?.size !== 1) ofJob?.delete(old);
+    if (!ofJob || (old && ofJob.has(old))) this.byJob.set(record.job, new Set(added));
+    else for (const one of added) ofJob.add(one);
     if (kept.length > 0) this.byPath.set(place, kept);
     else this.byPath.delete(place);
   }

@@ -10,6 +10,7 @@ import { download } from '../library';
 import type { Options } from '../library/api';
 import { readText } from '../library/read-text';
 import { getCommand, reapCommand, type GetFlags, type ReapFlags, type SharedFlags } from './flags';
+import { limitHeapFor } from './heap';
 import { linesOutput } from './lines';
 import type { Output } from './output';
 import { printable, type Verb } from './words';
@@ -104,7 +105,10 @@ function optionsOf(flags: SharedFlags, output: Output, signal: AbortSignal): Opt
     netrc: flags.netrc && flags.netrcFile,
     cookieFile: flags.loadCookies,
     signal,
-    onProgress: output.progress,
+    onProgress(progress) {
+      limitHeapFor(progress.total);
+      output.progress(progress);
+    },
     onResult: output.result,
     onNote: output.note,
   };
