@@ -57,6 +57,10 @@ export function noteOf(note: VideoNote): string {
       return `A track in ${name} is left out, since it is neither pictures nor sound that KeepBytes knows.`;
     case 'no-subtitles':
       return `The subtitles (${name}) are left out: the host does not give them in a form that can be read.`;
+    case 'no-sound':
+      return 'The sound that was chosen is left out: the host no longer has its playlist.';
+    case 'unended':
+      return 'The playlist does not mark its end, so the video may be longer than it lists.';
     case 'some-subtitles':
       return `Some of the subtitles (${name}) are left out: the host does not give them.`;
     case 'out-of-step':

@@ -30,7 +30,11 @@ export interface Manifest {
 }
 
 /** With `index`, it is a whole file, and those bytes of it list its segments. */
-export type DashSegment = Segment & { index?: Range };
+export type DashSegment = Segment & {
+  index?: Range;
+  /** It is there only if its track is as long as the period, whose length is that of the longest. */
+  isGuess?: boolean;
+};
 
 export interface DashTrack {
   kind: TrackKind;
@@ -184,7 +188,10 @@ function segmentsOf({ attributes, segmentInfo }: Representation, manifest: strin
     const init = index && (head || { url, range: { start: 0, end: index.start } });
     return [{ url, seconds, offset, rounded: true, index, init }];
   }
-  return (segments ?? []).map((segment) => ({
+  const isCounted = template && duration && !endNumber;
+  const longestGuess = isCounted ? Math.min(1, duration / timescale / 2) : 0;
+  return (segments ?? []).map((segment, index) => ({
+    ...(index > 0 && segment.duration < longestGuess && { isGuess: true }),
     ...resourceOf(segment),
     seconds: Math.max(0, segment.duration),
     // Without a timeline, a segment's length is only nominal.

@@ -13,7 +13,13 @@ export interface MasterPlaylist {
   variables: ReadonlyMap<string, string>;
 }
 
-export type Playlist = MasterPlaylist | { segments: Segment[] };
+export interface MediaPlaylist {
+  segments: Segment[];
+  /** It says that it never changes, but lacks the tag that marks its end. */
+  isUnended?: boolean;
+}
+
+export type Playlist = MasterPlaylist | MediaPlaylist;
 
 interface Line {
   /** Empty for a link. */
@@ -35,7 +41,7 @@ export function parsePlaylist(text: string, url: string, imported?: ReadonlyMap<
   const resolve = (link?: string): string => linkIn(url, link);
   return text.includes('#EXT-X-STREAM-INF:')
     ? { ...masterOf(lines, resolve), variables }
-    : { segments: mediaOf(lines, resolve) };
+    : mediaOf(lines, resolve);
 }
 
 /** The address that the playlist at `url` means by `link`. */
@@ -97,7 +103,7 @@ function masterOf(lines: Iterable<Line>, resolve: Resolve): Omit<MasterPlaylist,
   return { variants, renditions };
 }
 
-function mediaOf(lines: Iterable<Line>, resolve: Resolve): Segment[] {
+function mediaOf(lines: Iterable<Line>, resolve: Resolve): MediaPlaylist {
   const segments: Segment[] = [];
   let next: Partial<Segment> = {};
   /** By KEYFORMAT. Each is another way to the same key. */
@@ -118,7 +124,7 @@ function mediaOf(lines: Iterable<Line>, resolve: Resolve): Segment[] {
   for (const { tag, value } of lines) {
     if (tag === '#EXTINF') {
       const seconds = parseFloat(value);
-      if (seconds < 0 || seconds === Infinity) throw refusal('malformed', 'a segment has no duration');
+      if (seconds === Infinity) throw refusal('malformed', 'a segment has no duration');
       if (seconds >= 0) next = { ...next, seconds, rounded: !/^\s*\d*\./.test(value) };
     } else if (tag === '#EXT-X-BYTERANGE') next.range = rangeOf(value, rangeEnd);
     else if (tag === '#EXT-X-DISCONTINUITY') next.discontinuity = true;
@@ -149,12 +155,12 @@ function mediaOf(lines: Iterable<Line>, resolve: Resolve): Segment[] {
     }
   }
   if (segments.length === 0) keyNow();
-  if (!hasEnded) throw isOnDemand ? refusal('malformed', 'its end is missing') : refusal('live');
+  if (!hasEnded && !isOnDemand) throw refusal('live');
   if (next.seconds !== undefined) throw refusal('malformed', 'its last segment has no link');
   const last = segments.at(-1);
   if (!last) throw next.gapBefore ? refusal('gap') : refusal('malformed', 'it lists no segments');
   if (next.gapBefore) last.gapAfter = next.gapBefore;
-  return segments;
+  return hasEnded ? { segments } : { segments, isUnended: true };
 }
 
 function rangeOf(text: string, previousEnd = 0): Range {

@@ -5,7 +5,7 @@ import type { Container } from '../../model/jobs/survey';
 import { beginsWithBox, boxesIn, fragmentSpan } from './mp4-fragments';
 import { framesIn, taggedStartOf } from './sound-frames';
 import type { Span } from './span';
-import { packetsIn, transportSpan } from './transport-stream';
+import { packetsIn, transportSpan, withFrameEnds } from './transport-stream';
 import { isWebm, webmSpan } from './webm';
 
 /** More than this after the last frame of bare sound is no tag and no padding, unless it is all one byte. */
@@ -20,6 +20,14 @@ export function mediaIn(bytes: Bytes): { container: Container; bytes: Bytes } | 
   if (packets) return { container: 'ts', bytes: packets };
   const boxes = boxesIn(bytes);
   return boxes && { container: 'mp4', bytes: boxes };
+}
+
+/** A segment with those bytes of the next one that its last frames end in. */
+export function completedBy(segment: Bytes, next: Bytes): Bytes {
+  const [own, other] = [mediaIn(segment), mediaIn(next)];
+  return own?.container === 'ts' && other?.container === 'ts'
+    ? withFrameEnds(own.bytes, other.bytes)
+    : segment;
 }
 
 export function spanOf(segment: Bytes, init?: Bytes): Span | SegmentFault {

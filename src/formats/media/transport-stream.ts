@@ -10,6 +10,8 @@ import { HOLE_SECONDS, TICKS, timeBetween, timingOf, type Span, type Stream } fr
 const PACKET = 188;
 const SYNC = 0x47;
 const STARTS_UNIT = 0x400000;
+/** The id of packets that only keep up the bit rate. */
+const FILLER = 0x1fff;
 /** How far into a segment its media may begin, behind a picture or a tag that disguises it. */
 export const LONGEST_DISGUISE = 256 * KiB;
 
@@ -55,6 +57,31 @@ function syncFrom(bytes: Bytes, from: number, reach = LONGEST_DISGUISE): number 
   return undefined;
 }
 
+/**
+ * A packager that cuts by size or by the clock leaves the rest of a frame to the next segment. These are the packets
+ * of `bytes`, and after them those of `next` that end its frames. Both are what `packetsIn` gives.
+ */
+export function withFrameEnds(bytes: Bytes, next: Bytes): Bytes {
+  if (bytes.length % PACKET > 0) return bytes;
+  const [own, view] = [viewOf(bytes), viewOf(next)];
+  const open = new Set<number>();
+  for (let at = 0; at < bytes.length; at += PACKET) {
+    const header = own.getUint32(at);
+    if (header & 0x10 && pidOf(header) !== FILLER) open[isStuffed(own, at) ? 'delete' : 'add'](pidOf(header));
+  }
+  const ends: Bytes[] = [];
+  for (let at = 0; open.size > 0 && at + PACKET <= next.length; at += PACKET) {
+    const header = view.getUint32(at);
+    if (header & STARTS_UNIT) open.delete(pidOf(header));
+    else if (open.has(pidOf(header))) ends.push(next.subarray(at, at + PACKET));
+  }
+  return ends.length > 0 ? joinBytes([bytes, ...ends]) : bytes;
+}
+
+function pidOf(header: number): number {
+  return (header >> 8) & 0x1fff;
+}
+
 /** The packets up to the end of the table that declares the streams, and those streams. */
 export function tablesIn(bytes: Bytes): { packets: Bytes; streams: StreamFormat[] } | undefined {
   const view = viewOf(bytes);
@@ -62,7 +89,7 @@ export function tablesIn(bytes: Bytes): { packets: Bytes; streams: StreamFormat[
   let table: { pid: number; bytes: Bytes } | undefined;
   for (let at = 0; at + PACKET <= bytes.length; at += PACKET) {
     const header = view.getUint32(at);
-    const pid = (header >> 8) & 0x1fff;
+    const pid = pidOf(header);
     const payload = bytes.subarray(payloadAt(view, at), at + PACKET);
     const section = payload.subarray(1 + (payload[0] ?? 0));
     if (table?.pid === pid) table.bytes = joinBytes([table.bytes, payload]);
@@ -104,7 +131,7 @@ interface Reading {
   type: Stream['type'];
   times: number[];
   firstShown: number;
-  /** Of sound: its bytes, and where among them each of `times` applies. */
+  /** Its bytes, and where among them each of `times` applies. */
   payloads: Bytes[];
   offsets: number[];
   size: number;
@@ -139,7 +166,7 @@ function readingsOf(bytes: Bytes): Map<number, Reading> | SegmentFault {
     if (at + PACKET > bytes.length) return 'short';
     const header = view.getUint32(at);
     if (!(header & 0x10)) continue;
-    const pid = (header >> 8) & 0x1fff;
+    const pid = pidOf(header);
     let from = payloadAt(view, at);
     let reading = readings.get(pid);
     const id = header & STARTS_UNIT && from + 14 <= at + PACKET ? view.getUint32(from) - 0x100 : 0;
@@ -163,7 +190,7 @@ function readingsOf(bytes: Bytes): Map<number, Reading> | SegmentFault {
     reading.owed -= at + PACKET - from;
     reading.size += at + PACKET - from;
     reading.endsOpen = reading.owed < 0 && !isStuffed(view, at);
-    if (reading.type !== 'video') reading.payloads.push(bytes.subarray(from, at + PACKET));
+    reading.payloads.push(bytes.subarray(from, at + PACKET));
   }
   return readings;
 }
@@ -177,6 +204,12 @@ function newReading(id: number, first: number): Reading {
 function streamOf(format: StreamFormat, reading: Reading): Stream {
   const { times, offsets, counter, endsOpen, firstShown } = reading;
   const timing = { ...timingOf(times, format.type), delay: firstShown, counter, endsOpen };
+  if (format.type === 'video')
+    return {
+      ...format,
+      timing,
+      ...(lacksParameters(format.codec, reading.payloads) && { undescribed: true }),
+    };
   const bytes = joinBytes(reading.payloads);
   const { frames, end } = framesIn(bytes);
   // ffmpeg's playlists declare plain AAC for it.
@@ -194,7 +227,18 @@ function streamOf(format: StreamFormat, reading: Reading): Stream {
     }
     length += frame.samples / frame.rate;
   }
+  // AAC with an unusual layout of channels states it only in its very first frame.
+  if (channels === 0) format = { ...format, undescribed: true };
   return { ...format, codec, rate, channels, timing: { ...timing, length, step: samples / rate, holes } };
+}
+
+/** Pictures that begin between two key frames may come without the parameters that an MP4 states at its start. */
+function lacksParameters(codec: string | undefined, payloads: Bytes[]): boolean {
+  if (codec !== 'avc' && codec !== 'hevc') return false;
+  // A start code, and the type of a sequence parameter set.
+  const [mask, wanted] = codec === 'avc' ? [~0xe0, 0x100 | 7] : [~0x81, 0x100 | (33 << 1)];
+  let latest = -1;
+  return !payloads.some((part) => part.some((byte) => ((latest = (latest << 8) | byte) & mask) === wanted));
 }
 
 /** The packet in which a frame ends is filled up, with a field that states nothing or has bytes to spare. */

@@ -188,7 +188,9 @@ function filesOf(pieces: Piece[], times: Range[]): VideoFile[] {
 }
 
 function containerFor(pieces: Piece[]): VideoFile['muxed'] {
-  const lanes = [...new Map(pieces.flatMap(lanesIn)).values()];
+  const streams = pieces.flatMap(lanesIn);
+  if (streams.some(([, { undescribed }]) => undescribed)) return undefined;
+  const lanes = [...new Map(streams).values()];
   const fit = (codecs: string[]): boolean => lanes.every(({ codec = '' }) => codecs.includes(codec));
   if (lanes.length === 0 || lanes.filter(({ type }) => type === 'video').length > 1) return undefined;
   return fit(IN_MP4) ? 'mp4' : fit(IN_WEBM) ? 'webm' : fit([...IN_MP4, ...IN_WEBM]) ? 'mkv' : undefined;

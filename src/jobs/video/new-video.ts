@@ -51,7 +51,13 @@ export function newVideo(
     page,
     quality,
     seconds: secondsOf(tracks[0]?.segments ?? []),
-    tracks: tracks.map(({ segments, ...track }) => ({ ...track, segments: segments.length })),
+    tracks: tracks.map(({ kind, language, hasSound, notes, segments }) => ({
+      kind,
+      language,
+      hasSound,
+      notes,
+      segments: segments.length,
+    })),
   };
   const group: GroupOfParts['group'] = {
     id,

@@ -19,17 +19,30 @@ const GAPS_NAMED = 3;
 const EDGE_SECONDS = 0.45;
 
 export function notesOn({ tracks }: Video, checked: readonly CheckedTrack[], layout: Layout): VideoNote[] {
+  const sound = tracks.find(({ kind }) => kind === 'audio');
   const notes = [
-    ...notesOnFiles(layout),
-    ...notesOnStreams(layout, Boolean(tracks[0]?.hasSound) || tracks.some(({ kind }) => kind === 'audio')),
+    ...earlyNotesOn({ tracks }, layout),
+    ...notesOnStreams(layout, sound ? sound.segments !== 0 : Boolean(tracks[0]?.hasSound)),
     ...tracks.flatMap((track, index) => notesOnSegments(track, checked[index] as CheckedTrack)),
     ...tracks.flatMap(({ kind }, index) => notesOnGaps(kind, checked[index]?.segments ?? [])),
   ];
+  return distinct(notes);
+}
+
+/** The playlists and the first segments already show these. */
+export function earlyNotesOn({ tracks }: Pick<Video, 'tracks'>, layout: Layout): VideoNote[] {
+  return distinct([...notesOnFiles(layout), ...tracks.flatMap(({ notes = [] }) => notes)]);
+}
+
+export function segmentNameOf(index: number, kind: TrackKind): string {
+  return `${index + 1}${kind === 'audio' ? ' of the sound' : ''}`;
+}
+
+function distinct(notes: VideoNote[]): VideoNote[] {
   return [...new Map(notes.map((note) => [JSON.stringify(note), note])).values()];
 }
 
-/** The first segments already show these. */
-export function notesOnFiles({ files }: Layout): VideoNote[] {
+function notesOnFiles({ files }: Layout): VideoNote[] {
   const joined = files.filter(({ muxed }) => !muxed).flatMap(({ pieces }) => pieces.flatMap(lanesIn));
   const name = [...new Set(joined.flatMap(([, { codec }]) => codec ?? []))].join(', ');
   const dropped = files
@@ -109,8 +122,6 @@ function notesOnSegments(
       ['jumps', having('jumps')],
     ] as const
   ).flatMap(([reason, [first, ...more]]) =>
-    first === undefined
-      ? []
-      : { name: `${first + 1}${kind === 'audio' ? ' of the sound' : ''}`, reason, count: 1 + more.length },
+    first === undefined ? [] : { name: segmentNameOf(first, kind), reason, count: 1 + more.length },
   );
 }

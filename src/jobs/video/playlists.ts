@@ -7,9 +7,16 @@ import {
   parseManifest,
   qualitiesOfManifest,
   tracksOfManifest,
+  type DashSegment,
   type Manifest,
 } from '../../formats/media/dash';
-import { parsePlaylist, refusal, type MasterPlaylist, type Playlist } from '../../formats/media/hls';
+import {
+  parsePlaylist,
+  refusal,
+  type MasterPlaylist,
+  type MediaPlaylist,
+  type Playlist,
+} from '../../formats/media/hls';
 import { qualitiesIn, tracksFor, type TrackLink } from '../../formats/media/hls-offer';
 import { MiB } from '../../lib/bytes';
 import { sameOrigin } from '../../model/link';
@@ -24,11 +31,19 @@ import {
   type VideoChoice,
 } from '../../model/jobs/playlist';
 import type { JobLink } from '../../model/jobs/group';
+import type { VideoNote } from '../../model/jobs/survey';
 import { segmentsIn } from './indexed';
+import { segmentNameOf } from './notes';
 
 export interface Track extends Omit<TrackLink, 'url'> {
   segments: Segment[];
+  notes?: VideoNote[];
+  /** Why the host did not give its playlist. It then has no segments. */
+  lost?: ProblemError;
 }
+
+/** A shorter end of a period is an encoder's rounding. */
+const NOTABLE_SECONDS = 0.1;
 
 export const ONLY_CHOICE: VideoChoice = { quality: '', subtitles: [] };
 
@@ -40,6 +55,8 @@ export function linkTo(url: string, link: JobLink): JobLink {
   const headers = sameOrigin(url, link.url) ? link.headers : shared[0] && Object.fromEntries(shared);
   return { url, headers, suppliedBy: link.suppliedBy ?? link.url };
 }
+
+type Contents = Pick<Track, 'segments' | 'notes' | 'lost'>;
 
 interface Read {
   /** After redirects. */
@@ -78,32 +95,41 @@ export class Playlists {
   /** Rejects with `changed` where the choice is no longer offered. */
   async tracks(choice: VideoChoice): Promise<Track[]> {
     const { url, playlist } = await this.read(this.link);
-    if ('segments' in playlist)
-      return [{ kind: 'main', segments: await this.withTokens(playlist.segments, url) }];
+    if ('segments' in playlist) return [{ kind: 'main', ...(await this.contentsOf(playlist, url, 'main')) }];
     const listed = 'periods' in playlist ? tracksOfManifest(playlist, choice) : tracksFor(playlist, choice);
     if (!listed) throw new ProblemError({ kind: 'changed', evidence: 'length' });
-    const linkOf = (address: string): JobLink => linkTo(address, this.link);
-    const segmentsOf = async (track: (typeof listed)[number]): Promise<Segment[]> => {
+    const contentsOf = async (track: (typeof listed)[number]): Promise<Contents> => {
       const own =
         'segments' in track ? { ...track, url } : await this.readMedia(track.url, playlist as MasterPlaylist);
-      const segments = await this.withTokens(own.segments, own.url);
-      return (
-        await Promise.all(segments.map((one) => segmentsIn(one, this.engine, linkOf, this.signal)))
-      ).flat();
+      return this.contentsOf(own, own.url, track.kind);
     };
     const tracks = await Promise.all(
       listed.map(async (track) => ({
         kind: track.kind,
         language: track.language,
         hasSound: 'hasSound' in track ? track.hasSound : undefined,
-        segments: await segmentsOf(track).catch((error: unknown) =>
-          track.kind === 'subtitles' && isRefusal(error) ? [] : Promise.reject(error),
-        ),
+        ...(await contentsOf(track).catch((error: unknown) => withoutTrack(track.kind, error))),
       })),
     );
     if (tracks.reduce((sum, { segments }) => sum + segments.length, 0) > VIDEO_LIMITS.segments)
       throw refusal('too-long');
     return tracks;
+  }
+
+  private async contentsOf(listed: MediaPlaylist, url: string, kind: Track['kind']): Promise<Contents> {
+    const linkOf = (address: string): JobLink => linkTo(address, this.link);
+    const notes: VideoNote[] = listed.isUnended ? [{ name: 'playlist', reason: 'unended' }] : [];
+    const all: DashSegment[] = await this.withTokens(listed.segments, url);
+    const segments = await Promise.all(
+      all.map(async ({ isGuess, ...segment }, index) => {
+        if (!isGuess || !(await this.refusesOnly(segment.url, (all[index - 1] as Segment).url)))
+          return segmentsIn(segment, this.engine, linkOf, this.signal);
+        if (segment.seconds > NOTABLE_SECONDS && kind !== 'subtitles')
+          notes.push({ name: segmentNameOf(index, kind), reason: 'missing', count: 1 });
+        return [];
+      }),
+    );
+    return { segments: segments.flat(), ...(notes[0] && { notes }) };
   }
 
   /** The qualities with their sizes, from the best one on whose playlist can be had. */
@@ -127,22 +153,18 @@ export class Playlists {
     throw firstRefusal;
   }
 
-  private async readMedia(
-    address: string,
-    master: MasterPlaylist,
-  ): Promise<{ url: string; segments: Segment[] }> {
+  private async readMedia(address: string, master: MasterPlaylist): Promise<MediaPlaylist & { url: string }> {
     const readAt = (url: string): Promise<Read> => this.read(linkTo(url, this.link), master);
     const withToken = this.withToken(address, (await this.read(this.link)).url);
     const { url, playlist } = await readAt(address).catch((error: unknown) =>
       withToken === address || !isRefusal(error) ? Promise.reject(error) : readAt(withToken),
     );
     if (!('segments' in playlist)) throw refusal('nested');
-    return { url, segments: playlist.segments };
+    return { url, ...playlist };
   }
 
   private read(link: JobLink, master?: MasterPlaylist): Promise<Read> {
-    const reading =
-      this.known.get(link.url) ??
+    const fetched = (): Promise<Read> =>
       this.engine.request({ ...link, signal: this.signal }, async (reply) => {
         const { bytes, ended } = await readUpTo(reply, VIDEO_LIMITS.playlistMiB * MiB);
         if (!ended) throw refusal('too-long');
@@ -150,6 +172,15 @@ export class Playlists {
         const parse = playlistFormatOf(text) === 'dash' ? parseManifest : parsePlaylist;
         return { url: reply.url, playlist: parse(text, reply.url, master?.variables) };
       });
+    // A playlist without an end may have been cut on its way, which a second reading would show.
+    const confirmed = async (first: Read): Promise<Read> => {
+      const count = unendedLengthOf(first);
+      if (count === undefined) return first;
+      const second = await fetched();
+      if ((unendedLengthOf(second) ?? count) !== count) throw refusal('malformed', 'its end is missing');
+      return second;
+    };
+    const reading = this.known.get(link.url) ?? fetched().then(confirmed);
     this.known.set(link.url, reading);
     return reading;
   }
@@ -158,7 +189,7 @@ export class Playlists {
   private async withTokens(segments: Segment[], playlist: string): Promise<Segment[]> {
     const needsToken = async (url?: string): Promise<boolean> => {
       if (!url || this.withToken(url, playlist) === url) return false;
-      return (await this.refuses(url)) && !(await this.refuses(this.withToken(url, playlist)));
+      return this.refusesOnly(url, this.withToken(url, playlist));
     };
     const keys = new Set(segments.map(({ key }) => key?.url));
     const [forKeys, forMedia] = await Promise.all(
@@ -178,6 +209,10 @@ export class Playlists {
       : url;
   }
 
+  private async refusesOnly(url: string, other: string): Promise<boolean> {
+    return (await this.refuses(url)) && !(await this.refuses(other));
+  }
+
   private refuses(url: string): Promise<boolean> {
     const request: FileRequest = {
       ...linkTo(url, this.link),
@@ -188,6 +223,18 @@ export class Playlists {
       .request(request, async () => false)
       .catch((error: unknown) => isRefusal(error) || Promise.reject(error));
   }
+}
+
+function unendedLengthOf({ playlist }: Read): number | undefined {
+  return 'segments' in playlist && playlist.isUnended ? playlist.segments.length : undefined;
+}
+
+/** The rest is still worth having without its subtitles, or without a sound that is gone. */
+function withoutTrack(kind: Track['kind'], error: unknown): Contents {
+  if (!isRefusal(error)) throw error;
+  if (kind === 'subtitles') return { segments: [] };
+  if (kind === 'main' || !['not-found', 'gone'].includes(error.problem.kind)) throw error;
+  return { segments: [], notes: [{ name: 'sound', reason: 'no-sound' }], lost: error };
 }
 
 export function offersChoice([best, other]: Quality[]): boolean {

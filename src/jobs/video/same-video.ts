@@ -26,10 +26,12 @@ export async function freshLinks(
   const shapeOf = (segment?: Segment): string => JSON.stringify(segment && withFiles(segment, () => ''));
   const tracks = await playlists.tracks(choice);
   let hasChanged = stored.tracks.length > tracks.length;
-  for (const [track, { kind, segments }] of tracks.entries()) {
+  for (const [track, { kind, segments, lost }] of tracks.entries()) {
     const own = stored.tracks[track] ?? [];
     const fits = (segment: Segment, index: number): boolean => shapeOf(segment) === shapeOf(segments[index]);
-    if (kind !== 'subtitles') hasChanged ||= own.length !== segments.length || !own.every(fits);
+    if (lost && own.length > 0) throw lost;
+    if (kind !== 'subtitles' && own.length > 0)
+      hasChanged ||= own.length !== segments.length || !own.every(fits);
     own.forEach((segment, index) => {
       const fresh = fits(segment, index) ? filesNeededBy(segments[index] as Segment) : [];
       for (const [place, key] of filesNeededBy(segment).entries())

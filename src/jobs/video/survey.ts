@@ -14,7 +14,7 @@ export function surveyOf(
   segments: readonly (readonly Segment[])[],
   spans: readonly (readonly (Span | undefined)[])[],
 ): Survey {
-  const hasOwnSound = tracks.some(({ kind }) => kind === 'audio');
+  const hasOwnSound = tracks.some(({ kind }, track) => kind === 'audio' && segments[track]?.length);
   return tracks.map(({ kind }, track) => {
     if (kind === 'subtitles') return [];
     const wanted = ({ streams }: Span): Stream[] => {

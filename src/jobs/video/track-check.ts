@@ -1,11 +1,13 @@
 import { bytesOf, KEY_BYTES } from '../../formats/media/segment-bytes';
-import { spanOf } from '../../formats/media/segment-span';
+import { completedBy, mediaIn, spanOf } from '../../formats/media/segment-span';
 import type { Span } from '../../formats/media/span';
 import { webVttOf } from '../../formats/media/subtitles';
-import { MiB } from '../../lib/bytes';
+import { MiB, type Bytes } from '../../lib/bytes';
 import {
   filesNeededBy,
+  followsOn,
   VIDEO_LIMITS,
+  type Resource,
   type Segment,
   type SegmentFault,
   type TrackKind,
@@ -23,13 +25,15 @@ export interface Finding {
 
 const SUBTITLES: Span = { container: 'bare', streams: [] };
 
-const followsOn = ({ discontinuity, gapBefore }: Segment): boolean => !discontinuity && !gapBefore;
-
 /** Follows a track's download from its first segment, and stops at one that is wrong. */
 export class TrackCheck {
   /** Those of the segments that have passed. */
   readonly flaws = new Map<number, Flaw>();
   private readonly readings = new Map<number, Span | SegmentFault>();
+  /** Segments whose reading rests on the next one too. */
+  private readonly completed = new Set<number>();
+  /** What those that wait for the next one show by themselves. */
+  private readonly open = new Map<number, Span | SegmentFault>();
   private passed = 0;
   /** Keys and init segments that have served an earlier segment. */
   private readonly proven = new Set<string>();
@@ -46,11 +50,13 @@ export class TrackCheck {
 
   /** Goes back to the first segment whose files are being fetched again, as those of `keys` are about to be. */
   rewind(keys: readonly string[] = []): void {
+    this.open.clear();
     for (const index of this.readings.keys()) {
       const segment = this.segments[index] as Segment;
       const isSuspect = keys.length > 0 && filesNeededBy(segment).some((key) => keys.includes(key));
       if (!isSuspect && this.stored.holds(segment)) continue;
       this.readings.delete(index);
+      if (this.completed.delete(index - 1)) this.readings.delete(index - 1);
       this.passed = Math.max(0, Math.min(this.passed, index - 1));
     }
   }
@@ -98,7 +104,7 @@ export class TrackCheck {
   async spans(): Promise<(Span | undefined)[]> {
     const spans: (Span | undefined)[] = [];
     for (const index of this.segments.keys()) {
-      const span = await this.read(index);
+      const span = (await this.read(index)) ?? this.open.get(index);
       spans.push(typeof span === 'string' ? undefined : span);
     }
     return spans;
@@ -106,7 +112,7 @@ export class TrackCheck {
 
   /** The span of its first segment, once that is stored and can be read. */
   async opening(): Promise<Span[]> {
-    const span = await this.read(0);
+    const span = (await this.read(0)) ?? this.open.get(0);
     return typeof span === 'object' ? [span] : [];
   }
 
@@ -118,24 +124,50 @@ export class TrackCheck {
   /** Undefined while it is not stored. */
   private async read(index: number): Promise<Span | SegmentFault | undefined> {
     const segment = this.segments[index];
-    if (!this.readings.has(index) && segment && this.stored.holds(segment))
-      this.readings.set(index, await this.spanOf(segment));
-    return this.readings.get(index);
+    if (this.readings.has(index) || !segment || !this.stored.holds(segment)) return this.readings.get(index);
+    const reading = await this.spanOf(segment, index);
+    if (reading) this.readings.set(index, reading);
+    return reading;
   }
 
-  private async spanOf(segment: Segment): Promise<Span | SegmentFault> {
+  /** A frame that is left open may end in the next segment. Undefined until that one is stored. */
+  private async mediaSpanOf(
+    index: number,
+    bytes: Bytes,
+    init?: Bytes,
+  ): Promise<Span | SegmentFault | undefined> {
+    const span = spanOf(bytes, init);
+    const next = this.segments[index + 1];
+    const isOpen =
+      typeof span === 'string' ? span === 'short' : span.streams.some(({ timing }) => timing?.endsOpen);
+    if (!isOpen || !next || !followsOn(next) || mediaIn(bytes)?.container !== 'ts') return span;
+    if (!this.stored.holds(next)) return void this.open.set(index, span);
+    this.open.delete(index);
+    this.completed.add(index);
+    const following = this.isTooLarge(next) ? undefined : await bytesOf(next, this.stored.read);
+    return following ? spanOf(completedBy(bytes, following), init) : span;
+  }
+
+  private isTooLarge({ url, range }: Resource): boolean {
+    return (
+      (range ? range.end - range.start : (this.stored.file(url).total ?? 0)) > VIDEO_LIMITS.segmentMiB * MiB
+    );
+  }
+
+  private async spanOf(segment: Segment, index: number): Promise<Span | SegmentFault | undefined> {
     const { read } = this.stored;
     const resources = [segment, ...(segment.init ? [segment.init] : [])];
-    for (const { url, range } of resources) {
-      const { total = 0 } = this.stored.file(url);
-      if (range && range.end > total) return 'short';
-      if ((range ? range.end - range.start : total) > VIDEO_LIMITS.segmentMiB * MiB) return 'too-large';
+    for (const resource of resources) {
+      if (resource.range && resource.range.end > (this.stored.file(resource.url).total ?? 0)) return 'short';
+      if (this.isTooLarge(resource)) return 'too-large';
     }
     const [bytes, init] = await Promise.all(resources.map((resource) => bytesOf(resource, read)));
     if (bytes && (init || !segment.init)) {
       const span =
-        this.kind !== 'subtitles' ? spanOf(bytes, init) : webVttOf(bytes, init) !== undefined && SUBTITLES;
-      if (span && span !== 'unreadable') return span;
+        this.kind !== 'subtitles'
+          ? await this.mediaSpanOf(index, bytes, init)
+          : webVttOf(bytes, init) !== undefined && SUBTITLES;
+      if (span !== false && span !== 'unreadable') return span;
     }
     const isNoKey = (key: string): boolean =>
       this.stored.file(key).total !== KEY_BYTES && !this.proven.has(key);

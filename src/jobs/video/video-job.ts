@@ -8,7 +8,7 @@ import { transition, type StatusEvent } from '../../model/status';
 import { Mutex, Signal } from '../../lib/waiting';
 import { JOB_RETRIES, retryWaitMs } from '../retries';
 import { layoutOf } from './layout';
-import { notesOn, notesOnFiles, type CheckedTrack } from './notes';
+import { earlyNotesOn, notesOn, type CheckedTrack } from './notes';
 import { isRefusal, Playlists } from './playlists';
 import type { VideoPorts } from './ports';
 import { Comparison, freshLinks } from './same-video';
@@ -225,7 +225,7 @@ export class VideoJob {
       ),
     );
     const [first] = layout.files;
-    const notes = notesOnFiles(layout);
+    const notes = earlyNotesOn(video, layout);
     await this.describe({
       name: first ? `${splitExtension(name)[0]}.${first.extension}` : name,
       video: { ...video, survey: undefined, leftOut: notes[0] && notes },

@@ -83,6 +83,10 @@ export function filesNeededBy({ url, key, init }: Segment): string[] {
   return [init?.key?.url, init?.url, key?.url, url].filter((file) => file !== undefined);
 }
 
+export function followsOn({ discontinuity, gapBefore }: Segment): boolean {
+  return !discontinuity && !gapBefore;
+}
+
 export function secondsOf(segments: readonly Segment[]): number {
   return segments.reduce((sum, { seconds }) => sum + seconds, 0);
 }

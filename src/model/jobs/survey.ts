@@ -13,6 +13,8 @@ export interface StreamFormat {
   rate?: number;
   channels?: number;
   language?: string;
+  /** It lacks the description that an MP4's track begins with. */
+  undescribed?: boolean;
 }
 
 /** Segments of one track that go on from each other, with the same streams. */
@@ -36,5 +38,6 @@ export type VideoNote = { name: string } & (
   | { reason: 'gaps'; gaps: Range[]; count: number }
   | { reason: 'marked-missing'; seconds: number }
   | { reason: 'absent' | 'unsupported' | 'no-subtitles' | 'some-subtitles' | 'out-of-step' | 'as-it-is' }
+  | { reason: 'no-sound' | 'unended' }
   | { reason: 'missing' | 'shorter' | 'jumps' | 'several-files'; count: number }
 );

@@ -11,7 +11,14 @@ export interface Video {
   quality?: string;
   seconds: number;
   /** As the playlists declare them, with the number of their segments. */
-  tracks: { kind: TrackKind; language?: string; hasSound?: boolean; segments?: number }[];
+  tracks: {
+    kind: TrackKind;
+    language?: string;
+    hasSound?: boolean;
+    segments?: number;
+    /** What reading its playlist showed. */
+    notes?: VideoNote[];
+  }[];
   /** There is more than one quality, language or subtitle to choose. */
   hasChoices?: boolean;
   /** What can be saved, once every segment has arrived or failed. A video completed by version 0.2 has none. */

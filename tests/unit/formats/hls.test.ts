@@ -45,7 +45,7 @@ test('line ends, a BOM, blank lines and spaces change nothing', () => {
 
 test.each([
   ['live', ['#EXTINF:1,', 'a.ts']],
-  ['malformed', ['#EXT-X-PLAYLIST-TYPE:VOD', '#EXTINF:1,', 'a.ts']],
+  ['malformed', ['#EXT-X-PLAYLIST-TYPE:VOD', '#EXTINF:1,', 'a.ts', '#EXTINF:1,']],
   ['malformed', ['#EXTINF:1,', 'file:///etc/passwd', END]],
   ['malformed', ['#EXTINF:1,', 'a.ts', '#EXTINF:1,', END]],
   ['drm', ['#EXT-X-KEY:METHOD=SAMPLE-AES-CTR,KEYFORMAT="urn:uuid:edef8ba9",URI="data:,a"']],
@@ -132,8 +132,8 @@ test.each([
 
 test('comments may stand above the first tag, and the target stands in for a missing duration', () => {
   const text =
-    '# A talk\n\n#EXTM3U\n#EXT-X-TARGETDURATION:6\na.ts\n#EXTINF:,\nb.ts\n#EXTINF:2.5,\nc.ts\n#EXT-X-ENDLIST';
+    '# A talk\n\n#EXTM3U\n#EXT-X-TARGETDURATION:6\na.ts\n#EXTINF:,\nb.ts\n#EXTINF:-1,\nd.ts\n#EXTINF:2.5,\nc.ts\n#EXT-X-ENDLIST';
   expect(parsePlaylist(text, 'https://h.test/')).toMatchObject({
-    segments: [{ seconds: 6 }, { seconds: 6 }, { seconds: 2.5 }],
+    segments: [{ seconds: 6 }, { seconds: 6 }, { seconds: 6 }, { seconds: 2.5 }],
   });
 });

@@ -28,6 +28,16 @@ describe.concurrent('a DASH video has the packets that ffmpeg copies', () => {
     await expectVideo(`${name}/index.mpd`, `${name}.mp4`, [], `${name}/whole.nut`, COPY);
   });
 
+  test.each([
+    [4.02, []],
+    [4.3, [/Segment 5 is left out/]],
+  ])('a period of %f seconds ends a little after its last segment', async (seconds, notes) => {
+    const name = `beyond-${notes.length}`;
+    await unpackDash(await makeDash(root, name, { args: '-use_timeline 0 -an' }));
+    await change(`${name}/index.mpd`, (text) => String(text).replace('PT4.0S', `PT${seconds}S`));
+    await expectVideo(`${name}/index.mpd`, `${name}.mp4`, notes, `${name}/whole.nut`, COPY);
+  });
+
   test('an index in an MP4', async () => {
     await unpackDash(await makeDash(root, 'base'));
     const sets = [];

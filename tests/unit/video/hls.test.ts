@@ -151,6 +151,26 @@ describe.concurrent('what is complete can be saved', () => {
     expect(pictures.times[20] - sound.times[0]).toBeCloseTo(film[0].times[0] - film[1].times[0], 2);
   });
 
+  test.each([
+    ['between', '-g 25 -hls_flags split_by_time', /#EXTINF.*\nindex0.ts\n/],
+    ['quad', '-af aformat=channel_layouts=quad', ''],
+  ])('a stream that does not describe itself at its start stays MPEG-TS: %s', async (name, args, cut) => {
+    await stream(name, { args });
+    await change(`${name}/index.m3u8`, (text) => String(text).replace(cut, ''));
+    const video = await download(`${name}/index.m3u8`);
+    expect([video.state, video.notes[0]]).toEqual(['complete', expect.stringMatching(/as it came/)]);
+    const parts = segments(name, ...(cut ? [1, 2, 3] : [0, 1, 2, 3])).map((file) => readFile(at(file)));
+    expect(
+      (await readFile((await video.save())[`${name}.ts`])).equals(Buffer.concat(await Promise.all(parts))),
+    ).toBe(true);
+  });
+
+  test('the playlist of the sound is gone', async () => {
+    await stream('soundless', PICTURES);
+    const link = await master('soundless', 'soundless/index.m3u8', ['AUDIO', 'nowhere.m3u8']);
+    await expectVideo(link, 'soundless.mp4', [/sound that was chosen is left out/], 'soundless/index.m3u8');
+  });
+
   test('the sound begins late', async () => {
     await stream('late', { args: '-af atrim=start=2.5' });
     // Through the playlist, ffmpeg gives the first frames of late sound the wrong times.
@@ -275,6 +295,43 @@ describe.concurrent('as tolerant as ffmpeg', () => {
         Buffer.concat([before, bytes, after]),
       );
     await expectVideo(`${name}/index.m3u8`, `${name}.mp4`, [], `${name}/plain/index.m3u8`);
+  });
+
+  test.each([
+    ['pictures', (bytes: Buffer, at: number) => bytes[at + 2] === 0],
+    ['sound', (bytes: Buffer, at: number) => bytes[at + 2] === 1],
+  ])('segments are cut within a frame of the %s', async (kind, isOfKind) => {
+    const name = `within-${kind}`;
+    await stream(name);
+    const files = segments(name, 0, 1, 2, 3).map((file) => at(file));
+    const parts = await Promise.all(files.map((file) => readFile(file)));
+    const whole = Buffer.concat(parts);
+    await writeFile(at(name, 'whole.ts'), whole);
+    let [start, listed] = [0, 0];
+    for (const [index, file] of files.entries()) {
+      let end = (listed += parts[index]!.length);
+      // On to a packet that goes on with a frame.
+      while (end < whole.length && !(whole[end + 1] === 1 && isOfKind(whole, end))) end += PACKET;
+      await writeFile(file, whole.subarray(start, (start = end)));
+    }
+    await expectVideo(`${name}/index.m3u8`, `${name}.mp4`, [], `${name}/whole.ts`);
+  });
+
+  test('a finished playlist lacks the mark of its end, which is refused only where two readings differ', async () => {
+    await stream('unended');
+    const text = await readFile(at('unended/index.m3u8'), 'utf8');
+    await writeFile(at('unended/open.m3u8'), text.replace('#EXT-X-ENDLIST', ''));
+    await expectVideo('unended/open.m3u8', 'open.mp4', [/does not mark its end/], 'unended/index.m3u8');
+    await writeFile(at('unended/cut.m3u8'), text.replace(/(?<=index1\.ts).*/s, ''));
+    for (const [other, expected] of [
+      ['index', { state: 'complete', notes: [], video: { seconds: 4 } }],
+      ['open', { problem: { detail: 'its end is missing' } }],
+    ] as const) {
+      // The engine's own request comes before the two readings.
+      let asked = 0;
+      const serve = (name) => (name.endsWith('cut.m3u8') && ++asked > 2 ? `unended/${other}.m3u8` : name);
+      expect(await download('unended/cut.m3u8', { serve })).toMatchObject(expected);
+    }
   });
 
   test('a line feed follows the key, and DRM is offered beside it', async () => {

@@ -15,7 +15,7 @@ import { secondsOf } from '../../../model/jobs/playlist';
 import { lanesIn, type Piece, type Placement, type VideoFile } from '../layout';
 import { Cutter, type Cut } from './cuts';
 import { Mp4Mending } from './mp4-mending';
-import { indexesIn, segmentsOf, type Source } from './piece-reader';
+import { framedSegmentsOf, indexesIn, type Source } from './piece-reader';
 import { reorderingIn, TrackWriter } from './track-writer';
 
 const WRITE_BYTES = 4 * MiB;
@@ -80,10 +80,10 @@ async function addLanes(
       const indexes = indexesIn(piece).filter((index) => index >= (stream.first ?? 0));
       const cutter = new Cutter(piece.stretch.streams);
       const packets: EncodedPacket[][] = [];
-      for await (const { bytes, init } of segmentsOf(source, piece, indexes.slice(0, isPictures ? 2 : 1))) {
+      for await (const { bytes, init } of framedSegmentsOf(source, piece, indexes.slice(0, 3))) {
         const cut = (await cutter.cutsOf(bytes, init, [stream.id])).get(stream.id);
         first ??= cut;
-        packets.push(cut?.packets ?? []);
+        if (packets.push(cut?.packets ?? []) === (isPictures ? 2 : 1)) break;
       }
       if (isPictures && muxed === 'mp4') delay = Math.max(delay, ...packets.map(reorderingIn));
     }
@@ -118,7 +118,7 @@ async function* copy(
     /** Counted from the stretch's start. */
     let reached = 0;
     let previous: number | undefined;
-    for await (const { index, bytes, init } of segmentsOf(source, piece)) {
+    for await (const { index, bytes, init } of framedSegmentsOf(source, piece)) {
       const cuts = await cutter.cutsOf(
         bytes,
         init,

@@ -1,6 +1,7 @@
 import { bytesOf, type ReadFile } from '../../../formats/media/segment-bytes';
+import { completedBy } from '../../../formats/media/segment-span';
 import type { Bytes } from '../../../lib/bytes';
-import type { Resource, Segment } from '../../../model/jobs/playlist';
+import { followsOn, type Resource, type Segment } from '../../../model/jobs/playlist';
 import type { Piece } from '../layout';
 import { ReadAhead, withLongReads } from './read-ahead';
 
@@ -39,6 +40,23 @@ export async function* segmentsOf(
     if (id !== init?.id) init = resource && { id, bytes: await wholeBytesOf(resource, source.read) };
     yield { index, bytes: await contents.at(place), init: init?.bytes };
   }
+}
+
+/** As `segmentsOf`, but each has its frames whole, also where they end in the next one. */
+export async function* framedSegmentsOf(
+  source: Source,
+  piece: Piece,
+  indexes?: number[],
+): AsyncGenerator<StoredSegment> {
+  let held: StoredSegment | undefined;
+  for await (const next of segmentsOf(source, piece, indexes)) {
+    const goesOn =
+      held?.index === next.index - 1 &&
+      followsOn(source.tracks[piece.track]?.segments[next.index] as Segment);
+    if (held) yield goesOn ? { ...held, bytes: completedBy(held.bytes, next.bytes) } : held;
+    held = next;
+  }
+  if (held) yield held;
 }
 
 async function wholeBytesOf(resource: Resource, read: ReadFile): Promise<Bytes> {
