@@ -12,7 +12,7 @@ import { secondsFromClick, secondsOf } from './support/timing';
 import { requireDiskFor } from './support/whole-job';
 
 /** From the click to the file on disk, with SHA-256. The debugger leaves at the click, since it would copy every byte. */
-async function streamed(appUrl: string, link: string, file: TestFile) {
+async function streamed(appUrl: string, link: string, file: TestFile, watchesMemory = false) {
   const { bare, downloads, close } = await savingChromium();
   try {
     const clickedAt = await bare.withApp(appUrl, async (app) => {
@@ -25,10 +25,12 @@ async function streamed(appUrl: string, link: string, file: TestFile) {
     });
     const saved = path.join(downloads, file.name);
     let savedAt = 0;
-    const peak = await peakMemory(bare.pid, async () => {
+    const untilSaved = async () => {
       await expect.poll(() => existsSync(saved), { intervals: [50], timeout: 3_000_000 }).toBe(true);
       savedAt = Date.now();
-    });
+    };
+    // Sampling memory slows the browser.
+    const peak = watchesMemory ? await peakMemory(bare.pid, untilSaved) : await untilSaved().then(() => 0);
     expect(await sha256OfFile(saved)).toBe(file.sha256);
     return { seconds: (savedAt - clickedAt) / 1000, savedAt, peak: peak / MiB };
   } finally {
@@ -96,7 +98,7 @@ test('when done: memory for 20 GiB beside 2 GiB', async ({ appHost, files, nginx
   const server = await nginx();
   const peakFor = async (gibs: number) => {
     const file = await files.random('large.bin', scaled(gibs));
-    const { peak } = await streamed(appHost.url, server.url(file), file);
+    const { peak } = await streamed(appHost.url, server.url(file), file, true);
     console.log(`  ${file.size / GiB} GiB: ${peak.toFixed(0)} MiB at the peak`);
     return peak;
   };
