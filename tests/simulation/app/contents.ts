@@ -1,7 +1,7 @@
 // What storage and the disk really hold, read from their tables and bytes with none of the product's code.
 import type { Download } from '../../../src/model/download';
 import type { Disk } from '../memory-store';
-import type { Host, Version } from './host';
+import { ARCHIVE, type Host, type Version } from './host';
 
 /** One row's claim on one address. */
 export interface Holding {
@@ -34,6 +34,8 @@ export function unzipped(bytes: Uint8Array): Map<string, Uint8Array> | undefined
   return files;
 }
 
+export const filesIn = (bytes: Uint8Array): Uint8Array[] => [...(unzipped(bytes)?.values() ?? [bytes])];
+
 export class Contents {
   private readonly known = new WeakMap<object, Version[]>();
 
@@ -44,14 +46,19 @@ export class Contents {
 
   /** Of a file on disk, which may be a ZIP. */
   versionsIn(bytes: Uint8Array): Version[] {
-    return this.once(bytes, () => [...(unzipped(bytes)?.values() ?? [bytes])]);
+    return this.once(bytes, () => filesIn(bytes));
   }
 
   storedVersion(key: string): Version | undefined {
+    return urlOf(key) === ARCHIVE ? undefined : this.storedVersions(key)[0];
+  }
+
+  /** Of a whole download, which may be a ZIP. */
+  storedVersions(key: string): Version[] {
     const chunks = this.disk.chunksOf(key);
     const length = chunks.reduce((sum, { bytes }) => sum + bytes.length, 0);
-    if (length !== this.disk.downloads.get(key)?.total) return undefined;
-    return this.once(chunks, () => [Buffer.concat(chunks.map(({ bytes }) => bytes))])[0];
+    if (length !== this.disk.downloads.get(key)?.total) return [];
+    return this.once(chunks, () => filesIn(Buffer.concat(chunks.map(({ bytes }) => bytes))));
   }
 
   holdings(): Holding[] {

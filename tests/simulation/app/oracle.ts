@@ -1,7 +1,7 @@
 import type { MemoryFolder } from '../memory-folder';
 import type { Disk } from '../memory-store';
-import { Contents, ownRow, unzipped, type Holding } from './contents';
-import { HOLDING_WORDS, type Host, type Version } from './host';
+import { Contents, filesIn, ownRow, unzipped, urlOf, type Holding } from './contents';
+import { ARCHIVE, HOLDING_WORDS, type Host, type Version } from './host';
 import { isEdited, type UserFiles } from './user-files';
 
 const named = ({ url, number }: Version): string => `version ${number} of ${url}`;
@@ -106,7 +106,9 @@ export class Oracle {
       return void this.touched.add(place);
     if (isEdited(bytes)) return this.report(`an edited file was destroyed: ${place}`);
     const successors = replacement ? this.contents.versionsIn(replacement) : [];
-    const elsewhere = [...this.onDisk(bytes), ...this.contents.holdings().map(({ version }) => version)];
+    const inStorage = [...this.disk.downloads.keys()].flatMap((key) => this.contents.storedVersions(key));
+    const held = this.contents.holdings().map(({ version }) => version);
+    const elsewhere = [...this.onDisk(bytes), ...held, ...inStorage];
     for (const version of this.contents.versionsIn(bytes)) {
       const isSafe =
         folder === this.files.picked
@@ -160,9 +162,7 @@ export class Oracle {
       const isThere = (place: string) => place.replace(/^Picked\//, '').startsWith(savedIn);
       if ([...this.touched].some(isThere)) continue;
       const there = this.files.all.flatMap(({ name, files }) =>
-        [...files].flatMap(([path, { bytes }]) =>
-          isThere(`${name}/${path}`) ? [...(unzipped(bytes)?.values() ?? [bytes])] : [],
-        ),
+        [...files].flatMap(([path, { bytes }]) => (isThere(`${name}/${path}`) ? filesIn(bytes) : [])),
       );
       for (const { start, end } of selection.members)
         for (const member of this.said.members.get(selection.digest)!.slice(start, end))
@@ -183,7 +183,12 @@ export class Oracle {
   judgeRest(): void {
     const { downloads, groups, memory } = this.disk;
     if (memory.records.removals.size > 0) this.report('not at rest: a removal never ended');
-    for (const [id, { status }] of [...downloads, ...groups]) {
+    for (const [id, { kind, tally }] of groups)
+      if (kind === 'archive' && !tally.states.complete && !tally.states.blocked)
+        this.report(`not at rest: ${id} has ${JSON.stringify(tally.states)}`);
+    // A ZIP without a row of its own rests as paused once its job has the members.
+    const wantedWhole = [...downloads].filter(([key, { listed }]) => listed || urlOf(key) !== ARCHIVE);
+    for (const [id, { status }] of [...wantedWhole, ...groups]) {
       const asks = status.state === 'blocked' && status.problem.kind !== 'internal';
       if (!asks && status.state !== 'complete' && status.state !== 'saved')
         this.report(`not at rest: ${id} is ${JSON.stringify(status)}`);
