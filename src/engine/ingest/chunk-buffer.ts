@@ -4,8 +4,9 @@ import type { Clock } from '../../lib/waiting';
 
 /** The longest that a byte waits in memory, and so about the most that a killed browser loses. */
 const FLUSH_MS = 1000;
-/** Where a reader waits, the first bytes are stored this soon, and each later wait is twice the last. */
-const AWAITED_FLUSH_MS = 40;
+/** Where a reader waits, the first bytes are stored this soon, and each later wait is a little longer than the last. */
+const AWAITED_FLUSH_MS = 20;
+const GROWTH = 1.3;
 
 /**
  * Gathers a body's small reads into chunks, and stores one chunk while the next is being read. A chunk's memory is
@@ -66,7 +67,7 @@ export class ChunkBuffer {
     this.cancelTimer?.();
     this.cancelTimer = undefined;
     if (!this.size) return;
-    this.flushMs = Math.min(2 * this.flushMs, FLUSH_MS);
+    this.flushMs = Math.min(GROWTH * this.flushMs, FLUSH_MS);
     const { offset, buffer, size } = this;
     this.offset += size;
     this.buffer = this.spare ?? new Uint8Array();

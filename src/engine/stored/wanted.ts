@@ -1,11 +1,14 @@
 import { KiB } from '../../lib/bytes';
-import { addRange, clipRanges, subtractRanges, type Range, type RangeSet } from '../../lib/range';
+import { addRange, clipRanges, sizeOf, subtractRanges, type Range, type RangeSet } from '../../lib/range';
 import { asksOf, isWantedWhole } from '../../model/asks';
 import type { Ask, Download } from '../../model/download';
 import { trustedOf } from './coverage';
 
 /** What is fetched first, to learn a file's length and whether its ranges work. */
 export const OPENING = 64 * KiB;
+
+/** A reader asks for no more than this where it has nothing left to read. */
+export const SHORT_ASK = 512 * KiB;
 
 /** What each ask still lacks, the latest ask first. Those that lack nothing are left out. */
 export function lackingOf(download: Download, asks: Ask[] = asksOf(download)): RangeSet[] {
@@ -28,6 +31,17 @@ export function hasAllWanted(download: Download): boolean {
 /** It runs beyond the queue's limit and hours: the user said so, or is waiting to read it. */
 export function isForced(download: Download): boolean {
   return Boolean(download.given.forced) || isAwaited(download);
+}
+
+/** The latest ask is a short one of a reader, who can do nothing until it is met. */
+export function isUrgent(download: Download): boolean {
+  const [latest] = asksOf(download);
+  return (
+    !!latest &&
+    !latest.isJob &&
+    sizeOf(latest.ranges) <= SHORT_ASK &&
+    lackingOf(download, [latest]).length > 0
+  );
 }
 
 /** A reader has asked for bytes that it still lacks. */

@@ -6,7 +6,7 @@ import type { Host } from '../http/hosts';
 import { neededOf, needsOneReply, trustedOf } from '../stored/coverage';
 import { usableSources } from '../stored/sources';
 import type { StoredDownload } from '../stored/stored-download';
-import { lackingOf, OPENING } from '../stored/wanted';
+import { isAwaited, isUrgent, lackingOf, OPENING } from '../stored/wanted';
 import { sampleSize } from '../verify/sample';
 import type { Connections } from './connections';
 import type { RangeRequest, RequestPlan } from './range-request';
@@ -18,6 +18,11 @@ import type { StoreLoad } from './store-load';
 const SETTLED_MS = 1000;
 /** A reply that the speed limit has not held back for this long cannot reach the limit by itself. */
 const BELOW_LIMIT_MS = 2000;
+
+/** A player jumps about in bursts, and a request that is begun between two jumps would only be stopped. */
+const BETWEEN_JUMPS_MS = 300;
+/** For this long after a reader has lacked bytes, ranges are so short that its next ask need not stop them. */
+const READER_RETURNS_MS = 30_000;
 
 interface Assignment extends RequestPlan {
   /** The request that gives up the end of its claim for this one. */
@@ -36,6 +41,8 @@ export class RangeAllocator {
   private readonly shareEnds = new WeakMap<RangeRequest, number>();
   /** Paced requests that have proved too slow to fill the speed limit, so that others may run beside them. */
   private readonly belowLimit = new WeakSet<RangeRequest>();
+  private awaitedAt = -Infinity;
+  private urgentAt = -Infinity;
 
   constructor(
     private readonly context: Context,
@@ -65,6 +72,7 @@ export class RangeAllocator {
       if (claim.end !== request.claim.end) request.reclaim(claim);
     }
     const jumps = this.makeWayForAsks();
+    if (!jumps && this.context.clock.now() < this.urgentAt + BETWEEN_JUMPS_MS) return;
     // Any other request may be refused, which is harmless only once a held reply is being read.
     const awaitsHeld = [...connections.requests].some(({ isHeld, delivering }) => isHeld && !delivering);
     if (awaitsHeld || (!jumps && (this.oneReplyFillsLimit() || this.repliesFillStore()))) return;
@@ -88,14 +96,20 @@ export class RangeAllocator {
   /** Ends the requests that would not bring asked bytes soon, since they share the link. True if any are lacking. */
   private makeWayForAsks(): boolean {
     const { download } = this.stored;
-    const lacking = unionOf(lackingOf(download).flat());
+    const asks = lackingOf(download);
+    // After a seek, the earlier ask is about to be withdrawn.
+    const urgent = isUrgent(download);
+    if (urgent) this.urgentAt = this.context.clock.now();
+    if (isAwaited(download)) this.awaitedAt = this.context.clock.now();
+    const lacking = unionOf(asks.slice(0, urgent ? 1 : undefined).flat());
     if (!lacking.length) return false;
     for (const request of this.connections.requests) {
       const { purpose, stopped, source, position, reach, claim, take, meter } = request;
       if (purpose !== 'fetch' || stopped || take?.whole || !this.splits(source)) continue;
       const soon = position + Math.max(this.context.tuning.minRange, meter.speed(this.context.clock.now()));
       const [next] = clipRanges(lacking, { start: position, end: claim.end });
-      if (Math.min(reach, download.total ?? reach) <= soon || (next && next.start <= soon)) continue;
+      const near = urgent ? position + OPENING : soon;
+      if (Math.min(reach, download.total ?? reach) <= near || (next && next.start <= near)) continue;
       const isKept = isWantedWhole(download)
         ? request.mustNotStop
         : request.isLastHope && mayNotLast(request.from);
@@ -188,7 +202,7 @@ export class RangeAllocator {
       return { ...fetch(first), paced: true };
     const longest = this.connections.longestSpan(index);
     if (this.splits(index)) {
-      const next = this.nextRange(index, needed, longest);
+      const next = this.nextRange(index, needed, Math.min(longest, this.spanBesideReader()));
       if (next) return { ...fetch(next.claim), ...next };
       const relief = longest === Infinity ? this.relief(index) : undefined;
       return relief && { ...fetch(relief.claim), relieves: relief.request };
@@ -242,6 +256,14 @@ export class RangeAllocator {
     if (!isAsked && isSmall && doubts.includes('several-tags') && !hasHashes(download)) return false;
     const lengthIsSure = totalConfirmed || !sources.some(({ hidesPosition }) => hidesPosition);
     return version !== undefined && total !== undefined && ranges === 'parallel' && lengthIsSure;
+  }
+
+  /** What one connection brings in about two seconds. */
+  private spanBesideReader(): number {
+    const { clock, tuning } = this.context;
+    if (clock.now() > this.awaitedAt + READER_RETURNS_MS) return Infinity;
+    const { speed, requests } = this.connections;
+    return 2 * Math.max(tuning.minRange, Math.floor(speed / (requests.size + 1)));
   }
 
   private span(unclaimed: number, busy = this.connections.requests.size): number {

@@ -17,6 +17,11 @@
         !isFreed(record) &&
         !NOT_MEDIA.includes(record.status.problem?.kind ?? '')),
   );
+
+  // Loaded ahead of the click, for the sake of the first picture.
+  $effect(() => {
+    if (isOffered) import('./Player.svelte').catch(() => undefined);
+  });
 </script>
 
 {#if isOffered}<button class="quiet" onclick={() => (playing.current = record)}>Play</button>{/if}

@@ -39,9 +39,10 @@
     isRemoved ||= (isGroup ? removedGroups : removed).includes(row.id) || record.addedAt !== first.addedAt;
   });
   const opening = send('play', row);
+  // A download's bytes come from the worker, so its element need not wait.
   const ready = Promise.all([
     positionOf(`${row.id} ${first.addedAt}`),
-    opening.then((own) => (playback = own)),
+    row.kind === 'group' ? opening.then((own) => (playback = own).stream) : undefined,
   ]);
   onDestroy(() => {
     stopHearing();
@@ -74,7 +75,7 @@
         <button onclick={() => tries++}>Try again</button>
       </div>{/if}
   {:else}
-    {#await ready then [position, { stream }]}
+    {#await ready then [position, stream]}
       {#key attempt}
         <Media
           kind={(file && mediaKindOf(file)) ?? 'video'}
