@@ -30,6 +30,8 @@ import { trustedOf } from './stored/coverage';
 import { ImportedChecksums } from './stored/imported-checksums';
 import { ingest } from './ingest/ingest';
 
+export { isAwaited } from './stored/wanted';
+
 /** All that the rest of the program sees of the engine. */
 export interface Engine {
   forJobs: JobEngine;

@@ -1,7 +1,11 @@
 // A reader or a job may ask for parts of a download. Those come first, and alone while the whole is paused.
 
+import { KiB } from '../lib/bytes';
 import type { Ask, Download } from './download';
 import { holdersOf, pausersOf, type Holder } from './sharing';
+
+/** A reader asks for no more than this where it has nothing left to read. */
+export const SHORT_ASK = 512 * KiB;
 
 /** The asks that count now, the latest first. A job's does not while the job is paused, or once it has left. */
 export function asksOf(download: Download): Ask[] {

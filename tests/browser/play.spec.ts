@@ -58,7 +58,8 @@ test('a file plays before it is there, goes on offline where it was left, and sa
   await close(page);
   expect(await page.evaluate(async (url) => (await fetch(url)).status, address)).toBe(403);
 
-  await row.press('Resume');
+  // The player may have read all of it by now.
+  await command(page, 'resume', { targets: { keys: [server.url('film.mp4')] } });
   await row.until('complete');
   await server.stop();
   await page.reload();

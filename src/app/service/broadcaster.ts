@@ -1,4 +1,4 @@
-import { isAwaited } from '../../engine/stored/wanted';
+import { isAwaited } from '../../engine/engine';
 import type { Clock } from '../../lib/waiting';
 import type { News } from '../../model/command';
 import type { Download } from '../../model/download';

@@ -1,9 +1,9 @@
 // Reading for someone who waits: the bytes just ahead are fetched before any others.
 import { MiB, type Bytes } from '../../lib/bytes';
 import { gapsIn, subtractRanges, type Range } from '../../lib/range';
+import { SHORT_ASK } from '../../model/asks';
 import type { EngineCommands, Performers } from '../../model/command';
 import type { Download } from '../../model/download';
-import { SHORT_ASK } from '../stored/wanted';
 import { readWaiting, type Waiting } from './waiting';
 
 export interface Asking extends Waiting {

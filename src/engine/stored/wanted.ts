@@ -1,14 +1,11 @@
 import { KiB } from '../../lib/bytes';
 import { addRange, clipRanges, sizeOf, subtractRanges, type Range, type RangeSet } from '../../lib/range';
-import { asksOf, isWantedWhole } from '../../model/asks';
+import { asksOf, isWantedWhole, SHORT_ASK } from '../../model/asks';
 import type { Ask, Download } from '../../model/download';
 import { trustedOf } from './coverage';
 
 /** What is fetched first, to learn a file's length and whether its ranges work. */
 export const OPENING = 64 * KiB;
-
-/** A reader asks for no more than this where it has nothing left to read. */
-export const SHORT_ASK = 512 * KiB;
 
 /** What each ask still lacks, the latest ask first. Those that lack nothing are left out. */
 export function lackingOf(download: Download, asks: Ask[] = asksOf(download)): RangeSet[] {
