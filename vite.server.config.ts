@@ -21,7 +21,11 @@ const SELDOM_USED = [
 ];
 
 export default defineConfig({
-  plugins: [licences('LICENSES.md'), onFirstUse(SELDOM_USED), plainSpreads()],
+  plugins: [
+    licences('LICENSES.md'),
+    onFirstUse(SELDOM_USED, { entry: 'core.js', as: 'library.js' }),
+    plainSpreads(),
+  ],
   publicDir: false,
   // The sniffer needs only the names of encodings. The full module would load their tables at every start.
   resolve: { alias: { '@exodus/bytes/encoding.js': '@exodus/bytes/encoding-lite.js' } },
@@ -31,7 +35,7 @@ export default defineConfig({
     target: 'node20',
     emitAssets: true,
     rolldownOptions: {
-      input: { keepbytes: 'src/hosts/node/keepbytes.ts', library: 'src/hosts/node/library/index.ts' },
+      input: { keepbytes: 'src/hosts/node/keepbytes.ts', core: 'src/hosts/node/library/index.ts' },
       // The server finds the app by its own file's folder.
       output: {
         chunkFileNames: '[name].js',
