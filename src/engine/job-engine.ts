@@ -2,7 +2,7 @@ import type { Problem } from '../model/problem';
 import type { Bytes } from '../lib/bytes';
 import type { Range, RangeSet } from '../lib/range';
 import type { Download, FileSpec, Given, Politeness } from '../model/download';
-import type { GroupChange, JobLink, Member } from '../model/jobs/group';
+import type { Group, GroupChange, JobLink, Member } from '../model/jobs/group';
 import type { StatusEvent } from '../model/status';
 import type { FileRequest, Reply } from './ports';
 
@@ -54,8 +54,11 @@ export interface JobEngine {
   /** Takes downloads out of the group. Those that no other row has are deleted. */
   release(group: string, keys: string[]): Promise<void>;
 
-  /** Changes a group that exists. The download `announce` is heard of as changed, by whatever saves finished files. */
-  describe(change: GroupChange, announce?: string): Promise<void>;
+  /**
+   * Changes a group that exists. The download `announce` is heard of as changed, by whatever saves finished files.
+   * `inView` gives the change anew, in view of what the user has done to the group meanwhile.
+   */
+  describe(change: GroupChange, announce?: string, inView?: (now: Group) => GroupChange): Promise<void>;
   /** Moves a download along its lifecycle, if `applies` still holds for it. */
   move(key: string, event: StatusEvent, applies: (download: Download) => boolean): Promise<void>;
   /** Gives downloads new links, by key. Their bytes stay. */

@@ -35,7 +35,7 @@ export interface SourcePage {
   /** The height of the pictures, as the page states it for this link. */
   height?: number;
   /** The course that it is a lecture of, by the address of its index. `missing` lectures showed no address. */
-  course?: { url: string; name: string; missing?: number };
+  course?: Wish & { url: string; name: string; missing?: number };
 }
 
 /** The quality to take without asking, should a link offer several: the best, or the best up to `height`. */

@@ -32,6 +32,56 @@ test('a course is one row, in one quality, and goes into a ZIP', async ({ app, f
   await expect(app.rows).toHaveCount(0);
 });
 
+test(
+  'a course is renamed as a whole, and Look again keeps to its folder and quality',
+  { tag: '@long' },
+  async ({ app, files, nginx }) => {
+    await makeCourse(files);
+    const { page } = app;
+    await page.getByRole('tab', { name: 'Reap site' }).click();
+    await page.getByRole('textbox', { name: 'Start address' }).fill((await nginx()).url('course/'));
+    await app.button('Videos from the linked pages').click();
+    await page.getByRole('combobox', { name: 'Quality' }).selectOption('32p');
+    await app.button('Download 3 files').click();
+    await app.row('Algorithms').until('complete');
+    await app.row('Algorithms').button('Details').click();
+    await app.button('Rename').click();
+    await page.getByRole('textbox', { name: 'Save as' }).fill('Sorting');
+    await page.getByRole('textbox', { name: 'In folder' }).fill('Uni');
+    await app.button('Apply').click();
+    await expect(app.rows.getByRole('heading')).toHaveText(['Sorting']);
+    await files.write(
+      'course/c.html',
+      '<!doctype html><title>Graphs | Algorithms</title><video src="/cdn/1679091c/master.m3u8?v=3"></video>',
+    );
+    await app.button('Look again').click();
+    await app.button('Download 4 files').click();
+    const row = app.row('Sorting');
+    await expect(row.item).toContainText(/Complete\s+4 videos\s+32p(?!,)/);
+    await row.press('Save to folder');
+    await row.until('saved');
+    await page.screenshot({ path: test.info().outputPath('saved.png') });
+    expect(Object.keys(await app.folderHashes()).sort()).toEqual(
+      [...LECTURES, '03 Graphs.mp4'].sort().map((name) => `Uni/Sorting/${name}`),
+    );
+  },
+);
+
+test('Collect at depth 0 offers the page’s playlist', { tag: '@long' }, async ({ app, files, nginx }) => {
+  await makeCourse(files);
+  const { page } = app;
+  await page.getByRole('tab', { name: 'Reap site' }).click();
+  await page.getByRole('textbox', { name: 'Start address' }).fill((await nginx()).url('course/a.html'));
+  await page.getByRole('combobox', { name: 'Purpose' }).selectOption('collect');
+  await page.getByRole('spinbutton', { name: 'Depth' }).fill('0');
+  await page.getByRole('checkbox', { name: 'Video' }).check();
+  await app.button('Reap').click();
+  await app.row().press('Pick files');
+  await page.getByRole('dialog').getByRole('checkbox').last().check();
+  await app.button('Download 1 file').click();
+  await expect(app.row('Videos of').item).toContainText(/Complete\s+1 video\s+64p/);
+});
+
 test('Collect with Video ticked takes playlists too', { tag: '@long' }, async ({ app, files, nginx }) => {
   await makeCourse(files);
   const { page } = app;

@@ -1,4 +1,4 @@
-import { inFolder } from '../../formats/files/file-place';
+import { inFolder, placeOf } from '../../formats/files/file-place';
 import { readImported } from '../../formats/lists/imported-file';
 import type { LinkList } from '../../formats/lists/link-set';
 import { unusable } from '../../formats/unusable';
@@ -48,10 +48,10 @@ export function addingCommands(context: Context): Performers<AddingCommands> {
       return report;
     },
 
-    async addCourse({ course, picked, wish, fromRow, options }) {
+    async addCourse({ course, picked, wish, fromRow, known, options }) {
       const { list } = context;
       await list.open();
-      const { name = course.name, folder, path } = fromRow?.given ?? {};
+      const { name = known?.name ?? course.name, folder, path } = fromRow?.given ?? {};
       const subfolder = folder ?? path?.replace(/\/?[^/]*$/, '');
       const all = filesOfCourse({ ...course, name }, picked, wish);
       const removed = new Set(list.removals.flatMap(({ keys, groups }) => [...keys, ...groups]));
@@ -61,7 +61,10 @@ export function addingCommands(context: Context): Performers<AddingCommands> {
       });
       const notes =
         files.length < all.length ? [`Finished before: ${counted(all.length - files.length, 'video')}.`] : [];
-      const placed = subfolder ? files.map((file) => inFolder(file, subfolder)) : files;
+      const placed = files.map((file) => {
+        if (known?.folder !== undefined) return { ...file, ...placeOf(known.folder, file.name ?? '') };
+        return subfolder ? inFolder(file, subfolder) : file;
+      });
       const report = await addList({ files: placed, rejected: [], notes }, options);
       if (fromRow) await context.commands.removePageRow({ key: fromRow.key });
       return report;

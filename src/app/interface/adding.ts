@@ -53,6 +53,8 @@ export interface PickedCourse extends Pick<Offer, 'fromRow'> {
   course: Course;
   picked: FoundVideo[];
   wish: Wish;
+  /** The row that the course has already. What is added goes into its folder. */
+  known?: { name: string; folder?: string };
 }
 
 /** Each rejects, and starts nothing, where the options cannot be applied. */

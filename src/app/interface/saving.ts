@@ -143,6 +143,8 @@ export type SavingNotice =
       kind: 'saved-all';
       files: number;
       zip?: { name: string; savedBefore: number };
+      /** So many jobs save themselves to the folder from now on. */
+      following?: number;
       unfinished: number;
       /** Sites or videos were among the rows, and were left out. */
       leftJobs: boolean;

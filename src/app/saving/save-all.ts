@@ -116,11 +116,17 @@ async function toFolder(context: Context, request: SaveAllRequest): Promise<void
         root!,
         jobs.map(({ id }) => id),
       );
-      if (all.length === 0 && jobs.length > 0) return;
+      if (files.length + unfinishedAmong(all) === 0 && jobs.length > 0) return;
       const leftJobs = madeJobsAmong(records).some(({ id }) => !folders.of(id));
       emit({
         kind: 'notice',
-        notice: { kind: 'saved-all', files: files.length, unfinished: unfinishedAmong(all), leftJobs },
+        notice: {
+          kind: 'saved-all',
+          files: files.length,
+          following: jobs.length,
+          unfinished: unfinishedAmong(all),
+          leftJobs,
+        },
       });
     },
   });

@@ -104,9 +104,10 @@ export function createJobEngine(parts: Parts): JobEngine {
         if (row) await edit([row.key], () => ({ listed: false }));
       }),
 
-    describe: (change, announce) =>
+    describe: (change, announce, inView) =>
       tasks.command(async ({ amend }) => {
-        const groups = (await store.groups()).some(({ id }) => id === change.id) ? [change] : [];
+        const now = (await store.groups()).find(({ id }) => id === change.id);
+        const groups = now ? [inView?.(now) ?? change] : [];
         await amend(announce ? [announce] : [], ({ order }) => ({ order }), { groups });
       }),
 

@@ -35,5 +35,5 @@ export function filesOfCourse(
   wish: Wish,
 ): FileSpec[] {
   const missing = videos.filter(({ sources }) => sources.length === 0).length;
-  return picked.flatMap((video) => filesFor(video, wish, { url: keyOf(link.url), name, missing }));
+  return picked.flatMap((video) => filesFor(video, wish, { ...wish, url: keyOf(link.url), name, missing }));
 }

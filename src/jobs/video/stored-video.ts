@@ -11,6 +11,8 @@ import type { VideoPorts } from './ports';
 export class StoredVideo {
   tracks: Segment[][] = [];
   readonly files = new Map<string, Download>();
+  /** The keys of those that are not whole. */
+  readonly lacking = new Set<string>();
 
   constructor(private readonly ports: VideoPorts) {}
 
@@ -19,7 +21,17 @@ export class StoredVideo {
     const keys = [...new Set(this.tracks.flat().flatMap(filesNeededBy))];
     // What was heard meanwhile is newer.
     for (const file of await this.ports.engine.downloads(keys))
-      if (file && !this.files.has(file.key)) this.files.set(file.key, file);
+      if (file && !this.files.has(file.key)) this.set(file);
+  }
+
+  set(file: Download): void {
+    this.files.set(file.key, file);
+    this.lacking[isWhole(file) ? 'delete' : 'add'](file.key);
+  }
+
+  forget(key: string): void {
+    this.files.delete(key);
+    this.lacking.delete(key);
   }
 
   file(key: string): Download {

@@ -31,6 +31,7 @@ const MAYBE_EXPIRED: readonly Problem['kind'][] = [
 /** The wait between two steps, and after one that asked for a file again. */
 const STEP_MS = 100;
 const MEND_MS = 500;
+const LONGEST_STEP_MS = 1000;
 /** After so many flaws that a second fetch repeated, the rest are taken for the source's own too. */
 const FLAWS_CONFIRMED = 3;
 
@@ -78,7 +79,9 @@ export class VideoJob {
   }
 
   hear(download: Download): void {
-    this.stored.files.set(download.key, download);
+    const wasLacking = this.stored.lacking.size > 0;
+    this.stored.set(download);
+    if (wasLacking && this.stored.lacking.size === 0) this.hurry.notify();
     this.wakeUp.notify();
   }
 
@@ -122,7 +125,10 @@ export class VideoJob {
       );
       if (this.isChecked) break;
       failures = failed ? failures + 1 : 0;
-      const paceMs = this.hasMended ? MEND_MS : STEP_MS;
+      // A step looks at every segment, so they are fewer while many are still to come.
+      const paceMs = this.hasMended
+        ? MEND_MS
+        : Math.min(LONGEST_STEP_MS, Math.max(STEP_MS, this.stored.lacking.size));
       await this.hurry.wait(failed ? retryWaitMs(failures, this.ports.clock.random()) : paceMs);
       if (failed) continue;
       busy(this.group.id, false);
@@ -177,7 +183,7 @@ export class VideoJob {
   private async giveUpSubtitles(): Promise<boolean> {
     const keys = this.failing().flatMap((file) => (this.isLostSubtitle(file) ? file.key : []));
     if (keys.length > 0) await this.ports.engine.release(this.group.id, keys);
-    for (const key of keys) this.stored.files.delete(key);
+    for (const key of keys) this.stored.forget(key);
     return keys.length > 0;
   }
 
@@ -352,9 +358,21 @@ export class VideoJob {
     if (this.over.signal.aborted || JSON.stringify({ ...group, ...changes }) === JSON.stringify(group))
       return;
     const announce = changes.status?.state === 'complete' ? this.stored.tracks[0]?.[0]?.url : undefined;
-    await this.ports.engine.describe({ id: group.id, ...changes }, announce);
+    const change = { id: group.id, ...changes };
+    await this.ports.engine.describe(change, announce, (now) => ({
+      ...change,
+      ...placeKept(now as VideoGroup, changes),
+    }));
     Object.assign(group, changes);
   }
+}
+
+/** The user may have renamed or moved it. Only the extension is the job's to say. */
+function placeKept(now: VideoGroup, { name, video }: Partial<VideoGroup>): Partial<VideoGroup> {
+  return {
+    ...(name && { name: splitExtension(now.name)[0] + splitExtension(name)[1] }),
+    ...(video && { video: { ...video, prefix: now.video.prefix } }),
+  };
 }
 
 function retries({ status }: Download): boolean {

@@ -1,5 +1,6 @@
 <!-- @component Changes a row's name and subfolder, until its save begins. -->
 <script lang="ts">
+  import { safeName } from '../../formats/files/file-name';
   import { pathOf } from '../../model/download';
   import { send } from '../client/send';
   import { saves } from '../saving/saves.svelte';
@@ -11,7 +12,7 @@
   const job = $derived(row.kind === 'group' ? library.groups.get(row.id) : undefined);
   const isOpen = $derived(
     !row.within &&
-      !row.lectures &&
+      !row.lectures?.some(({ state, key }) => state === 'saved' || saves.progress.has(key)) &&
       row.state !== 'saved' &&
       !job?.tally.states.saved &&
       !saves.progress.has(row.key),
@@ -23,13 +24,26 @@
       ? pathOf(download)
       : job?.kind === 'video'
         ? job.video.prefix
-        : `${job?.folder ?? ''}/`;
+        : row.lectures
+          ? (row.folder ?? '')
+          : `${job?.folder ?? ''}/`;
     typed = { name: row.name, folder: path.replace(/\/?[^/]*$/, '') };
   }
 
   async function apply(event: SubmitEvent): Promise<void> {
     event.preventDefault();
-    if (typed) await send('rename', { ...(job ? { id: row.id } : { key: row.id }), ...typed });
+    if (!typed) return;
+    const place = $state.snapshot(typed);
+    const targetOf = ({ kind, id }: Row): { id: string } | { key: string } =>
+      kind === 'group' ? { id } : { key: id };
+    if (!row.lectures) await send('rename', { ...targetOf(row), ...place });
+    // A course's name is that of its lectures' folder.
+    for (const lecture of row.lectures ?? [])
+      await send('rename', {
+        ...targetOf(lecture),
+        name: lecture.name,
+        folder: `${place.folder}/${safeName(place.name)}`,
+      });
     typed = undefined;
   }
 </script>

@@ -82,11 +82,13 @@ export const SAVING_NOTICES: Wording<SavingNotice, Notice | Notice[]> = {
     else if (start) told.push({ text: `To browse the site, open ${start}.` });
     return told;
   },
-  'saved-all'({ files, zip, unfinished, leftJobs }) {
+  'saved-all'({ files, zip, following, unfinished, leftJobs }) {
     const sentences = [
       files > 0
         ? `Saved ${counted(files, 'file')}${zip ? ` in “${zip.name}”` : ''}.`
-        : 'No finished file is waiting to be saved.',
+        : !following && 'No finished file is waiting to be saved.',
+      following &&
+        `${counted(following, files > 0 ? 'more download' : 'download')} will be saved there as soon as ${following > 1 ? 'each' : 'it'} is complete.`,
       zip?.savedBefore && `This ZIP does not hold the ${counted(zip.savedBefore, 'file')} saved before.`,
       unfinished > 0 && `Left out: ${counted(unfinished, 'failed or unfinished file')}.`,
       leftJobs && 'Save sites and files picked from a ZIP from their own rows.',

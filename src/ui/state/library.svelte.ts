@@ -10,7 +10,7 @@ import { differencesOf } from './namesakes';
 import { rowKey } from '../../model/row';
 import { rowOfDownload, rowOfGroup, type Row } from './row';
 
-const SHOWN = ['name', 'state', 'proof', 'order', 'at'] as const;
+const SHOWN = ['name', 'state', 'proof', 'order', 'at', 'folder'] as const;
 
 /** The page's reactive copy of the app's list. */
 class Library {

@@ -1,6 +1,6 @@
 import { isFinished, type DownloadState } from '../../model/status';
 import { rowKey } from '../../model/row';
-import type { Download, Proof, SourcePage } from '../../model/download';
+import { pathOf, type Download, type Proof, type SourcePage } from '../../model/download';
 import { stateOfGroup, type Group } from '../../model/jobs/group';
 import { statusFor } from '../../model/sharing';
 import { isUnreadPlaylist } from '../../model/jobs/video';
@@ -22,6 +22,8 @@ export interface Row {
   /** The group that shows it among its files. */
   within?: string;
   course?: SourcePage['course'];
+  /** Where a lecture is saved, or all of a course. */
+  folder?: string;
   /** The rows that a course's row stands for. It has no record of its own. */
   lectures?: Row[];
 }
@@ -43,6 +45,7 @@ export function rowOfDownload(download: Download): Row {
     at: isFinished(download.status.state) ? finishedAt : addedAt,
     within: listed ? undefined : groups[0],
     course: download.given.page?.course,
+    folder: download.given.page?.course && pathOf(download).replace(/\/?[^/]*$/, ''),
   };
 }
 
@@ -57,6 +60,7 @@ export function rowOfGroup(group: Group): Row {
     state: stateOfGroup(group),
     at: listedAt,
     course: group.kind === 'video' ? group.video.page?.course : undefined,
+    folder: group.kind === 'video' ? group.video.prefix.slice(0, -1) : undefined,
   };
 }
 

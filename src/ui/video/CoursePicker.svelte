@@ -17,7 +17,7 @@
   const closing = new AbortController();
   let course = $state.raw<Course>();
   let refusal = $state.raw<Problem>();
-  let height = $state<number>();
+  let height = $derived(request.known?.height);
   let starting = $state(false);
   /** By their place in the course. */
   let toggled = $state.raw<ReadonlyMap<number, boolean>>(new Map());
@@ -77,6 +77,7 @@
         picked: picked.map(({ video }) => video),
         wish: { height },
         fromRow: request.fromRow,
+        known: request.known,
       });
       close();
     });

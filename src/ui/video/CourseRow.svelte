@@ -80,7 +80,8 @@
     const headers = Object.entries(own?.headers ?? {}).filter(
       ([name]) => name !== 'referer' && name !== 'origin',
     );
-    courses.asked = { link: { url, headers: Object.fromEntries(headers) } };
+    const known = { name: row.course?.name ?? row.name, folder: row.folder, height: row.course?.height };
+    courses.asked = { link: { url, headers: Object.fromEntries(headers) }, known };
   }
 </script>
 
@@ -120,12 +121,12 @@
       </p>{/if}
     {#if missing}
       <p class="hint">
-        It lacks {counted(missing, 'video')} whose page showed no address.
+        It lacks {counted(missing, 'video')} whose page showed no address or could not be read.
         <button class="link" onclick={lookAgain}>Show which</button>
       </p>
     {/if}
     {#each records as record ('tally' in record ? record.id : record.key)}
-      {#if 'video' in record && record.video.leftOut?.length}
+      {#if 'video' in record && record.status.state !== 'blocked' && record.video.leftOut?.length}
         <p class="hint"><bdi>{record.name}</bdi>: {record.video.leftOut.map(noteOf).join(' ')}</p>
       {/if}
     {/each}

@@ -4,6 +4,7 @@ import { filesAmong } from '../../../src/formats/web/linked-files';
 import { readVideoPage } from '../../../src/formats/web/page-videos';
 import { nameInAddress, numberedNames } from '../../../src/formats/web/video-names';
 import { readWebPage } from '../../../src/formats/web/web-page';
+import { unfinishedAmong } from '../../../src/jobs/video/finding/added';
 import { findCourse } from '../../../src/jobs/video/finding/course';
 import { videosOfTab } from '../../../src/jobs/video/finding/tab-videos';
 import { sourceFor } from '../../../src/model/jobs/found-video';
@@ -220,6 +221,30 @@ test('lectures may be under weeks, on a next page, linked as files, or all drawn
     (await courseOf({ '/c/': '<a href=a>Ants</a><a href=b>Bees</a>', '/c/a': shell, '/c/b': shell })).rows,
   ).toEqual(['01 Ants ?', '02 Bees ?']);
   await expect(courseOf({ '/c/': list('a'), '/c/a': '<p>Text' })).rejects.toThrow();
+});
+
+test('a week or a next page that cannot be read is listed, and not passed over', async () => {
+  const pages = { '/c/a': '<title>Ants</title><video src="/a.mp4"></video>', '/c/w1': list('a') };
+  const next = '<nav><a rel=next href="?p=2">More</a><a href="about">About</a></nav>';
+  for (const index of [list('w1', 'w2'), list('a') + next]) {
+    const { videos } = await courseOf({ ...pages, '/c/': index });
+    expect(videos.map(({ problem }) => problem?.kind)).toEqual([undefined, 'not-found']);
+  }
+});
+
+test('a finished lecture is known under a new number, unless only its number tells it from others', () => {
+  const course = { url: `${SITE}/c/`, name: 'C' };
+  const [own, index] = [
+    { url: `${SITE}/c/a`, title: 'Ants', course },
+    { url: course.url, course },
+  ];
+  const file = (name: string, page) => ({ url: `${SITE}/${name}`, name, page });
+  const downloads = [file('01 Ants.mp4', own), file('02 Video.mp4', index)].map((given) => ({
+    given,
+    status: { state: 'saved' },
+  }));
+  const files = [file('02 Ants.mp4', own), file('03 Video.mp4', index)];
+  expect(unfinishedAmong(files, { downloads: downloads as never, groups: [] })).toEqual([files[1]]);
 });
 
 test('a tab’s video is one entry, whatever its player has loaded', async () => {

@@ -1,5 +1,5 @@
 import { copyFile, readFile, rename, rm, writeFile } from 'node:fs/promises';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { bestChoiceIn } from '../../../src/model/jobs/playlist';
 import { ffmpeg, streamsOf } from '../../servers/streams';
 import { at, change, download, expectSame, expectVideo, playlist, segments, stream } from './rig';
@@ -70,6 +70,22 @@ describe.concurrent('nothing is lost in silence', () => {
       expect.stringMatching(/^32p/),
     ]);
     await expectSame((await first.save(second))['again.mp4']!, at('again/v0.m3u8'));
+  });
+
+  test('a name and a folder that are given on the way stay', async () => {
+    await stream('moved', { args: '-c:v mpeg2video' });
+    let status: number | undefined = 404;
+    const video = await download('moved/index.m3u8', {
+      serve: (name) => (name.endsWith('3.ts') ? status : name),
+    });
+    await video.commands.setPlace({ id: video.id, name: 'Talk', folder: 'Mine' });
+    status = undefined;
+    await video.commands.resume({ targets: { groups: [video.id] } });
+    const done = await vi.waitUntil(
+      async () => (await video.groups()).find(({ status }) => status.state === 'complete'),
+      20_000,
+    );
+    expect([done.video.prefix, done.name]).toEqual(['Mine/', 'Talk.ts']);
   });
 
   test('two languages in the same segments are two tracks', async () => {

@@ -129,6 +129,7 @@ export async function download(link: string, options: Options = {}) {
     requested,
     add,
     commands,
+    groups,
     /** Writes its entries, and gives their paths by name. */
     async save(saved = row) {
       const files: Record<string, string> = {};

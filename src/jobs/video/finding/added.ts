@@ -8,8 +8,12 @@ export function unfinishedAmong(
   files: FileSpec[],
   rows: { downloads: Iterable<Download>; groups: Iterable<Group> },
 ): FileSpec[] {
-  const idOf = ({ name = '', page }: Pick<FileSpec, 'name' | 'page'>): string =>
-    JSON.stringify([page?.course?.url, page?.url, splitExtension(name)[0]]);
+  const idOf = ({ name = '', page }: Pick<FileSpec, 'name' | 'page'>): string => {
+    const [stem] = splitExtension(name);
+    // A lecture with a page of its own is the same one when a new one before it has changed its number.
+    const hasOwnPage = page?.title !== undefined && page.url !== page.course?.url;
+    return JSON.stringify([page?.course?.url, page?.url, hasOwnPage ? stem.replace(/^\d+ /, '') : stem]);
+  };
   const finished = new Set([
     ...[...rows.downloads].filter(({ status }) => isFinished(status.state)).map(({ given }) => idOf(given)),
     ...[...rows.groups]

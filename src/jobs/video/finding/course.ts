@@ -31,6 +31,8 @@ interface Linked {
   page?: ReadPage;
   videos: PageVideo[];
   problem?: Problem;
+  /** It could not be read, and would have listed more lectures. */
+  hidesMore?: boolean;
 }
 
 export async function findCourse(
@@ -57,12 +59,18 @@ export async function findCourse(
     // The list may go on in another page. An index without lectures may list weeks, which have them.
     const listsWeeks = page === index && lectures.every(({ videos }) => videos.length === 0);
     const all: Linked[] = [];
+    const listShapes = new Set<string>();
     for (const one of lectures) {
       const { anchors, videos, page: next } = one;
       const goesOn = anchors.some(({ isNext, isAside }) => isNext || (listsWeeks && !isAside));
       const more = next && goesOn && videos.length === 0 && !next.mayPlay ? await follow(next) : [];
       all.push(...(more.length > 0 ? more : [one]));
+      if (more.some(({ videos }) => videos[0])) listShapes.add(shapeOf(one.url));
     }
+    for (const one of lectures.filter(({ problem }) => problem))
+      one.hidesMore = one.anchors.some(
+        ({ isNext, isAside }) => isNext || (listsWeeks && !isAside && listShapes.has(shapeOf(one.url))),
+      );
     return all;
   }
 
@@ -180,7 +188,7 @@ function lecturesAmong(linked: Linked[], index: ReadPage, onIndex: PageVideo[]):
   const lectures = linked.flatMap((one): { one: Linked; video?: PageVideo; part?: number }[] => {
     if (!hasOwn(one)) {
       const isMissing = one.page?.mayPlay || (one.problem && model.length > 0);
-      return isMissing && isAmongLectures(one) ? [{ one }] : [];
+      return one.hidesMore || (isMissing && isAmongLectures(one)) ? [{ one }] : [];
     }
     if (!model.includes(one)) return [];
     // A page may name the lectures before and after it too. Only several players make several parts.

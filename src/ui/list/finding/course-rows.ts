@@ -1,3 +1,4 @@
+import { stemOf } from '../../../formats/web/video-names';
 import { groupBy } from '../../../lib/group-by';
 import { leadingState } from '../../../model/jobs/group';
 import { rowKey } from '../../../model/row';
@@ -21,12 +22,16 @@ export function withCourses(rows: readonly Row[], unfolded: ReadonlySet<string>)
     const state = leadingState((one) => lectures.some(({ state }) => state === one));
     const at = Math.max(...lectures.map(({ at }) => at));
     const sorted = lectures.toSorted((a, b) => a.name.localeCompare(b.name));
+    const folder = lectures.every((one) => one.folder === row.folder) ? row.folder : undefined;
+    // A course is renamed by moving its lectures, so it goes by their folder's name.
+    const folderName = folder?.replace(/.*\//, '');
     return [
       {
         key,
         kind: 'group',
         id: course.url,
-        name: course.name,
+        name: folderName && folderName !== stemOf(course.name) ? folderName : course.name,
+        folder,
         order: row.order,
         state,
         at,
