@@ -22,6 +22,27 @@ test('connections double while each step pays', () => {
   expect(limitsOver(10, (connections) => 1000 * connections)).toEqual([6, 12, 24, 48, 64]);
 });
 
+test.each([
+  ['quick parts of one file raise the limit', 200, true, 16],
+  ['slow parts do not', 1400, true, 6],
+  ['small files do not', 200, false, 6],
+])('%s', (_, eachMs, areParts, limit) => {
+  let now = 0;
+  const clock = { now: () => now, date: () => now, random: () => 0, after: () => () => {} };
+  const host = new Host('https://host.test/', clock, () => withDefaults({}));
+  for (; now < 10_000; now += eachMs) {
+    const users = Array.from({ length: host.limit }, () => ({ notify() {} })).filter((user) =>
+      host.open(user),
+    );
+    for (const user of users) {
+      host.received(10_000);
+      if (areParts) host.partArrived();
+      host.close(user);
+    }
+  }
+  expect(host.limit).toBe(limit);
+});
+
 test('a step that brings nothing is undone', () => {
   expect(limitsOver(8, () => 6000)).toEqual([6, 12, 6]);
 });

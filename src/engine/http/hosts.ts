@@ -13,6 +13,8 @@ const LONGEST_PAUSE_MS = 300_000;
 const LEAST_GAIN = 0.4;
 /** Bytes a millisecond on each connection, above which this device is more likely the limit than the host. */
 const AMPLE = 3500;
+/** Connections that each bring this many parts in a trial are mostly waiting for replies, and none waits long for another. */
+const PARTS_EACH = 2;
 /** A download that has just left is most likely followed by another, which needs its connection. */
 const RECENT_MS = 1000;
 
@@ -39,6 +41,8 @@ export class Host {
   private trial: {
     since: number;
     bytes: number;
+    /** How many parts of files have arrived whole. */
+    parts?: number;
     before?: { allowed: number; speed: number };
     fellShort?: true;
   } = {
@@ -192,14 +196,16 @@ export class Host {
   /** Counts bytes that arrived, and doubles the connections of large files for as long as each step pays. */
   received(bytes: number): void {
     const now = this.clock.now();
-    const { since, before, fellShort } = this.trial;
+    const { since, before, fellShort, parts = 0 } = this.trial;
     this.trial.bytes += bytes;
     if (now - since < TRIAL_MS) return;
     const speed = this.trial.bytes / (now - since);
     const isMeasured = now - since < 2 * TRIAL_MS;
     this.trial = { since: now, bytes: 0 };
     const isInDemand =
-      this.active >= this.limit && this.held.size < this.active && speed < AMPLE * this.active;
+      ((parts >= PARTS_EACH * this.limit && !this.limitsRequests) ||
+        (this.active >= this.limit && this.held.size < this.active)) &&
+      speed < AMPLE * this.active;
     const fallsShort =
       before && speed < before.speed * (1 + LEAST_GAIN * (this.allowed / before.allowed - 1));
     // Slow handshakes or a busy moment can hide a gain, so the first poor result is only reason to look again.
@@ -213,6 +219,11 @@ export class Host {
       this.allowed = Math.min(this.most, this.wasRefused ? this.allowed + 1 : 2 * this.allowed);
       for (const user of this.wanting) user.notify();
     }
+  }
+
+  /** A file that comes in many quick parts, such as a video, counts as a large one. */
+  partArrived(): void {
+    this.trial.parts = (this.trial.parts ?? 0) + 1;
   }
 
   /** It announces a limit on requests. */

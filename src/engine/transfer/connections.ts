@@ -163,7 +163,8 @@ export class Connections implements RequestOwner {
 
   /** Frees a small file's connection before its bytes are stored, which takes longer than fetching the next file. */
   onBodyEnd(request: RangeRequest, position: number): void {
-    const { total } = this.stored.download;
+    const { total, isPart } = this.stored.download;
+    if (isPart && position === total) request.host.partArrived();
     if (position !== total || request.take?.offset !== 0 || total > this.context.tuning.minRange) return;
     this.closeConnection(request);
     this.hooks.onArrived();

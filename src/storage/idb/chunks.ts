@@ -1,5 +1,6 @@
 import type { IDBPObjectStore, StoreNames } from 'idb';
 import type { Range } from '../../lib/range';
+import { together } from '../../lib/waiting';
 import type { ByteReader, ChunkOwner, OpenChunk } from '../bytes';
 import { releaseChunkBlobsSoon } from './chunk-blob';
 import { checkedBytes, passes } from './chunk-check';
@@ -7,6 +8,21 @@ import type { Database } from './database';
 import type { Schema, StoredChunk } from './schema';
 
 export function bytesIn(database: Database): ByteReader {
+  const open = together((wanted: Parameters<ByteReader['openChunks']>[]) =>
+    database.use((db) => {
+      const transaction = db.transaction(['chunks', 'downloads']);
+      const [stored, downloads] = [transaction.objectStore('chunks'), transaction.objectStore('downloads')];
+      return Promise.all(
+        wanted.map(async ([owner, range, most]) => {
+          const [chunks, record] = await Promise.all([
+            readChunks(stored, owner, range, most),
+            downloads.get(owner.key),
+          ]);
+          return { chunks: chunks.slice(0, most).map(opened), record };
+        }),
+      );
+    }),
+  );
   return {
     chunks: async (owner, range) =>
       (await database.use((db) => readChunks(db.transaction('chunks').store, owner, range))).map((chunk) => ({
@@ -18,15 +34,7 @@ export function bytesIn(database: Database): ByteReader {
       const chunk = await database.use((db) => db.get('chunks', [key, generation, start]));
       return chunk && checkedBytes(chunk, into);
     },
-    openChunks: (owner, range, most) =>
-      database.use(async (db) => {
-        const transaction = db.transaction(['chunks', 'downloads']);
-        const [chunks, record] = await Promise.all([
-          readChunks(transaction.objectStore('chunks'), owner, range, most),
-          transaction.objectStore('downloads').get(owner.key),
-        ]);
-        return { chunks: chunks.slice(0, most).map(opened), record };
-      }),
+    openChunks: async (...wanted) => (await open(wanted))!,
     hasBlobs: true,
     releaseChunks: releaseChunkBlobsSoon,
   };

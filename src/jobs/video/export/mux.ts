@@ -19,6 +19,8 @@ import { framedSegmentsOf, indexesIn, type Source } from './piece-reader';
 import { reorderingIn, TrackWriter } from './track-writer';
 
 const WRITE_BYTES = 4 * MiB;
+/** Each fragment has a fixed cost, in time and in bytes. */
+const FRAGMENT_SECONDS = 2;
 /** How many stretches are looked at for the order of their pictures. */
 const STRETCHES_PROBED = 8;
 
@@ -58,7 +60,8 @@ export async function* muxedOf(source: Source, file: VideoFile): AsyncGenerator<
 }
 
 function formatOf({ muxed }: VideoFile): OutputFormat {
-  if (muxed === 'mp4') return new Mp4OutputFormat({ fastStart: 'fragmented' });
+  if (muxed === 'mp4')
+    return new Mp4OutputFormat({ fastStart: 'fragmented', minimumFragmentDuration: FRAGMENT_SECONDS });
   return new (muxed === 'webm' ? WebMOutputFormat : MkvOutputFormat)({ appendOnly: true });
 }
 

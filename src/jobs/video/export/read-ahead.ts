@@ -5,7 +5,7 @@ import { MiB, type Bytes } from '../../../lib/bytes';
 import type { Range } from '../../../lib/range';
 
 const AHEAD_BYTES = 8 * MiB;
-const MOST_AHEAD = 16;
+const MOST_AHEAD = 64;
 
 /** Reads the items that follow the one asked for: many where they are small, and one where they are large. */
 export class ReadAhead<Item> {
