@@ -325,34 +325,42 @@ test('saves a video into the download folder, with no page open', async ({ exten
   expect(await decoded(`${extended.downloads}/talk.mp4`)).toEqual(await decoded(list));
 });
 
-test('the popup lists a tab’s video, and a course opens the page that hides one', async ({
-  extended,
-  files,
-  nginx,
-}) => {
-  const { small } = await makeCourse(files);
-  const server = await nginx({ cors: 'none' });
-  const page = await extended.open(server.url('course/c.html'));
-  const popup = await extended.open(`${extended.origin}/popup.html`);
-  await page.bringToFront();
-  await popup.reload();
-  const videos = popup.getByRole('list', { name: 'Videos' });
-  await expect(videos.getByRole('listitem')).toHaveText([/^Graphs\.mp4/]);
-  await videos.getByRole('combobox', { name: 'Quality' }).selectOption('32p');
-  await videos.getByRole('button', { name: 'Download video' }).click();
-  await expect.poll(async () => Object.keys(await extended.hashes())).toEqual(['Graphs.mp4']);
-  expect(await framesOf(`${extended.downloads}/Graphs.mp4`)).toEqual(await framesOf(small));
+test(
+  'the popup lists a tab’s video, and a course opens the pages that hide one',
+  { tag: '@long' },
+  async ({ extended, files, nginx }) => {
+    const { small } = await makeCourse(files);
+    const server = await nginx({ cors: 'none' });
+    const page = await extended.open(server.url('course/c.html'));
+    const popup = await extended.open(`${extended.origin}/popup.html`);
+    await page.bringToFront();
+    await popup.reload();
+    const videos = popup.getByRole('list', { name: 'Videos' });
+    await expect(videos.getByRole('listitem')).toHaveText([/^Graphs\.mp4/]);
+    await videos.getByRole('combobox', { name: 'Quality' }).selectOption('32p');
+    await videos.getByRole('button', { name: 'Download video' }).click();
+    await expect.poll(async () => Object.keys(await extended.hashes())).toEqual(['Graphs.mp4']);
+    expect(await framesOf(`${extended.downloads}/Graphs.mp4`)).toEqual(await framesOf(small));
 
-  await page.goto(server.url('course/'));
-  await page.bringToFront();
-  await popup.reload();
-  const [full] = await Promise.all([
-    page.context().waitForEvent('page'),
-    popup.getByRole('button', { name: 'Videos from the linked pages' }).click(),
-  ]);
-  await full.getByRole('button', { name: 'Open to find it' }).click();
-  await full.getByRole('button', { name: 'Download 4 files' }).click();
-  await expect
-    .poll(async () => Object.keys(await extended.hashes()).sort())
-    .toEqual([...[...LECTURES, '03 Graphs.mp4'].sort().map((name) => `Algorithms/${name}`), 'Graphs.mp4']);
-});
+    await files.write(
+      'course/d.html',
+      '<!doctype html><title>Wrap-up | Algorithms</title><div id="player"></div><script src="d.js"></script>',
+    );
+    await files.write(
+      'course/d.js',
+      `fetch('/cdn/1679091c/' + 'master' + '.m3u8?v=4').then((reply) => reply.text())`,
+    );
+    await page.goto(server.url('course/'));
+    await page.bringToFront();
+    await popup.reload();
+    const [full] = await Promise.all([
+      page.context().waitForEvent('page'),
+      popup.getByRole('button', { name: 'Videos from the linked pages' }).click(),
+    ]);
+    await full.getByRole('button', { name: 'Open each in turn' }).click();
+    await full.getByRole('button', { name: 'Download 4 files' }).click();
+    await expect
+      .poll(async () => Object.keys(await extended.hashes()).sort())
+      .toEqual([...[...LECTURES, '03 Graphs.mp4'].sort().map((name) => `Algorithms/${name}`), 'Graphs.mp4']);
+  },
+);

@@ -203,7 +203,7 @@ export class Host {
     const isMeasured = now - since < 2 * TRIAL_MS;
     this.trial = { since: now, bytes: 0 };
     const isInDemand =
-      ((parts >= PARTS_EACH * this.limit && !this.limitsRequests) ||
+      ((parts / (now - since) >= (PARTS_EACH * this.limit) / TRIAL_MS && !this.limitsRequests) ||
         (this.active >= this.limit && this.held.size < this.active)) &&
       speed < AMPLE * this.active;
     const fallsShort =
