@@ -79,7 +79,7 @@ test('under the switch queued files learn their size, and then wait their turn',
   expect(read()).toBeLessThan(3.03 * FILE.length);
 });
 
-test('a link that outruns the store is fetched in short ranges, lowest first', async () => {
+test('a link that outruns the store is fetched in short ranges, once it has worked often', async () => {
   const large = noise(160 * MiB);
   const { world, add, read } = await worldOf(
     { a: honest(large) },
@@ -89,7 +89,9 @@ test('a link that outruns the store is fetched in short ranges, lowest first', a
   world.leastWriteMs = 30;
   await add('http://a/0.bin');
   expect((await world.settle('http://a/0.bin')).state).toBe('complete');
-  expect(Math.max(...world.wire.requests.map((request) => request.read))).toBeLessThan(30 * MiB);
+  expect(Math.max(...world.wire.requests.map((request) => request.read))).toBeLessThanOrEqual(
+    large.length / 4,
+  );
   expect(read()).toBeLessThan(1.02 * large.length);
 });
 

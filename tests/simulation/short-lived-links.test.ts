@@ -51,6 +51,23 @@ async function download(server: Behaviour, sight: string, file = FILE, downloadS
   return { proof, copies: read / file.length, ms: world.time.now - began };
 }
 
+test.each([3, 8, 20])(
+  'a link that outruns the store arrives though it is good for %i requests',
+  async (requests) => {
+    const server = goodFor({ requests }, honest(FILE));
+    const world = new World(
+      1,
+      { servers: { 'a.test': server }, pace: () => ({ bytes: 16 * KiB, ms: 40 }) },
+      SMALL_SIZES,
+    );
+    world.leastWriteMs = 30;
+    await world.start();
+    await world.perform((commands) => commands.add({ files: [{ url: URL }] }));
+    expect((await world.settle(URL, 400_000)).state, world.logOf(URL)).toBe('complete');
+    expect(world.disk.fileOf(URL).equals(FILE)).toBe(true);
+  },
+);
+
 describe.each(['exposed', 'hidden', 'relayed'])('with headers %s', (sight) => {
   describe.each(Object.entries(REFUSALS))('a link that ends in %s', (name, refusal) => {
     // One reply with a hidden range may have been cut short, and a page does not show that the link is spent.

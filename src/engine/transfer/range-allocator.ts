@@ -158,7 +158,7 @@ export class RangeAllocator {
       this.load.isBusy &&
       !this.context.tuning.hashesOnArrival &&
       this.connections.blobSpan(index) !== undefined &&
-      !this.connections.healthOf(index).link.mayBeSpent &&
+      this.connections.healthOf(index).link.isUncounted &&
       !mayNotLast(this.stored.download.sources[index] as Source) &&
       this.splits(index)
     );

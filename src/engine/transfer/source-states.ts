@@ -1,14 +1,22 @@
 // What has been found out about one source. Each class is a small machine of its own.
 import { Streak } from '../../lib/streak';
 
+/** Hosts that count a link's uses allow no more than this. */
+const FEW_USES = 20;
+
 /** Whether the link can be asked more than once. */
 export class LinkUse {
-  private state: 'untried' | 'worked-once' | 'reusable' = 'untried';
+  private uses = 0;
   /** When a request was last refused, unless a later one has worked. */
   private refusedAt?: number;
 
   get isReusable(): boolean {
-    return this.state === 'reusable';
+    return this.uses > 1;
+  }
+
+  /** It has worked more often than a link whose uses are counted, and still does. */
+  get isUncounted(): boolean {
+    return this.uses > FEW_USES && !this.isRefusing;
   }
 
   get isRefusing(): boolean {
@@ -22,7 +30,7 @@ export class LinkUse {
 
   worked(askedAt: number): void {
     if (askedAt >= (this.refusedAt ?? Infinity)) this.refusedAt = undefined;
-    this.state = this.state === 'untried' ? 'worked-once' : 'reusable';
+    this.uses++;
   }
 
   refused(now: number): void {
