@@ -78,6 +78,7 @@ for (const [way, button] of [
     const opening = chromium.context.waitForEvent('page');
     await first.button('Move my downloads').click();
     const app = new App(await opening);
+    await app.button('The whole notice').click();
     await expect(app.page.getByText(`once KeepBytes ${way}`)).toBeVisible();
     await app.button('Keep my downloads').click();
     await desktop.clickUntil(button, () => app.page.evaluate(() => navigator.storage.persisted()));

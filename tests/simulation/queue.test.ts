@@ -79,22 +79,6 @@ test('under the switch queued files learn their size, and then wait their turn',
   expect(read()).toBeLessThan(3.03 * FILE.length);
 });
 
-test('a link that outruns the store is fetched in short ranges, once it has worked often', async () => {
-  const large = noise(160 * MiB);
-  const { world, add, read } = await worldOf(
-    { a: honest(large) },
-    {},
-    { pace: () => ({ bytes: MiB, ms: 40 }) },
-  );
-  world.leastWriteMs = 30;
-  await add('http://a/0.bin');
-  expect((await world.settle('http://a/0.bin')).state).toBe('complete');
-  expect(Math.max(...world.wire.requests.map((request) => request.read))).toBeLessThanOrEqual(
-    large.length / 4,
-  );
-  expect(read()).toBeLessThan(1.02 * large.length);
-});
-
 test.each([
   ['dead', dropped],
   ['silent', (asked) => ({ ...honest(FILE)(asked), delayMs: 3_600_000 })],

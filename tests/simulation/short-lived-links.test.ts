@@ -51,22 +51,30 @@ async function download(server: Behaviour, sight: string, file = FILE, downloadS
   return { proof, copies: read / file.length, ms: world.time.now - began };
 }
 
-test.each([3, 8, 20])(
-  'a link that outruns the store arrives though it is good for %i requests',
-  async (requests) => {
-    const server = goodFor({ requests }, honest(FILE));
-    const world = new World(
-      1,
-      { servers: { 'a.test': server }, pace: () => ({ bytes: 16 * KiB, ms: 40 }) },
-      SMALL_SIZES,
-    );
+describe('a link that outruns the store', () => {
+  const large = noise(24 * MiB);
+
+  async function requestsTo(server: Behaviour) {
+    const fast = () => ({ bytes: 16 * KiB, ms: 40 });
+    const world = new World(1, { servers: { 'a.test': server }, pace: fast }, SMALL_SIZES);
     world.leastWriteMs = 30;
     await world.start();
     await world.perform((commands) => commands.add({ files: [{ url: URL }] }));
     expect((await world.settle(URL, 400_000)).state, world.logOf(URL)).toBe('complete');
-    expect(world.disk.fileOf(URL).equals(FILE)).toBe(true);
-  },
-);
+    expect(world.disk.fileOf(URL).equals(large)).toBe(true);
+    return world.wire.requests;
+  }
+
+  test.each([3, 8, 20])('arrives though it is good for %i requests', async (requests) => {
+    await requestsTo(goodFor({ requests }, honest(large)));
+  });
+
+  test('keeps no long reply open once it has worked more often', async () => {
+    const later = (await requestsTo(honest(large))).slice(40);
+    expect(later.length).toBeGreaterThan(10);
+    expect(Math.max(...later.map(({ read }) => read))).toBeLessThan(MiB);
+  });
+});
 
 describe.each(['exposed', 'hidden', 'relayed'])('with headers %s', (sight) => {
   describe.each(Object.entries(REFUSALS))('a link that ends in %s', (name, refusal) => {
