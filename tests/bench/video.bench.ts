@@ -15,6 +15,7 @@ const SCALE = Number(process.env.BENCH_SCALE ?? 1);
 for (const [format, list] of [
   ['HLS', 'index.m3u8'],
   ['DASH', 'index.mpd'],
+  ['HLS over HTTP/2', 'index.m3u8'],
 ])
   test(`video: 1,000 seconds of ${format} in segments of one, with 100 ms before each reply`, async ({
     appHost,
@@ -24,16 +25,20 @@ for (const [format, list] of [
   }) => {
     const options = { seconds: 1000 * SCALE };
     const source =
-      format === 'HLS'
+      format !== 'DASH'
         ? await makeStream(files.root, 'talk', options)
         : await unpackDash(await makeDash(files.root, 'talk', options));
     const expected = await decoded(source);
-    const url = (await link(await nginx(), { line: () => ({ delayMs: 100 }) })).url({ name: `talk/${list}` });
+    const urlOn = async (options = {}) =>
+      (await link(await nginx(options), { line: () => ({ delayMs: 100 }) })).url({ name: `talk/${list}` });
+    // ffmpeg speaks no HTTP/2.
+    const url = await urlOn();
+    const own = format === 'HLS over HTTP/2' ? await urlOn({ tls: true, http2: true }) : url;
     const copy = path.join(files.root, 'copy.mp4');
     const { keepbytes, peer } = await interleaved({
       keepbytes: () =>
         inFreshBrowser(appHost.url, async (app) => {
-          await app.fill(url);
+          await app.fill(own);
           const download = await secondsFromClick(app.button('Download'), '[data-state=complete]');
           const save = await secondsFromClick(app.row().button('Save'), '[data-state=saved]');
           expect(await decoded(await copyOut(app.page, 'talk.mp4', copy))).toEqual(expected);
