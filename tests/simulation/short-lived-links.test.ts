@@ -57,7 +57,7 @@ describe('a link that outruns the store', () => {
   async function requestsTo(server: Behaviour) {
     const fast = () => ({ bytes: 16 * KiB, ms: 40 });
     const world = new World(1, { servers: { 'a.test': server }, pace: fast }, SMALL_SIZES);
-    world.leastWriteMs = 30;
+    world.leastWriteMs = 80;
     await world.start();
     await world.perform((commands) => commands.add({ files: [{ url: URL }] }));
     expect((await world.settle(URL, 400_000)).state, world.logOf(URL)).toBe('complete');
@@ -70,9 +70,8 @@ describe('a link that outruns the store', () => {
   });
 
   test('keeps no long reply open once it has worked more often', async () => {
-    const later = (await requestsTo(honest(large))).slice(40);
-    expect(later.length).toBeGreaterThan(10);
-    expect(Math.max(...later.map(({ read }) => read))).toBeLessThan(MiB);
+    const requests = await requestsTo(honest(large));
+    expect(Math.max(...requests.map(({ read }) => read))).toBeLessThan(large.length / 16);
   });
 });
 
