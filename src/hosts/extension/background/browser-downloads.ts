@@ -61,12 +61,15 @@ function destination(start: Start): Destination {
       const earlier = await earlierSave(tag);
       if (earlier?.state === 'complete' && earlier.exists && earlier.fileSize === blob.size)
         return withNameOf(earlier, wanted);
+      // A crash may leave an empty file under the name that the save had been given.
+      const left = earlier?.error === 'CRASH' && earlier.filename ? earlier : undefined;
       // Under this type the browser leaves the name's extension alone.
       return withBlobUrl(new Blob([blob], { type: 'application/octet-stream' }), async (url) => {
         let refusal: unknown;
         for (const path of pathsToTry(wanted)) {
-          // Not even what a crashed save left is replaced: nothing here can show that the user has not changed it since.
-          const name: Suggestion = { filename: path, conflictAction: 'uniquify' };
+          const name: Suggestion = left
+            ? { filename: withNameOf(left, path), conflictAction: 'overwrite' }
+            : { filename: path, conflictAction: 'uniquify' };
           try {
             const item = await download(start, `${url}#${tag}`, name);
             if (item.fileSize !== blob.size)
