@@ -11,7 +11,7 @@ let autoSave: AutoSave | undefined;
 const held = new Map<string, Promise<unknown>>();
 
 /** The download is not saved until `work` is done. */
-export function holdingSave(key: string, work: () => Promise<void>): Promise<void> {
+export function holdingSave<T>(key: string, work: () => Promise<T>): Promise<T> {
   const done = work().finally(() => held.delete(key));
   held.set(
     key,

@@ -37,10 +37,7 @@ export async function takeOver(service: Service, created: Item & { cookieStoreId
   const ways = request.link.url === request.url ? [request.link] : [request.link, request];
   const files = await Promise.all(ways.map((way) => fileOf(item, way, request)));
   const twin = stopped.find((download) => isTwin(download, files[0]!));
-  if (twin && (await carryOn(service, twin, files[0]!))) {
-    if (await endBrowsersCopy(id)) await tellOfNewLink(twin);
-    return;
-  }
+  if (twin && (await renew(service, id, twin, files[0]!))) return;
   if (total < fromBytes) return;
   for (const file of files)
     if (await withFirstReply(service.send, file, request, () => replace(service, id, file, request))) return;
@@ -77,6 +74,15 @@ async function replace(service: Service, id: number, file: FileSpec, request: Ta
     else await service.commands.remove({ targets: { keys: [key] } });
   });
   return true;
+}
+
+/** Carries a stopped download on by the clicked link. Its save waits, since the browser's copy holds the file's name. */
+function renew(service: Service, id: number, twin: Download, file: FileSpec): Promise<boolean> {
+  return holdingSave(twin.key, async () => {
+    const goesOn = await carryOn(service, twin, file);
+    if (goesOn && (await endBrowsersCopy(id))) await tellOfNewLink(twin);
+    return goesOn;
+  });
 }
 
 /** False where the browser has finished or flagged it, or the user has cancelled it. */
