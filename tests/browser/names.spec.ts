@@ -1,6 +1,6 @@
 import { sendBytes, startScripted } from '../servers/scripted';
-import { expect, KiB, seededBytes } from './support';
-import { test } from './support/extension';
+import { expect, KiB, MiB, seededBytes } from './support';
+import { clickLink, test } from './support/extension';
 import { command } from './support/inspect';
 
 const BYTES = seededBytes(4 * KiB);
@@ -67,4 +67,34 @@ test('files go where the rules, their page or a new name say', async ({ extended
         'Mine/model/inside.bin',
       ]),
     );
+});
+
+test('a new name holds for files that the browser is saving already @long', async ({ extended, site }) => {
+  const app = await extended.openApp();
+  const [single, member] = [site.file('single.bin'), site.file('member.bin')];
+  site.rate = 64 * KiB;
+  await clickLink(await extended.open(`${site.origin}/login`), '/files/single.bin');
+  await app.row('single.bin').untilStored(1);
+  const files = [{ url: `${site.origin}/open/member.bin`, path: 'member.bin' }];
+  await command(app.page, 'addGroup', { id: `${site.origin}/repo`, name: 'repo', files });
+  // The two share the host's six connections.
+  site.cut();
+  const listed = () =>
+    app.page.evaluate(async () => (await chrome.downloads.search({})).map((one) => one.filename));
+  await expect.poll(listed).toEqual(expect.arrayContaining([expect.stringMatching(/repo.member.bin$/)]));
+  await app.page.bringToFront();
+  for (const old of ['single.bin', 'repo']) {
+    await app.row(old).button('Details').click();
+    await app.button('Rename').click();
+    await app.page.keyboard.type('mine');
+    await app.page.getByLabel('In folder').fill('Work/Old');
+    await app.button('Apply').click();
+    await expect(app.button('Apply')).toBeHidden();
+  }
+  site.rate = 64 * MiB;
+  await extended.untilOnDisk({ 'Work/Old/mine.bin': single, 'Work/Old/mine/member.bin': member });
+  await expect(app.page.getByRole('group', { name: 'About mine' }).getByText('Saved in')).toHaveText(
+    'Saved in “Work/Old/mine”, in the browser’s download folder.',
+  );
+  expect(await listed()).toHaveLength(2);
 });

@@ -4,7 +4,7 @@ import { gzipSync } from 'node:zlib';
 import { builtApp } from '../servers/app';
 import { expect, KiB, MiB, type App } from './support';
 import { command } from './support/inspect';
-import { copyFinished } from './support/scene';
+import { copyFinished, everyday } from './support/scene';
 import { test } from './support/shared-browser';
 
 const names = (app: App) => app.rows.getByRole('heading');
@@ -41,6 +41,45 @@ test('what runs is in view above a long history, which keeps the focus and Detai
   await page.keyboard.press('End');
   await expect(app.rows.last()).toBeFocused();
   await expect(app.rows.last()).toBeInViewport();
+});
+
+test('deep in the history, rows are selected, removed, brought back and found @long', async ({
+  app,
+  files,
+  nginx,
+}) => {
+  const { page } = app;
+  await page.setViewportSize({ width: 1280, height: 800 });
+  await app.add((await nginx()).url(await files.random('résumé.txt', KiB)));
+  await app.row().save();
+  await copyFinished(app, 60, everyday);
+  const place = app.rows.nth(1).locator('p', { hasText: 'Saved in “Downloads”' });
+  expect(await place.evaluate((cell) => cell.scrollWidth - cell.clientWidth)).toBe(0);
+
+  await app.rows.nth(50).getByRole('checkbox').check();
+  await names(app)
+    .nth(53)
+    .click({ modifiers: ['Shift'] });
+  await expect(page.getByText('4 selected')).toBeInViewport();
+  await expect(app.button('More')).toBeInViewport();
+  for (const left of [57, 56]) {
+    await page.keyboard.press('Delete');
+    await expect(app.rows).toHaveCount(left);
+  }
+  for (const back of [57, 61]) {
+    await page.keyboard.press('Control+z');
+    await expect(app.rows).toHaveCount(back);
+  }
+  await page.mouse.move(0, 0);
+  await page.keyboard.press('ArrowUp');
+  await expect(page.locator(':focus').getByRole('button', { name: 'Download again' })).toBeVisible();
+  await page.keyboard.press('Control+a');
+  await expect(page.getByText('61 selected')).toBeInViewport();
+  await page.keyboard.press('Escape');
+  await page.getByRole('combobox', { name: 'Sort' }).selectOption('Name');
+  await expect(app.rows.first()).toBeInViewport();
+  await page.getByRole('searchbox').fill('resume');
+  await expect(names(app)).toHaveText(['résumé.txt']);
 });
 
 test('a phone shows a first large download whole, in its upper two thirds', async ({ app, nginx, files }) => {

@@ -1,5 +1,8 @@
+import { rmSync } from 'node:fs';
+import path from 'node:path';
 import { expect, KiB, MiB } from './support';
 import { clickLink, test } from './support/extension';
+import { command } from './support/inspect';
 
 test('a take-over can be left to the browser, and a saved file is told of and found', async ({
   extended,
@@ -47,4 +50,38 @@ test('a take-over can be left to the browser, and a saved file is told of and fo
   const recent = popup.getByRole('list', { name: 'Recent files' });
   await expect(recent).toHaveText(/second.bin.*Open/s);
   await expect(recent.getByRole('button', { name: 'Show in folder' })).toBeVisible();
+});
+
+test('a deleted file is missed at once, and Download again loses no copy @long', async ({
+  extended,
+  site,
+}) => {
+  const app = await extended.openApp();
+  const served = (name: string) => site.file(name, KiB);
+  const all = {
+    'lost.pdf': served('lost.pdf'),
+    'once.pdf': served('once.pdf'),
+    'repo/a.txt': served('a.txt'),
+  };
+  await app.add([`${site.origin}/open/lost.pdf`, `${site.origin}/open/once.pdf?uses=1`]);
+  const files = [{ url: `${site.origin}/open/a.txt`, path: 'a.txt' }];
+  await command(app.page, 'addGroup', { id: `${site.origin}/repo`, name: 'repo', files });
+  await expect(app.page.locator('[data-state=saved]')).toHaveCount(3);
+
+  for (const name of ['lost.pdf', 'repo']) rmSync(path.join(extended.downloads, name), { recursive: true });
+  await app.row('lost.pdf').press('Open');
+  const notice = app.page.getByRole('status').filter({ hasText: '“lost.pdf” cannot be found' });
+  await notice.getByRole('button', { name: 'Download again' }).click();
+  await app.row('repo').press('Download again');
+  await extended.untilOnDisk(all);
+
+  const once = app.row('once.pdf');
+  await once.press('Download again');
+  await once.until('blocked');
+  await app.page.evaluate(() => {
+    chrome.downloads.show = async (id) =>
+      void (document.body.dataset.shown = (await chrome.downloads.search({ id }))[0]!.filename);
+  });
+  await once.press('Show in folder');
+  await expect(app.page.locator('body')).toHaveAttribute('data-shown', /once.pdf$/);
 });

@@ -70,6 +70,6 @@ function mayGoOn(group: Group): boolean {
   return Boolean(group.saveWhenDone) && stateOfGroup(group) !== 'blocked';
 }
 
-function listingOf({ addedAt, listedAt, tally }: Group): string {
-  return `${addedAt} ${listedAt} ${tally.files}`;
+function listingOf({ name, addedAt, listedAt, tally }: Group): string {
+  return `${name} ${addedAt} ${listedAt} ${tally.files}`;
 }

@@ -37,14 +37,16 @@ export async function savedPlaces(context: Context, id: string): Promise<SavedPl
   }
   const [copy] = copies;
   if (!service.savesItself || !copy || copy.in) return places;
-  return { ...places, downloads: { subfolder: copy.path.split('/')[0]!, renamed: renamedAmong(files) } };
+  const depth = 1 + (job?.folder ? job.folder.split('/').length : 0);
+  const subfolder = copy.path.split('/').slice(0, depth).join('/');
+  return { ...places, downloads: { subfolder, renamed: renamedAmong(files, depth) } };
 }
 
 /** The browser's download folder cannot be read, but the browser has said which names it gave. */
-function renamedAmong(files: readonly RowFile[]): string[] {
+function renamedAmong(files: readonly RowFile[], depth: number): string[] {
   const wanted = pathsOf(files.map(({ download, path }) => ({ key: download.key, path })));
   return files.flatMap((file) => {
-    const given = savedCopiesOf(file).map(({ path }) => path.slice(path.indexOf('/') + 1));
+    const given = savedCopiesOf(file).map(({ path }) => path.split('/').slice(depth).join('/'));
     return given.every((path) => wanted.get(file.download.key)!.includes(path)) ? [] : given;
   });
 }

@@ -1,4 +1,7 @@
 import { storedBytes, type Download } from '../../model/download';
+import { downloadWhen } from './download-items';
+
+const MISSED_WITHIN_MS = 2000;
 
 /**
  * The id of a row's saved file in the browser's own list, while that lists it and has not seen it go.
@@ -20,12 +23,19 @@ export async function savedItemOf(
     orderBy: ['-startTime'],
     limit: 0,
   });
-  // A group's file may be made of many downloads.
-  const size = group === undefined ? storedBytes(copy.download) : undefined;
+  // A group's file may be made of many downloads, and one that is fetched again has forgotten its size.
+  const isSized = group === undefined && copy.download.status.state === 'saved';
+  const size = isSized ? storedBytes(copy.download) : undefined;
   const fitting = items.filter(
     ({ filename, fileSize }) =>
       fileSize === (size ?? fileSize) && filename.replaceAll('\\', '/').endsWith(`/${copy.path}`),
   );
   // A file in a subfolder may have the same name.
   return fitting.toSorted((a, b) => a.filename.length - b.filename.length)[0]?.id;
+}
+
+/** False where the file is gone. The browser reports success at first, and finds that out only by trying. */
+export async function reveal(id: number, how: 'open' | 'show'): Promise<boolean> {
+  await chrome.downloads[how](id);
+  return Boolean((await downloadWhen(id, ({ exists }) => !exists, MISSED_WITHIN_MS))?.exists);
 }

@@ -40,7 +40,7 @@
 <div class="details stack">
   <dl>
     {#if state === 'running'}
-      <dt>Speed</dt>
+      <dt class="tall">Speed</dt>
       <dd><SpeedGraph {key} /></dd>
     {/if}
     {#if download.total !== undefined}
@@ -92,7 +92,7 @@
         Start over
       </button>{/if}
   </div>
-  <dl>
+  <dl class="wide">
     <dt>Log</dt>
     <dd><Log {key} /></dd>
   </dl>
@@ -106,14 +106,24 @@
 
   dl {
     display: grid;
-    grid-template-columns: 4.5rem minmax(0, 1fr);
-    gap: 0.75rem;
+    grid-template-columns: 4.25rem minmax(0, 1fr);
+    align-items: baseline;
+    gap: 0.6rem 0.5rem;
   }
 
   dt {
     color: var(--muted);
     font-size: 0.8125rem;
     font-weight: 600;
+  }
+
+  .tall {
+    align-self: start;
+  }
+
+  .wide {
+    grid-template-columns: minmax(0, 1fr);
+    gap: 0.25rem;
   }
 
   dd {
@@ -127,11 +137,12 @@
   }
 
   .limit {
-    width: 8.5rem;
+    display: grid;
+    flex-basis: 100%;
+    grid-template-columns: 10rem;
   }
 
-  /* A phone, and the panel at the side. */
-  @media (width < 30rem), (width >= 72rem) {
+  @media (width < 30rem) {
     dl {
       grid-template-columns: minmax(0, 1fr);
       gap: 0.1rem;

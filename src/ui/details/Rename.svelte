@@ -1,5 +1,6 @@
 <!-- @component Changes a row's name and subfolder, until its save begins. -->
 <script lang="ts">
+  import { on } from 'svelte/events';
   import { safeName } from '../../formats/files/file-name';
   import { pathOf } from '../../model/download';
   import { send } from '../client/send';
@@ -30,6 +31,18 @@
     typed = { name: row.name, folder: path.replace(/\/?[^/]*$/, '') };
   }
 
+  /** So that typing keeps the extension. */
+  function selectStem(box: HTMLInputElement): void {
+    box.focus();
+    box.setSelectionRange(0, box.value.replace(/(?<=.)(\.tar)?\.[a-z]\w*$/i, '').length);
+  }
+
+  function closeOnEscape(event: KeyboardEvent): void {
+    if (event.key !== 'Escape') return;
+    event.preventDefault();
+    typed = undefined;
+  }
+
   async function apply(event: SubmitEvent): Promise<void> {
     event.preventDefault();
     if (!typed) return;
@@ -53,10 +66,10 @@
     Rename
   </button>
   {#if typed}
-    <form class="stack" onsubmit={apply}>
+    <form class="stack" onsubmit={apply} {@attach (form) => on(form, 'keydown', closeOnEscape)}>
       <label class="field">
         Save as
-        <input required spellcheck="false" bind:value={typed.name} {@attach (box) => box.focus()} />
+        <input required spellcheck="false" bind:value={typed.name} {@attach selectStem} />
       </label>
       <!-- A site is saved straight into the folder that is chosen for it. -->
       {#if job?.kind !== 'site'}

@@ -1,9 +1,9 @@
 <!-- @component The menu for many rows. It saves and exports the selection, or else all rows that are shown. -->
 <script lang="ts">
   import { SAVE_ALL, type SaveAllRequest } from '../../app/interface/saving';
-  import { notices } from '../state/notices.svelte';
-  import { query, send } from '../client/send';
+  import { send } from '../client/send';
   import { host } from '../client/host';
+  import { copyLinks } from '../list/actions/copy-links';
   import { removeRows } from '../list/actions/discard';
   import { filter } from '../list/finding/filter.svelte';
   import Menu from '../shell/Menu.svelte';
@@ -33,15 +33,6 @@
     if (folders.state.canPickFolder) choosing = true;
     else save('zip');
   }
-
-  async function copyLinks(): Promise<void> {
-    const links = await query('links', { rows });
-    const text = await navigator.clipboard.writeText(links.join('\n')).then(
-      () => `Copied ${counted(links.length, 'link')}.`,
-      () => 'The browser refused to copy. Export results has the links too.',
-    );
-    notices.show({ text });
-  }
 </script>
 
 {#if complete > 1 && !saving && !host.savesItself && !folders.of()}
@@ -58,7 +49,7 @@
     Save all
   </button>
   <button role="menuitem" onclick={() => send('exportResults', { rows })}>Export results</button>
-  <button role="menuitem" onclick={copyLinks}>Copy links</button>
+  <button role="menuitem" onclick={() => copyLinks(rows)}>Copy links</button>
   {#if saved > 0}<button role="menuitem" onclick={() => send('exportSums', { rows })}>SHA256SUMS</button>{/if}
   {#if blocked || waiting || savedRows.length > 0}<hr />{/if}
   {#if blocked || waiting}

@@ -51,6 +51,9 @@
       </label>
       <button onclick={() => remove(index)}>Delete</button>
     </div>
+    {#if !rule.match.trim() || !rule.folder.trim()}
+      <p class="hint">This rule is not used until both boxes are filled in.</p>
+    {/if}
   {/each}
   <div class="buttons">
     <button onclick={() => sorting.rules.push({ by: 'name', match: '', folder: '' })}>Add folder rule</button>

@@ -5,7 +5,7 @@ import { keyOf } from '../../../model/link';
 import { ProblemError } from '../../../model/problem';
 import type { Service } from '../../../app/service/service';
 import { isWebLink, originOf, siteOf } from '../sites';
-import { nameOf, type Item } from './download-items';
+import { nameOf, type Item } from '../download-items';
 import { holdingSave } from './saving';
 import { sourcePageOf } from './take-over/source-page';
 import type { Asked, TabRequest } from './take-over/tab-requests';

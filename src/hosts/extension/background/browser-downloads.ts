@@ -4,7 +4,7 @@ import { segmentsOf } from '../../../formats/files/paths';
 import type { Destination } from '../../../save/save';
 import { isHarmless } from '../danger';
 import { withBlobUrl } from './blob-urls';
-import { discard, downloadWhen, hasEnded, nameOf, UNASKED_MS, whenNamed, type Item } from './download-items';
+import { discard, downloadWhen, hasEnded, nameOf, UNASKED_MS, whenNamed, type Item } from '../download-items';
 import { earlierSave, noteLateSave, tagOf } from './earlier-saves';
 import { pathsToTry } from './plain-paths';
 

@@ -1,6 +1,6 @@
 // After a crash, only the browser's own list knows which saves it had finished. A tag in each address finds them there.
 import { sha256 } from 'hash-wasm';
-import type { Item } from './download-items';
+import type { Item } from '../download-items';
 
 let earlier: Promise<Map<string, Item>> | undefined;
 

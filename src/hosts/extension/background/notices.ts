@@ -4,8 +4,8 @@ import type { Service } from '../../../app/service/service';
 import type { Download } from '../../../model/download';
 import { endingWords } from '../../../text/endings';
 import { isPageInView, openPage } from '../open-page';
-import { savedItemOf } from '../saved-file';
-import { KEPT, LEAVE } from '../words';
+import { reveal, savedItemOf } from '../saved-file';
+import { GONE, KEPT, LEAVE } from '../words';
 import { leaveToBrowser } from './take-over/leave';
 
 async function show(id: string, title: string, message: string, buttons: string[] = []): Promise<void> {
@@ -60,8 +60,10 @@ export function answerNotices(
   chrome.notifications.onButtonClicked.addListener((id, button) => {
     const [kind, number] = id.split(' ');
     // A file may be opened only within the click itself.
-    if (kind === 'saved' && button === 0) void chrome.downloads.open(Number(number));
-    else if (kind !== 'taken') void chrome.downloads.show(Number(number));
+    if (kind !== 'taken')
+      void reveal(Number(number), kind === 'saved' && button === 0 ? 'open' : 'show')
+        .catch(() => false)
+        .then((isThere) => (isThere ? undefined : show(`gone ${number}`, 'The file cannot be found', GONE)));
     else
       void withService(async (service) => {
         const [download, twin] = (await service.storage.listed()).filter((one) => takenId(one) === id);

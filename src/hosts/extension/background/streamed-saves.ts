@@ -6,7 +6,7 @@ import { call } from '../calls';
 import { isHarmless } from '../danger';
 import { withHiddenDocument } from './blob-urls';
 import { insistingOn, startUnasked, withNameOf } from './browser-downloads';
-import { downloadListed, downloadWhen, hasEnded, whenNamed, type Item } from './download-items';
+import { downloadListed, downloadWhen, hasEnded, whenNamed, type Item } from '../download-items';
 import { earlierSave, tagOf } from './earlier-saves';
 import { isPlain } from './plain-paths';
 import { untilReleased } from './saving';

@@ -1,9 +1,9 @@
 <!-- @component Gives a clicked download back to the browser. A notification may be switched off, or have no buttons. -->
 <script lang="ts">
-  import { unusable } from '../../../formats/unusable';
   import { isSavable } from '../../../model/download';
   import { isFinished } from '../../../model/status';
   import { library } from '../../../ui/state/library.svelte';
+  import { notices } from '../../../ui/state/notices.svelte';
   import type { Row } from '../../../ui/state/row';
   import { call } from '../calls';
   import { KEPT, LEAVE } from '../words';
@@ -13,8 +13,11 @@
   const download = $derived(row.kind === 'download' ? library.downloads.get(row.id) : undefined);
 
   async function leave(): Promise<void> {
+    const { id } = row;
     await startBackground();
-    if (!(await call('leave', row.id))) throw unusable(KEPT);
+    if (await call('leave', id)) return;
+    const isUnfinished = (): boolean => !isFinished(library.downloads.get(id)?.status.state ?? 'saved');
+    notices.show({ text: KEPT, failure: true, while: isUnfinished });
   }
 </script>
 

@@ -2,8 +2,9 @@ import { isFinished, WORKING_STATES } from '../../../model/status';
 import { send } from '../../client/send';
 import { library } from '../../state/library.svelte';
 import { targetsOf, type Row } from '../../state/row';
-import { toggle, view } from '../../state/view.svelte';
+import { view } from '../../state/view.svelte';
 import { removeRows } from './discard';
+import { select, selectAll } from './select';
 import { filter } from '../finding/filter.svelte';
 
 const TAKES_KEYS = 'textarea, select, input:not([type=checkbox]), video, audio, [role=menu]';
@@ -27,9 +28,10 @@ function actionOf(
   if (target.matches('[type=search]') && key === 'ArrowDown') return () => focusAt(0);
   if (target.closest(TAKES_KEYS)) return;
   if (ctrlKey || metaKey) {
-    const ids = library.removals.map(({ id }) => id);
-    const undoes = key.toLowerCase() === 'z' && !shiftKey && ids.length > 0;
-    return undoes ? () => send('undoRemovals', { ids }) : undefined;
+    const letter = shiftKey ? '' : key.toLowerCase();
+    if (letter === 'a' && target.closest('#queue') && !target.closest('[data-panel]')) return selectAll;
+    const [latest] = library.removals.toSorted((a, b) => b.at - a.at);
+    return letter === 'z' && latest ? () => send('undoRemovals', { ids: [latest.id] }) : undefined;
   }
   if (key === '/') return () => document.querySelector<HTMLElement>('[type=search]')?.focus();
   if (key === 'Escape') return () => (view.detailed ? (view.detailed = undefined) : view.selected.clear());
@@ -44,11 +46,13 @@ function actionOf(
     key
   ];
   if (to !== undefined) return () => focusAt(to);
-  if (key === 'Delete') return () => removeRows(view.selected.has(row.key) ? filter.selected : [row]);
+  // A Mac's key named delete sends Backspace.
+  if (key === 'Delete' || (key === 'Backspace' && navigator.userAgent.includes('Mac')))
+    return () => removeRows(view.selected.has(row.key) ? filter.selected : [row]);
   // On a button, these two press it.
   if (target !== item) return;
   if (key === 'Enter') return () => toggleDetails(row);
-  if (key === ' ') return () => (isFinished(row.state) ? toggle(view.selected, row.key) : pauseOrResume(row));
+  if (key === ' ') return () => (isFinished(row.state) ? select(row, shiftKey) : pauseOrResume(row));
 }
 
 function firstInSight(): number {

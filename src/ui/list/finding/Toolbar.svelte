@@ -11,6 +11,7 @@
   import { removeRows } from '../actions/discard';
   import { filter, type Shown } from './filter.svelte';
   import { moveRows } from '../actions/move-rows';
+  import { selectAll } from '../actions/select';
   import { readGroupPaths } from './search.svelte';
   import { SORTS } from './sections';
   import { STAGES, TYPES } from './views';
@@ -24,9 +25,9 @@
     if (choice !== ONE_CAUSE) filter.show = choice;
   }
 
-  function selectAll(): void {
+  function toggleAll(): void {
     if (all) view.selected.clear();
-    else for (const { key } of rows) view.selected.add(key);
+    else selectAll();
   }
 </script>
 
@@ -41,7 +42,7 @@
       aria-label="Select all"
       checked={all}
       indeterminate={selected.length > 0 && !all}
-      onchange={selectAll}
+      onchange={toggleAll}
     />
   </label>
   {#if selected.length > 0}

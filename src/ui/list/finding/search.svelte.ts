@@ -6,7 +6,12 @@ import type { Row } from '../../state/row';
 /** The paths of each group's files, by its id, with how many files it had when they were read. */
 const paths = new SvelteMap<string, { files: number; text: string }>();
 
-const folded = (text: string): string => text.normalize().toLowerCase();
+/** Without case or accents, which people leave out when they search. */
+const folded = (text: string): string =>
+  text
+    .normalize('NFD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .toLowerCase();
 
 /** Reads the paths that a search has yet to know. A video's parts have no names to look for. */
 export async function readGroupPaths(): Promise<void> {
@@ -23,7 +28,12 @@ export function matcherOf(search: string): (row: Row) => boolean {
   const words = folded(search).split(/\s+/).filter(Boolean);
   if (words.length === 0) return () => true;
   return ({ kind, id, name }) => {
-    const page = kind === 'download' ? library.downloads.get(id)?.given.page : undefined;
+    const group = kind === 'group' ? library.groups.get(id) : undefined;
+    const page = group
+      ? group.kind === 'video'
+        ? group.video.page
+        : undefined
+      : library.downloads.get(id)?.given.page;
     const own = folded([name, id, page?.title, page?.url].join('\n'));
     const inside = kind === 'group' ? paths.get(id)?.text : undefined;
     return words.every((word) => own.includes(word) || inside?.includes(word));

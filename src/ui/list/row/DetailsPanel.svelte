@@ -8,6 +8,7 @@
   import Rename from '../../details/Rename.svelte';
   import type { Row } from '../../state/row';
   import { view } from '../../state/view.svelte';
+  import { copyLinks } from '../actions/copy-links';
   import { removeRows } from '../actions/discard';
 
   interface Props {
@@ -32,6 +33,7 @@
     {@render more?.()}
     <host.MoreButtons {row} />
     <Rename {row} />
+    {#if row.kind === 'download'}<button onclick={() => copyLinks([row])}>Copy link</button>{/if}
     <button onclick={() => removeRows([row])}>Remove</button>
   </div>
   {#if place}<p>{place}</p>{/if}

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import RotateCw from '@lucide/svelte/icons/rotate-cw';
   import { isFreed, isSavable, storedBytes, type Download } from '../../../model/download';
   import { sizeOf } from '../../../lib/range';
   import ChecksumOrigin from '../../add/ChecksumOrigin.svelte';
@@ -51,7 +52,9 @@
   );
 
   const detailed = $derived(view.detailed === row.key);
-  const copy = $derived(state === 'saved' ? download.savedAs?.find(({ group }) => !group) : undefined);
+  const copy = $derived(download.savedAs?.find(({ group }) => !group));
+  /** Fetching it again may fail, and must not lose the way to the file that the user has. */
+  const earlier = $derived(finished ? undefined : copy);
   const canSave = $derived(isSavable(download) && !autoSaving);
 
   const explanation = $derived(problem && explain(problem));
@@ -90,7 +93,7 @@
   {words}
   {autoSaving}
   size={storedBytes(download)}
-  place={copy && placeWords(copy, name)}
+  place={state === 'saved' ? copy && placeWords(copy, name) : undefined}
   page={download.given.page}
   resumable={state === 'paused' || (state === 'blocked' && !explanation?.final)}
 >
@@ -108,7 +111,14 @@
     {#if !finished && !problem}{@render lookInside('quiet')}{/if}
     {#if !finished && !isUnreadPlaylist(download)}<SaveWhenDone {download} />{/if}
     {#if isFreed(download) && !detailed && !host.FileButtons}
-      <button class="quiet again" onclick={() => startOver([download])}>Download again</button>
+      <button
+        class="quiet icon again"
+        aria-label="Download again"
+        title="Download again"
+        onclick={() => startOver([download])}
+      >
+        <RotateCw />
+      </button>
     {/if}
   {/snippet}
   {#snippet buttons()}
@@ -153,6 +163,12 @@
     {#if !finished && !isUnreadPlaylist(download)}<TabsClosed {download} />{/if}
   {/snippet}
   {#snippet details()}
+    {#if earlier}
+      <div class="buttons">
+        <p>Your earlier copy stays. {placeWords(earlier, name)}.</p>
+        <host.FileButtons {row} />
+      </div>
+    {/if}
     {#if state === 'complete' && !saves.progress.has(row.key)}<OtherWayToSave {download} />{/if}
     {#if state === 'saved' && !isFreed(download)}
       <p class="hint">The stored copy stays until you remove it. Check the saved file first.</p>
@@ -164,12 +180,12 @@
 </RowFrame>
 
 <style>
-  /* On every row of a long history it would be noise. Details has it too. */
+  /* On every row of a long history it would be noise. A finger finds it in Details. */
   .again {
     display: none;
 
-    @media (hover: hover) and (width >= 64rem) {
-      :global(body:not(:has([data-panel])) [data-state]:hover) & {
+    @media (width >= 64rem) {
+      :global(body:not(:has([data-panel])) [data-state]:is(:hover, :focus-visible, :has(:focus-visible))) & {
         display: inline-flex;
       }
     }

@@ -1,7 +1,9 @@
 <script lang="ts">
   import type { Group } from '../../../model/jobs/group';
-  import { send } from '../../client/send';
+  import { query, send } from '../../client/send';
   import { isFinished, WORKING_STATES } from '../../../model/status';
+  import { seenFrom } from '../../../model/sharing';
+  import { startOver } from '../actions/discard';
   import { host } from '../../client/host';
   import { folders } from '../../saving/folders.svelte';
   import { proofOfGroup } from '../../state/counts';
@@ -65,6 +67,13 @@
     ...(saved > 0 && saved < files ? [`${formatCount(saved)} saved`] : []),
   ]);
 
+  async function downloadAgain(): Promise<void> {
+    const { id } = group;
+    const members = await query('filesOfJob', { id });
+    const byKey = new Map(members.map(({ download }) => [download.key, seenFrom(id, download)]));
+    await startOver([...byKey.values()]);
+  }
+
   let refreshing = $state(false);
 
   async function refresh(): Promise<void> {
@@ -100,6 +109,7 @@
     {#if !WORKING_STATES.includes(row.state)}
       <button aria-busy={refreshing} onclick={refresh}>Refresh</button>
     {/if}
+    {#if row.state === 'saved'}<button onclick={downloadAgain}>Download again</button>{/if}
   {/snippet}
   {#snippet notes()}
     {#if mayFollow && group.saveWhenDone}

@@ -17,6 +17,7 @@
   import DetailsPanel from './DetailsPanel.svelte';
   import { filter } from '../finding/filter.svelte';
   import { pauseOrResume, toggleDetails } from '../actions/keys';
+  import { select } from '../actions/select';
   import RowIcon from './RowIcon.svelte';
   import RowName from './RowName.svelte';
   import RowStatus from './RowStatus.svelte';
@@ -72,9 +73,10 @@
   const bare = $derived(row.state === 'blocked' && size === 0);
   const detailed = $derived(view.detailed === row.key);
 
-  function openOnClick({ target }: MouseEvent): void {
-    const isPlain = target instanceof Element && !target.closest('button, a, label, input');
-    if (isPlain && getSelection()?.isCollapsed) toggleDetails(row);
+  function openOnClick({ target, shiftKey, ctrlKey, metaKey }: MouseEvent): void {
+    if (!(target instanceof Element) || target.closest('button, a, label, input')) return;
+    if (shiftKey || ctrlKey || metaKey) select(row, shiftKey);
+    else if (getSelection()?.isCollapsed) toggleDetails(row);
   }
 </script>
 
@@ -155,7 +157,11 @@
     --label: var(--tone);
     border-top: 1px solid var(--line);
     outline-offset: -2px;
-    scroll-margin-block: 2.5rem;
+
+    &,
+    & :global(:is(button, input)) {
+      scroll-margin-block: calc(var(--pinned, 0px) + 2.5rem) 2.5rem;
+    }
   }
 
   .marked {
@@ -246,8 +252,16 @@
   @media (width >= 40rem) {
     .finished .line {
       --control: 2rem;
-      grid-template: 'icon name status actions' / auto minmax(0, 3fr) minmax(0, 5fr) minmax(11.25rem, auto);
+      grid-template: 'icon name status actions' / auto minmax(0, 7fr) minmax(0, 13fr) minmax(
+          var(--buttons, 8rem),
+          auto
+        );
       padding-block: 0.25rem;
+    }
+
+    /* Columns stay in line with those of a row that has a button to save. */
+    :global([role='list']:has([data-state='complete'])) {
+      --buttons: 11.25rem;
     }
 
     .bare .line {
@@ -314,6 +328,10 @@
     /* Its Save button leaves too little room beside it. */
     .finished:not([data-state='saved']) .line {
       grid-template-areas: 'icon name actions' 'icon status status';
+
+      & :global(.status) {
+        padding-inline-end: 0.6rem;
+      }
     }
 
     /* The sentence below says it. */

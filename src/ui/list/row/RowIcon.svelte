@@ -2,7 +2,8 @@
 <script lang="ts">
   import { library } from '../../state/library.svelte';
   import type { Row } from '../../state/row';
-  import { toggle, view } from '../../state/view.svelte';
+  import { view } from '../../state/view.svelte';
+  import { select } from '../actions/select';
   import { typeOf, TYPES, type Type } from '../finding/views';
 
   const HUES: Partial<Record<Type, number>> = {
@@ -29,7 +30,7 @@
         aria-label="Select"
         aria-describedby={describedBy}
         checked={view.selected.has(row.key)}
-        onchange={() => toggle(view.selected, row.key)}
+        onclick={({ shiftKey }) => select(row, shiftKey)}
       />
     </label>
   {/if}

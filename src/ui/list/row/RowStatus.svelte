@@ -113,7 +113,7 @@
 
   @media (width >= 40rem) {
     .finished .source {
-      width: 30%;
+      width: 27%;
       max-width: none;
     }
 

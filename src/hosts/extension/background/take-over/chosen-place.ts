@@ -1,7 +1,7 @@
 // An extension can save only into the download folder, and cannot read the setting "ask where to save".
 import { Mutex } from '../../../../lib/waiting';
 import { withBlobUrl } from '../blob-urls';
-import { downloadWhen, folderOf, hasEnded, UNASKED_MS, whenNamed, type Item } from '../download-items';
+import { downloadWhen, folderOf, hasEnded, UNASKED_MS, whenNamed, type Item } from '../../download-items';
 
 const FOLDER = 'downloadFolder';
 const mutex = new Mutex();

@@ -3,7 +3,7 @@ import type { Reply } from '../../../../engine/ports';
 import { keyOf, sameOrigin } from '../../../../model/link';
 import { usableHeaders } from '../../../../net/rule-headers';
 import { originOf } from '../../sites';
-import type { Item } from '../download-items';
+import type { Item } from '../../download-items';
 import { isSameFile, lengthOf } from './identity';
 import { headOf } from '../reply-heads';
 

@@ -6,7 +6,7 @@ import { isWebLink, siteOf } from '../../sites';
 import { addAnew, beginsWell, carryOn, fileOf, isTwin, stoppedOfLength } from '../adding';
 import { unlessPlacedByUser } from './chosen-place';
 import { tied } from './clicked-file';
-import { downloadWhen, hasEnded, type Item } from '../download-items';
+import { downloadWhen, hasEnded, type Item } from '../../download-items';
 import { withFirstReply } from './first-reply';
 import { hasValidator, isSameFile, lengthOf } from './identity';
 import { isBeingLeft } from './leave';

@@ -4,7 +4,7 @@ import type { Download } from '../../../../model/download';
 import type { Service } from '../../../../app/service/service';
 import { changeTakenUp, readTakenUp } from '../../taken-up';
 import { addClicked, fileOf } from '../adding';
-import { downloadWhen } from '../download-items';
+import { downloadWhen } from '../../download-items';
 
 const UNREPEATABLE = 'unrepeatable';
 const MOST_UNREPEATABLE = 1000;
