@@ -191,6 +191,34 @@ test('a model’s folder is its own, is updated in place, and is compared with t
   await expect(app.page.getByText('Saved in “folder/acme_tiny (2)”')).toBeVisible();
 });
 
+test('Download again fetches a whole collection, and replaces no file that was edited @long', async ({
+  app,
+  own,
+}) => {
+  const repo = { 'README.md': 'one', 'model.bin': seededBytes(20_000) };
+  const hub = await own(startHub(repo));
+  await setEndpoints(app, { 'Hugging Face': hub.origin });
+  await chooseFolder(app);
+  const row = app.row('acme/tiny');
+  await app.add('hf://acme/tiny');
+  await picker(app).start();
+  await row.until('saved');
+  hub.takeFetched();
+  await putInFolder(app.page, 'acme_tiny/README.md', 'my notes');
+  await row.press('Download again');
+  await expect(row.item).toContainText('acme_tiny/README.md, which KeepBytes did not write');
+  await expect
+    .poll(() => app.folderHashes().catch(() => ({})))
+    .toEqual({
+      'acme_tiny/README.md': sha256('my notes'),
+      'acme_tiny/model.bin': sha256(repo['model.bin']),
+    });
+  await row.press('Replace');
+  await row.until('saved');
+  expect(hub.takeFetched()).toContain('model.bin');
+  expect(await app.folderHashes()).toMatchObject({ 'acme_tiny/README.md': sha256('one') });
+});
+
 test('updates replace without asking after a reload in the middle of one, or where a file and a folder trade names', async ({
   app,
   own,

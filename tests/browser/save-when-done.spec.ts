@@ -50,6 +50,19 @@ test('the file arrives through a pause, its bytes stay, and its address serves n
   expect(await app.savedHashes()).toEqual({ 'bücher.bin': sha256(file) });
 });
 
+test('Rename ends the save, and begins it again under the new name @long', async ({ app, own }) => {
+  const server = await own(startFaultServer(honest(file), SLOW));
+  const { row, download } = await saveWhenDone(app, `${server.origin}/old.bin`);
+  await row.button('Details').click();
+  await app.button('Rename').click();
+  await app.page.keyboard.type('new');
+  const [again] = await Promise.all([nextDownload(app), app.page.keyboard.press('Enter')]);
+  server.bytesPerSecond = FAST;
+  expect(await download.failure()).not.toBeNull();
+  expect(again.suggestedFilename()).toBe('new.bin');
+  expect(await sha256OfFile(await again.path())).toBe(sha256(file));
+});
+
 test('a mismatch or a changed file fails the save, and Start over begins another', async ({ app, own }) => {
   const server = await own(startFaultServer(honest(file), SLOW));
   const wrong = await saveWhenDone(app, `${server.origin}/wrong.bin`, sha256(Buffer.from('other')));

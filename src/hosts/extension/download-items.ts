@@ -21,23 +21,6 @@ export function whenNamed(id: number, withinMs?: number): Promise<Item | undefin
   return downloadWhen(id, (item) => item.filename !== '' || hasEnded(item), withinMs);
 }
 
-/** The id of the download that the browser makes of an address, which `open` opens. */
-export function downloadListed(
-  address: string,
-  withinMs: number,
-  open: () => Promise<unknown>,
-): Promise<number> {
-  const { promise, resolve, reject } = Promise.withResolvers<number>();
-  const hear = ({ id, url }: Item): void => void (url === address && resolve(id));
-  const timer = setTimeout(() => reject(new Error('The browser began no download')), withinMs);
-  chrome.downloads.onCreated.addListener(hear);
-  open().catch(reject);
-  return promise.finally(() => {
-    clearTimeout(timer);
-    chrome.downloads.onCreated.removeListener(hear);
-  });
-}
-
 /** Takes away a download that the extension began, with whatever file it has made. */
 export async function discard(id: number): Promise<void> {
   await chrome.downloads.cancel(id).catch(() => undefined);

@@ -21,6 +21,9 @@
   };
   const IN_FULL = Object.fromEntries(OUTCOMES.map((outcome) => [outcome.toLowerCase(), [outcome]]));
 
+  /** In pixels. The total says that these count files, where the views beside them count rows. */
+  const ROOM_FOR_TOTAL = 420;
+
   let room = $state(0);
   let needed = $state(0);
   const { counts, progress } = $derived(summary);
@@ -43,7 +46,12 @@
       <strong>{counted(counts.files, 'file')}{counts.files ? ':' : ''}</strong>
       {wordsFor(IN_FULL)}
     </span>
-    {#if needed > room}<span aria-hidden="true">{wordsFor(IN_BRIEF, '\u00a0')}</span>{/if}
+    {#if needed > room}<span
+        aria-hidden="true"
+        data-total={room > ROOM_FOR_TOTAL ? `${counted(counts.files, 'file')}: ` : undefined}
+      >
+        {wordsFor(IN_BRIEF, '\u00a0')}
+      </span>{/if}
   </p>
   {#if library.rows.length > 1}
     <span class="pace">{pace.join(', ')}</span>
@@ -102,7 +110,12 @@
     opacity: 0;
   }
 
-  strong {
+  [data-total]::before {
+    content: attr(data-total);
+  }
+
+  strong,
+  [data-total]::before {
     color: var(--text);
     font-weight: 600;
   }

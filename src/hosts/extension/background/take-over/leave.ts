@@ -2,7 +2,8 @@
 import type { Service } from '../../../../app/service/service';
 import { isSavable, type Download } from '../../../../model/download';
 import { keyOf } from '../../../../model/link';
-import { discard, downloadListed, whenNamed } from '../../download-items';
+import { discard, whenNamed } from '../../download-items';
+import { downloadListed } from '../download-listed';
 import { holdingSave } from '../saving';
 import { untilStreamEnded } from '../streamed-saves';
 import { tabShowing } from './source-page';
