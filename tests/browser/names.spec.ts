@@ -50,7 +50,7 @@ test('files go where the rules, their page or a new name say', async ({ extended
     await app.row(old).button('Details').click();
     await app.button('Rename').click();
     await page.getByLabel('Save as', { exact: true }).fill(name);
-    await page.getByLabel('In folder').fill('../Mine');
+    await page.getByLabel('In folder', { exact: true }).fill('../Mine');
     await app.button('Apply').click();
     await expect(app.row(name).item).toBeVisible();
   }
@@ -87,7 +87,7 @@ test('a new name holds for files that the browser is saving already @long', asyn
     await app.row(old).button('Details').click();
     await app.button('Rename').click();
     await app.page.keyboard.type('mine');
-    await app.page.getByLabel('In folder').fill('Work/Old');
+    await app.page.getByLabel('In folder', { exact: true }).fill('Work/Old');
     await app.button('Apply').click();
     await expect(app.button('Apply')).toBeHidden();
   }
