@@ -46,6 +46,7 @@ test('a take-over can be left to the browser, and a saved file is told of and fo
   );
   await app.row('second.bin').press('Show in folder');
   await expect(app.page.locator('body')).toHaveAttribute('data-shown', `${item!.id}`);
+  await app.row('second.bin').inDetails(() => expect(app.page.getByText(item!.filename)).toBeVisible());
   const popup = await extended.open(`${extended.origin}/popup.html`);
   const recent = popup.getByRole('list', { name: 'Recent files' });
   await expect(recent).toHaveText(/second.bin.*Open/s);
@@ -84,4 +85,16 @@ test('a deleted file is missed at once, and Download again loses no copy @long',
   });
   await once.press('Show in folder');
   await expect(app.page.locator('body')).toHaveAttribute('data-shown', /once.pdf$/);
+});
+
+test('the popup leaves a take-over to the browser too @long', async ({ extended, site }) => {
+  const large = site.file('large.bin');
+  site.rate = 64 * KiB;
+  await clickLink(await extended.open(`${site.origin}/login`), '/files/large.bin');
+  const popup = await extended.open(`${extended.origin}/popup.html`);
+  await expect.poll(() => popup.evaluate(() => chrome.notifications.getAll())).not.toEqual({});
+  await popup.getByRole('button', { name: 'Leave it to the browser' }).click();
+  await expect(popup.getByText('Nothing is downloading.')).toBeVisible();
+  site.rate = 64 * MiB;
+  await extended.untilOnDisk({ 'large.bin': large });
 });

@@ -9,7 +9,7 @@
   import { KEPT, LEAVE } from '../words';
   import { startBackground } from './host';
 
-  const { row }: { row: Row } = $props();
+  const { row, look }: { row: Row; look?: 'link' } = $props();
   const download = $derived(row.kind === 'download' ? library.downloads.get(row.id) : undefined);
 
   async function leave(): Promise<void> {
@@ -22,5 +22,5 @@
 </script>
 
 {#if download?.sources[0]?.clickedOn && download.total && !isFinished(row.state) && !isSavable(download)}
-  <button onclick={leave}>{LEAVE}</button>
+  <button class={look} onclick={leave}>{LEAVE}</button>
 {/if}

@@ -5,6 +5,7 @@
   import { targetsOf, type Row } from '../../../ui/state/row';
   import { progressWords, STATE_LABELS } from '../../../ui/words/status';
   import { openPage } from '../open-page';
+  import LeaveButton from './LeaveButton.svelte';
 
   const { row }: { row: Row } = $props();
   const download = $derived(row.kind === 'download' ? library.downloads.get(row.id) : undefined);
@@ -36,6 +37,7 @@
   <span class="hint">
     {[STATE_LABELS[row.state], ...progressWords(stored, total || undefined, speed)].join(' · ')}
   </span>
+  <LeaveButton {row} look="link" />
 </li>
 
 <style>
@@ -56,6 +58,11 @@
   span {
     grid-column: 1 / -1;
     width: 100%;
+  }
+
+  li > :global(.link) {
+    justify-self: start;
+    font-size: 0.8125rem;
   }
 
   progress {

@@ -4,7 +4,7 @@ import FailedDownloads from './FailedDownloads.svelte';
 import FileButtons from './FileButtons.svelte';
 import { findInTab } from './find-in-tab';
 import { extensionHost } from './host';
-import LeaveButton from './LeaveButton.svelte';
+import MoreAboutRow from './MoreAboutRow.svelte';
 import { takePageTasks } from './page-task';
 import TakeOverSettings from './TakeOverSettings.svelte';
 
@@ -15,7 +15,7 @@ start(
     Settings: TakeOverSettings,
     Panel: FailedDownloads,
     FileButtons,
-    MoreButtons: LeaveButton,
+    MoreButtons: MoreAboutRow,
   },
   App,
 );
