@@ -1,7 +1,6 @@
 <!-- @component Changes a row's name and subfolder, until its save begins. -->
 <script lang="ts">
   import { on } from 'svelte/events';
-  import { safeName } from '../../formats/files/file-name';
   import { pathOf } from '../../model/download';
   import { send } from '../client/send';
   import { saves } from '../saving/saves.svelte';
@@ -49,6 +48,8 @@
     const place = $state.snapshot(typed);
     const targetOf = ({ kind, id }: Row): { id: string } | { key: string } =>
       kind === 'group' ? { id } : { key: id };
+    // Its libraries would add 7 KB to the first load.
+    const { safeName } = await import('../../formats/files/file-name');
     if (!row.lectures) await send('rename', { ...targetOf(row), ...place });
     // A course's name is that of its lectures' folder.
     for (const lecture of row.lectures ?? [])
