@@ -1,4 +1,3 @@
-import { stemOf } from '../../../formats/web/video-names';
 import { groupBy } from '../../../lib/group-by';
 import { leadingState } from '../../../model/jobs/group';
 import { rowKey } from '../../../model/row';
@@ -30,7 +29,7 @@ export function withCourses(rows: readonly Row[], unfolded: ReadonlySet<string>)
         key,
         kind: 'group',
         id: course.url,
-        name: folderName && folderName !== stemOf(course.name) ? folderName : course.name,
+        name: folderName && lettersOf(folderName) !== lettersOf(course.name) ? folderName : course.name,
         folder,
         order: row.order,
         state,
@@ -41,4 +40,12 @@ export function withCourses(rows: readonly Row[], unfolded: ReadonlySet<string>)
       ...own,
     ];
   });
+}
+
+/** What a title has in common with the folder named after it, which loses marks and may be cut short. */
+function lettersOf(name: string): string {
+  return name
+    .normalize()
+    .replace(/[^\p{L}\p{N}]/gu, '')
+    .slice(0, 60);
 }
