@@ -136,7 +136,7 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
         const outdated = new Set(earlier.flatMap(({ key, path }) => (dropped.has(path) ? key : [])));
         const replaced = new Set([...drop, ...members.map(({ path }) => path)]);
         const kept = earlier.filter(({ path }) => !replaced.has(path));
-        await editor.commit({
+        const batch: Batch = {
           groups: [
             {
               ...(!old && newGroup(id)),
@@ -153,7 +153,14 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
           removeMembers: earlier.filter(({ path }) => replaced.has(path)),
           members: [...kept, ...members],
           writes: [...writes.values()],
+        };
+        const place = (download: Download): UserChanges => ({
+          ...(!download.groups.includes(id) && wantedBy(download, [id])),
+          groups: [...new Set([...download.groups, id])],
         });
+        // A group saves all its files, so it needs the bytes of one that was freed.
+        // One transaction: a member whose download did not name the group could lose its bytes to another row.
+        await addAgain(parts, editor, again, { row: id, place, isWanted: () => true, outdated }, batch);
         const staying = new Set([...kept, ...members].map(({ key }) => key));
         await leaveGroup(
           parts,
@@ -161,12 +168,6 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
           id,
           [...new Set(earlier.map(({ key }) => key))].filter((key) => !staying.has(key)),
         );
-        const place = (download: Download): UserChanges => ({
-          ...(!download.groups.includes(id) && wantedBy(download, [id])),
-          groups: [...new Set([...download.groups, id])],
-        });
-        // A group saves all its files, so it needs the bytes of one that was freed.
-        await addAgain(parts, editor, again, { row: id, place, isWanted: () => true, outdated });
       }),
   };
 }
@@ -319,10 +320,12 @@ async function checkEach(
   /** True where the row needs a download of its own. */
   const check = async (stored: StoredDownload, signal: AbortSignal): Promise<boolean> => {
     if (!isFinished(stored.download.status.state)) return false;
-    const isNewer = (await hasNewerVersion(context, stored, signal)) ?? outdated?.has(stored.download.key);
-    if (isNewer && isHeldByOthers(stored.download, row)) return true;
+    const isOutdated = outdated?.has(stored.download.key);
+    const isNewer = (await hasNewerVersion(context, stored, signal)) ?? isOutdated;
     const instead =
       isNewer && !isFreed(stored.download) && (await standInFor(context, stored.download, signal));
+    // A page that stands in for the file is no reason to give the file up.
+    if (isNewer && isHeldByOthers(stored.download, row)) return !instead || Boolean(isOutdated);
     await stored.exclusive(({ download, commit }) => {
       // Without a proof, the check has found a stored chunk damaged.
       if (!isNewer) return commit(download.proof ? {} : { event: { type: 'requeue' } });

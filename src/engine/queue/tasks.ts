@@ -152,16 +152,21 @@ export class Tasks {
   }
 
   private async amend(keys: readonly string[], edit: DownloadEdit, also?: Batch): Promise<void> {
-    const idle: string[] = [];
-    for (const key of keys) {
-      const applied = await this.tasks.get(key)?.stored.exclusive(async ({ download, commit }) => {
+    const running = new Map(
+      keys.flatMap((key) => (this.tasks.has(key) ? [[key, this.tasks.get(key)!]] : [])),
+    );
+    const idle = keys.filter((key) => !running.has(key));
+    // With `also`, all is one transaction, and each running download stays locked until that has ended.
+    const gather = ([task, ...rest]: Task[], batch?: Batch): Promise<void> =>
+      task?.stored.exclusive(({ download, commit }) => {
         const { chunks, ...changes } = edit(download) ?? {};
-        if (Object.keys(changes).length) await commit(changes, chunks);
-        return true;
-      });
-      if (!applied) idle.push(key);
-    }
-    await this.edit(idle, edit, also);
+        if (Object.keys(changes).length === 0) return gather(rest, batch);
+        if (!also) return commit(changes, chunks).then(() => gather(rest));
+        return commit(changes, chunks, (write) =>
+          gather(rest, { ...batch, writes: [...(batch?.writes ?? []), write] }),
+        );
+      }) ?? this.edit(idle, edit, batch);
+    await gather([...running.values()], also);
   }
 
   private async stop(keys: readonly string[]): Promise<void> {

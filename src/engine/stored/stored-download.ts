@@ -28,10 +28,13 @@ export interface ChunkChanges extends Omit<Write, 'download' | 'log'> {
   rewrites?: boolean;
 }
 
+type Along = (write: Write) => Promise<void>;
+
 /** What may be done with a download while nothing else can change it. */
 export interface Locked {
   readonly download: Download;
-  commit(changes: UserChanges, chunks?: ChunkChanges): Promise<void>;
+  /** `along` stores the write in one transaction with others. Such a write must leave the stored bytes alone. */
+  commit(changes: UserChanges, chunks?: ChunkChanges, along?: Along): Promise<void>;
   chunks(range?: Range): Promise<ChunkInfo[]>;
   read(range: Range): Promise<Bytes>;
   readChunk(start: number): Promise<Bytes>;
@@ -91,7 +94,7 @@ export class StoredDownload {
       get download() {
         return current();
       },
-      commit: (changes, chunks) => this.commit(changes, chunks),
+      commit: (changes, chunks, along) => this.commit(changes, chunks, along),
       chunks: (range) => this.chunks(range),
       read: (range) => this.readRange(range, lose),
       readChunk: (start) => this.readOne(start).then((bytes) => bytes ?? lose(start)),
@@ -183,7 +186,11 @@ export class StoredDownload {
     throw new ChunkLost();
   }
 
-  private async commit(changes: UserChanges, { rewrites, ...chunks }: ChunkChanges = {}): Promise<void> {
+  private async commit(
+    changes: UserChanges,
+    { rewrites, ...chunks }: ChunkChanges = {},
+    along?: Along,
+  ): Promise<void> {
     const rewritten = rewrites
       ? { rewrites: (this.record.rewrites ?? 0) + 1, hashing: undefined, sha256: undefined }
       : {};
@@ -191,9 +198,8 @@ export class StoredDownload {
     const now = this.clock.now();
     const savesLog = download.status.state !== 'running' || now - this.logSavedAt >= LOG_SAVE_MS;
     this.noted = [];
-    const committed = this.store.commit({
-      writes: [{ download, ...chunks, log: savesLog ? this.entries : undefined }],
-    });
+    const write = { download, ...chunks, log: savesLog ? this.entries : undefined };
+    const committed = along ? along(write) : this.store.commit({ writes: [write] });
     if (chunks.put && !rewrites) await Promise.allSettled([committed, this.watcher?.(chunks.put, committed)]);
     await committed;
     if (savesLog) this.logSavedAt = now;
