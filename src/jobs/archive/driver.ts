@@ -1,7 +1,7 @@
 import type { JobEngine } from '../../engine/job-engine';
 import { splitExtension } from '../../formats/files/file-name';
 import { unusable } from '../../formats/unusable';
-import type { Clock } from '../../lib/waiting';
+import { Mutex, type Clock } from '../../lib/waiting';
 import type { Performers } from '../../model/command';
 import { isOutdated } from '../../model/asks';
 import { isFreed } from '../../model/download';
@@ -18,6 +18,8 @@ export function createArchiveDriver(
   clock: Clock,
 ): JobDriver<ArchiveGroup> & { commands: Performers<ArchiveCommands> } {
   const nothing = async (): Promise<undefined> => undefined;
+  // A pick must not come between the check of a saved selection and its record.
+  const turns = new Mutex();
   const jobsAmong = async (ids: string[]): Promise<ArchiveGroup[]> =>
     (await records.groups()).filter(
       (job): job is ArchiveGroup => job.kind === 'archive' && ids.includes(job.id),
@@ -48,35 +50,42 @@ export function createArchiveDriver(
     leftOut: async () => [],
 
     commands: {
-      async addArchive({ key, fetching, selection, ranges, size }) {
-        const [download] = await engine.downloads([key]);
-        if (!download || isFreed(download) || idOf(download) !== fetching)
-          throw unusable('The ZIP has been saved, removed or started over meanwhile. Look inside it again.');
-        const id = archiveIdOf(key);
-        const group: Omit<ArchiveGroup, 'tally'> = {
-          id,
-          kind: 'archive',
-          name: splitExtension(download.name)[0],
-          order: download.order,
-          addedAt: clock.date(),
-          link: { url: key },
-          status: { state: 'complete' },
-          keepsKeys: true,
-          selection,
-          size,
-        };
-        await engine.holdRanges(group, key, ranges);
-        return id;
-      },
+      addArchive: ({ key, fetching, selection, ranges, size }) =>
+        turns.run(async () => {
+          const [download] = await engine.downloads([key]);
+          if (!download || isFreed(download) || idOf(download) !== fetching)
+            throw unusable(
+              'The ZIP has been saved, removed or started over meanwhile. Look inside it again.',
+            );
+          const id = archiveIdOf(key);
+          const group: Omit<ArchiveGroup, 'tally'> = {
+            id,
+            kind: 'archive',
+            name: splitExtension(download.name)[0],
+            order: download.order,
+            addedAt: clock.date(),
+            link: { url: key },
+            status: { state: 'complete' },
+            keepsKeys: true,
+            selection,
+            size,
+          };
+          await engine.holdRanges(group, key, ranges);
+          return id;
+        }),
 
-      async archiveSaved({ id, selection, savedIn, problem }) {
-        const [job] = await jobsAmong([id]);
-        // More may have been picked during the save.
-        if (!job || JSON.stringify(job.selection) !== JSON.stringify(selection)) return;
-        if (problem) await engine.describe({ id, status: { state: 'blocked', problem } });
-        else
-          await engine.rangesSaved({ id, savedIn, status: { state: 'saved', bytes: 'kept' } }, job.link.url);
-      },
+      archiveSaved: ({ id, selection, savedIn, problem }) =>
+        turns.run(async () => {
+          const [job] = await jobsAmong([id]);
+          // More may have been picked during the save.
+          if (!job || JSON.stringify(job.selection) !== JSON.stringify(selection)) return;
+          if (problem) await engine.describe({ id, status: { state: 'blocked', problem } });
+          else
+            await engine.rangesSaved(
+              { id, savedIn, status: { state: 'saved', bytes: 'kept' } },
+              job.link.url,
+            );
+        }),
     },
   };
 }
