@@ -88,7 +88,13 @@ async function saveAt(
       existing.size === (entry.size ?? existing.size) && (await compare(entry, existing, watch)) === 'same';
     const isOwn = (one: WrittenFile): boolean =>
       Boolean(one.begun || (one.job === job && one.own && isAsSeen(existing, one)));
-    if (isSame) return conclude(existing, records.some(isOwn));
+    if (isSame) {
+      // A file that is the copy of two rows is neither's to replace or delete.
+      const owners = records.filter((one) => one.job !== job && one.own && isAsSeen(existing, one));
+      await conclude(existing, owners.length === 0 && records.some(isOwn));
+      for (const owner of owners) await note(written, { ...owner, own: false, begun: false });
+      return true;
+    }
     if (!entry.exact || !(await mayReplace(existing, records, entry))) return false;
   }
 
