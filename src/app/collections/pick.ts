@@ -44,7 +44,7 @@ export async function pick(
   const outdated = new Set(drop);
   const stored = new Map(
     members.flatMap(({ download, path }) =>
-      outdated.has(path) || isFreed(download) ? [] : [[path, download.key]],
+      outdated.has(path) || isFreed(download) ? [] : [[path, keyOf(download.key)]],
     ),
   );
   // A ZIP or another folder cannot be looked into, which does not show that an unchanged file has gone from it.

@@ -26,7 +26,9 @@ export interface ListingChanges {
 function compareFiles(a: KnownFile, b: KnownFile): 'same' | 'changed' | 'unsure' {
   if (a.checksum && a.checksum.algorithm === b.checksum?.algorithm)
     return a.checksum.hex === b.checksum.hex ? 'same' : 'changed';
-  const isAlike = a.url === b.url && (a.size === undefined || b.size === undefined || a.size === b.size);
+  // A further download of an address has a number after its link.
+  const isSameLink = a.url.replace(/#\d+$/, '') === b.url.replace(/#\d+$/, '');
+  const isAlike = isSameLink && (a.size === undefined || b.size === undefined || a.size === b.size);
   return isAlike ? 'unsure' : 'changed';
 }
 
