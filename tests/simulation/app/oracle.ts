@@ -14,6 +14,8 @@ export class Said {
   discards: { row: string; url?: string; version?: Version }[] = [];
   /** Addresses that a host had really dropped when the user confirmed an update. */
   readonly gone = new Set<string>();
+  /** Collections that the user has asked to bring up to date. */
+  readonly refreshed = new Set<string>();
   /** Paths that the user was shown, and agreed to replace. */
   readonly replace = new Set<string>();
   /** The user has agreed that a site may lose most of what it had. */
@@ -84,8 +86,10 @@ export class Oracle {
         )
       )
         continue;
-      // A pasted link asks for the host's current version, so its row may leave an outdated one to another row.
-      const isOutdated = row === ownRow(url) && this.host.current(url) !== version;
+      // A pasted link or a refresh asks for the host's current version, so the row may leave an outdated one to
+      // another row. No stored byte goes by that.
+      const wantsCurrent = row === ownRow(url) || (this.said.refreshed.has(row) && successors.length > 0);
+      const isOutdated = wantsCurrent && this.host.current(url) !== version;
       if (isOutdated && now.some((one) => one.version === version)) continue;
       const isRefreshed = successors.some(Boolean) || this.host.siteLacked(url) || this.said.acceptsLoss;
       if (!(isSite && isRefreshed))

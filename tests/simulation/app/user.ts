@@ -103,7 +103,10 @@ export class User {
         said.acceptsLoss ||= acceptsLoss;
         does(`refreshes ${name}${acceptsLoss ? ', accepting the loss' : ''}`);
         this.onAnswer = ({ kind }, yes) => kind === 'update' && yes && this.confirmsUpdate(job.id);
-        if (job.kind === 'collection') this.expectChecksums(job.id);
+        if (job.kind === 'collection') {
+          this.expectChecksums(job.id);
+          said.refreshed.add(job.id);
+        }
         await commands.refresh({ id: job.id, acceptsLoss });
       },
       save: () => {
