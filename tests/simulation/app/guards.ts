@@ -35,6 +35,6 @@ export const GUARDS: Record<string, Mutation & { fault: RegExp; seeds: number[] 
     remove: 'holdersOf(download).some((holder) => holder !== row)',
     leave: 'false',
     fault: /stored bytes were lost|says verified/,
-    seeds: [7],
+    seeds: [151, 157, 173],
   },
 };
