@@ -27,7 +27,7 @@ test(`${RUNS} users, through changes, faults and crashes, keep every invariant`,
 });
 
 // Seeds beyond those that have each shown a fault of their own.
-test.each([206, 353, 385, 437, 659, 847, 1243, 1447])('seed %i keeps every invariant', async (seed) => {
+test.each([206, 353, 385, 437, 659, 847, 1243, 1447, 1694])('seed %i keeps every invariant', async (seed) => {
   await expect((await sound).simulate(seed)).resolves.toBeDefined();
 });
 

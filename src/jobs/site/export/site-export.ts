@@ -20,6 +20,8 @@ const LONG_TEXT = 1000;
 
 export interface SiteExport extends Pick<Site, 'hasMet'> {
   entries: AsyncGenerator<Entry>;
+  /** Paths of new versions that may be a holding page, as their run has not proved sound. They replace nothing unasked. */
+  unproved: ReadonlySet<string>;
   /** Of the entries so far. */
   manifest(name: string, earlier?: ManifestFile[]): Entry;
 }
@@ -60,7 +62,8 @@ export function exportOf(storage: StorageReader, site: Site, adjust: boolean, re
     return blobEntry(name, new Blob([JSON.stringify(head).slice(0, -1), ',"files":[\n', ...records, ']}']));
   }
 
-  return { entries: entries(), manifest, hasMet: site.hasMet };
+  const unproved = new Set(site.files.flatMap(({ address, path }) => (address.replaced ? path : [])));
+  return { entries: entries(), manifest, hasMet: site.hasMet, unproved };
 }
 
 async function prepare(

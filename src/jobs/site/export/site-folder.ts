@@ -16,7 +16,7 @@ const BATCH = { first: 200, growth: 8 };
 export async function* overEarlierExport(
   folder: Folder,
   job: string,
-  { entries, manifest, hasMet }: SiteExport,
+  { entries, manifest, hasMet, unproved }: SiteExport,
   manifestName: string,
   signal?: AbortSignal,
 ): AsyncGenerator<Entry> {
@@ -47,7 +47,9 @@ export async function* overEarlierExport(
   function* announced(batch: Entry[]): Generator<Entry> {
     if (batch.length > 0) yield manifestWith(earlier);
     for (const entry of batch)
-      yield { ...entry, job, exact: true, recognizes: (file) => isExported(entry, file) };
+      yield unproved.has(entry.path)
+        ? { ...entry, exact: true }
+        : { ...entry, job, exact: true, recognizes: (file) => isExported(entry, file) };
   }
 
   const batch: Entry[] = [];
