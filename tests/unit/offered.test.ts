@@ -1,6 +1,9 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { causeOf } from '../../src/text/causes';
 import { explain } from '../../src/ui/words/problems';
+
+// The page's state needs Svelte's compiler, and these messages do not read it.
+vi.mock('../../src/ui/state/library.svelte', () => ({}));
 
 const COMPARE = ' Compare reads it again and keeps what still matches.';
 const START_OVER = ' Start over discards what is stored.';

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { DEFAULT_REAP_OPTIONS } from '../../../src/model/jobs/reap';
 import { stateOfGroup } from '../../../src/model/jobs/group';
+import { isFinished } from '../../../src/model/status';
 import { Random } from '../random';
 import { Computer } from './computer';
 import { unzipped } from './contents';
@@ -13,11 +14,13 @@ function started() {
   const computer = new Computer(new Random(1), host, files, () => {});
   computer.answer = () => true;
   computer.start();
-  /** Some of the work runs on real time, so the fake clock is moved on until it has ended. */
+  /** Some of the work runs on real time, so the fake clock is moved on until it and every job have ended. */
   async function done<T>(work: Promise<T>): Promise<T> {
     let ended = false;
     work.finally(() => (ended = true)).catch(() => {});
-    while (!(await computer.time.runUntil(() => ended, 100))) await new Promise(setImmediate);
+    const rests = () =>
+      ended && [...computer.disk.groups.values()].every((job) => isFinished(stateOfGroup(job)));
+    while (!(await computer.time.runUntil(rests, 100))) await new Promise(setImmediate);
     await computer.time.runUntil(() => false, 60_000);
     return work;
   }

@@ -54,12 +54,12 @@ test('a first segment that lacks its beginning is short', async () => {
 });
 
 test.each([
-  [1000, 17],
+  [1000, 65],
   [4 * MiB, 3],
   [20 * MiB, 2],
 ])('segments of %i bytes are read once, at most %i at a time', async (size, most) => {
   const bytes = new Uint8Array(size);
-  const items = Array.from({ length: 40 }, (_, index) => index);
+  const items = Array.from({ length: 80 }, (_, index) => index);
   const loaded = [];
   const ahead = new ReadAhead(items, async (item) => (loaded.push(item), bytes));
   for (const index of items) {
