@@ -60,6 +60,7 @@
     grid-area: status;
     align-items: center;
     gap: 0.6rem;
+    min-width: 0;
     color: var(--muted);
     font-size: 0.8125rem;
     font-variant-numeric: tabular-nums;
