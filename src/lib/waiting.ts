@@ -51,7 +51,11 @@ export class Mutex {
 
   run<T>(work: () => Promise<T>): Promise<T> {
     const result = this.last.then(work);
-    this.last = result.catch(() => undefined);
+    // The result is not kept: it may hold a Blob, whose room in storage would never be freed.
+    this.last = result.then(
+      () => undefined,
+      () => undefined,
+    );
     return result;
   }
 }
