@@ -5,7 +5,7 @@ import { builtApp } from '../servers/app';
 import { expect, KiB, MiB, type App } from './support';
 import { command } from './support/inspect';
 import { copyFinished, everyday } from './support/scene';
-import { test } from './support/shared-browser';
+import { NEW_ORIGIN, test } from './support/shared-browser';
 
 const names = (app: App) => app.rows.getByRole('heading');
 
@@ -154,16 +154,20 @@ test('a picker tells namesakes apart, and search finds pages and the files of gr
   await expect(names(app)).toHaveText(['model']);
 });
 
-test('the first load is under 100 KB of compressed script', async ({ app }) => {
-  await app.page.getByText('never start from zero').waitFor();
-  const scripts = await app.page.evaluate(() =>
-    performance.getEntriesByType('resource').map(({ name }) => new URL(name).pathname),
-  );
-  const sizes = scripts
-    .filter((name) => name.endsWith('.js'))
-    .map((name) => gzipSync(readFileSync(path.join(builtApp(), name))).length);
-  const total = sizes.reduce((sum, size) => sum + size, 0);
-  console.log(`${sizes.length} scripts, ${(total / 1000).toFixed(1)} KB with gzip`);
-  expect(sizes).not.toEqual([]);
-  expect(total).toBeLessThan(100_000);
+test.describe('on a first visit', () => {
+  test.use(NEW_ORIGIN);
+
+  test('the first load is under 100 KB of compressed script', async ({ app }) => {
+    await app.page.getByText('never start from zero').waitFor();
+    const scripts = await app.page.evaluate(() =>
+      performance.getEntriesByType('resource').map(({ name }) => new URL(name).pathname),
+    );
+    const sizes = scripts
+      .filter((name) => name.endsWith('.js'))
+      .map((name) => gzipSync(readFileSync(path.join(builtApp(), name))).length);
+    const total = sizes.reduce((sum, size) => sum + size, 0);
+    console.log(`${sizes.length} scripts, ${(total / 1000).toFixed(1)} KB with gzip`);
+    expect(sizes).not.toEqual([]);
+    expect(total).toBeLessThan(100_000);
+  });
 });
