@@ -18,7 +18,7 @@
     const { links } = draft;
     if (draft.busy > 0 && links === submitted) return;
     submitted = links;
-    void adding(({ addDraft }) => addDraft());
+    void adding(({ addDraft }) => addDraft(links));
   }
 
   function toggleOptions(): void {

@@ -20,7 +20,7 @@
   {#each draft.problems.slice(0, WITH_REMEDIES) as { text, problem }, index (index)}
     <div>
       {@render line(text, problem)}
-      <ProblemNote {problem} retry={() => adding(({ addDraft }) => addDraft())} />
+      <ProblemNote {problem} retry={() => adding(({ addDraft }) => addDraft(draft.links))} />
     </div>
   {/each}
   {#if rest.length > 0}

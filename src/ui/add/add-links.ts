@@ -17,9 +17,8 @@ export { readFileText };
 
 const options = (): AddOptions => ({ ...draft.options, partial: draft.partial });
 
-/** Lines that cannot be used stay in the box. */
-export async function addDraft(): Promise<void> {
-  const text = draft.links;
+/** `text` is what the box held at the press. Lines that cannot be used stay in the box. */
+export async function addDraft(text: string): Promise<void> {
   if (!text.trim())
     throw unusable('There is no link in the box. Paste one, such as https://example.org/file.zip.');
   // The user may have typed on while that took its time.
