@@ -5,7 +5,7 @@ import type { Container } from '../../model/jobs/survey';
 import { beginsWithBox, boxesIn, fragmentSpan } from './mp4-fragments';
 import { framesIn, taggedStartOf } from './sound-frames';
 import type { Span } from './span';
-import { packetsIn, transportSpan, withFrameEnds } from './transport-stream';
+import { holdsOnlyTables, packetsIn, transportSpan, withFrameEnds } from './transport-stream';
 import { isWebm, webmSpan } from './webm';
 
 /** More than this after the last frame of bare sound is no tag and no padding, unless it is all one byte. */
@@ -28,6 +28,12 @@ export function completedBy(segment: Bytes, next: Bytes): Bytes {
   return own?.container === 'ts' && other?.container === 'ts'
     ? withFrameEnds(own.bytes, other.bytes)
     : segment;
+}
+
+/** A packager has opened the segment, and put no frame in it. */
+export function isEmpty(segment: Bytes): boolean {
+  const media = mediaIn(segment);
+  return media?.container === 'ts' ? holdsOnlyTables(media.bytes) : segment.length === 0;
 }
 
 export function spanOf(segment: Bytes, init?: Bytes): Span | SegmentFault {

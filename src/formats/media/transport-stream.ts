@@ -158,6 +158,12 @@ export function transportSpan(bytes: Bytes, init?: Bytes): Span | SegmentFault {
   return { container: 'ts', streams };
 }
 
+/** Whole packets, of which none carries sound or pictures. */
+export function holdsOnlyTables(bytes: Bytes): boolean {
+  const readings = readingsOf(bytes);
+  return typeof readings !== 'string' && readings.size === 0;
+}
+
 function readingsOf(bytes: Bytes): Map<number, Reading> | SegmentFault {
   const view = viewOf(bytes);
   const readings = new Map<number, Reading>();

@@ -6,7 +6,7 @@ import type { Segment } from '../../model/jobs/playlist';
 
 /** Encoders that work segment by segment leave a frame or two between them. */
 const FRAMES_OFF = 2.5;
-const SECONDS_OFF = 0.2;
+export const SECONDS_OFF = 0.2;
 
 export type Flaw = 'hole' | 'jumps' | 'shorter';
 

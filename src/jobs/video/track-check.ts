@@ -1,5 +1,5 @@
 import { bytesOf, KEY_BYTES } from '../../formats/media/segment-bytes';
-import { completedBy, mediaIn, spanOf } from '../../formats/media/segment-span';
+import { completedBy, isEmpty, mediaIn, spanOf } from '../../formats/media/segment-span';
 import type { Span } from '../../formats/media/span';
 import { webVttOf } from '../../formats/media/subtitles';
 import { MiB, type Bytes } from '../../lib/bytes';
@@ -13,7 +13,7 @@ import {
   type TrackKind,
 } from '../../model/jobs/playlist';
 import type { StoredVideo } from './stored-video';
-import { faultOf, type Flaw, type Timed } from './timeline';
+import { faultOf, SECONDS_OFF, type Flaw, type Timed } from './timeline';
 
 export interface Finding {
   /** Absent for a flaw, which may be the source's own. */
@@ -75,18 +75,20 @@ export class TrackCheck {
       }
       if (!segment || !span) return undefined;
       if (typeof span === 'string') {
+        if (await this.isEmptyEnd(index)) return { index: this.passed++, suspects: [segment.url] };
         const suspects = filesNeededBy(segment).filter((key) => key === segment.url || !this.proven.has(key));
         return { fault: span, index, suspects };
       }
       for (const key of filesNeededBy(segment)) this.proven.add(key);
       const next = this.segments[index + 1];
-      const goesOn = next && followsOn(next);
-      const nextSpan = goesOn && (await this.read(index + 1));
-      if (goesOn && !nextSpan) return undefined;
+      const hasNext = next && followsOn(next);
+      const nextSpan = hasNext && (await this.read(index + 1));
+      if (hasNext && !nextSpan) return undefined;
+      const goesOn = hasNext && !(await this.isEmptyEnd(index + 1));
       const [before, after] = [followsOn(segment) ? this.at(index - 1) : undefined, this.at(index + 1)];
       // It is judged again once the one after it has been mended.
       const fault =
-        typeof nextSpan === 'string'
+        goesOn && typeof nextSpan === 'string'
           ? undefined
           : faultOf({ segment, span }, before, goesOn ? after : undefined);
       const suspects = [segment.url, ...(goesOn ? [next.url] : [])];
@@ -114,6 +116,15 @@ export class TrackCheck {
   async opening(): Promise<Span[]> {
     const span = (await this.read(0)) ?? this.open.get(0);
     return typeof span === 'object' ? [span] : [];
+  }
+
+  /** A recording that stops just after a cut leaves a last segment with no frame, and lists it with next to no time. */
+  private async isEmptyEnd(index: number): Promise<boolean> {
+    const segment = this.segments[index];
+    if (!segment || index === 0 || index < this.segments.length - 1 || segment.seconds > SECONDS_OFF)
+      return false;
+    const bytes = (await this.read(index)) === 'short' && (await bytesOf(segment, this.stored.read));
+    return Boolean(bytes && isEmpty(bytes));
   }
 
   private at(index: number): Timed | undefined {

@@ -365,6 +365,23 @@ describe.concurrent('as tolerant as ffmpeg', () => {
     expect(requested.filter((name) => name.endsWith('3.ts')).length).toBeGreaterThan(1);
   });
 
+  test.each([
+    ['no bytes', 0, 0.04, true],
+    ['only tables', 3 * PACKET, 0.04, true],
+    ['a cut frame', 4 * PACKET + 9, 0.04, false],
+    ['only tables', 3 * PACKET, 1, false],
+  ])('a last segment holds %s (%i bytes), and is listed at %f s', async (_, size, seconds, passes) => {
+    const name = `empty-${size}-${seconds * 100}`;
+    await Promise.all([stream(name), stream(`${name}/plain`)]);
+    await writeFile(at(name, 'end.ts'), (await readFile(at(name, 'index3.ts'))).subarray(0, size));
+    await change(`${name}/index.m3u8`, (text) =>
+      String(text).replace('#EXT-X-ENDLIST', `#EXTINF:${seconds},\nend.ts\n$&`),
+    );
+    const link = `${name}/index.m3u8`;
+    if (passes) await expectVideo(link, `${name}.mp4`, [/Segment 5 is left out/], `${name}/plain/index.m3u8`);
+    else expect((await download(link)).problem).toMatchObject({ fault: 'short', number: 5 });
+  });
+
   test.each([1.1, 1.7])('half a second from %f on has no sound', async (from) => {
     const name = `mute-${from * 10}`;
     await stream(name, { args: `-af "aselect='not(between(t,${from},${from + 0.5}))'" -muxdelay 0.02` });
