@@ -152,8 +152,15 @@ test('a video is fetched with its player’s Origin', async ({ extended, files, 
     cors: 'exposed',
     server: `if ($http_origin != "${site.origin}") { return 403; }`,
   });
-  const task = { link: cdn.url('talk/index.m3u8'), page: `${site.origin}/watch`, supplied: 'yes' };
-  await extended.openApp(`?${new URLSearchParams(task)}`);
+  const page = await extended.open(`${site.origin}/login`);
+  await page.evaluate(async (link) => {
+    document.title = 'talk';
+    await (await fetch(link)).text();
+  }, cdn.url('talk/index.m3u8'));
+  const popup = await extended.open(`${extended.origin}/popup.html`);
+  await page.bringToFront();
+  await popup.reload();
+  await popup.getByRole('button', { name: 'Download video' }).click();
   await expect.poll(() => Object.keys(extended.hashes())).toEqual(['talk.mp4']);
   expect(await decoded(`${extended.downloads}/talk.mp4`)).toEqual(await decoded(list));
 });
