@@ -21,7 +21,11 @@ test('what runs is in view above a long history, which keeps the focus and Detai
   const slow = await link(server, { totalRate: 50 * KiB });
   await app.add(server.url(await files.random('old.txt', KiB)));
   await app.row().save();
-  await copyFinished(app, 239);
+  // Three a day, so that three days' headings stand among the first eight rows, at any time of day.
+  await copyFinished(app, 239, ({ finishedAt }, n) => ({
+    name: `old-${n}.pdf`,
+    finishedAt: finishedAt! - Math.floor(n / 3) * 86_400_000,
+  }));
   const running = [await files.random('one.iso', 8 * MiB), await files.random('two.mkv', 8 * MiB)];
   await app.add(running.map((file) => slow.url(file)));
   for (const file of running) await app.row(file).until('running');

@@ -16,7 +16,7 @@
   const PLAIN_ROWS = 200;
   /** In pixels, as are the heights of rows that have yet to be drawn. */
   const BEYOND_SIGHT = 400;
-  const USUAL = { finished: 41, unfinished: 76, title: 30 };
+  const USUAL = { finished: 37, unfinished: 76, title: 26 };
 
   let list: HTMLElement;
   let sight = $state.raw({ from: 0, to: innerHeight });
@@ -168,7 +168,7 @@
   }
 
   p {
-    padding: 0.25rem var(--inset);
+    padding: 0.125rem var(--inset);
     border-top: 1px solid var(--line);
     background: color-mix(in srgb, var(--sunken) 45%, transparent);
     font-size: 0.8125rem;

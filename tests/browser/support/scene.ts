@@ -78,7 +78,7 @@ export async function copyFinished({ page }: App, count: number, vary = numbered
     const key = new URL(own.name, one.key).href;
     const at = one.addedAt - n * 3_600_000;
     const sources = [{ ...one.sources[0], url: key }];
-    return { ...one, ...own, key, sources, order: one.order - n, addedAt: at, finishedAt: at };
+    return { ...one, addedAt: at, finishedAt: at, ...own, key, sources, order: one.order - n };
   });
   await page.evaluate(async (json) => {
     const opening = indexedDB.open('keepbytes');

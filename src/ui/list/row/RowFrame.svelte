@@ -252,11 +252,12 @@
   @media (width >= 40rem) {
     .finished .line {
       --control: 2rem;
+      --icon: 1.75rem;
       grid-template: 'icon name status actions' / auto minmax(0, 7fr) minmax(0, 13fr) minmax(
           var(--buttons, 8rem),
           auto
         );
-      padding-block: 0.25rem;
+      padding-block: 0.125rem;
     }
 
     /* Columns stay in line with those of a row that has a button to save. */

@@ -47,8 +47,9 @@
   div {
     position: relative;
     grid-area: icon;
-    width: 2rem;
-    height: 2rem;
+    width: var(--icon, 2rem);
+    height: var(--icon, 2rem);
+    margin-inline: calc(1rem - var(--icon, 2rem) / 2);
     background: light-dark(oklch(0.95 0.025 var(--hue)), oklch(0.3 0.035 var(--hue)));
     color: light-dark(oklch(0.5 0.11 var(--hue)), oklch(0.8 0.09 var(--hue)));
   }
