@@ -5,6 +5,8 @@ export interface Clock {
   date(): number;
   /** Calls `action` once, after `ms`. Returns what cancels it. */
   after(ms: number, action: () => void): () => void;
+  /** Resolves once the thread's other waiting work has run. Absent where none needs frequent turns. */
+  giveWay?(): Promise<void>;
   /** In `[0, 1)`. */
   random(): number;
 }

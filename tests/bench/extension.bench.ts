@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { expect, MiB, sha256OfFile, test } from '../browser/support';
 import { clickLink, ExtendedChromium } from '../browser/support/extension';
+import { releasedBuild } from '../servers/released';
 import { untilIdle } from './support/contenders';
 import { interleaved, report, scaled } from './support/rounds';
 import { secondsOf } from './support/timing';
@@ -14,8 +15,11 @@ test('extension: 2 GiB at 100 MiB/s with SHA-256, until it is on disk', async ({
   const network = await link(server, { totalRate: 100 * MiB });
 
   /** `prepare` returns the click that starts the download. The browser gives the file its name when it is whole. */
-  async function untilOnDisk(prepare: (browser: ExtendedChromium) => Promise<() => Promise<unknown>>) {
-    const browser = await ExtendedChromium.launch();
+  async function untilOnDisk(
+    prepare: (browser: ExtendedChromium) => Promise<() => Promise<unknown>>,
+    build?: string,
+  ) {
+    const browser = await ExtendedChromium.launch({ build });
     try {
       const click = await prepare(browser);
       await untilIdle(browser.bare);
@@ -31,19 +35,20 @@ test('extension: 2 GiB at 100 MiB/s with SHA-256, until it is on disk', async ({
     }
   }
 
-  const { extension, chromium } = await interleaved({
-    extension: () =>
-      untilOnDisk(async (browser) => {
-        const app = await browser.openApp();
-        await app.fill(network.url(file), { checksum: file.sha256 });
-        // An attached debugger would copy every byte that the background fetches.
-        return () =>
-          app
-            .button('Download')
-            .click()
-            .then(() => app.row().until('running'))
-            .then(() => browser.detach());
-      }),
+  async function pasted(browser: ExtendedChromium) {
+    const app = await browser.openApp();
+    await app.fill(network.url(file), { checksum: file.sha256 });
+    // An attached debugger would copy every byte that the background fetches.
+    return async () => {
+      await app.button('Download').click();
+      await app.page.locator('[data-state=running]').waitFor();
+      await browser.detach();
+    };
+  }
+
+  const { extension, released, chromium } = await interleaved({
+    extension: () => untilOnDisk(pasted),
+    released: () => untilOnDisk(pasted, path.join(releasedBuild(), 'dist/extension')),
     chromium: () =>
       untilOnDisk(async (browser) => {
         const takeOver = { enabled: false, fromBytes: 0, exceptSites: [] };
@@ -53,4 +58,5 @@ test('extension: 2 GiB at 100 MiB/s with SHA-256, until it is on disk', async ({
       }),
   });
   report('× Chromium’s speed', chromium.seconds / extension.seconds);
+  report('× released', released.seconds / extension.seconds);
 });

@@ -2,6 +2,7 @@ import { takeBuffer } from '../../lib/buffers';
 import type { Bytes } from '../../lib/bytes';
 import type { Algorithm } from '../../model/checksum';
 import { checksumOf, isFreed, type Download } from '../../model/download';
+import { savesWhenDone } from '../../model/when-done';
 import { prefixOf } from '../../lib/range';
 import { sleep } from '../../lib/waiting';
 import type { Context } from '../context';
@@ -11,6 +12,7 @@ import { ChunkLost, type StoredDownload } from './stored-download';
 
 /** A slice is this many chunks' worth; the state is saved after each. */
 const SLICE_CHUNKS = 8;
+const TURNS_A_CHUNK = 128;
 
 export type Digests = Partial<Record<Algorithm, string>>;
 
@@ -57,7 +59,7 @@ export class PrefixHash {
     // Hashing holds the thread, so the store gets its turn first.
     if (chunk.bytes.length >= this.context.tuning.minRange) await sleep(this.context.clock, 1);
     if (this.isReading || chunk.start !== this.offset || basis !== this.currentBasis) return;
-    this.add(chunk.bytes);
+    await this.add(chunk.bytes);
     await committed.then(
       () => basis === this.currentBasis && this.noteProgress(),
       // These bytes were not stored, so the hash goes back to its saved state.
@@ -98,7 +100,7 @@ export class PrefixHash {
         this.offset - chunk.start,
         (stored.download.total ?? Infinity) - chunk.start,
       );
-      this.add(part);
+      await this.add(part);
       if (bytes.length === step) this.spare.push(bytes);
     }
     await reading;
@@ -109,12 +111,24 @@ export class PrefixHash {
     this.noteProgress();
   }
 
-  private add(bytes: Bytes): void {
-    for (const hasher of this.hashers.values()) hasher.update(bytes);
-    this.offset += bytes.length;
+  /** The browser takes only a little of a streamed save in each turn of the thread, so beside one the turns are short. */
+  private async add(bytes: Bytes): Promise<void> {
+    const { hashers } = this;
+    const { clock, tuning } = this.context;
+    const isFollowed = clock.giveWay && savesWhenDone(this.stored.download);
+    const step = isFollowed ? Math.ceil(tuning.chunk / TURNS_A_CHUNK) : bytes.length;
+    for (let start = 0; start < bytes.length; start += step) {
+      if (start > 0) await clock.giveWay?.();
+      if (this.hashers !== hashers) return;
+      const part = bytes.subarray(start, start + step);
+      for (const hasher of hashers.values()) hasher.update(part);
+      this.offset += part.length;
+    }
   }
 
   private noteProgress(): void {
+    // A hasher that has given its digest has no state left to save.
+    if (this.finished) return;
     const states = Object.fromEntries(
       [...this.hashers].map(([algorithm, hasher]) => [algorithm, hasher.save()]),
     );
