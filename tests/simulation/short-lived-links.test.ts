@@ -54,24 +54,39 @@ async function download(server: Behaviour, sight: string, file = FILE, downloadS
 describe('a link that outruns the store', () => {
   const large = noise(24 * MiB);
 
-  async function requestsTo(server: Behaviour) {
-    const fast = () => ({ bytes: 16 * KiB, ms: 40 });
+  async function requestsTo(server: Behaviour, url = URL) {
+    const fast = () => ({ bytes: 16 * KiB, ms: 10 });
     const world = new World(1, { servers: { 'a.test': server }, pace: fast }, SMALL_SIZES);
     world.leastWriteMs = 80;
+    world.disk.settings = { ...world.disk.settings, connectionsPerHost: 6 };
     await world.start();
-    await world.perform((commands) => commands.add({ files: [{ url: URL }] }));
-    expect((await world.settle(URL, 400_000)).state, world.logOf(URL)).toBe('complete');
-    expect(world.disk.fileOf(URL).equals(large)).toBe(true);
+    await world.perform((commands) => commands.add({ files: [{ url }] }));
+    expect((await world.settle(url, 400_000)).state, world.logOf(url)).toBe('complete');
+    expect(world.disk.fileOf(url).equals(large)).toBe(true);
     return world.wire.requests;
   }
 
-  test.each([3, 8, 20])('arrives though it is good for %i requests', async (requests) => {
-    await requestsTo(goodFor({ requests }, honest(large)));
+  test.each([
+    ...[3, 8, 20, 50, 100].map((requests) => ({ requests })),
+    ...[1000, 10_000, 15_500, 25_000].map((ms) => ({ ms })),
+  ])('arrives though it is good for %o', async (life) => {
+    const requests = await requestsTo(goodFor(life, honest(large)));
+    expect(requests.reduce((sum, { read }) => sum + read, 0)).toBeLessThan(1.5 * large.length);
   });
 
-  test('keeps no long reply open once it has worked more often', async () => {
+  test('comes in short ranges, beside a long reply that waits unread', async () => {
     const requests = await requestsTo(honest(large));
     expect(Math.max(...requests.map(({ read }) => read))).toBeLessThan(large.length / 16);
+    expect(requests.reduce((sum, { read }) => sum + read, 0)).toBeLessThan(1.01 * large.length);
+  });
+
+  test('gets a new long reply from time to time only if it is signed', async () => {
+    const longReplies = async (url: string) =>
+      (await requestsTo(honest(large), url)).filter(
+        ({ range }) => range?.end === Infinity && range.start < large.length - SMALL_SIZES.window / 2,
+      ).length;
+    expect(await longReplies(URL)).toBe(1);
+    expect(await longReplies(`${URL}?signature=8f14e45fceea167a`)).toBeGreaterThan(1);
   });
 });
 

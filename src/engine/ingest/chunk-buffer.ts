@@ -44,10 +44,14 @@ export class ChunkBuffer {
     }
   }
 
-  async close(): Promise<void> {
+  async drain(): Promise<void> {
     this.flush();
     await this.writing;
     if (this.failure) throw this.failure.error;
+  }
+
+  async close(): Promise<void> {
+    await this.drain();
     for (const buffer of [this.buffer, this.spare]) if (buffer) giveBack(buffer);
   }
 

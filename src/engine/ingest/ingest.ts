@@ -32,6 +32,8 @@ export interface Delivery {
   /** Where to stop reading; it may move while the body arrives. */
   stopAt?(): number;
   onRead?(position: number, bytes: number): Promise<void> | undefined;
+  /** Reading waits for this, with all that has arrived stored. */
+  rest?(): Promise<void> | undefined;
   /** The body has ended cleanly, and its last bytes are about to be stored. */
   onBodyEnd?(position: number): void;
   onStored?(gained: number): void;
@@ -144,6 +146,8 @@ async function storeBody(
       if (room.problem && position >= room.end) throw room.problem;
       await delivery.onRead?.(position, bytes.length);
       if (bytes.length < part.length) return undefined;
+      const rest = delivery.rest?.();
+      if (rest) await writer.drain().then(() => rest);
     }
   } finally {
     await writer.close();

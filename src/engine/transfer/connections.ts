@@ -12,7 +12,7 @@ import type { Take } from '../ingest/classify/verdict';
 import { neededOf, needsOneReply, trustedOf } from '../stored/coverage';
 import type { StoredDownload } from '../stored/stored-download';
 import { RangeRequest, type EndedRequest, type RequestOwner, type RequestPlan } from './range-request';
-import { mayNotLast, mustReadOn } from './safety';
+import { broughtOnlyBy, mayNotLast, mustReadOn } from './safety';
 import type { SourceHealth, TransferMemory } from './source-health';
 
 /** Under a speed limit, a range with an end is for this much time at that speed. */
@@ -213,6 +213,17 @@ export class Connections implements RequestOwner {
     furthestFirst.find((request) => request.host.shouldGiveBack(this.wakeUp))?.stop();
   }
 
+  /** A reserve waits only beside requests that work, and only while the file is not safe without it. */
+  endReserves(): void {
+    const { requests, stored, context } = this;
+    const allRest = [...requests].every(({ isResting, stopped }) => isResting || stopped);
+    for (const request of requests) {
+      if (!request.isReserve) continue;
+      const unsafe = broughtOnlyBy(stored.download, request, requests, context.tuning.overlap);
+      if (allRest || request.health.link.isRefusing || !unsafe.length) request.endReserve();
+    }
+  }
+
   /** Another reply has brought all of its range before it was answered. */
   private isOvertaken({ purpose, asked, status, claim }: RangeRequest): boolean {
     const isUnanswered = purpose === 'fetch' && asked !== undefined && status === undefined;
@@ -236,7 +247,7 @@ export class Connections implements RequestOwner {
     const { key, groups, total = 0 } = this.stored.download;
     const now = this.context.clock.now();
     const connections = [...this.requests]
-      .filter(({ purpose }) => purpose === 'fetch')
+      .filter(({ purpose, isResting }) => purpose === 'fetch' && !isResting)
       .map(({ source, position, claim, meter }) => ({
         source,
         range: { start: position, end: Math.max(position, claim.end === Infinity ? total : claim.end) },

@@ -49,7 +49,9 @@ export class Race {
     if (now - this.calledAt > HELD_UP_MS) this.watched = { since: now, bytesRead: connections.bytesRead };
     this.calledAt = now;
     // A host that has not answered at all is left to the timeout on silence.
-    const slow = [...connections.requests].find(({ status, stopped }) => status !== undefined && !stopped);
+    const slow = [...connections.requests].find(
+      ({ status, stopped, isResting }) => status !== undefined && !stopped && !isResting,
+    );
     const { since, bytesRead } = this.watched;
     const patienceMs = backoffMs(BACKOFFS.race, this.races + 1, 0);
     const moves = connections.bytesRead - bytesRead >= TRICKLE * patienceMs;

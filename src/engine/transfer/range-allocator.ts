@@ -24,6 +24,11 @@ const BETWEEN_JUMPS_MS = 300;
 /** For this long after a reader has lacked bytes, ranges are so short that its next ask need not stop them. */
 const READER_RETURNS_MS = 30_000;
 
+/** In this time a large file's first reply shows whether it outruns the store. */
+const FIRST_LOOK_MS = 400;
+/** Hosts end a reply that is not read, some after 20 seconds. */
+const RESERVE_MS = 15_000;
+
 interface Assignment extends RequestPlan {
   /** The request that gives up the end of its claim for this one. */
   relieves?: RangeRequest;
@@ -66,16 +71,24 @@ export class RangeAllocator {
     const { connections } = this;
     for (const request of connections.requests) {
       if (!request.delivering || request.stopped || request.purpose !== 'fetch') continue;
-      const claim = this.goesInOrder(request.source)
+      if (request.isReserve) continue;
+      const makesWay = connections.requests.size > 2 && this.goesInOrder(request.source);
+      const claim = makesWay
         ? this.shareOf(request, Infinity)
         : widestClaim(this.stored.download, request, connections.requests, this.context.tuning.overlap);
-      if (claim.end !== request.claim.end) request.reclaim(claim);
+      if (claim.end === request.claim.end) continue;
+      request.reclaim(claim);
+      if (makesWay) request.keepInReserve();
     }
     const jumps = this.makeWayForAsks();
     if (!jumps && this.context.clock.now() < this.urgentAt + BETWEEN_JUMPS_MS) return;
     // Any other request may be refused, which is harmless only once a held reply is being read.
     const awaitsHeld = [...connections.requests].some(({ isHeld, delivering }) => isHeld && !delivering);
-    if (awaitsHeld || (!jumps && (this.oneReplyFillsLimit() || this.repliesFillStore()))) return;
+    if (
+      awaitsHeld ||
+      (!jumps && (this.oneReplyFillsLimit() || this.repliesFillStore() || this.awaitsFirstLook()))
+    )
+      return;
     for (let opened = true; opened;) {
       opened = false;
       for (const source of this.readySources()) {
@@ -89,6 +102,7 @@ export class RangeAllocator {
         if (plan.purpose === 'probe') request.health.choose({ probed: true });
         else if (this.splits(source)) this.shareEnds.set(request, plan.shareEnd ?? plan.claim.end);
         plan.relieves?.reclaim({ start: plan.relieves.claim.start, end: plan.claim.start });
+        if (this.goesInOrder(source)) plan.relieves?.keepInReserve();
       }
     }
   }
@@ -149,17 +163,28 @@ export class RangeAllocator {
     return [...requests].some(({ delivering, stopped }) => delivering && !stopped) && this.load.isBusy;
   }
 
+  /** A second request for the rest of the file would be stopped on a fast link, with tens of megabytes unread. */
+  private awaitsFirstLook(): boolean {
+    const { clock, tuning } = this.context;
+    const [first, second] = this.connections.requests;
+    if (!first?.delivering || second || tuning.hashesOnArrival || !this.splits(first.source)) return false;
+    return (
+      sizeOf(neededOf(this.stored.download)) > tuning.window &&
+      clock.now() < first.startedAt + first.health.latencyMs + FIRST_LOOK_MS &&
+      !this.goesInOrder(first.source)
+    );
+  }
+
   /**
    * Where this device is the limit, Blobs that come lowest first cost it far less, since the hash and a save follow
-   * them. A link with no sign that it may not last then keeps no request for the rest of the file.
+   * them. The request for the rest of the file then waits in reserve.
    */
   private goesInOrder(index: number): boolean {
     return (
-      this.load.isBusy &&
+      (this.load.isBusy || [...this.connections.requests].some(({ isResting }) => isResting)) &&
       !this.context.tuning.hashesOnArrival &&
       this.connections.blobSpan(index) !== undefined &&
-      this.connections.healthOf(index).link.isUncounted &&
-      !mayNotLast(this.stored.download.sources[index] as Source) &&
+      !this.connections.healthOf(index).link.isRefusing &&
       this.splits(index)
     );
   }
@@ -296,9 +321,12 @@ export class RangeAllocator {
     const blobSpan = this.connections.blobSpan(index);
     const length = Math.min(blobSpan ?? longest, this.span(sizeOf(unclaimed)));
     const relieves = requests.find(({ claim }) => claim.start <= gap.start && gap.start < claim.end);
-    if (this.goesInOrder(index)) return { claim: partOf(gap, length, 'start'), asBlob: true, relieves };
     const keepsOpen = gap.end === download.total && longest === Infinity;
     const rest = gap.end - gap.start;
+    if (this.goesInOrder(index))
+      return keepsOpen && rest > tuning.window / 2 && this.lacksReserve(index)
+        ? { claim: gap, shareEnd: gap.start + tuning.chunk, relieves }
+        : { claim: partOf(gap, length, 'start'), asBlob: true, relieves };
     const start = gap.start + (relieves ? stretchOf(rest, Boolean(checksumOf(download)), tuning) : 0);
     if (keepsOpen && gap.end - start > 1.1 * length)
       return { claim: { start, end: gap.end }, shareEnd: start + length, relieves };
@@ -307,6 +335,17 @@ export class RangeAllocator {
       asBlob: blobSpan !== undefined,
       relieves,
     };
+  }
+
+  /** Each reserve wastes what the browser has buffered, so an old one is renewed only for a link that may not last. */
+  private lacksReserve(index: number): boolean {
+    const since = this.context.clock.now() - RESERVE_MS;
+    return (
+      mayNotLast(this.stored.download.sources[index] as Source) &&
+      !this.connections
+        .on(index)
+        .some(({ asked, stopped, startedAt }) => asked?.end === Infinity && !stopped && startedAt > since)
+    );
   }
 
   /** The part of its claim that a request keeps to itself. One that has read its share takes another. */

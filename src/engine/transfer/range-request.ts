@@ -3,7 +3,7 @@ import { hostOf, maskedOf } from '../../model/link';
 import { ABORTED } from '../../lib/abort';
 import { KiB } from '../../lib/bytes';
 import type { Range } from '../../lib/range';
-import { sleep } from '../../lib/waiting';
+import { Signal, sleep } from '../../lib/waiting';
 import type { Context } from '../context';
 import { inSmallParts, recycling } from '../http/body';
 import { headOf, type Head } from '../http/head';
@@ -98,6 +98,7 @@ export class RangeRequest {
   stopped = false;
   /** Another request was sent for all that it had left. */
   replaced = false;
+  private reserve?: Signal;
   private prepaid = 0;
   /** Its headers may come long before any of its body. */
   private answer?: Reply;
@@ -148,7 +149,16 @@ export class RangeRequest {
 
   /** It reads past its claim, since the file is not safe without it. */
   get runsOn(): boolean {
-    return this.owner.mustReadOn(this);
+    return this.isReserve || this.owner.mustReadOn(this);
+  }
+
+  /** At the end of its claim it is left open and unread, in case the link stops working. */
+  get isReserve(): boolean {
+    return this.reserve !== undefined;
+  }
+
+  get isResting(): boolean {
+    return this.isReserve && this.position >= this.claim.end + this.context.tuning.overlap;
   }
 
   /** It brings the rest of the file, from a link that may give no other reply. */
@@ -180,8 +190,19 @@ export class RangeRequest {
     this.replaced = range.end <= Math.max(this.position, range.start) && range.end < this.reach;
   }
 
+  keepInReserve(): void {
+    if (this.asked?.end === Infinity && !this.asBlob) this.reserve ??= new Signal(this.context.clock);
+  }
+
+  /** It then reads on or ends, like any other request. */
+  endReserve(): void {
+    this.reserve?.notify();
+    this.reserve = undefined;
+  }
+
   stop(): void {
     this.stopped = true;
+    this.endReserve();
     this.controller.abort(ABORTED);
   }
 
@@ -280,6 +301,7 @@ export class RangeRequest {
       },
       stopAt: () => (this.runsOn ? Infinity : this.claim.end + tuning.overlap),
       onRead: (position, bytes) => this.count(position, bytes) ?? (reply.slice && this.turn),
+      rest: () => (this.isResting ? this.reserve?.wait() : undefined),
       onBodyEnd: (position) => this.owner.onBodyEnd(this, position),
       onStored: (gained) => {
         this.gained += gained;

@@ -2,7 +2,7 @@
 
 import type { Download, Source } from '../../model/download';
 import { isSigned } from '../../model/link';
-import { clipRanges, subtractRanges, type Range } from '../../lib/range';
+import { clipRanges, subtractRanges, type Range, type RangeSet } from '../../lib/range';
 import { neededOf } from '../stored/coverage';
 import type { RangeRequest } from './range-request';
 
@@ -18,25 +18,37 @@ export function mustReadOn(
   open: Iterable<RangeRequest>,
   overlap: number,
 ): boolean {
-  const { claim, position, reach, health, from } = request;
-  const beyond = { start: Math.max(claim.end + overlap, position), end: reach };
-  if (!request.delivering || request.purpose !== 'fetch' || beyond.start >= beyond.end) return false;
+  const { health, from } = request;
+  if (!request.delivering || request.purpose !== 'fetch') return false;
   const isInDoubt = health.link.isRefusing || mayNotLast(from);
   // Reading through all that is stored would undo a resume, so that takes a sign that the link may not last.
   if (request.fillsGap && !isInDoubt) return false;
   const others = othersOf(request, open);
-  // One that is further on will read past its own claim, by this same rule.
-  const brought = others
+  const unsafe = broughtOnlyBy(download, request, others, overlap);
+  if (!unsafe.length) return false;
+  const awaitsAnswer = others.some((other) => !other.works && clipRanges(unsafe, other.claim).length > 0);
+  // Otherwise the gap is of our own making, as when a connection went to another download.
+  return awaitsAnswer || isInDoubt || !health.link.isReusable;
+}
+
+/** The needed bytes past the request's claim that its reply reaches, and no other does. */
+export function broughtOnlyBy(
+  download: Download,
+  request: RangeRequest,
+  open: Iterable<RangeRequest>,
+  overlap: number,
+): RangeSet {
+  const { claim, position, reach } = request;
+  const beyond = { start: Math.max(claim.end + overlap, position), end: reach };
+  if (beyond.start >= beyond.end) return [];
+  // One that is further on will read past its own claim, or wait there in reserve.
+  const brought = othersOf(request, open)
     .filter(({ works }) => works)
     .map((other) => ({
       start: other.claim.start,
       end: other.claim.start > claim.start ? other.reach : Math.min(other.reach, other.claim.end),
     }));
-  const unsafe = subtractRanges(clipRanges(neededOf(download), beyond), brought);
-  if (!unsafe.length) return false;
-  const awaitsAnswer = others.some((other) => !other.works && clipRanges(unsafe, other.claim).length > 0);
-  // Otherwise the gap is of our own making, as when a connection went to another download.
-  return awaitsAnswer || isInDoubt || !health.link.isReusable;
+  return subtractRanges(clipRanges(neededOf(download), beyond), brought);
 }
 
 /** The request's claim, grown over the bytes just ahead of it that its reply brings and nobody else has claimed. */

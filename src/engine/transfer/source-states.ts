@@ -1,9 +1,6 @@
 // What has been found out about one source. Each class is a small machine of its own.
 import { Streak } from '../../lib/streak';
 
-/** Hosts that count a link's uses allow no more than this. */
-const FEW_USES = 20;
-
 /** Whether the link can be asked more than once. */
 export class LinkUse {
   private uses = 0;
@@ -12,11 +9,6 @@ export class LinkUse {
 
   get isReusable(): boolean {
     return this.uses > 1;
-  }
-
-  /** It has worked more often than a link whose uses are counted, and still does. */
-  get isUncounted(): boolean {
-    return this.uses > FEW_USES && !this.isRefusing;
   }
 
   get isRefusing(): boolean {

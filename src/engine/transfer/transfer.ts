@@ -221,6 +221,7 @@ export class Transfer {
       return { event: { type: 'block', problem: lastResortOf(stored.download) } };
     if (phase === 'fetching') this.allocator.allocate(refused, this.background.running.has('search') ? 1 : 0);
     else if (!connections.requests.size) await this.openCheck(refused);
+    connections.endReserves();
     this.race.startIfDue(refused);
     connections.waitOn(refused);
     return connections.requests.size ? undefined : this.waitFor(sources);
