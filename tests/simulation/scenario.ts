@@ -160,6 +160,8 @@ export function scenarioOf(random: Random): Scenario {
   const tagShows = !hidden && ['both', 'tag', 'rotating tags'].includes(validators);
   const hasDate = ['both', 'date', 'rotating tags', 'young date'].includes(validators);
   const mayGoUnnoticed = (inOneReply: boolean) => {
+    // A date of the last minute vouches for nothing, so it is as good as none where two readings agree by turns.
+    if (!tagShows && validators === 'young date' && manner === 'by turns') return true;
     if (tagShows || (hasDate && !keepsDate)) return false;
     // An old date vouches for both versions. Without one, a reply is taken whole, or two readings agree by turns.
     return hasDate || (manner === 'in place' && inOneReply) || manner === 'by turns';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { KiB, MiB } from '../../src/lib/bytes';
 import { DEFAULT_TUNING } from '../../src/engine/tuning';
-import { changing, cutAfter, honest, page, type Behaviour } from '../servers/faults-behaviour';
+import { changing, cutAfter, honest, moving, page, type Behaviour } from '../servers/faults-behaviour';
 import { noise } from '../servers/faults-content';
 import { goodFor } from '../servers/faults-lasting';
 import { World } from './world';
@@ -198,6 +198,41 @@ test.each([
   );
   const ended = await world.settle(URL, 400_000);
   expect([ended.state, ended.proof]).toEqual([state, state === 'complete' ? 'unproven' : undefined]);
+});
+
+describe('the last look at the end', () => {
+  const file = FILE.subarray(0, 100 * KiB);
+  const limited = (seconds: number) => () => page(429, undefined, { 'retry-after': `${seconds}` });
+  /** The first requests get these answers, and all later ones the last. */
+  const inTurn = (...answers: Behaviour[]): Behaviour => {
+    return (asked) => (answers.length > 1 ? answers.shift()! : answers[0]!)(asked);
+  };
+
+  test('waits out a rate limit, behind which more of the file may lie', async () => {
+    const capped = moving(honest(file), (start, end) => [start, Math.min(end, start + 5000)]);
+    await download(inTurn(capped, limited(2), limited(2), limited(2), capped), 'hidden', file);
+  });
+
+  test.each([5, 3600])('is given up where the host goes on asking for %i s', async (seconds) => {
+    const small = file.subarray(0, 5000);
+    const { ms } = await download(inTurn(honest(small), limited(seconds)), 'exposed', small);
+    expect(ms).toBeLessThan(120_000);
+  });
+
+  test('is not given up once it has shown another file', async () => {
+    const [old, anew] = [
+      honest(file, { etag: '"old"' }),
+      honest(noise(file.length, 'new'), { etag: '"new"' }),
+    ];
+    const atEnd = inTurn(anew, REFUSALS['403']!);
+    let hasEnded = false;
+    const server: Behaviour = (asked) =>
+      ((hasEnded ||= asked.headers.range === `bytes=${file.length - 256}-`) ? atEnd : old)(asked);
+    const world = new World(1, { servers: { 'a.test': server }, pace }, SMALL_SIZES);
+    await world.start();
+    await world.perform((commands) => commands.add({ files: [{ url: URL }] }));
+    expect((await world.settle(URL, 400_000)).state, world.logOf(URL)).toBe('blocked');
+  });
 });
 
 test('seams in blank bytes that a spent link leaves unchecked make the file unproven', async () => {

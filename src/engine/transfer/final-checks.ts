@@ -19,6 +19,9 @@ const SAMPLES = 3;
 const MOST_REPLACEMENTS = 2;
 /** Some seconds' worth. A page cannot read a refusal without CORS headers, so only its lasting tells it from a glitch. */
 const UNREADABLE_TRIES = 5;
+/** About a minute's worth. A host that says "too many requests" for longer is counting downloads. */
+const LIMITED_TRIES = 4;
+const LONGEST_LIMIT_MS = 600_000;
 /** About half a minute's worth. */
 const PAGE_TRIES = 7;
 
@@ -71,6 +74,9 @@ export class FinalChecks {
   /** Returns true where the request's result is settled here, and must not count as a failure. */
   async learn({ request, error }: EndedRequest): Promise<boolean> {
     if (request.stopped) return false;
+    request.health.endSamples.countLimits(
+      error instanceof ProblemError && error.problem.kind === 'rate-limited',
+    );
     if (request.purpose === 'seam-check') return this.learnOfSeam(request, error);
     if (request.purpose === 'end-check')
       return this.stored.download.total === request.claim.start && this.learnOfEnd(request, error);
@@ -118,9 +124,8 @@ export class FinalChecks {
     if (usedResolvedUrl || kind === 'changed') return false;
     if (!error.retryable) return status >= 400;
     if (lackOf(this.stored.download)) return false;
-    return kind === 'unreadable'
-      ? health.failures >= UNREADABLE_TRIES
-      : kind === 'rate-limited' && health.failures > 1;
+    if (kind !== 'rate-limited') return kind === 'unreadable' && health.failures >= UNREADABLE_TRIES;
+    return health.endSamples.limitsInARow >= LIMITED_TRIES || (error.retryAfterMs ?? 0) > LONGEST_LIMIT_MS;
   }
 
   /** A short request for the rest of the file, made after all others had ended, is the same as the end check. */
@@ -169,6 +174,7 @@ export class FinalChecks {
       return (this.endSeen = true);
     }
     if (kind === 'page-instead') return this.sampleAfterPage(request);
+    request.health.endSamples.areAgainst = true;
     // Content that came in several replies is not generated anew, so this is a changed file, a glitch or another node.
     if (download.joined && contradicts) return false;
     return this.sampleAgain(request, head, error);
@@ -244,7 +250,7 @@ export class FinalChecks {
   /** No later reply can be had, so what the earlier ones showed must do, unless one of them spoke against the file. */
   private async linkIsSpent(health: SourceHealth): Promise<boolean> {
     const { download } = this.stored;
-    if (health.endSamples.count) return false;
+    if (health.endSamples.areAgainst) return false;
     if (download.joined && endIsInDoubt(download)) {
       if (!isRestOfPartial(download)) return false;
       await this.stored.update({ doubts: withDoubt(download, 'no-length') });

@@ -87,9 +87,17 @@ export class EndSamples {
   count = 0;
   /** Web pages that came in place of a sample. */
   pages = 0;
+  /** At least one reply has disagreed, whether or not it was counted. */
+  areAgainst = false;
+  /** Refusals for too many requests. */
+  limitsInARow = 0;
   private readonly contents = new Set<string>();
   private readonly sameContent = new Streak<string>();
   private readonly sameDate = new Streak<string | undefined>();
+
+  countLimits(isLimited: boolean): void {
+    this.limitsInARow = isLimited ? this.limitsInARow + 1 : 0;
+  }
 
   add(content: string, date?: string): { sameContent: number; sameDate: number; allDiffer: boolean } {
     return {
