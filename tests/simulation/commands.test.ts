@@ -96,3 +96,19 @@ test(`${RUNS} runs of overlapping commands and crashes all end in the right file
     }
   }
 }, 600_000);
+
+test('an update that is cut off by a crash leaves no dropped file in its group', async () => {
+  const world = new World(1, { servers }, TUNING);
+  await world.start();
+  const [dropped, shared, added] = LINKS.map((url, index) => ({ url, path: `${index}.bin` }));
+  await world.perform((commands) => commands.add({ files: [{ url: shared!.url }] }));
+  await world.perform((commands) => commands.addGroup({ id: 'g', name: 'g', files: [dropped!, shared!] }));
+  world.disk.onWrite = (before, { key }) => void (!before && key === added!.url && world.crash());
+  const drop = [dropped!.path, shared!.path];
+  void world.engine!.commands.addGroup({ id: 'g', name: 'g', files: [added!], drop });
+  await world.time.runUntil(() => world.crashes > 0, 10_000);
+  expect((await world.settle(added!.url)).state).toBe('complete');
+  expect([world.crashes, world.disk.groups.get('g')!.tally.files]).toEqual([1, 1]);
+  expect(world.disk.downloads.has(dropped!.url)).toBe(false);
+  expect(world.disk.downloads.get(shared!.url)!.groups).toEqual([]);
+});

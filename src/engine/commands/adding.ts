@@ -24,7 +24,7 @@ import type { DownloadEdit, Editor } from '../queue/tasks';
 import { hasNewerVersion, standInFor } from '../verify/same-file';
 import type { StoredDownload } from '../stored/stored-download';
 import { withChecksums } from './checksums';
-import { leaveGroup } from './leave-group';
+import { prepareLeaving, type Leaving } from './leave-group';
 import { newDownload, placedAgain, startedOver, withMirrors, withoutListedHashes } from './new-download';
 import { ownCopy } from './own-copy';
 import type { Parts } from './parts';
@@ -136,7 +136,11 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
         const outdated = new Set(earlier.flatMap(({ key, path }) => (dropped.has(path) ? key : [])));
         const replaced = new Set([...drop, ...members.map(({ path }) => path)]);
         const kept = earlier.filter(({ path }) => !replaced.has(path));
+        const staying = new Set([...kept, ...members].map(({ key }) => key));
+        const left = [...new Set(earlier.map(({ key }) => key))].filter((key) => !staying.has(key));
+        const leaving = await prepareLeaving(parts, editor, id, left);
         const batch: Batch = {
+          remove: leaving.batch.remove,
           groups: [
             {
               ...(!old && newGroup(id)),
@@ -160,13 +164,12 @@ export function addingCommands(parts: Parts): Performers<Pick<EngineCommands, 'a
         });
         // A group saves all its files, so it needs the bytes of one that was freed.
         // One transaction: a member whose download did not name the group could lose its bytes to another row.
-        await addAgain(parts, editor, again, { row: id, place, isWanted: () => true, outdated }, batch);
-        const staying = new Set([...kept, ...members].map(({ key }) => key));
-        await leaveGroup(
+        await addAgain(
           parts,
           editor,
-          id,
-          [...new Set(earlier.map(({ key }) => key))].filter((key) => !staying.has(key)),
+          again,
+          { row: id, place, isWanted: () => true, outdated, leaving },
+          batch,
         );
       }),
   };
@@ -194,6 +197,8 @@ interface Joining {
   isWanted(download: Download, file: FileSpec): boolean;
   /** The keys of files that an update has found changed. They count as that where the host cannot be asked again. */
   outdated?: ReadonlySet<string>;
+  /** What the row gives up in the same transaction. */
+  leaving?: Leaving;
 }
 
 /** For links that have a download already. */
@@ -201,7 +206,7 @@ async function addAgain(
   parts: Parts,
   editor: Editor,
   files: Map<string, FileSpec>,
-  { row, place, isWanted, outdated }: Joining,
+  { row, place, isWanted, outdated, leaving }: Joining,
   also?: Batch,
 ): Promise<void> {
   const { context, tasks, scheduler } = parts;
@@ -216,6 +221,7 @@ async function addAgain(
   const halted = (await current()).filter((each) => restarts(each) || retries(each)).map(({ key }) => key);
   await editor.stop(halted);
   const edit: DownloadEdit = (download) => {
+    if (!files.has(download.key)) return leaving?.edit(download);
     const fresh = restarts(download) ? startedOver(download) : undefined;
     const renewed = changed(download, fresh ?? {});
     const placed = place(renewed, fileOf(download));
@@ -224,7 +230,8 @@ async function addAgain(
     const given = { ...placed.given, ...brought.given };
     return { ...fresh, ...placed, ...brought, given, chunks: { ...fresh?.chunks, ...brought.chunks } };
   };
-  await editor.amend(keys, edit, also);
+  await editor.amend([...keys, ...(leaving?.shared ?? [])], edit, also);
+  await leaving?.finish();
   scheduler.forget(halted);
   context.http.hosts.forgive();
   // A checksum has said which version is wanted. Without one, the server is asked.
