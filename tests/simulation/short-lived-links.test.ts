@@ -226,8 +226,10 @@ describe('the last look at the end', () => {
     ];
     const atEnd = inTurn(anew, REFUSALS['403']!);
     let hasEnded = false;
-    const server: Behaviour = (asked) =>
-      ((hasEnded ||= asked.headers.range === `bytes=${file.length - 256}-`) ? atEnd : old)(asked);
+    const server: Behaviour = (asked) => {
+      hasEnded ||= asked.headers.range === `bytes=${file.length - 256}-`;
+      return (hasEnded ? atEnd : old)(asked);
+    };
     const world = new World(1, { servers: { 'a.test': server }, pace }, SMALL_SIZES);
     await world.start();
     await world.perform((commands) => commands.add({ files: [{ url: URL }] }));
