@@ -96,7 +96,7 @@ export interface EngineCommands {
   saved(input: { files: { key: string; generation: number; copies?: SavedCopy[] }[]; free: boolean }): void;
   /** Sets or drops the wish. A wish `byRule` does not apply where the download has one already. */
   saveWhenDone(input: { key: string; wish?: SaveWish; byRule?: boolean; unlessFinished?: boolean }): void;
-  saveCollectionWhenDone(input: { id: string; isAsked: boolean }): void;
+  saveJobWhenDone(input: { id: string; isAsked: boolean }): void;
   /** A save that nobody was watching has failed. `resume` makes the download complete again. */
   saveFailed(input: { key: string; generation: number; cause: string }): void;
   /** A save found this chunk unreadable or altered: fetch it again. */

@@ -112,7 +112,7 @@ export class AutoSave {
     const group = (await storage.groups()).filter(isVideo).find((other) => other.id === id);
     const isReady =
       group?.status.state === 'complete' && group.tally.states[segment.status.state] === group.tally.files;
-    const place = isReady && (await this.host.placeOf(group));
+    const place = isReady && !group.saveWhenDone && (await this.host.placeOf(group));
     if (!place) return;
     await aroundJob(group, async (watch) => {
       const { entries } = await entriesOf(storage, group, { prefix: group.video.prefix });

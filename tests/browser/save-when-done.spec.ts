@@ -1,12 +1,13 @@
 // The web app's side. `long/save-when-done.spec.ts` shows that it outlasts every tab.
 import { execFileSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { builtApp } from '../servers/app';
 import { honest, page as errorPage, NEW_VERSION } from '../servers/faults-behaviour';
 import { noise } from '../servers/faults-content';
 import { startFaultServer } from '../servers/faults-server';
 import { program } from '../servers/programs';
+import { decoded, makeStream } from '../servers/streams';
 import { expect, KiB, MiB, seededBytes, sha256, sha256OfFile, type App } from './support';
 import { hashesIn, partialSizesIn, untilOnDisk, untilWriting } from './support/download-folder';
 import { alterChunk, command, keepRelayLocal } from './support/inspect';
@@ -249,4 +250,42 @@ test('a collection becomes one ZIP with no tab, and none while a file of it has 
   expect(['weights/large.bin', 'small.bin'].map(inZip)).toEqual([file, small].map((bytes) => sha256(bytes)));
   await bare.withApp(appHost.url, (app) => app.row().until('saved'));
   expect(readdirSync(downloads)).toEqual(['model.zip']);
+});
+
+test('a video is saved with no tab, as a ZIP if it has subtitles, and not once it is removed', async ({
+  appHost,
+  files,
+  nginx,
+  own,
+}) => {
+  const list = await makeStream(files.root, 'talk');
+  await files.write('talk/0.vtt', 'WEBVTT\n\n00:01.000 --> 00:03.000\nHello\n');
+  await files.write('talk/text.m3u8', '#EXTM3U\n#EXTINF:4,\n0.vtt\n#EXT-X-ENDLIST');
+  await files.write(
+    'talk/titled.m3u8',
+    `#EXTM3U\n#EXT-X-MEDIA:TYPE=SUBTITLES,GROUP-ID="s",NAME="English",LANGUAGE="en",URI="text.m3u8"
+#EXT-X-STREAM-INF:BANDWIDTH=9000,SUBTITLES="s"\nindex.m3u8\n`,
+  );
+  for (const name of ['second', 'third']) symlinkSync('talk', path.join(files.root, name));
+  const server = await nginx({ server: 'location ~ index3.ts { limit_rate 1; }' });
+  const { bare, downloads } = await own(savingChromium({ allowsSeveral: true }));
+  await bare.withApp(appHost.url, async (app) => {
+    await keepRelayLocal(app.page);
+    await app.add(
+      ['talk/index.m3u8', 'second/titled.m3u8', 'third/index.m3u8'].map((name) => server.url(name)),
+    );
+    await app.button('Download video').click();
+    for (const name of ['talk', 'titled', 'third']) await app.row(`${name}.mp4`).press('Save when done');
+    await expect.poll(() => partialSizesIn(downloads)).toHaveLength(3);
+    await app.row('third.mp4').remove();
+    await expect.poll(() => partialSizesIn(downloads)).toHaveLength(2);
+  });
+  await bare.closeTabs(appHost.url);
+  await server.restart({ server: '' });
+  await expect.poll(() => readdirSync(downloads).sort()).toEqual(['talk.mp4', 'titled.zip']);
+  execFileSync(program('unzip'), ['-q', 'titled.zip'], { cwd: downloads });
+  for (const name of ['talk.mp4', 'titled.mp4'])
+    expect(await decoded(path.join(downloads, name))).toEqual(await decoded(list));
+  expect(readFileSync(path.join(downloads, 'titled.en.vtt'), 'utf8')).toContain('Hello');
+  await bare.withApp(appHost.url, (app) => app.row('talk.mp4').until('saved'));
 });

@@ -1,10 +1,8 @@
-import { safeName } from '../../formats/files/file-name';
-import { arrivingFiles } from '../../jobs/entries/arriving-files';
 import { UNWATCHED } from '../../lib/content';
-import { stateOfGroup, type Group } from '../../model/jobs/group';
+import { isVideo, stateOfGroup, type Group } from '../../model/jobs/group';
 import { ChangedError } from '../../model/read-errors';
 import { save } from '../../save/save';
-import { zipEntry } from '../../save/zip';
+import { arrivingJob, streamedNameOf } from './arriving-job';
 import { mendsItself, takeFailure } from './failure';
 import type { WhenDonePorts } from './when-done';
 
@@ -12,10 +10,11 @@ interface Running {
   group: Group;
   latest: Group;
   stop: AbortController;
+  onComplete?(group: Group): void;
 }
 
-/** A stream makes one file and no folder, so a collection is saved as a ZIP that grows as its files finish. */
-export class CollectionsWhenDone {
+/** Runs the saves that follow a collection or a video. The wish is on the group, so they begin again after a crash. */
+export class JobsWhenDone {
   private readonly running = new Map<string, Running>();
   private isStopped = false;
 
@@ -27,7 +26,15 @@ export class CollectionsWhenDone {
       running.latest = group;
       if (!mayGoOn(group) || listingOf(group) !== listingOf(running.group))
         running.stop.abort(new ChangedError());
+      else if (stateOfGroup(group) === 'complete') running.onComplete?.(group);
     } else if (mayGoOn(group) && !this.isStopped) void this.run(group).catch(console.warn);
+  }
+
+  removed(id: string): void {
+    const running = this.running.get(id);
+    if (!running) return;
+    running.latest = running.group;
+    running.stop.abort(new ChangedError());
   }
 
   stop(): void {
@@ -39,8 +46,8 @@ export class CollectionsWhenDone {
     const running: Running = { group, latest: group, stop: new AbortController() };
     this.running.set(group.id, running);
     try {
-      if (await this.saveOnce(group, running.stop.signal))
-        return await (await this.ports.commands()).saveCollectionWhenDone({ id: group.id, isAsked: false });
+      if (await this.saveOnce(running))
+        return await (await this.ports.commands()).saveJobWhenDone({ id: group.id, isAsked: false });
     } finally {
       running.stop.abort();
       this.running.delete(group.id);
@@ -49,15 +56,18 @@ export class CollectionsWhenDone {
     if (running.latest !== group) this.changed(running.latest);
   }
 
-  /** True where the wish is spent: the ZIP was handed over or cancelled, or only the user can make one. */
-  private async saveOnce(group: Group, signal: AbortSignal): Promise<boolean> {
+  /** True where the wish is spent: the file was handed over or cancelled, or only the user can make one. */
+  private async saveOnce(running: Running): Promise<boolean> {
+    const { group } = running;
+    const { signal } = running.stop;
+    const complete = new Promise<Group>((resolve) => (running.onComplete = resolve));
+    if (stateOfGroup(group) === 'complete') running.onComplete?.(group);
     const { storage, onChange, destination } = this.ports;
     const commands = await this.ports.commands();
     try {
       if (stateOfGroup(group) === 'saved') return true;
-      const files = await arrivingFiles({ storage, onChange, signal }, storage, group.id);
-      const zip = zipEntry(`${safeName(group.name)}.zip`, files);
-      await save({ storage, saved: commands.saved }, [zip], destination, { ...UNWATCHED, signal });
+      const entry = await arrivingJob({ storage, onChange, signal }, group, complete);
+      await save({ storage, saved: commands.saved }, [entry], destination, { ...UNWATCHED, signal });
       return true;
     } catch (error) {
       return !signal.aborted && !mendsItself(await takeFailure({ storage, commands }, error));
@@ -70,6 +80,8 @@ function mayGoOn(group: Group): boolean {
   return Boolean(group.saveWhenDone) && stateOfGroup(group) !== 'blocked';
 }
 
-function listingOf({ name, addedAt, listedAt, tally }: Group): string {
-  return `${name} ${addedAt} ${listedAt} ${tally.files}`;
+/** A video's files are chosen only once it is complete. */
+function listingOf(group: Group): string {
+  const { addedAt, listedAt, tally } = group;
+  return [streamedNameOf(group), addedAt, ...(isVideo(group) ? [] : [listedAt, tally.files])].join();
 }

@@ -17,9 +17,7 @@ import { mendsItself, takeFailure } from './failure';
 
 export interface WhenDonePorts {
   storage: StorageReader;
-  commands(): Promise<
-    Pick<Context['commands'], 'saved' | 'damaged' | 'saveWhenDone' | 'saveCollectionWhenDone'>
-  >;
+  commands(): Promise<Pick<Context['commands'], 'saved' | 'damaged' | 'saveWhenDone' | 'saveJobWhenDone'>>;
   onChange: Waiting['onChange'];
   /** Takes bytes as they come, and leaves no file when reading throws or the signal aborts. */
   destination: Destination;

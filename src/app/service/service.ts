@@ -37,7 +37,7 @@ export interface ServicePorts {
   /** These three hear of each change at once, ahead of the news. */
   changed?(download: Download): void;
   groupsChanged?(groups: Group[]): void;
-  removed?(keys: string[]): void;
+  removed?(keys: string[], groups: string[]): void;
   isOffWifi?: () => boolean;
   /** The names of the locks that front ends hold. Absent where nothing can play. */
   heldLocks?(): Promise<string[]>;
@@ -92,7 +92,7 @@ export async function startService(ports: ServicePorts): Promise<Service> {
       },
       removed(keys, groups) {
         broadcaster.removed(keys, groups);
-        ports.removed?.(keys);
+        ports.removed?.(keys, groups);
         started.dispatch?.groupsRemoved(groups);
       },
       settingsChanged: (settings) => broadcaster.settingsChanged(settings),

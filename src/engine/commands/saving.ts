@@ -10,7 +10,7 @@ export function savingCommands({
   tasks,
   scheduler,
 }: Parts): Performers<
-  Pick<EngineCommands, 'saved' | 'saveWhenDone' | 'saveCollectionWhenDone' | 'saveFailed' | 'damaged'>
+  Pick<EngineCommands, 'saved' | 'saveWhenDone' | 'saveJobWhenDone' | 'saveFailed' | 'damaged'>
 > {
   return {
     saved: ({ files, free }) =>
@@ -51,10 +51,11 @@ export function savingCommands({
         }),
       ),
 
-    saveCollectionWhenDone: ({ id, isAsked }) =>
+    saveJobWhenDone: ({ id, isAsked }) =>
       tasks.command(async (editor) => {
         const group = (await context.store.groups()).find((other) => other.id === id);
-        if (group?.kind === 'collection') await editor.commit({ groups: [{ id, saveWhenDone: isAsked }] });
+        if (group?.kind === 'collection' || group?.kind === 'video')
+          await editor.commit({ groups: [{ id, saveWhenDone: isAsked }] });
       }),
 
     saveFailed: ({ key, generation, cause }) =>

@@ -40,7 +40,7 @@ interface GroupBase {
   heldAt?: string;
   /** For a job that is saved as a whole: the ZIP, or the folder with its `/`, of its last save. */
   savedIn?: string;
-  /** For a collection: the user has asked for a ZIP that is saved as its files arrive. */
+  /** For a collection or a video: the user has asked for a save that follows its download. */
   saveWhenDone?: boolean;
   /** Its driver refers to its downloads by key, so it is never the row that moves to a copy of a shared one. */
   keepsKeys?: boolean;

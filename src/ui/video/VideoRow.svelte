@@ -12,6 +12,7 @@
   import RowFrame from '../list/row/RowFrame.svelte';
   import PlayButton from '../play/PlayButton.svelte';
   import { saveJob } from '../saving/save';
+  import SaveJobWhenDone from '../saving/SaveJobWhenDone.svelte';
   import { proofOfGroup } from '../state/counts';
   import { library } from '../state/library.svelte';
   import { expectedSizeOf } from '../state/progress';
@@ -23,6 +24,7 @@
   import { counted, formatCount, formatDuration } from '../../text/units';
   import { qualityWords } from '../../text/video';
   import VideoNotes from './VideoNotes.svelte';
+  import WhenDoneHint from '../saving/WhenDoneHint.svelte';
 
   const { group }: { group: VideoGroup } = $props();
   const { id, video } = $derived(group);
@@ -42,6 +44,10 @@
           `${formatCount(states.complete ?? 0)} of ${counted(files, 'part')}`,
           ...progressWords(stored, expectedSizeOf(group) || undefined, library.speedOfGroup(group.id)),
         ],
+  );
+
+  const mayFollow = $derived(
+    host.streams && !host.savesItself && !isFinished(row.state) && row.state !== 'blocked',
   );
 
   let isKept = $state(false);
@@ -67,12 +73,13 @@
   page={video.page}
   size={stored}
   proof={proofOfGroup(group)}
-  autoSaving={host.savesItself && row.state === 'complete'}
+  autoSaving={(host.savesItself || Boolean(group.saveWhenDone)) && row.state === 'complete'}
   resumable={row.state === 'paused' || row.state === 'blocked'}
 >
   {#snippet map()}<GroupMap {group} />{/snippet}
   {#snippet offers()}
     {#if row.state !== 'saved' || isKept}<PlayButton record={group} />{/if}
+    {#if mayFollow}<SaveJobWhenDone {group} />{/if}
   {/snippet}
   {#snippet buttons()}
     {#if row.state === 'complete' && !host.savesItself}
@@ -87,6 +94,9 @@
     {#if row.state === 'saved'}<button onclick={() => startVideoOver(group)}>Download again</button>{/if}
   {/snippet}
   {#snippet notes()}
+    {#if mayFollow && group.saveWhenDone}
+      <WhenDoneHint />
+    {/if}
     {#if problem}
       {#if group.heldAt}<p class="hint">Held up at <bdi>{group.heldAt}</bdi></p>{/if}
       <ProblemNote

@@ -1,4 +1,4 @@
-import { CollectionsWhenDone } from '../../../app/saving/collections-when-done';
+import { JobsWhenDone } from '../../../app/saving/jobs-when-done';
 import { WhenDone, type WhenDonePorts } from '../../../app/saving/when-done';
 import { Changes } from '../../../app/service/changes';
 import type { Download } from '../../../model/download';
@@ -41,7 +41,7 @@ export async function startWorkerService({
   const changes = new Changes();
   const started: { service?: Service } = {};
   const ports = { storage, commands: async () => (await starting).commands, onChange: changes.listen };
-  const collections = streams && new CollectionsWhenDone({ ...streams, ...ports });
+  const jobs = streams && new JobsWhenDone({ ...streams, ...ports });
   const whenDone =
     streams &&
     new WhenDone({
@@ -66,15 +66,16 @@ export async function startWorkerService({
       host.changed?.(download);
     },
     groupsChanged(groups) {
-      for (const group of groups) collections?.changed(group);
+      for (const group of groups) jobs?.changed(group);
       host.groupsChanged?.(groups);
     },
-    removed(keys) {
+    removed(keys, groups) {
+      for (const id of groups) jobs?.removed(id);
       for (const key of keys) {
         changes.tell(key);
         whenDone?.removed(key);
       }
-      host.removed?.(keys);
+      host.removed?.(keys, groups);
     },
   });
   let release = (): void => {};
@@ -82,13 +83,13 @@ export async function startWorkerService({
   void navigator.locks.request(NEWS_LOCK, () => stopped);
   starting.catch(release);
   const service = (started.service = await starting);
-  for (const group of await storage.groups()) collections?.changed(group);
+  for (const group of await storage.groups()) jobs?.changed(group);
   return {
     ...service,
     onChange: changes.listen,
     stop() {
       whenDone?.stop();
-      collections?.stop();
+      jobs?.stop();
       return service.stop().finally(release);
     },
   };

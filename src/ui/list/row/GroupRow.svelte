@@ -16,8 +16,10 @@
   import { progressWords } from '../../words/status';
   import { counted, formatCount } from '../../../text/units';
   import GroupSaves from '../../saving/GroupSaves.svelte';
+  import SaveJobWhenDone from '../../saving/SaveJobWhenDone.svelte';
   import GroupMap from './GroupMap.svelte';
   import RowFrame from './RowFrame.svelte';
+  import WhenDoneHint from '../../saving/WhenDoneHint.svelte';
 
   const { group }: { group: Group } = $props();
   const { files, stored, states } = $derived(group.tally);
@@ -97,11 +99,7 @@
 >
   {#snippet map()}<GroupMap {group} />{/snippet}
   {#snippet buttons()}
-    {#if mayFollow && !group.saveWhenDone}
-      <button class="quiet" onclick={() => send('saveCollectionWhenDone', { id: group.id, isAsked: true })}>
-        Save when done
-      </button>
-    {/if}
+    {#if mayFollow}<SaveJobWhenDone {group} />{/if}
     {#if offersSaving}<GroupSaves {group} isNext={savingIsNext} />{/if}
   {/snippet}
   {#snippet more()}
@@ -113,10 +111,7 @@
   {/snippet}
   {#snippet notes()}
     {#if mayFollow && group.saveWhenDone}
-      <p class="hint">
-        Saves to the browser’s downloads as a ZIP. Once it shows there, you can close every tab, but not the
-        browser.
-      </p>
+      <WhenDoneHint asZip />
     {/if}
     {#if (blocked > 0 || row.state === 'waiting') && view.detailed !== row.key}
       <div class={['callout', { calm: !blocked }]}>

@@ -6,6 +6,7 @@
   import { background } from '../../client/background-fetch.svelte';
   import { host } from '../../client/host';
   import { formatSize } from '../../../text/units';
+  import WhenDoneHint from '../../saving/WhenDoneHint.svelte';
 
   const { download }: { download: Download } = $props();
   const { progress } = $derived(background);
@@ -28,10 +29,7 @@
 {/if}
 <!-- Where everything saves itself, that is no news. -->
 {#if savesWhenDone(download) && !host.savesItself && !isSavable(download) && download.status.state !== 'blocked'}
-  <p class="hint">
-    Saves to the browser’s downloads when done. Once it shows there, you can close every tab, but not the
-    browser.
-  </p>
+  <WhenDoneHint />
 {/if}
 
 <style>
