@@ -32,6 +32,7 @@ const MAX_DEPTH = 32;
 /** The root of a mirror has far more folders than anyone will wait for. */
 const WEB_LIMITS = { mostFolders: 1000, atOnce: 4 };
 const CLOSED = ['forbidden', 'not-found', 'login-needed'];
+const FAILING = 'the server has trouble with this folder; try again later';
 
 /** Walks down from a folder's entries, level by level. `open` gives undefined for a folder that has no list. */
 export async function walkTree(
@@ -56,22 +57,29 @@ export async function walkTree(
     checkCount(files.length + folders.length);
   }
 
+  let fault: unknown;
   take('', top);
   for (let done = 0; done < folders.length;) {
     const batch = folders.slice(done, done + atOnce);
     const listings = await Promise.all(batch.map(({ url }) => open(url).catch(unlessClosed)));
     for (const [index, { path }] of batch.entries()) {
       const entries = listings[index];
-      if (entries) take(path, entries);
+      if (Array.isArray(entries)) take(path, entries);
+      else if (entries) leftOut.push({ path, reason: FAILING, mayPass: true });
       else leftOut.push({ path, reason: 'the server does not open this folder' });
+      if (entries && 'fault' in entries) fault ??= entries.fault;
     }
     done += batch.length;
   }
+  if (fault && files.length === 0) throw fault;
   return { files, leftOut };
 }
 
-function unlessClosed(error: unknown): undefined {
-  if (!CLOSED.includes(problemOf(error).kind)) throw error;
+/** A fault of one folder does not cost the others. */
+function unlessClosed(error: unknown): { fault: unknown } | undefined {
+  const { kind } = problemOf(error);
+  if (kind === 'server-error') return { fault: error };
+  if (!CLOSED.includes(kind)) throw error;
 }
 
 export function folderName(link: string): string {

@@ -22,9 +22,9 @@ export interface Collection {
   loose?: boolean;
   /**
    * What the host lists but will not give, each with the reason. An update leaves alone what lies there, and in the
-   * folder `mayHide`, whose list it may continue.
+   * folder `mayHide`, whose list it may continue. With `mayPass`, another look-up may get it.
    */
-  leftOut?: { path: string; reason: string; mayHide?: string }[];
+  leftOut?: { path: string; reason: string; mayHide?: string; mayPass?: boolean }[];
 }
 
 /** What a host says of a file that it gave before. */

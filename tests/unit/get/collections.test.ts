@@ -146,3 +146,39 @@ test('a course comes numbered, in one quality, and names the page that shows no 
     { state: 'saved', path: expect.stringMatching(/Introduction[^/]*\.mp4$/) },
   ]);
 });
+
+test('a subfolder whose index fails costs no other file, and loses none of its own', async () => {
+  const [{ files, server }, { get, hashes }] = [await served({ server: 'autoindex on;' }), target()];
+  for (const name of ['set/a.csv', 'set/bad/b.csv', 'set/good/c.csv']) await files.write(name, 'old');
+  await get(server.url('set/'));
+  await files.write('set/good/c.csv', 'newer');
+  await server.restart({ server: 'autoindex on; location /set/bad/ { return 503; }' });
+  const results = await get(server.url('set/'), { delete: true, giveUpAfter: 2 });
+  expect(results.filter(({ state }) => state === 'failed')).toMatchObject([
+    { cause: expect.stringContaining('bad/ was left out') },
+  ]);
+  expect(hashes()).toEqual({
+    'set/a.csv': sha256('old'),
+    'set/bad/b.csv': sha256('old'),
+    'set/good/c.csv': sha256('newer'),
+  });
+});
+
+test('a subfolder whose index fails once is asked for again', async () => {
+  let failures = 1;
+  const server = own(
+    await startScripted((request, response, { pathname }) => {
+      if (request.method !== 'GET') return void response.writeHead(405).end();
+      if (!pathname.endsWith('/')) return sendBytes(request, response, seededBytes(100));
+      if (pathname !== '/set/' && failures-- > 0) return void response.writeHead(502).end();
+      const name = pathname === '/set/' ? 'deep/' : 'a.bin';
+      response.setHeader('content-type', 'text/html');
+      response.end(
+        `<html><title>Index of ${pathname}</title><a href="b.bin">b.bin</a><a href="${name}">${name}</a></html>`,
+      );
+    }),
+  );
+  const { get, names } = target();
+  await get(`${server.origin}/set/`);
+  expect(names()).toEqual(['set/b.bin', 'set/deep/a.bin', 'set/deep/b.bin']);
+});
