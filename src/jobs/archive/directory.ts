@@ -80,18 +80,23 @@ export async function readDirectory(bytes: ArchiveBytes): Promise<Directory> {
     const { offset: start, compressedSize, uncompressedSize: size, crc32: crc, lastModDate } = entry;
     const reason = refusalOf(entry);
     const end = Math.min(nextStart.get(start)!, start + compressedSize + MOST_AROUND);
-    if (reason) directory.leftOut.push({ path: filename, reason });
-    else
-      directory.members.push({
-        index,
-        path: paths.claim(filename),
-        size,
-        crc,
-        modified: +lastModDate,
-        start,
-        end,
-        entry,
-      });
+    if (reason) {
+      directory.leftOut.push({ path: filename, reason });
+      continue;
+    }
+    const path = paths.claim(filename);
+    directory.members.push({
+      index,
+      path,
+      ownPath: path === filename ? undefined : filename,
+      executable: entry.executable,
+      size,
+      crc,
+      modified: +lastModDate,
+      start,
+      end,
+      entry,
+    });
   }
   return directory;
 }

@@ -46,8 +46,10 @@ export async function listArchive(asking: Asking, archive: Download): Promise<Ar
           ? `Nothing in this ZIP can be unpacked here: ${first.path} ${first.reason}. Download the whole file.`
           : 'This ZIP holds no files.',
       );
-    const listed = members.map(({ index, path, size, crc, modified, start, end }) => ({
+    const listed = members.map(({ index, path, ownPath, executable, size, crc, modified, start, end }) => ({
       ...{ index, path, size, crc, modified },
+      ...(ownPath && { ownPath }),
+      ...(executable && { executable }),
       start,
       end,
     }));

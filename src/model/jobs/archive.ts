@@ -28,6 +28,9 @@ export interface ArchiveMember {
   index: number;
   /** Safe, and distinct from every other member's. */
   path: string;
+  /** What the archive calls it, where that is not its path. */
+  ownPath?: string;
+  executable?: boolean;
   size: number;
   crc?: number;
   /** Its date, in milliseconds. */

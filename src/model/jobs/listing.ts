@@ -2,6 +2,8 @@ import type { FileSpec } from '../download';
 
 export interface ListedFile extends FileSpec {
   path: string;
+  /** What its archive calls it, where that is not its path. */
+  ownPath?: string;
   /** What the picker shows it under. Files with one heading stand together. */
   heading?: string;
   /** The words of its link, where they are not its name. */

@@ -12,9 +12,10 @@ export interface Movable extends Content {
   moveTo(path: string): Promise<void>;
 }
 
-/** Content whose file takes the server's date. */
+/** Content whose file takes the server's date, or the date and executable bit that an archive gives it. */
 export interface Dated extends Content {
   modified?: Date;
+  executable?: boolean;
 }
 
 export interface DiskFolder extends Folder {
@@ -119,6 +120,7 @@ export function diskFolder(root: string): DiskFolder {
             if (size > SMALL_FILE) await sync(fd);
           },
           content.modified,
+          content.executable,
         );
       }),
     remove: (path) =>

@@ -12,9 +12,10 @@ export async function writeWhole(
   path: string,
   fill: (fd: number) => Promise<void> | void,
   modified?: Date,
+  executable = false,
 ): Promise<void> {
   const temporary = temporaryBeside(path);
-  const fd = openSync(temporary, 'wx');
+  const fd = openSync(temporary, 'wx', executable ? 0o777 : 0o666);
   try {
     try {
       await fill(fd);

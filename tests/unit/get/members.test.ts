@@ -1,5 +1,14 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  copyFileSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { KiB, MiB, seededBytes, sha256 } from '../../servers/files';
@@ -116,4 +125,40 @@ test('a server without ranges is named, and a link that is no ZIP is fetched as 
   await makeStream(files.root, 'talk');
   await get([server.url('plain'), server.url('talk/watch')], { exclude: ['*.tmp'] });
   expect(names()).toEqual(['plain', 'talk.mp4']);
+});
+
+test('a pattern that is a file’s name takes that file, and no other', async () => {
+  const { link, pack } = await servedZip();
+  const all = ['A.csv', 'a.csv', 'data.csv', 'old notes.txt', 'gold.txt'];
+  await pack(Object.fromEntries(all.map((name) => [name, Buffer.from(name)])));
+  const taken = async (options: object) => {
+    const { get, hashes } = target();
+    await get(link, options);
+    return Object.values(hashes());
+  };
+  expect(await taken({ include: ['a.csv'] })).toEqual([sha256('a.csv')]);
+  expect(await taken({ exclude: ['old notes.txt'] })).toHaveLength(4);
+  expect(await taken({ include: ['old'] })).toHaveLength(2);
+});
+
+test('a program stays executable, and a link fails a pick of it but no list', async () => {
+  const [{ files, link, path }, { get, at, notes }] = [await servedZip(), target()];
+  const cwd = join(files.root, 'in');
+  chmodSync(join(cwd, 'c.csv'), 0o755);
+  symlinkSync('c.csv', join(cwd, 'latest'));
+  execFileSync('zip', ['-qy', path, 'c.csv', 'latest'], { cwd });
+  expect((await get(link, { list: true })).map(({ state }) => state)).toEqual(Array(4).fill('listed'));
+  expect(notes).toContain('latest was left out: it is a link.');
+  expect(await get(link, { include: ['latest'] })).toMatchObject([{ cause: notes.at(-1) }]);
+  await get(link, { include: ['*.csv'] });
+  expect(['c.csv', 'a.csv'].map((name) => statSync(at(`set/${name}`)).mode & 0o100)).toEqual([0o100, 0]);
+});
+
+test.each(['content', 'report.docx'])('a ZIP called %s is picked from by its first bytes', async (name) => {
+  const [{ files, server, path }, { get, names }] = [await servedZip(), target()];
+  copyFileSync(path, join(files.root, name));
+  await get(server.url(name), { include: ['c.csv'], out: '.' });
+  expect(names()).toEqual(['c.csv']);
+  await get(server.url(name), { exclude: ['*.tmp'] });
+  expect(names()).toEqual(['c.csv', name]);
 });

@@ -1,6 +1,7 @@
 // Picks files out of a remote ZIP. The archive stays a paused download, of which only the asked ranges are fetched.
 import { archiveCommands } from '../../../app/archives/commands';
 import type { Context } from '../../../app/family';
+import { missingIn, readBytes } from '../../../engine/read/read';
 import { lackingOf } from '../../../engine/stored/wanted';
 import { fileNameOf, splitExtension } from '../../../formats/files/file-name';
 import { safePath } from '../../../formats/files/paths';
@@ -18,8 +19,20 @@ import { finish, follow, start, STARTS_OVER, waitForOtherRun } from './fetch-fil
 import { checkWay, placeMade } from './place';
 import type { Plan } from './plan';
 import { prune } from './prune';
-import { Failed, failedBy, identityWithin, listedAs, placeOf, sendTo, type Run, type Wanted } from './run';
+import {
+  Failed,
+  failedBy,
+  identityWithin,
+  listedAs,
+  picksFiles,
+  placeOf,
+  sendTo,
+  type Run,
+  type Wanted,
+} from './run';
 import type { FileResult } from './types';
+
+const ZIP_MARK = 'PK\x03\x04';
 
 /** Undefined where the link turns out to be no ZIP. Rejects only when the run is aborted. */
 export async function fetchMembers(
@@ -81,7 +94,8 @@ class Picking {
     const { run, wanted, key } = this;
     let download = await this.opening();
     const names = [download.name, fileNameOf(wanted.file.url)];
-    if (!names.some((name) => canLookInside({ ...download, name })))
+    const isNamedSo = names.some((name) => canLookInside({ ...download, name }));
+    if (!isNamedSo && !(picksFiles(run.options) && (await this.beginsAsZip(download))))
       return run.options.list
         ? [listedAs(run, wanted, safePath(pathOf(download)), download.total)]
         : undefined;
@@ -118,6 +132,17 @@ class Picking {
     const download = await this.until((now) => now.stored.length > 0 || isUnreadPlaylist(now));
     await commands.askRanges({ key, by: 'opening', ranges: [] });
     return download;
+  }
+
+  private async beginsAsZip({ total = 0 }: Download): Promise<boolean> {
+    const { run, key } = this;
+    const range = { start: 0, end: ZIP_MARK.length };
+    if (total < range.end) return false;
+    await run.service.commands.askRanges({ key, by: 'opening', ranges: [range] });
+    const download = await this.until((now) => missingIn(now, range).length === 0 || isUnreadPlaylist(now));
+    await run.service.commands.askRanges({ key, by: 'opening', ranges: [] });
+    if (missingIn(download, range).length > 0) return false;
+    return String.fromCharCode(...(await readBytes(run.storage, download, range))) === ZIP_MARK;
   }
 
   private async until(isEnough: (download: Download) => boolean): Promise<Download> {
@@ -160,12 +185,16 @@ class Picking {
       {
         id: `archive ${identity.link}`,
         name: splitExtension(listing.name)[0],
-        files: [...members].map(([url, { path, size }]) => ({ url, path, size })),
+        files: [...members].map(([url, { path, ownPath, size }]) => ({ url, path, ownPath, size })),
         leftOut: listing.leftOut.map(({ path, reason }) => ({ path, reason: `it ${reason}` })),
       },
     );
     const results = plan.leftOut(file, taken.listed, true);
-    if (run.options.list) return results.concat(taken.wanted.map((wanted) => listedAs(run, wanted)));
+    if (run.options.list) {
+      // The list is whole, and only says what a pick would be refused.
+      for (const { cause = '' } of results) run.note(cause);
+      return taken.wanted.map((wanted) => listedAs(run, wanted));
+    }
 
     const picked: Picked[] = [];
     for (const wanted of taken.wanted) {
@@ -201,9 +230,9 @@ class Picking {
     const results: FileResult[] = [];
     for await (const entry of (await entriesOf(storage, job)).entries) {
       const { wanted, member, madeFrom } = byPath.get(entry.path)!;
-      const modified = new Date(member.modified);
+      const marks = { modified: new Date(member.modified), executable: member.executable };
       const result = await this.resultOf(wanted, () =>
-        placeMade(run, wanted, { ...entry, path: wanted.path, modified }, { proof, madeFrom }),
+        placeMade(run, wanted, { ...entry, ...marks, path: wanted.path }, { proof, madeFrom }),
       );
       this.isUnwritten ||= result.failure?.kind === 'folder' || result.failure?.kind === 'in-the-way';
       results.push(result);

@@ -23,6 +23,19 @@ export interface Taken {
   wanted: Wanted[];
 }
 
+type Named = Pick<ListedFile, 'path' | 'ownPath'>;
+
+/** A pattern that is a file's whole name or path means the files of that name, and not all that have it as a part. */
+function filterAmong(all: Named[]): (pattern: string) => (file: Named) => boolean {
+  const pathsOf = ({ path, ownPath }: Named): string[] => (ownPath ? [path, ownPath] : [path]);
+  return (pattern) => {
+    const isCalled = (path: string): boolean => path === pattern || path.endsWith(`/${pattern}`);
+    const isMeant = (file: Named): boolean => pathsOf(file).some(isCalled);
+    const fits = fileFilter(pattern);
+    return all.some(isMeant) ? isMeant : ({ path }) => fits(path);
+  };
+}
+
 /** Gives each file its path, and the identity by which later runs know it. */
 export class Plan {
   private readonly paths = new DistinctPaths();
@@ -48,8 +61,8 @@ export class Plan {
   }
 
   /** A failure for each part that the host will not give. With `areFiles`, none for what the patterns pass over. */
-  leftOut(link: FileSpec, { leftOut = [] }: Collection, areFiles = false): FileResult[] {
-    const isPicked = this.picker();
+  leftOut(link: FileSpec, { files, leftOut = [] }: Collection, areFiles = false): FileResult[] {
+    const isPicked = this.picker([...files, ...leftOut]);
     return leftOut
       .filter((part) => !areFiles || isPicked(part))
       .map(({ path, reason }) => ({
@@ -59,20 +72,23 @@ export class Plan {
   }
 
   /** By the patterns, or without any, as the picker would have ticked. A listing shows the unticked too. */
-  private picker(): (file: Pick<ListedFile, 'path' | 'unlikely'>) => boolean {
+  private picker(all: Named[]): (file: Named & Pick<ListedFile, 'unlikely'>) => boolean {
     const { include = [], exclude = [], list } = this.run.options;
-    const [wanted, unwanted] = [include.map(fileFilter), exclude.map(fileFilter)];
-    return ({ path, unlikely }) =>
-      (wanted.length > 0 ? wanted.some((fits) => fits(path)) : list || !unlikely) &&
-      !unwanted.some((fits) => fits(path));
+    const [wanted, unwanted] = [include.map(filterAmong(all)), exclude.map(filterAmong(all))];
+    return (file) =>
+      (wanted.length > 0 ? wanted.some((fits) => fits(file)) : list || !file.unlikely) &&
+      !unwanted.some((fits) => fits(file));
   }
 
   picked<File extends ListedFile>(
     link: FileSpec,
-    { name, files, loose }: Pick<Collection, 'name' | 'loose'> & { files: File[] },
+    { name, files, loose, leftOut = [] }: Pick<Collection, 'name' | 'loose' | 'leftOut'> & { files: File[] },
   ): File[] {
     const { include = [], exclude = [] } = this.run.options;
-    const picked = files.filter(this.picker());
+    const isPicked = this.picker([...files, ...leftOut]);
+    const picked = files.filter(isPicked);
+    const refused = picked.length === 0 && include.length > 0 && leftOut.find(isPicked);
+    if (refused) throw unusable(`${refused.path} was left out: ${refused.reason}.`);
     if (picked.length === 0) throw new Failed({ kind: 'none-picked', name, files: files.length });
     if (picked.length < files.length && !loose && include.length + exclude.length === 0)
       this.run.note(
@@ -108,7 +124,7 @@ export class Plan {
     const { files } = arrange ? await arrange(picked) : picked;
     const wanted = files
       .toSorted((a, b) => Number(a.path > b.path) - Number(a.path < b.path))
-      .flatMap(({ path, ...file }) =>
+      .flatMap(({ path, ownPath: _, ...file }) =>
         this.one(
           { ...file, name: undefined, path: prefix + path, checksum: link.checksum ?? file.checksum },
           digest,
