@@ -60,6 +60,30 @@ test('a take-over shows in the browser’s list, a mismatch leaves nothing, and 
   await extended.untilOnDisk({ 'clicked.bin': file, 'a/b/cancelled.bin': file });
 });
 
+test('Pause in the browser’s list pauses the download, and either Resume goes on', async ({
+  extended,
+  own,
+}) => {
+  const server = await own(startFaultServer(honest(bytes), SLOW));
+  const app = await extended.openApp();
+  await app.add(`${server.origin}/paused.bin`);
+  await untilWriting(extended.downloads);
+  const press = (button: 'pause' | 'resume') =>
+    app.page.evaluate(
+      async (button) => chrome.downloads[button]((await chrome.downloads.search({}))[0]!.id),
+      button,
+    );
+  await press('pause');
+  await app.row().until('paused');
+  await press('resume');
+  await app.row().until('running');
+  await press('pause');
+  await app.row().until('paused');
+  server.bytesPerSecond = FAST;
+  await app.row().press('Resume');
+  await extended.untilOnDisk({ 'paused.bin': file });
+});
+
 test('after a crash a file and a collection begin again, in their subfolder, and leave no partial file @long', async ({
   extended,
   own,

@@ -18,6 +18,7 @@ import { untie, withTies } from './take-over/clicked-file';
 import { dueAt } from './due';
 import { withOfferedReplies } from './take-over/first-reply';
 import { Lifetime } from './lifetime';
+import { followPause, keysOfStreams, resumeWithRow } from './list-pauses';
 import { createMenu, onMenuClick } from './menu';
 import { answerNotices, tellOfEndings } from './notices';
 import { createExtensionSend } from './route';
@@ -63,6 +64,7 @@ const leader = new LeaderLock((outdated) =>
     changed(download) {
       endings.changed(download);
       badge.changed(download);
+      resumeWithRow(download);
       const { state } = download.status;
       if (!isUnderWay(download.status) && untie(download) && state === 'blocked')
         void withService(({ commands }) => commands.resume({ targets: { keys: [download.key] } }));
@@ -123,6 +125,10 @@ chrome.contextMenus.onClicked.addListener(
 if (canStream) {
   addEventListener('fetch', (event) => answerStream(event as unknown as Parameters<typeof answerStream>[0]));
   eraseDeadStreams();
+  chrome.downloads.onChanged.addListener(({ id, paused }) => {
+    if (paused && keysOfStreams.has(id))
+      void withService((started) => followPause(started, id)).catch(console.warn);
+  });
 }
 
 addEventListener('fetch', (event) =>

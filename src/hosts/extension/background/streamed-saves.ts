@@ -9,6 +9,7 @@ import { insistingOn, startUnasked, withNameOf } from './browser-downloads';
 import { downloadWhen, hasEnded, whenNamed, type Item } from '../download-items';
 import { downloadListed } from './download-listed';
 import { earlierSave, tagOf } from './earlier-saves';
+import { keysOfStreams } from './list-pauses';
 import { isPlain } from './plain-paths';
 import { untilReleased } from './saving';
 
@@ -64,8 +65,13 @@ async function stream(entry: Entry, tag: string, signal: AbortSignal): Promise<I
     (error: unknown) => (error instanceof SaveCancelled ? undefined : (error as Error)),
   );
   let id: number | undefined;
+  let listedAs = NaN;
   try {
-    id = await begin(address, entry);
+    id = listedAs = await begin(address, entry);
+    keysOfStreams.set(
+      id,
+      (entry.holds ?? []).map(({ download }) => download.key),
+    );
     await Promise.race([failed, downloadWhen(id, hasEnded)]).then((first) => {
       if (first instanceof Error) throw first;
     });
@@ -80,6 +86,7 @@ async function stream(entry: Entry, tag: string, signal: AbortSignal): Promise<I
     if (id !== undefined) await discard(id);
     throw error;
   } finally {
+    keysOfStreams.delete(listedAs);
     over.abort();
   }
 }
