@@ -2,6 +2,8 @@ import type { FileSpec } from '../download';
 
 export interface ListedFile extends FileSpec {
   path: string;
+  /** What its archive calls it, where that is not its path. */
+  ownPath?: string;
   /** What the picker shows it under. Files with one heading stand together. */
   heading?: string;
   /** The words of its link, where they are not its name. */
@@ -22,9 +24,9 @@ export interface Collection {
   loose?: boolean;
   /**
    * What the host lists but will not give, each with the reason. An update leaves alone what lies there, and in the
-   * folder `mayHide`, whose list it may continue.
+   * folder `mayHide`, whose list it may continue. With `mayPass`, another look-up may get it.
    */
-  leftOut?: { path: string; reason: string; mayHide?: string }[];
+  leftOut?: { path: string; reason: string; mayHide?: string; mayPass?: boolean }[];
 }
 
 /** What a host says of a file that it gave before. */
