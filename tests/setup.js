@@ -99,3 +99,5 @@ if (PEERS) {
 }
 installHuggingFaceHub();
 installModules();
+// Building a release needs the network, which the long tests and the benchmark run without.
+if (PEERS) run('npx tsx tests/build-releases.ts');
