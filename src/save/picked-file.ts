@@ -8,21 +8,15 @@ import type { Destinations } from './destinations';
 import { mayDestroyFile } from './may-destroy';
 import type { Destination } from './save';
 
-export interface PickedContent {
-  /** The same for the same bytes, which may then be offered their earlier name. */
-  id?: string;
-  /** Nothing is freed after this save, so the file will be no only copy. */
-  staysStored?: boolean;
-}
-
 /**
  * Has the user pick a file for one entry; undefined if they cancel. A picker empties the file that is picked, so it is
- * never offered the name of an earlier save that may be an only copy.
+ * never offered the name of an earlier save: any may have become an only copy. `id` is the same for the same bytes,
+ * which may be offered their earlier name.
  */
 export async function pickFile(
   { storage, destinations }: { storage: StorageReader; destinations: Destinations },
   wanted: string,
-  { id, staysStored }: PickedContent = {},
+  id?: string,
 ): Promise<Destination | undefined> {
   if (!destinations.canPickFile()) return destinations.downloads;
   const { written } = destinations;
@@ -36,7 +30,7 @@ export async function pickFile(
   const file = await destinations.pickFile(numbered(wanted, number));
   if (!file) return undefined;
   const record = recordOf(file.name, id);
-  if (!staysStored) await written.put(record).catch(() => undefined);
+  await written.put(record).catch(() => undefined);
   return {
     confirms: true,
     file: file.name,
@@ -50,7 +44,7 @@ export async function pickFile(
       if (isFailure(now) || !mayDestroyFile(now, [{ ...record, begun: true }], { kind: 'cut-short' })) return;
       const before = earlier.get(record.path);
       await file.remove();
-      if (!staysStored) await (before ? written.put(before) : written.delete(record));
+      await (before ? written.put(before) : written.delete(record));
     },
   };
 }

@@ -147,7 +147,7 @@ test('what format 2 recorded of files on disk carries over', async () => {
     canPickFile: () => true,
     pickFile: async (name: string) => void offered.push(name),
   } as unknown as Destinations;
-  for (const id of ['hash', 'another', undefined]) await pickFile({ storage, destinations }, 'a.iso', { id });
+  for (const id of ['hash', 'another', undefined]) await pickFile({ storage, destinations }, 'a.iso', id);
   expect(offered).toEqual(['a.iso', 'a (2).iso', 'a (2).iso']);
 });
 

@@ -44,7 +44,7 @@ function saveDownload(context: Context, download: Download, request: SaveRequest
   const name = partial ? `${download.name}.part` : download.name;
   const size = partial ? partialSizeOf(download) : undefined;
   const mismatches = download.status.problem?.kind === 'checksum-mismatch';
-  const content = { id: download.sha256 ?? idOf(download), staysStored: partial || mismatches };
+  const content = download.sha256 ?? idOf(download);
   return saveByHand(context, {
     key,
     name,
@@ -117,7 +117,7 @@ async function saveJob(
     retry: { command: 'save', input: request },
     async pick() {
       if (to === 'downloads') return destinations.downloads;
-      if (to !== 'folder') return pickFile(context, name, { staysStored: plan.isPartial });
+      if (to !== 'folder') return pickFile(context, name);
       folder = await destinations.pickFolder();
       return folder && folderDestination(context.saver.disk, folder);
     },
