@@ -22,9 +22,23 @@ export function rowIdOf(given: GivenLink): string {
   return typeof given === 'string' ? given : (given.row ?? given.link);
 }
 
-/** Without the links of removed rows. Those that never had a row go with the last row, which leaves nothing. */
-export function withoutRows(addition: Addition, removed: ReadonlySet<string>): Addition | undefined {
-  const links = addition.links.filter((given) => !removed.has(rowIdOf(given)));
-  if (links.length === addition.links.length) return addition;
-  return links.some((given) => typeof given === 'string' || given.row) ? { ...addition, links } : undefined;
+/**
+ * Each addition without the links of removed rows, or undefined where that leaves only links that never had a row.
+ * A link whose last try was refused stays, since that try was not what made the row.
+ */
+export function withoutRows(
+  all: readonly Addition[],
+  removed: ReadonlySet<string>,
+): (Addition | undefined)[] {
+  const last = new Map<string, GivenLink>();
+  for (const { links } of all)
+    for (const given of links) if (removed.has(rowIdOf(given))) last.set(rowIdOf(given), given);
+  const stays = (given: GivenLink): boolean =>
+    !removed.has(rowIdOf(given)) ||
+    (typeof given !== 'string' && given.problem !== undefined && last.get(rowIdOf(given)) === given);
+  return all.map((addition) => {
+    const links = addition.links.filter(stays);
+    if (links.length === addition.links.length) return addition;
+    return links.some((given) => typeof given === 'string' || given.row) ? { ...addition, links } : undefined;
+  });
 }

@@ -22,11 +22,10 @@ export function idbAdditions(): Additions {
     async forget(removed) {
       const db = await open();
       if (removed === 'all') return db.clear('additions');
-      for await (const cursor of db.transaction('additions', 'readwrite').store) {
-        const { value } = cursor;
-        const left = withoutRows(value, removed);
-        if (left !== value) await (left ? cursor.update(left) : cursor.delete());
-      }
+      const { store } = db.transaction('additions', 'readwrite');
+      const [keys, all] = await Promise.all([store.getAllKeys(), store.getAll()]);
+      for (const [index, left] of withoutRows(all, removed).entries())
+        if (left !== all[index]) await (left ? store.put(left, keys[index]) : store.delete(keys[index]!));
     },
   };
 }

@@ -9,7 +9,7 @@ export function memoryAdditions(): Additions {
     },
     all: async () => structuredClone(additions),
     async forget(removed) {
-      additions = removed === 'all' ? [] : additions.flatMap((one) => withoutRows(one, removed) ?? []);
+      additions = removed === 'all' ? [] : withoutRows(additions, removed).filter((one) => one !== undefined);
     },
   };
 }

@@ -27,9 +27,12 @@ test(`${RUNS} users, through changes, faults and crashes, keep every invariant`,
 });
 
 // Seeds beyond those that have each shown a fault of their own.
-test.each([206, 353, 385, 437, 659, 847, 1243, 1447, 1694])('seed %i keeps every invariant', async (seed) => {
-  await expect((await sound).simulate(seed)).resolves.toBeDefined();
-});
+test.each([206, 353, 385, 437, 659, 847, 910, 1243, 1447, 1694, 2641])(
+  'seed %i keeps every invariant',
+  async (seed) => {
+    await expect((await sound).simulate(seed)).resolves.toBeDefined();
+  },
+);
 
 test('a seed tells the same story each time', async () => {
   const { simulate } = await sound;
