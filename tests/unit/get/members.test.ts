@@ -1,14 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import {
-  chmodSync,
-  copyFileSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, readFileSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { KiB, MiB, seededBytes, sha256 } from '../../servers/files';
@@ -154,9 +145,13 @@ test('a program stays executable, and a link fails a pick of it but no list', as
   expect(['c.csv', 'a.csv'].map((name) => statSync(at(`set/${name}`)).mode & 0o100)).toEqual([0o100, 0]);
 });
 
-test.each(['content', 'report.docx'])('a ZIP called %s is picked from by its first bytes', async (name) => {
+test.each([
+  ['content', ''],
+  ['report.docx', ''],
+  ['setup.exe', 'MZ'.padEnd(5000, '\0')],
+])('a ZIP called %s is picked from by its bytes', async (name, stub) => {
   const [{ files, server, path }, { get, names }] = [await servedZip(), target()];
-  copyFileSync(path, join(files.root, name));
+  await files.write(name, Buffer.concat([Buffer.from(stub), readFileSync(path)]));
   await get(server.url(name), { include: ['c.csv'], out: '.' });
   expect(names()).toEqual(['c.csv']);
   await get(server.url(name), { exclude: ['*.tmp'] });

@@ -172,7 +172,7 @@ export class Batch {
 /** Its name does not rule that out. The first reply decides. */
 function mayBeZip({ file: { url }, path }: Wanted): boolean {
   const allows = (name: string): boolean =>
-    isZipName(name) || (knownKindOf(name) ?? 'archives') === 'archives';
+    isZipName(name) || /\.exe$/i.test(name) || (knownKindOf(name) ?? 'archives') === 'archives';
   return awaitsName({ url }) || [path, fileNameOf(url)].some(allows);
 }
 

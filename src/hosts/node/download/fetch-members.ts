@@ -32,7 +32,9 @@ import {
 } from './run';
 import type { FileResult } from './types';
 
-const ZIP_MARK = 'PK\x03\x04';
+const ZIP_MARKS = { opening: 'PK\x03\x04', ending: 'PK\x05\x06' };
+/** Of the record that ends a ZIP without a comment. */
+const ENDING_BYTES = 22;
 
 /** Undefined where the link turns out to be no ZIP. Rejects only when the run is aborted. */
 export async function fetchMembers(
@@ -95,7 +97,7 @@ class Picking {
     let download = await this.opening();
     const names = [download.name, fileNameOf(wanted.file.url)];
     const isNamedSo = names.some((name) => canLookInside({ ...download, name }));
-    if (!isNamedSo && !(picksFiles(run.options) && (await this.beginsAsZip(download))))
+    if (!isNamedSo && !(picksFiles(run.options) && (await this.showsAsZip(download))))
       return run.options.list
         ? [listedAs(run, wanted, safePath(pathOf(download)), download.total)]
         : undefined;
@@ -134,15 +136,20 @@ class Picking {
     return download;
   }
 
-  private async beginsAsZip({ total = 0 }: Download): Promise<boolean> {
+  /** One that unpacks itself begins as a program. */
+  private async showsAsZip({ total = 0 }: Download): Promise<boolean> {
+    if (total < ENDING_BYTES) return false;
+    return (await this.hasAt(0, ZIP_MARKS.opening)) || this.hasAt(total - ENDING_BYTES, ZIP_MARKS.ending);
+  }
+
+  private async hasAt(start: number, mark: string): Promise<boolean> {
     const { run, key } = this;
-    const range = { start: 0, end: ZIP_MARK.length };
-    if (total < range.end) return false;
+    const range = { start, end: start + mark.length };
     await run.service.commands.askRanges({ key, by: 'opening', ranges: [range] });
     const download = await this.until((now) => missingIn(now, range).length === 0 || isUnreadPlaylist(now));
     await run.service.commands.askRanges({ key, by: 'opening', ranges: [] });
     if (missingIn(download, range).length > 0) return false;
-    return String.fromCharCode(...(await readBytes(run.storage, download, range))) === ZIP_MARK;
+    return String.fromCharCode(...(await readBytes(run.storage, download, range))) === mark;
   }
 
   private async until(isEnough: (download: Download) => boolean): Promise<Download> {

@@ -58,7 +58,10 @@ const STEPS: Table = {
       ? `Name that proxy in HTTPS_PROXY, or add --allow-host ${host}.`
       : relayFailureOf(host, reason).next.replace('restart KeepBytes', 'run it again'),
   'host-down': 'Check the link and the network, and run the same command again.',
-  'login-needed': LOGIN,
+  'login-needed': ({ origin = '' }) =>
+    /^http:|:\d+$/.test(origin)
+      ? `${LOGIN} A login from ~/.netrc goes to ${origin} only if a link that you give begins so.`
+      : LOGIN,
   forbidden: LOGIN,
   'keys-needed': 'Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.',
   gated: 'Accept its terms on its page, and set HF_TOKEN to that account’s token.',
