@@ -2,14 +2,14 @@
 import type { Page } from '@playwright/test';
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
-import { honest, page } from '../servers/faults-behaviour';
+import { honest, withoutRanges, page } from '../servers/faults-behaviour';
 import { noise } from '../servers/faults-content';
 import { startFaultServer } from '../servers/faults-server';
 import { expect, KiB, MiB, sha256 } from './support';
 import { Desktop } from './support/desktop';
 import { hashesIn, partialSizesIn, untilWriting } from './support/download-folder';
 import { clickLink, ExtendedChromium, test } from './support/extension';
-import { command, storedChunks } from './support/inspect';
+import { command, storedChunks, storedDownloads } from './support/inspect';
 
 const bytes = noise(12 * MiB);
 const file = { sha256: sha256(bytes) };
@@ -52,12 +52,28 @@ test('a take-over shows in the browser’s list, a mismatch leaves nothing, and 
     chrome.downloads.cancel((await chrome.downloads.search({ state: 'in_progress' }))[0]!.id),
   );
   const row = app.row('cancelled.bin');
-  await expect(row.item).not.toContainText('Saves to');
+  await row.until('paused');
   server.bytesPerSecond = FAST;
-  await expect(row.item).toContainText('the save was cancelled');
   expect(Object.keys(extended.hashes())).toEqual(['clicked.bin']);
   await row.press('Resume');
   await extended.untilOnDisk({ 'clicked.bin': file, 'a/b/cancelled.bin': file });
+});
+
+test('after a Cancel in the browser’s list, a file without ranges is fetched and waits', async ({
+  extended,
+  own,
+}) => {
+  const server = await own(startFaultServer(withoutRanges(bytes), SLOW));
+  const app = await extended.openApp();
+  await app.add(`${server.origin}/whole.bin`);
+  await untilWriting(extended.downloads);
+  await app.page.evaluate(async () => chrome.downloads.cancel((await chrome.downloads.search({}))[0]!.id));
+  await expect.poll(async () => (await storedDownloads(app.page))[0]!.given.saveWhenDone).toBe('cancelled');
+  server.bytesPerSecond = FAST;
+  await expect(app.row().item).toContainText('the save was cancelled');
+  expect(extended.hashes()).toEqual({});
+  await app.row().press('Resume');
+  await extended.untilOnDisk({ 'whole.bin': file });
 });
 
 test('Pause in the browser’s list pauses the download, and either Resume goes on', async ({

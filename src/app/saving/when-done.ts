@@ -23,6 +23,8 @@ export interface WhenDonePorts {
   destination: Destination;
   /** Knows each collection's subfolder. Only for a destination that can make folders. */
   written?: Written;
+  /** Where the browser's list stands for the download itself, Cancel there pauses it. False if it cannot be paused. */
+  pauseOnCancel?(key: string): Promise<boolean>;
   /** Whether a large download is saved so without being asked. */
   isRule(download: Download): boolean;
 }
@@ -136,7 +138,10 @@ export class WhenDone {
       if (signal.aborted || mendsItself(await takeFailure({ storage, commands }, error))) return true;
       // Without the wish it is saved like any other download, which names the cause if that fails too.
       this.ruled.add(idOf(download));
-      const wish = error instanceof SaveCancelled ? 'cancelled' : undefined;
+      // Resuming a paused one is the user's word to save it after all.
+      const staysCancelled =
+        error instanceof SaveCancelled && !(await this.ports.pauseOnCancel?.(download.key));
+      const wish = staysCancelled ? 'cancelled' : undefined;
       await commands.saveWhenDone({ key: download.key, wish });
     }
     return false;

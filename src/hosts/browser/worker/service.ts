@@ -20,7 +20,7 @@ interface WorkerHost extends Pick<
   /** Hears what the tabs hear. */
   heard: ServicePorts['news'];
   /** For "Save when done". Absent in a browser that cannot do it safely. */
-  streams?: Pick<WhenDonePorts, 'destination' | 'written'> & {
+  streams?: Pick<WhenDonePorts, 'destination' | 'written' | 'pauseOnCancel'> & {
     isRule(download: Download, settings: Settings): boolean;
   };
 }

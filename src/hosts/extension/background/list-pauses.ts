@@ -1,4 +1,4 @@
-// Pause in the browser's own list stops only its reading of a stream. The user means the download behind it.
+// Pause or Cancel in the browser's own list stops only its reading of a stream. The user means the download behind it.
 import type { Service } from '../../../app/service/service';
 import type { Download } from '../../../model/download';
 import { isUnderWay } from '../../../model/status';
@@ -20,6 +20,14 @@ export async function followPause({ commands, storage }: Service, id: number): P
   if (!item.paused) return void (await commands.resume({ targets: { keys } }));
   await commands.pause({ targets: { keys } });
   for (const key of keys) paused.set(key, id);
+}
+
+export async function pauseIfSafe({ commands, storage }: Service, key: string): Promise<boolean> {
+  const [download] = await storage.downloads([key]);
+  if (!download || !mayPause(download)) return false;
+  await commands.pause({ targets: { keys: [key] } });
+  const [now] = await storage.downloads([key]);
+  return now?.status.state === 'paused';
 }
 
 /** Resume on the row would otherwise fetch a file that the browser never finishes saving. */

@@ -18,7 +18,7 @@ import { untie, withTies } from './take-over/clicked-file';
 import { dueAt } from './due';
 import { withOfferedReplies } from './take-over/first-reply';
 import { Lifetime } from './lifetime';
-import { followPause, keysOfStreams, resumeWithRow } from './list-pauses';
+import { followPause, keysOfStreams, pauseIfSafe, resumeWithRow } from './list-pauses';
 import { createMenu, onMenuClick } from './menu';
 import { answerNotices, tellOfEndings } from './notices';
 import { createExtensionSend } from './route';
@@ -57,6 +57,7 @@ const leader = new LeaderLock((outdated) =>
           },
           written: idbWritten(),
           isRule: () => true,
+          pauseOnCancel: (key) => withService((started) => pauseIfSafe(started, key)),
         }
       : undefined,
     busy: (reason, busy) => lifetime.set(reason, busy),
