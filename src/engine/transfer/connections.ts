@@ -73,7 +73,7 @@ export class Connections implements RequestOwner {
   }
 
   get takesBlobs(): boolean {
-    return [...this.requests].some(({ asBlob }) => asBlob);
+    return [...this.requests].some(({ asBlob, isResting }) => asBlob || isResting);
   }
 
   get speedLimit(): number {
@@ -99,10 +99,12 @@ export class Connections implements RequestOwner {
       clock.now() >= this.healthOf(source).streamsUntil && this.longestSpan(source) === Infinity;
     const sparesRequests = host.limitsRequests || this.stored.download.sources[source]?.resolvesAnew;
     // A burst of hashing must not end it, since streaming would then hold the speed below the mark.
-    const least = (this.takesBlobs ? FAST_CHUNKS / 2 : FAST_CHUNKS) * tuning.chunk;
+    // A reserve takes a share of the link at first, and giving it up wastes what it has buffered.
+    const hasReserve = [...this.requests].some(({ isReserve }) => isReserve);
+    const least = (FAST_CHUNKS / (hasReserve ? 4 : this.takesBlobs ? 2 : 1)) * tuning.chunk;
     if (!isClean || sparesRequests || this.speed < least) return undefined;
     const chunks = Math.round(this.speed / Math.max(host.limit, this.requests.size) / tuning.chunk);
-    return chunks ? Math.min(MOST_BLOB_CHUNKS, chunks) * tuning.chunk : undefined;
+    return chunks || this.takesBlobs ? Math.min(MOST_BLOB_CHUNKS, chunks || 1) * tuning.chunk : undefined;
   }
 
   hostOf(source: number): Host {

@@ -1,5 +1,6 @@
 import { isWantedWhole } from '../../model/asks';
 import { checksumOf, hasHashes, type Source } from '../../model/download';
+import { savesWhenDone } from '../../model/when-done';
 import { clipRanges, sizeOf, subtractRanges, unionOf, type Range, type RangeSet } from '../../lib/range';
 import type { Context } from '../context';
 import type { Host } from '../http/hosts';
@@ -26,6 +27,8 @@ const READER_RETURNS_MS = 30_000;
 
 /** In this time a large file's first reply shows whether it outruns the store. */
 const FIRST_LOOK_MS = 400;
+/** So many chunks a second can be streamed, unless a save follows them. */
+const STREAMED_CHUNKS = 11;
 /** Hosts end a reply that is not read, some after 20 seconds. */
 const RESERVE_MS = 15_000;
 
@@ -181,12 +184,20 @@ export class RangeAllocator {
    */
   private goesInOrder(index: number): boolean {
     return (
-      (this.load.isBusy || [...this.connections.requests].some(({ isResting }) => isResting)) &&
+      ([...this.connections.requests].some(({ isReserve }) => isReserve) || this.isWorthReserve()) &&
       !this.context.tuning.hashesOnArrival &&
       this.connections.blobSpan(index) !== undefined &&
       !this.connections.healthOf(index).link.isRefusing &&
       this.splits(index)
     );
+  }
+
+  /** What a reserve buffers is fetched twice, so it is only for a large file that streaming would hold back. */
+  private isWorthReserve(): boolean {
+    const { download } = this.stored;
+    const { chunk, window } = this.context.tuning;
+    const isTooFast = savesWhenDone(download) || this.connections.speed >= STREAMED_CHUNKS * chunk;
+    return isTooFast && this.load.isBusy && sizeOf(neededOf(download)) > window;
   }
 
   private mayOpen(source: number): boolean {
