@@ -100,4 +100,4 @@ if (PEERS) {
 installHuggingFaceHub();
 installModules();
 // Building a release needs the network, which the long tests and the benchmark run without.
-if (PEERS) run('npx tsx tests/build-releases.ts');
+if (PEERS) run('npm exec tsx tests/build-releases.ts');
